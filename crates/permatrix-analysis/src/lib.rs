@@ -1,0 +1,1 @@
+//! Finds the values under which a Helm chart grants each permission.

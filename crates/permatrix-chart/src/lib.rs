@@ -1,0 +1,1 @@
+//! Loads Helm charts, merges their values and renders them.

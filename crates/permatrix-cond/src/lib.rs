@@ -1,0 +1,1 @@
+//! Conditions over finite dimensions, as decision diagrams.

@@ -1,0 +1,1 @@
+//! Kubernetes permissions: what manifests grant, and what covers what.

@@ -1,0 +1,1 @@
+//! Template values and text whose parts hold under conditions.
