@@ -1,1 +1,15 @@
 //! Conditions over finite dimensions, as decision diagrams.
+//!
+//! A [`Dimension`] is something that can vary, with a short list of choices. A [`Cond`] is a set of
+//! configurations. Both are small handles into a store that belongs to the current thread, so only
+//! [`Cond::TRUE`] and [`Cond::FALSE`] may cross threads.
+
+mod cond;
+mod diagram;
+mod dimension;
+mod store;
+
+pub use cond::Cond;
+pub use diagram::{Diagram, DiagramNode};
+pub use dimension::{Configuration, Dimension};
+pub use store::{MAX_NODES, reset};

@@ -1,0 +1,188 @@
+use std::rc::Rc;
+
+use crate::{Choice, Lazy, List, ListKind, Map, MapKind, Origin, Record, Str, Text};
+
+#[derive(Clone, Debug, Default)]
+pub enum Data {
+    /// No value at all: an absent entry or item, or Go's invalid `reflect.Value`. Functions see `Nil` instead.
+    #[default]
+    Missing,
+    Nil,
+    Bool(bool),
+    /// Go's `int`: literals, lengths and counters.
+    Int(i64),
+    /// Go's `int64`: `--set` integers and arithmetic.
+    Int64(i64),
+    /// Go's `float64`: every number from YAML or JSON.
+    Float(f64),
+    Str(Str),
+    /// Go's `[]byte`.
+    Bytes(Str),
+    List(List),
+    Map(Map),
+    Record(Rc<Record>),
+    Choice(Choice),
+    /// A string in pieces, each with a condition and a place.
+    Text(Text),
+    Lazy(Lazy),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Value {
+    pub data: Data,
+    pub origin: Origin,
+}
+
+impl Value {
+    pub const MISSING: Value = Value::new(Data::Missing);
+    pub const NIL: Value = Value::new(Data::Nil);
+
+    pub const fn new(data: Data) -> Value {
+        Value { data, origin: Origin::NONE }
+    }
+
+    pub fn int(number: i64) -> Value {
+        Value::new(Data::Int(number))
+    }
+
+    pub fn int64(number: i64) -> Value {
+        Value::new(Data::Int64(number))
+    }
+
+    /// A `[]string`.
+    pub fn strings<S: Into<Str>>(items: impl IntoIterator<Item = S>) -> Value {
+        List::new(
+            ListKind::Strings,
+            items.into_iter().map(|item| Value::from(item.into())).collect(),
+        )
+        .into()
+    }
+
+    pub fn with_origin(mut self, origin: Origin) -> Value {
+        self.origin = origin;
+        self
+    }
+
+    pub fn is_missing(&self) -> bool {
+        matches!(self.data, Data::Missing)
+    }
+
+    /// Nil or missing.
+    pub fn is_nil(&self) -> bool {
+        matches!(self.data, Data::Nil | Data::Missing)
+    }
+
+    /// Whether the value itself is the same everywhere. Its entries and items may still vary.
+    pub fn is_plain(&self) -> bool {
+        !matches!(self.data, Data::Choice(_) | Data::Text(_) | Data::Lazy(_))
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Data::Bool(truth) = self.data { Some(truth) } else { None }
+    }
+
+    /// An `int` or an `int64`.
+    pub fn as_integer(&self) -> Option<i64> {
+        if let Data::Int(number) | Data::Int64(number) = self.data { Some(number) } else { None }
+    }
+
+    pub fn as_str(&self) -> Option<&Str> {
+        if let Data::Str(text) = &self.data { Some(text) } else { None }
+    }
+
+    pub fn as_list(&self) -> Option<&List> {
+        if let Data::List(list) = &self.data { Some(list) } else { None }
+    }
+
+    pub fn as_map(&self) -> Option<&Map> {
+        if let Data::Map(map) = &self.data { Some(map) } else { None }
+    }
+
+    /// What `if` makes of a plain value whose entries and items are all present.
+    pub fn is_truthy(&self) -> bool {
+        match &self.data {
+            Data::Missing | Data::Nil => false,
+            Data::Bool(truth) => *truth,
+            Data::Int(number) | Data::Int64(number) => *number != 0,
+            Data::Float(number) => *number != 0.0,
+            Data::Str(text) | Data::Bytes(text) => !text.is_empty(),
+            Data::List(list) => !list.is_empty(),
+            Data::Map(map) => !map.is_empty(),
+            Data::Record(_) | Data::Choice(_) | Data::Text(_) | Data::Lazy(_) => true,
+        }
+    }
+
+    /// A copy that shares no map or list with the original. The value must not contain itself.
+    pub fn deep_copy(&self) -> Value {
+        let data = match &self.data {
+            Data::List(list) if !list.is_nil() => Data::List(List::new(
+                list.kind(),
+                list.items().iter().map(Value::deep_copy).collect(),
+            )),
+            Data::Map(map) if map.kind() != MapKind::Files => {
+                let entries = map
+                    .entries()
+                    .iter()
+                    .map(|(key, value)| (key.clone(), value.deep_copy()))
+                    .collect();
+                let copy = Map::new(map.kind(), entries);
+                copy.set_origin(map.origin());
+                Data::Map(copy)
+            }
+            Data::Choice(choice) => Data::Choice(choice.map_distinct(Value::deep_copy)),
+            other => other.clone(),
+        };
+        Value { data, origin: self.origin }
+    }
+
+    /// Whether two values can stand for each other: equal scalars, or the very same map.
+    pub fn interchangeable(&self, other: &Value) -> bool {
+        match (&self.data, &other.data) {
+            (Data::Missing, Data::Missing) | (Data::Nil, Data::Nil) => true,
+            (Data::Bool(left), Data::Bool(right)) => left == right,
+            (Data::Int(left), Data::Int(right)) | (Data::Int64(left), Data::Int64(right)) => {
+                left == right
+            }
+            (Data::Float(left), Data::Float(right)) => left.to_bits() == right.to_bits(),
+            (Data::Str(left), Data::Str(right)) | (Data::Bytes(left), Data::Bytes(right)) => {
+                left == right
+            }
+            (Data::List(left), Data::List(right)) => {
+                left.same(right)
+                    || (left.kind(), left.is_nil(), left.len())
+                        == (right.kind(), right.is_nil(), right.len())
+                        && left
+                            .items()
+                            .iter()
+                            .zip(right.items().iter())
+                            .all(|(a, b)| a.interchangeable(b))
+            }
+            (Data::Map(left), Data::Map(right)) => left.same(right) && left.kind() == right.kind(),
+            (Data::Record(left), Data::Record(right)) => Rc::ptr_eq(left, right),
+            (Data::Choice(left), Data::Choice(right)) => left.same(right),
+            (Data::Text(left), Data::Text(right)) => left.same(right),
+            (Data::Lazy(left), Data::Lazy(right)) => Rc::ptr_eq(left, right),
+            _ => false,
+        }
+    }
+}
+
+macro_rules! conversions {
+    ($($source:ty => $variant:ident),* $(,)?) => {$(
+        impl From<$source> for Value {
+            #[inline]
+            fn from(source: $source) -> Value {
+                Value::new(Data::$variant(source.into()))
+            }
+        }
+    )*};
+}
+
+conversions!(bool => Bool, f64 => Float, Str => Str, &str => Str, String => Str, List => List, Map => Map);
+conversions!(Record => Record, Text => Text, Lazy => Lazy);
+
+impl From<Vec<Value>> for Value {
+    fn from(items: Vec<Value>) -> Value {
+        List::new(ListKind::Any, items).into()
+    }
+}
