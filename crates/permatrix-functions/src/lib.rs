@@ -1,1 +1,90 @@
-//! The functions that Helm templates can call.
+//! The pure functions that Helm templates can call: Go's built-ins, Sprig's and Helm's own.
+//!
+//! Each family has a module of plain typed functions and a table that gives their names and Go signatures.
+
+#[macro_use]
+mod table;
+
+mod format;
+mod limits;
+pub mod semver;
+mod types;
+
+use permatrix_value::{Helm, Value};
+
+pub use format::display;
+pub use types::{kind_name, type_name};
+
+/// The Go type of a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Param {
+    Any,
+    Bool,
+    Int,
+    Int64,
+    Uint32,
+    Float,
+    Str,
+    /// `map[string]interface {}`
+    Map,
+    /// `[]interface {}`
+    List,
+    /// `[]string`
+    Strings,
+    /// A struct or another named type, by its Go name.
+    Record(&'static str),
+}
+
+/// A function with its Go signature. The caller checks the arguments against it.
+#[derive(Debug)]
+pub struct Function {
+    pub name: &'static str,
+    pub params: &'static [Param],
+    pub variadic: Option<Param>,
+    pub call: fn(&Env, &[Value]) -> Result<Value, Error>,
+}
+
+/// What a function knows apart from its arguments.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Env {
+    pub helm: Helm,
+    /// Random, clock, key, certificate and slow hash functions give cheap constants of the right shape.
+    pub stand_ins: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// Helm fails here too.
+    #[error("{0}")]
+    Failed(String),
+    /// The call passes one of permatrix's limits, which the message names.
+    #[error("{0}")]
+    Limit(String),
+}
+
+impl Error {
+    fn failed(cause: impl ToString) -> Error {
+        Error::Failed(cause.to_string())
+    }
+}
+
+type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The function with this name, if that version of Helm has it.
+pub fn lookup(name: &str, helm: Helm) -> Option<&'static Function> {
+    const FAMILIES: &[table::Table] = &[format::functions, types::functions, semver::functions];
+    if helm == Helm::V3 && matches!(name, "mustToYaml" | "mustToToml") {
+        return None;
+    }
+    FAMILIES.iter().find_map(|family| family(name))
+}
+
+/// The receiver's method with this name. It takes the receiver as its first argument.
+pub fn method(receiver: &Value, name: &str) -> Option<&'static Function> {
+    match &receiver.data {
+        permatrix_value::Data::Record(record) if record.type_name.ends_with("semver.Version") => {
+            semver::methods(name)
+        }
+        _ => None,
+    }
+}
