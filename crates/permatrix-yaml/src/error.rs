@@ -1,0 +1,30 @@
+use permatrix_value::{MAX_DEPTH, MAX_ITEMS};
+
+/// Why YAML could not be read or written. It displays as the message alone.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    /// Counted from 1; 0 for an error in writing.
+    pub line: u32,
+    pub message: String,
+    /// Whether one of our limits was reached, on input that Helm may accept.
+    pub is_limit: bool,
+}
+
+impl Error {
+    pub(crate) fn new(line: u32, message: impl Into<String>) -> Error {
+        Error { line, message: message.into(), is_limit: false }
+    }
+
+    pub(crate) fn limit(line: u32, message: String) -> Error {
+        Error { line, message, is_limit: true }
+    }
+
+    pub(crate) fn too_deep(line: u32) -> Error {
+        Error::limit(line, format!("YAML is nested more than {MAX_DEPTH} levels deep"))
+    }
+
+    pub(crate) fn too_many_nodes(line: u32) -> Error {
+        Error::limit(line, format!("YAML expands to more than {MAX_ITEMS} nodes"))
+    }
+}

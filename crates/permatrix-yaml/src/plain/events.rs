@@ -1,0 +1,121 @@
+//! libyaml's events, with its input adjusted where it would panic or differ from Go's port.
+
+use std::borrow::Cow;
+
+use libyaml_safer::{Event, EventData, Parser, ScalarStyle};
+
+use crate::Error;
+
+/// libyaml panics if a block scalar or an escape meets the end of input, so an open last line is closed
+/// with this line break. Unlike `\n` it can be told apart afterwards.
+const CLOSING_BREAK: char = '\u{2028}';
+/// Marks the other adjustments. Unicode reserves it for a program's internal use.
+const MARKER: char = '\u{fdd0}';
+/// Go reads the escape `\'` and libyaml does not, so it becomes `\_`, a no-break space, and a marker.
+const QUOTE_ESCAPE: &str = "\\_\u{fdd0}'";
+
+pub(super) struct Input<'a> {
+    text: Cow<'a, str>,
+    closed: bool,
+    marked: bool,
+}
+
+impl<'a> Input<'a> {
+    pub(super) fn new(bytes: &'a [u8]) -> Result<Input<'a>, Error> {
+        let mut text = decode(bytes)?;
+        if let Some((at, found)) = text.char_indices().find(|(_, found)| !is_allowed(*found)) {
+            let message = format!("control characters are not allowed (U+{:04X})", found as u32);
+            return Err(Error::new(line_at(text.as_bytes(), at), message));
+        }
+        let length = text.len();
+        if text.contains("\\'") {
+            text = text.replace("\\'", QUOTE_ESCAPE).into();
+        }
+        if let Some(marked) = mark_tags_before_commas(&text) {
+            text = marked.into();
+        }
+        let (marked, closed) = (text.len() > length, !text.ends_with('\n'));
+        if closed {
+            text.to_mut().push(CLOSING_BREAK);
+        }
+        Ok(Input { text, closed, marked })
+    }
+
+    pub(super) fn events(&self) -> Events<'_> {
+        let mut parser = Parser::new();
+        parser.set_encoding(libyaml_safer::Encoding::Utf8);
+        parser.set_input(self.text.as_bytes());
+        Events { input: self, parser }
+    }
+}
+
+pub(super) struct Events<'a> {
+    input: &'a Input<'a>,
+    parser: Parser<&'a [u8]>,
+}
+
+impl Events<'_> {
+    pub(super) fn next(&mut self) -> Result<Event, Error> {
+        let mut event = self.parser.parse().map_err(|error| self.describe(&error))?;
+        if let EventData::Scalar { value, style, .. } = &mut event.data {
+            let is_block = matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
+            let is_last = event.end_mark.index as usize == self.input.text.len();
+            if self.input.closed && is_block && is_last && value.ends_with(CLOSING_BREAK) {
+                value.pop();
+            }
+            if self.input.marked {
+                let unescaped = value.replace("\u{a0}\u{fdd0}'", "'");
+                *value = unescaped.replace("\\_\u{fdd0}", "\\").replace(MARKER, "");
+            }
+        }
+        Ok(event)
+    }
+
+    fn describe(&self, error: &libyaml_safer::Error) -> Error {
+        // A missing colon is noticed only at the next token, which may be lines away.
+        let is_late = error.context() == Some("while scanning a simple key")
+            || error.problem() == "found unexpected end of stream";
+        let mark = if is_late { error.context_mark() } else { error.problem_mark() };
+        let last_line = self.input.text.lines().count() as u32;
+        Error::new(mark.map_or(1, |mark| mark.line as u32 + 1).min(last_line), error.problem())
+    }
+}
+
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, rest) = bytes.as_chunks();
+        let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
+        let text = String::from_utf16(&units).ok().filter(|_| rest.is_empty());
+        text.map(Cow::Owned).ok_or_else(|| Error::new(1, "invalid UTF-16"))
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest)
+            .map(Cow::Borrowed)
+            .map_err(|error| Error::new(line_at(rest, error.valid_up_to()), "invalid UTF-8")),
+    }
+}
+
+fn line_at(bytes: &[u8], offset: usize) -> u32 {
+    memchr::memchr_iter(b'\n', &bytes[..offset]).count() as u32 + 1
+}
+
+pub(crate) fn is_allowed(character: char) -> bool {
+    matches!(character, ' '..='~' | '\n' | '\t' | '\r' | '\u{85}' | '\u{a0}'..='\u{fffd}' | '\u{10000}'..)
+}
+
+/// libyaml panics on `[!tag, x]`. With a marker in the tag it reports the error that Go does.
+fn mark_tags_before_commas(text: &str) -> Option<String> {
+    let in_tag = |c: char| c.is_ascii_alphanumeric() || "-_;/?:@&=+$.%~*'()".contains(c);
+    let (mut marked, mut copied) = (String::new(), 0);
+    for comma in memchr::memchr_iter(b',', text.as_bytes()) {
+        let before = text[..comma].trim_end_matches(in_tag);
+        if before.ends_with('!') || text[..comma].ends_with('>') {
+            marked.push_str(&text[copied..before.len()]);
+            marked.push(MARKER);
+            copied = before.len();
+        }
+    }
+    (copied > 0).then(|| marked + &text[copied..])
+}

@@ -1,0 +1,46 @@
+//! Reading text that is the same in every configuration.
+
+mod compose;
+mod events;
+mod scalar;
+
+use std::ops::Range;
+
+use permatrix_value::{FileId, Origin, Site, Value};
+
+use crate::{Error, Node};
+
+pub(crate) use events::is_allowed;
+pub(crate) use scalar::replace_invalid;
+
+/// Tells where the text being parsed came from.
+pub(crate) trait Places {
+    /// The place of what stands in these columns of a line, all counted from 0.
+    fn at(&self, line: usize, columns: Range<usize>) -> (Site, Origin);
+}
+
+impl Places for FileId {
+    fn at(&self, line: usize, _: Range<usize>) -> (Site, Origin) {
+        (Site::new(*self, line as u32 + 1), Origin::NONE)
+    }
+}
+
+/// Every document of a stream.
+pub fn parse(bytes: &[u8], file: FileId) -> Result<Vec<Node>, Error> {
+    compose::documents(bytes, &file, usize::MAX)
+}
+
+/// The first document, or null if there is none. What follows it is not read.
+pub fn parse_first(bytes: &[u8], file: FileId) -> Result<Node, Error> {
+    parse_placed(bytes, &file)
+}
+
+/// The first document, as `fromYaml` sees it.
+pub fn parse_value(bytes: &[u8]) -> Result<Value, Error> {
+    Ok(parse_first(bytes, FileId::default())?.to_value())
+}
+
+pub(crate) fn parse_placed(bytes: &[u8], places: &dyn Places) -> Result<Node, Error> {
+    let first = compose::documents(bytes, places, 1)?.pop();
+    Ok(first.unwrap_or_else(|| Node::null(places.at(0, 0..0).0)))
+}

@@ -1,0 +1,35 @@
+use crate::{Kind, Node};
+
+/// The parts of a document that a reader wants.
+#[derive(Clone, Copy, Debug)]
+pub enum Select {
+    All,
+    /// These keys of a mapping, or of each item of a sequence. Other entries are left out.
+    Keys(&'static [(&'static str, Select)]),
+}
+
+impl Select {
+    /// What is wanted of the value under this key, if anything.
+    pub(crate) fn below(&self, key: &[u8]) -> Option<&Select> {
+        match self {
+            Select::All => Some(self),
+            Select::Keys(keys) => {
+                keys.iter().find(|(name, _)| name.as_bytes() == key).map(|(_, select)| select)
+            }
+        }
+    }
+
+    /// Drops the entries that are not wanted.
+    pub(crate) fn prune(&self, node: &mut Node) {
+        match &mut node.kind {
+            _ if matches!(self, Select::All) => {}
+            Kind::Sequence(nodes) | Kind::Choice(nodes) => {
+                nodes.iter_mut().for_each(|(_, node)| self.prune(node));
+            }
+            Kind::Mapping(entries) => entries.retain_mut(|entry| {
+                self.below(&entry.key).map(|select| select.prune(&mut entry.value)).is_some()
+            }),
+            Kind::Scalar(_) | Kind::Unknown(_) => {}
+        }
+    }
+}
