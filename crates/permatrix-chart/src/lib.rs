@@ -1,1 +1,29 @@
 //! Loads Helm charts, merges their values and renders them.
+//!
+//! A [`Chart`] is loaded once. With [`UserValues`] and [`Settings`] it gives a [`Plan`]: the subcharts
+//! in use and the merged values. [`manifests`] turns the rendered files into what Helm prints.
+
+mod chart;
+mod dependencies;
+mod error;
+mod load;
+mod loose;
+pub mod manifests;
+mod metadata;
+mod objects;
+mod pattern;
+mod plan;
+mod schema;
+mod settings;
+mod values;
+
+pub use chart::Chart;
+pub use dependencies::Subcharts;
+pub use error::{Error, Result};
+pub use load::LoadOptions;
+pub use metadata::{Dependency, Maintainer, Metadata};
+pub use objects::{built_in_api_versions, capabilities, kube_version, release};
+pub use plan::{Instance, Plan, is_partial};
+pub use schema::{Hints, Schema, Violation};
+pub use settings::{Settings, default_kube_version};
+pub use values::{UserValues, ValueFlags};

@@ -1,0 +1,76 @@
+//! What a schema suggests about a value. Alternatives are pooled, so only validation is exact.
+
+use permatrix_value::Str;
+use serde_json::Value as Json;
+
+/// How many levels of lists within lists are described. A schema may refer to itself.
+const ITEM_DEPTH: usize = 4;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Hints {
+    /// JSON Schema's type names, such as `string` and `null`.
+    pub types: Vec<String>,
+    /// The members of `enum`, and `const`.
+    pub members: Vec<Json>,
+    pub properties: Vec<String>,
+    pub required: Vec<String>,
+    pub items: Option<Box<Hints>>,
+}
+
+/// A step of the path into a list, whatever it is called, leads to the list's items.
+pub(super) fn at(root: &Json, path: &[Str]) -> Hints {
+    let schemas = path.iter().fold(expand(root, vec![root]), |schemas, key| {
+        expand(root, schemas.into_iter().filter_map(|schema| child(schema, &key.text())).collect())
+    });
+    describe(root, &schemas, ITEM_DEPTH)
+}
+
+fn child<'a>(schema: &'a Json, key: &str) -> Option<&'a Json> {
+    [&schema["properties"][key], &schema["additionalProperties"], &schema["items"]]
+        .into_iter()
+        .find(|child| child.is_object())
+}
+
+/// The schemas, and all that they bring in for the same value.
+fn expand<'a>(root: &'a Json, mut schemas: Vec<&'a Json>) -> Vec<&'a Json> {
+    let mut next = 0;
+    while let Some(&schema) = schemas.get(next) {
+        let target = schema["$ref"].as_str().and_then(|to| root.pointer(to.strip_prefix('#')?));
+        let branches = ["allOf", "anyOf", "oneOf"].into_iter().flat_map(|key| many(&schema[key]));
+        for found in target.into_iter().chain(branches) {
+            if !schemas.iter().any(|known| std::ptr::eq(*known, found)) {
+                schemas.push(found);
+            }
+        }
+        next += 1;
+    }
+    schemas
+}
+
+fn describe(root: &Json, schemas: &[&Json], depth: usize) -> Hints {
+    let all = |key: &'static str| schemas.iter().flat_map(move |schema| many(&schema[key]));
+    let names = |key| distinct(all(key).filter_map(Json::as_str).map(str::to_owned));
+    let constants = schemas.iter().filter_map(|schema| schema.get("const"));
+    let properties = all("properties").filter_map(Json::as_object).flat_map(|map| map.keys());
+    let items = expand(root, all("items").collect());
+    Hints {
+        types: names("type"),
+        members: distinct(all("enum").chain(constants).cloned()),
+        properties: distinct(properties.cloned()),
+        required: names("required"),
+        items: (depth > 0 && !items.is_empty()).then(|| describe(root, &items, depth - 1).into()),
+    }
+}
+
+/// A keyword's value as a list, since several take either one or many.
+fn many(value: &Json) -> &[Json] {
+    match value {
+        Json::Null => &[],
+        Json::Array(items) => items,
+        single => std::slice::from_ref(single),
+    }
+}
+
+fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
+    items.collect::<indexmap::IndexSet<T>>().into_iter().collect()
+}

@@ -1,0 +1,130 @@
+//! `values.schema.json`, read and compiled when first needed.
+
+mod hints;
+mod violation;
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::fmt;
+use std::rc::Rc;
+use std::sync::OnceLock;
+
+use permatrix_value::Str;
+use serde_json::Value as Json;
+
+pub use hints::Hints;
+pub use violation::Violation;
+
+use crate::{Error, Result};
+
+const ADDRESS: &str = "file:///values.schema.json";
+
+pub struct Schema {
+    file: String,
+    text: Str,
+    json: OnceLock<Result<Json>>,
+    compiled: OnceLock<Result<Compiled>>,
+}
+
+struct Compiled {
+    schemas: boon::Schemas,
+    root: boon::SchemaIndex,
+    unchecked: Vec<String>,
+}
+
+impl Schema {
+    pub(crate) fn new(file: String, text: Str) -> Schema {
+        Schema { file, text, json: OnceLock::new(), compiled: OnceLock::new() }
+    }
+
+    /// The schema's path, for messages.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// What the schema objects to in its own chart's values, by path. Fails if the schema is broken.
+    pub fn violations(&self, values: &Json) -> Result<Vec<Violation>> {
+        let Compiled { schemas, root, .. } = self.compiled()?;
+        Ok(schemas.validate(values, *root).err().map(violation::leaves).unwrap_or_default())
+    }
+
+    /// The addresses of other documents that the schema refers to. They are taken to allow anything.
+    pub fn unchecked(&self) -> &[String] {
+        self.compiled().map_or(&[], |compiled| &compiled.unchecked)
+    }
+
+    /// What the schema says of the value at a path of its own chart's values.
+    pub fn hints(&self, path: &[Str]) -> Hints {
+        self.json().map(|root| hints::at(root, path)).unwrap_or_default()
+    }
+
+    fn json(&self) -> Result<&Json> {
+        self.json.get_or_init(|| self.parse()).as_ref().map_err(Error::clone)
+    }
+
+    fn parse(&self) -> Result<Json> {
+        serde_json::from_slice(&self.text).map_err(|error| {
+            Error::at(&self.file, error.line() as u32, format!("invalid JSON: {error}"))
+        })
+    }
+
+    fn compiled(&self) -> Result<&Compiled> {
+        self.compiled.get_or_init(|| self.compile()).as_ref().map_err(Error::clone)
+    }
+
+    fn compile(&self) -> Result<Compiled> {
+        let json = self.parse()?;
+        let unchecked = Rc::new(RefCell::new(BTreeSet::new()));
+        let mut compiler = boon::Compiler::new();
+        compiler
+            .use_loader(Box::new(StandIns { schema: self.text.clone(), asked: unchecked.clone() }));
+        let mut schemas = boon::Schemas::new();
+        let root = (compiler.add_resource(ADDRESS, json))
+            .and_then(|()| compiler.compile(ADDRESS, &mut schemas))
+            .map_err(|error| {
+                let cause = format!("{error:#}").replace(ADDRESS, "values.schema.json");
+                Error::file(&self.file, format!("invalid schema: {cause}"))
+            })?;
+        Ok(Compiled { schemas, root, unchecked: unchecked.take().into_iter().collect() })
+    }
+}
+
+impl fmt::Debug for Schema {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Schema").field(&self.file).finish()
+    }
+}
+
+/// Answers every request for another document with one that allows anything.
+struct StandIns {
+    schema: Str,
+    asked: Rc<RefCell<BTreeSet<String>>>,
+}
+
+impl boon::UrlLoader for StandIns {
+    fn load(&self, address: &str) -> Result<Json, Box<dyn std::error::Error>> {
+        self.asked.borrow_mut().insert(address.to_owned());
+        let mut document = Json::Object(Default::default());
+        add_targets(&serde_json::from_slice(&self.schema)?, &mut document);
+        Ok(document)
+    }
+}
+
+/// Gives `document` an empty schema wherever a reference in `schema` points into another document.
+fn add_targets(schema: &Json, document: &mut Json) {
+    if let Some((address, pointer)) = schema["$ref"].as_str().and_then(|to| to.split_once("#/"))
+        && !address.is_empty()
+    {
+        pointer.split('/').fold(&mut *document, |parent, key| {
+            let child = &mut parent[key.replace("~1", "/").replace("~0", "~")];
+            if child.is_null() {
+                *child = Json::Object(Default::default());
+            }
+            child
+        });
+    }
+    let members = schema.as_object().into_iter().flat_map(serde_json::Map::values);
+    for inner in members.chain(schema.as_array().into_iter().flatten()) {
+        add_targets(inner, document);
+    }
+}

@@ -1,0 +1,112 @@
+//! The flags that commands share.
+
+use std::path::Path;
+
+use clap::{Args, ValueEnum};
+use permatrix_chart::{Chart, LoadOptions, Settings, UserValues, ValueFlags};
+use permatrix_value::Helm;
+
+use crate::error::Result;
+
+/// Helm's flags, with Helm's meaning.
+#[derive(Args, Clone, Debug)]
+#[command(about = None, long_about = None)]
+pub struct HelmArgs {
+    /// Read values from a YAML file, or from standard input with -
+    #[arg(short = 'f', long, value_name = "FILE", value_delimiter = ',', help_heading = VALUES)]
+    pub values: Vec<String>,
+    /// Set values: a.b=1,c={x,y}
+    #[arg(long, value_name = "PATH=VALUE", help_heading = VALUES)]
+    pub set: Vec<String>,
+    /// Set values that stay strings
+    #[arg(long, value_name = "PATH=VALUE", help_heading = VALUES)]
+    pub set_string: Vec<String>,
+    /// Set values from JSON
+    #[arg(long, value_name = "PATH=JSON", help_heading = VALUES)]
+    pub set_json: Vec<String>,
+    /// Set values to the contents of files
+    #[arg(long, value_name = "PATH=FILE", help_heading = VALUES)]
+    pub set_file: Vec<String>,
+    /// Set one value to a string, with no escapes
+    #[arg(long, value_name = "PATH=TEXT", help_heading = VALUES)]
+    pub set_literal: Vec<String>,
+    /// Do not check the values against values.schema.json
+    #[arg(long, help_heading = VALUES)]
+    pub skip_schema_validation: bool,
+
+    /// The release's namespace [default: default]
+    #[arg(short, long, env = "HELM_NAMESPACE", hide_env_values = true, help_heading = RELEASE)]
+    pub namespace: Option<String>,
+    /// The cluster's version, for .Capabilities.KubeVersion
+    #[arg(long, value_name = "VERSION", help_heading = RELEASE)]
+    pub kube_version: Option<String>,
+    /// Add to .Capabilities.APIVersions
+    #[arg(short, long, value_name = "GROUP/VERSION", value_delimiter = ',', help_heading = RELEASE)]
+    pub api_versions: Vec<String>,
+    /// Set .Release.IsUpgrade instead of .Release.IsInstall
+    #[arg(long, help_heading = RELEASE)]
+    pub is_upgrade: bool,
+
+    /// Behave as Helm 3.19 or 4.2 where they differ
+    #[arg(long, value_name = "MAJOR", default_value = "4", help_heading = CHART)]
+    helm_version: HelmVersion,
+    /// Follow symbolic links that leave the chart's git repository, or the chart if it is in none
+    #[arg(long, help_heading = CHART)]
+    pub follow_external_symlinks: bool,
+}
+
+const VALUES: &str = "Values";
+const RELEASE: &str = "Release and cluster";
+const CHART: &str = "Chart";
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum HelmVersion {
+    #[value(name = "3")]
+    Three,
+    #[value(name = "4")]
+    Four,
+}
+
+impl HelmArgs {
+    pub fn helm(&self) -> Helm {
+        match self.helm_version {
+            HelmVersion::Three => Helm::V3,
+            HelmVersion::Four => Helm::V4,
+        }
+    }
+
+    pub fn load_options(&self) -> LoadOptions {
+        LoadOptions { helm: self.helm(), follow_external_symlinks: self.follow_external_symlinks }
+    }
+
+    pub fn load(&self, chart: impl AsRef<Path>) -> Result<Chart> {
+        Ok(Chart::load(chart, &self.load_options())?)
+    }
+
+    /// Reads the values files, and standard input if one is `-`: call it once.
+    pub fn user_values(&self) -> Result<UserValues> {
+        let flags = ValueFlags {
+            files: self.values.clone(),
+            set: self.set.clone(),
+            set_string: self.set_string.clone(),
+            set_json: self.set_json.clone(),
+            set_file: self.set_file.clone(),
+            set_literal: self.set_literal.clone(),
+        };
+        Ok(UserValues::new(&flags, self.helm())?)
+    }
+
+    pub fn settings(&self, release: Option<&str>) -> Settings {
+        let given = |flag: &Option<String>| flag.clone().filter(|text| !text.is_empty());
+        let defaults = Settings::default();
+        Settings {
+            release: release.map_or(defaults.release, str::to_owned),
+            namespace: given(&self.namespace).unwrap_or(defaults.namespace),
+            kube_version: given(&self.kube_version),
+            api_versions: self.api_versions.clone(),
+            is_upgrade: self.is_upgrade,
+            helm: self.helm(),
+            skip_schema_validation: self.skip_schema_validation,
+        }
+    }
+}

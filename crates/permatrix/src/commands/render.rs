@@ -1,0 +1,58 @@
+use std::path::PathBuf;
+
+use permatrix_chart::{Plan, Subcharts, manifests};
+
+use super::Outcome;
+use crate::args::HelmArgs;
+use crate::error::Result;
+use crate::output;
+
+/// Print what `helm template` prints, without Helm
+#[derive(clap::Args)]
+#[command(
+    allow_missing_positional = true,
+    after_help = "\
+Example:
+  permatrix render my-release ./chart -f production.yaml --show-only templates/rbac.yaml"
+)]
+pub struct Args {
+    /// The release's name [default: release-name]
+    name: Option<String>,
+    /// A chart's folder or .tgz
+    chart: PathBuf,
+    /// Print only the templates that match, such as templates/role*.yaml
+    #[arg(short, long, value_name = "PATTERN")]
+    show_only: Vec<String>,
+    /// Also print the files in crds/
+    #[arg(long)]
+    include_crds: bool,
+    /// Leave out hooks
+    #[arg(long)]
+    no_hooks: bool,
+    /// Leave out test hooks
+    #[arg(long)]
+    skip_tests: bool,
+    #[command(flatten)]
+    helm: HelmArgs,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let chart = args.helm.load(&args.chart)?;
+    let settings = args.helm.settings(args.name.as_deref());
+    let plan = Plan::new(&chart, &args.helm.user_values()?, &settings, Subcharts::AsConfigured)?;
+    plan.validate()?;
+    plan.unchecked_schemas().iter().for_each(output::warning);
+    chart.check_kube_version(settings.cluster_version())?;
+    let options = manifests::Options {
+        helm: settings.helm,
+        show_only: args.show_only,
+        crds: if args.include_crds { plan.crds() } else { Vec::new() },
+        no_hooks: args.no_hooks,
+        skip_tests: args.skip_tests,
+    };
+    if plan.instances.iter().any(|instance| instance.templates().next().is_some()) {
+        return Err(crate::error::Error::new("this build cannot run templates"));
+    }
+    output::print(manifests::print(&[], &options)?)?;
+    Ok(Outcome::Passed)
+}

@@ -1,0 +1,46 @@
+//! Reports go to standard output, and everything else to standard error.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+
+use crate::error::{Error, Result};
+
+/// Writes a report. A reader that has had enough is no fault, and leaves the exit status as it is.
+pub fn print(report: impl AsRef<[u8]>) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(report.as_ref()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn warning(message: impl Display) {
+    diagnostic("warning", &message.to_string());
+}
+
+pub fn error(error: &Error) {
+    diagnostic("error", &error.to_string());
+}
+
+/// Later lines stand behind a bar, so that none from a chart can pass for a command to a CI runner.
+fn diagnostic(level: &str, message: &str) {
+    let lines: Vec<String> = message.lines().map(harmless).collect();
+    // There is nowhere left to report a failure to write this.
+    let _ = writeln!(io::stderr(), "{level}: {}", lines.join("\n  | "));
+}
+
+/// One line of text from a chart, with whatever could steer a terminal spelled out.
+pub fn harmless(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for character in text.chars() {
+        let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if character.is_control() || reorders {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}
