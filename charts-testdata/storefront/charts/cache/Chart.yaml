@@ -1,0 +1,3 @@
+apiVersion: v2
+name: cache
+version: 0.3.1

@@ -1,0 +1,6 @@
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: {{ include "naming.full" . }}-migrate
+  annotations:
+    helm.sh/hook: pre-install, pre-upgrade

@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: {{ include "naming.full" . }}-ping
+  annotations:
+    helm.sh/hook: test

@@ -1,0 +1,4 @@
+//! Runs the binary as a user would. One module for each command.
+
+mod cli;
+mod support;
