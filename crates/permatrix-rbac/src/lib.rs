@@ -1,1 +1,34 @@
 //! Kubernetes permissions: what manifests grant, and what covers what.
+//!
+//! [`Objects`] reads roles and bindings from guarded text, and [`resolve`] turns them into
+//! [`Permission`]s, each with its condition. For one configuration every condition is `TRUE`.
+
+mod builtin;
+mod catalogue;
+mod coverage;
+mod field;
+mod fold;
+mod model;
+mod permission;
+mod read;
+mod resolve;
+mod risk;
+mod spelling;
+#[cfg(test)]
+mod tests;
+
+pub use builtin::BuiltinRole;
+pub use catalogue::{Availability, Catalogue, Resource};
+pub use coverage::Coverage;
+pub use field::{Field, UNDECIDED, Word};
+pub use fold::{Row, fold, policy_rules, verb_order};
+pub use k8s_openapi::api::rbac::v1::PolicyRule;
+pub use model::{
+    Binding, BoundSubject, Crd, Label, Meta, Policy, Requirement, Role, Rule, Selector,
+    ServiceAccount, Workload,
+};
+pub use permission::{Name, Permission, Subject, qualified};
+pub use read::{Objects, ReadOptions};
+pub use resolve::{Grant, Grants, Link, MAX_WAYS, Way, resolve};
+pub use risk::{Exposure, Pattern, RISKS, Reach, Risk, Severity, label_risks, risks};
+pub use spelling::{Target, UnknownResource, did_you_mean};

@@ -1,0 +1,105 @@
+//! Reads workloads and CustomResourceDefinitions.
+
+use permatrix_cond::Cond;
+use permatrix_yaml::Select;
+
+use super::METADATA;
+use super::cursor::Cursor;
+use super::notes::Notes;
+use crate::{Crd, Field, Meta, Word, Workload};
+
+const ACCOUNT: (&str, Select) = ("serviceAccountName", Select::All);
+const OLD_ACCOUNT: (&str, Select) = ("serviceAccount", Select::All);
+const TEMPLATE: (&str, Select) =
+    ("template", Select::Keys(&[("spec", Select::Keys(&[ACCOUNT, OLD_ACCOUNT]))]));
+const JOB: (&str, Select) = ("jobTemplate", Select::Keys(&[("spec", Select::Keys(&[TEMPLATE]))]));
+
+pub(super) const WORKLOAD: Select = Select::Keys(&[
+    ("metadata", METADATA),
+    ("spec", Select::Keys(&[ACCOUNT, OLD_ACCOUNT, TEMPLATE, JOB])),
+]);
+
+pub(super) const CRD: Select = Select::Keys(&[
+    ("metadata", METADATA),
+    (
+        "spec",
+        Select::Keys(&[
+            ("group", Select::All),
+            ("names", Select::All),
+            ("scope", Select::All),
+            ("subresources", Select::All),
+            ("versions", Select::Keys(&[("subresources", Select::All)])),
+        ]),
+    ),
+]);
+
+/// Where Kubernetes' own workloads have their pod's spec.
+fn pod_spec(kind: &str) -> Option<&'static [&'static str]> {
+    match kind {
+        "Pod" => Some(&["spec"]),
+        "CronJob" => Some(&["spec", "jobTemplate", "spec", "template", "spec"]),
+        "Deployment"
+        | "StatefulSet"
+        | "DaemonSet"
+        | "ReplicaSet"
+        | "ReplicationController"
+        | "Job" => Some(&["spec", "template", "spec"]),
+        _ => None,
+    }
+}
+
+/// Where a document is a workload: of a kind that makes pods, or naming an account.
+pub(super) fn runs_as_account(kind: &str, at: &Cursor) -> Cond {
+    match pod_spec(kind) {
+        Some(_) => at.context,
+        None => Notes::default().account(kind, at).present(),
+    }
+}
+
+impl Notes {
+    pub(super) fn workload(&mut self, meta: Meta, at: &Cursor) -> Workload {
+        Workload { service_account: self.account(&meta.kind.text, at), meta }
+    }
+
+    fn account(&mut self, kind: &str, at: &Cursor) -> Field {
+        let (preferred, fallback) = match pod_spec(kind).map(|path| at.path(path)) {
+            Some(pod) => (pod.get(ACCOUNT.0), pod.get(OLD_ACCOUNT.0)),
+            None => {
+                let nested = at.path(&["spec", "template", "spec", ACCOUNT.0]);
+                (at.path(&["spec", ACCOUNT.0]), nested)
+            }
+        };
+        let fallback = self.string(&fallback).or_else(at.context, &[]);
+        let mut account = self.string(&preferred);
+        if account.words.is_empty() && !fallback.words.is_empty() {
+            account.site = fallback.site;
+        }
+        account.or_else(at.context, &fallback.words)
+    }
+
+    pub(super) fn crd(&mut self, meta: Meta, at: &Cursor) -> Crd {
+        let spec = at.get("spec");
+        let names = spec.get("names");
+        let mut subresources = Field { site: spec.site, words: Vec::new() };
+        for owner in spec.get("versions").items().iter().chain([&spec]) {
+            let listed = owner.get("subresources");
+            for name in listed.keys() {
+                let entry = listed.get(&name);
+                let when = entry.wherever(|node| !node.is_null());
+                subresources
+                    .words
+                    .extend((!when.is_false()).then(|| Word::new(when, name, entry.site)));
+            }
+        }
+        Crd {
+            meta,
+            group: self.string(&spec.get("group")),
+            plural: self.string(&names.get("plural")),
+            singular: self.string(&names.get("singular")),
+            kind: self.string(&names.get("kind")),
+            short_names: self.strings(&names.get("shortNames")),
+            scope: self.string(&spec.get("scope")),
+            subresources,
+        }
+    }
+}

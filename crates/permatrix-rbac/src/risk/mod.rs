@@ -1,0 +1,154 @@
+//! Which permissions lead to more than they seem to.
+
+mod table;
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use crate::permission::{covers_resource, covers_word};
+use crate::{Catalogue, Permission};
+pub use table::RISKS;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Low,
+    Medium,
+    High,
+    Critical,
+}
+
+/// How much of the cluster a permission applies to, narrowest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reach {
+    Named,
+    Namespaced,
+    ClusterWide,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Risk {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub why: &'static str,
+    /// When it is granted cluster-wide.
+    pub severity: Severity,
+    pub patterns: &'static [Pattern],
+}
+
+type Words = &'static [&'static str];
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Pattern {
+    /// Allows one of the verbs on one of the resources. `*` here is only met by `*`.
+    Access { group: &'static str, resources: Words, verbs: Words },
+    /// Allows one of the verbs on one particular object of the core group.
+    Object { resource: &'static str, namespace: &'static str, name: &'static str, verbs: Words },
+    /// Has `*` for its verb, group, resource or URL.
+    Wildcard,
+    /// Is held by this subject. A name that ends in `:` is a prefix.
+    Subject { kind: &'static str, name: &'static str },
+    /// Is a rule of a ClusterRole with one of these labels set to "true". See [`label_risks`].
+    Label(Words),
+}
+
+/// A risk as one permission carries it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Exposure {
+    pub risk: &'static Risk,
+    pub reach: Reach,
+}
+
+impl Exposure {
+    /// The risk's severity, one step lower in a namespace and two for named objects.
+    pub fn severity(self) -> Severity {
+        let lower = |severity| match severity {
+            Severity::Critical => Severity::High,
+            Severity::High => Severity::Medium,
+            Severity::Medium | Severity::Low => Severity::Low,
+        };
+        match self.reach {
+            Reach::ClusterWide => self.risk.severity,
+            Reach::Namespaced => lower(self.risk.severity),
+            Reach::Named => lower(lower(self.risk.severity)),
+        }
+    }
+
+    /// Greater is worse.
+    pub fn rank(self) -> (Severity, Reach) {
+        (self.severity(), self.reach)
+    }
+}
+
+/// The risks that a permission carries, worst first.
+pub fn risks(permission: &Permission) -> Vec<Exposure> {
+    let exposure = |risk: &'static Risk| {
+        let reach = risk.patterns.iter().filter_map(|pattern| pattern.reach(permission)).max()?;
+        Some(Exposure { risk, reach })
+    };
+    let mut found: Vec<Exposure> = RISKS.iter().filter_map(exposure).collect();
+    found.sort_by_key(|exposure| Reverse(exposure.rank()));
+    found
+}
+
+/// The risks of a label on a ClusterRole, which no single permission shows.
+pub fn label_risks(key: &str, value: &str) -> impl Iterator<Item = &'static Risk> {
+    let matches = move |pattern: &Pattern| matches!(pattern, Pattern::Label(keys) if value == "true" && keys.contains(&key));
+    RISKS.iter().filter(move |risk| risk.patterns.iter().any(matches))
+}
+
+impl Pattern {
+    fn reach(&self, held: &Permission) -> Option<Reach> {
+        let reach = match (&held.resource_name, &held.namespace) {
+            (Some(_), _) => Reach::Named,
+            (None, Some(_)) => Reach::Namespaced,
+            (None, None) => Reach::ClusterWide,
+        };
+        match *self {
+            Pattern::Access { group, resources, verbs } => resources
+                .iter()
+                .any(|resource| allows(held, group, resource, verbs))
+                .then_some(reach),
+            Pattern::Object { resource, namespace, name, verbs } => {
+                let applies = held.namespace.as_deref().is_none_or(|held| held == namespace)
+                    && held.resource_name.as_deref().is_none_or(|held| held == name);
+                // The one object is all that it takes, however narrowly it is granted.
+                (applies && allows(held, "", resource, verbs)).then_some(Reach::ClusterWide)
+            }
+            Pattern::Wildcard => {
+                let words = [&held.api_group, &held.resource, &held.non_resource_url];
+                let mut words = words.into_iter().flatten().chain([&held.verb]);
+                words.any(|word| &**word == "*" || word.starts_with("*/")).then_some(reach)
+            }
+            Pattern::Subject { kind, name } => {
+                let holder = &*held.subject.name;
+                let named = holder == name || name.ends_with(':') && holder.starts_with(name);
+                (named && &*held.subject.kind == kind).then_some(reach)
+            }
+            Pattern::Label(_) => None,
+        }
+    }
+}
+
+fn allows(held: &Permission, group: &str, resource: &str, verbs: Words) -> bool {
+    held.api_group.as_deref().is_some_and(|held| covers_word(held, group))
+        && held.resource.as_deref().is_some_and(|held| covers_resource(held, resource))
+        && verbs
+            .iter()
+            .any(|verb| covers_word(&held.verb, verb) && takes_effect(held, group, resource, verb))
+}
+
+/// Kubernetes accepts rules that no request can match; those carry no risk.
+fn takes_effect(held: &Permission, group: &str, resource: &str, verb: &str) -> bool {
+    // A plain `create` has no name either, but server-side apply can use a named one.
+    if verb == "deletecollection" && held.resource_name.as_deref().is_some_and(|n| !n.is_empty()) {
+        return false;
+    }
+    let plural = resource.split('/').next().unwrap_or(resource);
+    held.namespace.is_none()
+        || plural == "namespaces"
+        || verb == "bind"
+        || Catalogue::kubernetes().get(group, plural).is_none_or(|known| known.namespaced)
+}
