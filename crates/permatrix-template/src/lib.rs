@@ -1,1 +1,18 @@
 //! Go templates, run for one set of values or for all at once.
+//!
+//! There is one interpreter. It always runs under a condition, takes every branch that is possible
+//! there, and guards each assignment and each piece of output. With plain values the condition stays
+//! true, and that is ordinary rendering.
+
+mod failure;
+mod guarded;
+mod library;
+mod machine;
+mod probe;
+mod syntax;
+
+pub use failure::{Doubt, Failure, FailureKind, Frame};
+pub use library::Library;
+pub use machine::{Guard, GuardKind, MAX_NESTING, MAX_STEPS, MAX_WORK, Machine, Options, Record};
+pub use probe::{Probe, Shape, Step, Usage};
+pub use syntax::{ParsedFile, SyntaxError};

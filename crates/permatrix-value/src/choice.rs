@@ -85,6 +85,23 @@ impl Value {
         possible.map(|(when, value)| (*when, value)).chain(single)
     }
 
+    /// The value with each alternative that `change` has a replacement for replaced.
+    #[inline]
+    pub fn map_alternatives(self, change: impl Fn(&Value) -> Option<Value>) -> Value {
+        match &self.data {
+            Data::Choice(choice) if choice.0.iter().any(|(_, case)| change(case).is_some()) => {
+                Value::choice(
+                    choice
+                        .0
+                        .iter()
+                        .map(|(when, case)| (*when, change(case).unwrap_or_else(|| case.clone()))),
+                )
+            }
+            Data::Choice(_) => self,
+            _ => change(&self).unwrap_or(self),
+        }
+    }
+
     /// Where an entry or item with this value exists.
     pub fn presence(&self) -> Cond {
         match &self.data {

@@ -97,7 +97,11 @@ impl Piece {
                     Piece { when, site, origin, ..piece.indented(*indent) }
                 })),
                 Data::Missing => {}
-                _ => return Err(Undecided::new("a lazy value is not text")),
+                Data::Bool(truth) => pieces.push(part(Body::Printed(truth.to_string().into()))),
+                Data::Int(number) | Data::Int64(number) => {
+                    pieces.push(part(Body::Printed(number.to_string().into())))
+                }
+                _ => return Err(Undecided::new("a value with too many variants is printed")),
             }
         }
         pieces.retain(|piece| !piece.when.is_false());

@@ -1,0 +1,39 @@
+use permatrix_value::{Cond, FileId, Site};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FailureKind {
+    /// The chart says no on purpose, with `fail` or `required`.
+    Refusal,
+    Crash,
+    /// One of permatrix's own limits was passed. Nothing more is run.
+    Limit,
+}
+
+/// An action that was running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Frame {
+    pub file: FileId,
+    pub line: u32,
+    /// Bytes from the start of the file.
+    pub offset: u32,
+}
+
+/// Configurations in which rendering stops. Where several failures hold, Helm reports the earliest.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub when: Cond,
+    pub kind: FailureKind,
+    pub message: String,
+    /// The failing action, then each `include` that led to it.
+    pub frames: Vec<Frame>,
+}
+
+/// Something that the interpreter could not decide.
+#[derive(Clone, Debug)]
+pub struct Doubt {
+    pub when: Cond,
+    /// The unknown that stands for the outcome of a test. `None` if an effect may have been missed.
+    pub outcome: Option<Cond>,
+    pub site: Site,
+    pub reason: String,
+}

@@ -1,0 +1,185 @@
+//! Comparisons. Each tells the probe what an input was compared with.
+
+use permatrix_value::{Cond, Data, Text, Undecided, Value};
+
+use super::truth::with_guess;
+use super::{scan, undecided};
+use crate::Usage;
+use crate::machine::{Call, Machine, Outcome};
+
+impl Machine<'_> {
+    /// Reports that `left` and `right` meet. An input is tested against the other side; of two inputs, the left.
+    pub(super) fn notice_pair(
+        &mut self,
+        left: &Value,
+        right: &Value,
+        usage: impl Fn(&Value) -> Option<Usage>,
+    ) -> Cond {
+        let mut guess = Cond::FALSE;
+        if self.probe.is_none() {
+            return guess;
+        }
+        for (left_when, left) in left.alternatives(self.context) {
+            for (right_when, right) in right.alternatives(self.context) {
+                let (input, other) =
+                    if left.origin.is_some() { (left, right) } else { (right, left) };
+                if let Some(usage) =
+                    usage(other).filter(|_| input.origin.is_some() && input.origin != other.origin)
+                {
+                    let differs = self.notice(input.origin, || usage);
+                    guess |= differs & left_when & right_when;
+                }
+            }
+        }
+        guess
+    }
+
+    /// The result of a test, reversed where the probe guesses.
+    fn guessed(&mut self, result: Outcome<Value>, guess: Cond) -> Outcome<Value> {
+        match guess {
+            Cond::FALSE => result,
+            _ => Ok(Value::truth(with_guess(
+                result.map_or(Cond::FALSE, |result| self.truth(&result)),
+                guess,
+            ))),
+        }
+    }
+}
+
+pub(super) fn equals_usage(other: &Value) -> Option<Usage> {
+    match other.data {
+        Data::Nil | Data::Missing => Some(Usage::Presence),
+        Data::Bool(_) | Data::Int(_) | Data::Int64(_) | Data::Float(_) | Data::Str(_) => {
+            Some(Usage::Equals(other.clone()))
+        }
+        Data::List(_) | Data::Map(_) => Some(Usage::Truth),
+        _ => None,
+    }
+}
+
+fn scanned(result: Result<Cond, Undecided>) -> Value {
+    result.map_or_else(undecided, Value::truth)
+}
+
+pub(crate) fn equal(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    let others = call.args.get(1..).unwrap_or_default();
+    let guess = Cond::any(
+        others.iter().map(|other| machine.notice_pair(&call.args[0], other, equals_usage)),
+    );
+    let result = match call.args {
+        [Value { data: Data::Text(text), .. }, Value { data: Data::Str(wanted), .. }]
+        | [Value { data: Data::Str(wanted), .. }, Value { data: Data::Text(text), .. }] => {
+            let equal = scan::equals(text, wanted, machine.context);
+            Ok(scanned(equal.map(|equal| if call.function.name == "ne" { !equal } else { equal })))
+        }
+        _ => machine.lift(call),
+    };
+    machine.guessed(result, guess)
+}
+
+pub(crate) fn order(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    let guess = machine.notice_pair(&call.args[0], &call.args[1], |other| match &other.data {
+        Data::Int(number) | Data::Int64(number) => Some(Usage::Compared(*number as f64)),
+        Data::Float(number) => Some(Usage::Compared(*number)),
+        Data::Str(text) => text.text().parse().ok().map(Usage::Compared),
+        _ => None,
+    });
+    let result = machine.lift(call);
+    machine.guessed(result, guess)
+}
+
+/// A test of the second argument, described by the first.
+fn test_by_string(
+    machine: &mut Machine<'_>,
+    call: &Call<'_>,
+    usages: impl Fn(&Value) -> Vec<Usage>,
+    result: impl FnOnce(&mut Machine<'_>) -> Outcome<Value>,
+) -> Outcome<Value> {
+    let tests = call.args[0].alternatives(machine.context).flat_map(|(_, test)| usages(test));
+    let guess =
+        Cond::any(tests.map(|usage| machine.notice_all(&call.args[1], &usage)).collect::<Vec<_>>());
+    let result = result(machine);
+    machine.guessed(result, guess)
+}
+
+pub(crate) fn version(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    let usages =
+        |constraint: &Value| constraint.as_str().cloned().map(Usage::Version).into_iter().collect();
+    test_by_string(machine, call, usages, |machine| machine.lift(call))
+}
+
+pub(crate) fn substring(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    // A test for `{{` asks whether a value is a template, which is no mode of its own.
+    let usages = |part: &Value| {
+        let literal =
+            part.as_str().filter(|text| !part.origin.is_some() && !text.starts_with(b"{{"));
+        literal.cloned().map(Usage::Substring).into_iter().collect()
+    };
+    test_by_string(machine, call, usages, |machine| {
+        let is_guarded_text =
+            |(_, case): (Cond, &Value)| matches!(case.data, Data::Text(_) | Data::Lazy(_));
+        let Some(part) = call.args[0]
+            .as_str()
+            .filter(|_| call.args[1].alternatives(machine.context).any(is_guarded_text))
+        else {
+            return machine.lift(call);
+        };
+        let test = match call.function.name {
+            "hasPrefix" => scan::starts_with,
+            "hasSuffix" => scan::ends_with,
+            _ => scan::contains,
+        };
+        let text = Text::from(machine.pieces(&call.args[1])?);
+        Ok(scanned(test(&text, part, machine.context)))
+    })
+}
+
+/// Of a pattern, only alternatives that are plain words give choices, as in `^(full|lite)$`.
+pub(crate) fn pattern(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    let usages = |pattern: &Value| {
+        let pattern = pattern
+            .as_str()
+            .map(|text| text.text().replace("(?i)", "").replace("(?:", ""))
+            .unwrap_or_default();
+        let words = pattern.split('|').map(|word| word.trim_matches(['^', '$', '(', ')']));
+        let is_word = |word: &&str| {
+            !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_/ ".contains(c))
+        };
+        words.filter(is_word).map(|word| Usage::Equals(word.into())).collect()
+    };
+    test_by_string(machine, call, usages, |machine| machine.lift(call))
+}
+
+pub(crate) fn kind(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    let mut args = call.args.to_vec();
+    let Some(tested) = args.pop() else { return machine.lift(call) };
+    let guess = match args.first().and_then(Value::as_str).map(|kind| kind.as_bytes()) {
+        Some(b"invalid" | b"<nil>") => machine.notice_all(&tested, &Usage::Presence),
+        Some(b"bool") => machine.notice_all(&tested, &Usage::Equals(true.into())),
+        _ => Cond::FALSE,
+    };
+    // Any text is a string, whatever its variants.
+    args.push(tested.map_alternatives(|case| match &case.data {
+        Data::Text(_) => Some("".into()),
+        Data::Lazy(lazy) if lazy.serialized().is_some() => Some("".into()),
+        _ if case.origin.is_some() => Some(Value::new(case.data.clone())),
+        _ => None,
+    }));
+    let result = machine.lift(&call.with(&args));
+    machine.guessed(result, guess)
+}
+
+/// The methods of `.Files` that take a path.
+pub(crate) fn file(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    let [files, path] = call.args else { return machine.lift(call) };
+    machine.each(path, &mut |machine, path| {
+        if let (Some(files), Some(name)) = (files.as_map(), path.as_str()) {
+            machine.notice(path.origin, || Usage::FileName {
+                path: name.clone(),
+                files: files.clone(),
+            });
+        }
+        // The content is the chart's, though an input chose it.
+        machine.lift(&call.with(&[files.clone(), Value::new(path.data.clone())]))
+    })
+}

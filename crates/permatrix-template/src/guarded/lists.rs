@@ -1,0 +1,215 @@
+//! Lists whose items each have a condition.
+
+use permatrix_value::{Cond, Data, List, ListKind, Str, Undecided, Value};
+
+use super::comparison::equals_usage;
+use super::{Reach, join, undecided};
+use crate::machine::{Call, Machine, Outcome};
+use crate::{Shape, Usage};
+
+/// Counting more guarded items than this gives up, as the cost grows with the square.
+const MAX_COUNT_ALTERNATIVES: usize = 128;
+
+/// A count, plus one where `present` holds.
+pub(crate) fn count_one_more(count: &Value, present: Cond) -> Value {
+    if count.alternatives(Cond::TRUE).count() > MAX_COUNT_ALTERNATIVES {
+        return undecided(Undecided::new(format!(
+            "a count has more than {MAX_COUNT_ALTERNATIVES} variants"
+        )));
+    }
+    let more = count
+        .clone()
+        .map_alternatives(|case| case.as_integer().map(|number| Value::int(number + 1)));
+    Value::either(present, more, count.clone())
+}
+
+impl Machine<'_> {
+    /// Computes from each alternative of argument `index` that is a list. The function itself judges the others.
+    fn each_list(
+        &mut self,
+        call: &Call<'_>,
+        index: usize,
+        mut compute: impl FnMut(&mut Self, &Value, &List) -> Outcome<Value>,
+    ) -> Outcome<Value> {
+        self.hint(&call.args[index], Shape::List);
+        self.each(&call.args[index], &mut |machine, case| match &case.data {
+            Data::List(list) => compute(machine, case, list),
+            _ => {
+                let mut args = call.args.to_vec();
+                args[index] = case.clone();
+                machine.lift(&call.with(&args))
+            }
+        })
+    }
+
+    /// Where two values, either of which may be an absent item, are present and equal.
+    fn same_item(&mut self, left: &Value, right: &Value) -> Outcome<Cond> {
+        let mut same = Cond::FALSE;
+        for (left_when, left) in
+            left.alternatives(Cond::TRUE).filter(|(_, case)| !case.is_missing())
+        {
+            for (right_when, right) in
+                right.alternatives(Cond::TRUE).filter(|(_, case)| !case.is_missing())
+            {
+                let equal = match (left.as_str(), right.as_str()) {
+                    (Some(left), Some(right)) => Cond::from(left == right),
+                    _ => {
+                        let args = [Value::new(left.data.clone()), Value::new(right.data.clone())];
+                        let equal = self.call_named("deepEqual", &args)?;
+                        self.truth(&equal)
+                    }
+                };
+                same |= equal & left_when & right_when;
+            }
+        }
+        Ok(same)
+    }
+
+    fn member(&mut self, needle: &Value, whole: &Value, items: &[Value]) -> Outcome<Value> {
+        let mut found = Vec::new();
+        for (when, case) in
+            needle.alternatives(self.context).filter(|(_, case)| case.is_plain() && !case.is_nil())
+        {
+            found.push(when & self.notice(whole.origin, || Usage::Contains(case.clone())));
+        }
+        for item in items {
+            if !whole.origin.is_some() {
+                found.push(self.notice_pair(&item.within(item.presence()), needle, equals_usage));
+            }
+            found.push(self.same_item(item, needle)?);
+        }
+        Ok(Value::truth(Cond::any(found)))
+    }
+
+    /// The list with each item absent where `drops` says so. Positions are kept, so that [`join`] can pair them.
+    fn filter(
+        &mut self,
+        call: &Call<'_>,
+        mut drops: impl FnMut(&mut Self, &Value, &[Value]) -> Outcome<Cond>,
+    ) -> Outcome<Value> {
+        self.each_list(call, 0, |machine, whole, list| {
+            let items = list.to_vec();
+            let mut kept = Vec::with_capacity(items.len());
+            machine.spend(items.len() * items.len() / 64, 0)?;
+            for (index, item) in items.iter().enumerate() {
+                kept.push(item.clone().only(!drops(machine, item, &items[..index])?));
+            }
+            kept.retain(|item| !item.presence().is_false());
+            Ok(Value::from(kept).with_origin(whole.origin))
+        })
+    }
+}
+
+/// A function that moves items without looking at them.
+pub(crate) fn moved(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    machine.hint(&call.args[0], Shape::List);
+    machine.lift(call)
+}
+
+pub(crate) fn concat(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    call.args.iter().for_each(|arg| machine.hint(arg, Shape::List));
+    // A choice of lists becomes one list of guarded items, so that the arguments do not multiply.
+    let flatten = |arg: &Value| {
+        let mut cases = arg
+            .alternatives(machine.context)
+            .map(|(when, case)| (when, Value::new(case.data.clone())));
+        let first = cases.next().map(|(_, case)| case).unwrap_or_default();
+        let joined = cases.fold(first, |old, (when, new)| join(when, new, old));
+        if joined.as_list().is_some() {
+            joined.with_origin(machine.joint_origin([arg]))
+        } else {
+            arg.clone()
+        }
+    };
+    let args: Vec<Value> = call.args.iter().map(flatten).collect();
+    machine.lift(&call.with(&args))
+}
+
+pub(crate) fn end(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    machine.each_list(call, 0, |machine, whole, list| {
+        machine.notice(whole.origin, || Usage::Iterated);
+        let mut items = list.to_vec();
+        if matches!(call.function.name, "first" | "mustFirst") {
+            items.reverse();
+        }
+        let end = items
+            .into_iter()
+            .fold(Value::NIL, |other, item| Value::either(item.presence(), item, other));
+        Ok(machine.item(whole.origin, &end))
+    })
+}
+
+pub(crate) fn len(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    machine.each(&call.args[0], &mut |machine, whole| {
+        machine.notice(whole.origin, || Usage::Truth);
+        let presences: Vec<Cond> = match &whole.data {
+            Data::List(list) => list.items().iter().map(Value::presence).collect(),
+            Data::Map(map) => map.entries().values().map(Value::presence).collect(),
+            _ => return machine.lift(&call.with(std::slice::from_ref(whole))),
+        };
+        let (certain, guarded): (Vec<Cond>, Vec<Cond>) =
+            presences.into_iter().partition(|when| when.is_true());
+        let count = guarded
+            .into_iter()
+            .fold(Value::int(certain.len() as i64), |count, when| count_one_more(&count, when));
+        Ok(count.map_alternatives(|case| {
+            whole.origin.is_some().then(|| case.clone().with_origin(whole.origin))
+        }))
+    })
+}
+
+pub(crate) fn has(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    machine.hint(&call.args[1], Shape::List);
+    machine.each(&call.args[1], &mut |machine, whole| match &whole.data {
+        Data::List(list) => machine.member(&call.args[0], whole, &list.to_vec()),
+        Data::Nil => machine.member(&call.args[0], whole, &[]),
+        _ => machine.lift(&call.with(&[call.args[0].clone(), whole.clone()])),
+    })
+}
+
+pub(crate) fn has_api_version(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    machine.each_list(call, 0, |machine, whole, list| {
+        machine.member(&call.args[1], whole, &list.items())
+    })
+}
+
+pub(crate) fn without(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    machine.filter(call, |machine, item, _| {
+        call.args[1..]
+            .iter()
+            .try_fold(Cond::FALSE, |drops, unwanted| Ok(drops | machine.same_item(item, unwanted)?))
+    })
+}
+
+pub(crate) fn uniq(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    machine.filter(call, |machine, item, earlier| {
+        earlier
+            .iter()
+            .try_fold(Cond::FALSE, |drops, other| Ok(drops | machine.same_item(item, other)?))
+    })
+}
+
+pub(crate) fn compact(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    machine.filter(call, |machine, item, _| Ok(!machine.test(item)))
+}
+
+pub(crate) fn sort_alpha(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    machine.each_list(call, 0, |machine, whole, list| {
+        let items = list.to_vec();
+        let cases = items
+            .iter()
+            .flat_map(|item| item.alternatives(machine.context))
+            .filter(|(_, case)| !case.is_missing());
+        let keyed: Option<Vec<(&Str, Value)>> =
+            cases.map(|(when, case)| Some((case.as_str()?, case.clone().only(when)))).collect();
+        match keyed.filter(|_| !Reach::Deep.is_plain(whole)) {
+            Some(mut keyed) => {
+                keyed.sort_by_key(|(key, _)| *key);
+                let sorted =
+                    List::new(ListKind::Strings, keyed.into_iter().map(|(_, item)| item).collect());
+                Ok(Value::from(sorted).with_origin(whole.origin))
+            }
+            None => machine.lift(&call.with(std::slice::from_ref(whole))),
+        }
+    })
+}

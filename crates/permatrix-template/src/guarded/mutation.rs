@@ -1,0 +1,189 @@
+//! The functions that change a map. A change takes effect in the current context only.
+
+use permatrix_value::{Cond, Data, MAX_DEPTH, Map, MapKind, Str, Undecided, Value};
+
+use super::{join, undecided};
+use crate::machine::{Machine, Outcome};
+
+impl Machine<'_> {
+    /// Sets an entry, or with a missing value removes it.
+    fn store(&mut self, map: &Map, key: &Str, value: Value) {
+        self.changing(map);
+        if self.probe.is_some() && !map.is_local() {
+            mark_birth(&value, None, 0);
+        }
+        let is_everywhere = map.birth() == self.context;
+        let entry = if is_everywhere {
+            value
+        } else {
+            join(self.context, value, map.get(key).unwrap_or_default())
+        };
+        match entry.is_missing() {
+            true => drop(map.remove(key)),
+            false => map.insert(key.clone(), entry),
+        }
+    }
+
+    fn change_entry(&mut self, args: &[Value], value: &Value) -> Outcome<Value> {
+        let changed = self.each_top(&args[..2], |machine, args| {
+            match (args[0].as_map(), args[1].as_str()) {
+                (Some(map), _) if map.kind() == MapKind::Nil && value.is_missing() => {}
+                (Some(map), Some(key)) if map.kind() != MapKind::Nil => {
+                    machine.store(map, key, value.clone())
+                }
+                _ => {
+                    machine.notice(args[0].origin, || crate::Usage::Required);
+                    return Err(machine.crash("error calling set: assignment to entry in nil map"));
+                }
+            }
+            Ok(plain_view(&args[0]))
+        })?;
+        self.give_up_if_undecided(&changed);
+        Ok(changed)
+    }
+
+    fn give_up_if_undecided(&mut self, value: &Value) -> Option<Undecided> {
+        let Data::Lazy(lazy) = &value.data else { return None };
+        lazy.force().err().inspect(|why| self.give_up(why))
+    }
+
+    fn merge_all(&mut self, args: &[Value], overwrite: bool) -> Outcome<Value> {
+        self.each(&args[0], &mut |machine, first| {
+            let Some(target) = first.as_map() else { return Ok(first.clone()) };
+            let mut target = target.as_kind(MapKind::Any);
+            if first.as_map().is_some_and(|map| map.kind() == MapKind::Nil) {
+                target = Map::default();
+                target.set_birth(Some(machine.context));
+            }
+            target.set_origin(machine.whole_origin(first));
+            let mut doubt = None;
+            for source in &args[1..] {
+                machine.each(source, &mut |machine, source| {
+                    doubt = doubt.take().or(machine.give_up_if_undecided(source));
+                    machine.merge_map(&target, source, overwrite, 0).map(|()| Value::MISSING)
+                })?;
+            }
+            Ok(doubt.map_or_else(|| Value::from(target).with_origin(first.origin), undecided))
+        })
+    }
+
+    fn merge_map(
+        &mut self,
+        target: &Map,
+        source: &Value,
+        overwrite: bool,
+        depth: usize,
+    ) -> Outcome<()> {
+        let Some(entries) = source.as_map().filter(|map| !map.same(target)).map(Map::to_vec) else {
+            return Ok(());
+        };
+        if depth > MAX_DEPTH {
+            return Err(self.limit(format!(
+                "a value contains itself, or passes the limit of {MAX_DEPTH} nested levels"
+            )));
+        }
+        self.spend(entries.len(), 0)?;
+        if let Some(probe) = self.probe {
+            target.set_origin(probe.merged(target.origin(), self.whole_origin(source)));
+        }
+        for (key, entry) in entries {
+            let old = target.get(&key).unwrap_or_default();
+            let holds_map = |value: &Value| {
+                value.alternatives(Cond::TRUE).any(|(_, case)| case.as_map().is_some())
+            };
+            if !(holds_map(&old) && holds_map(&entry)) {
+                self.merge_leaf(target, &key, &old, &entry, overwrite)?;
+                continue;
+            }
+            for (new_when, new) in entry.alternatives(self.context) {
+                for (old_when, old) in old.alternatives(self.context & new_when) {
+                    self.under(new_when & old_when, |machine| {
+                        match (old.as_map(), new.as_map()) {
+                            (Some(inner), Some(_)) if inner.kind() != MapKind::Nil => {
+                                machine.merge_map(inner, new, overwrite, depth + 1)
+                            }
+                            _ => machine.merge_leaf(target, &key, old, new, overwrite),
+                        }
+                    })?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn merge_leaf(
+        &mut self,
+        target: &Map,
+        key: &Str,
+        old: &Value,
+        new: &Value,
+        overwrite: bool,
+    ) -> Outcome<()> {
+        let takes = match overwrite {
+            true => new.presence(),
+            false => {
+                let not_nil = new.alternatives(self.context).filter(|(_, case)| !case.is_nil());
+                Cond::any(not_nil.map(|(when, _)| when)) - self.truth(old)
+            }
+        };
+        self.under(takes, |machine| Ok(machine.store(target, key, new.within(machine.context))))
+            .map(drop)
+    }
+}
+
+/// The functions return Go's plain map type, whichever they were given.
+fn plain_view(map: &Value) -> Value {
+    match map.as_map().filter(|map| map.kind() == MapKind::Values) {
+        Some(values) => Value::from(values.as_kind(MapKind::Any)).with_origin(map.origin),
+        None => map.clone(),
+    }
+}
+
+/// Marks the maps in a value as made in these configurations, or with `None` as shared between files.
+pub(super) fn mark_birth(value: &Value, birth: Option<Cond>, depth: usize) {
+    match &value.data {
+        _ if depth > MAX_DEPTH => {}
+        Data::Map(map) if map.is_local() != birth.is_some() && map.kind() != MapKind::Files => {
+            map.set_birth(birth);
+            map.entries().values().for_each(|entry| mark_birth(entry, birth, depth + 1));
+        }
+        Data::List(list) if birth.is_some() => {
+            list.items().iter().for_each(|item| mark_birth(item, birth, depth + 1))
+        }
+        Data::Choice(choice) => {
+            choice.alternatives().iter().for_each(|(_, case)| mark_birth(case, birth, depth))
+        }
+        _ => {}
+    }
+}
+
+pub(crate) fn set(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+    machine.change_entry(args, &args[2])
+}
+
+pub(crate) fn unset(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+    machine.change_entry(args, &Value::MISSING)
+}
+
+pub(crate) fn merge(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+    machine.merge_all(args, false)
+}
+
+pub(crate) fn merge_overwrite(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+    machine.merge_all(args, true)
+}
+
+pub(crate) fn deep_copy(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+    machine.each(&args[0], &mut |machine, original| {
+        if original.is_nil() {
+            machine.miss(original);
+            return Err(machine.crash("error calling deepCopy: nil cannot be copied"));
+        }
+        machine.survey(original)?;
+        let copy = original.deep_copy();
+        if machine.probe.is_some() {
+            mark_birth(&copy, Some(machine.context), 0);
+        }
+        Ok(copy)
+    })
+}

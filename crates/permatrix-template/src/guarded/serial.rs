@@ -1,0 +1,247 @@
+//! YAML and JSON. Helpers return data as text, so parsing a serialised value gives that value back,
+//! with its conditions and origins.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use permatrix_functions::{Env, Function, display};
+use permatrix_value::{
+    Body, Cond, Data, Deferred, Lazy, List, Map, MapKind, Origin, Piece, Site, Text, Undecided,
+    Value,
+};
+
+use super::mutation::mark_birth;
+use super::{Budget, Reach, combinations};
+use crate::machine::{Call, Machine, Outcome};
+use crate::{Shape, Usage};
+
+/// The text of a list or a map, written only if it is read as text.
+#[derive(Debug)]
+struct Serialized {
+    function: &'static Function,
+    env: Env,
+    value: Value,
+    context: Cond,
+    text: OnceCell<Result<Value, Undecided>>,
+}
+
+impl Serialized {
+    fn is_yaml(&self) -> bool {
+        self.function.name.contains("Yaml")
+    }
+
+    fn write(&self) -> Result<Value, Undecided> {
+        let is_plain = Reach::Deep.is_plain(&self.value);
+        if self.is_yaml() && !is_plain {
+            let pretty = self.function.name.ends_with("Pretty");
+            return permatrix_yaml::to_yaml_guarded(&self.value, self.context, pretty)
+                .map(Value::from);
+        }
+        let cases = combinations(
+            std::slice::from_ref(&self.value),
+            Reach::Deep,
+            self.context,
+            Budget::EAGER,
+        );
+        match cases {
+            Ok(cases) => {
+                let text = |(when, args): (Cond, Vec<Value>)| {
+                    Some((when, (self.function.call)(&self.env, &args).ok()?))
+                };
+                Ok(Value::choice(cases.into_iter().filter_map(text)))
+            }
+            Err(why) if self.function.name.contains("Pretty") => Err(why),
+            Err(_) => {
+                let mut pieces = Vec::new();
+                self.write_json(&self.value, Cond::TRUE, &mut pieces)?;
+                Ok(Text::from(pieces).into())
+            }
+        }
+    }
+
+    /// Compact JSON in which each entry and item costs its own pieces.
+    fn write_json(
+        &self,
+        value: &Value,
+        when: Cond,
+        pieces: &mut Vec<Piece>,
+    ) -> Result<(), Undecided> {
+        let push = |pieces: &mut Vec<Piece>, when, body| {
+            pieces.push(Piece { when, site: Site::default(), origin: Origin::NONE, body });
+        };
+        let mark = |pieces: &mut Vec<Piece>, when, text: &str| {
+            push(pieces, when, Body::Printed(text.into()))
+        };
+        for (also, case) in
+            value.alternatives(self.context & when).filter(|(_, case)| !case.is_missing())
+        {
+            let when = when & also;
+            let (brackets, parts): (_, Vec<(Option<Value>, Value)>) = match &case.data {
+                Data::List(list) if !Reach::Deep.is_plain(case) => {
+                    (["[", "]"], list.items().iter().map(|item| (None, item.clone())).collect())
+                }
+                Data::Map(map) if !Reach::Deep.is_plain(case) => (
+                    ["{", "}"],
+                    map.to_vec()
+                        .into_iter()
+                        .map(|(key, entry)| (Some(key.into()), entry))
+                        .collect(),
+                ),
+                _ => {
+                    for (variant, args) in combinations(
+                        std::slice::from_ref(case),
+                        Reach::Deep,
+                        self.context,
+                        Budget::FORCED,
+                    )? {
+                        let text = (self.function.call)(&self.env, &args)
+                            .map_err(|error| Undecided::new(error.to_string()))?;
+                        push(pieces, when & variant, Body::Printed(display(&text)));
+                    }
+                    continue;
+                }
+            };
+            mark(pieces, when, brackets[0]);
+            let mut earlier = Cond::FALSE;
+            for (key, part) in parts {
+                let present = part.presence();
+                mark(pieces, when & present & earlier, ",");
+                if let Some(key) = key {
+                    self.write_json(&key, when & present, pieces)?;
+                    mark(pieces, when & present, ":");
+                }
+                self.write_json(&part, when, pieces)?;
+                earlier |= present;
+            }
+            mark(pieces, when, brackets[1]);
+        }
+        Ok(())
+    }
+}
+
+impl Deferred for Serialized {
+    fn force(&self) -> Result<Value, Undecided> {
+        self.text.get_or_init(|| self.write()).clone()
+    }
+
+    fn serialized(&self) -> Option<&Value> {
+        Some(&self.value)
+    }
+
+    fn is_one_line(&self) -> bool {
+        !self.is_yaml() && !self.function.name.contains("Pretty")
+    }
+
+    fn is_never_blank(&self) -> bool {
+        true
+    }
+}
+
+pub(crate) fn write(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    if machine.probe.is_none() {
+        return machine.lift(call);
+    }
+    machine.each(&call.args[0], &mut |machine, value| {
+        machine.notice(value.origin, || Usage::Like(Shape::Serialized));
+        if !matches!(value.data, Data::List(_) | Data::Map(_)) {
+            return machine
+                .lift(&Call { reach: Reach::Top, ..call.with(std::slice::from_ref(value)) });
+        }
+        machine.survey(value)?;
+        let (function, env, context) = (call.function, machine.env, machine.context);
+        let serialized =
+            Serialized { function, env, value: value.deep_copy(), context, text: OnceCell::new() };
+        Ok(Value::from(Rc::new(serialized) as Lazy).with_origin(value.origin))
+    })
+}
+
+/// What a value is after being written and read again. `None` if it holds more than plain data.
+fn round_trip(value: &Value) -> Option<Value> {
+    let copy = match &value.data {
+        Data::Int(number) | Data::Int64(number) => (*number as f64).into(),
+        Data::List(list) if list.is_nil() => Value::NIL,
+        Data::List(list) => list.items().iter().map(round_trip).collect::<Option<List>>()?.into(),
+        Data::Map(map) if map.kind() == MapKind::Nil => Value::NIL,
+        Data::Map(map) => {
+            let entries = map.entries();
+            let copy: Map = entries
+                .iter()
+                .map(|(key, entry)| Some((key.clone(), round_trip(entry)?)))
+                .collect::<Option<_>>()?;
+            copy.set_origin(map.origin());
+            copy.into()
+        }
+        Data::Choice(choice) => {
+            let cases =
+                choice.alternatives().iter().map(|(when, case)| Some((*when, round_trip(case)?)));
+            return cases.collect::<Option<Vec<_>>>().map(Value::choice);
+        }
+        Data::Record(_) | Data::Bytes(_) => return None,
+        _ => value.clone(),
+    };
+    Some(copy.with_origin(value.origin))
+}
+
+/// The values of a text that is, in each configuration, one serialised value between line breaks.
+fn serialized_values(text: &Text, context: Cond, reads_yaml: bool) -> Option<Vec<(Cond, Value)>> {
+    let (mut values, mut covered) = (Vec::new(), Cond::FALSE);
+    // The spaces since the last line break, which must match the serialised value's own indentation.
+    let mut margin = Some(0);
+    for piece in text.pieces().iter().filter(|piece| piece.when.intersects(context)) {
+        match &piece.body {
+            Body::Lazy { text, indent } => {
+                let readable = text.is_one_line() || reads_yaml && margin == Some(*indent);
+                let value = text
+                    .serialized()
+                    .filter(|_| readable && !(piece.when & context).intersects(covered))?;
+                values.push((piece.when, round_trip(value)?));
+                covered |= piece.when;
+            }
+            Body::Source(blank) | Body::Printed(blank)
+                if blank.iter().all(|byte| b" \n".contains(byte)) =>
+            {
+                let spaces = blank.iter().rev().take_while(|&&byte| byte == b' ').count();
+                let next = if spaces < blank.len() {
+                    Some(spaces)
+                } else {
+                    margin.map(|margin| margin + spaces)
+                };
+                margin = next.filter(|_| next == margin || context.implies(piece.when));
+            }
+            _ => return None,
+        }
+    }
+    (!values.is_empty()).then(|| values.into_iter().chain([(!covered, Value::MISSING)]).collect())
+}
+
+pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    let (name, source, context) = (call.function.name, &call.args[0], machine.context);
+    if machine.probe.is_none() {
+        return machine.lift(call);
+    }
+    let reads_yaml = name.starts_with("fromYaml");
+    let text = Text::from(machine.pieces(source)?);
+    let cases = match serialized_values(&text, context, reads_yaml) {
+        Some(cases) => cases,
+        None if reads_yaml && (!source.is_plain() || source.origin.is_some()) => {
+            machine.notice_all(source, &Usage::Parsed);
+            let (node, invalid) = permatrix_yaml::read(&text, context);
+            vec![(!invalid, node.to_value()), (invalid, "[".into())]
+        }
+        None => {
+            machine.notice_all(source, &Usage::Parsed);
+            vec![(Cond::TRUE, Value::MISSING)]
+        }
+    };
+    let parsed = machine.each(&Value::choice(cases), &mut |machine, value| match &value.data {
+        Data::Map(_) if !name.ends_with("Array") => Ok(value.clone()),
+        Data::List(_) if name.ends_with("Array") || name.starts_with("must") => Ok(value.clone()),
+        Data::Lazy(_) => Ok(value.clone()),
+        // For anything else, the function's own answer is needed: an empty result or an error.
+        Data::Nil => machine.lift(&call.with(&["null".into()])),
+        Data::Missing => machine.lift(call),
+        _ => machine.lift(&call.with(&["[".into()])),
+    })?;
+    mark_birth(&parsed, Some(context), 0);
+    Ok(parsed)
+}

@@ -1,0 +1,120 @@
+//! Go's rules for passing a value to a typed parameter.
+
+use permatrix_functions::{Param, type_name};
+use permatrix_value::{Data, Entries, List, ListKind, Map, MapKind, Value};
+
+use super::statement::wrap_nil;
+use super::{Machine, Outcome};
+use crate::syntax::ast::{Number, Operand};
+use crate::{Shape, Usage};
+
+impl Machine<'_> {
+    /// Evaluates a written argument. Only number literals adapt to the parameter.
+    pub(super) fn argument(
+        &mut self,
+        operand: &Operand,
+        param: Param,
+        dot: &Value,
+    ) -> Outcome<Value> {
+        match (operand, param) {
+            (Operand::Number(Number { integer: Some(integer), .. }), Param::Int) => {
+                Ok(Value::int(*integer))
+            }
+            (Operand::Number(Number { integer: Some(integer), .. }), Param::Int64) => {
+                Ok(Value::int64(*integer))
+            }
+            (Operand::Number(Number { integer: Some(integer @ 0..), .. }), Param::Uint32) => {
+                Ok(Value::int(*integer))
+            }
+            (Operand::Number(Number { float, .. }), Param::Float) => Ok((*float).into()),
+            _ => {
+                let command = self.here;
+                let value = self.operand(operand, dot)?;
+                self.here = command;
+                self.pass(value, param)
+            }
+        }
+    }
+
+    pub(super) fn pass(&mut self, value: Value, param: Param) -> Outcome<Value> {
+        if param == Param::Any {
+            return Ok(wrap_nil(value));
+        }
+        if let Data::Choice(choice) = &value.data {
+            let needs_work = |(_, case): &(_, Value)| !accepts(param, case);
+            if !choice.alternatives().iter().any(needs_work) {
+                return Ok(value);
+            }
+            return self.each_case(choice.alternatives().iter().cloned(), |machine, case| {
+                machine.pass(case, param)
+            });
+        }
+        if accepts(param, &value) {
+            return Ok(value);
+        }
+        self.notice(value.origin, || Usage::Like(shape(param)));
+        let zero: Value = match (&value.data, param) {
+            (Data::Missing, Param::Map) => Map::new(MapKind::Nil, Entries::new()).into(),
+            (Data::Missing, Param::List) => List::nil(ListKind::Any).into(),
+            (Data::Missing, Param::Strings) => List::nil(ListKind::Strings).into(),
+            _ => {
+                self.miss(&value);
+                let found = type_name(&value, self.env.helm);
+                return Err(self.crash(format!(
+                    "wrong type for value; expected {}; got {found}",
+                    go_name(param)
+                )));
+            }
+        };
+        Ok(zero.with_origin(value.origin))
+    }
+}
+
+fn accepts(param: Param, value: &Value) -> bool {
+    match (&value.data, param) {
+        // A lazy value's type shows when it is forced.
+        (Data::Lazy(lazy), _) => param == Param::Str || lazy.serialized().is_none(),
+        (Data::Bool(_), Param::Bool)
+        | (Data::Int(_), Param::Int)
+        | (Data::Int64(_), Param::Int64) => true,
+        (Data::Float(_), Param::Float) | (Data::Str(_) | Data::Text(_), Param::Str) => true,
+        (Data::Map(map), Param::Map) => {
+            matches!(map.kind(), MapKind::Any | MapKind::Nil | MapKind::Values)
+        }
+        (Data::List(list), Param::List) => list.kind() == ListKind::Any,
+        (Data::List(list), Param::Strings) => {
+            matches!(list.kind(), ListKind::Strings | ListKind::ApiVersions)
+        }
+        (Data::Record(record), Param::Record(name)) => {
+            record.type_name == name
+                || record.type_name.trim_start_matches('*') == name.trim_start_matches('*')
+        }
+        _ => false,
+    }
+}
+
+fn shape(param: Param) -> Shape {
+    match param {
+        Param::Bool => Shape::Bool,
+        Param::Int | Param::Int64 | Param::Uint32 | Param::Float => Shape::Number,
+        Param::Str => Shape::Text,
+        Param::List | Param::Strings => Shape::List,
+        Param::Any | Param::Map | Param::Record(_) => Shape::Map,
+    }
+}
+
+fn go_name(param: Param) -> &'static str {
+    match param {
+        Param::Any => "interface {}",
+        Param::Bool => "bool",
+        Param::Int => "int",
+        Param::Int64 => "int64",
+        Param::Uint32 => "uint32",
+        Param::Float => "float64",
+        Param::Str => "string",
+        Param::Map => "map[string]interface {}",
+        Param::List => "[]interface {}",
+        Param::Strings => "[]string",
+        Param::Record(name) => name,
+    }
+}

@@ -1,0 +1,165 @@
+//! Calls functions, on each possible combination of their arguments' alternatives.
+
+use permatrix_functions::{Error, Function, Param};
+use permatrix_value::{Cond, Data, Origin, Value};
+use smallvec::SmallVec;
+
+use super::callee::Body;
+use super::expression::Arguments;
+use super::{Callee, Machine, Outcome};
+use crate::Shape;
+use crate::guarded::{Budget, Postponed, Reach, Survey, combinations, undecided};
+
+/// A call of a pure function, with arguments of the right types.
+#[derive(Clone, Copy)]
+pub(crate) struct Call<'a> {
+    pub function: &'static Function,
+    pub reach: Reach,
+    pub args: &'a [Value],
+}
+
+impl Call<'_> {
+    pub fn with<'b>(&self, args: &'b [Value]) -> Call<'b> {
+        Call { function: self.function, reach: self.reach, args }
+    }
+}
+
+impl Machine<'_> {
+    pub(super) fn call(
+        &mut self,
+        callee: &Callee,
+        receiver: Option<&Value>,
+        given: Arguments<'_>,
+    ) -> Outcome<Value> {
+        let (count, wanted) =
+            (given.count() + usize::from(receiver.is_some()), callee.params.len());
+        if count < wanted || count > wanted && callee.variadic.is_none() {
+            let at_least = if callee.variadic.is_some() { "at least " } else { "" };
+            let (name, got) = (callee.name, given.count());
+            let wanted = wanted - usize::from(receiver.is_some());
+            return Err(self.crash(format!(
+                "wrong number of args for {name}: want {at_least}{wanted} got {got}"
+            )));
+        }
+        match callee.body {
+            Body::ShortCircuit(decisive) => self.short_circuit(decisive, given),
+            Body::Stateful(function) => {
+                let args = self.arguments(callee, receiver, given)?;
+                function(self, &args)
+            }
+            Body::Pure(function, reach, shortcut) => {
+                let args = self.arguments(callee, receiver, given)?;
+                let call = Call { function, reach, args: &args };
+                match shortcut.filter(|_| self.probe.is_some() || !args.iter().all(Value::is_plain))
+                {
+                    Some(shortcut) => shortcut(self, &call),
+                    None => self.lift(&call),
+                }
+            }
+        }
+    }
+
+    fn arguments(
+        &mut self,
+        callee: &Callee,
+        receiver: Option<&Value>,
+        given: Arguments<'_>,
+    ) -> Outcome<SmallVec<[Value; 4]>> {
+        let param = |index: usize| {
+            callee.params.get(index).copied().or(callee.variadic).unwrap_or(Param::Any)
+        };
+        let mut args: SmallVec<[Value; 4]> = receiver.into_iter().cloned().collect();
+        for operand in given.written {
+            args.push(self.argument(operand, param(args.len()), given.dot)?);
+        }
+        if let Some(piped) = given.piped {
+            args.push(self.pass(piped.clone(), param(args.len()))?);
+        }
+        Ok(args)
+    }
+
+    /// Whether a value is plain all the way down. One that is too large, or contains itself, is refused.
+    pub(crate) fn survey(&mut self, value: &Value) -> Outcome<bool> {
+        if !matches!(value.data, Data::List(_) | Data::Map(_) | Data::Choice(_)) {
+            return Ok(value.is_plain());
+        }
+        let survey = Survey::of(value).map_err(|limit| self.limit(limit))?;
+        self.spend(survey.nodes / 4, 0)?;
+        Ok(survey.plain)
+    }
+
+    /// Runs the function's one implementation on every possible combination of plain arguments,
+    /// or postpones the call if there are many.
+    pub(crate) fn lift(&mut self, call: &Call<'_>) -> Outcome<Value> {
+        let mut plain = true;
+        for (index, arg) in call.args.iter().enumerate() {
+            plain &= match call.reach.of_argument(index) {
+                Reach::Deep => self.survey(arg)?,
+                reach => reach.is_plain(arg),
+            };
+            if call.reach == Reach::Deep {
+                self.hint(arg, Shape::Printed);
+            }
+        }
+        if plain {
+            return self.apply(call.function, call.args);
+        }
+        let may_wait = Postponed::is_safe(call);
+        match combinations(
+            call.args,
+            call.reach,
+            self.context,
+            if may_wait { Budget::EAGER } else { Budget::FORCED },
+        ) {
+            Ok(cases) => self.each_case(cases, |machine, args| machine.apply(call.function, &args)),
+            Err(_) if may_wait => Ok(self.postpone(call)),
+            Err(why) => Ok(undecided(why)),
+        }
+    }
+
+    pub(crate) fn postpone(&self, call: &Call<'_>) -> Value {
+        Postponed::value(call, self.env, self.context, self.joint_origin(call.args))
+    }
+
+    /// Everything that any alternative of the values came from.
+    pub(crate) fn joint_origin<'v>(&self, values: impl IntoIterator<Item = &'v Value>) -> Origin {
+        let cases = values.into_iter().flat_map(|value| value.alternatives(Cond::TRUE));
+        cases.fold(Origin::NONE, |joint, (_, case)| self.either(joint, case.origin))
+    }
+
+    fn apply(&mut self, function: &Function, args: &[Value]) -> Outcome<Value> {
+        let mut result = match (function.call)(&self.env, args) {
+            Ok(result) => result,
+            Err(Error::Limit(message)) => return Err(self.limit(message)),
+            Err(Error::Failed(message)) => {
+                args.iter().for_each(|arg| self.miss(arg));
+                return Err(self.crash(format!("error calling {}: {message}", function.name)));
+            }
+        };
+        let size = match &result.data {
+            Data::Str(text) => text.len(),
+            Data::List(list) => list.len() * size_of::<Value>(),
+            _ => 0,
+        };
+        self.spend(1, size)?;
+        if self.probe.is_some() && !result.origin.is_some() {
+            result.origin = self.derived_origin(function, args, &result);
+            if let Some(map) = result.as_map().filter(|_| function.name == "dict") {
+                map.set_birth(Some(self.context));
+            }
+        }
+        Ok(result)
+    }
+
+    /// A test of the result is traced to the arguments, so that `eq (lower .Values.mode) "x"` finds "x".
+    fn derived_origin(&self, function: &Function, args: &[Value], result: &Value) -> Origin {
+        match &result.data {
+            Data::Bool(_) | Data::Choice(_) => Origin::NONE,
+            _ if matches!(function.name, "list" | "tuple" | "dict") => Origin::NONE,
+            Data::List(_) if args.iter().any(|arg| arg.as_list().is_some()) => {
+                self.joint_origin(args.iter().filter(|arg| arg.as_list().is_some()))
+            }
+            _ => self.joint_origin(args),
+        }
+    }
+}

@@ -1,0 +1,349 @@
+//! The interpreter.
+
+mod arguments;
+mod call;
+mod callee;
+mod expression;
+mod fields;
+mod loops;
+mod output;
+mod statement;
+mod templates;
+mod watch;
+
+use permatrix_functions::Env;
+use permatrix_value::{
+    Cond, Data, FileId, Helm, Origin, Piece, Site, Str, Text, Trail, Undecided, Value,
+};
+use rustc_hash::FxHashMap;
+
+pub(crate) use call::Call;
+pub(crate) use callee::Callee;
+pub(crate) use statement::wrap_nil;
+
+use crate::syntax::ast::Position;
+use crate::{Doubt, Failure, FailureKind, Frame, Library, Probe, Usage};
+
+/// The most statements, calls and loop turns in one render.
+pub const MAX_STEPS: usize = 10_000_000;
+/// The most bytes that the functions and actions of one render may produce together.
+pub const MAX_WORK: usize = 512 << 20;
+/// How deep blocks, parentheses and includes may nest, counted together.
+pub const MAX_NESTING: usize = 6_000;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    pub helm: Helm,
+    /// Replace keys, certificates, the clock and chance by cheap constants.
+    pub stand_ins: bool,
+    /// Keep the line and the guards of every piece of output, through includes too.
+    pub positions: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GuardKind {
+    /// The body of an `if` or a `with`.
+    Then,
+    Else,
+    Loop,
+    Include,
+}
+
+/// One step of a [`Trail`]. Its site's own trail leads to the step before.
+#[derive(Clone, Copy, Debug)]
+pub struct Guard {
+    pub kind: GuardKind,
+    pub site: Site,
+    /// The configurations that get here.
+    pub when: Cond,
+}
+
+/// What a run leaves behind apart from its output.
+#[derive(Debug, Default)]
+pub struct Record {
+    pub failures: Vec<Failure>,
+    pub doubts: Vec<Doubt>,
+    guards: Vec<Guard>,
+}
+
+impl Record {
+    /// The guards and includes around a piece of output, innermost first.
+    pub fn guards(&self, trail: Trail) -> impl Iterator<Item = &Guard> {
+        let guard = |trail: Trail| self.guards.get((trail.0 as usize).checked_sub(1)?);
+        std::iter::successors(guard(trail), move |inner| guard(inner.site.trail))
+    }
+}
+
+/// Why execution left the current branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stop {
+    /// Every configuration of the branch has failed. The others go on.
+    Failed,
+    Limit,
+}
+
+pub(crate) type Outcome<T> = Result<T, Stop>;
+
+#[derive(Clone)]
+struct Variable {
+    value: Value,
+    declared: Cond,
+}
+
+pub struct Machine<'a> {
+    library: &'a Library,
+    /// Definitions made inside running `tpl` calls, innermost last.
+    overlays: Vec<Library>,
+    pub(crate) env: Env,
+    pub(crate) positions: bool,
+    pub(crate) probe: Option<&'a dyn Probe>,
+
+    /// The configurations that reach the current statement.
+    pub(crate) context: Cond,
+    /// The part of `context` added since the output being collected began.
+    local: Cond,
+    /// The configurations that left the innermost loop's turn, and those that left the loop.
+    skipping: Cond,
+    broken: Cond,
+
+    output: Vec<Piece>,
+    captures: usize,
+    variables: Vec<Variable>,
+    frame_start: usize,
+    file: Option<FileId>,
+    here: Frame,
+    callers: Vec<Frame>,
+    trail: Trail,
+    include_depths: FxHashMap<Str, usize>,
+
+    watched: bool,
+    /// In an unwatched file: the uses on which the current statement may depend.
+    unreported: Vec<(Origin, Usage)>,
+    assignments: usize,
+    mutations: usize,
+
+    steps: usize,
+    work: usize,
+    nesting: usize,
+    record: Record,
+}
+
+impl<'a> Machine<'a> {
+    /// With a probe, values may vary and their uses are reported to it.
+    pub fn new(
+        library: &'a Library,
+        options: Options,
+        probe: Option<&'a dyn Probe>,
+    ) -> Machine<'a> {
+        Machine {
+            library,
+            overlays: Vec::new(),
+            env: Env { helm: options.helm, stand_ins: options.stand_ins },
+            positions: options.positions || probe.is_some(),
+            probe,
+            context: Cond::TRUE,
+            local: Cond::TRUE,
+            skipping: Cond::FALSE,
+            broken: Cond::FALSE,
+            output: Vec::new(),
+            captures: 0,
+            variables: Vec::new(),
+            frame_start: 0,
+            file: None,
+            here: Frame { file: FileId::default(), line: 0, offset: 0 },
+            callers: Vec::new(),
+            trail: Trail::default(),
+            include_depths: FxHashMap::default(),
+            watched: true,
+            unreported: Vec::new(),
+            assignments: 0,
+            mutations: 0,
+            steps: 0,
+            work: 0,
+            nesting: 0,
+            record: Record::default(),
+        }
+    }
+
+    /// Runs one file in the configurations `when`. `None` if all of them fail; see [`Machine::failures`].
+    ///
+    /// In a file that is not `watched`, the probe hears only of the uses that lead to a failure or to a
+    /// change that later files can see.
+    pub fn run(&mut self, name: &Str, root: Value, when: Cond, watched: bool) -> Option<Text> {
+        (self.context, self.local, self.watched) = (when, when, watched);
+        self.unreported.clear();
+        let outcome = self.invoke(name, root);
+        let pieces = std::mem::take(&mut self.output);
+        outcome.ok().map(|()| self.finish_file(pieces))
+    }
+
+    pub fn failures(&self) -> &[Failure] {
+        &self.record.failures
+    }
+
+    pub fn into_record(self) -> Record {
+        self.record
+    }
+
+    fn move_to(&mut self, at: Position) {
+        if let Some(file) = self.file {
+            self.here = Frame { file, line: at.line, offset: at.offset };
+        }
+    }
+
+    pub(crate) fn site(&self) -> Site {
+        Site { file: self.here.file, line: self.here.line, trail: self.trail }
+    }
+
+    pub(crate) fn stop(&mut self, kind: FailureKind, message: impl Into<String>) -> Stop {
+        let frames = std::iter::once(self.here).chain(self.callers.iter().rev().copied()).collect();
+        self.record.failures.push(Failure {
+            when: self.context,
+            kind,
+            message: message.into(),
+            frames,
+        });
+        self.report_dependencies();
+        if kind == FailureKind::Limit { Stop::Limit } else { Stop::Failed }
+    }
+
+    pub(crate) fn crash(&mut self, message: impl Into<String>) -> Stop {
+        self.stop(FailureKind::Crash, message)
+    }
+
+    pub(crate) fn limit(&mut self, message: impl Into<String>) -> Stop {
+        self.stop(FailureKind::Limit, message)
+    }
+
+    /// An unknown in place of a test that cannot be decided.
+    pub(crate) fn guess(&mut self, why: &Undecided) -> Cond {
+        let outcome = Cond::unknown(&why.0);
+        let doubt = Doubt {
+            when: self.context,
+            outcome: Some(outcome),
+            site: self.site(),
+            reason: why.0.to_string(),
+        };
+        self.record.doubts.push(doubt);
+        outcome
+    }
+
+    /// Notes that something was not run, so that its effects are missing.
+    pub(crate) fn give_up(&mut self, why: &Undecided) {
+        if self.watched {
+            let doubt = Doubt {
+                when: self.context,
+                outcome: None,
+                site: self.site(),
+                reason: why.0.to_string(),
+            };
+            self.record.doubts.push(doubt);
+        }
+    }
+
+    pub(crate) fn spend(&mut self, steps: usize, bytes: usize) -> Outcome<()> {
+        self.steps += steps;
+        self.work += bytes;
+        if self.steps > MAX_STEPS {
+            return Err(self.limit(format!("the templates pass the limit of {MAX_STEPS} steps")));
+        }
+        if self.work > MAX_WORK {
+            return Err(self.limit(format!(
+                "the templates pass the limit of {} MiB produced",
+                MAX_WORK >> 20
+            )));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn nested<T>(&mut self, action: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        if self.nesting >= MAX_NESTING {
+            return Err(
+                self.limit(format!("the templates pass the limit of {MAX_NESTING} nested levels"))
+            );
+        }
+        self.nesting += 1;
+        let outcome = action(self);
+        self.nesting -= 1;
+        outcome
+    }
+
+    /// Runs `action` in the part of the context where `when` holds. `None` if that part is empty or fails.
+    #[inline]
+    pub(crate) fn under<T>(
+        &mut self,
+        when: Cond,
+        action: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<Option<T>> {
+        let (context, local) = (self.context, self.local);
+        let narrowed = context & when;
+        if narrowed.is_false() {
+            return Ok(None);
+        }
+        if narrowed != context {
+            (self.context, self.local) = (narrowed, local & when);
+        }
+        let outcome = action(self);
+        (self.context, self.local) = (context - self.skipping, local - self.skipping);
+        match outcome {
+            Ok(result) => Ok(Some(result)),
+            Err(Stop::Failed) if narrowed != context => Ok(None),
+            Err(stop) => Err(stop),
+        }
+    }
+
+    /// Computes a value in each of several disjoint cases, and joins the results.
+    pub(crate) fn each_case<T>(
+        &mut self,
+        cases: impl IntoIterator<Item = (Cond, T)>,
+        mut compute: impl FnMut(&mut Self, T) -> Outcome<Value>,
+    ) -> Outcome<Value> {
+        let mut results = Vec::new();
+        for (when, case) in cases {
+            results.extend(
+                self.under(when, |machine| compute(machine, case))?.map(|result| (when, result)),
+            );
+        }
+        match results.len() {
+            0 | 1 => results.pop().map(|(_, result)| result).ok_or(Stop::Failed),
+            _ => Ok(Value::choice(results)),
+        }
+    }
+
+    /// Computes a value from each alternative of another. `compute` sees a lazy value only if it is undecided.
+    pub(crate) fn each(
+        &mut self,
+        value: &Value,
+        compute: &mut dyn FnMut(&mut Self, &Value) -> Outcome<Value>,
+    ) -> Outcome<Value> {
+        match &value.data {
+            Data::Choice(choice) => {
+                let cases = choice.alternatives().iter().map(|(when, case)| (*when, case));
+                self.each_case(cases, |machine, case| machine.each(case, compute))
+            }
+            Data::Lazy(lazy) => match lazy.force() {
+                Ok(forced) => self.each(&forced, compute),
+                Err(_) => compute(self, value),
+            },
+            _ => compute(self, value),
+        }
+    }
+
+    /// Runs `action` as one more step of the trail.
+    fn guarded<T>(
+        &mut self,
+        kind: GuardKind,
+        site: Site,
+        action: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = self.trail;
+        if self.positions && self.watched {
+            self.record.guards.push(Guard { kind, site, when: self.context });
+            self.trail = Trail(self.record.guards.len() as u32);
+        }
+        let result = action(self);
+        self.trail = outer;
+        result
+    }
+}

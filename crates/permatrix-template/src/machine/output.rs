@@ -1,0 +1,169 @@
+//! Writing output, and collecting it into a string value.
+
+use std::mem::{replace, take};
+
+use memchr::memmem;
+use permatrix_functions::{display, lookup};
+use permatrix_value::{Body, Cond, Data, MAX_STRING, Origin, Piece, Site, Str, Text, Value};
+
+use super::{Call, Machine, Outcome};
+use crate::Shape;
+use crate::guarded::{Budget, Reach};
+
+const NO_VALUE: &str = "<no value>";
+
+impl Machine<'_> {
+    pub(super) fn write_source(&mut self, text: &Str, line: u32) -> Outcome<()> {
+        let (site, body) = match self.file {
+            Some(file) => (Site { file, line, trail: self.trail }, Body::Source(text.clone())),
+            None => (self.site(), Body::Printed(text.clone())),
+        };
+        self.write(Piece { when: self.local, site, origin: Origin::NONE, body })
+    }
+
+    fn write(&mut self, piece: Piece) -> Outcome<()> {
+        let size = piece.literal().map_or(0, |text| text.len());
+        self.output.push(piece);
+        self.spend(0, size + size_of::<Piece>())
+    }
+
+    pub(super) fn print(&mut self, value: &Value) -> Outcome<()> {
+        self.hint(value, Shape::Printed);
+        let body = match &value.data {
+            Data::Str(text) if text.is_empty() => return Ok(()),
+            Data::Str(text) => Body::Printed(text.clone()),
+            Data::Missing | Data::Nil => Body::Printed(NO_VALUE.into()),
+            Data::Lazy(lazy) => Body::Lazy { text: lazy.clone(), indent: 0 },
+            Data::Text(text) => {
+                for piece in text.pieces() {
+                    let when = self.local & piece.when;
+                    if !when.is_false() {
+                        let site = if piece.site.line == 0 { self.site() } else { piece.site };
+                        self.write(Piece { when, site, ..piece.clone() })?;
+                    }
+                }
+                return Ok(());
+            }
+            Data::Choice(choice) => {
+                let print = |machine: &mut Self, case| machine.print(case).map(|()| Value::MISSING);
+                return self
+                    .each_case(
+                        choice.alternatives().iter().map(|(when, case)| (*when, case)),
+                        print,
+                    )
+                    .map(drop);
+            }
+            Data::Record(record) => match &record.action_text {
+                Some(text) => return self.print(text),
+                None => Body::Printed(display(value)),
+            },
+            _ if self.survey(value)? => Body::Printed(display(value)),
+            _ => {
+                return self
+                    .call_named("toString", std::slice::from_ref(value))
+                    .and_then(|text| self.print(&text));
+            }
+        };
+        self.write(Piece { when: self.local, site: self.site(), origin: value.origin, body })
+    }
+
+    pub(crate) fn call_named(&mut self, name: &str, args: &[Value]) -> Outcome<Value> {
+        match lookup(name, self.env.helm) {
+            Some(function) => self.lift(&Call { function, reach: Reach::Deep, args }),
+            None => Err(self.crash(format!("function {name:?} not defined"))),
+        }
+    }
+
+    /// The output of `action`, with conditions relative to the current context.
+    pub(crate) fn capture(
+        &mut self,
+        action: impl FnOnce(&mut Self) -> Outcome<()>,
+    ) -> Outcome<Vec<Piece>> {
+        let outer = (
+            take(&mut self.output),
+            replace(&mut self.local, Cond::TRUE),
+            replace(&mut self.skipping, Cond::FALSE),
+        );
+        self.captures += 1;
+        let outcome = action(self);
+        self.captures -= 1;
+        let pieces = take(&mut self.output);
+        (self.output, self.local, self.skipping) = outer;
+        outcome.map(|()| pieces)
+    }
+
+    /// What printing a value would write.
+    pub(crate) fn pieces(&mut self, value: &Value) -> Outcome<Vec<Piece>> {
+        self.capture(|machine| machine.print(value))
+    }
+
+    /// Pieces as a value: a plain string or a few of them, unless the pieces' own lines are worth keeping.
+    pub(crate) fn string(&mut self, mut pieces: Vec<Piece>) -> Outcome<Value> {
+        let size: usize = pieces.iter().filter_map(Piece::literal).map(|text| text.len()).sum();
+        if size > MAX_STRING {
+            return Err(
+                self.limit(format!("a string passes the limit of {} MiB", MAX_STRING >> 20))
+            );
+        }
+        if !self.positions {
+            return Ok(Text::from(pieces).uniform(Cond::TRUE).unwrap_or_default().into());
+        }
+        pieces.retain(|piece| {
+            !piece.when.is_false() && piece.literal().is_none_or(|text| !text.is_empty())
+        });
+        let is_one_line =
+            pieces.iter().all(|piece| piece.literal().is_some_and(|text| !text.contains(&b'\n')));
+        let text = Text::from(pieces);
+        if is_one_line && let Ok(variants) = text.variants(self.context, Budget::EAGER.variants) {
+            let origin = |when: Cond| {
+                let printed = text
+                    .pieces()
+                    .iter()
+                    .filter(|piece| piece.origin.is_some() && piece.when.intersects(when));
+                printed.fold(Origin::NONE, |joint, piece| self.either(joint, piece.origin))
+            };
+            let variant =
+                |(when, bytes): (Cond, Str)| (when, Value::from(bytes).with_origin(origin(when)));
+            return Ok(Value::choice(variants.into_iter().map(variant)));
+        }
+        let is_input = |piece: &Piece| {
+            piece.origin.is_some()
+                || piece.literal().is_some_and(|text| text.trim_ascii().is_empty())
+        };
+        let origin = match text.pieces().iter().all(is_input) {
+            true => text
+                .pieces()
+                .iter()
+                .fold(Origin::NONE, |joint, piece| self.either(joint, piece.origin)),
+            false => Origin::NONE,
+        };
+        Ok(Value::from(text).with_origin(origin))
+    }
+
+    pub(super) fn finish_file(&self, pieces: Vec<Piece>) -> Text {
+        let text = Text::from(pieces);
+        let pieces = match text.pieces().first().filter(|_| !self.positions) {
+            Some(first) => vec![first.with_literal(text.uniform(Cond::TRUE).unwrap_or_default())],
+            None => text.pieces().to_vec(),
+        };
+        without_no_value(pieces).into()
+    }
+}
+
+/// Helm deletes Go's marker for nil from each file and from each result of `tpl`.
+pub(super) fn without_no_value(mut pieces: Vec<Piece>) -> Vec<Piece> {
+    let marker = memmem::Finder::new(NO_VALUE);
+    for piece in &mut pieces {
+        let Some(text) = piece.literal().filter(|text| marker.find(text).is_some()) else {
+            continue;
+        };
+        let (mut kept, mut from) = (Vec::with_capacity(text.len()), 0);
+        for at in marker.find_iter(text) {
+            kept.extend_from_slice(&text[from..at]);
+            from = at + NO_VALUE.len();
+        }
+        kept.extend_from_slice(&text[from..]);
+        *piece = piece.with_literal(kept.into());
+    }
+    pieces
+}

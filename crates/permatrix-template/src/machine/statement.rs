@@ -1,0 +1,120 @@
+//! Statements and branches.
+
+use permatrix_value::{Cond, Data, Value};
+
+use super::{GuardKind, Machine, Outcome, Stop, Variable};
+use crate::guarded::join;
+use crate::syntax::ast::{self, Block, Node};
+
+impl Machine<'_> {
+    pub(super) fn execute(&mut self, nodes: &[Node], dot: &Value) -> Outcome<()> {
+        self.nested(|machine| {
+            machine.spend(nodes.len() + 1, 0)?;
+            for node in nodes {
+                let (uses, assignments) = (machine.unreported.len(), machine.assignments);
+                machine.statement(node, dot)?;
+                if machine.captures == 0 && machine.assignments == assignments {
+                    // The statement only wrote output, so nothing later depends on what it tested.
+                    machine.unreported.truncate(uses);
+                }
+                if machine.context.is_false() {
+                    break;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn statement(&mut self, node: &Node, dot: &Value) -> Outcome<()> {
+        match node {
+            Node::Text { text, line } => self.write_source(text, *line),
+            Node::Action(pipeline) => {
+                let value = self.pipeline(pipeline, dot)?;
+                self.move_to(pipeline.at);
+                if pipeline.targets.is_empty() { self.print(&value) } else { Ok(()) }
+            }
+            Node::If(block) => self.branch(block, dot, false),
+            Node::With(block) => self.branch(block, dot, true),
+            Node::Range(block) => self.range(block, dot),
+            Node::Template { name, argument, at } => {
+                let argument =
+                    argument.as_ref().map(|pipeline| self.pipeline(pipeline, dot)).transpose()?;
+                self.move_to(*at);
+                self.call_template(name, argument.unwrap_or_default())
+            }
+            Node::Break | Node::Continue => {
+                if matches!(node, Node::Break) {
+                    self.broken |= self.context;
+                }
+                self.skipping |= self.context;
+                self.assignments += 1;
+                self.context = Cond::FALSE;
+                Ok(())
+            }
+        }
+    }
+
+    fn branch(&mut self, block: &Block, dot: &Value, rebinds_dot: bool) -> Outcome<()> {
+        let value = self.pipeline(&block.test, dot)?;
+        self.move_to(block.test.at);
+        let (truth, site) = (self.test(&value), self.site());
+        let then = self.under(truth, |machine| {
+            let inner = rebinds_dot.then(|| value.within(machine.context));
+            machine.guarded(GuardKind::Then, site, |machine| {
+                machine.execute(&block.body, inner.as_ref().unwrap_or(dot))
+            })
+        })?;
+        let otherwise = self.under(!truth, |machine| match block.otherwise[..] {
+            [] => Ok(()),
+            _ => machine
+                .guarded(GuardKind::Else, site, |machine| machine.execute(&block.otherwise, dot)),
+        })?;
+        then.or(otherwise).ok_or(Stop::Failed)
+    }
+
+    fn slot(&mut self, variable: &ast::Variable) -> Outcome<usize> {
+        match variable {
+            ast::Variable::Slot(slot) => Ok(self.frame_start + slot),
+            ast::Variable::Undefined(name) => {
+                Err(self.crash(format!("undefined variable: {name}")))
+            }
+        }
+    }
+
+    pub(super) fn read(&mut self, variable: &ast::Variable) -> Outcome<Value> {
+        let slot = self.slot(variable)?;
+        Ok(self.variables[slot].value.clone())
+    }
+
+    /// Declares or assigns a variable. An assignment takes effect in the current context only.
+    pub(super) fn bind(
+        &mut self,
+        variable: &ast::Variable,
+        value: Value,
+        assigns: bool,
+    ) -> Outcome<()> {
+        let (slot, context) = (self.slot(variable)?, self.context);
+        self.assignments += 1;
+        let variable = &mut self.variables[slot];
+        if !assigns {
+            *variable = Variable { value, declared: context };
+        } else if variable.declared == context {
+            variable.value = value;
+        } else {
+            variable.value = join(context, value, std::mem::take(&mut variable.value));
+        }
+        Ok(())
+    }
+}
+
+/// Go unwraps a pipeline's result, after which nil absorbs fields instead of failing.
+pub(super) fn unwrap_nil(value: Value) -> Value {
+    value.map_alternatives(|case| {
+        matches!(case.data, Data::Nil).then(|| Value::MISSING.with_origin(case.origin))
+    })
+}
+
+/// Inside a collection, or as an argument, no value is nil.
+pub(crate) fn wrap_nil(value: Value) -> Value {
+    value.map_alternatives(|case| case.is_missing().then(|| Value::NIL.with_origin(case.origin)))
+}

@@ -1,0 +1,252 @@
+//! Running one template from another, and Helm's other functions that are not pure.
+
+use std::mem::replace;
+
+use memchr::memmem;
+use permatrix_value::{Body, Cond, Data, Map, Piece, Str, Text, Undecided, Value};
+
+use super::output::without_no_value;
+use super::statement::unwrap_nil;
+use super::{GuardKind, Machine, Outcome, Variable};
+use crate::guarded::{Budget, Reach, combinations, undecided};
+use crate::syntax::{Definition, ParsedFile};
+use crate::{FailureKind, Library, Usage};
+
+/// Helm's own limit on `include` calls of one name inside each other.
+const MAX_INCLUDE_DEPTH: usize = 1001;
+
+impl Machine<'_> {
+    pub(super) fn call_template(&mut self, name: &Str, dot: Value) -> Outcome<()> {
+        self.as_callee(|machine| machine.invoke(name, dot))
+    }
+
+    fn as_callee<T>(&mut self, action: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        let caller = self.here;
+        self.callers.push(caller);
+        let outcome =
+            self.guarded(GuardKind::Include, self.site(), |machine| machine.nested(action));
+        self.callers.pop();
+        self.here = caller;
+        outcome
+    }
+
+    pub(super) fn invoke(&mut self, name: &Str, dot: Value) -> Outcome<()> {
+        let library = self.library;
+        let local = self.overlays.iter().rev().find_map(|overlay| overlay.get(name)).cloned();
+        let definitions =
+            local.as_ref().or_else(|| library.get(name)).map_or(&[][..], |found| found);
+        if let [(Cond::TRUE, definition)] = definitions {
+            return self.enter(definition, dot);
+        }
+        let undefined = !Cond::any(definitions.iter().map(|(when, _)| *when));
+        let cases = definitions
+            .iter()
+            .map(|(when, definition)| (*when, Some(definition)))
+            .chain([(undefined, None)]);
+        self.each_case(cases, |machine, definition| match definition {
+            Some(definition) => machine.enter(definition, dot.clone()).map(|()| Value::MISSING),
+            None => Err(machine.crash(format!("no template {name:?} is defined"))),
+        })
+        .map(drop)
+    }
+
+    fn enter(&mut self, definition: &Definition, dot: Value) -> Outcome<()> {
+        let start = self.variables.len();
+        let outer =
+            (replace(&mut self.frame_start, start), replace(&mut self.file, definition.file));
+        let assignments = self.assignments;
+        self.variables.push(Variable { value: dot.clone(), declared: self.context });
+        self.variables.resize(
+            start + definition.template.slots,
+            Variable { value: Value::MISSING, declared: self.context },
+        );
+        let mutations = self.mutations;
+        let outcome = self.execute(&definition.template.nodes, &dot);
+        if self.mutations == mutations {
+            // The callee's variables end with it.
+            self.assignments = assignments;
+        }
+        self.variables.truncate(start);
+        (self.frame_start, self.file) = outer;
+        outcome
+    }
+
+    /// Runs `action` on each combination of plain strings that the arguments can be.
+    fn each_strings(
+        &mut self,
+        args: &[Value],
+        mut action: impl FnMut(&mut Self, &[Str]) -> Outcome<Value>,
+    ) -> Outcome<Value> {
+        let strings = |args: &[Value]| {
+            args.iter().map(|arg| arg.as_str().cloned()).collect::<Option<Vec<Str>>>()
+        };
+        if let Some(strings) = strings(args) {
+            return action(self, &strings);
+        }
+        match combinations(args, Reach::Top, self.context, Budget::FORCED) {
+            Ok(cases) => self.each_case(cases, |machine, args| match strings(&args) {
+                Some(strings) => action(machine, &strings),
+                None => Err(machine.crash("wrong type for value; expected string")),
+            }),
+            Err(why) => {
+                self.give_up(&why);
+                Ok(undecided(why))
+            }
+        }
+    }
+
+    fn run_text(&mut self, source: &Str, dot: &Value) -> Outcome<()> {
+        self.spend(source.len() / 16, 0)?;
+        let parsed = ParsedFile::parse(source, self.env.helm).map_err(|error| {
+            self.crash(format!("cannot parse the text given to tpl, line {}: {error}", error.line))
+        })?;
+        let mut overlay = Library::default();
+        overlay.add_defines(None, &parsed, Cond::TRUE);
+        let overlays = self.overlays.len();
+        self.overlays.extend((!parsed.defines.is_empty()).then_some(overlay));
+        let outcome = self.nested(|machine| {
+            machine.enter(&Definition { template: parsed.body, file: None }, dot.clone())
+        });
+        self.overlays.truncate(overlays);
+        outcome
+    }
+
+    /// `tpl` on guarded text. Pieces without an action pass through, so its variants are seldom needed.
+    fn run_guarded_text(&mut self, source: &Text, dot: &Value) -> Outcome<()> {
+        let pieces = match source.forced(self.context) {
+            Ok(pieces) => pieces,
+            Err(why) => return self.print_undecided(why),
+        };
+        if !pieces
+            .iter()
+            .filter_map(Piece::literal)
+            .any(|text| has_action(text) || text.ends_with(b"{"))
+        {
+            return self.print(&source.clone().into());
+        }
+        let stands_alone = |text: &Str| !text.ends_with(b"{") && is_self_contained(text, self);
+        if pieces.iter().filter_map(Piece::literal).all(stands_alone) {
+            for piece in pieces {
+                match piece.literal().filter(|text| has_action(text)) {
+                    Some(text) => self
+                        .under(piece.when, |machine| machine.run_piece(text, &piece, dot))
+                        .map(drop)?,
+                    None => self.print(&Text::from(vec![piece]).into())?,
+                }
+            }
+            return Ok(());
+        }
+        match source.variants(self.context, Budget::EAGER.variants) {
+            Ok(variants) => self
+                .each_case(variants, |machine, text| {
+                    machine.run_text(&text, dot).map(|()| Value::MISSING)
+                })
+                .map(drop),
+            Err(why) => self.print_undecided(why),
+        }
+    }
+
+    fn run_piece(&mut self, text: &Str, piece: &Piece, dot: &Value) -> Outcome<()> {
+        let start = self.output.len();
+        self.run_text(text, dot)?;
+        self.output[start..]
+            .iter_mut()
+            .for_each(|written| written.origin = written.origin.or(piece.origin));
+        Ok(())
+    }
+
+    fn print_undecided(&mut self, why: Undecided) -> Outcome<()> {
+        self.give_up(&why);
+        self.print(&undecided(why))
+    }
+}
+
+fn has_action(text: &[u8]) -> bool {
+    memmem::find(text, b"{{").is_some()
+}
+
+/// Whether the text means the same alone as among other text.
+fn is_self_contained(text: &Str, machine: &Machine<'_>) -> bool {
+    let trimmed = text.trim_ascii();
+    let reaches_out = trimmed.starts_with(b"{{-")
+        || trimmed.ends_with(b"-}}")
+        || memmem::find(text, b"define").is_some();
+    !has_action(text) || !reaches_out && ParsedFile::parse(text, machine.env.helm).is_ok()
+}
+
+pub(super) fn include(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+    let dot = unwrap_nil(args[1].clone());
+    let include = |machine: &mut Machine<'_>, names: &[Str]| {
+        let name = &names[0];
+        let depth = machine.include_depths.entry(name.clone()).or_default();
+        if *depth >= MAX_INCLUDE_DEPTH {
+            return Err(machine.crash(format!(
+                "{name:?} includes itself beyond the limit of {MAX_INCLUDE_DEPTH} levels"
+            )));
+        }
+        *depth += 1;
+        let pieces = machine.capture(|machine| machine.call_template(name, dot.clone()));
+        machine.include_depths.entry(name.clone()).and_modify(|depth| *depth -= 1);
+        machine.string(pieces?)
+    };
+    match args[0].as_str() {
+        Some(name) => include(machine, std::slice::from_ref(name)),
+        None => machine.each_strings(&args[..1], include),
+    }
+}
+
+pub(super) fn tpl(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+    let dot = unwrap_nil(args[1].clone());
+    machine.each_case(args[0].alternatives(machine.context), |machine, source| {
+        let mut pieces = match &source.data {
+            Data::Str(text) if !has_action(text) && memmem::find(text, b"<no value>").is_none() => {
+                return Ok(source.clone());
+            }
+            Data::Str(text) => machine.capture(|machine| machine.run_text(text, &dot))?,
+            _ => {
+                let text = Text::from(machine.pieces(source)?);
+                machine.capture(|machine| machine.run_guarded_text(&text, &dot))?
+            }
+        };
+        if !machine.positions {
+            let whole = Text::from(pieces.clone()).uniform(Cond::TRUE).unwrap_or_default();
+            pieces.truncate(1);
+            pieces.iter_mut().for_each(|piece| piece.body = Body::Printed(whole.clone()));
+        }
+        pieces.iter_mut().for_each(|piece| piece.origin = piece.origin.or(source.origin));
+        machine.string(without_no_value(pieces))
+    })
+}
+
+pub(super) fn required(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+    machine.each_case(args[1].alternatives(machine.context), |machine, value| {
+        let absent = match &value.data {
+            Data::Str(_) | Data::Text(_) | Data::Lazy(_) => !machine.truth(value),
+            _ => value.is_nil().into(),
+        };
+        let guess = if absent.is_false() {
+            Cond::FALSE
+        } else {
+            machine.notice(value.origin, || Usage::Required)
+        };
+        machine.under(absent - guess, |machine| fail(machine, &args[..1]))?;
+        Ok(value.clone())
+    })
+}
+
+pub(super) fn fail(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+    // The message of the first configuration stands for all.
+    let sample = machine.context.cheapest(|_, _| 1).unwrap_or_default();
+    let pieces = Text::from(machine.pieces(&args[0])?).forced(machine.context).unwrap_or_default();
+    let present =
+        pieces.iter().filter(|piece| piece.when.holds(&sample)).filter_map(Piece::literal);
+    let message: String = present.map(Str::text).collect();
+    Err(machine.stop(FailureKind::Refusal, message))
+}
+
+pub(super) fn lookup(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+    match machine.probe.filter(|_| machine.is_watched()) {
+        Some(probe) => machine.each_strings(args, |_, query| Ok(probe.lookup(query))),
+        None => Ok(Map::default().into()),
+    }
+}

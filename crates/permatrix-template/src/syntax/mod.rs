@@ -1,0 +1,49 @@
+//! From template text to a tree.
+
+pub(crate) mod ast;
+mod lexer;
+mod literal;
+mod parser;
+mod pipeline;
+
+use std::sync::Arc;
+
+use permatrix_value::{FileId, Helm, Str};
+
+use ast::{Position, Template};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct SyntaxError {
+    pub line: u32,
+    /// Bytes from the start of the file.
+    pub offset: u32,
+    pub message: String,
+}
+
+impl SyntaxError {
+    fn new(at: Position, message: impl Into<String>) -> SyntaxError {
+        SyntaxError { line: at.line, offset: at.offset, message: message.into() }
+    }
+}
+
+/// One parsed file: its own body and the templates that it defines. It can be shared between threads.
+#[derive(Debug)]
+pub struct ParsedFile {
+    pub(crate) body: Arc<Template>,
+    pub(crate) defines: Vec<(Str, Arc<Template>)>,
+}
+
+impl ParsedFile {
+    pub fn parse(source: &Str, helm: Helm) -> Result<ParsedFile, SyntaxError> {
+        parser::parse(source, helm)
+    }
+}
+
+/// A template together with the file that it was loaded as. One text may serve several aliases of a chart.
+#[derive(Clone, Debug)]
+pub(crate) struct Definition {
+    pub template: Arc<Template>,
+    /// `None` for text given to `tpl`, whose lines belong to no file.
+    pub file: Option<FileId>,
+}
