@@ -1,6 +1,6 @@
 use std::fmt::Display;
 
-use crate::Violation;
+use crate::{TemplateError, Violation};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -16,6 +16,9 @@ pub enum Error {
     /// Values that a schema forbids, each with the schema's file. Paths start at the root's values.
     #[error("the values do not satisfy the chart's schema{}", list(.0))]
     Schema(Vec<(String, Violation)>),
+    /// A template that does not parse, or fails.
+    #[error("{0}")]
+    Template(Box<TemplateError>),
 }
 
 impl Error {

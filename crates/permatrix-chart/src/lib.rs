@@ -1,10 +1,11 @@
 //! Loads Helm charts, merges their values and renders them.
 //!
 //! A [`Chart`] is loaded once. With [`UserValues`] and [`Settings`] it gives a [`Plan`]: the subcharts
-//! in use and the merged values. [`manifests`] turns the rendered files into what Helm prints.
+//! in use and the merged values. The [`Engine`] runs its templates, and [`manifests`] turns the rendered files into what Helm prints.
 
 mod chart;
 mod dependencies;
+mod engine;
 mod error;
 mod load;
 mod loose;
@@ -15,10 +16,12 @@ mod pattern;
 mod plan;
 mod schema;
 mod settings;
+mod sources;
 mod values;
 
 pub use chart::Chart;
 pub use dependencies::Subcharts;
+pub use engine::{Engine, Mode, Program, Rendered, RenderedFile, Step};
 pub use error::{Error, Result};
 pub use load::LoadOptions;
 pub use metadata::{Dependency, Maintainer, Metadata};
@@ -26,4 +29,5 @@ pub use objects::{built_in_api_versions, capabilities, kube_version, release};
 pub use plan::{Instance, Plan, is_partial};
 pub use schema::{Hints, Schema, Violation};
 pub use settings::{Settings, default_kube_version};
+pub use sources::{Place, SourceFile, Sources, TemplateError};
 pub use values::{UserValues, ValueFlags};
