@@ -1,0 +1,2 @@
+replicas: 3
+sources: [service, ingress]

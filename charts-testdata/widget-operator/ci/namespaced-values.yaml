@@ -1,0 +1,3 @@
+scope: namespace
+crds:
+  maintain: false
