@@ -1,12 +1,36 @@
 //! The flags that commands share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
+use permatrix_analysis::Source;
 use permatrix_chart::{Chart, LoadOptions, Settings, UserValues, ValueFlags};
 use permatrix_value::Helm;
 
 use crate::error::Result;
+
+/// What a report is about: a chart or manifests, and the release made of it.
+#[derive(Args, Clone, Debug)]
+#[command(about = None, long_about = None)]
+pub struct SourceArgs {
+    /// A chart's folder or .tgz; or plain manifests in a file, a folder, or - for standard input
+    pub chart: PathBuf,
+    /// The release's name [default: release-name]
+    #[arg(long, value_name = "NAME", help_heading = RELEASE)]
+    pub release: Option<String>,
+    #[command(flatten)]
+    pub helm: HelmArgs,
+}
+
+impl SourceArgs {
+    pub fn load(&self) -> Result<Source> {
+        Ok(Source::load(&self.chart, &self.helm.load_options())?)
+    }
+
+    pub fn settings(&self) -> Settings {
+        self.helm.settings(self.release.as_deref())
+    }
+}
 
 /// Helm's flags, with Helm's meaning.
 #[derive(Args, Clone, Debug)]
@@ -85,15 +109,18 @@ impl HelmArgs {
 
     /// Reads the values files, and standard input if one is `-`: call it once.
     pub fn user_values(&self) -> Result<UserValues> {
-        let flags = ValueFlags {
+        Ok(UserValues::new(&self.value_flags(), self.helm())?)
+    }
+
+    pub fn value_flags(&self) -> ValueFlags {
+        ValueFlags {
             files: self.values.clone(),
             set: self.set.clone(),
             set_string: self.set_string.clone(),
             set_json: self.set_json.clone(),
             set_file: self.set_file.clone(),
             set_literal: self.set_literal.clone(),
-        };
-        Ok(UserValues::new(&flags, self.helm())?)
+        }
     }
 
     pub fn settings(&self, release: Option<&str>) -> Settings {

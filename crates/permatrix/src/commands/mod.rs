@@ -1,5 +1,7 @@
 //! One module for each command, with its `Args` and its `run`.
 
+mod list;
+mod matrix;
 mod render;
 
 use clap::Subcommand;
@@ -8,6 +10,8 @@ use crate::error::Result;
 
 #[derive(Subcommand)]
 pub enum Command {
+    Matrix(matrix::Args),
+    List(list::Args),
     Render(render::Args),
 }
 
@@ -21,6 +25,8 @@ pub enum Outcome {
 impl Command {
     pub fn run(self) -> Result<Outcome> {
         match self {
+            Command::Matrix(args) => matrix::run(args),
+            Command::List(args) => list::run(args),
             Command::Render(args) => render::run(args),
         }
     }

@@ -1,9 +1,20 @@
 //! Reports go to standard output, and everything else to standard error.
 
+mod format;
+mod markup;
+mod permissions;
+mod shell;
+mod terminal;
+
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
 use crate::error::{Error, Result};
+pub use format::{Format, Report};
+pub use markup::{markdown, xml};
+pub use permissions::{Section, counted, sections};
+pub use shell::shell_line;
+pub use terminal::{Terminal, Tone, harmless};
 
 /// Writes a report. A reader that has had enough is no fault, and leaves the exit status as it is.
 pub fn print(report: impl AsRef<[u8]>) -> Result<()> {
@@ -29,18 +40,4 @@ fn diagnostic(level: &str, message: &str) {
     let lines: Vec<String> = message.lines().map(harmless).collect();
     // There is nowhere left to report a failure to write this.
     let _ = writeln!(io::stderr(), "{level}: {}", lines.join("\n  | "));
-}
-
-/// One line of text from a chart, with whatever could steer a terminal spelled out.
-pub fn harmless(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for character in text.chars() {
-        let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if character.is_control() || reorders {
-            safe.extend(character.escape_default());
-        } else {
-            safe.push(character);
-        }
-    }
-    safe
 }

@@ -1,0 +1,123 @@
+//! The permissions of one configuration.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use permatrix_chart::{Engine, Mode, Plan, Settings, Subcharts, UserValues, manifests};
+use permatrix_cond::Cond;
+use permatrix_rbac::{Grant, Objects, Permission, ReadOptions, resolve};
+use permatrix_value::{FileId, Helm, Site, Str};
+use serde::Serialize;
+
+use crate::{Error, Result, Source};
+
+/// A line of a file that is named from the chart's folder. Line 0 is the file as a whole.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct Location {
+    pub file: String,
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot {
+    /// Each with the rules that grant it, in order.
+    pub permissions: BTreeMap<Permission, Vec<Location>>,
+    /// What the reader should know, such as parts that the API server would refuse.
+    pub warnings: Vec<String>,
+}
+
+/// Takes snapshots of one source. Threads can share it, and each template is parsed once.
+pub enum Renderer<'s> {
+    Chart(Engine<'s>),
+    Manifests(&'s [(String, Str)]),
+}
+
+impl<'s> Renderer<'s> {
+    pub fn new(source: &'s Source, helm: Helm) -> Renderer<'s> {
+        match source {
+            Source::Chart(chart) => Renderer::Chart(Engine::new(chart, helm)),
+            Source::Manifests(files) => Renderer::Manifests(files),
+        }
+    }
+
+    /// Fails wherever Helm would refuse the configuration.
+    pub fn snapshot(&self, values: &UserValues, settings: &Settings) -> Result<Snapshot> {
+        match self {
+            Renderer::Chart(engine) => of_chart(engine, values, settings),
+            Renderer::Manifests(files) if values.paths().is_empty() => {
+                of_manifests(files, settings)
+            }
+            Renderer::Manifests(_) => {
+                Err(Error::invalid("values need a chart, and this is plain manifests"))
+            }
+        }
+    }
+}
+
+fn of_chart(engine: &Engine, values: &UserValues, settings: &Settings) -> Result<Snapshot> {
+    let plan = Plan::new(engine.chart(), values, settings, Subcharts::AsConfigured)?;
+    plan.validate()?;
+    let rendered = engine.render(&plan, Mode::Report)?;
+    // Helm refuses a chart for a broken document of any kind.
+    let options = manifests::Options { helm: settings.helm, ..manifests::Options::default() };
+    manifests::print(&rendered.texts(), &options)?;
+
+    let keeps_hook = |annotation: &str| !manifests::is_dropped_hook(annotation);
+    let mut objects =
+        Objects::new(ReadOptions { keeps_hook, ..ReadOptions::new(&settings.namespace) });
+    for file in rendered.files.iter().filter(|file| manifests::is_manifest_file(&file.path)) {
+        objects.add_text(&file.text, Cond::TRUE);
+    }
+    Snapshot::new(&objects, plan.unchecked_schemas(), |file| &rendered.sources.get(file).path)
+}
+
+fn of_manifests(files: &[(String, Str)], settings: &Settings) -> Result<Snapshot> {
+    let mut objects = Objects::new(ReadOptions::new(&settings.namespace));
+    let mut any_object = false;
+    for (id, (name, content)) in (0..).zip(files) {
+        let documents = permatrix_yaml::parse(content, FileId(id))
+            .map_err(|error| Error::at(Location { file: name.clone(), line: error.line }, error))?;
+        for document in &documents {
+            any_object |= !document.get("kind").is_empty();
+            objects.add_node(document, Cond::TRUE);
+        }
+    }
+    let nothing = (!any_object).then(|| "the input has no Kubernetes objects".to_owned());
+    Snapshot::new(&objects, nothing.into_iter().collect(), |file| &files[file.0 as usize].0)
+}
+
+impl Snapshot {
+    fn new<'a>(
+        objects: &Objects,
+        mut warnings: Vec<String>,
+        path: impl Fn(FileId) -> &'a str,
+    ) -> Result<Snapshot> {
+        let locate = |site: Site| Location { file: path(site.file).to_owned(), line: site.line };
+        let grants = resolve(objects);
+        // With nothing left to vary, only a limit leaves something undecided.
+        if let Some((_, site, reason)) = grants.undecided.first() {
+            return Err(Error::at(locate(*site), reason));
+        }
+        warnings.extend(grants.malformed.iter().map(|(_, site, fault)| {
+            format!("{}: {fault}; the API server would refuse this object", locate(*site))
+        }));
+        let sources = |grant: Grant| {
+            let mut lines: Vec<Location> = grant.ways.iter().map(|way| locate(way.site)).collect();
+            lines.sort();
+            lines.dedup();
+            lines
+        };
+        let permissions =
+            grants.permissions.into_iter().map(|(held, grant)| (held, sources(grant)));
+        Ok(Snapshot { permissions: permissions.collect(), warnings })
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.line {
+            0 => out.write_str(&self.file),
+            line => write!(out, "{}:{line}", self.file),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! What a command is pointed at.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use permatrix_chart::{Chart, LoadOptions};
+use permatrix_value::{MAX_STRING, Str};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::{Error, Result};
+
+const CHART_FILE: &str = "Chart.yaml";
+
+pub enum Source {
+    Chart(Box<Chart>),
+    /// Files with their contents. Those of a folder are named from there.
+    Manifests(Vec<(String, Str)>),
+}
+
+impl Source {
+    /// Reads a chart's folder or archive, or else manifests; `-` is standard input.
+    pub fn load(path: &Path, options: &LoadOptions) -> Result<Source> {
+        let name = path.to_string_lossy();
+        if name == "-" {
+            return Ok(Source::Manifests(vec![("-".into(), read("-", Ok(io::stdin()))?)]));
+        }
+        let is_folder = path.metadata().map_err(|error| Error::file(&name, error))?.is_dir();
+        let is_chart = match is_folder {
+            // A folder that only lacks its Chart.yaml should be told so.
+            true => path.join(CHART_FILE).exists() || looks_like_chart(path),
+            false => has_extension(path, &["tgz", "gz"]),
+        };
+        if is_chart {
+            Ok(Source::Chart(Box::new(Chart::load(path, options)?)))
+        } else if is_folder {
+            manifests_below(path).map(Source::Manifests)
+        } else {
+            Ok(Source::Manifests(vec![(name.to_string(), read_manifest(path)?)]))
+        }
+    }
+}
+
+fn looks_like_chart(folder: &Path) -> bool {
+    folder.join("templates").is_dir() && folder.join("values.yaml").exists()
+}
+
+pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|one| own.eq_ignore_ascii_case(one)))
+}
+
+fn manifests_below(folder: &Path) -> Result<Vec<(String, Str)>> {
+    let is_visible = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+    };
+    let mut files = Vec::new();
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    for entry in walk.into_iter().filter_entry(is_visible) {
+        let entry = entry.map_err(|error| Error::file(folder.display(), error))?;
+        let path = entry.path();
+        if entry.file_type().is_file() && has_extension(path, &["yaml", "yml", "json"]) {
+            let name = path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into_owned();
+            files.push((name, read_manifest(path)?));
+        }
+    }
+    if files.is_empty() {
+        return Err(Error::file(folder.display(), "has no Chart.yaml, and no manifests either"));
+    }
+    Ok(files)
+}
+
+fn read_manifest(path: &Path) -> Result<Str> {
+    if path.ends_with(CHART_FILE) {
+        return Err(Error::file(path.display(), "is part of a chart; name that chart's folder"));
+    }
+    read_file(path)
+}
+
+pub(crate) fn read_file(path: &Path) -> Result<Str> {
+    read(&path.to_string_lossy(), File::open(path))
+}
+
+fn read(name: &str, input: io::Result<impl Read>) -> Result<Str> {
+    let mut content = Vec::new();
+    input
+        .and_then(|input| input.take(MAX_STRING as u64 + 1).read_to_end(&mut content))
+        .map_err(|error| Error::file(name, error))?;
+    if content.len() > MAX_STRING {
+        return Err(Error::file(
+            name,
+            format!("larger than the limit of {} MiB", MAX_STRING >> 20),
+        ));
+    }
+    Ok(content.into())
+}

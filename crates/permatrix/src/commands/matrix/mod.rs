@@ -1,0 +1,87 @@
+mod junit;
+mod report;
+
+use std::collections::BTreeSet;
+
+use clap::ValueEnum;
+use permatrix_analysis::{Matrix, Renderer, ScenarioFlags, Source};
+
+use super::Outcome;
+use crate::args::SourceArgs;
+use crate::error::{Error, Result};
+use crate::in_parallel;
+use crate::output::{self, Format};
+
+/// Show the permissions that are not the same in all scenarios
+///
+/// Without --scenario or --vary, the scenarios are the chart's defaults and its ci/*-values.yaml.
+#[derive(clap::Args)]
+#[command(
+    mut_arg("chart", |chart| chart.help("A chart's folder or .tgz")),
+    after_help = "\
+Examples:
+  permatrix matrix ./chart --vary rbac.create --vary mode=cluster,namespace
+  permatrix matrix ./chart --scenario 'env/*.yaml' --fail-on-diff"
+)]
+pub struct Args {
+    /// A values file, a folder of them, or a glob. A single file is compared with the defaults
+    #[arg(long, value_name = "FILE")]
+    scenario: Vec<String>,
+    /// Try each of these values, in every combination; a bare PATH means true,false
+    #[arg(long, value_name = "PATH[=A,B]")]
+    vary: Vec<String>,
+    /// Exit 1 if a permission differs or a scenario fails to render
+    #[arg(long)]
+    fail_on_diff: bool,
+    /// How to print the report
+    #[arg(long, default_value = "table")]
+    format: MatrixFormat,
+    #[command(flatten)]
+    source: SourceArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum MatrixFormat {
+    Table,
+    #[value(alias = "md")]
+    Markdown,
+    Json,
+    Yaml,
+    Junit,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let source = args.source.load()?;
+    let Source::Chart(chart) = &source else {
+        return Err(Error::new(
+            "plain manifests have no values to vary; `permatrix list` reads them",
+        ));
+    };
+    let settings = args.source.settings();
+    let flags = ScenarioFlags {
+        shared: args.source.helm.value_flags(),
+        files: args.scenario,
+        vary: args.vary,
+    };
+    let (scenarios, warnings) = flags.scenarios(chart, &settings)?;
+    warnings.iter().for_each(output::warning);
+    let renderer = Renderer::new(&source, settings.helm);
+    let matrix = in_parallel(|| Matrix::new(&renderer, scenarios, &settings))?;
+    let warnings: BTreeSet<_> = matrix.scenarios.iter().flat_map(|run| &run.warnings).collect();
+    warnings.into_iter().for_each(output::warning);
+
+    match args.format {
+        MatrixFormat::Table => Format::Table.print(&matrix),
+        MatrixFormat::Markdown => Format::Markdown.print(&matrix),
+        MatrixFormat::Json => Format::Json.print(&matrix),
+        MatrixFormat::Yaml => Format::Yaml.print(&matrix),
+        MatrixFormat::Junit => {
+            output::print(junit::render(&matrix, &chart.metadata.name, args.fail_on_diff)?)
+        }
+    }?;
+    if matrix.columns.is_empty() {
+        return Err(Error::new("no scenario renders"));
+    }
+    let alike = matrix.permissions.is_empty() && matrix.failures().next().is_none();
+    Ok(if args.fail_on_diff && !alike { Outcome::GateTripped } else { Outcome::Passed })
+}
