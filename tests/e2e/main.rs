@@ -1,4 +1,5 @@
 //! Runs the binary as a user would. One module for each command.
 
 mod cli;
+mod render;
 mod support;

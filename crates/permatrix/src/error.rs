@@ -1,5 +1,7 @@
 use std::fmt;
 
+use permatrix_chart::TemplateError;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A fault in the input or the call. Any error converts to one with `?`.
@@ -9,6 +11,14 @@ pub struct Error(Box<dyn std::error::Error + Send + Sync>);
 impl Error {
     pub fn new(message: impl fmt::Display) -> Error {
         Error(message.to_string().into())
+    }
+
+    /// The failing template, if that is the cause.
+    pub fn template(&self) -> Option<&TemplateError> {
+        match self.0.downcast_ref()? {
+            permatrix_chart::Error::Template(error) => Some(error),
+            _ => None,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use permatrix_chart::{Plan, Subcharts, manifests};
+use permatrix_chart::{Engine, Mode, Plan, Subcharts, manifests};
 
 use super::Outcome;
 use crate::args::HelmArgs;
@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let plan = Plan::new(&chart, &args.helm.user_values()?, &settings, Subcharts::AsConfigured)?;
     plan.validate()?;
     plan.unchecked_schemas().iter().for_each(output::warning);
-    chart.check_kube_version(settings.cluster_version())?;
+    let rendered = Engine::new(&chart, settings.helm).render(&plan, Mode::Exact)?;
     let options = manifests::Options {
         helm: settings.helm,
         show_only: args.show_only,
@@ -50,9 +50,6 @@ pub fn run(args: Args) -> Result<Outcome> {
         no_hooks: args.no_hooks,
         skip_tests: args.skip_tests,
     };
-    if plan.instances.iter().any(|instance| instance.templates().next().is_some()) {
-        return Err(crate::error::Error::new("this build cannot run templates"));
-    }
-    output::print(manifests::print(&[], &options)?)?;
+    output::print(manifests::print(&rendered.texts(), &options)?)?;
     Ok(Outcome::Passed)
 }

@@ -1,5 +1,6 @@
 //! Reports go to standard output, and everything else to standard error.
 
+mod excerpt;
 mod format;
 mod markup;
 mod permissions;
@@ -33,6 +34,9 @@ pub fn warning(message: impl Display) {
 
 pub fn error(error: &Error) {
     diagnostic("error", &error.to_string());
+    if let Some(excerpt) = error.template().and_then(excerpt::of_failure) {
+        let _ = writeln!(io::stderr(), "{excerpt}");
+    }
 }
 
 /// Later lines stand behind a bar, so that none from a chart can pass for a command to a CI runner.

@@ -1,0 +1,41 @@
+//! The source line at which a template failed, and the includes that led there.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use permatrix_chart::{Place, TemplateError};
+
+use super::harmless;
+
+/// Runaway recursion has a thousand callers that say nothing new.
+const MAX_CALLERS: usize = 12;
+
+pub fn of_failure(error: &TemplateError) -> Option<String> {
+    let (place, callers) = error.places.split_first()?;
+    let (before, after) = split_line(place);
+    let word = after.split([' ', '}']).next().unwrap_or_default();
+    let snippet = Snippet::source(format!("{before}{after}"))
+        .path(harmless(&place.file.path))
+        .line_start(place.line as usize)
+        .annotation(AnnotationKind::Primary.span(before.len()..before.len() + word.len()));
+
+    let mut notes: Vec<String> = (callers.iter())
+        .map(|caller| format!("included from {}:{}", harmless(&caller.file.path), caller.line))
+        .collect();
+    if notes.len() > MAX_CALLERS {
+        let omitted = MAX_CALLERS - 2..notes.len() - 1;
+        let summary = format!("and {} more", omitted.len());
+        notes.splice(omitted, [summary]);
+    }
+    let notes = notes.into_iter().map(|note| Level::NOTE.message(note));
+    let group = Group::with_level(Level::ERROR).element(snippet).elements(notes);
+    Some(Renderer::plain().render(&[group]))
+}
+
+/// The place's line, fit for a terminal: what comes before the place, and the rest.
+fn split_line(place: &Place) -> (String, String) {
+    let text = &place.file.text;
+    let (before, after) = text.split_at(place.offset.min(text.len()));
+    let before = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+    let after = after.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let show = |bytes| harmless(&String::from_utf8_lossy(bytes).replace('\t', "    "));
+    (show(before), show(after.trim_ascii_end()))
+}
