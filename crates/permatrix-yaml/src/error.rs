@@ -1,5 +1,7 @@
 use permatrix_value::{MAX_DEPTH, MAX_ITEMS};
 
+const UNKNOWN_ANCHOR: &str = "unknown anchor";
+
 /// Why YAML could not be read or written. It displays as the message alone.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -18,6 +20,14 @@ impl Error {
 
     pub(crate) fn limit(line: u32, message: String) -> Error {
         Error { line, message, is_limit: true }
+    }
+
+    pub(crate) fn unknown_anchor(line: u32, name: &str) -> Error {
+        Error::new(line, format!("{UNKNOWN_ANCHOR} '{name}' referenced"))
+    }
+
+    pub(crate) fn is_unknown_anchor(&self) -> bool {
+        self.message.starts_with(UNKNOWN_ANCHOR)
     }
 
     pub(crate) fn too_deep(line: u32) -> Error {

@@ -50,6 +50,10 @@ impl Node {
         Node::new(site, Kind::Scalar(Scalar::Null))
     }
 
+    pub(crate) fn unknown(site: Site, reason: impl Into<String>) -> Node {
+        Node::new(site, Kind::Unknown(reason.into()))
+    }
+
     /// One node from alternatives under disjoint conditions. With none, it is null.
     pub(crate) fn choice(site: Site, mut alternatives: Vec<(Cond, Node)>) -> Node {
         alternatives.retain(|(when, _)| !when.is_false());

@@ -104,7 +104,7 @@ impl Composer<'_> {
         match self.anchors.get(name) {
             Some(Some(node)) => charge(node, depth, line, &mut self.copied).map(|()| node.clone()),
             Some(None) => Err(Error::new(line, format!("anchor '{name}' value contains itself"))),
-            None => Err(Error::new(line, format!("unknown anchor '{name}' referenced"))),
+            None => Err(Error::unknown_anchor(line, name)),
         }
     }
 

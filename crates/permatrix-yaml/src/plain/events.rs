@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use libyaml_safer::{Event, EventData, Parser, ScalarStyle};
+use libyaml_safer::{Event, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
 
 use crate::Error;
 
@@ -31,7 +31,7 @@ impl<'a> Input<'a> {
         if text.contains("\\'") {
             text = text.replace("\\'", QUOTE_ESCAPE).into();
         }
-        if let Some(marked) = mark_tags_before_commas(&text) {
+        if let Some(marked) = insert_markers(&text) {
             text = marked.into();
         }
         let (marked, closed) = (text.len() > length, !text.ends_with('\n'));
@@ -45,18 +45,20 @@ impl<'a> Input<'a> {
         let mut parser = Parser::new();
         parser.set_encoding(libyaml_safer::Encoding::Utf8);
         parser.set_input(self.text.as_bytes());
-        Events { input: self, parser }
+        Events { input: self, parser, flow_depth: 0 }
     }
 }
 
 pub(super) struct Events<'a> {
     input: &'a Input<'a>,
     parser: Parser<&'a [u8]>,
+    flow_depth: usize,
 }
 
 impl Events<'_> {
     pub(super) fn next(&mut self) -> Result<Event, Error> {
         let mut event = self.parser.parse().map_err(|error| self.describe(&error))?;
+        self.refuse_as_go_does(&event)?;
         if let EventData::Scalar { value, style, .. } = &mut event.data {
             let is_block = matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
             let is_last = event.end_mark.index as usize == self.input.text.len();
@@ -69,6 +71,33 @@ impl Events<'_> {
             }
         }
         Ok(event)
+    }
+
+    fn refuse_as_go_does(&mut self, event: &Event) -> Result<(), Error> {
+        let refuse = |message| Err(Error::new(event.start_mark.line as u32 + 1, message));
+        match &event.data {
+            EventData::SequenceStart { style: SequenceStyle::Flow, .. }
+            | EventData::MappingStart { style: MappingStyle::Flow, .. } => self.flow_depth += 1,
+            EventData::SequenceEnd | EventData::MappingEnd => {
+                self.flow_depth = self.flow_depth.saturating_sub(1);
+            }
+            EventData::Scalar { value, style: ScalarStyle::Plain, .. }
+                if self.flow_depth > 0 && value.contains('?') =>
+            {
+                return refuse("did not find expected ',' before '?' between brackets");
+            }
+            EventData::Scalar { value, style: ScalarStyle::DoubleQuoted, .. }
+                if value.contains('/') =>
+            {
+                let span = event.start_mark.index as usize..event.end_mark.index as usize;
+                let source = self.input.text.get(span).unwrap_or_default();
+                if source.split("\\\\").any(|part| part.contains("\\/")) {
+                    return refuse("found unknown escape character");
+                }
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     fn describe(&self, error: &libyaml_safer::Error) -> Error {
@@ -105,17 +134,40 @@ pub(crate) fn is_allowed(character: char) -> bool {
     matches!(character, ' '..='~' | '\n' | '\t' | '\r' | '\u{85}' | '\u{a0}'..='\u{fffd}' | '\u{10000}'..)
 }
 
-/// libyaml panics on `[!tag, x]`. With a marker in the tag it reports the error that Go does.
-fn mark_tags_before_commas(text: &str) -> Option<String> {
+/// Whether the text is valid, with no line break but `\n` and no byte order mark.
+pub(crate) fn is_ordinary_text(bytes: &[u8]) -> bool {
+    let is_ordinary = |character| {
+        is_allowed(character)
+            && !matches!(character, '\r' | '\u{85}' | '\u{2028}' | '\u{2029}' | '\u{feff}')
+    };
+    // Without an early exit, the check of a chunk compiles to vector instructions.
+    let is_ascii = |chunk: &[u8]| {
+        chunk.iter().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n'))
+    };
+    bytes.chunks(256).all(is_ascii)
+        || str::from_utf8(bytes).is_ok_and(|text| text.chars().all(is_ordinary))
+}
+
+/// Puts a marker wherever it makes libyaml do what Go does.
+fn insert_markers(text: &str) -> Option<String> {
     let in_tag = |c: char| c.is_ascii_alphanumeric() || "-_;/?:@&=+$.%~*'()".contains(c);
     let (mut marked, mut copied) = (String::new(), 0);
-    for comma in memchr::memchr_iter(b',', text.as_bytes()) {
-        let before = text[..comma].trim_end_matches(in_tag);
-        if before.ends_with('!') || text[..comma].ends_with('>') {
-            marked.push_str(&text[copied..before.len()]);
-            marked.push(MARKER);
-            copied = before.len();
-        }
+    for (at, found) in text.match_indices([',', ']', '}', '\u{feff}']) {
+        let before = &text[..at];
+        let tag = (found == ",").then(|| before.trim_end_matches(in_tag));
+        let place = match (tag, before.as_bytes()) {
+            // libyaml skips a byte order mark at the start of any line.
+            (_, [.., b'\n']) if found == "\u{feff}" => at,
+            // It panics on `[!tag, x]` and `[!<tag>, x]`.
+            (Some(tag), _) if tag.ends_with('!') => tag.len(),
+            (Some(_), [.., b'>']) => at,
+            // It refuses `[system:]`.
+            (_, [.., last, b':']) if !b" \t\n\"'[]{},".contains(last) => at,
+            _ => continue,
+        };
+        marked.push_str(&text[copied..place]);
+        marked.push(MARKER);
+        copied = place;
     }
     (copied > 0).then(|| marked + &text[copied..])
 }

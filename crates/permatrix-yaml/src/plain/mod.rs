@@ -10,7 +10,7 @@ use permatrix_value::{FileId, Origin, Site, Value};
 
 use crate::{Error, Node};
 
-pub(crate) use events::is_allowed;
+pub(crate) use events::{is_allowed, is_ordinary_text};
 pub(crate) use scalar::replace_invalid;
 
 /// Tells where the text being parsed came from.
@@ -27,12 +27,12 @@ impl Places for FileId {
 
 /// Every document of a stream.
 pub fn parse(bytes: &[u8], file: FileId) -> Result<Vec<Node>, Error> {
-    compose::documents(bytes, &file, usize::MAX)
+    parse_placed(bytes, &file, usize::MAX)
 }
 
 /// The first document, or null if there is none. What follows it is not read.
 pub fn parse_first(bytes: &[u8], file: FileId) -> Result<Node, Error> {
-    parse_placed(bytes, &file)
+    Ok(parse_placed(bytes, &file, 1)?.pop().unwrap_or(Node::null(Site::new(file, 1))))
 }
 
 /// The first document, as `fromYaml` sees it.
@@ -40,7 +40,11 @@ pub fn parse_value(bytes: &[u8]) -> Result<Value, Error> {
     Ok(parse_first(bytes, FileId::default())?.to_value())
 }
 
-pub(crate) fn parse_placed(bytes: &[u8], places: &dyn Places) -> Result<Node, Error> {
-    let first = compose::documents(bytes, places, 1)?.pop();
-    Ok(first.unwrap_or_else(|| Node::null(places.at(0, 0..0).0)))
+/// The first `most` documents.
+pub(crate) fn parse_placed(
+    bytes: &[u8],
+    places: &dyn Places,
+    most: usize,
+) -> Result<Vec<Node>, Error> {
+    compose::documents(bytes, places, most)
 }

@@ -23,6 +23,8 @@ use string::{StringWriter, is_break};
 const STRING_VARIANTS: usize = 64;
 /// A longer key is written as `? key`.
 const SIMPLE_KEY_BYTES: usize = 128;
+const JSON_KEY_CHARS: usize = 1022;
+const NEXT_LINE: char = '\u{85}';
 
 pub fn to_yaml(value: &Value) -> Result<Str, Error> {
     Ok(write(value, Cond::TRUE, Dialect::Compact, false)?.into_string().into())
@@ -190,6 +192,16 @@ impl Writer {
         }
     }
 
+    /// Read back from JSON, a key must stay on one line and within YAML's look-ahead.
+    fn key_text(&self, bytes: &[u8]) -> Result<String, Error> {
+        let text = replace_invalid(bytes);
+        let is_unreadable = text.contains(NEXT_LINE) || text.chars().count() > JSON_KEY_CHARS;
+        if self.dialect == Dialect::Compact && is_unreadable {
+            return Err(Error::new(0, "did not find expected ',' or '}'"));
+        }
+        Ok(self.text(bytes)?.into())
+    }
+
     /// Starts the line of an entry or item, if it can be present. `earlier` is where another came before.
     fn member(&mut self, value: &Value, slot: Slot, earlier: &mut Cond) -> Option<Slot> {
         let (scope, presence) = (self.context & slot.when, value.presence());
@@ -230,7 +242,7 @@ impl Writer {
         origin: Origin,
         slot: Slot,
     ) -> Result<(), Error> {
-        let named = entries.into_iter().map(|(key, value)| Ok((self.text(key)?.into(), value)));
+        let named = entries.into_iter().map(|(key, value)| Ok((self.key_text(key)?, value)));
         let mut earlier = Cond::FALSE;
         for (key, value) in order::sort(named.collect::<Result<_, Error>>()?, self.dialect) {
             if let Some(member) = self.member(value, slot, &mut earlier) {
@@ -272,7 +284,6 @@ fn json_number(number: f64) -> Result<String, Error> {
 
 /// JSON leaves U+0085 unescaped, and YAML folds it like any line break between quotes.
 fn fold_next_lines(text: &str) -> String {
-    const NEXT_LINE: char = '\u{85}';
     let (mut folded, mut rest) = (String::new(), text);
     while let Some((line, after)) = rest.split_once(NEXT_LINE) {
         folded.push_str(line.trim_end_matches(' '));

@@ -79,7 +79,7 @@ impl StringWriter<'_> {
                 self.put('\'');
             }
             Style::DoubleQuoted => self.double_quoted(text),
-            Style::Literal => self.literal(text, dialect),
+            Style::Literal => self.literal(text),
         }
     }
 
@@ -157,7 +157,7 @@ impl StringWriter<'_> {
     }
 
     /// The last line break is left to whatever comes next.
-    fn literal(&mut self, text: &str, dialect: Dialect) {
+    fn literal(&mut self, text: &str) {
         self.out.push('|');
         if text.starts_with(|first| first == ' ' || is_break(first)) {
             self.out.push('2');
@@ -167,10 +167,7 @@ impl StringWriter<'_> {
             Some(rest) if rest.is_empty() || rest.ends_with(is_break) => self.out.push('+'),
             Some(_) => {}
         }
-        // The pretty writer loses a leading line break: it ends the header with it.
-        if dialect == Dialect::Compact || !text.starts_with(is_break) {
-            self.out.push('\n');
-        }
+        self.out.push('\n');
         for line in text.split_inclusive(is_break) {
             if !line.starts_with(is_break) {
                 self.pad();

@@ -1,0 +1,150 @@
+//! Documents of guarded text, and what can be asked of them.
+
+use std::borrow::Cow;
+
+use permatrix_cond::Configuration;
+use permatrix_value::{Body, Cond, MAX_DEPTH, Piece, Site, Str, Text};
+use smallvec::smallvec;
+
+use super::VARIANTS;
+use super::fragment::Fragment;
+use super::line::{End, Line, Mark};
+use super::lines::{force, lines};
+use super::reader::Reader;
+use super::split::split;
+use crate::{Node, Select};
+
+/// The most variants of one node that are searched for syntax errors.
+const CHECKED_VARIANTS: usize = 32;
+
+/// One document of a template's output, in every configuration that has it.
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub when: Cond,
+    pub site: Site,
+    lines: Vec<Line>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub when: Cond,
+    pub site: Site,
+    pub message: String,
+}
+
+/// The documents of one template's output, as Helm splits it. Text that cannot be worked out, and may
+/// hold separators, makes one document that reads as unknown.
+pub fn documents(text: &Text, context: Cond) -> Vec<Document> {
+    let groups = split(lines(text.pieces(), context).0, context).into_iter();
+    groups
+        .map(|group| Document {
+            when: group.when,
+            site: group.content[0].site(),
+            lines: group.content,
+        })
+        .collect()
+}
+
+/// The first document, as `fromYaml` reads it, and where the text is invalid YAML. There the node is
+/// meaningless.
+pub fn read(text: &Text, context: Cond) -> (Node, Cond) {
+    let site = text.pieces().first().map(|piece| piece.site).unwrap_or_default();
+    if context.is_false() {
+        return (Node::null(site), Cond::FALSE);
+    }
+    let (mut lines, unbroken) =
+        lines(&forced(text.pieces().to_vec(), |when| when.intersects(context)), context);
+    if !unbroken.is_false() {
+        let marks = smallvec![Mark { site, ..Mark::default() }];
+        lines.push(Line { when: unbroken, text: Str::default(), marks, end: End::Unbroken });
+    }
+    let document = Document { when: context, site, lines };
+    let (node, faults) = document.settle(&Select::All, VARIANTS, |_| true);
+    (node, Cond::any(faults.iter().map(|fault| fault.when)))
+}
+
+/// The relevant pieces, with each lazy one worked out if it can be.
+fn forced(mut pending: Vec<Piece>, is_relevant: impl Fn(Cond) -> bool) -> Vec<Piece> {
+    let mut pieces = Vec::with_capacity(pending.len());
+    pending.reverse();
+    while let Some(piece) = pending.pop() {
+        if is_relevant(piece.when) {
+            match piece.literal().is_none().then(|| piece.force()) {
+                Some(Ok(parts)) => pending.extend(parts.into_iter().rev()),
+                _ => pieces.push(piece),
+            }
+        }
+    }
+    pieces
+}
+
+impl Document {
+    /// The selected parts. Where the document is invalid YAML, they are unknown or meaningless.
+    pub fn read(&self, select: &Select) -> Node {
+        self.settle(select, VARIANTS, |_| true).0
+    }
+
+    /// Conditions under which the document is invalid YAML. Of the lazy pieces, only serialised values
+    /// are searched, so there may be more.
+    pub fn syntax_errors(&self) -> Vec<SyntaxError> {
+        let is_serialized = |piece: &Piece| matches!(&piece.body, Body::Lazy { text, .. } if text.serialized().is_some());
+        let (_, faults) = self
+            .settle(&Select::All, CHECKED_VARIANTS, |line| line.rest().iter().any(is_serialized));
+        let mut errors: Vec<SyntaxError> = Vec::new();
+        for fault in faults {
+            let Some(message) = self.confirm(fault.when) else { continue };
+            match errors.iter_mut().find(|known| known.site == fault.site) {
+                Some(known) => known.when |= fault.when,
+                None => errors.push(SyntaxError { message, ..fault }),
+            }
+        }
+        errors
+    }
+
+    /// Reads the document until no lazy piece that may be forced is in the way.
+    fn settle(
+        &self,
+        select: &Select,
+        budget: usize,
+        may_force: impl Fn(&Line) -> bool,
+    ) -> (Node, Vec<SyntaxError>) {
+        let (mut lines, mut rounds) = (Cow::Borrowed(&self.lines[..]), 0);
+        loop {
+            let mut reader = Reader::new(&lines, budget);
+            let node = reader.document(self.when, select, self.site);
+            let Reader { mut wanted, faults, .. } = reader;
+            wanted.retain(|index| may_force(&lines[*index]));
+            if wanted.is_empty() || rounds == MAX_DEPTH {
+                return (node, faults);
+            }
+            let mut next = Vec::with_capacity(lines.len());
+            for (index, line) in lines.iter().enumerate() {
+                if wanted.contains(&index) {
+                    next.extend(force(line))
+                } else {
+                    next.push(line.clone())
+                }
+            }
+            (lines, rounds) = (next.into(), rounds + 1);
+        }
+    }
+
+    /// What the real parser says of the whole document in one of these configurations, if it fails.
+    fn confirm(&self, when: Cond) -> Option<String> {
+        let witness = when.cheapest(|_, _| 1)?;
+        let lines = self.lines_at(&witness);
+        let (_, error) =
+            Fragment(lines.iter().map(|line| (line, 0)).collect()).parse(false).err()?;
+        (!error.is_limit).then_some(error.message)
+    }
+
+    /// The lines of one configuration. What cannot be worked out, such as a hash, is left out.
+    fn lines_at(&self, configuration: &Configuration) -> Vec<Line> {
+        let present = self.lines.iter().filter(|line| line.when.holds(configuration));
+        let pieces = present.flat_map(|line| line.pieces(Cond::TRUE)).collect();
+        let mut pieces = forced(pieces, |when| when.holds(configuration));
+        pieces.retain(|piece| piece.literal().is_some());
+        pieces.iter_mut().for_each(|piece| piece.when = Cond::TRUE);
+        lines(&pieces, Cond::TRUE).0
+    }
+}
