@@ -70,25 +70,48 @@ impl<'c> Tree<'c> {
         if self.dependencies.is_empty() {
             return Ok(());
         }
-        let (merged, imports) = (Map::default(), Map::default());
+        let merged = Map::default();
         coalesce(&merged, self, Nulls::Keep)?;
-        for dependency in &self.dependencies {
-            for (child, parent) in dependency.imports() {
-                let source = [dependency.key()].into_iter().chain(child.split('.'));
-                if let Some(table) = lookup(&merged, source).as_ref().and_then(Value::as_map) {
-                    let keys = parent.rsplit('.').filter(|_| parent != ".");
-                    let nested =
-                        keys.fold(deep_copy(table), |inner, key| Map::from_iter([(key, inner)]));
-                    underlay(&imports, &nested, Nulls::Keep);
-                }
-            }
-        }
+        let imports = self.imports(&merged);
         // Pushing globals has left maps shared, and an import must reach only its own path.
         let merged = if imports.is_empty() { merged } else { deep_copy(&merged) };
         underlay(&merged, &imports, Nulls::Keep);
         self.imported = Some(merged);
         Ok(())
     }
+
+    /// Helm does not copy an imported table, so a later import to the same place also changes the
+    /// subchart's values. Only a table that is imported again is copied: it could come to hold itself.
+    fn imports(&self, merged: &Map) -> Map {
+        let (imports, mut taken) = (Map::default(), BTreeSet::new());
+        if self.dependencies.iter().all(|entry| entry.imports().next().is_none()) {
+            return imports;
+        }
+        let untouched = deep_copy(merged);
+        for dependency in &self.dependencies {
+            for (child, parent) in dependency.imports() {
+                let table_in = |values| {
+                    let path = [dependency.key()].into_iter().chain(child.split('.'));
+                    lookup(values, path)?.as_map().cloned()
+                };
+                let (Some(shared), Some(original)) = (table_in(merged), table_in(&untouched))
+                else {
+                    continue;
+                };
+                let table = if take(&shared, &mut taken) { shared } else { deep_copy(&original) };
+                let keys = parent.rsplit('.').filter(|_| parent != ".");
+                let nested = keys.fold(table, |inner, key| Map::from_iter([(key, inner)]));
+                underlay(&imports, &nested, Nulls::Keep);
+            }
+        }
+        imports
+    }
+}
+
+/// Records a table and the maps within it. False if one of them was recorded before.
+fn take(table: &Map, taken: &mut BTreeSet<usize>) -> bool {
+    taken.insert(table.identity())
+        && table.entries().values().filter_map(Value::as_map).all(|inner| take(inner, taken))
 }
 
 struct Selection<'a> {

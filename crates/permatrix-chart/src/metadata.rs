@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_functions::semver::Version;
-use permatrix_value::Str;
+use permatrix_value::{MAX_DEPTH, Str};
 use permatrix_yaml::{Entry, Kind, Node, Scalar};
 use serde::Deserialize;
 use serde_yaml::Value as Yaml;
@@ -175,6 +175,9 @@ fn check_dependencies(metadata: &Metadata) -> Result<(), Fault> {
         if !alias.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
             let cause = format!("has the alias {alias:?}; use only letters, digits, - and _");
             return Err(("dependencies", cause));
+        }
+        if dependency.imports().any(|(_, parent)| parent.split('.').count() > MAX_DEPTH) {
+            return Err(("dependencies", format!("imports deeper than the limit of {MAX_DEPTH}")));
         }
         if !keys.insert(dependency.key()) {
             return Err((

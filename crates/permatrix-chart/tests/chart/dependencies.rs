@@ -75,6 +75,13 @@ fn imports_come_from_defaults_and_yield_to_the_parent() {
 }
 
 #[test]
+fn a_table_imported_into_itself_stays_finite() {
+    let imports = "[{child: net, parent: a}, {child: net, parent: a.b}]";
+    let chart = family(&format!("[{{name: db, version: 2.x, import-values: {imports}}}]"));
+    assert_eq!(json(&plan(&chart, "").values)["a"]["b"], json!({"port": 2, "host": "h"}));
+}
+
+#[test]
 fn requirements_replace_the_dependencies() {
     let chart = load(&[
         ("Chart.yaml", "{name: root, version: 1, dependencies: [{name: gone}]}"),
