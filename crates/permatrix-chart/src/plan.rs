@@ -1,11 +1,16 @@
 //! A chart with its subcharts chosen and its values merged: everything but running the templates.
 
+use std::thread;
+
 use permatrix_value::{Data, Helm, Map, MapKind, Str, Value};
 
 use crate::dependencies::{Tree, condition_paths};
 use crate::values::coalesce::{Nulls, coalesce};
 use crate::values::lookup;
-use crate::{Chart, Dependency, Error, Result, Settings, Subcharts, UserValues, objects};
+use crate::{Chart, Dependency, Error, Result, Schema, Settings, Subcharts, UserValues, objects};
+
+/// Validation recurses through values and references.
+const VALIDATION_STACK: usize = 64 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Plan<'c> {
@@ -123,16 +128,34 @@ impl<'c> Plan<'c> {
 
     /// Checks each instance's values against its chart's schema, unless the settings say not to.
     pub fn validate(&self) -> Result<()> {
-        let mut found = Vec::new();
-        for instance in self.instances.iter().filter(|_| !self.settings.skip_schema_validation) {
-            let Some(schema) = &instance.chart.schema else { continue };
-            let values = lookup(&self.values, &instance.values_path).unwrap_or_default();
-            for mut violation in schema.violations(&values.to_json())? {
-                violation.path.splice(..0, instance.values_path.iter().map(Str::to_string));
-                found.push((schema.file().to_owned(), violation));
-            }
+        check(&self.subjects())
+    }
+
+    /// Validates the values as they are now on another thread, while `work` runs on this one.
+    /// Compiling a schema takes about as long as a render. Invalid values are the error that wins.
+    pub fn validate_during<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let subjects = self.subjects();
+        if subjects.is_empty() {
+            return work();
         }
-        if found.is_empty() { Ok(()) } else { Err(Error::Schema(found)) }
+        thread::scope(|scope| {
+            let checker = thread::Builder::new()
+                .stack_size(VALIDATION_STACK)
+                .spawn_scoped(scope, || check(&subjects))
+                .map_err(|error| Error::Invalid(format!("cannot start a thread: {error}")))?;
+            let result = work();
+            checker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(result)
+        })
+    }
+
+    fn subjects(&self) -> Vec<Subject<'_>> {
+        let instances = self.instances.iter().filter(|_| !self.settings.skip_schema_validation);
+        instances
+            .filter_map(|Instance { chart, values_path: path, .. }| {
+                let schema = chart.schema.as_ref()?;
+                Some(Subject { schema, path, values: lookup(&self.values, path)?.to_json() })
+            })
+            .collect()
     }
 
     /// A note for each part of a schema that [`Plan::validate`] leaves out because it is elsewhere.
@@ -156,4 +179,22 @@ impl<'c> Plan<'c> {
         };
         self.instances.iter().flat_map(of_instance).collect()
     }
+}
+
+/// One instance's values, and the schema that they must satisfy.
+struct Subject<'a> {
+    schema: &'a Schema,
+    path: &'a [Str],
+    values: serde_json::Value,
+}
+
+fn check(subjects: &[Subject]) -> Result<()> {
+    let mut found = Vec::new();
+    for Subject { schema, path, values } in subjects {
+        for mut violation in schema.violations(values)? {
+            violation.path.splice(..0, path.iter().map(Str::to_string));
+            found.push((schema.file().to_owned(), violation));
+        }
+    }
+    if found.is_empty() { Ok(()) } else { Err(Error::Schema(found)) }
 }

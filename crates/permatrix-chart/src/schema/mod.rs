@@ -79,12 +79,12 @@ impl Schema {
         compiler
             .use_loader(Box::new(StandIns { schema: self.text.clone(), asked: unchecked.clone() }));
         let mut schemas = boon::Schemas::new();
-        let root = (compiler.add_resource(ADDRESS, json))
-            .and_then(|()| compiler.compile(ADDRESS, &mut schemas))
-            .map_err(|error| {
-                let cause = format!("{error:#}").replace(ADDRESS, "values.schema.json");
-                Error::file(&self.file, format!("invalid schema: {cause}"))
-            })?;
+        let invalid = |error: boon::CompileError| {
+            let cause = format!("{error:#}").replace(ADDRESS, "values.schema.json");
+            Error::file(&self.file, format!("invalid schema: {cause}"))
+        };
+        compiler.add_resource(ADDRESS, json).map_err(invalid)?;
+        let root = compiler.compile(ADDRESS, &mut schemas).map_err(invalid)?;
         Ok(Compiled { schemas, root, unchecked: unchecked.take().into_iter().collect() })
     }
 }

@@ -40,9 +40,6 @@ pub fn run(args: Args) -> Result<Outcome> {
     let chart = args.helm.load(&args.chart)?;
     let settings = args.helm.settings(args.name.as_deref());
     let plan = Plan::new(&chart, &args.helm.user_values()?, &settings, Subcharts::AsConfigured)?;
-    plan.validate()?;
-    plan.unchecked_schemas().iter().for_each(output::warning);
-    let rendered = Engine::new(&chart, settings.helm).render(&plan, Mode::Exact)?;
     let options = manifests::Options {
         helm: settings.helm,
         show_only: args.show_only,
@@ -50,6 +47,11 @@ pub fn run(args: Args) -> Result<Outcome> {
         no_hooks: args.no_hooks,
         skip_tests: args.skip_tests,
     };
-    output::print(manifests::print(&rendered.texts(), &options)?)?;
+    let manifests = plan.validate_during(|| {
+        let rendered = Engine::new(&chart, settings.helm).render(&plan, Mode::Exact)?;
+        manifests::print(&rendered.texts(), &options)
+    })?;
+    plan.unchecked_schemas().iter().for_each(output::warning);
+    output::print(manifests)?;
     Ok(Outcome::Passed)
 }
