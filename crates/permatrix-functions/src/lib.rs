@@ -5,12 +5,25 @@
 #[macro_use]
 mod table;
 
+mod convert;
+mod encoding;
+mod files;
 mod format;
+mod json;
 mod limits;
+mod lists;
+mod logic;
+mod maps;
+mod math;
+mod paths;
+mod regex;
 pub mod semver;
+mod text;
 mod types;
+mod url;
+mod yaml;
 
-use permatrix_value::{Helm, Value};
+use permatrix_value::{Data, Helm, ListKind, MapKind, Value};
 
 pub use format::display;
 pub use types::{kind_name, type_name};
@@ -66,13 +79,45 @@ impl Error {
     fn failed(cause: impl ToString) -> Error {
         Error::Failed(cause.to_string())
     }
+
+    /// The message, for a function that swallows Helm's errors. A limit is never swallowed.
+    fn unless_limit(self) -> Result<String> {
+        match self {
+            Error::Failed(message) => Ok(message),
+            limit => Err(limit),
+        }
+    }
+
+    fn into_default<T: Default>(self) -> Result<T> {
+        self.unless_limit().map(|_| T::default())
+    }
 }
 
 type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The function with this name, if that version of Helm has it.
 pub fn lookup(name: &str, helm: Helm) -> Option<&'static Function> {
-    const FAMILIES: &[table::Table] = &[format::functions, types::functions, semver::functions];
+    const FAMILIES: &[table::Table] = &[
+        logic::functions,
+        text::layout::functions,
+        text::edit::functions,
+        text::split::functions,
+        format::functions,
+        maps::functions,
+        yaml::functions,
+        lists::functions,
+        types::functions,
+        convert::functions,
+        semver::functions,
+        json::functions,
+        regex::functions,
+        text::case::functions,
+        math::functions,
+        encoding::functions,
+        paths::functions,
+        text::escape::functions,
+        url::functions,
+    ];
     if helm == Helm::V3 && matches!(name, "mustToYaml" | "mustToToml") {
         return None;
     }
@@ -82,9 +127,15 @@ pub fn lookup(name: &str, helm: Helm) -> Option<&'static Function> {
 /// The receiver's method with this name. It takes the receiver as its first argument.
 pub fn method(receiver: &Value, name: &str) -> Option<&'static Function> {
     match &receiver.data {
-        permatrix_value::Data::Record(record) if record.type_name.ends_with("semver.Version") => {
-            semver::methods(name)
+        Data::Map(map) if map.kind() == MapKind::Files => files::methods(name),
+        Data::Map(map) if map.kind() == MapKind::Values => maps::methods(name),
+        Data::List(list) if list.kind() == ListKind::ApiVersions => {
+            files::api_version_methods(name)
         }
+        Data::Record(record) => match record.type_name {
+            "*semver.Version" | "semver.Version" => semver::methods(name),
+            _ => None,
+        },
         _ => None,
     }
 }

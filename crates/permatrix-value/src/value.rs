@@ -108,7 +108,9 @@ impl Value {
             Data::Str(text) | Data::Bytes(text) => !text.is_empty(),
             Data::List(list) => !list.is_empty(),
             Data::Map(map) => !map.is_empty(),
-            Data::Record(_) | Data::Choice(_) | Data::Text(_) | Data::Lazy(_) => true,
+            // An integer of another type, such as `uint64`, is a record that serialises as its number.
+            Data::Record(record) => record.json.as_ref().and_then(Value::as_integer) != Some(0),
+            Data::Choice(_) | Data::Text(_) | Data::Lazy(_) => true,
         }
     }
 

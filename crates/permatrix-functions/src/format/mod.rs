@@ -7,10 +7,9 @@ mod quote;
 
 use permatrix_value::{Data, Helm, Str, Value};
 
-pub(crate) use number::{exponent_form, shortest_decimal};
 use printer::Printer;
 use printf::printf;
-pub(crate) use quote::{is_printable, quoted};
+pub(crate) use quote::{is_printable, quoted, quoted_character};
 
 table!(functions {
     "print" => print(..Any);

@@ -84,11 +84,6 @@ fn zero_padded(digits: String, width: usize) -> String {
     if digits.len() >= width { digits } else { "0".repeat(width - digits.len()) + &digits }
 }
 
-/// Go's `strconv.FormatFloat(number, 'f', -1, 64)`.
-pub(crate) fn shortest_decimal(number: f64) -> String {
-    if number.is_finite() { number.to_string() } else { format_float(number) }
-}
-
 fn fixed_form(size: f64, places: usize) -> String {
     let exact = places.min(EXACT_PLACES);
     format!("{size:.exact$}") + &"0".repeat(places - exact)
@@ -104,13 +99,13 @@ fn scientific(number: f64, places: Option<usize>) -> (String, i32) {
     (mantissa.to_owned() + &zeros, exponent.parse().unwrap_or(0))
 }
 
-pub(crate) fn exponent_form(number: f64, places: Option<usize>) -> String {
+fn exponent_form(number: f64, places: Option<usize>) -> String {
     let (mantissa, exponent) = scientific(number, places);
     format!("{mantissa}e{exponent:+03}")
 }
 
 fn general_form(size: f64, precision: Option<usize>) -> String {
-    let Some(precision) = precision else { return format_float(size) };
+    let Some(precision) = precision else { return permatrix_yaml::format_float(size) };
     let precision = precision.clamp(1, EXACT_PLACES);
     let trimmed = |text: String| match text.contains('.') {
         true => text.trim_end_matches('0').trim_end_matches('.').to_owned(),
@@ -161,11 +156,4 @@ fn with_point(digits: &str, significant: usize) -> String {
     };
     let point = if mantissa.contains('.') { "" } else { "." };
     [mantissa, point, &"0".repeat(significant.saturating_sub(present)), exponent].concat()
-}
-
-fn format_float(number: f64) -> String {
-    match scientific(number, None) {
-        (_, -4..6) => number.to_string(),
-        _ => exponent_form(number, None),
-    }
 }

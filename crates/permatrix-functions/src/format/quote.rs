@@ -28,6 +28,10 @@ pub(crate) fn quoted(text: &[u8]) -> String {
     literal(text, '"', false)
 }
 
+pub(crate) fn quoted_character(character: char) -> String {
+    literal(character.to_string().as_bytes(), '\'', false)
+}
+
 pub(super) fn literal(text: &[u8], quote: char, ascii_only: bool) -> String {
     let mut out = String::with_capacity(text.len() + 2);
     out.push(quote);
