@@ -6,6 +6,7 @@
 mod table;
 
 mod convert;
+mod crypto;
 mod encoding;
 mod files;
 mod format;
@@ -16,9 +17,12 @@ mod logic;
 mod maps;
 mod math;
 mod paths;
+mod random;
 mod regex;
 pub mod semver;
 mod text;
+mod time;
+mod toml;
 mod types;
 mod url;
 mod yaml;
@@ -117,6 +121,13 @@ pub fn lookup(name: &str, helm: Helm) -> Option<&'static Function> {
         paths::functions,
         text::escape::functions,
         url::functions,
+        random::functions,
+        time::functions,
+        time::duration::functions,
+        toml::functions,
+        crypto::password::functions,
+        crypto::key::functions,
+        crypto::certificate::functions,
     ];
     if helm == Helm::V3 && matches!(name, "mustToYaml" | "mustToToml") {
         return None;
@@ -134,6 +145,9 @@ pub fn method(receiver: &Value, name: &str) -> Option<&'static Function> {
         }
         Data::Record(record) => match record.type_name {
             "*semver.Version" | "semver.Version" => semver::methods(name),
+            time::GO_TYPE => time::methods::of_time(name),
+            time::duration::GO_TYPE => time::duration::methods(name),
+            "time.Month" | "time.Weekday" => time::methods::of_month_or_weekday(name),
             _ => None,
         },
         _ => None,
