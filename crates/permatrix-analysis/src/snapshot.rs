@@ -75,8 +75,12 @@ fn of_manifests(files: &[(String, Str)], settings: &Settings) -> Result<Snapshot
     let mut objects = Objects::new(ReadOptions::new(&settings.namespace));
     let mut any_object = false;
     for (id, (name, content)) in (0..).zip(files) {
-        let documents = permatrix_yaml::parse(content, FileId(id))
-            .map_err(|error| Error::at(Location { file: name.clone(), line: error.line }, error))?;
+        let documents = permatrix_yaml::parse(content, FileId(id)).map_err(|error| {
+            let is_template = content.windows(2).any(|pair| pair == b"{{");
+            let hint =
+                if is_template { "; if this is a template, name its chart's folder" } else { "" };
+            Error::at(Location { file: name.clone(), line: error.line }, format!("{error}{hint}"))
+        })?;
         for document in &documents {
             any_object |= !document.get("kind").is_empty();
             objects.add_node(document, Cond::TRUE);

@@ -1,5 +1,6 @@
 //! Walks a guarded YAML tree, keeping track of the condition.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use permatrix_cond::Cond;
@@ -12,7 +13,7 @@ pub(super) struct Cursor<'a> {
     /// Where the parent exists. The place itself may be absent in some of that.
     pub context: Cond,
     pub site: Site,
-    /// What messages call the place.
+    /// The key, or else what messages call the place.
     pub label: Rc<str>,
     /// Under absolute, disjoint conditions, and without choices.
     pub nodes: Vec<(Cond, &'a Node)>,
@@ -46,17 +47,24 @@ impl<'a> Cursor<'a> {
         items.map(|(when, item)| Cursor::new(item, when, label.clone())).collect()
     }
 
-    /// The keys that a mapping can have, each once.
-    pub fn keys(&self) -> Vec<String> {
-        let mut keys = Vec::new();
-        for (_, node) in &self.nodes {
-            if let Kind::Mapping(entries) = &node.kind {
-                keys.extend(entries.iter().map(|entry| entry.key.text().into_owned()));
+    /// What [`Cursor::get`] gives for each key that a mapping can have, in one pass.
+    pub fn fields(&self) -> Vec<Cursor<'a>> {
+        let mut fields = BTreeMap::<&[u8], (Cond, Cursor)>::new();
+        for &(context, node) in &self.nodes {
+            let Kind::Mapping(entries) = &node.kind else { continue };
+            // Of duplicate keys, the last that is present wins.
+            for entry in entries.iter().rev() {
+                let (taken, field) = fields.entry(entry.key.as_bytes()).or_insert_with(|| {
+                    let (label, nodes) = (entry.key.text().into(), Vec::new());
+                    (Cond::FALSE, Cursor { context: self.context, site: entry.site, label, nodes })
+                });
+                let when = (context & entry.when) - *taken;
+                *taken |= when;
+                field.nodes.extend(narrowed(entry.value.alternatives(), when));
             }
         }
-        keys.sort_unstable();
-        keys.dedup();
-        keys
+        let fields = fields.into_values().map(|(_, field)| field);
+        fields.filter(|field| !field.nodes.is_empty()).collect()
     }
 
     pub fn within(&self, context: Cond) -> Cursor<'a> {

@@ -82,13 +82,11 @@ impl Notes {
         let names = spec.get("names");
         let mut subresources = Field { site: spec.site, words: Vec::new() };
         for owner in spec.get("versions").items().iter().chain([&spec]) {
-            let listed = owner.get("subresources");
-            for name in listed.keys() {
-                let entry = listed.get(&name);
-                let when = entry.wherever(|node| !node.is_null());
-                subresources
-                    .words
-                    .extend((!when.is_false()).then(|| Word::new(when, name, entry.site)));
+            for field in owner.get("subresources").fields() {
+                let when = field.wherever(|node| !node.is_null());
+                if !when.is_false() {
+                    subresources.words.push(Word::new(when, &*field.label, field.site));
+                }
             }
         }
         Crd {

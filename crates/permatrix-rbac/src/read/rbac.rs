@@ -91,9 +91,10 @@ impl Notes {
     fn labels(&mut self, at: Cursor) -> Vec<Label> {
         let at = self.mapping(at);
         let mut labels = Vec::new();
-        for key in at.keys() {
-            let value = self.element(&at.get(&key));
-            labels.push(Label { key: Word::new(value.present(), key, value.site), value });
+        for field in at.fields() {
+            let value = self.element(&field);
+            labels
+                .push(Label { key: Word::new(value.present(), &*field.label, field.site), value });
         }
         for key in self.unknowns(&at) {
             labels.push(Label { value: Field { site: key.site, words: vec![key.clone()] }, key });
