@@ -1,5 +1,7 @@
 //! Runs the binary as a user would. One module for each command.
 
 mod cli;
+mod list;
+mod matrix;
 mod render;
 mod support;

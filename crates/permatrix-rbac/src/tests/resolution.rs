@@ -97,6 +97,19 @@ fn a_builtin_role_in_a_namespace_is_found_only_there() {
 }
 
 #[test]
+fn a_way_leads_to_the_rule_the_role_and_the_binding() {
+    let rules = "rules:\n- apiGroups: ['']\n  resources: [pods]\n  verbs: [get]";
+    let found = grants(&[
+        &binding("ClusterRoleBinding", "name: b", "ClusterRole r", ANN),
+        &role("ClusterRole", "name: r", rules),
+    ]);
+    let way = found.permissions[&may("get", "", "pods")].ways[0];
+    let links = [way.role, way.binding, way.subject].map(|link| link.unwrap().site.line);
+    assert_eq!([way.site.line, way.resource_site.line, way.verb_site.line], [12, 13, 14]);
+    assert_eq!(links, [8, 2, 6]);
+}
+
+#[test]
 fn shapes_that_cannot_be_decoded_are_named() {
     let found = grants(&[
         &role("Role", "name: r", "rules: [{verbs: get, resourceNames: [1]}, text]"),
