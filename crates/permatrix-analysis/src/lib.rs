@@ -1,13 +1,19 @@
 //! Finds the values under which a Helm chart grants each permission.
 
 mod error;
+mod explore;
 mod matrix;
 mod scenario;
 mod snapshot;
 mod source;
+mod space;
+mod world;
 
 pub use error::{Error, Result};
+pub use explore::{Breadth, Exploration, MAX_RUNS, Options, Side, explore};
 pub use matrix::{Column, Difference, Matrix, ScenarioResult};
-pub use scenario::{Scenario, ScenarioFlags};
+pub use scenario::{Scenario, ScenarioFlags, Variation};
 pub use snapshot::{Location, Renderer, Snapshot};
 pub use source::Source;
+pub use space::{Axis, Choice, Edit, Input, Space, ValuesPath, Witness};
+pub use world::{OpenInput, Scope, Undecided, World};

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use permatrix_chart::{Chart, Plan, Settings, Subcharts, UserValues, ValueFlags};
 use permatrix_rbac::did_you_mean;
-use permatrix_value::{Data, Map, Str};
+use permatrix_value::{Data, Helm, Map, Str};
 
 use crate::source::{has_extension, read_file};
-use crate::{Error, Result};
+use crate::{Error, Result, ValuesPath};
 
 const MAX_SCENARIOS: usize = 4096;
 const DEFAULTS: &str = "defaults";
@@ -30,6 +30,29 @@ pub struct ScenarioFlags {
     pub files: Vec<String>,
     /// Each is `path=a,b`, or the path of a boolean. These win over everything.
     pub vary: Vec<String>,
+}
+
+/// `--vary PATH[=A,B]` for an analysis: the path varies even if it was passed, and takes these values too.
+#[derive(Clone, Debug)]
+pub struct Variation {
+    pub path: ValuesPath,
+    pub candidates: Vec<serde_json::Value>,
+}
+
+impl Variation {
+    pub fn parse(argument: &str, helm: Helm) -> Result<Variation> {
+        let (path, listed) = argument
+            .split_once('=')
+            .map_or((argument, Vec::new()), |(path, listed)| (path, candidates(listed)));
+        let typed = |value: &str| {
+            let values = UserValues::new(&setting(&[format!("value={value}")]), helm)?;
+            Ok(values.to_map().get("value").unwrap_or_default().to_json())
+        };
+        Ok(Variation {
+            path: ValuesPath::parse(path),
+            candidates: listed.into_iter().map(typed).collect::<Result<_>>()?,
+        })
+    }
 }
 
 /// A values file and its content. `None` is the chart's defaults.

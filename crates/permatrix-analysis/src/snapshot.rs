@@ -9,7 +9,7 @@ use permatrix_rbac::{Grant, Objects, Permission, ReadOptions, resolve};
 use permatrix_value::{FileId, Helm, Site, Str};
 use serde::Serialize;
 
-use crate::{Error, Result, Source};
+use crate::{Error, Result, Source, Witness};
 
 /// A line of a file that is named from the chart's folder. Line 0 is the file as a whole.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -37,6 +37,20 @@ impl<'s> Renderer<'s> {
         match source {
             Source::Chart(chart) => Renderer::Chart(Engine::new(chart, helm)),
             Source::Manifests(files) => Renderer::Manifests(files),
+        }
+    }
+
+    /// The snapshot that Helm's flags for `witness`, added after the user's own, give.
+    pub fn replay(
+        &self,
+        values: &UserValues,
+        settings: &Settings,
+        witness: &Witness,
+    ) -> Result<Snapshot> {
+        match self {
+            Renderer::Chart(_) => self
+                .snapshot(&values.with_flags(&witness.value_flags())?, &witness.settings(settings)),
+            Renderer::Manifests(files) => of_manifests(files, settings),
         }
     }
 
@@ -71,21 +85,25 @@ fn of_chart(engine: &Engine, values: &UserValues, settings: &Settings) -> Result
     Snapshot::new(&objects, plan.unchecked_schemas(), |file| &rendered.sources.get(file).path)
 }
 
-fn of_manifests(files: &[(String, Str)], settings: &Settings) -> Result<Snapshot> {
-    let mut objects = Objects::new(ReadOptions::new(&settings.namespace));
-    let mut any_object = false;
+/// The documents of all files, which are numbered in order.
+pub(crate) fn parse_manifests(files: &[(String, Str)]) -> Result<Vec<permatrix_yaml::Node>> {
+    let mut documents = Vec::new();
     for (id, (name, content)) in (0..).zip(files) {
-        let documents = permatrix_yaml::parse(content, FileId(id)).map_err(|error| {
+        documents.extend(permatrix_yaml::parse(content, FileId(id)).map_err(|error| {
             let is_template = content.windows(2).any(|pair| pair == b"{{");
             let hint =
                 if is_template { "; if this is a template, name its chart's folder" } else { "" };
             Error::at(Location { file: name.clone(), line: error.line }, format!("{error}{hint}"))
-        })?;
-        for document in &documents {
-            any_object |= !document.get("kind").is_empty();
-            objects.add_node(document, Cond::TRUE);
-        }
+        })?);
     }
+    Ok(documents)
+}
+
+fn of_manifests(files: &[(String, Str)], settings: &Settings) -> Result<Snapshot> {
+    let mut objects = Objects::new(ReadOptions::new(&settings.namespace));
+    let documents = parse_manifests(files)?;
+    documents.iter().for_each(|document| objects.add_node(document, Cond::TRUE));
+    let any_object = documents.iter().any(|document| !document.get("kind").is_empty());
     let nothing = (!any_object).then(|| "the input has no Kubernetes objects".to_owned());
     Snapshot::new(&objects, nothing.into_iter().collect(), |file| &files[file.0 as usize].0)
 }

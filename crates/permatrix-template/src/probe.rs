@@ -3,7 +3,7 @@
 use permatrix_value::{Cond, Map, Origin, Str, Value};
 
 /// The type that a use implies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Shape {
     Bool,
     Number,
@@ -67,6 +67,9 @@ pub trait Probe {
     /// Notes a use. If the values of this run do not cover it yet, the result is a guess at where the
     /// test comes out the other way, so that the run explores both sides. Otherwise it is false.
     fn observe(&self, origin: Origin, usage: &Usage) -> Cond;
+
+    /// Whether to be told of this use at once, though it is in an unwatched file.
+    fn wants(&self, origin: Origin, usage: &Usage) -> bool;
 
     /// Notes a use, made earlier in an unwatched file, that turned out to matter.
     fn adopt(&self, origin: Origin, usage: &Usage);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use permatrix_analysis::Source;
+use permatrix_analysis::{Options, Source, Variation};
 use permatrix_chart::{Chart, LoadOptions, Settings, UserValues, ValueFlags};
 use permatrix_value::Helm;
 
@@ -29,6 +29,30 @@ impl SourceArgs {
 
     pub fn settings(&self) -> Settings {
         self.helm.settings(self.release.as_deref())
+    }
+}
+
+/// Adjusts what varies. By default that is everything that the user did not pass.
+#[derive(Args, Clone, Debug)]
+#[command(about = None, long_about = None)]
+pub struct VaryArgs {
+    /// Let a passed value vary after all, or give a path more values to try
+    #[arg(long, value_name = "PATH[=A,B]", help_heading = VALUES)]
+    vary: Vec<String>,
+    /// Hold the values that match at their defaults, such as 'grafana.*'
+    #[arg(long, value_name = "GLOB", help_heading = VALUES)]
+    pin: Vec<String>,
+}
+
+impl VaryArgs {
+    pub fn options(&self, settings: Settings) -> Result<Options> {
+        let vary = self.vary.iter().map(|flag| Variation::parse(flag, settings.helm));
+        Ok(Options {
+            vary: vary.collect::<Result<_, _>>()?,
+            pin: self.pin.clone(),
+            settings,
+            ..Options::default()
+        })
     }
 }
 

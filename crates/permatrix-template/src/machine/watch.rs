@@ -8,12 +8,12 @@ use crate::{Shape, Step, Usage};
 impl Machine<'_> {
     /// Notes a use, and returns where the test should be taken to come out the other way.
     pub(crate) fn notice(&mut self, origin: Origin, usage: impl FnOnce() -> Usage) -> Cond {
-        match self.probe {
-            Some(probe) if origin.is_some() && self.watched => {
-                return probe.observe(origin, &usage());
+        if let Some(probe) = self.probe.filter(|_| origin.is_some()) {
+            let usage = usage();
+            if self.watched || probe.wants(origin, &usage) {
+                return probe.observe(origin, &usage);
             }
-            Some(_) if origin.is_some() => self.unreported.push((origin, usage())),
-            _ => {}
+            self.unreported.push((origin, usage));
         }
         Cond::FALSE
     }

@@ -1,5 +1,6 @@
 //! One module for each command, with its `Args` and its `run`.
 
+mod analyze;
 mod list;
 mod matrix;
 mod render;
@@ -10,6 +11,7 @@ use crate::error::Result;
 
 #[derive(Subcommand)]
 pub enum Command {
+    Analyze(analyze::Args),
     Matrix(matrix::Args),
     List(list::Args),
     Render(render::Args),
@@ -25,6 +27,7 @@ pub enum Outcome {
 impl Command {
     pub fn run(self) -> Result<Outcome> {
         match self {
+            Command::Analyze(args) => analyze::run(args),
             Command::Matrix(args) => matrix::run(args),
             Command::List(args) => list::run(args),
             Command::Render(args) => render::run(args),

@@ -1,0 +1,168 @@
+//! Finds what can vary about a chart, and runs it once for all configurations.
+//!
+//! Each run reports how the templates use their inputs. That gives the axes of the next run, until one
+//! finds nothing new. Several charts share one space, so that their conditions can be compared.
+
+mod axes;
+mod cluster;
+mod edits;
+mod facts;
+mod intervals;
+mod origins;
+mod pins;
+mod placeholder;
+mod relevance;
+mod run;
+mod schemas;
+mod stage;
+mod survey;
+
+use permatrix_chart::{Settings, UserValues};
+use permatrix_cond::{Cond, Dimension};
+use serde_json::Value as Json;
+
+use crate::{Error, Input, Result, Source, Space, Variation, World};
+use axes::{Axes, Planner};
+use facts::Fact;
+use pins::Pins;
+use placeholder::{Inventor, Words};
+use run::{Run, Watched};
+use stage::Stage;
+use survey::Survey;
+
+/// The most runs spent on finding dimensions.
+pub const MAX_RUNS: usize = 40;
+
+/// A chart or manifests, with the values that the user passed for it.
+#[derive(Clone, Copy)]
+pub struct Side<'a> {
+    pub source: &'a Source,
+    pub values: &'a UserValues,
+}
+
+/// How much of a chart is looked at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Breadth {
+    /// Whatever can change a permission.
+    #[default]
+    Permissions,
+    /// Also service accounts and workloads, the switches and modes of every file, and every name.
+    Workloads,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub settings: Settings,
+    pub vary: Vec<Variation>,
+    /// Globs for paths that keep their defaults.
+    pub pin: Vec<String>,
+    pub breadth: Breadth,
+    /// Also read the CustomResourceDefinitions among the templates.
+    pub crds: bool,
+}
+
+/// Its conditions live in this thread, and only until the thread's next exploration.
+pub struct Exploration {
+    pub space: Space,
+    /// One for each side.
+    pub worlds: Vec<World>,
+}
+
+fn is_empty(value: &Json) -> bool {
+    !permatrix_value::Value::from(value).is_truthy()
+}
+
+pub fn explore(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
+    let survey = Survey::new(Pins::new(sides, options)?, options.breadth);
+    let mut stages = Vec::new();
+    for side in sides {
+        stages.push(match side.source {
+            Source::Chart(chart) => Some(Stage::new(
+                chart,
+                side.values,
+                &options.settings,
+                &mut survey.knowledge.borrow_mut(),
+            )?),
+            Source::Manifests(_) => None,
+        });
+    }
+    for Variation { path, .. } in &options.vary {
+        let knowledge = &mut survey.knowledge.borrow_mut();
+        let input = knowledge.origins.at(path);
+        knowledge.learn(input, &Fact::Truth);
+    }
+    let charts: Vec<&Stage<'_>> = stages.iter().flatten().collect();
+    let (words, mut watched) = (Words::default(), vec![Watched::new(); sides.len()]);
+    let plan = || {
+        let inventor = Inventor { knowledge: &survey.knowledge.borrow(), words: &words };
+        Planner { inventor, stages: &charts, options }.plan()
+    };
+
+    let mut axes = plan();
+    for _ in 0..MAX_RUNS {
+        let space = begin(&axes, &survey)?;
+        let watched_before = watched.clone();
+        let mut runs = Vec::new();
+        for ((side, stage), watched) in sides.iter().zip(&stages).zip(&mut watched) {
+            runs.push(match (stage, side.source) {
+                (Some(stage), _) => stage.run(&space, &survey, watched, options)?,
+                (None, Source::Manifests(files)) => Run::of_manifests(files)?,
+                (None, Source::Chart(_)) => Run::default(),
+            });
+        }
+        let next = plan();
+        if survey.has_guessed() || !next.is_like(&axes) {
+            axes = next;
+            continue;
+        }
+        let known = survey.knowledge.borrow().count;
+        let read = |(run, watched): (Run, &mut Watched)| {
+            run.read(&mut survey.knowledge.borrow_mut(), watched, options)
+        };
+        let worlds =
+            runs.into_iter().zip(&mut watched).map(read).collect::<Result<Vec<World>>>()?;
+        if Cond::exhausted() {
+            return Err(too_many_dimensions());
+        }
+        let watches_more = watched_before
+            .iter()
+            .zip(&watched)
+            .any(|(before, now)| before.iter().any(|(name, was)| now[name] != *was));
+        let next = (survey.knowledge.borrow().count > known)
+            .then(plan)
+            .filter(|next| !next.is_like(&axes));
+        match next {
+            None if !watches_more => return Ok(Exploration { space, worlds }),
+            _ => axes = next.unwrap_or(axes),
+        }
+    }
+    Err(Error::invalid(format!(
+        "the chart still shows new dimensions after the limit of {MAX_RUNS} runs; fix some with --pin"
+    )))
+}
+
+fn too_many_dimensions() -> Error {
+    Error::invalid(
+        "the chart passes the limit of 60000 choices and undecided tests; fix some values with --pin",
+    )
+}
+
+/// Starts a run: the axes get fresh dimensions, in order.
+fn begin(axes: &Axes, survey: &Survey) -> Result<Space> {
+    permatrix_cond::reset();
+    let knowledge = &mut *survey.knowledge.borrow_mut();
+    knowledge.begin_run();
+    let mut space = Space { lists: axes.lists.clone(), ..Space::default() };
+    for axis in &axes.axes {
+        let dimension = Dimension::new(axis.choices.len()).ok_or_else(too_many_dimensions)?;
+        if let Input::Lookup(object) = &axis.input {
+            knowledge.lookups.insert(object.clone(), dimension.is(1));
+        }
+        if let Some(path) = axis.path() {
+            let input = knowledge.origins.at(path);
+            knowledge.varied.insert(input);
+        }
+        space.axes.insert(dimension, axis.clone());
+    }
+    Ok(space)
+}

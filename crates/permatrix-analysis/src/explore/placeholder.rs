@@ -1,0 +1,276 @@
+//! Made-up values, of the type that an input's default, schema or use implies.
+
+use std::cell::RefCell;
+
+use permatrix_chart::Hints;
+use permatrix_template::Shape;
+use permatrix_value::Origin;
+use rustc_hash::FxHashMap;
+use serde_json::{Value as Json, json};
+
+use super::facts::{Fact, Facts};
+use super::origins::ANY_KEY;
+use super::survey::Knowledge;
+
+/// The most variants of one made-up record.
+const MAX_RECORDS: usize = 16;
+/// Names are cut at 63 characters, and a placeholder should survive that with a prefix.
+const MAX_WORD: usize = 28;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Bool,
+    Number,
+    Text,
+    List,
+    Map,
+}
+
+impl Kind {
+    pub fn of(value: &Json) -> Option<Kind> {
+        match value {
+            Json::Null => None,
+            Json::Bool(_) => Some(Kind::Bool),
+            Json::Number(_) => Some(Kind::Number),
+            Json::String(_) => Some(Kind::Text),
+            Json::Array(_) => Some(Kind::List),
+            Json::Object(_) => Some(Kind::Map),
+        }
+    }
+
+    fn named(name: &str) -> Option<Kind> {
+        match name {
+            "boolean" => Some(Kind::Bool),
+            "integer" | "number" => Some(Kind::Number),
+            "string" => Some(Kind::Text),
+            "array" => Some(Kind::List),
+            "object" => Some(Kind::Map),
+            _ => None,
+        }
+    }
+}
+
+/// Gives each input a word of its own, the same in every run, so that two names never match by accident.
+#[derive(Default)]
+pub(super) struct Words(RefCell<FxHashMap<String, Origin>>);
+
+pub(super) struct Inventor<'a> {
+    pub knowledge: &'a Knowledge,
+    pub words: &'a Words,
+}
+
+fn kebab_case(text: &str) -> String {
+    let mut word = String::new();
+    let mut after_lowercase = false;
+    for character in text.chars() {
+        if (character.is_ascii_uppercase() && after_lowercase || !character.is_ascii_alphanumeric())
+            && !word.ends_with('-')
+        {
+            word.push('-');
+        }
+        word.extend(character.is_ascii_alphanumeric().then(|| character.to_ascii_lowercase()));
+        after_lowercase = character.is_ascii_lowercase();
+    }
+    word
+}
+
+impl Inventor<'_> {
+    fn facts(&self, origin: Origin) -> &Facts {
+        self.knowledge.facts(origin)
+    }
+
+    fn key(&self, origin: Origin) -> String {
+        self.knowledge
+            .origins
+            .last_keys(origin)
+            .last()
+            .map(|key| key.text().to_lowercase())
+            .unwrap_or_default()
+    }
+
+    /// Such as `my-watch-namespace`, or `my-service-account-name`.
+    pub fn word(&self, origin: Origin) -> String {
+        let keys = self.knowledge.origins.last_keys(origin);
+        let is_vague = keys.last().is_some_and(|key| key.len() <= 4);
+        let keys = keys
+            .iter()
+            .skip(usize::from(keys.len() > 1 && !is_vague))
+            .map(|key| kebab_case(&key.text()));
+        let mut stem = format!("my-{}", keys.collect::<Vec<_>>().join("-")).replace("--", "-");
+        stem.truncate(MAX_WORD);
+        let stem = stem.trim_end_matches('-');
+        let owners = &mut self.words.0.borrow_mut();
+        let candidates = (1..)
+            .map(|number| if number == 1 { stem.to_owned() } else { format!("{stem}-{number}") });
+        candidates
+            .into_iter()
+            .find(|word| *owners.entry(word.clone()).or_insert(origin) == origin)
+            .unwrap_or_default()
+    }
+
+    /// Whether rules or objects pass through, so that nothing but an empty one may be made up.
+    fn is_open(&self, origin: Origin) -> bool {
+        let (key, item) = (self.key(origin), self.knowledge.origins.item(origin));
+        let sounds_open =
+            ["rules", "objects", "manifests", "deploy"].iter().any(|end| key.ends_with(end));
+        sounds_open
+            || [Some(origin), item]
+                .into_iter()
+                .flatten()
+                .any(|origin| self.facts(origin).has(Fact::Open))
+    }
+
+    fn has_fields(&self, origin: Origin) -> bool {
+        self.knowledge.origins.children(origin).next().is_some()
+    }
+
+    /// The type of an input that has no default.
+    pub fn kind(&self, origin: Origin, hints: &Hints) -> Kind {
+        let facts = self.facts(origin);
+        let like = |shape| facts.has(Fact::Like(shape));
+        let is_word =
+            |text: &Json| text.as_str().is_some_and(|text| text != "true" && text != "false");
+        let is_textual = |fact: &Fact| {
+            matches!(
+                fact,
+                Fact::Substring(_)
+                    | Fact::Version(_)
+                    | Fact::FileName(_)
+                    | Fact::Parsed
+                    | Fact::Name
+            )
+        };
+        let key = self.key(origin);
+        let sounds_like_map = ["labels", "annotations", "selector", "resources", "context"]
+            .iter()
+            .any(|end| key.ends_with(end));
+        let is_collection = facts.has(Fact::Iterated) || like(Shape::Serialized);
+        let by_use = match () {
+            _ if self.has_fields(origin) || like(Shape::Map) => Kind::Map,
+            _ if like(Shape::Text)
+                || facts.0.iter().any(is_textual)
+                || facts.literals().any(is_word) =>
+            {
+                Kind::Text
+            }
+            _ if like(Shape::List) || facts.members().next().is_some() => Kind::List,
+            _ if like(Shape::Number) || facts.thresholds().next().is_some() && !is_collection => {
+                Kind::Number
+            }
+            _ if like(Shape::Bool) || facts.literals().next().is_some() => Kind::Bool,
+            _ if is_collection
+                && !sounds_like_map
+                && (key.ends_with('s') || facts.has(Fact::Iterated)) =>
+            {
+                Kind::List
+            }
+            _ if is_collection => Kind::Map,
+            _ if like(Shape::Printed) || facts.has_any(&[Fact::Required, Fact::Fallback]) => {
+                Kind::Text
+            }
+            _ => Kind::Bool,
+        };
+        let allowed: Vec<Kind> = hints.types.iter().filter_map(|name| Kind::named(name)).collect();
+        if allowed.contains(&by_use) { by_use } else { allowed.first().copied().unwrap_or(by_use) }
+    }
+
+    /// Values that are not empty. There is always one; a record has several variants, the fullest first.
+    pub fn values(&self, origin: Origin, kind: Kind, hints: &Hints) -> Vec<Json> {
+        if let Some(member) = hints.members.iter().find(|member| !super::is_empty(member)) {
+            return vec![member.clone()];
+        }
+        let facts = self.facts(origin);
+        match kind {
+            Kind::Bool => vec![true.into()],
+            Kind::Number => vec![1.into()],
+            Kind::Text if self.is_open(origin) => {
+                vec![if self.key(origin).ends_with("rules") { "- {}" } else { "{}" }.into()]
+            }
+            Kind::Text if facts.has(Fact::Parsed) => {
+                vec![json!({ANY_KEY: "my-value"}).to_string().into()]
+            }
+            Kind::Text => vec![self.word(origin).into()],
+            Kind::List => self.items(origin, hints).into_iter().map(|item| json!([item])).collect(),
+            Kind::Map if self.has_fields(origin) || !hints.required.is_empty() => {
+                self.records(origin, hints)
+            }
+            Kind::Map if self.knowledge.origins.item(origin).is_some() || self.is_open(origin) => {
+                self.items(origin, hints).into_iter().map(|item| json!({ANY_KEY: item})).collect()
+            }
+            Kind::Map => vec![json!({ANY_KEY: "my-value"})],
+        }
+    }
+
+    fn items(&self, whole: Origin, hints: &Hints) -> Vec<Json> {
+        let hints = hints.items.as_deref().cloned().unwrap_or_default();
+        let item = self.knowledge.origins.item(whole);
+        let is_text = item.is_some_and(|item| self.facts(item).has(Fact::Like(Shape::Text)));
+        let wants_map = hints.types.iter().any(|name| name == "object")
+            && !hints.types.iter().any(|name| name == "string");
+        match item {
+            Some(item) if self.has_fields(item) => self.records(item, &hints),
+            _ if self.key(whole).ends_with("subjects") => {
+                vec![
+                    json!({"kind": "User", "apiGroup": "rbac.authorization.k8s.io", "name": self.word(whole)}),
+                ]
+            }
+            _ if self.is_open(whole) && is_text => vec!["{}".into()],
+            _ if self.is_open(whole) || wants_map || self.key(whole).ends_with("selectors") => {
+                vec![json!({})]
+            }
+            Some(item)
+                if matches!(self.kind(item, &hints), Kind::List | Kind::Number)
+                    || self.facts(item).has(Fact::Like(Shape::Map)) =>
+            {
+                self.values(item, self.kind(item, &hints), &hints)
+            }
+            _ => vec![hints.members.first().cloned().unwrap_or_else(|| self.word(whole).into())],
+        }
+    }
+
+    /// A map with the fields that the templates read. Those that vary on their own are left to do so.
+    fn records(&self, origin: Origin, hints: &Hints) -> Vec<Json> {
+        let origins = &self.knowledge.origins;
+        let is_item = origins.holder(origin) != origin;
+        let (mut full, mut optional, mut others) = (serde_json::Map::new(), Vec::new(), Vec::new());
+        for (key, field) in origins.children(origin) {
+            let facts = self.facts(field);
+            if origins.holder(field) == field && (facts.is_tested() || self.has_fields(field)) {
+                continue;
+            }
+            let kind = match self.kind(field, &Hints::default()) {
+                Kind::Bool if facts.0.is_empty() => Kind::Text,
+                kind => kind,
+            };
+            let mut values = self.values(field, kind, &Hints::default()).into_iter();
+            full.insert(key.to_string(), values.next().unwrap_or_default());
+            others.extend(
+                values.chain(facts.literals().cloned()).map(|value| (key.to_string(), value)),
+            );
+            others.extend(facts.members().map(|member| (key.to_string(), json!([member]))));
+            optional.extend(
+                facts
+                    .has_any(&[Fact::Truth, Fact::Fallback, Fact::Presence])
+                    .then(|| key.to_string()),
+            );
+        }
+        for key in &hints.required {
+            full.entry(key).or_insert_with(|| self.word(origin).into());
+        }
+        if full.is_empty() && !is_item {
+            full.insert(ANY_KEY.into(), "my-value".into());
+        }
+        let without = |keys: &[String]| {
+            full.clone().into_iter().filter(|(key, _)| !keys.contains(key)).collect::<Json>()
+        };
+        let mut records = vec![without(&[]), without(&optional)];
+        records.extend(
+            others
+                .into_iter()
+                .map(|(key, value)| full.clone().into_iter().chain([(key, value)]).collect()),
+        );
+        records.extend(optional.chunks(1).map(without));
+        let distinct: indexmap::IndexSet<Json> = records.into_iter().collect();
+        distinct.into_iter().take(if is_item { MAX_RECORDS } else { 1 }).collect()
+    }
+}

@@ -1,0 +1,274 @@
+//! One run of a chart over a space, and what can be read from it.
+
+use std::collections::BTreeMap;
+
+use permatrix_chart::manifests::{is_dropped_hook, is_manifest_file};
+use permatrix_chart::{SourceFile, Sources};
+use permatrix_cond::Cond;
+use permatrix_rbac::{Field, Grants, Objects, ReadOptions, resolve};
+use permatrix_template::{Failure, FailureKind, Frame, Machine, Record, Shape};
+use permatrix_value::{FileId, Origin, Site, Str, Text};
+use permatrix_yaml::{Node, documents};
+
+use super::facts::Fact;
+use super::relevance::may_hold_rbac;
+use super::stage::Stage;
+use super::survey::{Knowledge, Survey};
+use super::{Breadth, Options};
+use crate::snapshot::parse_manifests;
+use crate::{Error, Input, OpenInput, Result, Space, Undecided, ValuesPath, World};
+
+/// Whether each file is watched, by its template name.
+pub(super) type Watched = BTreeMap<Str, bool>;
+
+#[derive(Default)]
+pub(super) struct Run {
+    manifests: Vec<Node>,
+    files: Vec<(Str, Cond, Text)>,
+    failures: Vec<Failure>,
+    sources: Sources,
+    record: Record,
+}
+
+impl Stage<'_> {
+    pub fn run(
+        &self,
+        space: &Space,
+        survey: &Survey,
+        watched: &mut Watched,
+        options: &Options,
+    ) -> Result<Run> {
+        let enabled = self.enabled(space);
+        let program = self.engine.program(&self.plan, |instance| enabled[instance]);
+        let roots = self.roots(space, &enabled, &mut survey.knowledge.borrow_mut().origins)?;
+        let machine_options = permatrix_template::Options {
+            helm: self.plan.helm(),
+            stand_ins: true,
+            positions: true,
+        };
+        let mut machine = Machine::new(&program.library, machine_options, Some(survey));
+        let mut files = Vec::new();
+        for step in &program.steps {
+            let is_watched = *watched
+                .entry(step.name.clone())
+                .or_insert_with(|| may_hold_rbac(&program, step, options.breadth));
+            // After a guess the run only serves discovery, to which these files add little.
+            if !is_watched && options.breadth == Breadth::Permissions && survey.has_guessed() {
+                continue;
+            }
+            let when = enabled[step.instance];
+            let text = machine.run(&step.name, step.root(&roots), when, is_watched);
+            files.extend(
+                text.filter(|_| is_manifest_file(&step.name.text()))
+                    .map(|text| (step.name.clone(), when, text)),
+            );
+            if machine.failures().last().is_some_and(|failure| failure.kind == FailureKind::Limit) {
+                break;
+            }
+        }
+        let mut record = machine.into_record();
+        let mut failures = self.version_failure(space).into_iter().collect::<Vec<_>>();
+        if !survey.has_guessed() {
+            failures.extend(self.schema_failures(space, &enabled));
+        }
+        failures.extend(program.syntax_errors.into_iter().chain(record.failures.drain(..)));
+        Ok(Run { manifests: Vec::new(), files, failures, sources: program.sources, record })
+    }
+
+    fn version_failure(&self, space: &Space) -> Option<Failure> {
+        let check = |version: &str| self.engine.chart().check_kube_version(version).err();
+        let versions = match space.axes().find(|(_, axis)| axis.input == Input::KubeVersion) {
+            Some((dimension, axis)) => axis
+                .choices
+                .iter()
+                .enumerate()
+                .map(|(index, choice)| (dimension.is(index), choice.label()))
+                .collect(),
+            None => vec![(Cond::TRUE, self.plan.settings.cluster_version().to_owned())],
+        };
+        let refused: Vec<_> = versions
+            .into_iter()
+            .filter_map(|(when, version)| Some((when, check(&version)?)))
+            .collect();
+        let (when, message) =
+            (Cond::any(refused.iter().map(|(when, _)| *when)), refused.first()?.1.to_string());
+        Some(Failure { when, kind: FailureKind::Refusal, message, frames: Vec::new() })
+    }
+}
+
+fn frame(sources: &Sources, site: Site) -> Frame {
+    let lines = sources.get(site.file).text.split_inclusive(|&byte| byte == b'\n');
+    let offset: usize = lines.take((site.line as usize).saturating_sub(1)).map(<[u8]>::len).sum();
+    Frame { file: site.file, line: site.line, offset: offset as u32 }
+}
+
+impl Run {
+    /// Plain manifests, as the run of a chart in which nothing varies.
+    pub fn of_manifests(manifests: &[(String, Str)]) -> Result<Run> {
+        let mut run = Run { manifests: parse_manifests(manifests)?, ..Run::default() };
+        for (path, text) in manifests {
+            run.sources.add(SourceFile { path: path.clone(), text: text.clone() });
+        }
+        Ok(run)
+    }
+
+    /// Reads the objects. What they show about inputs and files is added to `knowledge` and `watched`.
+    pub fn read(
+        mut self,
+        knowledge: &mut Knowledge,
+        watched: &mut Watched,
+        options: &Options,
+    ) -> Result<World> {
+        if let Some(limit) = self.failures.iter().find(|failure| failure.kind == FailureKind::Limit)
+        {
+            return Err(Error::from(permatrix_chart::Error::Template(Box::new(
+                self.sources.explain(limit),
+            ))));
+        }
+        let mut objects = Objects::new(ReadOptions {
+            keeps_hook: |annotation| !is_dropped_hook(annotation),
+            details: options.breadth == Breadth::Workloads,
+            crds: options.crds,
+            ..ReadOptions::new(&options.settings.namespace)
+        });
+        self.manifests.iter().for_each(|document| objects.add_node(document, Cond::TRUE));
+        for (name, when, text) in &self.files {
+            let before = objects.roles.len() + objects.bindings.len();
+            for document in documents(text, *when) {
+                objects.add_document(&document);
+                self.failures.extend(document.syntax_errors().into_iter().map(|error| Failure {
+                    when: error.when,
+                    kind: FailureKind::Crash,
+                    message: format!("the output is not valid YAML: {}", error.message),
+                    frames: vec![frame(&self.sources, error.site)],
+                }));
+            }
+            if objects.roles.len() + objects.bindings.len() > before
+                && watched.insert(name.clone(), true) == Some(false)
+            {
+                knowledge.count += 1;
+            }
+        }
+        if options.breadth == Breadth::Workloads {
+            learn_names(&objects, knowledge);
+        }
+        let grants = resolve(&objects);
+        let open_inputs = open_inputs(&objects, &grants, knowledge);
+        let undecided = undecided(&grants, &self.record, &self.failures);
+        let Run { failures, sources, record, .. } = self;
+        Ok(World { objects, grants, failures, open_inputs, undecided, sources, record })
+    }
+}
+
+/// A name that is honoured in one place and forgotten in another only shows when it varies.
+fn learn_names(objects: &Objects, knowledge: &mut Knowledge) {
+    let mut fields: Vec<&Field> =
+        objects.workloads.iter().map(|workload| &workload.service_account).collect();
+    let metas = objects
+        .roles
+        .iter()
+        .map(|role| &role.meta)
+        .chain(objects.service_accounts.iter().map(|account| &account.meta));
+    fields.extend(metas.flat_map(|meta| [&meta.name, &meta.namespace]));
+    for binding in &objects.bindings {
+        fields.extend([&binding.role_name, &binding.meta.namespace]);
+        fields.extend(
+            binding.subjects.iter().flat_map(|subject| [&subject.name, &subject.namespace]),
+        );
+    }
+    fields
+        .iter()
+        .flat_map(|field| &field.words)
+        .for_each(|word| knowledge.learn_all(word.origin, &Fact::Name));
+}
+
+fn open_inputs(objects: &Objects, grants: &Grants, knowledge: &mut Knowledge) -> Vec<OpenInput> {
+    let mut found: BTreeMap<ValuesPath, (Cond, Site)> = BTreeMap::new();
+    let mut add = |knowledge: &Knowledge, input: Origin, when: Cond, site: Site| {
+        let path = knowledge.origins.path(input);
+        if !path.keys().is_empty() {
+            found.entry(path).or_insert((Cond::FALSE, site)).0 |= when;
+        }
+    };
+    for &(when, origin, site) in &grants.pass_throughs {
+        for input in knowledge.public_inputs(origin) {
+            let holder = knowledge.origins.holder(input);
+            let is_whole = |origin| knowledge.facts(origin).has(Fact::Like(Shape::Serialized));
+            if is_whole(input) || is_whole(holder) || !knowledge.origins.is_joined(origin) {
+                knowledge.learn(holder, &Fact::Open);
+                add(knowledge, input, when, site);
+            }
+        }
+    }
+    // A list that gives a rule its resources or verbs can give it any.
+    for rule in objects.roles.iter().flat_map(|role| &role.policy.rules) {
+        for word in rule
+            .resources
+            .words
+            .iter()
+            .chain(&rule.verbs.words)
+            .chain(&rule.non_resource_urls.words)
+        {
+            for input in knowledge.public_inputs(word.origin) {
+                if knowledge.origins.holder(input) != input
+                    || knowledge.facts(input).has(Fact::Like(Shape::Serialized))
+                {
+                    add(knowledge, input, word.when, word.site);
+                }
+            }
+        }
+    }
+    found
+        .into_iter()
+        .map(|(path, (when, site))| OpenInput { path, when: when.possibly(), site })
+        .collect()
+}
+
+fn undecided(grants: &Grants, record: &Record, failures: &[Failure]) -> Vec<Undecided> {
+    let conds: std::collections::BTreeSet<Cond> =
+        grants.permissions.values().map(|grant| grant.when).collect();
+    let mut unexplained: std::collections::BTreeSet<_> =
+        conds.into_iter().flat_map(Cond::doubts).collect();
+    let mut all: Vec<(Cond, Site, String)> = grants.undecided.clone();
+    for doubt in &record.doubts {
+        let unknowns = doubt.outcome.map(Cond::dimensions);
+        if unknowns
+            .is_none_or(|unknowns| unknowns.iter().any(|unknown| unexplained.remove(unknown)))
+        {
+            all.push((doubt.when, doubt.site, doubt.reason.clone()));
+        }
+    }
+    for unknown in unexplained {
+        let reason = unknown.doubt().unwrap_or_default();
+        let granted = grants
+            .permissions
+            .values()
+            .flat_map(|grant| &grant.ways)
+            .find(|way| way.when.dimensions().contains(&unknown));
+        if let Some(way) =
+            granted.filter(|_| !all.iter().any(|(_, _, known)| known.contains(&*reason)))
+        {
+            all.push((way.when, way.site, reason.to_string()));
+        }
+    }
+    let mut distinct: BTreeMap<(FileId, u32, String), Undecided> = BTreeMap::new();
+    for (when, site, reason) in all {
+        // Nothing is granted where the chart does not render, so nothing there is undecided.
+        let overlapping = failures
+            .iter()
+            .map(|failure| failure.when.surely())
+            .filter(|fails| fails.intersects(when));
+        let when =
+            overlapping.fold(
+                when.possibly(),
+                |left, fails| if left.implies(fails) { Cond::FALSE } else { left },
+            );
+        if !when.is_false() {
+            distinct
+                .entry((site.file, site.line, reason.clone()))
+                .or_insert(Undecided { when, site, reason })
+                .when |= when;
+        }
+    }
+    distinct.into_values().collect()
+}

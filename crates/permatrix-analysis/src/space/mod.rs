@@ -1,0 +1,155 @@
+//! What can vary about a release: its dimensions, and what each choice means to Helm.
+
+mod path;
+mod witness;
+
+use std::collections::BTreeMap;
+
+use permatrix_cond::Dimension;
+use serde::Serialize;
+use serde_json::Value as Json;
+
+pub use path::ValuesPath;
+pub use witness::Witness;
+pub(crate) use witness::lay_over;
+
+/// The thing that a dimension varies.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    Value(ValuesPath),
+    /// Whether the list at a path has an item.
+    Member(ValuesPath, Json),
+    KubeVersion,
+    /// Whether the cluster has an API.
+    ApiVersion(String),
+    Upgrade,
+    /// Whether a `lookup` finds the object, which is described for people.
+    Lookup(String),
+}
+
+/// What a choice changes, as the JSON report spells it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "op", rename_all = "camelCase")]
+pub enum Edit {
+    Set { path: ValuesPath, value: Json },
+    Include { path: ValuesPath, value: Json },
+    Exclude { path: ValuesPath, value: Json },
+    KubeVersion { value: String },
+    ApiVersion { value: String },
+    Upgrade,
+    Lookup { object: String },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    /// What the input is then: null if unset, and a boolean for the inputs that ask "whether".
+    pub value: Json,
+    /// The value is made up, and stands for any other that is not empty.
+    pub is_placeholder: bool,
+    /// For versions and numbers: the choice stands for everything from this one up to the next choice's.
+    /// The lowest choice has none.
+    pub from: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Axis {
+    pub input: Input,
+    /// The first is the baseline: the user passes nothing. With two charts, it shows the second's default.
+    pub choices: Vec<Choice>,
+    /// The choices are intervals of versions or numbers.
+    pub is_ordered: bool,
+    /// The input has several defaults, as when two charts differ in it. The baseline is then no one value.
+    pub defaults_differ: bool,
+}
+
+/// The axes, in the order of their dimensions.
+#[derive(Clone, Debug, Default)]
+pub struct Space {
+    pub(crate) axes: BTreeMap<Dimension, Axis>,
+    /// The baseline of each list whose members vary.
+    pub(crate) lists: BTreeMap<ValuesPath, Vec<Json>>,
+}
+
+impl Choice {
+    pub(crate) fn of(value: impl Into<Json>) -> Choice {
+        Choice { value: value.into(), is_placeholder: false, from: None }
+    }
+
+    pub(crate) fn placeholder(value: impl Into<Json>) -> Choice {
+        Choice { is_placeholder: true, ..Choice::of(value) }
+    }
+
+    pub fn label(&self) -> String {
+        match &self.value {
+            Json::Null => "unset".into(),
+            Json::String(text) if !text.is_empty() => text.clone(),
+            other => other.to_string(),
+        }
+    }
+}
+
+impl Axis {
+    pub(crate) fn new(input: Input, choices: Vec<Choice>) -> Axis {
+        Axis { input, choices, is_ordered: false, defaults_differ: false }
+    }
+
+    pub(crate) fn yes_or_no(input: Input, baseline: bool) -> Axis {
+        Axis::new(input, vec![Choice::of(baseline), Choice::of(!baseline)])
+    }
+
+    pub fn path(&self) -> Option<&ValuesPath> {
+        match &self.input {
+            Input::Value(path) | Input::Member(path, _) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// The input as users write it.
+    pub fn name(&self) -> String {
+        match &self.input {
+            Input::Value(path) => path.to_string(),
+            Input::Member(path, item) => format!("{item} in {path}"),
+            Input::KubeVersion => "Kubernetes".into(),
+            Input::ApiVersion(api) => format!("cluster has {api}"),
+            Input::Upgrade => "upgrade".into(),
+            Input::Lookup(object) => format!("lookup finds {object}"),
+        }
+    }
+
+    /// `None` for the baseline.
+    pub fn edit(&self, choice: usize) -> Option<Edit> {
+        let value = self.choices.get(choice).filter(|_| choice > 0)?.value.clone();
+        Some(match self.input.clone() {
+            Input::Value(path) => Edit::Set { path, value },
+            Input::Member(path, item) if value == true => Edit::Include { path, value: item },
+            Input::Member(path, item) => Edit::Exclude { path, value: item },
+            Input::KubeVersion => {
+                Edit::KubeVersion { value: value.as_str().unwrap_or_default().into() }
+            }
+            Input::ApiVersion(value) => Edit::ApiVersion { value },
+            Input::Upgrade => Edit::Upgrade,
+            Input::Lookup(object) => Edit::Lookup { object },
+        })
+    }
+}
+
+impl Space {
+    /// `None` for an unknown.
+    pub fn axis(&self, dimension: Dimension) -> Option<&Axis> {
+        self.axes.get(&dimension)
+    }
+
+    pub fn axes(&self) -> impl Iterator<Item = (Dimension, &Axis)> {
+        self.axes.iter().map(|(dimension, axis)| (*dimension, axis))
+    }
+
+    /// The axes in the order in which their edits apply: whole values, the deepest first, then the rest.
+    pub fn in_edit_order(&self) -> Vec<(Dimension, &Axis)> {
+        let mut axes: Vec<_> = self.axes().collect();
+        axes.sort_by_key(|(_, axis)| match &axis.input {
+            Input::Value(path) => usize::MAX - 1 - path.keys().len(),
+            _ => usize::MAX,
+        });
+        axes
+    }
+}

@@ -1,0 +1,143 @@
+//! A configuration as Helm's flags.
+
+use permatrix_chart::{Settings, ValueFlags};
+use permatrix_cond::{Cond, Configuration, Dimension};
+use serde_json::Value as Json;
+
+use super::path::escaped;
+use super::{Edit, Input, Space, ValuesPath};
+
+/// What to pass to Helm, after the user's own arguments, to get a configuration.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Witness {
+    /// The values that it sets, as the content of a values file.
+    pub values: serde_json::Map<String, Json>,
+    pub kube_version: Option<String>,
+    pub api_versions: Vec<String>,
+    pub is_upgrade: bool,
+    /// The objects that `lookup` must find. No flag can say this.
+    pub lookups: Vec<String>,
+}
+
+/// Lays one values document over another, as Helm does with two files.
+pub(crate) fn lay_over(under: &mut Json, over: Json) {
+    match (under, over) {
+        (Json::Object(under), Json::Object(over)) => {
+            over.into_iter()
+                .for_each(|(key, value)| lay_over(under.entry(key).or_insert(Json::Null), value));
+        }
+        (under, over) => *under = over,
+    }
+}
+
+impl Space {
+    /// The configuration with the fewest changes in which a condition holds. Real values come before
+    /// placeholders, and what Helm's flags can say before what they cannot.
+    pub fn simplest(&self, cond: Cond) -> Option<Configuration> {
+        const CHANGE: u64 = 1000;
+        let cost = |dimension: Dimension, choice: usize| match self.axis(dimension) {
+            Some(axis) if matches!(axis.input, Input::Lookup(_)) => CHANGE * CHANGE,
+            Some(axis) => {
+                let chosen = &axis.choices[choice];
+                CHANGE
+                    + 20 * u64::from(chosen.is_placeholder || chosen.value.is_null())
+                    + choice.min(10) as u64
+            }
+            None => 0,
+        };
+        let mut configuration = cond.surely().cheapest(cost).or_else(|| cond.cheapest(cost))?;
+        configuration.retain(|dimension, _| self.axis(*dimension).is_some());
+        Some(configuration)
+    }
+
+    pub fn witness(&self, configuration: &Configuration) -> Witness {
+        let (mut witness, mut values) = (Witness::default(), Json::Object(Default::default()));
+        let chosen = |(dimension, axis): (Dimension, &super::Axis)| {
+            axis.edit(*configuration.get(&dimension)?)
+        };
+        for edit in self.in_edit_order().into_iter().filter_map(chosen) {
+            let included = matches!(edit, Edit::Include { .. });
+            match edit {
+                Edit::Set { path, value } => lay_over(&mut values, path.wrap(value)),
+                Edit::Include { path, value } | Edit::Exclude { path, value } => {
+                    let current =
+                        path.find(&values).and_then(Json::as_array).or(self.lists.get(&path));
+                    let others =
+                        current.into_iter().flatten().filter(|item| **item != value).cloned();
+                    let list = others.chain(included.then(|| value.clone())).collect();
+                    lay_over(&mut values, path.wrap(list));
+                }
+                Edit::KubeVersion { value } => witness.kube_version = Some(value),
+                Edit::ApiVersion { value } => witness.api_versions.push(value),
+                Edit::Upgrade => witness.is_upgrade = true,
+                Edit::Lookup { object } => witness.lookups.push(object),
+            }
+        }
+        witness.values = values.as_object().cloned().unwrap_or_default();
+        witness
+    }
+}
+
+/// Whether `--set` reads this text back as the same string.
+fn reads_as_string(text: &str) -> bool {
+    let is_keyword = ["true", "false", "null"].iter().any(|word| word.eq_ignore_ascii_case(text));
+    !is_keyword
+        && text.parse::<i64>().is_err()
+        && !text.contains(|c: char| c.is_control() || "{}".contains(c))
+}
+
+impl Witness {
+    pub fn value_flags(&self) -> ValueFlags {
+        let mut flags = ValueFlags::default();
+        self.values
+            .iter()
+            .for_each(|(key, value)| add_flags(&mut flags, ValuesPath::default().join(key), value));
+        flags
+    }
+
+    pub fn settings(&self, base: &Settings) -> Settings {
+        let mut settings = base.clone();
+        settings.kube_version = self.kube_version.clone().or(settings.kube_version);
+        settings.api_versions.extend_from_slice(&self.api_versions);
+        settings.is_upgrade |= self.is_upgrade;
+        settings
+    }
+
+    /// Helm's arguments, not quoted for a shell.
+    pub fn args(&self) -> Vec<String> {
+        let ValueFlags { set, set_json, .. } = self.value_flags();
+        let groups = [
+            ("--set", set),
+            ("--set-json", set_json),
+            ("--kube-version", self.kube_version.iter().cloned().collect()),
+            ("--api-versions", self.api_versions.clone()),
+        ];
+        let flags = groups
+            .into_iter()
+            .flat_map(|(flag, values)| values.into_iter().flat_map(move |v| [flag.into(), v]));
+        flags.chain(self.is_upgrade.then(|| "--is-upgrade".into())).collect()
+    }
+}
+
+/// Numbers go through JSON, which makes them floats as a values file does; `--set` would make them integers.
+fn add_flags(flags: &mut ValueFlags, path: ValuesPath, value: &Json) {
+    let word = |value: &Json| {
+        value.as_str().filter(|text| reads_as_string(text)).map(|text| escaped(text, ","))
+    };
+    let typed = match value {
+        Json::Object(entries) if !entries.is_empty() => {
+            return entries.iter().for_each(|(key, value)| add_flags(flags, path.join(key), value));
+        }
+        Json::Null | Json::Bool(_) => Some(value.to_string()),
+        Json::Array(items) if !items.is_empty() => items
+            .iter()
+            .map(word)
+            .collect::<Option<Vec<_>>>()
+            .map(|words| format!("{{{}}}", words.join(","))),
+        _ => word(value),
+    };
+    match typed {
+        Some(text) => flags.set.push(format!("{path}={text}")),
+        None => flags.set_json.push(format!("{path}={value}")),
+    }
+}

@@ -1,0 +1,118 @@
+//! What one chart does in all configurations.
+
+use std::collections::BTreeSet;
+
+use permatrix_chart::Sources;
+use permatrix_cond::{Cond, Configuration, Dimension};
+use permatrix_rbac::{Grants, Objects};
+use permatrix_template::{Failure, Record};
+use permatrix_value::Site;
+
+use crate::{Error, Location, Result, ValuesPath};
+
+/// The most diagram nodes spent on knowing where a chart fails. Failures beyond it are left out.
+const MAX_FAILS_NODES: usize = 20_000;
+
+/// Conditions here may hold unknowns: see [`Cond::possibly`]. Where the chart fails they mean nothing.
+pub struct World {
+    pub objects: Objects,
+    pub grants: Grants,
+    /// In the order in which Helm would meet them. One without frames comes from a schema or from `Chart.yaml`.
+    pub failures: Vec<Failure>,
+    pub open_inputs: Vec<OpenInput>,
+    pub undecided: Vec<Undecided>,
+    pub sources: Sources,
+    /// Has the guards of each [`Site`].
+    pub record: Record,
+}
+
+/// A value through which users pass rules or whole objects, about which nothing can be said.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OpenInput {
+    pub path: ValuesPath,
+    pub when: Cond,
+    pub site: Site,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Undecided {
+    pub when: Cond,
+    pub site: Site,
+    pub reason: String,
+}
+
+/// The dimensions that matter to some conditions, and where the chart fails while only those vary.
+pub struct Scope {
+    pub dimensions: BTreeSet<Dimension>,
+    /// Holds only where the chart is known not to render. It may be incomplete.
+    pub fails: Cond,
+}
+
+impl World {
+    pub fn locate(&self, site: Site) -> Location {
+        Location { file: self.sources.get(site.file).path.clone(), line: site.line }
+    }
+
+    /// The failure that Helm reports for a configuration, if one is known.
+    pub fn failure_at(&self, configuration: &Configuration) -> Option<&Failure> {
+        self.failures.iter().find(|failure| failure.when.surely().holds(configuration))
+    }
+
+    /// Refuses a chart that no values make render: there is nothing to report about it.
+    pub fn check_renders(&self, scope: &Scope) -> Result<()> {
+        match self.failure_at(&Configuration::new()).filter(|_| scope.fails.is_true()) {
+            Some(failure) => Err(self.error(failure)),
+            None => Ok(()),
+        }
+    }
+
+    pub fn error(&self, failure: &Failure) -> Error {
+        permatrix_chart::Error::Template(Box::new(self.sources.explain(failure))).into()
+    }
+
+    /// The scope of `conds`: their dimensions, and those that can avert a failure which these can cause.
+    pub fn scope(&self, conds: impl IntoIterator<Item = Cond>) -> Scope {
+        let conds: BTreeSet<Cond> = conds.into_iter().collect();
+        let mut dimensions: BTreeSet<Dimension> =
+            conds.into_iter().flat_map(Cond::dimensions).collect();
+        dimensions.retain(|dimension| dimension.doubt().is_none());
+        let known: BTreeSet<Cond> =
+            self.failures.iter().map(|failure| failure.when.surely()).collect();
+        let (mut waiting, mut reached): (Vec<Cond>, Vec<Cond>) =
+            (known.into_iter().collect(), Vec::new());
+        loop {
+            // With the other dimensions at their baselines, a failure is reachable if that costs nothing.
+            let is_reachable = |when: &Cond| {
+                let outside = |dimension: Dimension| !dimensions.contains(&dimension);
+                let cheapest = when.cheapest(|dimension, _| outside(dimension).into());
+                cheapest.is_some_and(|configuration| !configuration.into_keys().any(outside))
+            };
+            let (found, rest): (Vec<Cond>, Vec<Cond>) = waiting.into_iter().partition(is_reachable);
+            if found.is_empty() {
+                break;
+            }
+            dimensions.extend(found.iter().flat_map(|when| when.dimensions()));
+            reached.extend(found);
+            waiting = rest;
+        }
+        Scope { dimensions, fails: bounded_union(reached) }
+    }
+
+    /// The scope of everything that a report of permissions shows.
+    pub fn permissions_scope(&self) -> Scope {
+        let granted = self.grants.permissions.values().map(|grant| grant.when);
+        self.scope(granted.chain(self.open_inputs.iter().map(|input| input.when)))
+    }
+}
+
+/// Failures of the defaults come first, then the simplest.
+fn bounded_union(mut conds: Vec<Cond>) -> Cond {
+    conds.sort_by_cached_key(|when| (!when.holds(&Default::default()), when.size()));
+    let fits = |union: Cond| union.size() <= MAX_FAILS_NODES && union.doubts().is_empty();
+    conds.chunks(16).fold(Cond::FALSE, |union, batch| {
+        let add = |union: Cond, more: Cond| Some(union | more).filter(|wider| fits(*wider));
+        add(union, Cond::any(batch.iter().copied())).unwrap_or_else(|| {
+            batch.iter().fold(union, |union, when| add(union, *when).unwrap_or(union))
+        })
+    })
+}
