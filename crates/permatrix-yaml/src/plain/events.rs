@@ -136,16 +136,21 @@ pub(crate) fn is_allowed(character: char) -> bool {
 
 /// Whether the text is valid, with no line break but `\n` and no byte order mark.
 pub(crate) fn is_ordinary_text(bytes: &[u8]) -> bool {
+    const CHUNK: usize = 128;
     let is_ordinary = |character| {
         is_allowed(character)
             && !matches!(character, '\r' | '\u{85}' | '\u{2028}' | '\u{2029}' | '\u{feff}')
     };
     // Without an early exit, the check of a chunk compiles to vector instructions.
-    let is_ascii = |chunk: &[u8]| {
-        chunk.iter().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n'))
+    let is_simple = |chunk: &[u8]| {
+        chunk.iter().fold(true, |all, byte| all & ((b' '..=b'~').contains(byte) | (*byte == b'\n')))
     };
-    bytes.chunks(256).all(is_ascii)
-        || str::from_utf8(bytes).is_ok_and(|text| text.chars().all(is_ordinary))
+    let Ok(text) = str::from_utf8(bytes) else { return false };
+    let mut others = bytes.chunks(CHUNK).enumerate().filter(|(_, chunk)| !is_simple(chunk));
+    others.all(|(index, _)| {
+        let [start, end] = [index, index + 1].map(|edge| text.floor_char_boundary(edge * CHUNK));
+        text[start..end].chars().all(is_ordinary)
+    })
 }
 
 /// Puts a marker wherever it makes libyaml do what Go does.

@@ -2,7 +2,10 @@
 
 mod compose;
 mod events;
+mod quick;
 mod scalar;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 
@@ -46,5 +49,8 @@ pub(crate) fn parse_placed(
     places: &dyn Places,
     most: usize,
 ) -> Result<Vec<Node>, Error> {
-    compose::documents(bytes, places, most)
+    match quick::document(bytes, places) {
+        Some(only) => Ok(vec![only]),
+        None => compose::documents(bytes, places, most),
+    }
 }

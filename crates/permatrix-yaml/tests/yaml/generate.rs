@@ -83,6 +83,43 @@ const ODD_LINES: &[&str] = &[
     "# it's \"",
 ];
 
+const SCRAPS: &[&str] = &[
+    "\n",
+    "\n",
+    "\n ",
+    "\n  ",
+    "\n- ",
+    "\n  - ",
+    "\nkind:",
+    "\n  a:",
+    "\n    name:",
+    " ",
+    " ",
+    " ",
+    "a",
+    "a: ",
+    "- ",
+    "-",
+    ":",
+    "? ",
+    "#",
+    "'",
+    "\"",
+    "\\",
+    "[",
+    "]",
+    "{",
+    "}",
+    ",",
+    " |",
+    " >+",
+    "&x",
+    "*x",
+    "!t",
+    "\t",
+    "\n---",
+];
+
 struct Generator<'a> {
     rng: Rng,
     flags: &'a [Cond],
@@ -95,7 +132,20 @@ struct Generator<'a> {
 }
 
 pub fn manifests(seed: u64, flags: &[Cond]) -> Text {
-    let mut rng = Rng::with_seed(seed);
+    let rng = Rng::with_seed(seed);
+    if seed.is_multiple_of(3) { jumble(rng, flags) } else { structured(rng, flags) }
+}
+
+fn jumble(mut rng: Rng, flags: &[Cond]) -> Text {
+    let mut pieces = vec![source(Cond::TRUE, 1, "rules:")];
+    for _ in 0..rng.usize(..12) {
+        let when = flags.get(rng.usize(..2 * flags.len())).copied().unwrap_or(Cond::TRUE);
+        pieces.push(source(when, 1, SCRAPS[rng.usize(..SCRAPS.len())]));
+    }
+    pieces.into()
+}
+
+fn structured(mut rng: Rng, flags: &[Cond]) -> Text {
     let (oddity, breaks_first) = ([0, 60, 12][rng.usize(..3)], rng.bool());
     let line_break = if rng.u8(..10) == 0 { "\r\n" } else { "\n" };
     let mut generator = Generator { rng, flags, oddity, breaks_first, line_break, pieces: vec![] };
