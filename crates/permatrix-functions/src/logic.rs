@@ -82,7 +82,7 @@ fn equal(left: &Value, right: &Value) -> Result<bool> {
 fn holds_nil(value: &Value) -> bool {
     match &value.data {
         Data::List(list) => list.is_nil(),
-        Data::Map(map) => map.kind() == MapKind::Nil,
+        Data::Map(map) => map.is_nil(),
         _ => value.is_nil(),
     }
 }

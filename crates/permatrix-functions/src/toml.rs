@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use bstr::ByteVec;
-use permatrix_value::{Data, List, Map, MapKind, Str, Value};
+use permatrix_value::{Data, List, Map, Str, Value};
 
 use crate::json::map_or_message;
 use crate::lists::as_slice;
@@ -88,7 +88,7 @@ fn as_table(value: &Value) -> Option<Map> {
 fn shape(value: &Value) -> Result<Shape> {
     Ok(match &value.data {
         Data::Missing | Data::Nil => Shape::Absent,
-        Data::Map(map) if map.kind() == MapKind::Nil => Shape::Absent,
+        Data::Map(map) if map.is_nil() => Shape::Absent,
         Data::List(list) if list.is_nil() => Shape::Absent,
         Data::List(list) if list.items().iter().any(Value::is_nil) => return Err(nil_item()),
         Data::List(list) if !list.is_empty() => list

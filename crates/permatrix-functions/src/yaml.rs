@@ -34,9 +34,12 @@ fn to_pretty_yaml(value: &Value) -> Result<Str> {
 }
 
 /// Helm turns the YAML into JSON and decodes that, which shows in its messages.
-fn read<T>(text: &[u8], decode: fn(&Value) -> Result<T>) -> Result<T> {
+fn read<T: Default>(text: &[u8], decode: fn(&Value) -> Result<T>) -> Result<T> {
     let value = permatrix_yaml::parse_value(text)
         .map_err(|cause| error("error converting YAML to JSON: yaml", cause))?;
+    if value.is_nil() {
+        return Ok(T::default());
+    }
     decode(&value).map_err(|cause| {
         Error::Failed(format!("error unmarshaling JSON: while decoding JSON: {cause}"))
     })

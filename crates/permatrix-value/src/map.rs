@@ -25,6 +25,7 @@ pub enum MapKind {
 
 #[derive(Default)]
 struct Shared {
+    nil: bool,
     entries: RefCell<Entries>,
     origin: Cell<Origin>,
     birth: Cell<Option<Cond>>,
@@ -44,6 +45,16 @@ impl Map {
             kind,
             shared: Rc::new(Shared { entries: RefCell::new(entries), ..Shared::default() }),
         }
+    }
+
+    /// A nil `map[string]string`, such as absent `.Chart.Annotations`.
+    pub fn nil_strings() -> Map {
+        Map { kind: MapKind::Strings, shared: Rc::new(Shared { nil: true, ..Shared::default() }) }
+    }
+
+    /// Whether Go holds no map at all here, which serialises as `null`.
+    pub fn is_nil(&self) -> bool {
+        self.kind == MapKind::Nil || self.shared.nil
     }
 
     pub fn kind(&self) -> MapKind {

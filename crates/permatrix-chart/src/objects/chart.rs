@@ -9,9 +9,10 @@ type Field = (&'static str, &'static str, Value);
 
 pub(crate) fn chart(instance: &Instance, helm: Helm) -> Value {
     let metadata = &instance.chart.metadata;
-    let annotations: Map = (metadata.annotations.iter().flatten())
-        .map(|(key, text)| (key.as_str(), text.as_str()))
-        .collect();
+    let annotations = metadata.annotations.as_ref().map_or_else(Map::nil_strings, |entries| {
+        let entries = entries.iter().map(|(key, text)| (key.as_str(), text.as_str()));
+        entries.collect::<Map>().as_kind(MapKind::Strings)
+    });
     let maintainers = metadata.maintainers.iter().map(|person| maintainer(person, helm));
     let dependencies = instance.dependencies.iter().map(|entry| dependency(entry, helm));
     let fields = vec![
@@ -28,7 +29,7 @@ pub(crate) fn chart(instance: &Instance, helm: Helm) -> Value {
         ("Tags", "tags", text(&metadata.tags)),
         ("AppVersion", "appVersion", text(&metadata.app_version)),
         ("Deprecated", "deprecated", metadata.deprecated.into()),
-        ("Annotations", "annotations", annotations.as_kind(MapKind::Strings).into()),
+        ("Annotations", "annotations", annotations.into()),
         ("KubeVersion", "kubeVersion", text(&metadata.kube_version)),
         ("Dependencies", "dependencies", list("[]*chart.Dependency", dependencies, helm)),
         ("Type", "type", text(&metadata.kind)),

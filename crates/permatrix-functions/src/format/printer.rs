@@ -1,7 +1,7 @@
 //! Prints one value for one verb.
 
 use bstr::{ByteSlice, ByteVec};
-use permatrix_value::{Data, Helm, List, MAX_STRING, Map, MapKind, Record, Value};
+use permatrix_value::{Data, Helm, List, MAX_STRING, Map, Record, Value};
 
 use super::{Spec, number, quote};
 use crate::types::{self, type_name};
@@ -161,7 +161,7 @@ impl Printer {
     }
 
     fn map(&mut self, value: &Value, map: &Map, verb: char) {
-        let nil = map.kind() == MapKind::Nil;
+        let nil = map.is_nil();
         let [open, separator, close] = self.punctuation(value, nil, ["map[", " ", "]"]);
         self.out.push_str(open);
         self.separated(map.entries().iter(), separator, |printer, (key, entry)| {

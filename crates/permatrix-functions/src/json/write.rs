@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use permatrix_value::{Data, MapKind, Record, Value};
+use permatrix_value::{Data, Record, Value};
 
 use crate::encoding::encode_base64;
 use crate::{Error, Result, display, limits, types};
@@ -31,7 +31,7 @@ impl Writer {
         match &value.data {
             Data::Missing | Data::Nil => self.out.push_str("null"),
             Data::List(list) if list.is_nil() => self.out.push_str("null"),
-            Data::Map(map) if map.kind() == MapKind::Nil => self.out.push_str("null"),
+            Data::Map(map) if map.is_nil() => self.out.push_str("null"),
             Data::Bool(_) | Data::Int(_) | Data::Int64(_) => self.out += &display(value).text(),
             Data::Float(number) if number.is_finite() => self.float(*number),
             Data::Str(text) => self.string(text),
