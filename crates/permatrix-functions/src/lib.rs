@@ -20,6 +20,8 @@ mod paths;
 mod random;
 mod regex;
 pub mod semver;
+#[cfg(test)]
+mod tests;
 mod text;
 mod time;
 mod toml;
@@ -144,6 +146,8 @@ pub fn method(receiver: &Value, name: &str) -> Option<&'static Function> {
             files::api_version_methods(name)
         }
         Data::Record(record) => match record.type_name {
+            // Only a pointer has `Original`.
+            "semver.Version" if name == "Original" => None,
             "*semver.Version" | "semver.Version" => semver::methods(name),
             time::GO_TYPE => time::methods::of_time(name),
             time::duration::GO_TYPE => time::duration::methods(name),

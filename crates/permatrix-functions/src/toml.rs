@@ -3,16 +3,16 @@
 use std::borrow::Cow;
 
 use bstr::ByteVec;
-use permatrix_value::{Data, List, Map, Str, Value};
+use permatrix_value::{Data, Helm, List, Map, Str, Value};
 
 use crate::json::map_or_message;
 use crate::lists::as_slice;
 use crate::table::Returned;
-use crate::{Error, Result, display, limits, time, types};
+use crate::{Env, Error, Result, display, limits, time, types};
 
 table!(functions {
-    "toToml" => to_toml(Any);
-    "mustToToml" => must_to_toml(Any);
+    "toToml" => to_toml(env, Any);
+    "mustToToml" => must_to_toml(env, Any);
     "fromToml" => from_toml(Str);
 });
 
@@ -47,15 +47,15 @@ fn read(value: toml::Value) -> Result<Value> {
     })
 }
 
-fn to_toml(value: &Value) -> Result<Vec<u8>> {
-    match must_to_toml(value) {
+fn to_toml(env: &Env, value: &Value) -> Result<Vec<u8>> {
+    match must_to_toml(env, value) {
         Err(Error::Failed(message)) if !value.is_nil() => Ok(message.into()),
         result => result,
     }
 }
 
-fn must_to_toml(value: &Value) -> Result<Vec<u8>> {
-    let mut writer = Writer::default();
+fn must_to_toml(env: &Env, value: &Value) -> Result<Vec<u8>> {
+    let mut writer = Writer { helm: env.helm, ..Writer::default() };
     match shape(value)? {
         _ if value.is_nil() => return Err(Error::failed("cannot write nil as TOML")),
         Shape::Absent => {}
@@ -116,6 +116,7 @@ fn ordered(map: &Map) -> Result<Vec<(Str, Value, Shape)>> {
 
 #[derive(Default)]
 struct Writer {
+    helm: Helm,
     out: Vec<u8>,
     /// The keys that lead to the current entry, quoted where needed.
     path: Vec<Vec<u8>>,
@@ -177,14 +178,17 @@ impl Writer {
             }
             self.out.push(b']');
         } else {
-            self.out.extend(scalar(value)?);
+            self.out.extend(scalar(value, self.helm)?);
         }
         Ok(())
     }
 }
 
-fn scalar(value: &Value) -> Result<Vec<u8>> {
-    let text = display(value);
+fn scalar(value: &Value, helm: Helm) -> Result<Vec<u8>> {
+    let text = match value.data {
+        Data::Float(number) if helm == Helm::V3 => number.to_string().into(),
+        _ => display(value),
+    };
     Ok(match &value.data {
         Data::Missing | Data::Nil => return Err(nil_item()),
         Data::Float(number) if !number.is_finite() => number.to_string().to_lowercase().into(),

@@ -3,13 +3,13 @@
 use std::net::Ipv6Addr;
 
 use bstr::{ByteSlice, ByteVec};
-use permatrix_value::{Map, Str};
+use permatrix_value::{Helm, Map, Str};
 
 use crate::format::quoted;
-use crate::{Error, Result};
+use crate::{Env, Error, Result};
 
 table!(functions {
-    "urlParse" => url_parse(Str);
+    "urlParse" => url_parse(env, Str);
     "urlJoin" => url_join(Map);
     "getHostByName" => host_by_name(Str);
 });
@@ -77,15 +77,20 @@ fn normalise_user(text: &[u8]) -> Result<String> {
     Ok(parts.collect::<Result<Vec<_>>>()?.join(":"))
 }
 
-fn parse_host(text: &[u8]) -> Result<Vec<u8>> {
+fn parse_host(text: &[u8], scheme: &[u8], helm: Helm) -> Result<Vec<u8>> {
+    let one_colon_only = helm == Helm::V4 && matches!(scheme, b"http" | b"https");
+    let colon = if one_colon_only { text.find_byte(b':') } else { text.rfind_byte(b':') };
     let is_address =
         |inside: &[u8]| cut(inside, "%25").0.to_str_lossy().parse::<Ipv6Addr>().is_ok();
     let port = match text.strip_prefix(b"[").map(|rest| rest.rsplit_once_str("]")) {
-        Some(Some((inside, port))) if is_address(inside) => port,
+        Some(Some((inside, port))) if helm == Helm::V3 || is_address(inside) => port,
         Some(_) => return Err(invalid("invalid IPv6 host", text)),
-        None => &text[text.rfind_byte(b':').unwrap_or(text.len())..],
+        None => &text[colon.unwrap_or(text.len())..],
     };
-    if !port.is_empty() && !(port[0] == b':' && port[1..].iter().all(u8::is_ascii_digit)) {
+    if port
+        .split_first()
+        .is_some_and(|(&mark, digits)| mark != b':' || !digits.iter().all(u8::is_ascii_digit))
+    {
         return Err(invalid("invalid port after host", port));
     }
     let escapes_ascii = |piece: &[u8]| piece.first() < Some(&b'8') && !piece.starts_with(b"25");
@@ -104,7 +109,7 @@ fn host_name(host: &[u8]) -> &[u8] {
     name.strip_prefix(b"[").and_then(|name| name.strip_suffix(b"]")).unwrap_or(name)
 }
 
-fn url_parse(text: &[u8]) -> Result<Map> {
+fn url_parse(env: &Env, text: &[u8]) -> Result<Map> {
     let (text, fragment) = cut(text, "#");
     if text.iter().any(u8::is_ascii_control) {
         return Err(invalid("invalid control character in", text));
@@ -122,7 +127,7 @@ fn url_parse(text: &[u8]) -> Result<Map> {
         (authority, path) = rest.split_at(rest.find_byte(b'/').unwrap_or(rest.len()));
     }
     let (user, host) = authority.rsplit_once_str("@").unwrap_or((b"", authority));
-    let host = parse_host(host)?;
+    let host = parse_host(host, &scheme.to_ascii_lowercase(), env.helm)?;
     let parts: [(_, Str); _] = [
         ("scheme", scheme.to_ascii_lowercase().into()),
         ("userinfo", normalise_user(user)?.into()),

@@ -1,6 +1,6 @@
 //! Passwords, encryption, keys and certificates.
 
 pub(crate) mod certificate;
-mod der;
+pub(crate) mod der;
 pub(crate) mod key;
 pub(crate) mod password;

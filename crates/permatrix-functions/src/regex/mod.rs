@@ -61,6 +61,17 @@ fn compiled(pattern: &[u8]) -> Result<Rc<Regex>> {
     Ok(regex)
 }
 
+/// In Go an invalid byte counts as one character. ASCII's SUB takes its place, so that positions stay the same.
+fn searchable(text: &[u8]) -> Cow<'_, [u8]> {
+    if text.is_utf8() {
+        return text.into();
+    }
+    let chunks = text.utf8_chunks();
+    chunks
+        .flat_map(|chunk| chunk.valid().bytes().chain(chunk.invalid().iter().map(|_| 0x1a)))
+        .collect()
+}
+
 impl Regex {
     fn new(pattern: &[u8]) -> Result<Regex> {
         let invalid = |cause: &str| {
@@ -85,8 +96,12 @@ impl Regex {
     fn find(&self, text: &[u8], limit: i64) -> Result<Vec<std::ops::Range<usize>>> {
         let limit = (limit as u64).min(MAX_ITEMS as u64 + 1) as usize;
         let scratch = &mut self.scratch.borrow_mut();
-        let found: Vec<_> =
-            self.engine.find_iter(scratch, text).take(limit).map(|m| m.range()).collect();
+        let found: Vec<_> = self
+            .engine
+            .find_iter(scratch, &*searchable(text))
+            .take(limit)
+            .map(|m| m.range())
+            .collect();
         limits::items(found.len()).map(|_| found)
     }
 
@@ -96,7 +111,9 @@ impl Regex {
         write: impl Fn(&Captures, &mut Vec<u8>) -> Result<()>,
     ) -> Result<Vec<u8>> {
         let (mut out, mut copied) = (Vec::with_capacity(text.len()), 0);
-        for captures in self.engine.captures_iter(&mut self.scratch.borrow_mut(), text) {
+        for captures in
+            self.engine.captures_iter(&mut self.scratch.borrow_mut(), &*searchable(text))
+        {
             let Some(found) = captures.get_match() else { continue };
             out.push_str(&text[copied..found.start()]);
             write(&captures, &mut out)?;
@@ -122,7 +139,7 @@ impl Regex {
 
 pub(crate) fn matches(pattern: &[u8], text: &[u8]) -> Result<bool> {
     let regex = compiled(pattern)?;
-    Ok(regex.engine.is_match(&mut regex.scratch.borrow_mut(), text))
+    Ok(regex.engine.is_match(&mut regex.scratch.borrow_mut(), &*searchable(text)))
 }
 
 fn matches_or_false(pattern: &[u8], text: &[u8]) -> Result<bool> {

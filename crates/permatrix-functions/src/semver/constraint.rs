@@ -75,13 +75,15 @@ impl Constraint {
 fn parse_branch(text: &str) -> Option<Vec<Term>> {
     let mut terms = Vec::new();
     let mut rest = text.trim_ascii_start();
+    // `1 - 2` is a range only at the start or after a comma.
+    let mut range_allowed = true;
     loop {
         let written = OPERATORS.iter().find(|(spelling, _)| rest.starts_with(spelling));
         let (spelling, operator) = written.copied().unwrap_or(("", Operator::Equal));
         let (version, after) = split_word(&rest[spelling.len()..]);
         rest = after;
         match split_word(after) {
-            ("-", after_dash) if written.is_none() => {
+            ("-", after_dash) if written.is_none() && range_allowed => {
                 let (upper, after) = split_word(after_dash);
                 terms.push(Term::parse(Operator::AtLeast, version)?);
                 terms.push(Term::parse(Operator::AtMost, upper)?);
@@ -93,6 +95,7 @@ fn parse_branch(text: &str) -> Option<Vec<Term>> {
         if rest.is_empty() {
             return Some(terms);
         }
+        range_allowed = rest.starts_with(',');
         rest = rest.strip_prefix(',').unwrap_or(rest).trim_ascii_start();
     }
 }

@@ -3,17 +3,17 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use permatrix_value::{Record, Value};
+use permatrix_value::{Helm, Record, Value};
 
 use super::{Constraint, Version};
 use crate::types::typed_integer;
-use crate::{Error, Result};
+use crate::{Env, Error, Result};
 
 const POINTER: &str = "*semver.Version";
 
 table!(functions {
-    "semver" => semver(Str);
-    "semverCompare" => semver_compare(Str, Str);
+    "semver" => semver(env, Str);
+    "semverCompare" => semver_compare(env, Str, Str);
 });
 
 table!(methods {
@@ -68,14 +68,24 @@ impl Parsed {
     }
 }
 
-fn semver(text: Cow<str>) -> Result<Value> {
-    let version = Version::parse(&text).map_err(Error::Failed)?;
+fn parse_version(env: &Env, text: &str) -> Result<Version> {
+    if env.helm == Helm::V4 && text.len() > 256 {
+        return Err(Error::failed("the version is too long"));
+    }
+    Version::parse(text).map_err(Error::Failed)
+}
+
+fn semver(env: &Env, text: Cow<str>) -> Result<Value> {
+    let version = parse_version(env, &text)?;
     Ok(Parsed { version, original: text.into_owned() }.into_record(POINTER))
 }
 
-fn semver_compare(constraint: Cow<str>, version: Cow<str>) -> Result<bool> {
+fn semver_compare(env: &Env, constraint: Cow<str>, version: Cow<str>) -> Result<bool> {
+    if env.helm == Helm::V4 && (constraint.len() > 512 || constraint.split("||").count() > 32) {
+        return Err(Error::failed("the constraint is too long"));
+    }
     let constraint = Constraint::parse(&constraint).map_err(Error::Failed)?;
-    Ok(constraint.matches(&Version::parse(&version).map_err(Error::Failed)?))
+    Ok(constraint.matches(&parse_version(env, &version)?))
 }
 
 fn major(this: Rc<Parsed>) -> Value {
