@@ -1,17 +1,21 @@
 //! Finds the values under which a Helm chart grants each permission.
 
+mod condition;
 mod error;
 mod explore;
 mod matrix;
+mod renames;
 mod scenario;
 mod snapshot;
 mod source;
 mod space;
 mod world;
 
+pub use condition::{Condition, Fixed, Phrase, SyntaxError};
 pub use error::{Error, Result};
 pub use explore::{Breadth, Exploration, MAX_RUNS, Options, Side, explore};
 pub use matrix::{Column, Difference, Matrix, ScenarioResult};
+pub use renames::Renames;
 pub use scenario::{Scenario, ScenarioFlags, Variation};
 pub use snapshot::{Location, Renderer, Snapshot};
 pub use source::Source;

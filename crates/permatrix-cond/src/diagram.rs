@@ -35,6 +35,17 @@ impl Diagram {
         &self.nodes
     }
 
+    /// The node that tests a dimension, unless all choices lead to the same.
+    pub(crate) fn test(&mut self, dimension: Dimension, next: Vec<usize>) -> usize {
+        if next.iter().all(|child| *child == next[0]) {
+            return next[0];
+        }
+        *self.indices.entry(DiagramNode::Test { dimension, next }).or_insert_with_key(|test| {
+            self.nodes.push(test.clone());
+            self.nodes.len() - 1
+        })
+    }
+
     /// Adds a condition and returns the index of its root.
     pub fn add(&mut self, cond: Cond) -> usize {
         if let Some(&root) = self.roots.get(&cond) {
@@ -67,14 +78,8 @@ impl Diagram {
                 }
                 exported[at.to_index()]
             };
-            let test = DiagramNode::Test {
-                dimension,
-                next: (0..dimension.choices()).map(follow).collect(),
-            };
-            exported[node.to_index()] = *self.indices.entry(test).or_insert_with_key(|test| {
-                self.nodes.push(test.clone());
-                self.nodes.len() - 1
-            });
+            let next = (0..dimension.choices()).map(follow).collect();
+            exported[node.to_index()] = self.test(dimension, next);
         }
         let root = exported[source.root_pointer().to_index()];
         self.roots.insert(cond, root);

@@ -7,9 +7,13 @@
 mod cond;
 mod diagram;
 mod dimension;
+mod formula;
+mod simplify;
 mod store;
 
 pub use cond::Cond;
 pub use diagram::{Diagram, DiagramNode};
 pub use dimension::{Configuration, Dimension};
+pub use formula::Formula;
+pub use simplify::{Simplifier, Wording};
 pub use store::{MAX_NODES, reset};

@@ -5,6 +5,7 @@
 
 mod axes;
 mod cluster;
+mod conditions;
 mod edits;
 mod facts;
 mod intervals;
@@ -21,7 +22,7 @@ use permatrix_chart::{Settings, UserValues};
 use permatrix_cond::{Cond, Dimension};
 use serde_json::Value as Json;
 
-use crate::{Error, Input, Result, Source, Space, Variation, World};
+use crate::{Condition, Error, Input, Result, Source, Space, Variation, World};
 use axes::{Axes, Planner};
 use facts::Fact;
 use pins::Pins;
@@ -56,6 +57,8 @@ pub struct Options {
     pub vary: Vec<Variation>,
     /// Globs for paths that keep their defaults.
     pub pin: Vec<String>,
+    /// Whatever these test varies too, unless it is pinned, so that they can be evaluated.
+    pub conditions: Vec<Condition>,
     pub breadth: Breadth,
     /// Also read the CustomResourceDefinitions among the templates.
     pub crds: bool,
@@ -90,6 +93,9 @@ pub fn explore(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
         let knowledge = &mut survey.knowledge.borrow_mut();
         let input = knowledge.origins.at(path);
         knowledge.learn(input, &Fact::Truth);
+    }
+    for condition in &options.conditions {
+        conditions::learn(condition, &mut survey.knowledge.borrow_mut());
     }
     let charts: Vec<&Stage<'_>> = stages.iter().flatten().collect();
     let (words, mut watched) = (Words::default(), vec![Watched::new(); sides.len()]);

@@ -9,6 +9,7 @@ use permatrix_cond::Dimension;
 use serde::Serialize;
 use serde_json::Value as Json;
 
+use crate::condition::Phrases;
 pub use path::ValuesPath;
 pub use witness::Witness;
 pub(crate) use witness::lay_over;
@@ -68,6 +69,7 @@ pub struct Space {
     pub(crate) axes: BTreeMap<Dimension, Axis>,
     /// The baseline of each list whose members vary.
     pub(crate) lists: BTreeMap<ValuesPath, Vec<Json>>,
+    pub(crate) phrases: Phrases,
 }
 
 impl Choice {

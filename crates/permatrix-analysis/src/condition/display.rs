@@ -1,0 +1,102 @@
+use std::fmt::{self, Display, Formatter};
+
+use permatrix_cond::Formula;
+use serde_json::Value as Json;
+
+use super::parse::{KEYWORDS, is_word_character};
+use super::{Bound, Check, Condition, Literal, Operand, Test};
+use crate::ValuesPath;
+
+impl Display for Condition {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        out.write_str(&text(&self.0, false))
+    }
+}
+
+/// "And" within "or" gets brackets too, so that nobody needs to know which binds tighter.
+fn text(formula: &Formula<Literal>, is_nested: bool) -> String {
+    let (parts, joint, if_empty) = match formula {
+        Formula::Atom(literal) => return literal.to_string(),
+        Formula::All(parts) => (parts, " and ", "always"),
+        Formula::Any(parts) => (parts, " or ", "never"),
+    };
+    let joined = parts.iter().map(|part| text(part, true)).collect::<Vec<_>>().join(joint);
+    match (parts.is_empty(), is_nested) {
+        (true, _) => if_empty.into(),
+        (false, true) => format!("({joined})"),
+        (false, false) => joined,
+    }
+}
+
+impl Display for Literal {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let (not, no) = if self.passes { ("", "") } else { ("not ", "no ") };
+        let (operand, check) = match &self.test {
+            Test::Value(operand, check) => (operand, check),
+            Test::Kubernetes(bound) => return write!(out, "{not}Kubernetes {bound}"),
+            Test::Api(api) => return write!(out, "cluster has {no}{}", words(api, 1)),
+            Test::Upgrade => return write!(out, "{not}upgrade"),
+            Test::Lookup(object) => return write!(out, "lookup finds {no}{}", words(object, 2)),
+        };
+        match check {
+            Check::Filled => write!(out, "{not}{operand}"),
+            Check::Unset if self.passes => write!(out, "{operand} is unset"),
+            Check::Unset => write!(out, "{operand} is set"),
+            Check::Among(values) => match &values[..] {
+                [value] => {
+                    write!(out, "{operand} {} {value}", if self.passes { "==" } else { "!=" })
+                }
+                _ => write!(out, "{operand} {not}in {}", list(values)),
+            },
+            Check::Has(item) => write!(out, "{item} {not}in {operand}"),
+            Check::HasOthers => write!(out, "{operand} has {no}other items"),
+            Check::Length(count) if self.passes => write!(out, "len({operand}) >= {count}"),
+            Check::Length(count) => write!(out, "len({operand}) < {count}"),
+            Check::Within(bound) => write!(out, "{not}{operand} {bound}"),
+            Check::Passed => write!(out, "{operand} is {not}set by the user"),
+            Check::SetTo(values) => match &values[..] {
+                [value] => write!(out, "{operand} is {not}set to {value}"),
+                _ => write!(out, "{operand} is {not}set to one of {}", list(values)),
+            },
+        }
+    }
+}
+
+fn list(values: &[Json]) -> String {
+    format!("[{}]", values.iter().map(Json::to_string).collect::<Vec<_>>().join(", "))
+}
+
+/// Quoted, unless it reads back as up to `most` plain words.
+fn words(text: &str, most: usize) -> String {
+    let is_plain = |word: &str| {
+        !word.is_empty() && word.chars().all(is_word_character) && !KEYWORDS.contains(&word)
+    };
+    match text.split(' ').count() <= most && text.split(' ').all(is_plain) {
+        true => text.into(),
+        false => Json::from(text).to_string(),
+    }
+}
+
+fn escaped(path: &ValuesPath) -> String {
+    let escape = |character| (character == '.' || !is_word_character(character)).then_some('\\');
+    let key = |key: &String| key.chars().flat_map(|c| escape(c).into_iter().chain([c])).collect();
+    path.keys().iter().map(key).collect::<Vec<String>>().join(".")
+}
+
+impl Display for Operand {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let path = escaped(&self.path);
+        let is_ambiguous = KEYWORDS.contains(&&*path) || path.starts_with(".Values");
+        write!(out, "{}{path}", if is_ambiguous { ".Values." } else { "" })?;
+        self.within.iter().try_for_each(|keys| match keys.keys() {
+            [] => write!(out, "[]"),
+            _ => write!(out, "[].{}", escaped(keys)),
+        })
+    }
+}
+
+impl Display for Bound {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {}", self.operator(), self.limit)
+    }
+}

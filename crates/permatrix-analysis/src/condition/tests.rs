@@ -1,0 +1,142 @@
+use permatrix_cond::{Cond, Dimension};
+use serde_json::{Value as Json, json};
+
+use crate::{Axis, Choice, Condition, Fixed, Input, Phrase, Space, ValuesPath};
+
+fn space() -> Space {
+    permatrix_cond::reset();
+    let value = |path: &str, real: Json, made_up: Json| {
+        let each = |values: Json| values.as_array().cloned().unwrap().into_iter();
+        let choices = each(real).map(Choice::of).chain(each(made_up).map(Choice::placeholder));
+        Axis::new(Input::Value(ValuesPath::parse(path)), choices.collect())
+    };
+    let ordered = |input: Input, choices: [(Json, Option<&str>); 3]| {
+        let choice = |(value, from): (Json, Option<&str>)| Choice {
+            from: from.map(Into::into),
+            ..Choice::of(value)
+        };
+        Axis { is_ordered: true, ..Axis::new(input, choices.map(choice).into()) }
+    };
+    let sources = ValuesPath::parse("sources");
+    let records = json!([[{"name": "my-name"}], [{"name": "my-name", "wide": true}]]);
+    let mut axes =
+        Vec::from(["a", "b", "c", "d"].map(|it| value(it, json!([false, true]), json!([]))));
+    axes.extend([
+        value("upgrade", json!([true, false, null]), json!([])),
+        value(r"odd key\.x", json!([true, false]), json!([])),
+        value("mode", json!(["solo", "ha", "edge", ""]), json!(["my-mode"])),
+        value("spaces", json!([[], ["default"]]), json!([["my-a"], ["my-a", "my-b"]])),
+        value("roles", json!([[]]), records),
+        value("sources", json!([[]]), json!([["my-source"]])),
+        Axis::yes_or_no(Input::Member(sources.clone(), "ingress".into()), false),
+        Axis { defaults_differ: true, ..value("moved", json!([true, false, true]), json!([])) },
+        ordered(
+            Input::Value(ValuesPath::parse("replicas")),
+            [(1.into(), Some("1")), (0.into(), None), (2.into(), Some("2"))],
+        ),
+        ordered(
+            Input::KubeVersion,
+            [("1.33.0", Some("1.25.0")), ("1.20.0", None), ("1.21.0", Some("1.21.0"))]
+                .map(|(value, from)| (value.into(), from)),
+        ),
+        Axis::yes_or_no(Input::ApiVersion("route.example.com/v1".into()), false),
+        Axis::yes_or_no(Input::Upgrade, false),
+        Axis::yes_or_no(Input::Lookup("Secret ns/name".into()), false),
+    ]);
+    let axes = axes.into_iter().map(|axis| (Dimension::new(axis.choices.len()).unwrap(), axis));
+    Space { axes: axes.collect(), lists: [(sources, Vec::new())].into(), ..Space::default() }
+}
+
+fn meaning(text: &str, space: &Space) -> Cond {
+    let fixed = Fixed { values: json!({"pinned": "x"}), ..Fixed::default() };
+    Condition::parse(text).unwrap_or_else(|error| panic!("{text}: {error}")).evaluate(space, &fixed)
+}
+
+#[test]
+fn plain_conditions_read_back_as_written() {
+    let space = space();
+    for text in [
+        "always",
+        "never",
+        "a and not b",
+        "a and (b or c)",
+        "(a or b) and (c or d)",
+        "(a and b) or (c and d)",
+        ".Values.upgrade is unset",
+        r#"mode == "ha""#,
+        r#"mode in ["ha", "edge"]"#,
+        r#""ingress" not in sources"#,
+        "sources",
+        "not spaces",
+        "len(spaces) >= 2",
+        "roles[].wide",
+        "moved is not set by the user",
+        "moved is set to false",
+        "replicas >= 2",
+        "replicas == 1",
+        "Kubernetes >= 1.25",
+        "cluster has route.example.com/v1",
+        "upgrade and lookup finds no Secret ns/name",
+    ] {
+        assert_eq!(space.phrase(meaning(text, &space), Cond::TRUE).to_string(), text);
+    }
+}
+
+#[test]
+fn assumptions_shorten_a_phrase() {
+    let space = space();
+    let phrase =
+        |cond, care| space.phrase(meaning(cond, &space), meaning(care, &space)).to_string();
+    assert_eq!(phrase("a and b", "b or not a"), "a");
+    assert_eq!(phrase("a or b", "(a or b) and (c or d)"), "always");
+    assert_eq!(phrase("a and pinned == 'x' and not absent", "always"), "a");
+}
+
+#[test]
+fn a_mistake_is_located() {
+    for (text, offset) in [("a and", 5), ("a && b", 2), ("mode == ha", 8), ("(a", 2), ("n > x", 4)]
+    {
+        assert_eq!(Condition::parse(text).unwrap_err().offset, offset, "{text}");
+    }
+    assert!(Condition::parse(&"(".repeat(10_000)).unwrap_err().message.contains("limit"));
+}
+
+#[test]
+fn a_parity_is_called_too_long() {
+    permatrix_cond::reset();
+    let axis = |index: usize| Axis::yes_or_no(Input::Value([index].into_iter().collect()), false);
+    let axes = (0..20).map(|index| (Dimension::new(2).unwrap(), axis(index)));
+    let space = Space { axes: axes.collect(), ..Space::default() };
+    let parity = space.axes().fold(Cond::FALSE, |odd, (at, _)| (odd - at.is(1)) | (at.is(1) - odd));
+    assert!(matches!(space.phrase(parity, Cond::TRUE), Phrase::Involved(on) if on.len() == 20));
+}
+
+fn random_cond(
+    dimensions: &[Dimension],
+    depth: usize,
+    below: &mut impl FnMut(usize) -> usize,
+) -> Cond {
+    if depth == 0 {
+        let dimension = dimensions[below(dimensions.len())];
+        return Cond::any((0..=below(2)).map(|_| dimension.is(below(dimension.choices()))));
+    }
+    let [left, right] = [(); 2].map(|()| random_cond(dimensions, depth - 1, below));
+    [left & right, left | right, left - right, !(left & right)][below(4)]
+}
+
+#[test]
+fn a_phrase_means_its_condition_wherever_that_matters() {
+    let space = space();
+    let dimensions: Vec<Dimension> = space.axes().map(|(dimension, _)| dimension).collect();
+    let mut state = 7_u64;
+    let mut below = |limit: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 33) as usize % limit
+    };
+    for round in 0..400 {
+        let cond = random_cond(&dimensions, round % 4, &mut below);
+        let care = random_cond(&dimensions, round % 3, &mut below) | Cond::from(round % 5 == 0);
+        let text = space.phrase(cond, care).to_string();
+        assert_eq!(meaning(&text, &space) & care, cond & care, "{text}");
+    }
+}

@@ -1,0 +1,185 @@
+//! Folds permissions that differ only in what things are called.
+//!
+//! The alternatives of one name in the manifests are one thing under several names. Each is replaced by the
+//! usual one, and the conditions of what then coincides are joined. So a value that only renames drops out
+//! of every condition, a value that also gates keeps just that part, and nothing granted is left out.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use permatrix_cond::{Cond, Configuration, Dimension};
+use permatrix_rbac::{Field, Grant, Name, Permission, Way, Word};
+use permatrix_value::Site;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Input, Scope, Space, World};
+
+/// A world's permissions as people should see them.
+pub struct Renames {
+    /// Under their usual names. Each condition says where the permission is granted under any name.
+    pub permissions: BTreeMap<Permission, Grant>,
+    /// Where the chart renders: what to assume when wording these conditions.
+    pub care: Cond,
+    /// The dimensions that change a name. Some may decide what is granted as well.
+    pub dimensions: BTreeSet<Dimension>,
+    usual: FxHashMap<(Place, Name), Name>,
+}
+
+/// Where a name is written, by the indices of the object and of its subject or rule.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Place {
+    SubjectName(usize, usize),
+    SubjectNamespace(usize, usize),
+    BindingNamespace(usize),
+    RoleName(usize),
+    RoleNamespace(usize),
+    ResourceName(usize, usize),
+}
+
+/// One alternative of a name, with the simplest configuration that has it.
+struct Spelling<'a> {
+    place: Place,
+    word: &'a Word,
+    changes: usize,
+    is_made_up: bool,
+    /// That configuration without its made-up values.
+    plain: Configuration,
+}
+
+impl Renames {
+    pub fn new(space: &Space, world: &World, scope: &Scope) -> Renames {
+        let (permissions, dimensions, usual) = Default::default();
+        let mut renames = Renames { permissions, care: !scope.fails, dimensions, usual };
+        renames.fold_names(space, world);
+        renames.dimensions.retain(|dimension| space.axis(*dimension).is_some());
+
+        let mut ways = FxHashMap::<Permission, Vec<Way>>::default();
+        for (permission, grant) in &world.grants.permissions {
+            for way in &grant.ways {
+                ways.entry(renames.usual(permission, way)).or_default().push(*way);
+            }
+        }
+        let mut unions = FxHashMap::<Vec<Cond>, Option<Cond>>::default();
+        for (permission, ways) in ways.into_iter().collect::<BTreeMap<_, _>>() {
+            let conds = ways.iter().map(|way| way.when).collect();
+            let when = *unions.entry(conds).or_insert_with_key(|conds| {
+                let when = Cond::any(conds.iter().copied());
+                (!space.phrase(when, renames.care).is_never()).then_some(when)
+            });
+            renames.permissions.extend(when.map(|when| (permission, Grant { when, ways })));
+        }
+        renames
+    }
+
+    /// What one of the world's permissions is called in [`Renames::permissions`].
+    pub fn usual(&self, permission: &Permission, way: &Way) -> Permission {
+        let mut usual = permission.clone();
+        let rename = |place: Place, name: Option<&mut Name>| {
+            if let Some(name) = name
+                && let Some(other) = self.usual.get(&(place, name.clone()))
+            {
+                *name = other.clone();
+            }
+        };
+        let subject = &mut usual.subject;
+        if let (Some(binding), Some(entry)) = (way.binding, way.subject) {
+            rename(Place::SubjectName(binding.index, entry.index), Some(&mut subject.name));
+            rename(Place::SubjectNamespace(binding.index, entry.index), subject.namespace.as_mut());
+            rename(Place::BindingNamespace(binding.index), usual.namespace.as_mut());
+        } else if let Some(role) = way.role {
+            rename(Place::RoleName(role.index), Some(&mut subject.name));
+            rename(Place::RoleNamespace(role.index), subject.namespace.as_mut());
+            rename(Place::RoleNamespace(role.index), usual.namespace.as_mut());
+        }
+        if let Some(role) = way.role {
+            rename(Place::ResourceName(role.index, way.rule), usual.resource_name.as_mut());
+        }
+        usual
+    }
+
+    /// The renaming values as users write them, sorted.
+    pub fn values(&self, space: &Space) -> Vec<String> {
+        let axes = self.dimensions.iter().filter_map(|dimension| space.axis(*dimension));
+        let names = axes.map(|axis| axis.path().map_or(axis.name(), ToString::to_string));
+        names.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    fn fold_names(&mut self, space: &Space, world: &World) {
+        let (mut accounts, mut others) = (Vec::new(), Vec::new());
+        // A loop over namespaces makes one binding for each list that it can be given.
+        let mut namespaces = FxHashMap::<Site, Vec<Spelling<'_>>>::default();
+        for (index, binding) in world.objects.bindings.iter().enumerate() {
+            let own = spellings(space, Place::BindingNamespace(index), &binding.meta.namespace);
+            namespaces.entry(binding.meta.site).or_default().extend(own);
+            for (entry, subject) in binding.subjects.iter().enumerate() {
+                accounts.push(spellings(space, Place::SubjectName(index, entry), &subject.name));
+                let place = Place::SubjectNamespace(index, entry);
+                others.push(spellings(space, place, &subject.namespace));
+            }
+        }
+        for (index, role) in world.objects.roles.iter().enumerate() {
+            others.push(spellings(space, Place::RoleName(index), &role.meta.name));
+            others.push(spellings(space, Place::RoleNamespace(index), &role.meta.namespace));
+            for (at, rule) in role.policy.rules.iter().enumerate() {
+                others.push(spellings(space, Place::ResourceName(index, at), &rule.resource_names));
+            }
+        }
+        // A binding may choose between two accounts that both have bindings of their own.
+        let usual: FxHashSet<Name> =
+            accounts.iter().filter_map(|names| Some(names.first()?.word.text.clone())).collect();
+        for names in &accounts {
+            self.fold(names, |name| usual.contains(&name.word.text));
+        }
+        for mut names in others.into_iter().chain(namespaces.into_values()) {
+            names.sort_by_key(|name| (name.is_made_up, name.changes));
+            // A namespace or an object that the chart itself names is no detail.
+            self.fold(&names, |name| !name.is_made_up);
+        }
+    }
+
+    /// Replaces each name by an earlier one that is never there at the same time, if there is one.
+    fn fold(&mut self, names: &[Spelling<'_>], stays: impl Fn(&Spelling<'_>) -> bool) {
+        let mut kept: Vec<(&Word, Cond)> = Vec::new();
+        for name in names {
+            let word = name.word;
+            let likeness = |usual: &Word| {
+                let ends = usual.text.bytes().rev().zip(word.text.bytes().rev());
+                (usual.when.holds(&name.plain), ends.take_while(|(a, b)| a == b).count())
+            };
+            let replaced = |(usual, _): &&mut (&Word, Cond)| {
+                let is_same_item =
+                    usual.site == word.site || !matches!(name.place, Place::ResourceName(..));
+                !stays(name) && is_same_item && !usual.when.intersects(word.when)
+            };
+            match kept.iter_mut().filter(replaced).min_by_key(|it| Reverse(likeness(it.0))) {
+                Some((usual, under_any_name)) => {
+                    *under_any_name |= word.when;
+                    self.usual.insert((name.place, word.text.clone()), usual.text.clone());
+                }
+                None => kept.push((word, word.when)),
+            }
+        }
+        for (usual, under_any_name) in kept.into_iter().filter(|(usual, all)| usual.when != *all) {
+            self.dimensions.extend(&usual.when.dimensions() - &under_any_name.dimensions());
+        }
+    }
+}
+
+/// The simplest first.
+fn spellings<'a>(space: &Space, place: Place, field: &'a Field) -> Vec<Spelling<'a>> {
+    let spelling = |word: &'a Word| {
+        let mut plain = space.simplest(word.when).unwrap_or_default();
+        let changes = plain.len();
+        plain.retain(|dimension, choice| !is_made_up(space, *dimension, *choice));
+        Spelling { place, word, changes, is_made_up: plain.len() < changes, plain }
+    };
+    let words = field.words.iter().filter(|word| !word.is_undecided() && !word.text.is_empty());
+    let mut spellings: Vec<_> = words.map(spelling).collect();
+    spellings.sort_by_key(|name| (name.is_made_up, name.changes));
+    spellings
+}
+
+fn is_made_up(space: &Space, dimension: Dimension, choice: usize) -> bool {
+    let axis = space.axis(dimension).filter(|axis| matches!(axis.input, Input::Value(_)));
+    axis.is_some_and(|axis| axis.choices[choice].is_placeholder)
+}
