@@ -46,6 +46,9 @@ pub struct Scope {
     pub dimensions: BTreeSet<Dimension>,
     /// Holds only where the chart is known not to render. It may be incomplete.
     pub fails: Cond,
+    /// The part of `fails` that no value outside the space could avert. Only this may be left out when
+    /// a condition is simplified, as the result is read for all values.
+    pub hopeless: Cond,
 }
 
 impl World {
@@ -95,7 +98,12 @@ impl World {
             reached.extend(found);
             waiting = rest;
         }
-        Scope { dimensions, fails: bounded_union(reached) }
+        let final_failures = self.failures.iter().filter(|failure| !failure.may_have_escape);
+        let is_final: BTreeSet<Cond> =
+            final_failures.map(|failure| failure.when.surely()).collect();
+        let (hopeless, others) = reached.into_iter().partition(|when| is_final.contains(when));
+        let hopeless = bounded_union(Cond::FALSE, hopeless);
+        Scope { dimensions, fails: bounded_union(hopeless, others), hopeless }
     }
 
     /// The scope of everything that a report of permissions shows.
@@ -106,10 +114,10 @@ impl World {
 }
 
 /// Failures of the defaults come first, then the simplest.
-fn bounded_union(mut conds: Vec<Cond>) -> Cond {
+fn bounded_union(start: Cond, mut conds: Vec<Cond>) -> Cond {
     conds.sort_by_cached_key(|when| (!when.holds(&Default::default()), when.size()));
     let fits = |union: Cond| union.size() <= MAX_FAILS_NODES && union.doubts().is_empty();
-    conds.chunks(16).fold(Cond::FALSE, |union, batch| {
+    conds.chunks(16).fold(start, |union, batch| {
         let add = |union: Cond, more: Cond| Some(union | more).filter(|wider| fits(*wider));
         add(union, Cond::any(batch.iter().copied())).unwrap_or_else(|| {
             batch.iter().fold(union, |union, when| add(union, *when).unwrap_or(union))

@@ -117,12 +117,12 @@ impl<'c> Engine<'c> {
                 Ok(parsed) => library.add(name.as_str().into(), file, parsed, when),
                 Err(SyntaxError { line, offset, message }) => {
                     let frames = vec![Frame { file, line: *line, offset: *offset }];
-                    syntax_errors.push(Failure {
+                    syntax_errors.push(Failure::new(
                         when,
-                        kind: FailureKind::Crash,
-                        message: message.clone(),
+                        FailureKind::Crash,
+                        message.clone(),
                         frames,
-                    });
+                    ));
                     continue;
                 }
             }

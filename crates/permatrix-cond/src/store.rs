@@ -35,6 +35,8 @@ pub(crate) struct Store {
     handles: FxHashMap<Rc<Bdd>, Cond>,
     results: FxHashMap<(Operation, Cond, Cond), Cond>,
     nodes: usize,
+    /// The nodes that operations may still visit. At zero they give up.
+    budget: usize,
     pub layouts: Vec<Layout>,
     pub owners: Vec<Dimension>,
 }
@@ -52,6 +54,14 @@ pub fn reset() {
     STORE.set(Store::new());
 }
 
+/// Runs `action`, unless its operations on conditions visit more than `nodes` diagram nodes. From then
+/// on they all give false, so that it ends soon; it must keep none of its results elsewhere.
+pub fn within_budget<T>(nodes: usize, action: impl FnOnce() -> T) -> Option<T> {
+    let outer = with(|store| std::mem::replace(&mut store.budget, nodes));
+    let result = action();
+    with(|store| std::mem::replace(&mut store.budget, outer) > 0).then_some(result)
+}
+
 fn diagram_of(nodes: &[BddNode]) -> Bdd {
     Bdd::from_nodes(nodes).expect("terminals and single tests are well formed")
 }
@@ -63,6 +73,7 @@ impl Store {
             handles: FxHashMap::default(),
             results: FxHashMap::default(),
             nodes: 0,
+            budget: usize::MAX,
             layouts: Vec::new(),
             owners: Vec::new(),
         };
@@ -119,6 +130,9 @@ impl Store {
         if let Some(&known) = self.results.get(&key) {
             return known;
         }
+        if self.budget == 0 {
+            return Cond::FALSE;
+        }
         let limit = if self.nodes < FULL_STORE { MAX_NODES } else { MAX_NODES_WHEN_FULL };
         let (left, right) = (&self.diagrams[left.0 as usize], &self.diagrams[right.0 as usize]);
         let result = match operation {
@@ -126,6 +140,8 @@ impl Store {
             Operation::Or => Bdd::binary_op_with_limit(limit, left, right, op_function::or),
             Operation::Minus => Bdd::binary_op_with_limit(limit, left, right, op_function::and_not),
         };
+        let visited = left.size() + right.size() + result.as_ref().map_or(limit, Bdd::size);
+        self.budget = self.budget.saturating_sub(visited);
         let result = match result {
             Some(diagram) => self.intern(diagram),
             None => {

@@ -10,7 +10,7 @@ pub enum FailureKind {
 }
 
 /// An action that was running.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Frame {
     pub file: FileId,
     pub line: u32,
@@ -26,6 +26,14 @@ pub struct Failure {
     pub message: String,
     /// The failing action, then each `include` that led to it.
     pub frames: Vec<Frame>,
+    /// It depends on inputs that the probe was not told of, which might avert it.
+    pub may_have_escape: bool,
+}
+
+impl Failure {
+    pub fn new(when: Cond, kind: FailureKind, message: String, frames: Vec<Frame>) -> Failure {
+        Failure { when, kind, message, frames, may_have_escape: false }
+    }
 }
 
 /// Something that the interpreter could not decide.

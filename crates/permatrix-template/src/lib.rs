@@ -15,4 +15,5 @@ pub use failure::{Doubt, Failure, FailureKind, Frame};
 pub use library::Library;
 pub use machine::{Guard, GuardKind, MAX_NESTING, MAX_STEPS, MAX_WORK, Machine, Options, Record};
 pub use probe::{Probe, Shape, Step, Usage};
+pub use syntax::changes::SharedChange;
 pub use syntax::{ParsedFile, SyntaxError};

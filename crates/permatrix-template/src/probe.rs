@@ -2,6 +2,8 @@
 
 use permatrix_value::{Cond, Map, Origin, Str, Value};
 
+use crate::Failure;
+
 /// The type that a use implies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Shape {
@@ -70,6 +72,9 @@ pub trait Probe {
 
     /// Whether to be told of this use at once, though it is in an unwatched file.
     fn wants(&self, origin: Origin, usage: &Usage) -> bool;
+
+    /// Whether to be told what a failure in an unwatched file depends on.
+    fn seeks_escape(&self, failure: &Failure) -> bool;
 
     /// Notes a use, made earlier in an unwatched file, that turned out to matter.
     fn adopt(&self, origin: Origin, usage: &Usage);

@@ -114,13 +114,8 @@ impl Map {
         self.shared.birth.get().unwrap_or(Cond::TRUE)
     }
 
-    /// Marks the map as made by the running file, or with `None` as one that other files can see.
-    pub fn set_birth(&self, when: Option<Cond>) {
-        self.shared.birth.set(when);
-    }
-
-    pub fn is_local(&self) -> bool {
-        self.shared.birth.get().is_some()
+    pub fn set_birth(&self, when: Cond) {
+        self.shared.birth.set(Some(when));
     }
 
     pub fn same(&self, other: &Map) -> bool {

@@ -234,7 +234,17 @@ impl Planner<'_> {
         let member = |item: &Json| {
             Axis::yes_or_no(Input::Member(subject.path.clone(), item.clone()), list.contains(item))
         };
-        planned.axes.extend(members.iter().map(member));
+        for item in &members {
+            // Lists that add to or take from each other keep their diagrams small if equal items are neighbours.
+            let is_namesake =
+                |axis: &Axis| matches!(&axis.input, Input::Member(_, other) if other == item);
+            let position = planned
+                .axes
+                .iter()
+                .rposition(is_namesake)
+                .map_or(planned.axes.len(), |index| index + 1);
+            planned.axes.insert(position, member(item));
+        }
         planned.lists.extend((!members.is_empty()).then(|| (subject.path.clone(), list)));
     }
 

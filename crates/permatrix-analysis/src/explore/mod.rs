@@ -26,8 +26,9 @@ use crate::{Condition, Error, Input, Result, Source, Space, Variation, World};
 use axes::{Axes, Planner};
 use facts::Fact;
 use pins::Pins;
-use placeholder::{Inventor, Words};
-use run::{Run, Watched};
+use placeholder::Inventor;
+use relevance::Watched;
+use run::{Reading, Run};
 use stage::Stage;
 use survey::Survey;
 
@@ -98,9 +99,9 @@ pub fn explore(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
         conditions::learn(condition, &mut survey.knowledge.borrow_mut());
     }
     let charts: Vec<&Stage<'_>> = stages.iter().flatten().collect();
-    let (words, mut watched) = (Words::default(), vec![Watched::new(); sides.len()]);
+    let mut watched = vec![Watched::new(); sides.len()];
     let plan = || {
-        let inventor = Inventor { knowledge: &survey.knowledge.borrow(), words: &words };
+        let inventor = Inventor { knowledge: &survey.knowledge.borrow() };
         Planner { inventor, stages: &charts, options }.plan()
     };
 
@@ -121,12 +122,13 @@ pub fn explore(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
             axes = next;
             continue;
         }
-        let known = survey.knowledge.borrow().count;
+        let (known, obstacles) =
+            (survey.knowledge.borrow().count, survey.knowledge.borrow().obstacles.len());
         let read = |(run, watched): (Run, &mut Watched)| {
             run.read(&mut survey.knowledge.borrow_mut(), watched, options)
         };
-        let worlds =
-            runs.into_iter().zip(&mut watched).map(read).collect::<Result<Vec<World>>>()?;
+        let readings =
+            runs.into_iter().zip(&mut watched).map(read).collect::<Result<Vec<Reading>>>()?;
         if Cond::exhausted() {
             return Err(too_many_dimensions());
         }
@@ -138,7 +140,12 @@ pub fn explore(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
             .then(plan)
             .filter(|next| !next.is_like(&axes));
         match next {
-            None if !watches_more => return Ok(Exploration { space, worlds }),
+            None if !watches_more && survey.knowledge.borrow().obstacles.len() == obstacles => {
+                return Ok(Exploration {
+                    space,
+                    worlds: readings.into_iter().map(Reading::finish).collect(),
+                });
+            }
             _ => axes = next.unwrap_or(axes),
         }
     }
@@ -167,6 +174,7 @@ fn begin(axes: &Axes, survey: &Survey) -> Result<Space> {
         if let Some(path) = axis.path() {
             let input = knowledge.origins.at(path);
             knowledge.varied.insert(input);
+            knowledge.escapes.extend((!knowledge.observed.contains(&input)).then_some(dimension));
         }
         space.axes.insert(dimension, axis.clone());
     }

@@ -54,9 +54,16 @@ impl Kind {
 #[derive(Default)]
 pub(super) struct Words(RefCell<FxHashMap<String, Origin>>);
 
+impl Words {
+    pub fn appear_in(&self, text: &str) -> bool {
+        text.contains("my-")
+            && (text.contains(ANY_KEY)
+                || self.0.borrow().keys().any(|word| text.contains(word.as_str())))
+    }
+}
+
 pub(super) struct Inventor<'a> {
     pub knowledge: &'a Knowledge,
-    pub words: &'a Words,
 }
 
 fn kebab_case(text: &str) -> String {
@@ -99,7 +106,7 @@ impl Inventor<'_> {
         let mut stem = format!("my-{}", keys.collect::<Vec<_>>().join("-")).replace("--", "-");
         stem.truncate(MAX_WORD);
         let stem = stem.trim_end_matches('-');
-        let owners = &mut self.words.0.borrow_mut();
+        let owners = &mut self.knowledge.words.0.borrow_mut();
         let candidates = (1..)
             .map(|number| if number == 1 { stem.to_owned() } else { format!("{stem}-{number}") });
         candidates
@@ -194,10 +201,9 @@ impl Inventor<'_> {
             Kind::Map if self.has_fields(origin) || !hints.required.is_empty() => {
                 self.records(origin, hints)
             }
-            Kind::Map if self.knowledge.origins.item(origin).is_some() || self.is_open(origin) => {
+            Kind::Map => {
                 self.items(origin, hints).into_iter().map(|item| json!({ANY_KEY: item})).collect()
             }
-            Kind::Map => vec![json!({ANY_KEY: "my-value"})],
         }
     }
 

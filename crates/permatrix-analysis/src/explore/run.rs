@@ -1,25 +1,25 @@
 //! One run of a chart over a space, and what can be read from it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_chart::manifests::{is_dropped_hook, is_manifest_file};
 use permatrix_chart::{SourceFile, Sources};
-use permatrix_cond::Cond;
+use permatrix_cond::{Cond, within_budget};
 use permatrix_rbac::{Field, Grants, Objects, ReadOptions, resolve};
 use permatrix_template::{Failure, FailureKind, Frame, Machine, Record, Shape};
 use permatrix_value::{FileId, Origin, Site, Str, Text};
-use permatrix_yaml::{Node, documents};
+use permatrix_yaml::{Document, Node, documents};
 
 use super::facts::Fact;
-use super::relevance::may_hold_rbac;
+use super::relevance::{self, Watched, shows_rbac};
 use super::stage::Stage;
 use super::survey::{Knowledge, Survey};
 use super::{Breadth, Options};
 use crate::snapshot::parse_manifests;
 use crate::{Error, Input, OpenInput, Result, Space, Undecided, ValuesPath, World};
 
-/// Whether each file is watched, by its template name.
-pub(super) type Watched = BTreeMap<Str, bool>;
+/// The most diagram nodes spent on looking for invalid YAML in one document.
+const CHECKING_WORK: usize = 400_000;
 
 #[derive(Default)]
 pub(super) struct Run {
@@ -47,11 +47,10 @@ impl Stage<'_> {
             positions: true,
         };
         let mut machine = Machine::new(&program.library, machine_options, Some(survey));
+        relevance::choose(&program, options.breadth, watched);
         let mut files = Vec::new();
         for step in &program.steps {
-            let is_watched = *watched
-                .entry(step.name.clone())
-                .or_insert_with(|| may_hold_rbac(&program, step, options.breadth));
+            let is_watched = watched[&step.name];
             // After a guess the run only serves discovery, to which these files add little.
             if !is_watched && options.breadth == Breadth::Permissions && survey.has_guessed() {
                 continue;
@@ -92,7 +91,7 @@ impl Stage<'_> {
             .collect();
         let (when, message) =
             (Cond::any(refused.iter().map(|(when, _)| *when)), refused.first()?.1.to_string());
-        Some(Failure { when, kind: FailureKind::Refusal, message, frames: Vec::new() })
+        Some(Failure::new(when, FailureKind::Refusal, message, Vec::new()))
     }
 }
 
@@ -114,11 +113,11 @@ impl Run {
 
     /// Reads the objects. What they show about inputs and files is added to `knowledge` and `watched`.
     pub fn read(
-        mut self,
+        self,
         knowledge: &mut Knowledge,
         watched: &mut Watched,
         options: &Options,
-    ) -> Result<World> {
+    ) -> Result<Reading> {
         if let Some(limit) = self.failures.iter().find(|failure| failure.kind == FailureKind::Limit)
         {
             return Err(Error::from(permatrix_chart::Error::Template(Box::new(
@@ -132,23 +131,23 @@ impl Run {
             ..ReadOptions::new(&options.settings.namespace)
         });
         self.manifests.iter().for_each(|document| objects.add_node(document, Cond::TRUE));
-        for (name, when, text) in &self.files {
+        let is_needed = |name: &Str, text: &Text| {
+            watched[name] || options.breadth == Breadth::Workloads || shows_rbac(text)
+        };
+        let (needed, others): (Vec<_>, Vec<_>) =
+            self.files.iter().partition(|(name, _, text)| is_needed(name, text));
+        let mut read = Vec::new();
+        for (name, when, text) in needed {
             let before = objects.roles.len() + objects.bindings.len();
             for document in documents(text, *when) {
                 objects.add_document(&document);
-                self.failures.extend(document.syntax_errors().into_iter().map(|error| Failure {
-                    when: error.when,
-                    kind: FailureKind::Crash,
-                    message: format!("the output is not valid YAML: {}", error.message),
-                    frames: vec![frame(&self.sources, error.site)],
-                }));
+                read.push(document);
             }
-            if objects.roles.len() + objects.bindings.len() > before
-                && watched.insert(name.clone(), true) == Some(false)
-            {
-                knowledge.count += 1;
+            if objects.roles.len() + objects.bindings.len() > before {
+                watched.insert(name.clone(), true);
             }
         }
+        let unread = others.into_iter().map(|(_, when, text)| (*when, text.clone())).collect();
         if options.breadth == Breadth::Workloads {
             learn_names(&objects, knowledge);
         }
@@ -156,8 +155,63 @@ impl Run {
         let open_inputs = open_inputs(&objects, &grants, knowledge);
         let undecided = undecided(&grants, &self.record, &self.failures);
         let Run { failures, sources, record, .. } = self;
-        Ok(World { objects, grants, failures, open_inputs, undecided, sources, record })
+        let world = World { objects, grants, failures, open_inputs, undecided, sources, record };
+        knowledge.obstacles.extend(obstacles(&world));
+        Ok(Reading { world, read, unread })
     }
+}
+
+/// A world whose output is not checked for invalid YAML yet, which only the last run needs.
+pub(super) struct Reading {
+    world: World,
+    read: Vec<Document>,
+    unread: Vec<(Cond, Text)>,
+}
+
+impl Reading {
+    /// Nothing may be read after this: a check that gives up halfway leaves lazy text spoilt.
+    pub fn finish(self) -> World {
+        let Reading { mut world, read, unread } = self;
+        let in_read = read
+            .iter()
+            .filter_map(|document| within_budget(CHECKING_WORK, || document.syntax_errors()));
+        let in_unread = unread.iter().filter_map(|(when, text)| {
+            within_budget(CHECKING_WORK / 20, || {
+                documents(text, *when).iter().flat_map(Document::syntax_errors).collect()
+            })
+        });
+        let errors = in_read
+            .flatten()
+            .map(|error| (error, false))
+            .chain(in_unread.flat_map(|errors: Vec<_>| errors).map(|error| (error, true)));
+        for (error, may_have_escape) in errors {
+            let message = format!("the output is not valid YAML: {}", error.message);
+            let frames = vec![frame(&world.sources, error.site)];
+            world.failures.push(Failure {
+                may_have_escape,
+                ..Failure::new(error.when, FailureKind::Crash, message, frames)
+            });
+        }
+        world
+    }
+}
+
+/// The failures, not followed up so far, that leave no way to have some permission or to do without it.
+fn obstacles(world: &World) -> Vec<Vec<Frame>> {
+    let open = || world.failures.iter().filter(|failure| failure.may_have_escape);
+    if open().next().is_none() {
+        return Vec::new();
+    }
+    let scope = world.permissions_scope();
+    let granted: BTreeSet<Cond> =
+        world.grants.permissions.values().map(|grant| grant.when).collect();
+    let is_hidden = |when: &Cond| when.implies(scope.fails) && !when.implies(scope.hopeless);
+    let hidden = granted.into_iter().flat_map(|when| [when, !when]).filter(is_hidden);
+    let examples: Vec<_> =
+        hidden.filter_map(|when| (when - scope.hopeless).cheapest(|_, _| 1)).collect();
+    let is_in_the_way =
+        |failure: &&Failure| examples.iter().any(|example| failure.when.holds(example));
+    open().filter(is_in_the_way).map(|failure| failure.frames.clone()).collect()
 }
 
 /// A name that is honoured in one place and forgotten in another only shows when it varies.
@@ -225,10 +279,8 @@ fn open_inputs(objects: &Objects, grants: &Grants, knowledge: &mut Knowledge) ->
 }
 
 fn undecided(grants: &Grants, record: &Record, failures: &[Failure]) -> Vec<Undecided> {
-    let conds: std::collections::BTreeSet<Cond> =
-        grants.permissions.values().map(|grant| grant.when).collect();
-    let mut unexplained: std::collections::BTreeSet<_> =
-        conds.into_iter().flat_map(Cond::doubts).collect();
+    let conds: BTreeSet<Cond> = grants.permissions.values().map(|grant| grant.when).collect();
+    let mut unexplained: BTreeSet<_> = conds.into_iter().flat_map(Cond::doubts).collect();
     let mut all: Vec<(Cond, Site, String)> = grants.undecided.clone();
     for doubt in &record.doubts {
         let unknowns = doubt.outcome.map(Cond::dimensions);

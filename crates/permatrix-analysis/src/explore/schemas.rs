@@ -159,11 +159,14 @@ impl Stage<'_> {
                     gone.for_each(|(_, mended)| *mended |= dimension.is(choice));
                 }
             }
-            failures.extend(broken.iter().zip(mended).map(|(violation, mended)| Failure {
-                when: enabled[section.instance] - mended,
-                kind: FailureKind::Refusal,
-                message: format!("{}: {violation}", section.schema.file()),
-                frames: Vec::new(),
+            failures.extend(broken.iter().zip(mended).map(|(violation, mended)| {
+                let message = format!("{}: {violation}", section.schema.file());
+                Failure::new(
+                    enabled[section.instance] - mended,
+                    FailureKind::Refusal,
+                    message,
+                    Vec::new(),
+                )
             }));
         }
         failures

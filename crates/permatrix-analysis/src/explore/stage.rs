@@ -81,6 +81,7 @@ impl<'c> Stage<'c> {
                 let switch = knowledge.origins.at(&path);
                 knowledge.learn(switch, &Fact::Like(Shape::Bool));
                 knowledge.learn(switch, &Fact::Truth);
+                knowledge.observed.insert(switch);
             }
             let entries = instance
                 .parent

@@ -6,14 +6,16 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 use permatrix_cond::{Cond, Dimension};
-use permatrix_template::{Probe, Shape, Step, Usage};
+use permatrix_template::{Failure, FailureKind, Frame, Probe, Shape, Step, Usage};
 use permatrix_value::{Lazy, Map, Origin, Str, Undecided, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use serde_json::Value as Json;
 
 use super::Breadth;
 use super::facts::{Fact, Facts};
 use super::origins::{self, Origins};
 use super::pins::Pins;
+use super::placeholder::Words;
 
 /// Comparisons with computed strings could otherwise go on giving new literals.
 const MAX_FACTS: usize = 5000;
@@ -21,6 +23,7 @@ const MAX_FACTS: usize = 5000;
 pub(super) struct Knowledge {
     pub origins: Origins,
     pub pins: Pins,
+    pub words: Words,
     facts: FxHashMap<Origin, Facts>,
     no_facts: Facts,
     /// The inputs whose default is a boolean.
@@ -33,6 +36,12 @@ pub(super) struct Knowledge {
     pub order: IndexSet<Origin, FxBuildHasher>,
     /// The inputs that vary in this run.
     pub varied: FxHashSet<Origin>,
+    /// The inputs that were reported at once, and not only because something came of them.
+    pub observed: FxHashSet<Origin>,
+    /// The dimensions of this run that vary no observed input.
+    pub escapes: FxHashSet<Dimension>,
+    /// The failures that hide a permission.
+    pub obstacles: FxHashSet<Vec<Frame>>,
     guesses: FxHashMap<(Origin, Fact), Cond>,
     /// How many facts there are. It tells whether a run found any.
     pub count: usize,
@@ -48,6 +57,7 @@ impl Survey {
         let knowledge = Knowledge {
             origins: Origins::new(),
             pins,
+            words: Words::default(),
             facts: FxHashMap::default(),
             no_facts: Facts::default(),
             booleans: FxHashSet::default(),
@@ -55,6 +65,9 @@ impl Survey {
             lookups: Default::default(),
             order: Default::default(),
             varied: FxHashSet::default(),
+            observed: FxHashSet::default(),
+            escapes: FxHashSet::default(),
+            obstacles: FxHashSet::default(),
             guesses: FxHashMap::default(),
             count: 0,
         };
@@ -75,6 +88,7 @@ impl Knowledge {
     pub fn begin_run(&mut self) {
         self.guesses.clear();
         self.order.clear();
+        self.escapes.clear();
     }
 
     /// Each input that something is known about, by the first use.
@@ -101,6 +115,12 @@ impl Knowledge {
         self.order.insert(input);
         // A boolean that was made up says nothing about the input's type.
         if *fact == Fact::Like(Shape::Bool) && self.varied.contains(&self.origins.holder(input)) {
+            return false;
+        }
+        // Nor is a comparison with another input's placeholder a mode of this one.
+        if let Fact::Equals(Json::String(text)) | Fact::Contains(Json::String(text)) = fact
+            && self.words.appear_in(text)
+        {
             return false;
         }
         let facts = self.facts.entry(input).or_default();
@@ -159,6 +179,7 @@ impl Probe for Survey {
         }
         let (fact, mut guess) = (Fact::from(usage), Cond::FALSE);
         for input in knowledge.public_inputs(origin) {
+            knowledge.observed.extend(fact.is_test().then(|| knowledge.origins.holder(input)));
             if knowledge.learn(input, &fact) && fact.is_test() {
                 let fresh = Dimension::new(2).map_or(Cond::FALSE, |dimension| dimension.is(1));
                 knowledge.guesses.insert((input, fact.clone()), fresh);
@@ -173,13 +194,34 @@ impl Probe for Survey {
 
     fn wants(&self, origin: Origin, usage: &Usage) -> bool {
         let knowledge = &mut *self.knowledge.borrow_mut();
-        self.breadth == Breadth::Workloads
-            && (matches!(usage, Usage::Equals(_) | Usage::Like(_))
-                || knowledge.origins.inputs(origin).into_iter().any(|input| {
-                    input.0 <= origins::UPGRADE.0
-                        || knowledge.booleans.contains(&input)
-                        || knowledge.names_an_account_or_namespace(input)
-                }))
+        matches!(usage, Usage::Like(_))
+            || self.breadth == Breadth::Workloads
+                && (matches!(usage, Usage::Equals(_))
+                    || knowledge.origins.inputs(origin).into_iter().any(|input| {
+                        input.0 <= origins::UPGRADE.0
+                            || knowledge.booleans.contains(&input)
+                            || knowledge.names_an_account_or_namespace(input)
+                    }))
+    }
+
+    /// Following up every failure would spread the search over the whole chart. So it is done for those of
+    /// the defaults, for refusals of one change to them, and for those found to hide a permission.
+    fn seeks_escape(&self, failure: &Failure) -> bool {
+        let knowledge = self.knowledge.borrow();
+        let cost = |dimension: Dimension| {
+            if knowledge.escapes.contains(&dimension) || dimension.doubt().is_some() {
+                2
+            } else {
+                1
+            }
+        };
+        let changes = failure
+            .when
+            .cheapest(|dimension, _| cost(dimension))
+            .map(|choices| choices.into_keys().map(cost).sum::<u64>());
+        changes.is_some_and(|changes| {
+            changes == 0 || changes == 1 && failure.kind == FailureKind::Refusal
+        }) || knowledge.obstacles.contains(&failure.frames)
     }
 
     fn adopt(&self, origin: Origin, usage: &Usage) {

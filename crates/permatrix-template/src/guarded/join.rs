@@ -1,6 +1,11 @@
 //! Joins a new value, valid under a condition, with the old one.
 
-use permatrix_value::{Body, Cond, Data, List, Piece, Site, Text, Value};
+use std::collections::BTreeSet;
+
+use permatrix_value::{
+    Body, Cond, Data, List, Map, MapKind, Origin, Piece, Site, Str, Text, Value,
+};
+use smallvec::SmallVec;
 
 /// A string with more alternatives than this is kept as guarded text, where appending does not double it.
 const MAX_STRING_ALTERNATIVES: usize = 16;
@@ -11,17 +16,92 @@ pub(crate) fn join(when: Cond, new: Value, old: Value) -> Value {
     if when.is_true() {
         return new;
     }
-    match (&new.data, &old.data) {
-        (Data::List(_), Data::List(_)) => join_lists(when, &new, &old),
-        (Data::Text(_), _) | (_, Data::Text(_)) => join_texts(when, &new, &old),
-        _ if new.alternatives(when).count() + old.alternatives(!when).count()
-            > MAX_STRING_ALTERNATIVES =>
-        {
-            join_texts(when, &new, &old)
-        }
-        _ => None,
+    let is_text = |value: &Value| matches!(value.data, Data::Text(_));
+    let count = |value: &Value| value.alternatives(Cond::TRUE).count();
+    let is_long =
+        is_text(&new) || is_text(&old) || count(&new) + count(&old) > MAX_STRING_ALTERNATIVES;
+    is_long
+        .then(|| join_texts(when, &new, &old))
+        .flatten()
+        .unwrap_or_else(|| fewer_lists(Value::either(when, new, old)))
+}
+
+/// Makes one list of the alternatives that are lists.
+fn fewer_lists(value: Value) -> Value {
+    if value.alternatives(Cond::TRUE).filter(|(_, case)| case.as_list().is_some()).count() < 2 {
+        return value;
     }
-    .unwrap_or_else(|| Value::either(when, new, old))
+    let mut cases: Vec<(Cond, Value)> = Vec::new();
+    for (when, case) in value.alternatives(Cond::TRUE) {
+        match cases.iter_mut().find_map(|known| Some((join_lists(known.0, &known.1, case)?, known)))
+        {
+            Some((joined, known)) => *known = (known.0 | when, joined),
+            None => cases.push((when, case.clone())),
+        }
+    }
+    Value::choice(cases)
+}
+
+/// A copy that shares nothing with the original, for use within `context`. As nobody else holds its maps,
+/// alternative ones become one map with guarded entries; helpers that pass data along as text would
+/// otherwise double the alternatives at each step.
+pub(crate) fn private_copy(value: &Value, context: Cond) -> Value {
+    let is_plain_map = |case: &Value| {
+        case.as_map().is_some_and(|map| !map.is_nil() && map.kind() != MapKind::Files)
+    };
+    let copy = |case: &Value| match &case.data {
+        Data::List(list) if !list.is_nil() => {
+            let items = list.to_vec().into_iter().map(|item| private_copy(&item, context));
+            let items = items.filter(|item| !item.is_missing()).collect();
+            Value::from(List::new(list.kind(), items)).with_origin(case.origin)
+        }
+        _ => case.clone(),
+    };
+    if !matches!(value.data, Data::Choice(_)) {
+        return if is_plain_map(value) {
+            one_map(&[(Cond::TRUE, value)], context)
+        } else {
+            copy(value)
+        };
+    }
+    let (maps, others): (SmallVec<[_; 2]>, SmallVec<[_; 2]>) =
+        value.alternatives(context).partition(|(_, case)| is_plain_map(case));
+    let cases = others.into_iter().map(|(when, case)| (when, copy(case)));
+    let map = (!maps.is_empty())
+        .then(|| (Cond::any(maps.iter().map(|(when, _)| *when)), one_map(&maps, context)));
+    fewer_lists(Value::choice(cases.chain(map)))
+}
+
+fn one_map(cases: &[(Cond, &Value)], context: Cond) -> Value {
+    let maps: SmallVec<[(Cond, &Map); 2]> =
+        cases.iter().filter_map(|(when, case)| Some((*when, case.as_map()?))).collect();
+    let entries: Vec<(Str, Value)> = match maps[..] {
+        [(_, map)] => map
+            .entries()
+            .iter()
+            .map(|(key, entry)| (key.clone(), private_copy(entry, context)))
+            .collect(),
+        _ => {
+            let keys: BTreeSet<Str> = maps
+                .iter()
+                .flat_map(|(_, map)| map.entries().keys().cloned().collect::<Vec<_>>())
+                .collect();
+            let entry = |key: &Str| {
+                Value::choice(
+                    maps.iter().map(|(when, map)| (*when, map.get(key).unwrap_or_default())),
+                )
+            };
+            keys.into_iter().map(|key| (key.clone(), private_copy(&entry(&key), context))).collect()
+        }
+    };
+    let copy = Map::new(
+        maps[0].1.kind(),
+        entries.into_iter().filter(|(_, entry)| !entry.is_missing()).collect(),
+    );
+    copy.set_birth(context);
+    copy.set_origin(maps.iter().fold(Origin::NONE, |origin, (_, map)| origin.or(map.origin())));
+    Value::from(copy)
+        .with_origin(cases.iter().fold(Origin::NONE, |origin, (_, case)| origin.or(case.origin)))
 }
 
 /// The lengths of the common start and of the common end.
@@ -36,35 +116,46 @@ fn common_ends<T>(new: &[T], old: &[T], same: impl Fn(&T, &T) -> bool) -> (usize
     (start, end)
 }
 
+/// What an item is wherever it is present, if that is always the same.
+fn content(item: &Value) -> Option<&Value> {
+    let mut cases =
+        item.alternatives(Cond::TRUE).map(|(_, case)| case).filter(|case| !case.is_missing());
+    cases.next().filter(|first| cases.all(|case| case.interchangeable(first)))
+}
+
+/// Items that both lists have, in the same order, are kept once.
 fn join_lists(when: Cond, new: &Value, old: &Value) -> Option<Value> {
     let (new_list, old_list) = (new.as_list()?, old.as_list()?);
-    let distinct_inputs = new.origin.is_some() && old.origin.is_some() && new.origin != old.origin;
-    let (new_items, old_items) = (new_list.items(), old_list.items());
-    let (start, end) =
-        common_ends(&new_items, &old_items, |a, b| a.origin == b.origin && a.interchangeable(b));
-    // A list that took in another input has that input's origin as well as its own.
-    if new_list.kind() != old_list.kind()
-        || new_list.is_nil()
-        || old_list.is_nil()
-        || distinct_inputs && start + end == 0
-    {
+    if new_list.kind() != old_list.kind() || new_list.is_nil() || old_list.is_nil() {
         return None;
     }
-    let (new_middle, old_middle) =
-        (&new_items[start..new_items.len() - end], &old_items[start..old_items.len() - end]);
-    let mut items = new_items[..start].to_vec();
-    if new_middle.len() == old_middle.len() {
-        items.extend(
-            new_middle
-                .iter()
-                .zip(old_middle)
-                .map(|(a, b)| Value::either(when, a.clone(), b.clone())),
-        );
-    } else {
-        items.extend(new_middle.iter().map(|item| item.clone().only(when)));
-        items.extend(old_middle.iter().map(|item| item.clone().only(!when)));
+    let (new_items, old_items) = (new_list.items(), old_list.items());
+    let (mut items, mut rest, mut shared) =
+        (Vec::with_capacity(new_items.len()), &old_items[..], 0);
+    for item in new_items.iter() {
+        let is_same = |other: &Value| {
+            item.interchangeable(other)
+                || content(item).zip(content(other)).is_some_and(|(a, b)| a.interchangeable(b))
+        };
+        let Some(position) = rest.iter().position(is_same) else {
+            items.push(item.clone().only(when));
+            continue;
+        };
+        items.extend(rest[..position].iter().map(|skipped| skipped.clone().only(!when)));
+        let other = &rest[position];
+        let is_unchanged = item.origin == other.origin && item.interchangeable(other);
+        items.push(if is_unchanged {
+            item.clone()
+        } else {
+            Value::either(when, item.clone(), other.clone())
+        });
+        (rest, shared) = (&rest[position + 1..], shared + 1);
     }
-    items.extend_from_slice(&new_items[new_items.len() - end..]);
+    // Unrelated inputs stay apart, so that each hears of the tests that are made.
+    if shared == 0 && new.origin.is_some() && old.origin.is_some() && new.origin != old.origin {
+        return None;
+    }
+    items.extend(rest.iter().map(|item| item.clone().only(!when)));
     items.retain(|item| !item.presence().is_false());
     Some(Value::from(List::new(new_list.kind(), items)).with_origin(new.origin.or(old.origin)))
 }

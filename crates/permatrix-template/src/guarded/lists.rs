@@ -81,7 +81,7 @@ impl Machine<'_> {
         Ok(Value::truth(Cond::any(found)))
     }
 
-    /// The list with each item absent where `drops` says so. Positions are kept, so that [`join`] can pair them.
+    /// The list with each item absent where `drops` says so.
     fn filter(
         &mut self,
         call: &Call<'_>,

@@ -109,7 +109,7 @@ pub(crate) fn subset(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Valu
     machine.each_top(call.args, |machine, args| {
         let subset = machine.lift(&call.with(args))?;
         if let Some(map) = subset.as_map() {
-            map.set_birth(Some(machine.context));
+            map.set_birth(machine.context);
         }
         Ok(subset.with_origin(machine.whole_origin(&args[0])))
     })

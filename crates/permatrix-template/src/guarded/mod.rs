@@ -17,6 +17,6 @@ pub(crate) mod strings;
 pub(crate) mod truth;
 
 pub(crate) use expand::{Budget, Reach, Survey, combinations};
-pub(crate) use join::join;
+pub(crate) use join::{join, private_copy};
 pub(crate) use lists::count_one_more;
 pub(crate) use postponed::{Postponed, undecided};

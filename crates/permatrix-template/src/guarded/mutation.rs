@@ -2,16 +2,13 @@
 
 use permatrix_value::{Cond, Data, MAX_DEPTH, Map, MapKind, Str, Undecided, Value};
 
-use super::{join, undecided};
+use super::{join, private_copy, undecided};
 use crate::machine::{Machine, Outcome};
 
 impl Machine<'_> {
     /// Sets an entry, or with a missing value removes it.
     fn store(&mut self, map: &Map, key: &Str, value: Value) {
-        self.changing(map);
-        if self.probe.is_some() && !map.is_local() {
-            mark_birth(&value, None, 0);
-        }
+        self.note_change(map, key);
         let is_everywhere = map.birth() == self.context;
         let entry = if is_everywhere {
             value
@@ -53,7 +50,7 @@ impl Machine<'_> {
             let mut target = target.as_kind(MapKind::Any);
             if first.as_map().is_some_and(|map| map.kind() == MapKind::Nil) {
                 target = Map::default();
-                target.set_birth(Some(machine.context));
+                target.set_birth(machine.context);
             }
             target.set_origin(machine.whole_origin(first));
             let mut doubt = None;
@@ -139,24 +136,6 @@ fn plain_view(map: &Value) -> Value {
     }
 }
 
-/// Marks the maps in a value as made in these configurations, or with `None` as shared between files.
-pub(super) fn mark_birth(value: &Value, birth: Option<Cond>, depth: usize) {
-    match &value.data {
-        _ if depth > MAX_DEPTH => {}
-        Data::Map(map) if map.is_local() != birth.is_some() && map.kind() != MapKind::Files => {
-            map.set_birth(birth);
-            map.entries().values().for_each(|entry| mark_birth(entry, birth, depth + 1));
-        }
-        Data::List(list) if birth.is_some() => {
-            list.items().iter().for_each(|item| mark_birth(item, birth, depth + 1))
-        }
-        Data::Choice(choice) => {
-            choice.alternatives().iter().for_each(|(_, case)| mark_birth(case, birth, depth))
-        }
-        _ => {}
-    }
-}
-
 pub(crate) fn set(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
     machine.change_entry(args, &args[2])
 }
@@ -174,16 +153,14 @@ pub(crate) fn merge_overwrite(machine: &mut Machine<'_>, args: &[Value]) -> Outc
 }
 
 pub(crate) fn deep_copy(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
-    machine.each(&args[0], &mut |machine, original| {
+    let original = machine.each(&args[0], &mut |machine, original| {
+        machine.miss(original);
         if original.is_nil() {
-            machine.miss(original);
-            return Err(machine.crash("error calling deepCopy: nil cannot be copied"));
+            Err(machine.crash("error calling deepCopy: nil cannot be copied"))
+        } else {
+            Ok(original.clone())
         }
-        machine.survey(original)?;
-        let copy = original.deep_copy();
-        if machine.probe.is_some() {
-            mark_birth(&copy, Some(machine.context), 0);
-        }
-        Ok(copy)
-    })
+    })?;
+    machine.survey(&original)?;
+    Ok(private_copy(&original, machine.context))
 }

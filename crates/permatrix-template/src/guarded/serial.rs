@@ -4,16 +4,18 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use permatrix_cond::within_budget;
 use permatrix_functions::{Env, Function, display};
 use permatrix_value::{
-    Body, Cond, Data, Deferred, Lazy, List, Map, MapKind, Origin, Piece, Site, Text, Undecided,
-    Value,
+    Body, Cond, Data, Deferred, Lazy, List, Map, Origin, Piece, Site, Text, Undecided, Value,
 };
 
-use super::mutation::mark_birth;
-use super::{Budget, Reach, combinations};
+use super::{Budget, Reach, combinations, private_copy, undecided};
 use crate::machine::{Call, Machine, Outcome};
 use crate::{Shape, Usage};
+
+/// The most diagram nodes spent on parsing one guarded text.
+const READING_WORK: usize = 2_000_000;
 
 /// The text of a list or a map, written only if it is read as text.
 #[derive(Debug)]
@@ -141,16 +143,17 @@ pub(crate) fn write(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value
     if machine.probe.is_none() {
         return machine.lift(call);
     }
-    machine.each(&call.args[0], &mut |machine, value| {
-        machine.notice(value.origin, || Usage::Like(Shape::Serialized));
+    machine.notice_all(&call.args[0], &Usage::Like(Shape::Serialized));
+    machine.survey(&call.args[0])?;
+    let snapshot = private_copy(&call.args[0], machine.context);
+    machine.each(&snapshot, &mut |machine, value| {
         if !matches!(value.data, Data::List(_) | Data::Map(_)) {
             return machine
                 .lift(&Call { reach: Reach::Top, ..call.with(std::slice::from_ref(value)) });
         }
-        machine.survey(value)?;
         let (function, env, context) = (call.function, machine.env, machine.context);
         let serialized =
-            Serialized { function, env, value: value.deep_copy(), context, text: OnceCell::new() };
+            Serialized { function, env, value: value.clone(), context, text: OnceCell::new() };
         Ok(Value::from(Rc::new(serialized) as Lazy).with_origin(value.origin))
     })
 }
@@ -161,7 +164,7 @@ fn round_trip(value: &Value) -> Option<Value> {
         Data::Int(number) | Data::Int64(number) => (*number as f64).into(),
         Data::List(list) if list.is_nil() => Value::NIL,
         Data::List(list) => list.items().iter().map(round_trip).collect::<Option<List>>()?.into(),
-        Data::Map(map) if map.kind() == MapKind::Nil => Value::NIL,
+        Data::Map(map) if map.is_nil() => Value::NIL,
         Data::Map(map) => {
             let entries = map.entries();
             let copy: Map = entries
@@ -225,8 +228,17 @@ pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
         Some(cases) => cases,
         None if reads_yaml && (!source.is_plain() || source.origin.is_some()) => {
             machine.notice_all(source, &Usage::Parsed);
-            let (node, invalid) = permatrix_yaml::read(&text, context);
-            vec![(!invalid, node.to_value()), (invalid, "[".into())]
+            let budget = if machine.is_watched() { READING_WORK } else { READING_WORK / 20 };
+            // What is forced stays forced, so that must not happen under the budget.
+            let text = text.forced(context).map_or(text, Text::from);
+            match within_budget(budget, || permatrix_yaml::read(&text, context)) {
+                Some((node, invalid)) => vec![(!invalid, node.to_value()), (invalid, "[".into())],
+                None => {
+                    return Ok(undecided(Undecided::new(
+                        "the YAML given to fromYaml has too many variants",
+                    )));
+                }
+            }
         }
         None => {
             machine.notice_all(source, &Usage::Parsed);
@@ -242,6 +254,5 @@ pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
         Data::Missing => machine.lift(call),
         _ => machine.lift(&call.with(&["[".into()])),
     })?;
-    mark_birth(&parsed, Some(context), 0);
-    Ok(parsed)
+    Ok(private_copy(&parsed, context))
 }

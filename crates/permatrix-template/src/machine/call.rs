@@ -144,8 +144,11 @@ impl Machine<'_> {
         self.spend(1, size)?;
         if self.probe.is_some() && !result.origin.is_some() {
             result.origin = self.derived_origin(function, args, &result);
+            if function.name.to_ascii_lowercase().contains("split") {
+                trace_parts(&result);
+            }
             if let Some(map) = result.as_map().filter(|_| function.name == "dict") {
-                map.set_birth(Some(self.context));
+                map.set_birth(self.context);
             }
         }
         Ok(result)
@@ -161,5 +164,17 @@ impl Machine<'_> {
             }
             _ => self.joint_origin(args),
         }
+    }
+}
+
+/// The parts of a string that was split have no paths of their own.
+fn trace_parts(parts: &Value) {
+    let traced = |part: Value| part.with_origin(parts.origin);
+    match &parts.data {
+        Data::List(list) => list.replace(list.to_vec().into_iter().map(traced).collect()),
+        Data::Map(map) => {
+            map.to_vec().into_iter().for_each(|(key, part)| map.insert(key, traced(part)))
+        }
+        _ => {}
     }
 }

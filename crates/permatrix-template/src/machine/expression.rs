@@ -26,16 +26,14 @@ impl<'a> Arguments<'a> {
 
 impl Machine<'_> {
     pub(super) fn pipeline(&mut self, pipeline: &Pipeline, dot: &Value) -> Outcome<Value> {
-        let mut result = None;
+        let (mut result, mark) = (None, self.dependencies.mark());
         for command in &pipeline.commands {
             self.move_to(command.at);
             let arguments = Arguments { written: &command.arguments, piped: result.as_ref(), dot };
             result = Some(unwrap_nil(self.command(&command.head, arguments)?));
         }
         let value = result.unwrap_or_default();
-        for target in &pipeline.targets {
-            self.bind(target, value.clone(), pipeline.assigns)?;
-        }
+        self.bind(pipeline, std::iter::repeat_with(|| value.clone()), mark)?;
         Ok(value)
     }
 

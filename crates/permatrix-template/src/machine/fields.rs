@@ -75,23 +75,23 @@ impl Machine<'_> {
     }
 
     /// An entry of a map, missing where it is absent.
-    pub(crate) fn entry(&self, map: &Value, key: &Str) -> Value {
+    pub(crate) fn entry(&mut self, map: &Value, key: &Str) -> Value {
+        map.as_map().inspect(|map| self.dependencies.read_entry(map, key));
         let entry = map.as_map().and_then(|map| map.get(key)).unwrap_or_default();
-        match self.probe {
+        match self.probe.filter(|_| map.as_map().is_some_and(|map| map.kind() != MapKind::Strings))
+        {
             Some(_) => {
                 self.part(self.whole_origin(map), Step::Key(key), entry.within(self.context))
             }
-            None => entry,
+            None => entry.within(self.context),
         }
     }
 
     /// An entry of a map, or the zero value of the map's type.
-    pub(crate) fn entry_or_zero(&self, map: &Value, key: &Str) -> Value {
+    pub(crate) fn entry_or_zero(&mut self, map: &Value, key: &Str) -> Value {
         let entry = self.entry(map, key);
         match map.as_map().map(|map| map.kind()) {
-            Some(MapKind::Strings) if entry.is_missing() => {
-                Value::from("").with_origin(entry.origin)
-            }
+            Some(MapKind::Strings) if entry.is_missing() => Value::from(""),
             Some(MapKind::Files) if entry.is_missing() => Value::new(Data::Bytes(Str::default())),
             _ => wrap_nil(entry),
         }

@@ -50,9 +50,11 @@ impl Machine<'_> {
             let outcome = self.under(present - self.broken, |machine| {
                 let item = item.within(machine.context);
                 let key = key.unwrap_or_else(|| position.clone());
-                for (target, value) in block.test.targets.iter().rev().zip([item.clone(), key]) {
-                    machine.bind(target, value, block.test.assigns)?;
-                }
+                machine.bind(
+                    &block.test,
+                    [item.clone(), key].into_iter(),
+                    machine.dependencies.mark(),
+                )?;
                 machine.execute(&block.body, &item)
             });
             (self.context, self.local, self.skipping) = (context, local, Cond::FALSE);

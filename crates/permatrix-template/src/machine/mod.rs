@@ -3,6 +3,7 @@
 mod arguments;
 mod call;
 mod callee;
+mod dependencies;
 mod expression;
 mod fields;
 mod loops;
@@ -12,9 +13,7 @@ mod templates;
 mod watch;
 
 use permatrix_functions::Env;
-use permatrix_value::{
-    Cond, Data, FileId, Helm, Origin, Piece, Site, Str, Text, Trail, Undecided, Value,
-};
+use permatrix_value::{Cond, Data, FileId, Helm, Piece, Site, Str, Text, Trail, Undecided, Value};
 use rustc_hash::FxHashMap;
 
 pub(crate) use call::Call;
@@ -22,7 +21,8 @@ pub(crate) use callee::Callee;
 pub(crate) use statement::wrap_nil;
 
 use crate::syntax::ast::Position;
-use crate::{Doubt, Failure, FailureKind, Frame, Library, Probe, Usage};
+use crate::{Doubt, Failure, FailureKind, Frame, Library, Probe};
+use dependencies::{Bundle, Dependencies};
 
 /// The most statements, calls and loop turns in one render.
 pub const MAX_STEPS: usize = 10_000_000;
@@ -88,6 +88,7 @@ pub(crate) type Outcome<T> = Result<T, Stop>;
 struct Variable {
     value: Value,
     declared: Cond,
+    uses: Bundle,
 }
 
 pub struct Machine<'a> {
@@ -107,7 +108,6 @@ pub struct Machine<'a> {
     broken: Cond,
 
     output: Vec<Piece>,
-    captures: usize,
     variables: Vec<Variable>,
     frame_start: usize,
     file: Option<FileId>,
@@ -117,10 +117,9 @@ pub struct Machine<'a> {
     include_depths: FxHashMap<Str, usize>,
 
     watched: bool,
-    /// In an unwatched file: the uses on which the current statement may depend.
-    unreported: Vec<(Origin, Usage)>,
-    assignments: usize,
-    mutations: usize,
+    dependencies: Dependencies,
+    /// Counts the exits from loops, on whose guards later statements depend.
+    exits: usize,
 
     steps: usize,
     work: usize,
@@ -146,7 +145,6 @@ impl<'a> Machine<'a> {
             skipping: Cond::FALSE,
             broken: Cond::FALSE,
             output: Vec::new(),
-            captures: 0,
             variables: Vec::new(),
             frame_start: 0,
             file: None,
@@ -155,9 +153,8 @@ impl<'a> Machine<'a> {
             trail: Trail::default(),
             include_depths: FxHashMap::default(),
             watched: true,
-            unreported: Vec::new(),
-            assignments: 0,
-            mutations: 0,
+            dependencies: Dependencies::default(),
+            exits: 0,
             steps: 0,
             work: 0,
             nesting: 0,
@@ -167,11 +164,11 @@ impl<'a> Machine<'a> {
 
     /// Runs one file in the configurations `when`. `None` if all of them fail; see [`Machine::failures`].
     ///
-    /// In a file that is not `watched`, the probe hears only of the uses that lead to a failure or to a
-    /// change that later files can see.
+    /// In a file that is not `watched`, the probe hears only of the uses that it wants, and of
+    /// those that lead to a failure.
     pub fn run(&mut self, name: &Str, root: Value, when: Cond, watched: bool) -> Option<Text> {
         (self.context, self.local, self.watched) = (when, when, watched);
-        self.unreported.clear();
+        self.dependencies = Dependencies::default();
         let outcome = self.invoke(name, root);
         let pieces = std::mem::take(&mut self.output);
         outcome.ok().map(|()| self.finish_file(pieces))
@@ -197,13 +194,9 @@ impl<'a> Machine<'a> {
 
     pub(crate) fn stop(&mut self, kind: FailureKind, message: impl Into<String>) -> Stop {
         let frames = std::iter::once(self.here).chain(self.callers.iter().rev().copied()).collect();
-        self.record.failures.push(Failure {
-            when: self.context,
-            kind,
-            message: message.into(),
-            frames,
-        });
-        self.report_dependencies();
+        let mut failure = Failure::new(self.context, kind, message.into(), frames);
+        failure.may_have_escape = !self.report_escapes(&failure);
+        self.record.failures.push(failure);
         if kind == FailureKind::Limit { Stop::Limit } else { Stop::Failed }
     }
 
@@ -228,7 +221,7 @@ impl<'a> Machine<'a> {
         outcome
     }
 
-    /// Notes that something was not run, so that its effects are missing.
+    /// Notes that something was not run, so that its exits are missing.
     pub(crate) fn give_up(&mut self, why: &Undecided) {
         if self.watched {
             let doubt = Doubt {

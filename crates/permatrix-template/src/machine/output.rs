@@ -84,9 +84,9 @@ impl Machine<'_> {
             replace(&mut self.local, Cond::TRUE),
             replace(&mut self.skipping, Cond::FALSE),
         );
-        self.captures += 1;
+        let mark = self.dependencies.begin_text();
         let outcome = action(self);
-        self.captures -= 1;
+        self.dependencies.finish_text(mark);
         let pieces = take(&mut self.output);
         (self.output, self.local, self.skipping) = outer;
         outcome.map(|()| pieces)

@@ -4,19 +4,19 @@ use permatrix_value::{Cond, Data, Value};
 
 use super::{GuardKind, Machine, Outcome, Stop, Variable};
 use crate::guarded::join;
-use crate::syntax::ast::{self, Block, Node};
+use crate::syntax::ast::{self, Block, Node, Pipeline};
 
 impl Machine<'_> {
     pub(super) fn execute(&mut self, nodes: &[Node], dot: &Value) -> Outcome<()> {
         self.nested(|machine| {
             machine.spend(nodes.len() + 1, 0)?;
             for node in nodes {
-                let (uses, assignments) = (machine.unreported.len(), machine.assignments);
-                machine.statement(node, dot)?;
-                if machine.captures == 0 && machine.assignments == assignments {
-                    // The statement only wrote output, so nothing later depends on what it tested.
-                    machine.unreported.truncate(uses);
+                let (uses, exits) = (machine.dependencies.mark(), machine.exits);
+                let outcome = machine.statement(node, dot);
+                if machine.exits == exits {
+                    machine.dependencies.finish_statement(uses);
                 }
+                outcome?;
                 if machine.context.is_false() {
                     break;
                 }
@@ -47,7 +47,7 @@ impl Machine<'_> {
                     self.broken |= self.context;
                 }
                 self.skipping |= self.context;
-                self.assignments += 1;
+                self.exits += 1;
                 self.context = Cond::FALSE;
                 Ok(())
             }
@@ -83,27 +83,42 @@ impl Machine<'_> {
 
     pub(super) fn read(&mut self, variable: &ast::Variable) -> Outcome<Value> {
         let slot = self.slot(variable)?;
+        self.dependencies.read(&self.variables[slot].uses);
         Ok(self.variables[slot].value.clone())
     }
 
-    /// Declares or assigns a variable. An assignment takes effect in the current context only.
+    /// Declares a variable, whose value rests on the uses since `mark`.
+    fn declare(&mut self, variable: &ast::Variable, value: Value, mark: usize) -> Outcome<()> {
+        let slot = self.slot(variable)?;
+        self.variables[slot] =
+            Variable { value, declared: self.context, uses: self.dependencies.bundle(mark) };
+        Ok(())
+    }
+
+    /// An assignment takes effect in the current context only.
+    fn assign(&mut self, variable: &ast::Variable, value: Value) -> Outcome<()> {
+        let slot = self.slot(variable)?;
+        let variable = &mut self.variables[slot];
+        self.dependencies.read(&variable.uses);
+        variable.uses = self.dependencies.bundle(0);
+        let old = std::mem::take(&mut variable.value);
+        variable.value =
+            if variable.declared == self.context { value } else { join(self.context, value, old) };
+        Ok(())
+    }
+
     pub(super) fn bind(
         &mut self,
-        variable: &ast::Variable,
-        value: Value,
-        assigns: bool,
+        pipeline: &Pipeline,
+        values: impl Iterator<Item = Value>,
+        mark: usize,
     ) -> Outcome<()> {
-        let (slot, context) = (self.slot(variable)?, self.context);
-        self.assignments += 1;
-        let variable = &mut self.variables[slot];
-        if !assigns {
-            *variable = Variable { value, declared: context };
-        } else if variable.declared == context {
-            variable.value = value;
-        } else {
-            variable.value = join(context, value, std::mem::take(&mut variable.value));
-        }
-        Ok(())
+        pipeline.targets.iter().rev().zip(values).try_for_each(|(target, value)| {
+            match pipeline.assigns {
+                true => self.assign(target, value),
+                false => self.declare(target, value, mark),
+            }
+        })
     }
 }
 

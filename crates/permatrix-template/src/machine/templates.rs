@@ -54,18 +54,11 @@ impl Machine<'_> {
         let start = self.variables.len();
         let outer =
             (replace(&mut self.frame_start, start), replace(&mut self.file, definition.file));
-        let assignments = self.assignments;
-        self.variables.push(Variable { value: dot.clone(), declared: self.context });
-        self.variables.resize(
-            start + definition.template.slots,
-            Variable { value: Value::MISSING, declared: self.context },
-        );
-        let mutations = self.mutations;
+        let blank =
+            Variable { value: Value::MISSING, declared: self.context, uses: Default::default() };
+        self.variables.resize(start + definition.template.slots, blank);
+        self.variables[start].value = dot.clone();
         let outcome = self.execute(&definition.template.nodes, &dot);
-        if self.mutations == mutations {
-            // The callee's variables end with it.
-            self.assignments = assignments;
-        }
         self.variables.truncate(start);
         (self.frame_start, self.file) = outer;
         outcome

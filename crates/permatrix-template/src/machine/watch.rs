@@ -1,9 +1,9 @@
 //! Reports to the probe. Without one, none of this does anything.
 
-use permatrix_value::{Cond, Map, Origin, Value};
+use permatrix_value::{Cond, Map, Origin, Str, Value};
 
 use super::Machine;
-use crate::{Shape, Step, Usage};
+use crate::{Failure, Shape, Step, Usage};
 
 impl Machine<'_> {
     /// Notes a use, and returns where the test should be taken to come out the other way.
@@ -13,7 +13,7 @@ impl Machine<'_> {
             if self.watched || probe.wants(origin, &usage) {
                 return probe.observe(origin, &usage);
             }
-            self.unreported.push((origin, usage));
+            self.dependencies.add(origin, usage);
         }
         Cond::FALSE
     }
@@ -47,20 +47,19 @@ impl Machine<'_> {
         }
     }
 
-    /// The current statement matters beyond its file, and so does everything that it depends on.
-    pub(crate) fn report_dependencies(&mut self) {
-        if let Some(probe) = self.probe {
-            self.unreported.drain(..).for_each(|(origin, usage)| probe.adopt(origin, &usage));
+    /// Tells the probe what could avert the failure of the current statement, if it asks. Returns
+    /// whether it then knows.
+    pub(super) fn report_escapes(&mut self, failure: &Failure) -> bool {
+        let Some(probe) = self.probe.filter(|_| !self.watched) else { return true };
+        let is_sought = probe.seeks_escape(failure);
+        if is_sought {
+            self.dependencies.report(|origin, usage| probe.adopt(origin, usage));
         }
+        is_sought
     }
 
-    /// Notes that a map is about to change.
-    pub(crate) fn changing(&mut self, map: &Map) {
-        self.assignments += 1;
-        self.mutations += 1;
-        if !map.is_local() {
-            self.report_dependencies();
-        }
+    pub(crate) fn note_change(&mut self, map: &Map, key: &Str) {
+        self.dependencies.change_entry(map, key);
     }
 
     pub(crate) fn is_watched(&self) -> bool {

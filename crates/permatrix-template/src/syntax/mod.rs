@@ -1,6 +1,7 @@
 //! From template text to a tree.
 
 pub(crate) mod ast;
+pub(crate) mod changes;
 mod lexer;
 mod literal;
 mod parser;

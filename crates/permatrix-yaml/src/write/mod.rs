@@ -9,9 +9,7 @@ use std::borrow::Cow;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use permatrix_value::{
-    Cond, Data, MAX_DEPTH, MAX_STRING, MapKind, Origin, Str, Text, Undecided, Value,
-};
+use permatrix_value::{Cond, Data, MAX_DEPTH, MAX_STRING, Origin, Str, Text, Undecided, Value};
 
 use crate::Error;
 use crate::plain::{is_allowed, replace_invalid};
@@ -113,7 +111,7 @@ impl Writer {
             Data::Bytes(bytes) => self.string(STANDARD.encode(bytes).as_bytes(), origin, slot)?,
             Data::List(list) if compact && list.is_nil() => self.word("null", origin, slot),
             Data::List(list) => self.list(&list.items(), origin, slot)?,
-            Data::Map(map) if compact && map.kind() == MapKind::Nil => {
+            Data::Map(map) if compact && map.is_nil() => {
                 self.word("null", origin, slot);
             }
             Data::Map(map) => {

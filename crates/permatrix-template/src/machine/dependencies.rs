@@ -1,0 +1,96 @@
+//! In an unwatched file: the uses of inputs on which the current statement depends.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use permatrix_value::{Map, Origin, Str};
+use rustc_hash::FxHashMap;
+
+use crate::Usage;
+
+#[derive(Clone)]
+enum Use {
+    One(Origin, Usage),
+    Variable(Bundle),
+}
+
+/// The uses behind a variable's value.
+#[derive(Clone, Default)]
+pub(super) struct Bundle(Option<Rc<RefCell<Vec<Use>>>>);
+
+#[derive(Default)]
+pub(super) struct Dependencies {
+    /// Those of the open guards, and of the statement so far.
+    current: Vec<Use>,
+    /// Those of finished statements, which matter only through the text that they wrote.
+    written: Vec<Use>,
+    /// Those behind the changed entries of maps, by the map's identity and the key.
+    entries: FxHashMap<(usize, Str), Bundle>,
+}
+
+impl Dependencies {
+    pub fn mark(&self) -> usize {
+        self.current.len()
+    }
+
+    pub fn add(&mut self, origin: Origin, usage: Usage) {
+        self.current.push(Use::One(origin, usage));
+    }
+
+    pub fn read(&mut self, variable: &Bundle) {
+        self.current.extend(variable.0.is_some().then(|| Use::Variable(variable.clone())));
+    }
+
+    pub fn bundle(&self, since: usize) -> Bundle {
+        let uses = self.current.get(since..).filter(|uses| !uses.is_empty());
+        Bundle(uses.map(|uses| Rc::new(RefCell::new(uses.to_vec()))))
+    }
+
+    pub fn read_entry(&mut self, map: &Map, key: &Str) {
+        if !self.entries.is_empty() {
+            self.current.extend(
+                self.entries.get(&(map.identity(), key.clone())).cloned().map(Use::Variable),
+            );
+        }
+    }
+
+    pub fn change_entry(&mut self, map: &Map, key: &Str) {
+        if !self.current.is_empty() {
+            self.read_entry(map, key);
+            self.entries.insert((map.identity(), key.clone()), self.bundle(0));
+        }
+    }
+
+    pub fn finish_statement(&mut self, since: usize) {
+        if since < self.current.len() {
+            self.written.extend(self.current.drain(since..));
+        }
+    }
+
+    pub fn begin_text(&self) -> usize {
+        self.written.len()
+    }
+
+    /// The text became a value, which depends on all that wrote it.
+    pub fn finish_text(&mut self, since: usize) {
+        if since < self.written.len() {
+            let uses = self.written.split_off(since);
+            self.current.push(Use::Variable(Bundle(Some(Rc::new(RefCell::new(uses))))));
+        }
+    }
+
+    /// Hands over each current use once. Bundles are emptied, as many variables may share them.
+    pub fn report(&mut self, mut tell: impl FnMut(Origin, &Usage)) {
+        let mut pending = self.current.clone();
+        pending.reverse();
+        self.current.fill(Use::Variable(Bundle::default()));
+        while let Some(next) = pending.pop() {
+            match next {
+                Use::One(origin, usage) => tell(origin, &usage),
+                Use::Variable(Bundle(uses)) => {
+                    pending.extend(uses.into_iter().flat_map(|uses| uses.take()).rev())
+                }
+            }
+        }
+    }
+}
