@@ -37,6 +37,7 @@ pub(crate) struct Store {
     nodes: usize,
     /// The nodes that operations may still visit. At zero they give up.
     budget: usize,
+    effort: usize,
     pub layouts: Vec<Layout>,
     pub owners: Vec<Dimension>,
 }
@@ -52,6 +53,11 @@ pub(crate) fn with<T>(action: impl FnOnce(&mut Store) -> T) -> T {
 /// Forgets every dimension and condition of this thread. Handles made before must not be used again.
 pub fn reset() {
     STORE.set(Store::new());
+}
+
+/// The operations made and the diagram nodes visited since the last reset.
+pub fn effort() -> usize {
+    with(|store| store.effort)
 }
 
 /// Runs `action`, unless its operations on conditions visit more than `nodes` diagram nodes. From then
@@ -74,6 +80,7 @@ impl Store {
             results: FxHashMap::default(),
             nodes: 0,
             budget: usize::MAX,
+            effort: 0,
             layouts: Vec::new(),
             owners: Vec::new(),
         };
@@ -127,6 +134,7 @@ impl Store {
 
     pub fn apply(&mut self, operation: Operation, left: Cond, right: Cond) -> Cond {
         let key = (operation, left, right);
+        self.effort += 1;
         if let Some(&known) = self.results.get(&key) {
             return known;
         }
@@ -141,6 +149,7 @@ impl Store {
             Operation::Minus => Bdd::binary_op_with_limit(limit, left, right, op_function::and_not),
         };
         let visited = left.size() + right.size() + result.as_ref().map_or(limit, Bdd::size);
+        self.effort += visited;
         self.budget = self.budget.saturating_sub(visited);
         let result = match result {
             Some(diagram) => self.intern(diagram),

@@ -20,6 +20,8 @@ use crate::{Error, Input, OpenInput, Result, Space, Undecided, ValuesPath, World
 
 /// The most diagram nodes spent on looking for invalid YAML in one document.
 const CHECKING_WORK: usize = 400_000;
+/// The effort spent on one `include` in a file that is only run to see whether it fails.
+const PATIENCE: usize = 200_000;
 
 #[derive(Default)]
 pub(super) struct Run {
@@ -41,10 +43,13 @@ impl Stage<'_> {
         let enabled = self.enabled(space);
         let program = self.engine.program(&self.plan, |instance| enabled[instance]);
         let roots = self.roots(space, &enabled, &mut survey.knowledge.borrow_mut().origins)?;
+        let patience =
+            Some(if options.breadth == Breadth::Workloads { 10 * PATIENCE } else { PATIENCE });
         let machine_options = permatrix_template::Options {
             helm: self.plan.helm(),
             stand_ins: true,
             positions: true,
+            patience,
         };
         let mut machine = Machine::new(&program.library, machine_options, Some(survey));
         relevance::choose(&program, options.breadth, watched);

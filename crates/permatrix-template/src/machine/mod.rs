@@ -38,6 +38,9 @@ pub struct Options {
     pub stand_ins: bool,
     /// Keep the line and the guards of every piece of output, through includes too.
     pub positions: bool,
+    /// The [`effort`](permatrix_cond::effort) that an `include` may take in an unwatched file. Beyond it,
+    /// its result is undecided.
+    pub patience: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +82,8 @@ impl Record {
 pub(crate) enum Stop {
     /// Every configuration of the branch has failed. The others go on.
     Failed,
+    /// An `include` of an unwatched file has used up its patience.
+    Abandoned,
     Limit,
 }
 
@@ -117,6 +122,9 @@ pub struct Machine<'a> {
     include_depths: FxHashMap<Str, usize>,
 
     watched: bool,
+    patience: Option<usize>,
+    /// The effort at which the outermost running `include` is abandoned.
+    deadline: Option<usize>,
     dependencies: Dependencies,
     /// Counts the exits from loops, on whose guards later statements depend.
     exits: usize,
@@ -153,6 +161,8 @@ impl<'a> Machine<'a> {
             trail: Trail::default(),
             include_depths: FxHashMap::default(),
             watched: true,
+            patience: options.patience,
+            deadline: None,
             dependencies: Dependencies::default(),
             exits: 0,
             steps: 0,
@@ -237,6 +247,9 @@ impl<'a> Machine<'a> {
     pub(crate) fn spend(&mut self, steps: usize, bytes: usize) -> Outcome<()> {
         self.steps += steps;
         self.work += bytes;
+        if self.deadline.is_some_and(|deadline| permatrix_cond::effort() > deadline) {
+            return Err(Stop::Abandoned);
+        }
         if self.steps > MAX_STEPS {
             return Err(self.limit(format!("the templates pass the limit of {MAX_STEPS} steps")));
         }

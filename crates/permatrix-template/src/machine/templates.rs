@@ -7,7 +7,7 @@ use permatrix_value::{Body, Cond, Data, Map, Piece, Str, Text, Undecided, Value}
 
 use super::output::without_no_value;
 use super::statement::unwrap_nil;
-use super::{GuardKind, Machine, Outcome, Variable};
+use super::{GuardKind, Machine, Outcome, Stop, Variable};
 use crate::guarded::{Budget, Reach, combinations, undecided};
 use crate::syntax::{Definition, ParsedFile};
 use crate::{FailureKind, Library, Usage};
@@ -178,9 +178,18 @@ pub(super) fn include(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Valu
             )));
         }
         *depth += 1;
+        let patience = machine.patience.filter(|_| !machine.watched && machine.deadline.is_none());
+        machine.deadline =
+            machine.deadline.or(patience.map(|patience| permatrix_cond::effort() + patience));
         let pieces = machine.capture(|machine| machine.call_template(name, dot.clone()));
+        machine.deadline = machine.deadline.filter(|_| patience.is_none());
         machine.include_depths.entry(name.clone()).and_modify(|depth| *depth -= 1);
-        machine.string(pieces?)
+        match pieces {
+            Err(Stop::Abandoned) if patience.is_some() => {
+                Ok(undecided(Undecided::new(format!("{name:?} has too many variants"))))
+            }
+            _ => machine.string(pieces?),
+        }
     };
     match args[0].as_str() {
         Some(name) => include(machine, std::slice::from_ref(name)),

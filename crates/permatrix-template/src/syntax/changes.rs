@@ -7,7 +7,7 @@ use super::ast::{Command, Node, Operand, Pipeline, Template, Variable};
 /// A call of `set`, `unset` or a `merge`, as far as the source tells.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SharedChange {
-    /// The field under which the changed map was found.
+    /// The last field on the way to the changed map.
     pub map: Option<Str>,
     pub key: Option<Str>,
 }
@@ -21,6 +21,17 @@ enum Source {
     Fresh,
     Field(Str),
     Unknown,
+}
+
+impl Source {
+    /// Where an entry or item of it comes from.
+    fn part(self) -> Source {
+        match self {
+            Source::Fresh => Source::Unknown,
+            Source::Field(name) if name == "Values" => Source::Unknown,
+            whole => whole,
+        }
+    }
 }
 
 struct Finder {
@@ -43,9 +54,9 @@ impl Finder {
                     drop(self.pipeline(pipeline))
                 }
                 Node::If(block) | Node::With(block) | Node::Range(block) => {
-                    self.pipeline(&block.test);
+                    let source = self.pipeline(&block.test);
                     if matches!(node, Node::Range(_)) {
-                        self.bind(&block.test, &Source::Unknown);
+                        self.bind(&block.test, &source.part());
                     }
                     self.nodes(&block.body);
                     self.nodes(&block.otherwise);
@@ -102,6 +113,8 @@ impl Finder {
                 arguments.pop().unwrap_or(first)
             }
             "deepCopy" | "fromYaml" | "fromJson" | "mustFromJson" | "fromToml" => Source::Copy,
+            "index" | "get" => first.part(),
+            "dig" => arguments.pop().map_or(Source::Unknown, Source::part),
             "dict" | "pick" | "omit" => Source::Fresh,
             _ => Source::Unknown,
         }
