@@ -99,6 +99,14 @@ pub(crate) fn parse_manifests(files: &[(String, Str)]) -> Result<Vec<permatrix_y
     Ok(documents)
 }
 
+/// The CustomResourceDefinitions in a file of a chart's `crds/`. One that does not parse has none.
+pub fn definitions(file: (String, Str)) -> Vec<permatrix_rbac::Crd> {
+    let mut objects = Objects::new(ReadOptions { crds: true, ..ReadOptions::new("") });
+    let documents = parse_manifests(&[file]).unwrap_or_default();
+    documents.iter().for_each(|document| objects.add_node(document, Cond::TRUE));
+    objects.crds
+}
+
 fn of_manifests(files: &[(String, Str)], settings: &Settings) -> Result<Snapshot> {
     let mut objects = Objects::new(ReadOptions::new(&settings.namespace));
     let documents = parse_manifests(files)?;

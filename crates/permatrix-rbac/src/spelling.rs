@@ -33,6 +33,15 @@ impl Target {
     }
 }
 
+impl Permission {
+    /// Whether this allows `verb` on at least some objects of `target`, somewhere.
+    pub fn reaches(&self, verb: &str, target: &Target) -> bool {
+        let (namespace, resource_name) = (self.namespace.clone(), self.resource_name.clone());
+        let wanted = target.permission(self.subject.clone(), verb);
+        self.covers_action(&Permission { namespace, resource_name, ..wanted })
+    }
+}
+
 /// The candidate that `word` is most likely a misspelling of.
 pub fn did_you_mean<'a>(
     word: &str,

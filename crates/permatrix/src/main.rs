@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod error;
 mod output;
+mod study;
 
 use std::process::ExitCode;
 use std::thread;

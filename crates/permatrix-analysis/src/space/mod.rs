@@ -1,6 +1,7 @@
 //! What can vary about a release: its dimensions, and what each choice means to Helm.
 
 mod path;
+mod stand_ins;
 mod witness;
 
 use std::collections::BTreeMap;
@@ -11,6 +12,7 @@ use serde_json::Value as Json;
 
 use crate::condition::Phrases;
 pub use path::ValuesPath;
+pub use stand_ins::StandIns;
 pub use witness::Witness;
 pub(crate) use witness::lay_over;
 

@@ -4,6 +4,7 @@ mod analyze;
 mod list;
 mod matrix;
 mod render;
+mod why;
 
 use clap::Subcommand;
 
@@ -12,6 +13,7 @@ use crate::error::Result;
 #[derive(Subcommand)]
 pub enum Command {
     Analyze(analyze::Args),
+    Why(why::Args),
     Matrix(matrix::Args),
     List(list::Args),
     Render(render::Args),
@@ -28,6 +30,7 @@ impl Command {
     pub fn run(self) -> Result<Outcome> {
         match self {
             Command::Analyze(args) => analyze::run(args),
+            Command::Why(args) => why::run(args),
             Command::Matrix(args) => matrix::run(args),
             Command::List(args) => list::run(args),
             Command::Render(args) => render::run(args),

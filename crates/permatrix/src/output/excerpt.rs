@@ -1,4 +1,6 @@
-//! The source line at which a template failed, and the includes that led there.
+//! Excerpts of templates.
+
+use std::collections::BTreeMap;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use permatrix_chart::{Place, TemplateError};
@@ -8,6 +10,7 @@ use super::harmless;
 /// Runaway recursion has a thousand callers that say nothing new.
 const MAX_CALLERS: usize = 12;
 
+/// The line at which a template failed, and the includes that led there.
 pub fn of_failure(error: &TemplateError) -> Option<String> {
     let (place, callers) = error.places.split_first()?;
     let (before, after) = split_line(place);
@@ -38,4 +41,18 @@ fn split_line(place: &Place) -> (String, String) {
     let after = after.split(|&byte| byte == b'\n').next().unwrap_or_default();
     let show = |bytes| harmless(&String::from_utf8_lossy(bytes).replace('\t', "    "));
     (show(before), show(after.trim_ascii_end()))
+}
+
+/// The lines of a file that have notes, which are given by line number.
+pub fn annotated(path: &str, text: &[u8], notes: &BTreeMap<u32, &str>) -> String {
+    let (mut source, mut annotations) = (String::new(), Vec::new());
+    for (number, line) in (1..).zip(String::from_utf8_lossy(text).lines()) {
+        let line = harmless(&line.trim_end().replace('\t', "    "));
+        let span = source.len() + line.len() - line.trim_start().len()..source.len() + line.len();
+        let note = notes.get(&number).map(|note| harmless(note));
+        annotations.extend(note.map(|note| AnnotationKind::Primary.span(span).label(note)));
+        source.extend([&line, "\n"]);
+    }
+    let snippet = Snippet::source(source).path(harmless(path)).annotations(annotations);
+    Renderer::plain().render(&[Group::with_level(Level::NOTE).element(snippet)])
 }

@@ -11,9 +11,10 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
 use crate::error::{Error, Result};
+pub use excerpt::annotated;
 pub use format::{Format, Report};
 pub use markup::{markdown, xml};
-pub use permissions::{Section, counted, sections};
+pub use permissions::{Section, counted, holder, sections};
 pub use shell::shell_line;
 pub use terminal::{Terminal, Tone, harmless};
 

@@ -1,6 +1,6 @@
 //! Folded permissions as people read them.
 
-use permatrix_rbac::{Name, Row};
+use permatrix_rbac::{Name, Row, Subject};
 use serde::Serialize;
 
 /// The rows of one subject in one scope.
@@ -37,13 +37,17 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-fn heading(row: &Row) -> String {
-    let mut heading = row.subject.to_string();
-    match &row.namespace {
-        _ if row.subject.is_unbound_role() => heading.push_str(", not bound"),
-        Some(namespace) => heading.extend([", in namespace ", namespace]),
-        None => heading.push_str(", cluster-wide"),
+/// Who holds something, and where.
+pub fn holder(subject: &Subject, namespace: &Option<Name>) -> String {
+    match namespace {
+        _ if subject.is_unbound_role() => format!("{subject}, not bound"),
+        Some(namespace) => format!("{subject}, in namespace {namespace}"),
+        None => format!("{subject}, cluster-wide"),
     }
+}
+
+fn heading(row: &Row) -> String {
+    let mut heading = holder(&row.subject, &row.namespace);
     if let Some(role) = &row.builtin_role {
         heading.extend([", through the built-in role ", role]);
     }

@@ -33,6 +33,7 @@ pub struct Cell {
 pub struct Terminal {
     width: Option<usize>,
     color: bool,
+    indent: usize,
     text: String,
 }
 
@@ -70,6 +71,7 @@ impl Terminal {
         Terminal {
             width: stated.filter(|&width| width > 0).or_else(measured),
             color: !is_set("NO_COLOR") && (capable || is_set("CLICOLOR_FORCE")),
+            indent: 0,
             text: String::new(),
         }
     }
@@ -97,11 +99,24 @@ impl Terminal {
         self.lay_out(&rows, INDENT);
     }
 
+    /// Whatever `write` adds stands one step further right.
+    pub fn indented(&mut self, write: impl FnOnce(&mut Terminal)) {
+        self.indent += INDENT;
+        write(self);
+        self.indent -= INDENT;
+    }
+
+    /// Lines that must keep their shape, however wide they are.
+    pub fn verbatim(&mut self, text: &str) {
+        text.lines().for_each(|line| self.push(&harmless(line), self.indent));
+    }
+
     pub fn finish(self) -> String {
         self.text
     }
 
     fn lay_out(&mut self, rows: &[Vec<Cell>], indent: usize) {
+        let indent = self.indent + indent;
         let painted = rows.iter().map(|row| row.iter().map(|cell| self.paint(cell)));
         let mut table = Builder::from_iter(painted).build();
         table.with(Style::empty()).with(Padding::new(0, GAP, 0, 0));
@@ -112,18 +127,21 @@ impl Terminal {
                 table.modify(Columns::one(column), Width::wrap(width).keep_words(true));
             }
         }
-        for line in table.to_string().lines() {
-            // GitHub's runner obeys a line that starts with `::`, however it is indented.
-            let line = match line.trim_start().starts_with("::") {
-                true => &line.replacen("::", "\\::", 1),
-                false => line,
-            };
-            self.text.extend([&" ".repeat(indent), line.trim_end(), "\n"]);
-        }
+        table.to_string().lines().for_each(|line| self.push(line, indent));
+    }
+
+    fn push(&mut self, line: &str, indent: usize) {
+        // GitHub's runner obeys a line that starts with `::`, however it is indented.
+        let line = match line.trim_start().starts_with("::") {
+            true => &line.replacen("::", "\\::", 1),
+            false => line,
+        };
+        self.text.extend([&" ".repeat(indent), line.trim_end(), "\n"]);
     }
 
     fn paint(&self, cell: &Cell) -> String {
         let code = match cell.tone {
+            _ if cell.text.is_empty() => return String::new(),
             Tone::Strong if self.color => 1,
             Tone::Faint if self.color => 2,
             Tone::Bad if self.color => 31,
@@ -160,7 +178,8 @@ mod tests {
     use super::*;
 
     fn table(width: usize, cells: &[&str]) -> String {
-        let mut terminal = Terminal { width: Some(width), color: false, text: String::new() };
+        let mut terminal =
+            Terminal { width: Some(width), color: false, indent: 0, text: String::new() };
         terminal.table(&[], [cells.iter().map(|text| Tone::Plain.on(text)).collect()]);
         terminal.finish()
     }

@@ -1,12 +1,16 @@
 //! The JSON and YAML report.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
 
-use permatrix_analysis::{Edit, Location, Scope, Space, ValuesPath, World};
-use permatrix_chart::Settings;
+use permatrix_analysis::{Edit, Location, ValuesPath};
 use permatrix_cond::{Cond, Diagram, DiagramNode, Dimension};
-use permatrix_rbac::Permission;
+use permatrix_rbac::{Permission, Severity, risks};
 use serde::Serialize;
+
+use super::by_value::Effects;
+use super::filter::Filter;
+use crate::study::{DefaultsFailure, Study, Undecided, Verdict};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -15,9 +19,12 @@ pub struct Data<'a> {
     dimensions: Vec<DimensionEntry>,
     conditions: Vec<Node>,
     fails: usize,
-    pub permissions: Vec<PermissionEntry<'a>>,
+    defaults_fail: Option<DefaultsFailure>,
+    permissions: Vec<PermissionEntry<'a>>,
     open_inputs: Vec<OpenInputEntry<'a>>,
-    undecided: Vec<UndecidedEntry<'a>>,
+    undecided: Vec<Undecided>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    by_value: Option<Vec<Effects<'a>>>,
 }
 
 #[derive(Serialize)]
@@ -43,58 +50,80 @@ enum Node {
 }
 
 #[derive(Serialize)]
-pub struct PermissionEntry<'a> {
+struct PermissionEntry<'a> {
     #[serde(flatten)]
     permission: &'a Permission,
-    sources: BTreeSet<Location>,
+    sources: BTreeSet<Source<'a>>,
+    #[serde(flatten)]
+    condition: Rc<ConditionEntry>,
+    risks: Vec<RiskEntry>,
+}
+
+/// A [`Location`] that borrows its file's name, since there are many.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+struct Source<'a> {
+    file: &'a str,
+    line: u32,
+}
+
+#[derive(Serialize)]
+struct ConditionEntry {
     when: usize,
-    exact: bool,
+    #[serde(flatten)]
+    verdict: Verdict,
+}
+
+#[derive(Serialize)]
+struct RiskEntry {
+    id: &'static str,
+    severity: Severity,
 }
 
 #[derive(Serialize)]
 struct OpenInputEntry<'a> {
     path: &'a ValuesPath,
-    when: usize,
+    #[serde(flatten)]
+    condition: Rc<ConditionEntry>,
     #[serde(flatten)]
     location: Location,
-}
-
-#[derive(Serialize)]
-struct UndecidedEntry<'a> {
-    #[serde(flatten)]
-    location: Location,
-    reason: &'a str,
 }
 
 impl<'a> Data<'a> {
-    pub fn new(space: &Space, world: &'a World, scope: &Scope, settings: &Settings) -> Data<'a> {
+    pub fn new(study: &'a Study, filter: &Filter, by_value: Option<Vec<Effects<'a>>>) -> Data<'a> {
+        let Study { space, world, scope, .. } = study;
         let mut diagram = Diagram::default();
         let fails = diagram.add(scope.fails);
         // Thousands of permissions share few conditions.
-        let mut known: HashMap<Cond, Option<(usize, bool)>> = HashMap::new();
+        let mut known = HashMap::new();
+        let mut condition = |cond: Cond| {
+            let entry = || {
+                let verdict = study.verdict(cond, study.care);
+                Rc::new(ConditionEntry { when: diagram.add(cond.possibly()), verdict })
+            };
+            known.entry(cond).or_insert_with(|| (!study.is_never(cond)).then(entry)).clone()
+        };
         let mut permissions = Vec::new();
-        for (permission, grant) in &world.grants.permissions {
-            let condition = known.entry(grant.when).or_insert_with(|| {
-                let (possibly, surely) = (grant.when.possibly(), grant.when.surely());
-                (!possibly.implies(scope.fails))
-                    .then(|| (diagram.add(possibly), (possibly - surely).implies(scope.fails)))
-            });
-            let sources = grant.ways.iter().map(|way| world.locate(way.site)).collect();
-            permissions.extend(condition.map(|(when, exact)| PermissionEntry {
+        for (permission, grant) in world.grants.permissions.iter().filter(|it| filter.admits(it.0))
+        {
+            let Some(condition) = condition(grant.when) else { continue };
+            let sites = grant.ways.iter().map(|way| way.site);
+            let sources =
+                sites.map(|at| Source { file: &world.sources.get(at.file).path, line: at.line });
+            let risks = risks(permission).into_iter();
+            let risks =
+                risks.map(|it| RiskEntry { id: it.risk.id, severity: it.severity() }).collect();
+            permissions.push(PermissionEntry {
                 permission,
-                sources,
-                when,
-                exact,
-            }));
+                sources: sources.collect(),
+                condition,
+                risks,
+            });
         }
-        let open_inputs = world.open_inputs.iter().filter(|input| !input.when.implies(scope.fails));
-        let open_inputs = open_inputs
-            .map(|input| OpenInputEntry {
-                path: &input.path,
-                when: diagram.add(input.when),
-                location: world.locate(input.site),
-            })
-            .collect();
+        let open_inputs = world.open_inputs.iter().filter_map(|input| {
+            let location = world.locate(input.site);
+            Some(OpenInputEntry { path: &input.path, condition: condition(input.when)?, location })
+        });
+        let open_inputs = open_inputs.collect();
 
         let mut axes = space.in_edit_order();
         axes.retain(|(dimension, _)| scope.dimensions.contains(dimension));
@@ -114,18 +143,21 @@ impl<'a> Data<'a> {
                 Node::Test { dimension: indices[dimension], next: next.clone() }
             }
         });
-        let undecided = world.undecided.iter().map(|doubt| UndecidedEntry {
-            location: world.locate(doubt.site),
-            reason: &doubt.reason,
-        });
         Data {
-            kube_version: settings.cluster_version().trim_start_matches('v').to_owned(),
+            kube_version: study
+                .options
+                .settings
+                .cluster_version()
+                .trim_start_matches('v')
+                .to_owned(),
             dimensions: dimensions.collect(),
             conditions: conditions.collect(),
             fails,
             permissions,
             open_inputs,
-            undecided: undecided.collect(),
+            undecided: study.undecided(),
+            defaults_fail: study.defaults_failure(),
+            by_value,
         }
     }
 }

@@ -1,50 +1,108 @@
+mod by_subject;
+mod by_value;
 mod data;
+mod filter;
+mod holdings;
+mod lines;
+mod report;
 
-use permatrix_analysis::{Side, explore};
-use serde::Serialize;
+use clap::ValueEnum;
+use permatrix_analysis::Renames;
 
 use super::Outcome;
 use crate::args::{SourceArgs, VaryArgs};
 use crate::error::Result;
-use crate::output::{Format, Report, Terminal, Tone, counted};
+use crate::output::{Format, Report, Terminal};
+use crate::study::Study;
 use data::Data;
+use filter::{Filter, FilterArgs};
+use holdings::{Holding, holdings};
+use report::Page;
 
 /// Find every permission that any values can grant, each with its condition
 #[derive(clap::Args)]
 #[command(after_help = "\
-Example:
-  permatrix analyze ./chart")]
+Examples:
+  permatrix analyze ./chart
+  permatrix analyze ./chart --by value
+  permatrix analyze ./chart --resource secrets --verb get,list -f production.yaml")]
 pub struct Args {
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// What to group the permissions by
+    #[arg(long, value_enum, default_value_t)]
+    by: Grouping,
+    /// Sum nothing up: show long lists, repeats and the rules of built-in roles in full
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    filter: FilterArgs,
     #[command(flatten)]
     source: SourceArgs,
     #[command(flatten)]
     vary: VaryArgs,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Grouping {
+    /// What each subject has, and when
+    #[default]
+    Subject,
+    /// What each value grants and takes away
+    Value,
+}
+
+struct Analysis {
+    study: Study,
+    filter: Filter,
+    by: Grouping,
+    shows_all: bool,
+    /// Folding names takes time, so it waits until a format needs it.
+    folded: std::cell::OnceCell<(Renames, Vec<Holding>)>,
+}
+
 pub fn run(args: Args) -> Result<Outcome> {
-    let (source, values) = (args.source.load()?, args.source.helm.user_values()?);
-    let options = args.vary.options(args.source.settings())?;
-    let exploration = explore(&[Side { source: &source, values: &values }], &options)?;
-    let world = &exploration.worlds[0];
-    let scope = world.permissions_scope();
-    world.check_renders(&scope)?;
-    args.format.print(&Data::new(&exploration.space, world, &scope, &options.settings))?;
+    let study = Study::new(&args.source, &args.vary, &args.filter.resource)?;
+    let filter = args.filter.resolve(&study)?;
+    let folded = Default::default();
+    args.format.print(&Analysis { study, filter, by: args.by, shows_all: args.all, folded })?;
     Ok(Outcome::Passed)
 }
 
-impl Report for Data<'_> {
-    fn data(&self) -> impl Serialize {
-        self
+impl Analysis {
+    fn folded(&self) -> &(Renames, Vec<Holding>) {
+        self.folded.get_or_init(|| {
+            let renames = self.study.renames();
+            let holdings = holdings(&self.study, &renames, &self.filter, self.shows_all);
+            (renames, holdings)
+        })
+    }
+
+    fn page(&self) -> Page {
+        let (study, (renames, holdings)) = (&self.study, self.folded());
+        let shows_all = self.shows_all || self.filter.names_actions();
+        let sections = match self.by {
+            Grouping::Subject => by_subject::sections(study, holdings, shows_all),
+            Grouping::Value => {
+                by_value::effects(study, holdings).iter().map(|it| it.section(shows_all)).collect()
+            }
+        };
+        Page::new(study, renames, holdings, sections)
+    }
+}
+
+impl Report for Analysis {
+    fn data(&self) -> impl serde::Serialize {
+        let effects = || by_value::effects(&self.study, &self.folded().1);
+        Data::new(&self.study, &self.filter, (self.by == Grouping::Value).then(effects))
     }
 
     fn terminal(&self, terminal: &mut Terminal) {
-        terminal.line(Tone::Plain.on(counted(self.permissions.len(), "permission")));
+        self.page().print(terminal);
     }
 
     fn markdown(&self) -> Result<String> {
-        Ok(counted(self.permissions.len(), "permission"))
+        self.page().markdown()
     }
 }

@@ -1,0 +1,70 @@
+//! Made-up names, shown as the values that they stand for.
+
+use std::cmp::Reverse;
+
+use permatrix_cond::Cond;
+use permatrix_rbac::{Name, Permission};
+use serde_json::Value as Json;
+
+use super::Space;
+
+/// Each made-up word with what replaces it, the longest first.
+pub struct StandIns(Vec<(String, String)>);
+
+impl Space {
+    /// The placeholders that a condition depends on.
+    pub fn stand_ins(&self, cond: Cond) -> StandIns {
+        let mut words = Vec::new();
+        for axis in cond.dimensions().into_iter().filter_map(|dimension| self.axis(dimension)) {
+            for choice in axis.choices.iter().filter(|choice| choice.is_placeholder) {
+                add_words(&axis.name(), &choice.value, &mut words);
+            }
+        }
+        words.sort_by_key(|(word, _)| Reverse(word.len()));
+        StandIns(words)
+    }
+}
+
+fn add_words(path: &str, value: &Json, words: &mut Vec<(String, String)>) {
+    match value {
+        Json::String(word) if word.starts_with("my-") => {
+            words.push((word.clone(), format!("<{path}>")))
+        }
+        Json::Array(items) => {
+            items.iter().for_each(|item| add_words(&format!("{path}[]"), item, words))
+        }
+        Json::Object(fields) => {
+            for (key, field) in fields {
+                let is_made_up = key.starts_with("my-");
+                words.extend(is_made_up.then(|| (key.clone(), format!("<key of {path}>"))));
+                let path = if is_made_up { format!("{path}[]") } else { format!("{path}.{key}") };
+                add_words(&path, field, words);
+            }
+        }
+        _ => {}
+    }
+}
+
+impl StandIns {
+    /// The permission with `<watchNamespaces[]>` where it has `my-watch-namespaces`.
+    pub fn explain(&self, permission: &Permission) -> Permission {
+        let mut shown = permission.clone();
+        let optional = [
+            &mut shown.subject.namespace,
+            &mut shown.namespace,
+            &mut shown.api_group,
+            &mut shown.resource,
+            &mut shown.resource_name,
+            &mut shown.non_resource_url,
+        ];
+        for name in optional.into_iter().flatten().chain([&mut shown.subject.name, &mut shown.verb])
+        {
+            for (word, value) in &self.0 {
+                if name.contains(word) {
+                    *name = Name::from(name.replace(word, value));
+                }
+            }
+        }
+        shown
+    }
+}

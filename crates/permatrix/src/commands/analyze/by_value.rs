@@ -1,0 +1,130 @@
+//! For each value: what it grants, and what it takes away.
+
+use std::collections::{BTreeMap, HashMap};
+
+use permatrix_cond::{Cond, Dimension};
+use permatrix_rbac::Permission;
+use serde::Serialize;
+
+use super::holdings::Holding;
+use super::lines::lines;
+use super::report::{Group, MAX_LINES, Section};
+use crate::output::counted;
+use crate::study::{Study, Verdict};
+
+/// What one choice does, compared with leaving its value alone.
+#[derive(Serialize)]
+pub struct Effects<'a> {
+    value: String,
+    effects: Vec<Effect<'a>>,
+}
+
+#[derive(Serialize)]
+struct Effect<'a> {
+    effect: Direction,
+    #[serde(skip)]
+    holder: &'a str,
+    /// What the other values must be.
+    #[serde(flatten)]
+    verdict: Verdict,
+    permissions: Vec<&'a Permission>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Direction {
+    Grants,
+    TakesAway,
+}
+
+pub fn effects<'a>(study: &Study, holdings: &'a [Holding]) -> Vec<Effects<'a>> {
+    let mut depending = BTreeMap::<Dimension, Vec<(&Holding, &Permission, Cond)>>::new();
+    let mut dimensions = HashMap::new();
+    for holding in holdings {
+        for (held, when) in &holding.permissions {
+            for &dimension in dimensions.entry(*when).or_insert_with(|| when.dimensions()).iter() {
+                depending.entry(dimension).or_default().push((holding, held, *when));
+            }
+        }
+    }
+    depending.retain(|dimension, _| study.space.axis(*dimension).is_some());
+    let mut all = Vec::new();
+    for (dimension, permissions) in depending {
+        for choice in 1..dimension.choices() {
+            let effects = of_choice(study, (dimension, choice), &permissions);
+            let value = study.space.phrase(dimension.is(choice), Cond::TRUE).to_string();
+            all.extend((!effects.is_empty()).then_some(Effects { value, effects }));
+        }
+    }
+    all.sort_by_cached_key(|it| it.value.trim_start_matches("not ").to_owned());
+    all
+}
+
+fn of_choice<'a>(
+    study: &Study,
+    (dimension, choice): (Dimension, usize),
+    permissions: &[(&'a Holding, &'a Permission, Cond)],
+) -> Vec<Effect<'a>> {
+    let [without, with] = [0, choice].map(|choice| study.care.given([(dimension, choice)]));
+    // A value that the chart requires has nothing to be compared with.
+    let care = with & without;
+    let mut changes = HashMap::<Cond, Vec<(Direction, Verdict)>>::new();
+    let mut effects = BTreeMap::<_, Vec<&Permission>>::new();
+    for &(holding, held, when) in permissions {
+        let changes = changes.entry(when).or_insert_with(|| {
+            let [before, after] = [0, choice].map(|choice| when.given([(dimension, choice)]));
+            let both =
+                [(Direction::Grants, after - before), (Direction::TakesAway, before - after)];
+            let real = both.into_iter().filter(|(_, it)| !study.space.phrase(*it, care).is_never());
+            real.map(|(direction, change)| (direction, study.verdict(change, care))).collect()
+        });
+        for (direction, verdict) in changes {
+            let key = (*direction, &*holding.heading, !verdict.by_default, verdict.clone());
+            effects.entry(key).or_default().push(held);
+        }
+    }
+    let effect = |((effect, holder, _, verdict), permissions)| Effect {
+        effect,
+        holder,
+        verdict,
+        permissions,
+    };
+    effects.into_iter().map(effect).collect()
+}
+
+impl Effect<'_> {
+    fn title(&self) -> String {
+        match self.effect {
+            Direction::Grants => format!("grants {}", self.holder),
+            Direction::TakesAway => format!("takes from {}", self.holder),
+        }
+    }
+
+    fn group(&self, shows_all: bool) -> Group {
+        let lines = lines(&self.permissions, shows_all);
+        match &*self.verdict.when_text {
+            "always" => Group { exact: self.verdict.exact, ..Group::titled(self.title(), lines) },
+            _ => Group::when(&format!("{}, when", self.title()), &self.verdict, lines),
+        }
+    }
+}
+
+impl Effects<'_> {
+    pub fn section(&self, shows_all: bool) -> Section {
+        let mut section = Section::new(&self.value);
+        for alike in self.effects.chunk_by(|one, other| one.title() == other.title()) {
+            let groups: Vec<Group> = alike.iter().map(|it| it.group(shows_all)).collect();
+            if shows_all || groups.iter().map(|it| it.lines.len() + 1).sum::<usize>() <= MAX_LINES {
+                section.groups.extend(groups);
+                continue;
+            }
+            let count = alike.iter().map(|effect| effect.permissions.len()).sum();
+            section.groups.push(Group {
+                note: format!("up to {} (--all shows them)", counted(count, "permission")),
+                exact: groups.iter().all(|group| group.exact),
+                ..Group::titled(alike[0].title(), Vec::new())
+            });
+        }
+        section
+    }
+}

@@ -1,0 +1,88 @@
+//! Many permissions of one holder in few lines.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use permatrix_rbac::{Exposure, Name, Permission, Severity, fold, risks, verb_order};
+use serde::Serialize;
+
+use crate::output::counted;
+
+/// A list of resources goes on in the next line beyond this many characters.
+const WIDTH: usize = 56;
+
+/// Each of the verbs on each of the resources.
+#[derive(Serialize)]
+pub struct Line {
+    pub verbs: String,
+    pub resources: String,
+    pub group: String,
+    /// The worst risk, if it is worth a mark.
+    pub risk: String,
+    #[serde(skip)]
+    pub permissions: usize,
+}
+
+fn worst<'a>(permissions: impl IntoIterator<Item = &'a Permission>) -> Option<Exposure> {
+    let exposures = permissions.into_iter().flat_map(risks);
+    let marked = exposures.filter(|exposure| exposure.severity() >= Severity::High);
+    marked.min_by_key(|exposure| Reverse(exposure.rank()))
+}
+
+fn mark(exposure: Option<Exposure>) -> String {
+    let level = |it: Exposure| if it.severity() == Severity::Critical { "!!" } else { "!" };
+    exposure.map(|it| format!("{} {}", level(it), it.risk.id)).unwrap_or_default()
+}
+
+/// Unless `expands`, each built-in role is one line.
+pub fn lines(permissions: &[&Permission], expands: bool) -> Vec<Line> {
+    let mut roles = BTreeMap::<&Name, Vec<&Permission>>::new();
+    let mut own = Vec::new();
+    for &held in permissions {
+        match held.builtin_role.as_ref().filter(|_| !expands) {
+            Some(role) => roles.entry(role).or_default().push(held),
+            None => own.push((held, ())),
+        }
+    }
+    let role = |(name, held): (&Name, Vec<&Permission>)| Line {
+        verbs: "built-in role".into(),
+        resources: format!("{name} ({})", counted(held.len(), "permission")),
+        group: String::new(),
+        permissions: held.len(),
+        risk: mark(worst(held)),
+    };
+    let mut lines: Vec<Line> = roles.into_iter().map(role).collect();
+
+    let rows: Vec<_> = fold(own).into_iter().map(|(row, ())| row).collect();
+    let mut alike = BTreeMap::<_, Vec<_>>::new();
+    for row in &rows {
+        let risk = mark(worst(&row.permissions().collect::<Vec<_>>()));
+        let verbs: Vec<_> = row.verbs.iter().map(|verb| verb_order(verb)).collect();
+        alike.entry((verbs, &row.api_group, risk)).or_default().push(row);
+    }
+    for ((_, group, risk), rows) in alike {
+        let first = lines.len();
+        for row in rows {
+            let mut resource: String =
+                row.resource.iter().chain(&row.non_resource_url).map(|it| &**it).collect();
+            if !row.resource_names.is_empty() {
+                resource = format!("{resource} ({})", row.resource_names.join(", "));
+            }
+            let (resources, permissions) = (resource, row.permissions().count());
+            match lines[first..].last_mut() {
+                Some(line) if line.resources.len() + resources.len() < WIDTH => {
+                    line.resources.extend([", ", &resources]);
+                    line.permissions += permissions;
+                }
+                _ => lines.push(Line {
+                    verbs: row.verbs.join(" "),
+                    resources,
+                    group: group.as_deref().unwrap_or_default().into(),
+                    risk: risk.clone(),
+                    permissions,
+                }),
+            }
+        }
+    }
+    lines
+}

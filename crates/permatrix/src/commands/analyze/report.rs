@@ -1,0 +1,163 @@
+//! The report for people.
+
+use std::collections::BTreeSet;
+
+use permatrix_analysis::Renames;
+use permatrix_rbac::{Permission, RISKS};
+use serde::Serialize;
+
+use super::holdings::Holding;
+use super::lines::{Line, lines};
+use crate::error::Result;
+use crate::output::{self, Terminal, Tone, counted};
+use crate::study::{Caveat, Study, Verdict};
+
+/// A longer list that says little is summed up.
+pub const MAX_LINES: usize = 20;
+const MAX_NAMED_VALUES: usize = 8;
+
+#[derive(Serialize)]
+pub struct Page {
+    sections: Vec<Section>,
+    caveats: Vec<Caveat>,
+    /// Each risk mark in use, with its meaning.
+    legend: Vec<(&'static str, &'static str)>,
+    closing: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Section {
+    heading: String,
+    /// What all groups require. It has no lines.
+    pub shared: Option<Group>,
+    pub groups: Vec<Group>,
+}
+
+#[derive(Serialize)]
+pub struct Group {
+    pub title: String,
+    pub condition: String,
+    pub by_default: bool,
+    pub exact: bool,
+    pub lines: Vec<Line>,
+    pub note: String,
+}
+
+impl Section {
+    pub fn new(heading: &str) -> Section {
+        Section { heading: heading.into(), shared: None, groups: Vec::new() }
+    }
+}
+
+impl Group {
+    pub fn titled(title: String, lines: Vec<Line>) -> Group {
+        let (condition, note) = Default::default();
+        Group { title, condition, by_default: false, exact: true, lines, note }
+    }
+
+    pub fn when(title: &str, verdict: &Verdict, lines: Vec<Line>) -> Group {
+        let Verdict { when_text: condition, by_default, exact } = verdict.clone();
+        Group { condition, by_default, exact, ..Group::titled(title.into(), lines) }
+    }
+
+    pub fn without(permissions: &[&Permission]) -> Group {
+        let mut lines = lines(permissions, false);
+        lines.iter_mut().for_each(|line| line.risk.clear());
+        Group::titled("never".into(), lines)
+    }
+
+    fn print(&self, terminal: &mut Terminal) {
+        let marks = [(self.by_default, "  [default]"), (!self.exact, "  [inexact]")];
+        let marks: String = marks.iter().filter(|mark| mark.0).map(|mark| mark.1).collect();
+        let title = format!("{} {}", self.title, self.condition);
+        let tone = if self.by_default { Tone::Good } else { Tone::Plain };
+        terminal.line(tone.on(format!("{}{marks}", title.trim_end())));
+        let row = |line: &Line| {
+            let (verbs, resources) = (Tone::Plain.on(&line.verbs), Tone::Plain.on(&line.resources));
+            vec![verbs, resources, Tone::Faint.on(&line.group), Tone::Bad.on(&line.risk)]
+        };
+        terminal.table(&[], self.lines.iter().map(row));
+        terminal.table(&[], (!self.note.is_empty()).then(|| vec![Tone::Faint.on(&self.note)]));
+    }
+}
+
+impl Page {
+    pub fn new(
+        study: &Study,
+        renames: &Renames,
+        holdings: &[Holding],
+        sections: Vec<Section>,
+    ) -> Page {
+        let lines = sections.iter().flat_map(|it| &it.groups).flat_map(|group| &group.lines);
+        let marked: BTreeSet<&str> = lines.filter_map(|it| it.risk.split(' ').nth(1)).collect();
+        let legend = RISKS.iter().filter(|risk| marked.contains(risk.id));
+        let legend = legend.map(|risk| (risk.id, risk.title)).collect();
+        let closing = renaming(renames.values(&study.space)).into_iter();
+        let closing = closing.chain([totals(holdings, study), coverage(study)]).collect();
+        Page { sections, caveats: study.caveats(), legend, closing }
+    }
+
+    pub fn print(&self, terminal: &mut Terminal) {
+        for section in &self.sections {
+            terminal.gap();
+            terminal.line(Tone::Strong.on(&section.heading));
+            section.shared.iter().for_each(|shared| shared.print(terminal));
+            terminal.indented(|terminal| section.groups.iter().for_each(|it| it.print(terminal)));
+        }
+        if !self.legend.is_empty() {
+            terminal.gap();
+            terminal.line(Tone::Strong.on("Risks (! high, !! critical)"));
+            let row = |(id, title): &(&str, &str)| vec![Tone::Bad.on(id), Tone::Plain.on(title)];
+            terminal.table(&[], self.legend.iter().map(row));
+        }
+        self.caveats.iter().for_each(|caveat| caveat.print(terminal));
+        terminal.gap();
+        self.closing.iter().for_each(|line| terminal.line(Tone::Plain.on(line)));
+    }
+
+    pub fn markdown(&self) -> Result<String> {
+        let template = concat!(
+            include_str!("../../../templates/caveats.md.jinja"),
+            include_str!("../../../templates/analyze.md.jinja")
+        );
+        output::markdown(template, self)
+    }
+}
+
+fn renaming(mut values: Vec<String>) -> Option<String> {
+    if values.len() > MAX_NAMED_VALUES {
+        // Most charts have the same few keys for each of their components.
+        let key = |path: &String| path.rsplit('.').next().unwrap_or_default().to_owned();
+        let all = values.clone();
+        for value in &mut values {
+            if all.iter().filter(|other| key(other) == key(value)).count() > 2 {
+                *value = format!("*{}", key(value));
+            }
+        }
+        values.sort();
+        values.dedup();
+    }
+    (!values.is_empty()).then(|| {
+        format!("Names are shown at their defaults, and change with {}.", values.join(", "))
+    })
+}
+
+fn totals(holdings: &[Holding], study: &Study) -> String {
+    let conds = || holdings.iter().flat_map(|holding| &holding.permissions).map(|(_, when)| *when);
+    let distinct: BTreeSet<_> = conds().collect();
+    let usual: BTreeSet<_> =
+        distinct.into_iter().filter(|it| it.possibly().holds(&study.usual)).collect();
+    let by_default = conds().filter(|when| usual.contains(when)).count();
+    format!("{} can be granted, {by_default} by default.", counted(conds().count(), "permission"))
+}
+
+fn coverage(study: &Study) -> String {
+    let choices = || study.scope.dimensions.iter().map(|dimension| dimension.choices());
+    let count = choices().try_fold(1_usize, usize::checked_mul).filter(|count| *count < 1_000_000);
+    let configurations = count.map(|count| counted(count, "configuration")).unwrap_or_else(|| {
+        let digits: f64 = choices().map(|count| (count as f64).log10()).sum();
+        let leading = (10_f64.powf(digits.fract()) * 10.0).floor() / 10.0;
+        format!("{leading:.1}e{} configurations", digits.trunc())
+    });
+    format!("Covered {} and {configurations}.", counted(choices().count(), "dimension"))
+}

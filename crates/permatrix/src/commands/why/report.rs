@@ -1,0 +1,161 @@
+use permatrix_analysis::ValuesPath;
+use permatrix_rbac::{Permission, qualified};
+use serde::Serialize;
+use serde_json::json;
+
+use super::flags::Flags;
+use super::trace::Trace;
+use super::{Answer, Granted};
+use crate::error::Result;
+use crate::output::{self, Report, Terminal, Tone, shell_line};
+use crate::study::{DefaultsFailure, Study, Undecided, Verdict};
+
+/// In a terminal, further ways are named without an excerpt.
+const MAX_EXCERPTS: usize = 6;
+
+pub(super) struct Explanation<'a> {
+    pub study: &'a Study,
+    pub answer: Answer,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Data<'a> {
+    #[serde(flatten)]
+    answer: &'a Answer,
+    defaults_fail: Option<DefaultsFailure>,
+    open_inputs: Vec<&'a ValuesPath>,
+    undecided: Vec<Undecided>,
+}
+
+/// A labelled statement: `code` is a condition or flags, and `remark` follows it.
+#[derive(Serialize)]
+struct Fact {
+    label: &'static str,
+    code: String,
+    remark: String,
+}
+
+impl Fact {
+    fn when(verdict: &Verdict) -> Fact {
+        let default = if verdict.by_default { "on by default" } else { "off by default" };
+        let remark = format!("[{default}]{}", if verdict.exact { "" } else { " [inexact]" });
+        Fact { label: "when", code: verdict.when_text.clone(), remark }
+    }
+
+    fn flags(label: &'static str, flags: &Flags) -> Fact {
+        let (args, remark) = match flags {
+            Flags::Replayed { args } if args.is_empty() => (&[][..], "no flags needed".into()),
+            Flags::Replayed { args } => (&args[..], String::new()),
+            Flags::NeedsLookup { args, lookups } => {
+                (&args[..], format!("# with {} in the cluster; not replayed", lookups.join(", ")))
+            }
+            Flags::Impossible => (&[][..], "no values do this".into()),
+            Flags::NotFound => (&[][..], "none of the flags tried did this in a render".into()),
+        };
+        Fact { label, code: shell_line(args), remark }
+    }
+
+    /// Never wrapped, so that it can be pasted.
+    fn print(&self, terminal: &mut Terminal) {
+        let text = format!("{}  {}", self.code, self.remark);
+        terminal.verbatim(&format!("  {:8}  {}", self.label, output::harmless(text.trim())));
+    }
+}
+
+fn written(held: &Permission) -> String {
+    let resource = || {
+        qualified(held.api_group.as_deref().unwrap_or(""), held.resource.as_deref().unwrap_or(""))
+    };
+    let target = held.non_resource_url.as_deref().map_or_else(resource, str::to_owned);
+    let name = held.resource_name.iter().map(|name| format!(" named {name}"));
+    let role = held.builtin_role.iter().map(|role| format!(", through the built-in role {role}"));
+    let details: String = name.chain(role).collect();
+    format!("{}: {} {target}{details}", output::holder(&held.subject, &held.namespace), held.verb)
+}
+
+impl Answer {
+    fn headline(&self) -> String {
+        let question = format!("{} {}", self.verb, self.resources.join(" or "));
+        match self.grants.is_empty() {
+            true => format!("No rule of the chart allows {question}, under any values."),
+            false => question,
+        }
+    }
+
+    fn facts(&self) -> Vec<Fact> {
+        let flags =
+            [Fact::flags("turn on", &self.turn_on), Fact::flags("turn off", &self.turn_off)];
+        let facts = [Fact::when(&self.verdict)].into_iter().chain(flags);
+        facts.filter(|_| !self.grants.is_empty()).collect()
+    }
+
+    /// What a grant adds to the answer as a whole.
+    fn facts_of(&self, granted: &Granted) -> Vec<Fact> {
+        let is_usual = matches!(&granted.turn_on, Flags::Replayed { args } if args.is_empty());
+        let on = (!is_usual).then(|| Fact::flags("turn on", &granted.turn_on));
+        let facts = [Fact::when(&granted.verdict)].into_iter().chain(on);
+        facts.filter(|_| self.grants.len() > 1).collect()
+    }
+}
+
+fn print_excerpts(study: &Study, trace: &Trace, terminal: &mut Terminal) {
+    for steps in trace.lines.chunk_by(|one, other| one.location.file == other.location.file) {
+        let lines = steps.iter().map(|step| (step.location.line, &*step.note));
+        let file = study.world.sources.get(steps[0].file);
+        terminal.verbatim(&output::annotated(&file.path, &file.text, &lines.collect()));
+    }
+}
+
+impl Report for Explanation<'_> {
+    fn data(&self) -> impl Serialize {
+        Data {
+            answer: &self.answer,
+            defaults_fail: self.study.defaults_failure(),
+            open_inputs: self.study.open_inputs().map(|input| &input.path).collect(),
+            undecided: self.study.undecided(),
+        }
+    }
+
+    fn terminal(&self, terminal: &mut Terminal) {
+        terminal.line(Tone::Strong.on(self.answer.headline()));
+        self.answer.facts().iter().for_each(|fact| fact.print(terminal));
+        let mut shown = Vec::new();
+        for granted in &self.answer.grants {
+            terminal.gap();
+            terminal.line(Tone::Strong.on(written(&granted.permission)));
+            self.answer.facts_of(granted).iter().for_each(|fact| fact.print(terminal));
+            for trace in &granted.ways {
+                let way = (&trace.rule, &trace.binding);
+                if shown.len() < MAX_EXCERPTS && !shown.contains(&way) {
+                    shown.push(way);
+                    print_excerpts(self.study, trace, terminal);
+                } else {
+                    let bound = trace.binding.iter().map(|at| format!(", bound at {at}"));
+                    let code = trace.rule.to_string() + &bound.collect::<String>();
+                    Fact { label: "rule", code, remark: String::new() }.print(terminal);
+                }
+            }
+        }
+        self.study.caveats().iter().for_each(|caveat| caveat.print(terminal));
+    }
+
+    fn markdown(&self) -> Result<String> {
+        let answer = &self.answer;
+        let grant = |granted: &Granted| {
+            let (heading, facts) = (written(&granted.permission), answer.facts_of(granted));
+            json!({"heading": heading, "facts": facts, "ways": granted.ways})
+        };
+        let context = json!({
+            "headline": answer.headline(),
+            "facts": answer.facts(),
+            "grants": answer.grants.iter().map(grant).collect::<Vec<_>>(),
+            "caveats": self.study.caveats(),
+        });
+        let template = concat!(
+            include_str!("../../../templates/caveats.md.jinja"),
+            include_str!("../../../templates/why.md.jinja")
+        );
+        output::markdown(template, context)
+    }
+}

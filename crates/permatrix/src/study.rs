@@ -1,0 +1,185 @@
+//! One chart under all values, as `analyze` and `why` see it.
+
+use std::collections::BTreeSet;
+
+use permatrix_analysis::{
+    Fixed, Location, Options, Renames, Scope, Side, Source, Space, World, explore,
+};
+use permatrix_chart::{Plan, Subcharts, UserValues};
+use permatrix_cond::{Cond, Configuration};
+use permatrix_rbac::{Catalogue, Resource, Target};
+use serde::Serialize;
+
+use crate::args::{SourceArgs, VaryArgs};
+use crate::error::Result;
+use crate::output::{self, shell_line};
+
+pub struct Study {
+    pub source: Source,
+    pub values: UserValues,
+    pub options: Options,
+    pub space: Space,
+    pub world: World,
+    pub scope: Scope,
+    /// Where the chart renders.
+    pub care: Cond,
+    /// The defaults, or if they fail, the nearest configuration that is not known to.
+    pub usual: Configuration,
+}
+
+/// What a report says about a condition.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Verdict {
+    pub when_text: String,
+    pub by_default: bool,
+    /// If not, the condition may be too wide.
+    pub exact: bool,
+}
+
+#[derive(Serialize)]
+pub struct DefaultsFailure {
+    #[serde(flatten)]
+    location: Option<Location>,
+    message: String,
+    /// The Helm arguments that "by default" assumes instead.
+    args: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Undecided {
+    #[serde(flatten)]
+    location: Location,
+    reason: String,
+    when_text: String,
+}
+
+/// What the permissions do not tell, in words: a title, and rows of a thing and what there is to say of it.
+#[derive(Serialize)]
+pub struct Caveat {
+    title: &'static str,
+    rows: Vec<(String, String)>,
+}
+
+impl Study {
+    /// `resources` are those that the user asks about.
+    pub fn new(source: &SourceArgs, vary: &VaryArgs, resources: &[String]) -> Result<Study> {
+        let mut options = vary.options(source.settings())?;
+        options.crds =
+            resources.iter().any(|typed| Catalogue::kubernetes().targets(typed).is_err());
+        let (source, values) = (source.load()?, source.helm.user_values()?);
+        let side = Side { source: &source, values: &values };
+        let mut exploration = explore(&[side], &options)?;
+        let (space, world) = (exploration.space, exploration.worlds.remove(0));
+        let scope = world.permissions_scope();
+        world.check_renders(&scope)?;
+        if !options.vary.is_empty() || !options.pin.is_empty() {
+            let fixed = Fixed::new(side, &options.settings)?;
+            fixed.misspelt_flags(&options, &space, &scope).iter().for_each(output::warning);
+        }
+        let care = !scope.fails;
+        let usual = space.simplest(care).unwrap_or_default();
+        Ok(Study { source, values, options, space, world, scope, care, usual })
+    }
+
+    pub fn renames(&self) -> Renames {
+        Renames::new(&self.space, &self.world, &self.scope)
+    }
+
+    /// Whether `cond` holds nowhere that the chart renders.
+    pub fn is_never(&self, cond: Cond) -> bool {
+        cond.is_false() || self.space.phrase(cond, self.care).is_never()
+    }
+
+    /// The condition is worded for where `care` holds.
+    pub fn verdict(&self, cond: Cond, care: Cond) -> Verdict {
+        let possibly = cond.possibly();
+        Verdict {
+            when_text: self.space.phrase(possibly, care).to_string(),
+            by_default: possibly.holds(&self.usual),
+            exact: possibly == cond || self.is_never(possibly - cond.surely()),
+        }
+    }
+
+    /// What a resource means as kubectl spells it, counting those that the chart defines or has rules for.
+    pub fn targets(&self, typed: &str) -> Result<Vec<Target>> {
+        let mut catalogue = Catalogue::kubernetes().clone();
+        let mut definitions = self.world.objects.crds.clone();
+        if let (Source::Chart(chart), true) = (&self.source, self.options.crds) {
+            let settings = &self.options.settings;
+            let files = Plan::new(chart, &self.values, settings, Subcharts::All)?.crds();
+            definitions.extend(files.into_iter().flat_map(permatrix_analysis::definitions));
+        }
+        definitions.iter().flat_map(|crd| crd.resources()).for_each(|it| catalogue.add(it));
+        let permissions = self.world.grants.permissions.keys();
+        let named: BTreeSet<(&str, &str)> = permissions
+            .filter_map(|held| Some((held.api_group.as_deref()?, held.resource.as_deref()?)))
+            .filter(|(group, resource)| *group != "*" && !resource.starts_with('*'))
+            .collect();
+        for (group, resource) in named {
+            let (plural, part) = resource.split_once('/').unzip();
+            let mut custom = Resource::custom(group, plural.unwrap_or(resource));
+            custom.subresources.extend(part.map(|part| (part.to_owned(), Vec::new())));
+            catalogue.add(custom);
+        }
+        Ok(catalogue.targets(typed)?)
+    }
+
+    pub fn defaults_failure(&self) -> Option<DefaultsFailure> {
+        let failure = self.world.failure_at(&Configuration::new())?;
+        let location = failure.frames.first().map(|frame| Location {
+            file: self.world.sources.get(frame.file).path.clone(),
+            line: frame.line,
+        });
+        let args = self.space.witness(&self.usual).args();
+        Some(DefaultsFailure { location, message: failure.message.clone(), args })
+    }
+
+    pub fn undecided(&self) -> Vec<Undecided> {
+        let entry = |doubt: &permatrix_analysis::Undecided| Undecided {
+            location: self.world.locate(doubt.site),
+            reason: doubt.reason.clone(),
+            when_text: self.space.phrase(doubt.when, self.care).to_string(),
+        };
+        self.world.undecided.iter().map(entry).collect()
+    }
+
+    pub fn open_inputs(&self) -> impl Iterator<Item = &permatrix_analysis::OpenInput> {
+        self.world.open_inputs.iter().filter(|input| !self.is_never(input.when))
+    }
+
+    pub fn caveats(&self) -> Vec<Caveat> {
+        let mut failing = Vec::new();
+        if let Some(DefaultsFailure { location, message, args }) = self.defaults_failure() {
+            let place = location.map_or("values".into(), |location| location.to_string());
+            failing.push((place, message.split_whitespace().collect::<Vec<_>>().join(" ")));
+            failing.extend(
+                (!args.is_empty()).then(|| ("\"default\" assumes".into(), shell_line(args))),
+            );
+        }
+        let open = self
+            .open_inputs()
+            .map(|input| (input.path.to_string(), self.world.locate(input.site).to_string()));
+        let undecided = self.undecided().into_iter().map(|it| (it.location.to_string(), it.reason));
+        let caveats = [
+            ("The chart does not render at its defaults", failing),
+            ("Open inputs, which can grant whatever users put in them", open.collect()),
+            (
+                "Undecided, so the conditions may be too wide or permissions missing",
+                undecided.collect(),
+            ),
+        ];
+        let caveats = caveats.into_iter().filter(|(_, rows)| !rows.is_empty());
+        caveats.map(|(title, rows)| Caveat { title, rows }).collect()
+    }
+}
+
+impl Caveat {
+    pub fn print(&self, terminal: &mut output::Terminal) {
+        use output::Tone::{Plain, Strong};
+        terminal.gap();
+        terminal.line(Strong.on(self.title));
+        terminal.table(&[], self.rows.iter().map(|(it, note)| vec![Plain.on(it), Plain.on(note)]));
+    }
+}
