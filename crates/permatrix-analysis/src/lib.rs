@@ -1,5 +1,6 @@
 //! Finds the values under which a Helm chart grants each permission.
 
+pub mod check;
 mod condition;
 mod error;
 mod explore;

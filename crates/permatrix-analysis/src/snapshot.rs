@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use permatrix_chart::{Engine, Mode, Plan, Settings, Subcharts, UserValues, manifests};
+use permatrix_chart::{Engine, Mode, Plan, Settings, Sources, Subcharts, UserValues, manifests};
 use permatrix_cond::Cond;
 use permatrix_rbac::{Grant, Objects, Permission, ReadOptions, resolve};
 use permatrix_value::{FileId, Helm, Site, Str};
@@ -68,7 +68,13 @@ impl<'s> Renderer<'s> {
     }
 }
 
-fn of_chart(engine: &Engine, values: &UserValues, settings: &Settings) -> Result<Snapshot> {
+/// The objects of one configuration, their files, and the schemas that could not be checked.
+pub(crate) fn render_objects(
+    engine: &Engine,
+    values: &UserValues,
+    settings: &Settings,
+    details: bool,
+) -> Result<(Objects, Sources, Vec<String>)> {
     let plan = Plan::new(engine.chart(), values, settings, Subcharts::AsConfigured)?;
     plan.validate()?;
     let rendered = engine.render(&plan, Mode::Report)?;
@@ -78,11 +84,16 @@ fn of_chart(engine: &Engine, values: &UserValues, settings: &Settings) -> Result
 
     let keeps_hook = |annotation: &str| !manifests::is_dropped_hook(annotation);
     let mut objects =
-        Objects::new(ReadOptions { keeps_hook, ..ReadOptions::new(&settings.namespace) });
+        Objects::new(ReadOptions { keeps_hook, details, ..ReadOptions::new(&settings.namespace) });
     for file in rendered.files.iter().filter(|file| manifests::is_manifest_file(&file.path)) {
         objects.add_text(&file.text, Cond::TRUE);
     }
-    Snapshot::new(&objects, plan.unchecked_schemas(), |file| &rendered.sources.get(file).path)
+    Ok((objects, rendered.sources, plan.unchecked_schemas()))
+}
+
+fn of_chart(engine: &Engine, values: &UserValues, settings: &Settings) -> Result<Snapshot> {
+    let (objects, sources, warnings) = render_objects(engine, values, settings, false)?;
+    Snapshot::new(&objects, warnings, |file| &sources.get(file).path)
 }
 
 /// The documents of all files, which are numbered in order.

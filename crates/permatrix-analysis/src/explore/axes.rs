@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use super::facts::{Fact, Facts};
 use super::placeholder::{Inventor, Kind};
 use super::stage::Stage;
-use super::{Options, intervals, is_empty, origins};
+use super::{Breadth, Options, intervals, is_empty, origins};
 use crate::{Axis, Choice, Input, ValuesPath};
 
 #[derive(Default)]
@@ -321,6 +321,12 @@ impl Planner<'_> {
         }
         if facts.has(Fact::Truth) && subject.may_be_filled() {
             choices.push(Choice::of(""));
+        }
+        // A list of namespaces in one string may hold the release's own, and then objects collide.
+        let key = subject.path.last().to_lowercase();
+        let lists_namespaces = key.contains("namespaces") || key.contains("watchnamespace");
+        if self.options.breadth == Breadth::Workloads && lists_namespaces {
+            choices.push(Choice::of(self.options.settings.namespace.as_str()));
         }
         choices
     }

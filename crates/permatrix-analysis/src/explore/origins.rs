@@ -16,7 +16,7 @@ pub(super) const API_VERSIONS: Origin = Origin(4);
 pub(super) const UPGRADE: Origin = Origin(5);
 
 /// The key of a made-up map entry. Like a list's item, it stands for any.
-pub(super) const ANY_KEY: &str = "my-key";
+pub(crate) const ANY_KEY: &str = "my-key";
 
 /// A helper that recurses into a guessed value would otherwise go on finding deeper inputs.
 const MAX_PATH: usize = 24;

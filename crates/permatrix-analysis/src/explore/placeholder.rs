@@ -17,6 +17,10 @@ const MAX_RECORDS: usize = 16;
 /// Names are cut at 63 characters, and a placeholder should survive that with a prefix.
 const MAX_WORD: usize = 28;
 
+/// A template that reads one of these from a list's item has forgotten the `$`.
+pub(crate) const ROOT_FIELDS: [&str; 6] =
+    ["Values", "Release", "Chart", "Capabilities", "Template", "Files"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Bool,
@@ -128,7 +132,7 @@ impl Inventor<'_> {
     }
 
     fn has_fields(&self, origin: Origin) -> bool {
-        self.knowledge.origins.children(origin).next().is_some()
+        self.knowledge.origins.children(origin).any(|(key, _)| !ROOT_FIELDS.contains(&&*key.text()))
     }
 
     /// The type of an input that has no default.
@@ -239,7 +243,9 @@ impl Inventor<'_> {
         let origins = &self.knowledge.origins;
         let is_item = origins.holder(origin) != origin;
         let (mut full, mut optional, mut others) = (serde_json::Map::new(), Vec::new(), Vec::new());
-        for (key, field) in origins.children(origin) {
+        for (key, field) in
+            origins.children(origin).filter(|(key, _)| !ROOT_FIELDS.contains(&&*key.text()))
+        {
             let facts = self.facts(field);
             if origins.holder(field) == field && (facts.is_tested() || self.has_fields(field)) {
                 continue;

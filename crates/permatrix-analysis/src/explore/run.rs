@@ -18,6 +18,8 @@ use super::{Breadth, Options};
 use crate::snapshot::parse_manifests;
 use crate::{Error, Input, OpenInput, Result, Space, Undecided, ValuesPath, World};
 
+/// How the message of a failure starts if the templates ran to their end.
+pub(crate) const BROKEN_YAML: &str = "the output is not valid YAML";
 /// The most diagram nodes spent on looking for invalid YAML in one document.
 const CHECKING_WORK: usize = 400_000;
 /// The effort spent on one `include` in a file that is only run to see whether it fails.
@@ -190,7 +192,7 @@ impl Reading {
             .map(|error| (error, false))
             .chain(in_unread.flat_map(|errors: Vec<_>| errors).map(|error| (error, true)));
         for (error, may_have_escape) in errors {
-            let message = format!("the output is not valid YAML: {}", error.message);
+            let message = format!("{BROKEN_YAML}: {}", error.message);
             let frames = vec![frame(&world.sources, error.site)];
             world.failures.push(Failure {
                 may_have_escape,

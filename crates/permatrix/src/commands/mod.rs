@@ -1,6 +1,7 @@
 //! One module for each command, with its `Args` and its `run`.
 
 mod analyze;
+mod check;
 mod list;
 mod matrix;
 mod render;
@@ -15,6 +16,7 @@ pub enum Command {
     Analyze(analyze::Args),
     Why(why::Args),
     Matrix(matrix::Args),
+    Check(check::Args),
     List(list::Args),
     Render(render::Args),
 }
@@ -32,6 +34,7 @@ impl Command {
             Command::Analyze(args) => analyze::run(args),
             Command::Why(args) => why::run(args),
             Command::Matrix(args) => matrix::run(args),
+            Command::Check(args) => check::run(args),
             Command::List(args) => list::run(args),
             Command::Render(args) => render::run(args),
         }

@@ -1,0 +1,188 @@
+//! From suspects to findings: the search for a witness.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
+use permatrix_cond::{Cond, Configuration};
+use permatrix_value::FileId;
+
+use super::replay::Replayer;
+use super::suspect::Suspect;
+use super::{Context, Doubt, Finding, Place, Rule, Severity};
+use crate::{Axis, Choice, Input};
+
+/// The most obstacles that are stepped around, and the most replays, for one finding.
+const MAX_OBSTACLES: usize = 200;
+const MAX_REPLAYS: usize = 4;
+
+pub(super) struct Confirmer<'a> {
+    context: &'a Context<'a>,
+    /// Where each of the world's failures surely happens.
+    failures: Vec<Cond>,
+    renders: OnceCell<Cond>,
+    replayer: Replayer<'a>,
+    doubts: Vec<Doubt>,
+}
+
+enum Search {
+    Shown(Configuration),
+    /// It only holds where the chart does not render, or under values that nobody would pass.
+    Moot,
+    GaveUp,
+}
+
+impl<'a> Confirmer<'a> {
+    pub fn new(context: &'a Context<'a>) -> Confirmer<'a> {
+        let failures = context.world.failures.iter().map(|failure| failure.when.surely()).collect();
+        Confirmer {
+            context,
+            failures,
+            renders: OnceCell::new(),
+            replayer: Replayer::new(context),
+            doubts: Vec::new(),
+        }
+    }
+
+    /// The suspects that could be neither shown nor ruled out.
+    pub fn into_doubts(self) -> Vec<Doubt> {
+        self.doubts
+    }
+
+    pub fn confirm(&mut self, rule: Rule, suspects: Vec<Suspect>) -> Vec<Finding> {
+        let mut groups = BTreeMap::<(FileId, u32, &str), Vec<&Suspect>>::new();
+        for suspect in suspects.iter().filter(|suspect| !suspect.when.is_false()) {
+            let key = (suspect.site.file, suspect.site.line, suspect.cause.as_str());
+            groups.entry(key).or_default().push(suspect);
+        }
+        groups.values().filter_map(|group| self.finding(rule, group)).collect()
+    }
+
+    fn finding(&mut self, rule: Rule, group: &[&Suspect]) -> Option<Finding> {
+        let mut gave_up = false;
+        for severity in [Severity::Error, Severity::Warning, Severity::Note] {
+            let peers: Vec<&Suspect> =
+                group.iter().copied().filter(|suspect| suspect.severity == severity).collect();
+            let when = Cond::any(peers.iter().map(|suspect| suspect.when));
+            // A danger counts if it may be there, a fault only if it must be.
+            let shown = if group[0].risk.is_some() { when.possibly() } else { when.surely() };
+            match self.search(&peers, shown) {
+                Search::Shown(at) => return Some(self.describe(rule, &peers, when, shown, &at)),
+                Search::GaveUp => gave_up = true,
+                Search::Moot => {}
+            }
+        }
+        self.doubts.extend(gave_up.then(|| Doubt {
+            location: self.context.world.locate(group[0].site),
+            reason: format!("{} is suspected here, but no values were found that show it", rule.id),
+        }));
+        None
+    }
+
+    /// Tries the simplest configuration, and rules out whatever stands in its way, until one is left.
+    fn search(&mut self, peers: &[&Suspect], mut open: Cond) -> Search {
+        let mut replays = 0;
+        for _ in 0..MAX_OBSTACLES {
+            let Some(at) = self.context.space.simplest(open) else {
+                return if replays == 0 { Search::Moot } else { Search::GaveUp };
+            };
+            let suspect = holding(peers, &at)[0];
+            if let Some(obstacle) = self.obstacle(suspect, &at) {
+                open -= obstacle;
+            } else if self.replayer.bears_out(suspect, &at) {
+                return Search::Shown(at);
+            } else {
+                replays += 1;
+                if replays == MAX_REPLAYS {
+                    break;
+                }
+                open -= self.exactly(&at, open);
+            }
+        }
+        Search::GaveUp
+    }
+
+    /// Configurations, this one among them, that are no use as a witness.
+    fn obstacle(&self, suspect: &Suspect, at: &Configuration) -> Option<Cond> {
+        let far_fetched = at.iter().filter(|(dimension, choice)| {
+            let axis = self.context.space.axis(**dimension);
+            suspect.risk.is_none()
+                && axis.is_some_and(|axis| is_far_fetched(axis, &axis.choices[**choice]))
+        });
+        let mut choices = far_fetched.map(|(dimension, choice)| dimension.is(*choice));
+        let earlier = &self.failures[..suspect.failure.unwrap_or(self.failures.len())];
+        choices.next().or_else(|| earlier.iter().copied().find(|fails| fails.holds(at)))
+    }
+
+    /// The configurations that agree with this one in all that `cond` depends on.
+    fn exactly(&self, at: &Configuration, cond: Cond) -> Cond {
+        let dimensions = cond.dimensions().into_iter();
+        Cond::all(dimensions.map(|it| it.is(at.get(&it).copied().unwrap_or(0))))
+    }
+
+    fn describe(
+        &self,
+        rule: Rule,
+        peers: &[&Suspect],
+        when: Cond,
+        shown: Cond,
+        at: &Configuration,
+    ) -> Finding {
+        let context = self.context;
+        let holding = holding(peers, at);
+        let first = holding[0];
+        let place = context.place(first.site, "");
+        let caller = (context.outermost(first.site), "included from here");
+        let mut related = Vec::<Place>::new();
+        for &(site, label) in holding.iter().flat_map(|suspect| &suspect.related).chain([&caller]) {
+            let other = context.place(site, label);
+            if !related.iter().chain([&place]).any(|known| known.location == other.location) {
+                related.push(other);
+            }
+        }
+        let identity = [rule.id, &place.location.file, place.excerpt.trim(), &first.cause];
+        Finding {
+            rule: rule.id,
+            severity: first.severity,
+            message: (first.message)(at),
+            when_text: self.wording(first, shown, at),
+            by_default: at.is_empty(),
+            witness: context.space.witness(at).args(),
+            exact: when == shown,
+            fix: first.fix.clone().unwrap_or_else(|| rule.fix.to_owned()),
+            risk: first.risk,
+            fingerprint: identity.join("|"),
+            ignored_because: None,
+            place,
+            related,
+        }
+    }
+
+    /// The condition, on the assumption that the chart renders and the values are sensible.
+    fn wording(&self, suspect: &Suspect, when: Cond, at: &Configuration) -> String {
+        let Context { space, world, .. } = self.context;
+        let mut care = match suspect.failure {
+            Some(_) => Cond::TRUE,
+            None => *self.renders.get_or_init(|| !world.permissions_scope().fails),
+        };
+        if suspect.risk.is_none() {
+            care -= self.context.choosing(when, is_far_fetched);
+        }
+        let phrase = space.phrase(when, care);
+        match space.witness(at).lookups.is_empty() {
+            true => phrase.to_string(),
+            false => format!("{phrase}; no flag can make lookup find its object"),
+        }
+    }
+}
+
+/// The suspects that hold in a configuration. There is at least one if their union does.
+fn holding<'s, 'a>(peers: &[&'s Suspect<'a>], at: &Configuration) -> Vec<&'s Suspect<'a>> {
+    let holds = |suspect: &&Suspect| suspect.when.possibly().holds(at);
+    peers.iter().copied().filter(holds).collect()
+}
+
+/// Whether a fault that needs this choice says little about the chart: it deletes or blanks a
+/// default, or rests on what `lookup` finds.
+fn is_far_fetched(axis: &Axis, choice: &Choice) -> bool {
+    matches!(axis.input, Input::Lookup(_)) || choice.value.is_null() || choice.value == ""
+}

@@ -1,0 +1,115 @@
+//! What the rules look at, and the questions that several of them ask.
+
+use std::cell::OnceCell;
+
+use permatrix_chart::Settings;
+use permatrix_cond::{Cond, Dimension};
+use permatrix_rbac::{Catalogue, Coverage};
+use permatrix_value::Site;
+
+use super::links::Links;
+use super::{Place, vocabulary};
+use crate::{Axis, Choice, Side, Space, World};
+
+/// An excerpt is cut here, since a generated template may be one huge line.
+const MAX_EXCERPT: usize = 200;
+
+pub(super) struct Context<'a> {
+    pub side: Side<'a>,
+    pub settings: &'a Settings,
+    pub space: &'a Space,
+    pub world: &'a World,
+    links: OnceCell<Links<'a>>,
+    catalogue: OnceCell<Catalogue>,
+    coverage: OnceCell<Coverage<'a>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        side: Side<'a>,
+        settings: &'a Settings,
+        space: &'a Space,
+        world: &'a World,
+    ) -> Context<'a> {
+        let (links, catalogue, coverage) = Default::default();
+        Context { side, settings, space, world, links, catalogue, coverage }
+    }
+
+    pub fn links(&self) -> &Links<'a> {
+        self.links.get_or_init(|| Links::new(self))
+    }
+
+    pub fn catalogue(&self) -> &Catalogue {
+        self.catalogue.get_or_init(|| vocabulary::catalogue(self.side.source, self.world))
+    }
+
+    pub fn coverage(&self) -> &Coverage<'a> {
+        self.coverage.get_or_init(|| self.world.grants.coverage())
+    }
+
+    /// Where the condition could be made to hold without touching the axes that are kept.
+    pub fn possible_with(&self, cond: Cond, is_kept: impl Fn(&Axis) -> bool) -> Cond {
+        let free = self.axes(cond).filter(|(_, axis)| !is_kept(axis));
+        cond.exists(&free.map(|(dimension, _)| dimension).collect::<Vec<_>>())
+    }
+
+    /// The axes that a condition depends on.
+    pub fn axes(&self, cond: Cond) -> impl Iterator<Item = (Dimension, &'a Axis)> + use<'a> {
+        let space = self.space;
+        cond.dimensions().into_iter().filter_map(|it| Some((it, space.axis(it)?)))
+    }
+
+    /// The condition, less the configurations in which one of its axes makes an unwanted choice.
+    pub fn without(&self, cond: Cond, is_unwanted: impl Fn(&Axis, &Choice) -> bool) -> Cond {
+        cond - self.choosing(cond, is_unwanted)
+    }
+
+    /// Where one of the condition's axes leaves its baseline for an unwanted choice.
+    pub fn choosing(&self, cond: Cond, is_unwanted: impl Fn(&Axis, &Choice) -> bool) -> Cond {
+        let mut unwanted = Vec::new();
+        for (dimension, axis) in self.axes(cond) {
+            let choices = axis.choices.iter().enumerate().skip(1);
+            let choices = choices.filter(|(_, choice)| is_unwanted(axis, choice));
+            unwanted.extend(choices.map(|(index, _)| dimension.is(index)));
+        }
+        Cond::any(unwanted)
+    }
+
+    /// Where filling in a value that the chart leaves empty would end the condition.
+    pub fn for_want_of_a_value(&self, cond: Cond) -> Cond {
+        let wanting = self.axes(cond).filter_map(|(dimension, axis)| {
+            let filled =
+                axis.choices.iter().position(|it| it.is_placeholder && it.value.is_string())?;
+            let is_empty = axis.choices[0].value.as_str() == Some("") || has_no_default(axis);
+            is_empty.then(|| (cond & dimension.is(0)) - cond.given([(dimension, filled)]))
+        });
+        Cond::any(wanting)
+    }
+
+    pub fn line(&self, site: Site) -> String {
+        let mut lines = self.world.sources.get(site.file).text.split(|&byte| byte == b'\n');
+        let line = (site.line as usize).checked_sub(1).and_then(|index| lines.nth(index));
+        String::from_utf8_lossy(line.unwrap_or_default()).trim_end().to_owned()
+    }
+
+    pub fn place(&self, site: Site, label: &'static str) -> Place {
+        let excerpt = self.line(site).chars().take(MAX_EXCERPT).collect();
+        Place { location: self.world.locate(site), excerpt, label, source: site.file }
+    }
+
+    /// The line of the manifest's own template that leads to a line of a helper.
+    pub fn outermost(&self, site: Site) -> Site {
+        let guards = self.world.record.guards(site.trail);
+        let includes = guards.filter(|guard| guard.kind == permatrix_template::GuardKind::Include);
+        includes.last().map_or(site, |guard| guard.site)
+    }
+}
+
+fn has_no_default(axis: &Axis) -> bool {
+    axis.choices[0].value.is_null()
+}
+
+/// Whether nothing but the templates' use tells the type of this value.
+pub(super) fn is_guess(axis: &Axis, choice: &Choice) -> bool {
+    has_no_default(axis) && (choice.is_placeholder || choice.value.is_boolean())
+}

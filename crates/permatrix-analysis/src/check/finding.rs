@@ -1,0 +1,91 @@
+//! What `check` reports, as plain data.
+
+use std::cmp::Reverse;
+use std::fmt;
+
+use permatrix_rbac::Reach;
+use permatrix_value::FileId;
+use serde::Serialize;
+
+use crate::Location;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Worth knowing.
+    Note,
+    /// Probably a mistake, or a danger, but it may be meant.
+    Warning,
+    /// A real fault.
+    Error,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Finding {
+    pub rule: &'static str,
+    pub severity: Severity,
+    pub message: String,
+    #[serde(flatten)]
+    pub place: Place,
+    pub related: Vec<Place>,
+    pub when_text: String,
+    /// Whether it shows with nothing but the user's own arguments.
+    pub by_default: bool,
+    /// Helm's arguments that show it, after the user's own.
+    pub witness: Vec<String>,
+    /// False if it rests on something undecided.
+    pub exact: bool,
+    pub fix: String,
+    /// Set for a risk, and not for a fault.
+    pub risk: Option<Rating>,
+    /// Stays the same when lines move. Findings on lines that read alike may share one.
+    pub fingerprint: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ignored_because: Option<String>,
+}
+
+/// A line of a template, with its text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Place {
+    #[serde(flatten)]
+    pub location: Location,
+    pub excerpt: String,
+    /// What a related line has to do with the finding.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub label: &'static str,
+    #[serde(skip)]
+    pub(super) source: FileId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Rating {
+    pub level: permatrix_rbac::Severity,
+    pub reach: Reach,
+}
+
+/// A line about which `check` cannot be sure.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Doubt {
+    #[serde(flatten)]
+    pub location: Location,
+    pub reason: String,
+}
+
+impl Finding {
+    /// Faults come before risks.
+    pub(super) fn order(&self) -> impl Ord {
+        let rank = (self.risk.is_none(), self.severity, self.risk);
+        (Reverse(rank), &self.place.location, self.rule, &self.message)
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Severity::Note => "note",
+            Severity::Warning => "warning",
+            Severity::Error => "error",
+        })
+    }
+}

@@ -1,0 +1,61 @@
+//! What the names of values say about their purpose.
+
+use permatrix_cond::Cond;
+use permatrix_rbac::{Field, Word};
+use rustc_hash::FxHashMap;
+use serde_json::Value as Json;
+
+use crate::{Axis, Space};
+
+/// The axis that each made-up string comes from.
+pub(crate) struct Inputs<'a>(FxHashMap<&'a str, &'a Axis>);
+
+impl<'a> Inputs<'a> {
+    pub fn new(space: &'a Space) -> Inputs<'a> {
+        let mut suppliers = FxHashMap::default();
+        for (_, axis) in space.axes() {
+            let made_up = axis.choices.iter().filter(|choice| choice.is_placeholder);
+            let mut pending: Vec<&Json> = made_up.map(|choice| &choice.value).collect();
+            while let Some(value) = pending.pop() {
+                match value {
+                    Json::String(text) => drop(suppliers.insert(text.as_str(), axis)),
+                    Json::Array(items) => pending.extend(items),
+                    Json::Object(entries) => pending.extend(entries.values()),
+                    _ => {}
+                }
+            }
+        }
+        Inputs(suppliers)
+    }
+
+    /// The value through which the user gives this very word. One that renames the whole release
+    /// does not count: the chart still makes the name.
+    pub fn supplier(&self, word: &Word) -> Option<&'a Axis> {
+        let renames_all = |axis: &Axis| {
+            mentions(axis, &["nameoverride"]) && !mentions(axis, &["account", "role"])
+        };
+        self.0.get(&*word.text).copied().filter(|axis| !renames_all(axis))
+    }
+
+    pub fn is_made_up(&self, word: &Word) -> bool {
+        word.text.contains(crate::explore::ANY_KEY)
+            || self.0.keys().any(|made_up| word.text.contains(made_up))
+    }
+
+    /// Where the user gives the field's word.
+    pub fn supplied(&self, field: &Field) -> Cond {
+        let words = field.words.iter().filter(|word| self.supplier(word).is_some());
+        Cond::any(words.map(|word| word.when))
+    }
+}
+
+/// Whether the axis's path holds one of these lower-case words, however it is capitalised or joined.
+pub(crate) fn mentions(axis: &Axis, words: &[&str]) -> bool {
+    let keys = axis.path().map(|path| path.keys().join(".")).unwrap_or_default();
+    let keys = keys.to_lowercase().replace(['_', '-'], "");
+    words.iter().any(|word| keys.contains(word))
+}
+
+pub(super) fn is_switch(axis: &Axis) -> bool {
+    axis.choices.iter().any(|choice| choice.value.is_boolean())
+}

@@ -1,0 +1,123 @@
+//! Which `rbac.create` governs which object, and where it is not obeyed.
+
+use permatrix_cond::{Cond, Dimension};
+use permatrix_rbac::Meta;
+
+use super::inputs::is_switch;
+use super::roles::RoleLinks;
+use crate::check::Context;
+use crate::{Axis, ValuesPath};
+
+/// An object that is rendered although its toggle is off.
+pub(crate) struct Disobedience<'a> {
+    pub meta: &'a Meta,
+    pub toggle: &'a ValuesPath,
+    pub when: Cond,
+    /// Its guards do test something about RBAC, so this may be meant.
+    pub has_own_switch: bool,
+    /// For a binding, its role if that is just as disobedient.
+    pub role: Option<&'a Meta>,
+}
+
+struct Toggle<'a> {
+    dimension: Dimension,
+    path: &'a ValuesPath,
+    /// The keys before `rbac`, which name a subchart or a component.
+    scope: &'a [String],
+    off: Cond,
+}
+
+/// The keys before the toggle's own, if the path is that of a toggle.
+fn toggle_scope(path: &ValuesPath) -> Option<&[String]> {
+    const SPELLINGS: [&str; 8] = [
+        "rbaccreate",
+        "rbacenabled",
+        "rbacenable",
+        "rbacinstall",
+        "createrbac",
+        "enablerbac",
+        "installrbac",
+        "rbac",
+    ];
+    let keys = path.keys();
+    let splits =
+        [2, 1].into_iter().filter_map(|own| keys.split_at_checked(keys.len().checked_sub(own)?));
+    let mut splits = splits.filter(|(_, own)| SPELLINGS.contains(&&*own.concat().to_lowercase()));
+    splits.next().map(|(scope, _)| scope)
+}
+
+impl<'a> Toggle<'a> {
+    fn of((dimension, axis): (Dimension, &'a Axis)) -> Option<Toggle<'a>> {
+        let path = axis.path().filter(|_| is_switch(axis))?;
+        let off = dimension.is(axis.choices.iter().position(|choice| choice.value == false)?);
+        Some(Toggle { dimension, path, scope: toggle_scope(path)?, off })
+    }
+
+    fn guards(&self, meta: &Meta) -> bool {
+        !meta.when.intersects(self.off)
+    }
+}
+
+pub(super) fn disobedient<'a>(context: &Context<'a>, links: &RoleLinks) -> Vec<Disobedience<'a>> {
+    let toggles: Vec<Toggle> = context.space.axes().filter_map(Toggle::of).collect();
+    let (roles, bindings) = (&context.world.objects.roles, &context.world.objects.bindings);
+    let judge = |meta: &'a Meta, partners: Vec<&Meta>| {
+        if toggles.iter().any(|toggle| toggle.guards(meta)) {
+            return None;
+        }
+        let is_partners = |toggle: &Toggle| partners.iter().any(|partner| toggle.guards(partner));
+        let candidates = toggles.iter().filter(|it| is_partners(it) || governs(context, it, meta));
+        let toggle = candidates.max_by_key(|toggle| (is_partners(toggle), toggle.scope.len()))?;
+        let has_own_switch =
+            meta.when.dimensions().contains(&toggle.dimension) || tests_rbac(context, meta);
+        let when = meta.when & toggle.off;
+        Some(Disobedience { meta, toggle: toggle.path, when, has_own_switch, role: None })
+    };
+    let of_roles = roles.iter().enumerate().map(|(index, role)| {
+        judge(&role.meta, links.of_role(index).map(|link| &bindings[link.binding].meta).collect())
+    });
+    let of_roles: Vec<Option<Disobedience>> = of_roles.collect();
+    let of_bindings = bindings.iter().enumerate().filter_map(|(index, binding)| {
+        let own =
+            judge(&binding.meta, links.of_binding(index).map(|it| &roles[it.role].meta).collect())?;
+        let mut alike = links.of_binding(index).filter_map(|link| of_roles[link.role].as_ref());
+        Some(Disobedience {
+            role: alike.find(|it| it.toggle == own.toggle).map(|it| it.meta),
+            ..own
+        })
+    });
+    let of_bindings: Vec<Disobedience> = of_bindings.collect();
+    of_roles.into_iter().flatten().chain(of_bindings).collect()
+}
+
+/// Whether an object is in the toggle's chart, and in its component if it has one.
+fn governs(context: &Context, toggle: &Toggle, meta: &Meta) -> bool {
+    let file = |meta: &Meta| &*context.world.sources.get(context.outermost(meta.site).file).path;
+    let chart = |meta: &Meta| file(meta).rsplit_once("templates/").map_or("", |(chart, _)| chart);
+    let depth = chart(meta).split('/').filter(|folder| *folder == "charts").count();
+    let roles = context.world.objects.roles.iter();
+    let mut guarded = roles.map(|role| &role.meta).filter(|it| toggle.guards(it));
+    let is_in_chart = guarded.any(|other| chart(other) == chart(meta));
+    let scope = toggle.scope.strip_prefix(&["global".to_owned()]).unwrap_or(toggle.scope);
+    let Some(component) = scope.get(depth..).and_then(<[String]>::last) else {
+        return is_in_chart || depth == 0;
+    };
+    let is_within = |axis: &Axis| {
+        axis.path()
+            .is_some_and(|it| it.keys().split_last().is_some_and(|(_, keys)| keys == toggle.scope))
+    };
+    let is_folder = |folder: &str| folder.replace('-', "").eq_ignore_ascii_case(component);
+    is_in_chart
+        && (context.axes(meta.when).any(|(_, axis)| is_within(axis))
+            || file(meta)[chart(meta).len()..].split('/').any(is_folder))
+}
+
+fn tests_rbac(context: &Context, meta: &Meta) -> bool {
+    let is_about_rbac = |text: &str| ["rbac", "role"].iter().any(|word| text.contains(word));
+    let guards = context.world.record.guards(meta.kind.site.trail);
+    let mut tests = guards.filter(|guard| guard.kind != permatrix_template::GuardKind::Include);
+    // `if namespaced, Role, else ClusterRole` chooses a kind, and is no switch.
+    tests.any(|guard| {
+        meta.site.line > guard.site.line && is_about_rbac(&context.line(guard.site).to_lowercase())
+    })
+}

@@ -1,0 +1,98 @@
+//! Finds the values under which a chart's RBAC is broken or dangerous.
+//!
+//! Each rule looks at all configurations at once and names suspects. A suspect becomes a
+//! [`Finding`] once a configuration is found that shows it, and rendering that one bears it out.
+
+mod config;
+mod confirm;
+mod context;
+mod finding;
+mod ignore;
+mod links;
+mod replay;
+mod rules;
+mod suspect;
+mod vocabulary;
+
+use std::collections::BTreeMap;
+
+use permatrix_value::Value;
+
+use crate::{Breadth, Options, Result, Side, Source, ValuesPath, Variation, explore};
+pub use config::{CONFIG_FILE, Config, Ignore};
+use confirm::Confirmer;
+use context::Context;
+pub use finding::{Doubt, Finding, Place, Rating, Severity};
+pub use rules::{Rule, rule, rules};
+
+/// What [`check`] found. It holds no conditions, so it outlives the next exploration.
+#[derive(Clone, Debug, Default)]
+pub struct Verdict {
+    /// The most severe first, and then by file and line.
+    pub findings: Vec<Finding>,
+    /// Each has the reason in [`Finding::ignored_because`].
+    pub ignored: Vec<Finding>,
+    /// Where there may be more than was found.
+    pub undecided: Vec<Doubt>,
+}
+
+pub fn check(side: Side<'_>, options: &Options, config: &Config) -> Result<Verdict> {
+    let mut options = Options { breadth: Breadth::Workloads, crds: true, ..options.clone() };
+    if options.pin.is_empty() {
+        options.vary.extend(untested_toggles(side));
+    }
+    let exploration = explore(&[side], &options)?;
+    let world = &exploration.worlds[0];
+    let context = Context::new(side, &options.settings, &exploration.space, world);
+    let mut confirmer = Confirmer::new(&context);
+    let mut findings = Vec::new();
+    for (rule, suspects) in rules::suspects(&context) {
+        findings.extend(confirmer.confirm(rule, suspects));
+    }
+    if findings.is_empty() {
+        world.check_renders(&world.scope([]))?;
+    }
+    findings.sort_by(|left, right| left.order().cmp(&right.order()));
+
+    let mut verdict = Verdict { undecided: confirmer.into_doubts(), ..Verdict::default() };
+    let undecided = world.undecided.iter();
+    verdict.undecided.extend(
+        undecided.map(|it| Doubt { location: world.locate(it.site), reason: it.reason.clone() }),
+    );
+    let mut ignores = ignore::Ignores::new(config, &world.sources);
+    for mut finding in findings {
+        finding.ignored_because = ignores.reason(&finding)?;
+        match finding.ignored_because {
+            Some(_) => verdict.ignored.push(finding),
+            None => verdict.findings.push(finding),
+        }
+    }
+    Ok(verdict)
+}
+
+/// The root chart's `rbac.create` has to vary even if no template tests it: that is a fault too.
+fn untested_toggles(side: Side<'_>) -> Vec<Variation> {
+    let Source::Chart(chart) = side.source else { return Vec::new() };
+    let defaults = Value::from(chart.defaults()).to_json();
+    let passed = Value::from(side.values.to_map()).to_json();
+    let paths = ["rbac.create", "rbac.enabled"].map(ValuesPath::parse).into_iter();
+    let free = paths.filter(|path| {
+        path.find(&defaults).is_some_and(|it| it.is_boolean()) && path.find(&passed).is_none()
+    });
+    free.map(|path| Variation { path, candidates: Vec::new() }).collect()
+}
+
+impl Verdict {
+    /// Drops the findings that `base` has too, and gives their number.
+    pub fn keep_new(&mut self, base: &Verdict) -> usize {
+        let key = |finding: &Finding| (finding.fingerprint.clone(), finding.severity);
+        let mut known = BTreeMap::<_, usize>::new();
+        base.findings.iter().for_each(|finding| *known.entry(key(finding)).or_default() += 1);
+        let before = self.findings.len();
+        self.findings.retain(|finding| {
+            let left = known.get_mut(&key(finding)).filter(|left| **left > 0);
+            left.map(|left| *left -= 1).is_none()
+        });
+        before - self.findings.len()
+    }
+}

@@ -1,0 +1,37 @@
+use std::collections::BTreeMap;
+
+use super::Rule;
+use crate::check::links::mentions;
+use crate::check::suspect::{Suspect, qualified_name, title};
+use crate::check::{Context, Severity};
+
+pub(super) const RULE: Rule = Rule {
+    id: "default-service-account",
+    summary: "Permissions land on a namespace's default account",
+    explanation: "Every pod of that namespace that names no account gets them too. It mostly happens \
+        when serviceAccount.create is false and no name is given.",
+    fix: "Require a name when the chart does not create the account.",
+};
+
+pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
+    let links = context.links();
+    let (mut suspects, mut first_of_cause) = (Vec::new(), BTreeMap::new());
+    for subject in &links.subjects {
+        let when = (subject.when - subject.named) - links.disobeys(subject.owner);
+        let Some(mut cause) = context.space.simplest(when) else { continue };
+        // The bindings that one value sends to the default account are one finding.
+        cause.retain(|it, _| {
+            context.space.axis(*it).is_some_and(|axis| mentions(axis, &["account"]))
+        });
+        let site = *first_of_cause.entry(cause).or_insert(subject.name.site);
+        let message = |at: &_| {
+            let account = qualified_name(subject.namespace, subject.name, at);
+            format!("{} binds ServiceAccount {account}", title(subject.owner, at))
+        };
+        suspects.push(
+            Suspect::new(Severity::Warning, when, site, message)
+                .see(subject.name.site, "also here"),
+        );
+    }
+    suspects
+}

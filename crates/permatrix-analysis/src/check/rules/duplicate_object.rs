@@ -1,0 +1,47 @@
+use permatrix_cond::Cond;
+use permatrix_rbac::Meta;
+
+use super::Rule;
+use crate::check::suspect::{Suspect, title};
+use crate::check::{Context, Severity};
+
+pub(super) const RULE: Rule = Rule {
+    id: "duplicate-object",
+    summary: "The same role, binding or account is rendered twice",
+    explanation: "Two objects have the same kind, namespace and name. The install either fails, or \
+        one silently replaces the other. Hooks do not count, since they may be meant to replace \
+        each other.",
+    fix: "Give each object a name of its own, or pass the list that the loop runs over through uniq.",
+};
+
+pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
+    let objects = &context.world.objects;
+    let metas: Vec<&Meta> = (objects.roles.iter().map(|it| &it.meta))
+        .chain(objects.bindings.iter().map(|it| &it.meta))
+        .chain(objects.service_accounts.iter().map(|it| &it.meta))
+        .collect();
+    let mut suspects = Vec::new();
+    for (index, &second) in metas.iter().enumerate() {
+        for first in metas[..index].iter().filter(|first| first.kind.text == second.kind.text) {
+            let when = collide(first, second);
+            let message = move |at: &_| format!("{} is rendered twice", title(second, at));
+            if !when.is_false() {
+                let suspect = Suspect::new(Severity::Error, when, second.name.site, message);
+                suspects.push(suspect.see(first.name.site, "the other one"));
+            }
+        }
+    }
+    suspects
+}
+
+fn collide(first: &Meta, second: &Meta) -> Cond {
+    let named = first.name.equals(&second.name);
+    if named.is_false() {
+        return named;
+    }
+    let near = match first.is_cluster_scoped() {
+        true => Cond::TRUE,
+        false => first.namespace.equals(&second.namespace),
+    };
+    (named & near) - first.hook - second.hook - first.name.has("")
+}

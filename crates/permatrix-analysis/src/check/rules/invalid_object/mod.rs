@@ -1,0 +1,88 @@
+mod fields;
+mod validation;
+
+use indexmap::IndexMap;
+use permatrix_cond::Cond;
+use permatrix_value::Site;
+
+use super::Rule;
+use crate::check::context::is_guess;
+use crate::check::suspect::Suspect;
+use crate::check::{Context, Severity};
+
+pub(super) const RULE: Rule = Rule {
+    id: "invalid-object",
+    summary: "The API server would reject an object, or drop part of it",
+    explanation: "A role, binding or account has an unknown field, a key twice, a value of the \
+        wrong type, or lacks something that is required, such as a rule's verbs or the namespace \
+        of an account in a ClusterRoleBinding. An empty resourceNames list counts too: it is \
+        accepted, and allows every name.",
+    fix: "Correct the field. Where a block is conditional, look at its indentation.",
+};
+
+struct Problem {
+    severity: Severity,
+    when: Cond,
+    site: Site,
+    message: String,
+}
+
+#[derive(Default)]
+struct Problems(Vec<Problem>);
+
+impl Problems {
+    fn add(&mut self, severity: Severity, when: Cond, site: Site, message: impl Into<String>) {
+        if !when.is_false() {
+            self.0.push(Problem { severity, when, site, message: message.into() });
+        }
+    }
+
+    fn error(&mut self, when: Cond, site: Site, message: impl Into<String>) {
+        self.add(Severity::Error, when, site, message);
+    }
+}
+
+pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
+    let (objects, mut problems) = (&context.world.objects, Problems::default());
+    for role in &objects.roles {
+        fields::check(&role.meta, &role.node, &mut problems);
+        validation::role(context, role, &mut problems);
+    }
+    for binding in &objects.bindings {
+        fields::check(&binding.meta, &binding.node, &mut problems);
+        validation::binding(context, binding, &mut problems);
+    }
+    for account in &objects.service_accounts {
+        fields::check(&account.meta, &account.node, &mut problems);
+        validation::account(account, &mut problems);
+    }
+    for (when, site, message) in &context.world.grants.malformed {
+        // The shape of a made-up list's items is a guess as well.
+        let when = context.without(*when, |_, it| it.is_placeholder && !it.value.is_string());
+        problems.error(when, *site, message);
+    }
+
+    // One misplaced block breaks an object in several ways, all under the same condition.
+    let mut causes = IndexMap::<_, Vec<Problem>>::new();
+    for problem in problems.0 {
+        let own = (problem.when.is_true()).then_some(problem.site.line);
+        causes
+            .entry((problem.site.file, problem.when, problem.severity, own))
+            .or_default()
+            .push(problem);
+    }
+    causes.into_values().flat_map(|problems| suspects(context, &problems)).collect()
+}
+
+fn suspects<'a>(context: &Context, problems: &[Problem]) -> [Suspect<'a>; 2] {
+    let first = &problems[0];
+    let mut messages: Vec<&str> = problems.iter().map(|problem| &*problem.message).collect();
+    messages.dedup();
+    let suspect = |severity, when| {
+        let suspect = Suspect::saying(severity, when, first.site, messages.join("; "));
+        problems.iter().fold(suspect, |suspect, problem| suspect.see(problem.site, "also here"))
+    };
+    let when = context.without(first.when, |axis, it| is_guess(axis, it) && !it.value.is_string());
+    let unfilled = context.for_want_of_a_value(when);
+    [suspect(first.severity, when - unfilled), suspect(Severity::Warning, unfilled)]
+}

@@ -1,0 +1,91 @@
+use permatrix_cond::{Cond, Configuration};
+
+use super::Rule;
+use crate::check::links::{Reference, mentions};
+use crate::check::suspect::{Suspect, qualified_name, title};
+use crate::check::{Context, Severity};
+
+pub(super) const RULE: Rule = Rule {
+    id: "missing-service-account",
+    summary: "A workload or binding names an account that the chart should have created",
+    explanation: "Pods cannot be created while their account is missing, and a binding to it helps \
+        nobody. An account counts as the chart's own if other values make the chart create it while \
+        the switches for accounts stay as they are. So with serviceAccount.create=false the user is \
+        meant to bring it, and that is no finding.",
+    fix: "Create the account under the same guard, name and namespace as what uses it.",
+};
+
+pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
+    let links = context.links();
+    let mut suspects = Vec::new();
+    for workload in &links.workloads {
+        for absence in &workload.absences {
+            // However many workloads miss one account, its template is the one cause.
+            let site = absence.account.meta.name.site;
+            let suspect = Suspect::new(Severity::Error, absence.when, site, message(workload));
+            suspects.push(suspect.see(workload.name.site, "runs as the account"));
+        }
+        let when = never_created(context, workload);
+        suspects.push(Suspect::new(Severity::Warning, when, workload.name.site, message(workload)));
+    }
+    for (index, subject) in links.subjects.iter().enumerate() {
+        let mismatches = links.mismatches.iter().filter(|mismatch| mismatch.subject == index);
+        let explained = Cond::any(mismatches.map(|it| it.when)) | links.disobeys(subject.owner);
+        let open = context.world.grants.resolved[subject.index] - explained;
+        let missing = never_created(context, subject);
+        if subject.absences.is_empty() && missing.is_false() {
+            continue;
+        }
+        let used = Cond::any(links.workloads.iter().map(|workload| subject.same(workload)));
+        let own = |severity, when| {
+            Suspect::new(severity, when & open, subject.name.site, message(subject))
+        };
+        suspects.push(own(Severity::Warning, missing - used));
+        for absence in &subject.absences {
+            let account = &absence.account.meta;
+            let shared = Suspect::new(
+                Severity::Error,
+                absence.when & used,
+                account.name.site,
+                message(subject),
+            );
+            suspects.push(shared.see(subject.name.site, "binds the account"));
+            // A subject that is left over from a component that is off does no harm yet.
+            let alone = absence.when - used;
+            suspects.push(
+                own(Severity::Error, alone & account.when).see(account.name.site, "the account"),
+            );
+            suspects.push(own(Severity::Warning, alone).see(account.name.site, "the account"));
+        }
+    }
+    suspects
+}
+
+/// Where the name is made from the release's, and yet no template ever creates it, or none does and
+/// the user has no way to name another.
+fn never_created(context: &Context, reference: &Reference) -> Cond {
+    let names = reference.name.words.iter();
+    let generated = names.filter(|name| name.text.contains(&context.settings.release));
+    let missing =
+        (Cond::any(generated.map(|name| name.when)) & reference.named) - reference.created;
+    let accounts = context.world.objects.service_accounts.iter().map(|account| &account.meta);
+    let namesakes: Vec<_> =
+        accounts.clone().filter(|it| !it.name.equals(reference.name).is_false()).collect();
+    if namesakes.is_empty() {
+        return missing & Cond::any(accounts.map(|account| account.when));
+    }
+    let mut guards = namesakes.iter().flat_map(|account| context.axes(account.when));
+    let has_a_say = guards.any(|(_, axis)| mentions(axis, &["account", "existing"]))
+        || !context.links().inputs.supplied(reference.name).is_false();
+    if has_a_say { Cond::FALSE } else { missing - reference.absent() }
+}
+
+fn message<'a>(reference: &'a Reference) -> impl Fn(&Configuration) -> String + 'a {
+    move |at| {
+        let account = qualified_name(reference.namespace, reference.name, at);
+        format!(
+            "{} needs ServiceAccount {account}, which is not rendered",
+            title(reference.owner, at)
+        )
+    }
+}

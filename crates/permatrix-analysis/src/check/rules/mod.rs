@@ -1,0 +1,70 @@
+//! One module for each fault rule, and one for all the risks.
+
+mod cluster_resource_in_role;
+mod default_service_account;
+mod duplicate_object;
+mod ignored_toggle;
+mod ineffective_resource_names;
+mod invalid_object;
+mod missing_role;
+mod missing_service_account;
+mod render_failure;
+mod risks;
+mod shadowed_rule;
+mod subject_mismatch;
+mod unbound_role;
+mod unknown_resource;
+mod unknown_verb;
+
+use permatrix_rbac::{RISKS, did_you_mean};
+
+use super::Context;
+use super::suspect::Suspect;
+use crate::{Error, Result};
+
+/// What a finding's id stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rule {
+    pub id: &'static str,
+    pub summary: &'static str,
+    pub explanation: &'static str,
+    pub fix: &'static str,
+}
+
+type Find = for<'a> fn(&'a Context<'a>) -> Vec<Suspect<'a>>;
+
+const FAULTS: &[(Rule, Find)] = &[
+    (missing_role::RULE, missing_role::find),
+    (missing_service_account::RULE, missing_service_account::find),
+    (subject_mismatch::RULE, subject_mismatch::find),
+    (unbound_role::RULE, unbound_role::find),
+    (ignored_toggle::RULE, ignored_toggle::find),
+    (duplicate_object::RULE, duplicate_object::find),
+    (invalid_object::RULE, invalid_object::find),
+    (render_failure::RULE, render_failure::find),
+    (cluster_resource_in_role::RULE, cluster_resource_in_role::find),
+    (unknown_resource::RULE, unknown_resource::find),
+    (unknown_verb::RULE, unknown_verb::find),
+    (ineffective_resource_names::RULE, ineffective_resource_names::find),
+    (shadowed_rule::RULE, shadowed_rule::find),
+    (default_service_account::RULE, default_service_account::find),
+];
+
+/// The faults, and then the risks.
+pub fn rules() -> impl Iterator<Item = Rule> {
+    FAULTS.iter().map(|(rule, _)| *rule).chain(RISKS.iter().map(risks::rule))
+}
+
+pub fn rule(id: &str) -> Result<Rule> {
+    rules().find(|rule| rule.id == id).ok_or_else(|| {
+        Error::invalid(match did_you_mean(id, rules().map(|rule| rule.id)) {
+            Some(meant) => format!("no rule is called {id:?}; did you mean {meant}?"),
+            None => format!("no rule is called {id:?}; `permatrix check --explain` lists them"),
+        })
+    })
+}
+
+pub(super) fn suspects<'a>(context: &'a Context<'a>) -> Vec<(Rule, Vec<Suspect<'a>>)> {
+    let faults = FAULTS.iter().map(|(rule, find)| (*rule, find(context)));
+    faults.chain(risks::find(context)).collect()
+}

@@ -1,0 +1,67 @@
+use permatrix_cond::{Cond, Configuration};
+
+use super::Rule;
+use crate::check::links::Reference;
+use crate::check::suspect::{Suspect, qualified_name, text, title};
+use crate::check::{Context, Severity};
+
+pub(super) const RULE: Rule = Rule {
+    id: "subject-mismatch",
+    summary: "A binding's subject is not the account that the workload runs as",
+    explanation: "The two agree at the defaults, but a custom name or namespace is honoured in one \
+        place only, so the workload gets none of the role's permissions. It is a warning where the \
+        workload runs as an account that the user brings, and where it never names the account \
+        that the chart creates and binds.",
+    fix: "Take the name and the namespace of the subject and of the workload's account from the same helpers.",
+};
+
+pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
+    let links = context.links();
+    let mut suspects = Vec::new();
+    for mismatch in &links.mismatches {
+        let (subject, workload) =
+            (&links.subjects[mismatch.subject], &links.workloads[mismatch.workload]);
+        suspects.push(suspect(
+            Severity::Error,
+            mismatch.when - mismatch.brought,
+            subject,
+            workload,
+        ));
+        suspects.push(suspect(Severity::Warning, mismatch.when, subject, workload));
+    }
+    // With other accounts in use, one that no workload has is probably for someone else.
+    if links.workloads.iter().all(|workload| workload.named.is_false()) {
+        let idle = links.subjects.iter().filter(|subject| !subject.created.is_false());
+        for (subject, workload) in
+            idle.flat_map(|it| links.workloads.first().map(|first| (it, first)))
+        {
+            suspects.push(suspect(
+                Severity::Warning,
+                subject.created & workload.when,
+                subject,
+                workload,
+            ));
+        }
+    }
+    suspects
+}
+
+fn suspect<'a>(
+    severity: Severity,
+    when: Cond,
+    subject: &'a Reference,
+    workload: &'a Reference,
+) -> Suspect<'a> {
+    let message = move |at: &Configuration| {
+        let account = Some(text(workload.name, at)).filter(|name| !name.is_empty());
+        format!(
+            "{} binds ServiceAccount {}, but {} runs as {}/{}",
+            title(subject.owner, at),
+            qualified_name(subject.namespace, subject.name, at),
+            title(workload.owner, at),
+            text(workload.namespace, at),
+            account.unwrap_or("default"),
+        )
+    };
+    Suspect::new(severity, when, subject.name.site, message).see(workload.name.site, "the workload")
+}

@@ -1,0 +1,171 @@
+use permatrix_cond::Cond;
+use permatrix_rbac::{Catalogue, Policy, Resource, Word, did_you_mean, qualified};
+
+use super::Rule;
+use crate::check::suspect::Suspect;
+use crate::check::{Context, Severity};
+
+pub(super) const RULE: Rule = Rule {
+    id: "unknown-resource",
+    summary: "A rule names a resource or an API group that does not exist",
+    explanation: "Kubernetes accepts any word here, and a wrong group, a version in the group, a \
+        singular or a misspelling silently allows nothing. The groups of Kubernetes, past and \
+        present, and those of the chart's own CRDs are judged; others are not. It is a warning \
+        where it is unclear what was meant, or where the role has that too.",
+    fix: "Use the plural and the group that `kubectl api-resources` shows.",
+};
+
+/// What a rule probably should have said, and whether that is beyond doubt.
+struct Meant {
+    group: String,
+    resource: String,
+    is_certain: bool,
+}
+
+pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
+    let mut suspects = Vec::new();
+    let is_written =
+        |word: &&Word| !word.is_undecided() && !context.links().inputs.is_made_up(word);
+    for policy in context.world.objects.roles.iter().map(|role| &role.policy) {
+        for rule in &policy.rules {
+            for group in &rule.api_groups.words {
+                suspects.extend(judge_group(context.catalogue(), rule, group));
+            }
+            for resource in &rule.resources.words {
+                let found = judge_resource(context.catalogue(), policy, rule, resource);
+                suspects.extend(found.into_iter().filter(|_| is_written(&resource)));
+            }
+        }
+    }
+    suspects
+}
+
+fn judge_group<'a>(
+    catalogue: &Catalogue,
+    rule: &permatrix_rbac::Rule,
+    group: &Word,
+) -> Option<Suspect<'a>> {
+    let typed = &*group.text;
+    if typed == "*" || catalogue.has_group(typed) {
+        return None;
+    }
+    let bare = match typed.split('/').next().unwrap_or_default() {
+        "v1" | "core" => "",
+        bare => bare,
+    };
+    let plurals = rule.resources.words.iter().filter_map(|word| word.text.split('/').next());
+    let homes: Vec<&str> =
+        plurals.flat_map(|it| catalogue.spelled(it)).map(|it| &*it.group).collect();
+    // Only a group without a dot cannot be someone else's.
+    let is_certain = bare != typed || !typed.contains('.');
+    let short_for = || homes.iter().copied().find(|home| home.starts_with(&format!("{typed}.")));
+    let meant = match bare != typed {
+        true => bare,
+        false if is_certain => short_for()
+            .or_else(|| did_you_mean(typed, homes.iter().copied()))
+            .or(homes.first().copied())?,
+        false => short_for().or_else(|| homes.iter().copied().find(|home| is_slip(typed, home)))?,
+    };
+    let is_harmless = rule.api_groups.has(meant).intersects(group.when);
+    let severity = if is_certain && !is_harmless { Severity::Error } else { Severity::Warning };
+    let message = format!("there is no API group {typed:?}; did you mean {meant:?}?");
+    Some(Suspect::saying(severity, group.when, group.site, message))
+}
+
+/// Whether two words differ by no more than a slip of the fingers.
+pub(super) fn is_slip(typed: &str, known: &str) -> bool {
+    let start = typed.bytes().zip(known.bytes()).take_while(|(one, other)| one == other).count();
+    let ends = typed.bytes().skip(start).rev().zip(known.bytes().skip(start).rev());
+    let end = ends.take_while(|(one, other)| one == other).count();
+    typed.len().max(known.len()) - start - end <= 2
+}
+
+fn judge_resource<'a>(
+    catalogue: &Catalogue,
+    policy: &Policy,
+    rule: &permatrix_rbac::Rule,
+    resource: &Word,
+) -> Vec<Suspect<'a>> {
+    let typed = &*resource.text;
+    // A rule is a cross product, so one group that has the resource is enough.
+    let (lacking, others): (Vec<&Word>, Vec<&Word>) =
+        rule.api_groups.words.iter().partition(|group| lacks(catalogue, &group.text, typed));
+    let Some(group) = lacking.first() else { return Vec::new() };
+    let any = |groups: &[&Word]| Cond::any(groups.iter().map(|group| group.when));
+    let when = (resource.when & any(&lacking)) - any(&others);
+    if when.is_false() {
+        return Vec::new();
+    }
+    let groups: Vec<&str> = lacking.iter().map(|group| &*group.text).collect();
+    let shown = qualified(&group.text, typed);
+    let Some(meant) = meant(catalogue, &groups, typed) else {
+        // Another chart may define more resources in a group of this one's.
+        let is_closed = groups.iter().all(|group| Catalogue::kubernetes().has_group(group));
+        let message = format!("there is no resource {shown}");
+        return vec![Suspect::saying(
+            Severity::Warning,
+            when & is_closed.into(),
+            resource.site,
+            message,
+        )];
+    };
+    let has_meant = |it: &permatrix_rbac::Rule| {
+        it.api_groups.has(&meant.group) & it.resources.has(&meant.resource)
+    };
+    let harmless = Cond::any(policy.rules.iter().map(has_meant));
+    let message = format!(
+        "there is no resource {shown}; did you mean {}?",
+        match &*meant.group {
+            "" if !group.text.is_empty() => format!("{} in the core group", meant.resource),
+            group => qualified(group, &meant.resource),
+        }
+    );
+    let suspect =
+        |(severity, when)| Suspect::saying(severity, when, resource.site, message.clone());
+    let certain = (when & meant.is_certain.into()) - harmless;
+    [(Severity::Error, certain), (Severity::Warning, when)].map(suspect).into()
+}
+
+fn lacks(catalogue: &Catalogue, group: &str, typed: &str) -> bool {
+    let (plural, part) = typed.split_once('/').map_or((typed, None), |(it, part)| (it, Some(part)));
+    let has_part = |known: &Resource| match part {
+        // Controllers of custom resources ask about subresources that nothing serves.
+        Some(part) if part == "*" || Catalogue::kubernetes().has_group(group) => {
+            known.subresource(part).is_some()
+        }
+        _ => true,
+    };
+    catalogue.has_group(group)
+        && plural != "*"
+        && !catalogue.get(group, plural).is_some_and(has_part)
+}
+
+fn meant(catalogue: &Catalogue, groups: &[&str], typed: &str) -> Option<Meant> {
+    let (plural, part) = typed.split_once('/').map_or((typed, None), |(it, part)| (it, Some(part)));
+    let suggest = |known: &Resource, part: Option<&str>, is_certain| Meant {
+        group: known.group.clone(),
+        resource: [&*known.plural].into_iter().chain(part).collect::<Vec<_>>().join("/"),
+        is_certain,
+    };
+    if let Some((known, part)) = groups.iter().find_map(|it| catalogue.get(it, plural)).zip(part) {
+        let parts = || known.subresources.keys().map(String::as_str);
+        // `pods/*` is no wildcard.
+        let meant = if part == "*" { parts().next() } else { did_you_mean(part, parts()) }?;
+        return Some(suggest(known, Some(meant), is_slip(part, meant)));
+    }
+    let is_closed = groups.iter().all(|group| Catalogue::kubernetes().has_group(group));
+    let last_word = plural.rsplit('.').next().unwrap_or(plural);
+    let first_word = plural.split('.').next().unwrap_or(plural);
+    let spelled: Vec<&Resource> =
+        [plural, last_word, first_word].iter().flat_map(|it| catalogue.spelled(it)).collect();
+    let is_listed = |known: &&&Resource| groups.contains(&&*known.group);
+    if let Some(known) = spelled.iter().find(is_listed) {
+        return Some(suggest(known, part, true));
+    }
+    if let Some(known) = spelled.first() {
+        return Some(suggest(known, part, is_closed));
+    }
+    let closest = groups.iter().find_map(|group| catalogue.closest(plural, Some(group)))?;
+    let is_certain = is_slip(&plural.to_lowercase(), &closest.plural);
+    (is_certain || is_closed).then(|| suggest(closest, part, is_certain))
+}

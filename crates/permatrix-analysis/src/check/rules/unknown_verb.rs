@@ -1,0 +1,67 @@
+use permatrix_cond::Cond;
+use permatrix_rbac::{Catalogue, Word};
+
+use super::Rule;
+use super::unknown_resource::is_slip;
+use crate::check::suspect::Suspect;
+use crate::check::{Context, Severity};
+
+pub(super) const RULE: Rule = Rule {
+    id: "unknown-verb",
+    summary: "A rule has a verb that Kubernetes never asks about",
+    explanation: "Any word is accepted as a verb, and a misspelt or capitalised one allows nothing. It \
+        is an error if the rule is about Kubernetes' own resources and lacks the verb that was \
+        meant. Other groups may have verbs of their own, so only likely slips are reported there.",
+    fix: "Use get, list, watch, create, update, patch, delete or deletecollection.",
+};
+
+const ORDINARY: [&str; 8] =
+    ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
+#[rustfmt::skip]
+const SPECIAL: [&str; 11] = [
+    "*", "bind", "escalate", "impersonate", "approve", "sign", "attest", "use", "proxy",
+    "request-serviceaccounts-token-audience", "unsafe-delete-ignore-read-errors",
+];
+/// Words from HTTP and kubectl, with the verbs that they come down to.
+#[rustfmt::skip]
+const BORROWED: [(&str, &str); 8] = [
+    ("post", "create"), ("put", "update"), ("read", "get"), ("write", "update"), ("describe", "get"),
+    ("edit", "patch"), ("apply", "patch"), ("exec", "create"),
+];
+
+pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
+    let mut suspects = Vec::new();
+    for rule in context.world.objects.roles.iter().flat_map(|role| &role.policy.rules) {
+        for verb in rule.verbs.words.iter().filter(|verb| is_unknown(context, verb)) {
+            let typed = verb.text.to_lowercase();
+            let slip = ORDINARY
+                .into_iter()
+                .find(|it| *it == typed || typed.len() > 3 && is_slip(&typed, it));
+            let borrowed = BORROWED.iter().find(|(word, _)| *word == typed).map(|(_, verb)| *verb);
+            let groups = rule.api_groups.words.iter();
+            let foreign = groups.filter(|group| !Catalogue::kubernetes().has_group(&group.text));
+            // On a URL the verb is an HTTP method.
+            let when = verb.when & rule.resources.present();
+            let judged = when - Cond::any(foreign.map(|group| group.when));
+            let (message, certain) = match borrowed.or(slip) {
+                Some(meant) => {
+                    let message =
+                        format!("there is no verb {:?}; did you mean {meant}?", verb.text);
+                    (message, judged - rule.verbs.has(meant) - rule.verbs.has("*"))
+                }
+                None => (format!("there is no verb {:?}", verb.text), Cond::FALSE),
+            };
+            let likely = if slip.is_some() && borrowed.is_none() { when } else { judged };
+            for (severity, when) in [(Severity::Error, certain), (Severity::Warning, likely)] {
+                suspects.push(Suspect::saying(severity, when, verb.site, message.clone()));
+            }
+        }
+    }
+    suspects
+}
+
+fn is_unknown(context: &Context, verb: &Word) -> bool {
+    let text = &*verb.text;
+    let is_known = ORDINARY.contains(&text) || SPECIAL.contains(&text) || text.contains(':');
+    !is_known && !verb.is_undecided() && !context.links().inputs.is_made_up(verb)
+}

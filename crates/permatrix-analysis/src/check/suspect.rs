@@ -1,0 +1,74 @@
+//! What a rule hands in.
+
+use permatrix_cond::{Cond, Configuration};
+use permatrix_rbac::{Field, Meta, UNDECIDED};
+use permatrix_value::Site;
+
+use super::{Rating, Severity};
+
+/// A fault or risk that no configuration has been shown to have yet.
+///
+/// The suspects of a rule that share a line and a cause become one finding, of the highest severity
+/// that can be shown.
+pub(super) struct Suspect<'a> {
+    pub severity: Severity,
+    pub when: Cond,
+    pub site: Site,
+    /// Tells findings on one line apart. It is part of the fingerprint, so it holds no line number.
+    pub cause: String,
+    pub related: Vec<(Site, &'static str)>,
+    /// Names depend on the configuration, so the message waits for the witness.
+    pub message: Box<dyn Fn(&Configuration) -> String + 'a>,
+    /// More to the point than the rule's own.
+    pub fix: Option<String>,
+    pub risk: Option<Rating>,
+    /// The index among the world's failures, if the fault is that the chart does not render.
+    pub failure: Option<usize>,
+}
+
+impl<'a> Suspect<'a> {
+    pub fn new(
+        severity: Severity,
+        when: Cond,
+        site: Site,
+        message: impl Fn(&Configuration) -> String + 'a,
+    ) -> Suspect<'a> {
+        let (cause, related, fix, risk, failure) = Default::default();
+        let message = Box::new(message);
+        Suspect { severity, when, site, cause, related, message, fix, risk, failure }
+    }
+
+    /// One whose message is the same in every configuration, and serves as its cause.
+    pub fn saying(severity: Severity, when: Cond, site: Site, message: String) -> Suspect<'a> {
+        let cause = message.clone();
+        Suspect::new(severity, when, site, move |_| message.clone()).because(cause)
+    }
+
+    pub fn because(self, cause: impl Into<String>) -> Suspect<'a> {
+        Suspect { cause: cause.into(), ..self }
+    }
+
+    pub fn see(mut self, site: Site, label: &'static str) -> Suspect<'a> {
+        self.related.push((site, label));
+        self
+    }
+}
+
+/// What a string reads in one configuration.
+pub(super) fn text<'a>(field: &'a Field, at: &Configuration) -> &'a str {
+    let word = field.words.iter().find(|word| word.when.holds(at));
+    word.map_or("", |word| if word.is_undecided() { UNDECIDED } else { &word.text })
+}
+
+/// `namespace/name`, or the name alone where there is no namespace.
+pub(super) fn qualified_name(namespace: &Field, name: &Field, at: &Configuration) -> String {
+    match text(namespace, at) {
+        "" => text(name, at).to_owned(),
+        namespace => format!("{namespace}/{}", text(name, at)),
+    }
+}
+
+/// `RoleBinding apps/reader`
+pub(super) fn title(meta: &Meta, at: &Configuration) -> String {
+    format!("{} {}", meta.kind.text, qualified_name(&meta.namespace, &meta.name, at))
+}

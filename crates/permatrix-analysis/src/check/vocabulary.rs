@@ -1,0 +1,43 @@
+//! The resources that a chart's rules can mean: Kubernetes' own, and those of the chart's CRDs.
+
+use permatrix_chart::Chart;
+use permatrix_cond::Cond;
+use permatrix_rbac::{Catalogue, Objects, ReadOptions};
+use permatrix_value::{FileId, Str};
+
+use crate::{Source, World};
+
+pub(super) fn catalogue(source: &Source, world: &World) -> Catalogue {
+    let mut unrendered = Objects::new(ReadOptions { crds: true, ..ReadOptions::new("") });
+    let mut charts: Vec<&Chart> = match source {
+        Source::Chart(chart) => vec![chart],
+        Source::Manifests(_) => Vec::new(),
+    };
+    while let Some(chart) = charts.pop() {
+        charts.extend(&chart.subcharts);
+        for (_, text) in chart.crds() {
+            // Helm does not read these files either until it installs them.
+            let documents = permatrix_yaml::parse(&without_schemas(text), FileId::default());
+            documents.iter().flatten().for_each(|it| unrendered.add_node(it, Cond::TRUE));
+        }
+    }
+    let mut catalogue = Catalogue::kubernetes().clone();
+    let crds = world.objects.crds.iter().chain(&unrendered.crds);
+    crds.flat_map(|crd| crd.resources()).for_each(|resource| catalogue.add(resource));
+    catalogue
+}
+
+/// Drops the lines beneath `openAPIV3Schema`, which run to megabytes and name no resource.
+fn without_schemas(text: &Str) -> Str {
+    let (mut kept, mut schema_depth) = (Vec::new(), usize::MAX);
+    for line in text.split_inclusive(|&byte| byte == b'\n') {
+        let content = line.trim_ascii_start();
+        let depth = line.len() - content.len();
+        if !content.is_empty() && depth <= schema_depth {
+            schema_depth =
+                if content.starts_with(b"openAPIV3Schema:") { depth } else { usize::MAX };
+            kept.extend_from_slice(line);
+        }
+    }
+    kept.into()
+}

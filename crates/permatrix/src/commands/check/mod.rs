@@ -1,0 +1,109 @@
+mod explain;
+mod github;
+mod paths;
+mod report;
+mod sarif;
+mod terminal;
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use permatrix_analysis::Side;
+use permatrix_analysis::check::{Config, Severity, check};
+
+use super::Outcome;
+use crate::args::{SourceArgs, VaryArgs};
+use crate::error::Result;
+use crate::output::{self, Format};
+use paths::Paths;
+use report::Findings;
+
+/// Find the values under which the RBAC is broken or dangerous
+#[derive(clap::Args)]
+#[command(
+    mut_arg("chart", |chart| chart.required(false).required_unless_present("explain").default_value_if("explain", clap::builder::ArgPredicate::IsPresent, ".")),
+    after_help = "\
+Examples:
+  permatrix check ./chart
+  permatrix check ./chart --fail-on warning --format sarif > permatrix.sarif
+  permatrix check --explain missing-role"
+)]
+pub struct Args {
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    format: CheckFormat,
+    /// Exit with status 1 if a finding is at least this severe
+    #[arg(long, value_enum, value_name = "SEVERITY", default_value_t)]
+    fail_on: Gate,
+    /// Read this file instead of the permatrix.yaml beside Chart.yaml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Explain a rule, or list them all, and check nothing
+    #[arg(long, value_name = "ID")]
+    explain: Option<Option<String>>,
+    #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten)]
+    vary: VaryArgs,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum CheckFormat {
+    #[default]
+    Table,
+    #[value(alias = "md")]
+    Markdown,
+    Json,
+    Yaml,
+    /// SARIF 2.1.0
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Gate {
+    #[default]
+    Error,
+    Warning,
+    Note,
+    Never,
+}
+
+impl Gate {
+    fn stops(self, severity: Severity) -> bool {
+        match self {
+            Gate::Error => severity >= Severity::Error,
+            Gate::Warning => severity >= Severity::Warning,
+            Gate::Note => true,
+            Gate::Never => false,
+        }
+    }
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    if let Some(id) = &args.explain {
+        explain::print(id.as_deref())?;
+        return Ok(Outcome::Passed);
+    }
+    let (source, values) = (args.source.load()?, args.source.helm.user_values()?);
+    let options = args.vary.options(args.source.settings())?;
+    let config = match &args.config {
+        Some(file) => Config::load(file)?,
+        None => Config::beside(&args.source.chart)?,
+    };
+    let verdict = check(Side { source: &source, values: &values }, &options, &config)?;
+    let known = None;
+
+    let (report, paths) = (Findings { verdict: &verdict, known }, Paths::new(&args.source.chart));
+    match args.format {
+        CheckFormat::Table => Format::Table.print(&report)?,
+        CheckFormat::Markdown => Format::Markdown.print(&report)?,
+        CheckFormat::Json => Format::Json.print(&report)?,
+        CheckFormat::Yaml => Format::Yaml.print(&report)?,
+        CheckFormat::Sarif => output::print(sarif::log(&verdict, &paths)?)?,
+        CheckFormat::Github => output::print(github::annotations(&report, &paths))?,
+    }
+    let trips = verdict.findings.iter().any(|finding| args.fail_on.stops(finding.severity));
+    Ok(if trips { Outcome::GateTripped } else { Outcome::Passed })
+}

@@ -1,0 +1,35 @@
+//! Files as CI systems want them: named from the working directory.
+
+use std::env;
+use std::path::{Component, Path, PathBuf};
+
+use permatrix_analysis::Location;
+
+pub struct Paths {
+    chart: PathBuf,
+}
+
+impl Paths {
+    pub fn new(chart: &Path) -> Paths {
+        let resolved = chart.canonicalize().ok().zip(env::current_dir().ok());
+        let below = resolved.and_then(|(chart, here)| Some(chart.strip_prefix(here).ok()?.into()));
+        Paths { chart: below.unwrap_or_else(|| chart.to_owned()) }
+    }
+
+    /// The file on disk and the line. A file in an archive becomes the archive, with line 0.
+    pub fn locate(&self, location: &Location) -> Location {
+        let (file, line) = if !self.chart.join(".").is_dir() {
+            let is_packed = Path::new(&location.file).file_name() != self.chart.file_name();
+            (self.chart.clone(), if is_packed { 0 } else { location.line })
+        } else {
+            let path = self.chart.join(&location.file);
+            match path.ancestors().find(|it| it.exists()).filter(|it| *it != path) {
+                Some(holder) if holder.is_file() => (holder.to_owned(), 0),
+                Some(_) => (self.chart.join("Chart.yaml"), 0),
+                None => (path, location.line),
+            }
+        };
+        let file: PathBuf = file.components().filter(|part| *part != Component::CurDir).collect();
+        Location { file: file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), line }
+    }
+}

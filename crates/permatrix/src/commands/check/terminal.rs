@@ -1,0 +1,64 @@
+//! Faults with their excerpts, and then a table of the risks.
+
+use permatrix_analysis::check::{Finding, Place, Severity};
+
+use super::report::{Findings, condition, level};
+use crate::output::{Terminal, Tone, shell_line};
+
+/// One cause can show on dozens of lines. JSON has them all.
+const MAX_RELATED: usize = 4;
+
+pub fn write(report: &Findings, terminal: &mut Terminal) {
+    for finding in report.faults() {
+        fault(finding, terminal);
+        terminal.gap();
+    }
+    if report.risks().next().is_some() {
+        terminal.line(Tone::Strong.on("Risks"));
+        let rows = report.risks().map(|finding| {
+            vec![
+                tone(finding.severity).on(level(finding)),
+                Tone::Plain.on(finding.rule),
+                Tone::Plain.on(&finding.message),
+                Tone::Plain.on(condition(finding)),
+                Tone::Faint.on(finding.place.location.to_string()),
+            ]
+        });
+        terminal.table(&["level", "risk", "what", "when", "source"], rows);
+        terminal.gap();
+    }
+    for doubt in &report.verdict.undecided {
+        terminal.line(Tone::Plain.on(format!("undecided: {}: {}", doubt.location, doubt.reason)));
+    }
+    terminal.line(Tone::Plain.on(report.summary()));
+}
+
+fn tone(severity: Severity) -> Tone {
+    match severity {
+        Severity::Error => Tone::Bad,
+        Severity::Warning => Tone::Strong,
+        Severity::Note => Tone::Plain,
+    }
+}
+
+fn fault(finding: &Finding, terminal: &mut Terminal) {
+    let Finding { severity, rule, message, related, .. } = finding;
+    terminal.line(tone(*severity).on(format!("{severity}[{rule}]: {message}")));
+    let row = |name: &str, text: &str| vec![Tone::Faint.on(name), Tone::Plain.on(text)];
+    let excerpt = |name: &str, place: &Place| {
+        let heading = format!("{}  {}", place.location, place.label);
+        let line = place.excerpt.trim().replace('\t', " ");
+        [row(name, &heading), row("", &format!("| {line}"))]
+    };
+    let mut rows = Vec::from(excerpt("at", &finding.place));
+    rows.extend(related.iter().take(MAX_RELATED).flat_map(|place| excerpt("see", place)));
+    if related.len() > MAX_RELATED {
+        rows.push(row("see", &format!("{} more", related.len() - MAX_RELATED)));
+    }
+    rows.push(row("when", &condition(finding)));
+    if !finding.witness.is_empty() {
+        rows.push(row("reproduce", &shell_line(&finding.witness)));
+    }
+    rows.push(row("fix", &finding.fix));
+    terminal.table(&[], rows);
+}
