@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use permatrix_template::{
-    Failure, FailureKind, Frame, Library, Machine, Options, ParsedFile, Record, SyntaxError,
+    Attention, Failure, FailureKind, Frame, Library, Machine, Options, ParsedFile, Record,
+    SyntaxError,
 };
 use permatrix_value::{Cond, FileId, Helm, Map, MapKind, Str, Text, Value};
 use rustc_hash::FxHashMap;
@@ -153,7 +154,7 @@ impl<'c> Engine<'c> {
         let mut machine = Machine::new(&library, options, None);
         let mut files = Vec::with_capacity(steps.len());
         for step in &steps {
-            let text = machine.run(&step.name, step.root(&roots), Cond::TRUE, true);
+            let text = machine.run(&step.name, step.root(&roots), Cond::TRUE, &Attention::All);
             if let Some(failure) = machine.failures().first() {
                 return Err(explain(failure));
             }

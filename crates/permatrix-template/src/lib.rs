@@ -4,6 +4,7 @@
 //! there, and guards each assignment and each piece of output. With plain values the condition stays
 //! true, and that is ordinary rendering.
 
+mod changes;
 mod failure;
 mod guarded;
 mod library;
@@ -11,9 +12,11 @@ mod machine;
 mod probe;
 mod syntax;
 
+pub use changes::{ChangeFinder, SharedChange, Spots};
 pub use failure::{Doubt, Failure, FailureKind, Frame};
 pub use library::Library;
-pub use machine::{Guard, GuardKind, MAX_NESTING, MAX_STEPS, MAX_WORK, Machine, Options, Record};
+pub use machine::{
+    Attention, Guard, GuardKind, MAX_NESTING, MAX_STEPS, MAX_WORK, Machine, Options, Record,
+};
 pub use probe::{Probe, Shape, Step, Usage};
-pub use syntax::changes::SharedChange;
 pub use syntax::{ParsedFile, SyntaxError};

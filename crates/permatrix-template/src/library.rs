@@ -4,8 +4,6 @@ use permatrix_value::{Cond, FileId, Str};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::syntax::ast::Template;
-use crate::syntax::changes::{SharedChange, shared_changes};
 use crate::syntax::{Definition, ParsedFile};
 
 /// The definitions of one name, under disjoint conditions.
@@ -43,29 +41,17 @@ impl Library {
         self.templates.get(name)
     }
 
-    /// A template and every one that it names, directly or through others.
-    fn reachable(&self, name: &Str) -> Vec<&Template> {
-        let (mut pending, mut seen, mut found) = (vec![name], FxHashSet::default(), Vec::new());
+    /// The source text of a template and of every one that it names, directly or through others.
+    pub fn reachable_sources(&self, name: &Str) -> Vec<Str> {
+        let (mut pending, mut seen, mut sources) = (vec![name], FxHashSet::default(), Vec::new());
         while let Some(name) = pending.pop() {
             for (_, definition) in
                 self.get(name).filter(|_| seen.insert(name)).into_iter().flatten()
             {
-                found.push(&*definition.template);
+                sources.push(definition.template.source.clone());
                 pending.extend(&definition.template.calls);
             }
         }
-        found
-    }
-
-    /// The source text of a template and of those that it names.
-    pub fn reachable_sources(&self, name: &Str) -> Vec<Str> {
-        self.reachable(name).into_iter().map(|template| template.source.clone()).collect()
-    }
-
-    /// What a template, or one that it names, may change for the files after it.
-    pub fn shared_changes(&self, name: &Str) -> Vec<SharedChange> {
-        let changes =
-            |template: &Template| template.changes.get_or_init(|| shared_changes(template)).clone();
-        self.reachable(name).into_iter().flat_map(changes).collect()
+        sources
     }
 }

@@ -69,6 +69,12 @@ impl Planner<'_> {
                     planned.axes.push(Axis::yes_or_no(Input::Upgrade, false));
                 }
                 origins::UPGRADE => {}
+                // A key that was computed from a placeholder is no input that anyone has.
+                _ if knowledge
+                    .origins
+                    .last_keys(origin)
+                    .iter()
+                    .any(|key| knowledge.words.appear_in(&key.text())) => {}
                 _ if self.is_tested(origin) => self.value(origin, &mut planned),
                 _ => {}
             }

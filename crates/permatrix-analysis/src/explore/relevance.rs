@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use memchr::memmem;
 use permatrix_chart::Program;
 use permatrix_chart::manifests::is_manifest_file;
-use permatrix_template::SharedChange;
+use permatrix_template::{Attention, ChangeFinder, SharedChange, Spots};
 use permatrix_value::{Piece, Str, Text};
 use rustc_hash::FxHashSet;
 
@@ -34,15 +34,16 @@ fn has(text: &[u8], word: &str) -> bool {
     memmem::find(text, word.as_bytes()).is_some()
 }
 
-/// Whether each file is watched, by its template name.
-pub(super) type Watched = BTreeMap<Str, bool>;
+/// The attention that each file gets, by its template name.
+pub(super) type Watched = BTreeMap<Str, Attention>;
 
-/// Adds the files that are not in `watched` yet.
+/// Gives a file with RBAC full attention, and in the others picks the changes that such a file may read.
 pub(super) fn choose(program: &Program, breadth: Breadth, watched: &mut Watched) {
     if program.steps.iter().all(|step| watched.contains_key(&step.name)) {
         return;
     }
     let mut read_later: Vec<Str> = Vec::new();
+    let mut finder = ChangeFinder::new(&program.library);
     let mut seen = FxHashSet::default();
     for step in program.steps.iter().rev() {
         let sources = program.library.reachable_sources(&step.name);
@@ -62,11 +63,19 @@ pub(super) fn choose(program: &Program, breadth: Breadth, watched: &mut Watched)
             (Some(word), None) | (None, Some(word)) => is_read(word),
             (None, None) => !read_later.is_empty(),
         };
-        let is_watched = watched.entry(step.name.clone()).or_default();
-        *is_watched = *is_watched
-            || is_manifest_file(&step.name.text()) && may_hold_rbac(&sources, breadth)
-            || program.library.shared_changes(&step.name).iter().any(matters);
-        if *is_watched {
+        let attention =
+            watched.entry(step.name.clone()).or_insert(Attention::Only(Spots::default()));
+        if is_manifest_file(&step.name.text()) && may_hold_rbac(&sources, breadth) {
+            *attention = Attention::All;
+        }
+        if let Attention::Only(spots) = attention {
+            let changes = finder.changes(&step.name);
+            changes
+                .iter()
+                .filter(|(change, _)| matters(change))
+                .for_each(|(_, more)| spots.add(more));
+        }
+        if *attention != Attention::Only(Spots::default()) {
             read_later.extend(sources.into_iter().filter(|source| seen.insert(source.clone())));
         }
     }

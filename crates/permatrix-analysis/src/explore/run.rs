@@ -6,7 +6,7 @@ use permatrix_chart::manifests::{is_dropped_hook, is_manifest_file};
 use permatrix_chart::{SourceFile, Sources};
 use permatrix_cond::{Cond, within_budget};
 use permatrix_rbac::{Field, Grants, Objects, ReadOptions, resolve};
-use permatrix_template::{Failure, FailureKind, Frame, Machine, Record, Shape};
+use permatrix_template::{Attention, Failure, FailureKind, Frame, Machine, Record, Shape, Spots};
 use permatrix_value::{FileId, Origin, Site, Str, Text};
 use permatrix_yaml::{Document, Node, documents};
 
@@ -57,13 +57,14 @@ impl Stage<'_> {
         relevance::choose(&program, options.breadth, watched);
         let mut files = Vec::new();
         for step in &program.steps {
-            let is_watched = watched[&step.name];
+            let attention = &watched[&step.name];
+            let is_watched = *attention != Attention::Only(Spots::default());
             // After a guess the run only serves discovery, to which these files add little.
             if !is_watched && options.breadth == Breadth::Permissions && survey.has_guessed() {
                 continue;
             }
             let when = enabled[step.instance];
-            let text = machine.run(&step.name, step.root(&roots), when, is_watched);
+            let text = machine.run(&step.name, step.root(&roots), when, attention);
             files.extend(
                 text.filter(|_| is_manifest_file(&step.name.text()))
                     .map(|text| (step.name.clone(), when, text)),
@@ -139,7 +140,9 @@ impl Run {
         });
         self.manifests.iter().for_each(|document| objects.add_node(document, Cond::TRUE));
         let is_needed = |name: &Str, text: &Text| {
-            watched[name] || options.breadth == Breadth::Workloads || shows_rbac(text)
+            watched[name] == Attention::All
+                || options.breadth == Breadth::Workloads
+                || shows_rbac(text)
         };
         let (needed, others): (Vec<_>, Vec<_>) =
             self.files.iter().partition(|(name, _, text)| is_needed(name, text));
@@ -151,7 +154,7 @@ impl Run {
                 read.push(document);
             }
             if objects.roles.len() + objects.bindings.len() > before {
-                watched.insert(name.clone(), true);
+                watched.insert(name.clone(), Attention::All);
             }
         }
         let unread = others.into_iter().map(|(_, when, text)| (*when, text.clone())).collect();
@@ -160,9 +163,16 @@ impl Run {
         }
         let grants = resolve(&objects);
         let open_inputs = open_inputs(&objects, &grants, knowledge);
-        let undecided = undecided(&grants, &self.record, &self.failures);
         let Run { failures, sources, record, .. } = self;
-        let world = World { objects, grants, failures, open_inputs, undecided, sources, record };
+        let world = World {
+            objects,
+            grants,
+            failures,
+            open_inputs,
+            undecided: Vec::new(),
+            sources,
+            record,
+        };
         knowledge.obstacles.extend(obstacles(&world));
         Ok(Reading { world, read, unread })
     }
@@ -199,6 +209,7 @@ impl Reading {
                 ..Failure::new(error.when, FailureKind::Crash, message, frames)
             });
         }
+        world.undecided = undecided(&world.grants, &world.record, &world.failures);
         world
     }
 }
@@ -317,11 +328,7 @@ fn undecided(grants: &Grants, record: &Record, failures: &[Failure]) -> Vec<Unde
             .iter()
             .map(|failure| failure.when.surely())
             .filter(|fails| fails.intersects(when));
-        let when =
-            overlapping.fold(
-                when.possibly(),
-                |left, fails| if left.implies(fails) { Cond::FALSE } else { left },
-            );
+        let when = overlapping.fold(when.possibly(), |left, fails| left - fails);
         if !when.is_false() {
             distinct
                 .entry((site.file, site.line, reason.clone()))

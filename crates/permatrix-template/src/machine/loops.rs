@@ -20,6 +20,7 @@ impl Machine<'_> {
             machine.move_to(block.test.at);
             let site = machine.site();
             let turns = machine.turns(collection, block.test.targets.len())?;
+            machine.attend(&block.test);
             let outer = (
                 replace(&mut machine.skipping, Cond::FALSE),
                 replace(&mut machine.broken, Cond::FALSE),

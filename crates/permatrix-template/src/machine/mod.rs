@@ -21,7 +21,7 @@ pub(crate) use callee::Callee;
 pub(crate) use statement::wrap_nil;
 
 use crate::syntax::ast::Position;
-use crate::{Doubt, Failure, FailureKind, Frame, Library, Probe};
+use crate::{Doubt, Failure, FailureKind, Frame, Library, Probe, Spots};
 use dependencies::{Bundle, Dependencies};
 
 /// The most statements, calls and loop turns in one render.
@@ -41,6 +41,15 @@ pub struct Options {
     /// The [`effort`](permatrix_cond::effort) that an `include` may take in an unwatched file. Beyond it,
     /// its result is undecided.
     pub patience: Option<usize>,
+}
+
+/// Which uses of inputs in a file the probe hears of, apart from those that it asks for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Attention {
+    /// The file is watched.
+    All,
+    /// Those on which these statements depend.
+    Only(Spots),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,6 +131,7 @@ pub struct Machine<'a> {
     include_depths: FxHashMap<Str, usize>,
 
     watched: bool,
+    spots: Spots,
     patience: Option<usize>,
     /// The effort at which the outermost running `include` is abandoned.
     deadline: Option<usize>,
@@ -161,6 +171,7 @@ impl<'a> Machine<'a> {
             trail: Trail::default(),
             include_depths: FxHashMap::default(),
             watched: true,
+            spots: Spots::default(),
             patience: options.patience,
             deadline: None,
             dependencies: Dependencies::default(),
@@ -173,11 +184,16 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs one file in the configurations `when`. `None` if all of them fail; see [`Machine::failures`].
-    ///
-    /// In a file that is not `watched`, the probe hears only of the uses that it wants, and of
-    /// those that lead to a failure.
-    pub fn run(&mut self, name: &Str, root: Value, when: Cond, watched: bool) -> Option<Text> {
-        (self.context, self.local, self.watched) = (when, when, watched);
+    pub fn run(
+        &mut self,
+        name: &Str,
+        root: Value,
+        when: Cond,
+        attention: &Attention,
+    ) -> Option<Text> {
+        (self.context, self.local, self.watched) = (when, when, *attention == Attention::All);
+        self.spots =
+            if let Attention::Only(spots) = attention { spots.clone() } else { Spots::default() };
         self.dependencies = Dependencies::default();
         let outcome = self.invoke(name, root);
         let pieces = std::mem::take(&mut self.output);
@@ -233,7 +249,7 @@ impl<'a> Machine<'a> {
 
     /// Notes that something was not run, so that its exits are missing.
     pub(crate) fn give_up(&mut self, why: &Undecided) {
-        if self.watched {
+        if self.watched || !self.spots.is_empty() {
             let doubt = Doubt {
                 when: self.context,
                 outcome: None,

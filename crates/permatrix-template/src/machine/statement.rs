@@ -30,6 +30,7 @@ impl Machine<'_> {
             Node::Text { text, line } => self.write_source(text, *line),
             Node::Action(pipeline) => {
                 let value = self.pipeline(pipeline, dot)?;
+                self.attend(pipeline);
                 self.move_to(pipeline.at);
                 if pipeline.targets.is_empty() { self.print(&value) } else { Ok(()) }
             }
@@ -58,6 +59,7 @@ impl Machine<'_> {
         let value = self.pipeline(&block.test, dot)?;
         self.move_to(block.test.at);
         let (truth, site) = (self.test(&value), self.site());
+        self.attend(&block.test);
         let then = self.under(truth, |machine| {
             let inner = rebinds_dot.then(|| value.within(machine.context));
             machine.guarded(GuardKind::Then, site, |machine| {

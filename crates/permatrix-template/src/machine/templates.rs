@@ -178,7 +178,9 @@ pub(super) fn include(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Valu
             )));
         }
         *depth += 1;
-        let patience = machine.patience.filter(|_| !machine.watched && machine.deadline.is_none());
+        let patience = machine
+            .patience
+            .filter(|_| !machine.watched && machine.spots.is_empty() && machine.deadline.is_none());
         machine.deadline =
             machine.deadline.or(patience.map(|patience| permatrix_cond::effort() + patience));
         let pieces = machine.capture(|machine| machine.call_template(name, dot.clone()));

@@ -3,6 +3,7 @@
 use permatrix_value::{Cond, Map, Origin, Str, Value};
 
 use super::Machine;
+use crate::syntax::ast::Pipeline;
 use crate::{Failure, Shape, Step, Usage};
 
 impl Machine<'_> {
@@ -56,6 +57,13 @@ impl Machine<'_> {
             self.dependencies.report(|origin, usage| probe.adopt(origin, usage));
         }
         is_sought
+    }
+
+    /// After a statement's own pipeline has run, and been tested.
+    pub(super) fn attend(&mut self, statement: &Pipeline) {
+        if let Some(probe) = self.probe.filter(|_| self.spots.has(statement)) {
+            self.dependencies.report(|origin, usage| probe.adopt(origin, usage));
+        }
     }
 
     pub(crate) fn note_change(&mut self, map: &Map, key: &Str) {

@@ -1,9 +1,7 @@
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use permatrix_value::Str;
 
-use super::changes::SharedChange;
 use crate::machine::Callee;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,7 +19,6 @@ pub(crate) struct Template {
     pub source: Str,
     /// The templates that it names in `include` and `template`.
     pub calls: Vec<Str>,
-    pub changes: OnceLock<Vec<SharedChange>>,
 }
 
 impl Template {

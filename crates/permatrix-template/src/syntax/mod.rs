@@ -1,7 +1,6 @@
 //! From template text to a tree.
 
 pub(crate) mod ast;
-pub(crate) mod changes;
 mod lexer;
 mod literal;
 mod parser;

@@ -128,7 +128,7 @@ impl Parser<'_> {
             nodes,
             slots,
             calls,
-            changes: Default::default(),
+
             source: self.source.slice(start..self.peek().span.start),
         }))
     }

@@ -1,0 +1,323 @@
+//! Finds, without running a template, the changes that it may make to maps that other files can see.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use permatrix_value::Str;
+use rustc_hash::FxHashMap;
+
+use crate::Library;
+use crate::syntax::ast::{Command, Node, Operand, Pipeline, Variable};
+
+/// How deep includes are followed, and how deep dictionaries are told apart.
+const MAX_CALL_DEPTH: usize = 40;
+const MAX_DICT_DEPTH: usize = 3;
+/// How many different arguments one template is followed with.
+const MAX_ARGUMENTS: usize = 64;
+
+/// A call of `set`, `unset` or a `merge`, as far as the source tells.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SharedChange {
+    /// The last field on the way to the changed map.
+    pub map: Option<Str>,
+    pub key: Option<Str>,
+}
+
+/// Where a value comes from.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Source {
+    /// Made by this file, with all that it holds.
+    Own,
+    /// A map made by this file, and those of its entries that are not.
+    Dict(Rc<BTreeMap<Str, Source>>),
+    /// A map made by this file, which may hold anything.
+    Shell,
+    /// Found under this field, or anywhere.
+    Shared(Option<Str>),
+}
+
+const ANYWHERE: Source = Source::Shared(None);
+
+impl Source {
+    /// Whichever is less private.
+    fn or(self, other: Source) -> Source {
+        let rank = |source: &Source| match source {
+            Source::Own => 0,
+            Source::Dict(entries) => 1 + usize::from(!entries.is_empty()),
+            Source::Shell => 3,
+            Source::Shared(_) => 4,
+        };
+        match (&self, &other) {
+            (Source::Dict(first), Source::Dict(second)) if first != second => {
+                Source::Dict(Rc::new(
+                    second
+                        .iter()
+                        .chain(first.iter())
+                        .map(|(key, entry)| (key.clone(), entry.clone()))
+                        .collect(),
+                ))
+            }
+            _ => std::cmp::max_by_key(other, self, rank),
+        }
+    }
+
+    fn within_depth(self, depth: usize) -> Source {
+        match self {
+            Source::Dict(_) if depth == 0 => Source::Shell,
+            Source::Dict(entries) => {
+                let shallower = |(key, entry): (&Str, &Source)| {
+                    (key.clone(), entry.clone().within_depth(depth - 1))
+                };
+                Source::Dict(Rc::new(entries.iter().map(shallower).collect()))
+            }
+            other => other,
+        }
+    }
+}
+
+/// Statements of a library: changes, and the blocks around them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Spots(BTreeSet<usize>);
+
+fn address(pipeline: &Pipeline) -> usize {
+    std::ptr::from_ref(pipeline).addr()
+}
+
+impl Spots {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn add(&mut self, more: &Spots) {
+        self.0.extend(&more.0);
+    }
+
+    pub(crate) fn has(&self, statement: &Pipeline) -> bool {
+        self.0.contains(&address(statement))
+    }
+}
+
+type Changes = Rc<BTreeMap<SharedChange, Spots>>;
+
+/// Follows templates through their includes. It remembers each, so one finder should serve all files.
+pub struct ChangeFinder<'a> {
+    library: &'a Library,
+    followed: FxHashMap<Str, FxHashMap<Source, Changes>>,
+    /// The shared values that were stored under each key, in any map.
+    stored: FxHashMap<Str, Source>,
+    depth: usize,
+}
+
+struct Walk<'a, 'f> {
+    finder: &'f mut ChangeFinder<'a>,
+    variables: Vec<Source>,
+    changes: BTreeMap<SharedChange, Spots>,
+    /// The open blocks, then the current statement.
+    open: Vec<usize>,
+}
+
+impl<'a> ChangeFinder<'a> {
+    pub fn new(library: &'a Library) -> ChangeFinder<'a> {
+        ChangeFinder {
+            library,
+            followed: FxHashMap::default(),
+            stored: FxHashMap::default(),
+            depth: 0,
+        }
+    }
+
+    /// What a file, or a template that it names, may change for the files after it.
+    pub fn changes(&mut self, file: &Str) -> Changes {
+        self.follow(file, ANYWHERE)
+    }
+
+    fn follow(&mut self, name: &Str, dot: Source) -> Changes {
+        let known = self.followed.entry(name.clone()).or_default();
+        let dot = if known.len() < MAX_ARGUMENTS { dot } else { ANYWHERE };
+        if let Some(changes) = known.get(&dot) {
+            return changes.clone();
+        }
+        if self.depth >= MAX_CALL_DEPTH {
+            return Rc::new([(SharedChange { map: None, key: None }, Spots::default())].into());
+        }
+        // A template that includes itself adds nothing by doing so.
+        known.insert(dot.clone(), Changes::default());
+        self.depth += 1;
+        let mut changes = BTreeMap::new();
+        for (_, definition) in self.library.get(name).into_iter().flatten() {
+            let mut walk = Walk {
+                finder: self,
+                variables: vec![dot.clone(); definition.template.slots],
+                changes,
+                open: Vec::new(),
+            };
+            walk.nodes(&definition.template.nodes, &dot);
+            changes = walk.changes;
+        }
+        self.depth -= 1;
+        self.followed
+            .entry(name.clone())
+            .or_default()
+            .entry(dot)
+            .insert_entry(Rc::new(changes))
+            .get()
+            .clone()
+    }
+}
+
+fn literal(operand: Option<&Operand>) -> Option<&Str> {
+    if let Some(Operand::Str(text)) = operand { Some(text) } else { None }
+}
+
+impl Walk<'_, '_> {
+    fn nodes(&mut self, nodes: &[Node], dot: &Source) {
+        for node in nodes {
+            self.open.push(match node {
+                Node::Action(pipeline) | Node::Template { argument: Some(pipeline), .. } => {
+                    address(pipeline)
+                }
+                Node::If(block) | Node::With(block) | Node::Range(block) => address(&block.test),
+                _ => 0,
+            });
+            match node {
+                Node::Action(pipeline) => drop(self.pipeline(pipeline, dot)),
+                Node::Template { name, argument, .. } => {
+                    let argument = argument
+                        .as_ref()
+                        .map_or(Source::Own, |pipeline| self.pipeline(pipeline, dot));
+                    self.include(name, argument);
+                }
+                Node::If(block) | Node::With(block) | Node::Range(block) => {
+                    let tested = self.pipeline(&block.test, dot);
+                    let inner = match node {
+                        Node::If(_) => dot.clone(),
+                        Node::With(_) => tested,
+                        _ => self.part(tested, None),
+                    };
+                    if matches!(node, Node::Range(_)) {
+                        self.bind(&block.test, &inner);
+                    }
+                    self.nodes(&block.body, &inner);
+                    self.nodes(&block.otherwise, dot);
+                }
+                Node::Text { .. } | Node::Break | Node::Continue => {}
+            }
+            self.open.pop();
+        }
+    }
+
+    fn include(&mut self, name: &Str, argument: Source) {
+        for (change, inner) in self.finder.follow(name, argument).iter() {
+            // What the call's arguments depend on is still open when the change is made.
+            let around = &self.open[..self.open.len().saturating_sub(1)];
+            self.changes.entry(change.clone()).or_default().0.extend(around.iter().chain(&inner.0));
+        }
+    }
+
+    fn part(&self, whole: Source, key: Option<&Str>) -> Source {
+        let stored =
+            key.and_then(|key| self.finder.stored.get(key)).cloned().unwrap_or(Source::Own);
+        match (whole, key) {
+            (Source::Own, _) => stored,
+            (Source::Dict(entries), Some(key)) => entries.get(key).cloned().unwrap_or(stored),
+            (Source::Dict(entries), None) => {
+                entries.values().cloned().fold(Source::Own, Source::or)
+            }
+            (Source::Shared(Some(name)), None) if name != "Values" => Source::Shared(Some(name)),
+            (Source::Shell | Source::Shared(_), _) => Source::Shared(key.cloned()),
+        }
+    }
+
+    fn bind(&mut self, pipeline: &Pipeline, source: &Source) {
+        for target in &pipeline.targets {
+            if let Variable::Slot(slot) = *target {
+                // An assignment may not happen.
+                let old = if pipeline.assigns { self.variables[slot].clone() } else { Source::Own };
+                self.variables[slot] = source.clone().or(old);
+            }
+        }
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, dot: &Source) -> Source {
+        let source = pipeline
+            .commands
+            .iter()
+            .fold(None, |piped, command| Some(self.command(command, piped, dot)));
+        let source = source.unwrap_or(Source::Own);
+        self.bind(pipeline, &source);
+        source
+    }
+
+    fn command(&mut self, command: &Command, piped: Option<Source>, dot: &Source) -> Source {
+        let written = &command.arguments;
+        let mut arguments: Vec<Source> =
+            written.iter().map(|operand| self.operand(operand, dot)).collect();
+        arguments.extend(piped);
+        let Operand::Function(callee) = &command.head else {
+            return self.operand(&command.head, dot);
+        };
+        let (first, last) = (
+            arguments.first().cloned().unwrap_or(Source::Own),
+            arguments.last().cloned().unwrap_or(Source::Own),
+        );
+        let key = literal(written.get(1));
+        match callee.name {
+            "set" | "unset" | "merge" | "mergeOverwrite" => {
+                if let Source::Shared(map) = &first {
+                    let change = SharedChange { map: map.clone(), key: key.cloned() };
+                    self.changes.entry(change).or_default().0.extend(&self.open);
+                }
+                if let Some(key) = key.filter(|_| matches!(last, Source::Shared(_))) {
+                    self.finder.stored.insert(key.clone(), last.clone());
+                }
+                // A merge shares the maps inside its sources.
+                let sources =
+                    arguments.into_iter().skip(1).filter(|_| callee.name.starts_with("merge"));
+                sources
+                    .map(
+                        |source| {
+                            if matches!(source, Source::Shared(_)) { Source::Shell } else { source }
+                        },
+                    )
+                    .fold(first, Source::or)
+            }
+            "dict" => {
+                let keys = written
+                    .iter()
+                    .step_by(2)
+                    .map(|key| literal(Some(key)).cloned().unwrap_or_default());
+                let entries = keys
+                    .zip(arguments.into_iter().skip(1).step_by(2))
+                    .filter(|(_, entry)| *entry != Source::Own);
+                Source::Dict(Rc::new(entries.collect())).within_depth(MAX_DICT_DEPTH)
+            }
+            "include" => {
+                literal(written.first()).inspect(|name| self.include(name, last));
+                Source::Own
+            }
+            "index" | "get" => (1..arguments.len())
+                .fold(first, |whole, index| self.part(whole, literal(written.get(index)))),
+            "dig" => {
+                self.part(last, None).or(arguments.into_iter().rev().nth(1).unwrap_or(Source::Own))
+            }
+            "pick" | "omit" if matches!(first, Source::Shared(_)) => Source::Shell,
+            "deepCopy" | "tpl" | "lookup" => Source::Own,
+            name if name.to_ascii_lowercase().contains("from") => Source::Own,
+            // Any other function may pass an argument on.
+            _ => arguments.into_iter().fold(Source::Own, Source::or),
+        }
+    }
+
+    fn operand(&mut self, operand: &Operand, dot: &Source) -> Source {
+        match operand {
+            Operand::Dot => dot.clone(),
+            Operand::Variable(Variable::Slot(slot)) => self.variables[*slot].clone(),
+            Operand::Pipeline(pipeline) => self.pipeline(pipeline, dot),
+            Operand::Fields { of, names, .. } => {
+                let whole = self.operand(of, dot);
+                names.iter().fold(whole, |whole, name| self.part(whole, Some(name)))
+            }
+            _ => Source::Own,
+        }
+    }
+}
