@@ -11,6 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 use crate::{Error, Result};
 
 const CHART_FILE: &str = "Chart.yaml";
+const MANIFEST_EXTENSIONS: &[&str] = &["yaml", "yml", "json"];
 
 pub enum Source {
     Chart(Box<Chart>),
@@ -39,6 +40,12 @@ impl Source {
             Ok(Source::Manifests(vec![(name.to_string(), read_manifest(path)?)]))
         }
     }
+
+    /// Whether a file counts among a folder's manifests, by its path from there.
+    pub fn is_manifest_path(path: &str) -> bool {
+        has_extension(Path::new(path), MANIFEST_EXTENSIONS)
+            && !path.split('/').any(|part| part.starts_with('.'))
+    }
 }
 
 fn looks_like_chart(folder: &Path) -> bool {
@@ -58,7 +65,7 @@ fn manifests_below(folder: &Path) -> Result<Vec<(String, Str)>> {
     for entry in walk.into_iter().filter_entry(is_visible) {
         let entry = entry.map_err(|error| Error::file(folder.display(), error))?;
         let path = entry.path();
-        if entry.file_type().is_file() && has_extension(path, &["yaml", "yml", "json"]) {
+        if entry.file_type().is_file() && has_extension(path, MANIFEST_EXTENSIONS) {
             let name = path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into_owned();
             files.push((name, read_manifest(path)?));
         }

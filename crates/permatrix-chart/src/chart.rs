@@ -6,7 +6,7 @@ use std::path::Path;
 use permatrix_value::{Helm, Map, Str};
 
 use crate::load::{self, Budget, Files};
-use crate::metadata::{self, Metadata};
+use crate::metadata::Metadata;
 use crate::values::ValuesFile;
 use crate::{Error, LoadOptions, Result, Schema};
 
@@ -46,7 +46,11 @@ impl Chart {
         location: &str,
         options: &LoadOptions,
     ) -> Result<Chart> {
-        let files = load::without_ignored(files, location)?;
+        Chart::assemble(load::without_ignored(files, location)?, location, options)
+    }
+
+    /// Loads exactly these files.
+    pub fn assemble(files: Files, location: &str, options: &LoadOptions) -> Result<Chart> {
         Loader { helm: options.helm, budget: Budget::default() }.root(files, location)
     }
 
@@ -121,12 +125,10 @@ impl Loader {
             *content = load::without_bom(std::mem::take(content));
         }
         let content = |name| files.iter().rfind(|(path, _)| path == name).map(|(_, text)| text);
-        let description = content("Chart.yaml")
-            .ok_or_else(|| Error::file(location, "not a chart: Chart.yaml is missing"))?;
         let values_text = content("values.yaml").cloned().unwrap_or_default();
         let mut chart = Chart {
             location: location.to_owned(),
-            metadata: metadata::read(description, content("requirements.yaml"), location)?,
+            metadata: crate::files::metadata(&files, location)?,
             templates: Vec::new(),
             files: Vec::new(),
             subcharts: Vec::new(),

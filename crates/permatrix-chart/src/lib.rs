@@ -7,6 +7,7 @@ mod chart;
 mod dependencies;
 mod engine;
 mod error;
+pub mod files;
 mod load;
 mod loose;
 pub mod manifests;

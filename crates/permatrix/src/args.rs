@@ -5,15 +5,17 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use permatrix_analysis::{Options, Source, Variation};
 use permatrix_chart::{Chart, LoadOptions, Settings, UserValues, ValueFlags};
+use permatrix_fetch::Remote;
 use permatrix_value::Helm;
 
 use crate::error::Result;
+use crate::output;
 
 /// What a report is about: a chart or manifests, and the release made of it.
 #[derive(Args, Clone, Debug)]
 #[command(about = None, long_about = None)]
 pub struct SourceArgs {
-    /// A chart's folder or .tgz; or plain manifests in a file, a folder, or - for standard input
+    /// A chart's folder or .tgz, repo/name or oci://...; or plain manifests in a file, a folder, or - for standard input
     pub chart: PathBuf,
     /// The release's name [default: release-name]
     #[arg(long, value_name = "NAME", help_heading = RELEASE)]
@@ -24,7 +26,7 @@ pub struct SourceArgs {
 
 impl SourceArgs {
     pub fn load(&self) -> Result<Source> {
-        Ok(Source::load(&self.chart, &self.helm.load_options())?)
+        self.helm.source(&self.chart, self.helm.chart_version.as_deref())
     }
 
     pub fn settings(&self) -> Settings {
@@ -95,6 +97,9 @@ pub struct HelmArgs {
     #[arg(long, help_heading = RELEASE)]
     pub is_upgrade: bool,
 
+    /// The version or range of a remote chart [default: the latest]
+    #[arg(long = "version", value_name = "VERSION", help_heading = CHART)]
+    pub chart_version: Option<String>,
     /// Behave as Helm 3.19 or 4.2 where they differ
     #[arg(long, value_name = "MAJOR", default_value = "4", help_heading = CHART)]
     helm_version: HelmVersion,
@@ -128,7 +133,18 @@ impl HelmArgs {
     }
 
     pub fn load(&self, chart: impl AsRef<Path>) -> Result<Chart> {
-        Ok(Chart::load(chart, &self.load_options())?)
+        match remote(chart.as_ref(), self.chart_version.as_deref())? {
+            Some(remote) => Ok(remote.load(&self.load_options())?),
+            None => Ok(Chart::load(chart, &self.load_options())?),
+        }
+    }
+
+    /// A chart or manifests. `version` is that of a remote chart.
+    pub fn source(&self, path: &Path, version: Option<&str>) -> Result<Source> {
+        match remote(path, version)? {
+            Some(remote) => Ok(Source::Chart(remote.load(&self.load_options())?.into())),
+            None => Ok(Source::load(path, &self.load_options())?),
+        }
     }
 
     /// Reads the values files, and standard input if one is `-`: call it once.
@@ -160,4 +176,12 @@ impl HelmArgs {
             skip_schema_validation: self.skip_schema_validation,
         }
     }
+}
+
+fn remote(path: &Path, version: Option<&str>) -> Result<Option<Remote>> {
+    let remote = Remote::named(path, version)?;
+    if let (None, Some(version)) = (&remote, version) {
+        output::warning(format!("{} is local, so version {version} is ignored", path.display()));
+    }
+    Ok(remote)
 }

@@ -56,7 +56,7 @@ impl Rule {
 }
 
 /// The files that a folder with this content would give.
-pub(crate) fn without_ignored(mut files: Files, location: &str) -> Result<Files> {
+pub fn without_ignored(mut files: Files, location: &str) -> Result<Files> {
     let text = files.iter().find(|(path, _)| path == ".helmignore").map(|(_, text)| &text[..]);
     let rules = Rules::parse(text.unwrap_or_default(), &format!("{location}/.helmignore"))?;
     files.retain(|(path, _)| {

@@ -9,7 +9,7 @@ use std::path::Path;
 use permatrix_value::{Helm, Str};
 
 pub(crate) use archive::unpack;
-pub(crate) use ignore::without_ignored;
+pub use ignore::without_ignored;
 
 use crate::{Error, Result};
 
@@ -30,7 +30,7 @@ pub struct LoadOptions {
 }
 
 /// Paths within a chart, separated by `/`, and contents.
-pub(crate) type Files = Vec<(String, Str)>;
+pub type Files = Vec<(String, Str)>;
 
 /// What has been read for one chart, nested archives included.
 #[derive(Default)]

@@ -18,7 +18,7 @@ Example:
 pub struct Args {
     /// The release's name [default: release-name]
     name: Option<String>,
-    /// A chart's folder or .tgz
+    /// A chart's folder or .tgz, repo/name or oci://...
     chart: PathBuf,
     /// Print only the templates that match, such as templates/role*.yaml
     #[arg(short, long, value_name = "PATTERN")]

@@ -1,0 +1,20 @@
+use std::fmt::Display;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a chart cannot be had.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Chart(#[from] permatrix_chart::Error),
+    #[error(transparent)]
+    Source(#[from] permatrix_analysis::Error),
+    #[error("{0}")]
+    Unavailable(String),
+}
+
+impl Error {
+    pub(crate) fn about(what: impl Display, cause: impl Display) -> Error {
+        Error::Unavailable(format!("{what}: {cause}"))
+    }
+}

@@ -1,0 +1,14 @@
+//! Gets charts that are not simply on disk: from a git revision through `git`, and from a remote
+//! repository through the user's own `helm`.
+
+mod base;
+mod dependencies;
+mod error;
+mod git;
+mod program;
+mod remote;
+mod revision;
+
+pub use base::{Base, Target};
+pub use error::{Error, Result};
+pub use remote::Remote;
