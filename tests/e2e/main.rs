@@ -1,7 +1,9 @@
 //! Runs the binary as a user would. One module for each command.
 
+mod analyze;
 mod cli;
 mod list;
 mod matrix;
 mod render;
 mod support;
+mod why;

@@ -9,8 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Configuration, Dimension};
 use permatrix_rbac::{Field, Grant, Name, Permission, Way, Word};
-use permatrix_value::Site;
+
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::json;
 
 use crate::{Input, Scope, Space, World};
 
@@ -41,9 +42,17 @@ struct Spelling<'a> {
     place: Place,
     word: &'a Word,
     changes: usize,
-    is_made_up: bool,
+    provenance: Provenance,
     /// That configuration without its made-up values.
     plain: Configuration,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Provenance {
+    Chart,
+    Placeholder,
+    /// A list of namespaces that holds just the release's: a special case of the placeholder.
+    Coincidence,
 }
 
 impl Renames {
@@ -107,10 +116,13 @@ impl Renames {
     fn fold_names(&mut self, space: &Space, world: &World) {
         let (mut accounts, mut others) = (Vec::new(), Vec::new());
         // A loop over namespaces makes one binding for each list that it can be given.
-        let mut namespaces = FxHashMap::<Site, Vec<Spelling<'_>>>::default();
+        let mut namespaces = FxHashMap::<_, Vec<Spelling<'_>>>::default();
         for (index, binding) in world.objects.bindings.iter().enumerate() {
             let own = spellings(space, Place::BindingNamespace(index), &binding.meta.namespace);
-            namespaces.entry(binding.meta.site).or_default().extend(own);
+            namespaces
+                .entry((binding.meta.site.file, binding.meta.site.line))
+                .or_default()
+                .extend(own);
             for (entry, subject) in binding.subjects.iter().enumerate() {
                 accounts.push(spellings(space, Place::SubjectName(index, entry), &subject.name));
                 let place = Place::SubjectNamespace(index, entry);
@@ -131,9 +143,9 @@ impl Renames {
             self.fold(names, |name| usual.contains(&name.word.text));
         }
         for mut names in others.into_iter().chain(namespaces.into_values()) {
-            names.sort_by_key(|name| (name.is_made_up, name.changes));
+            names.sort_by_key(|name| (name.provenance, name.changes));
             // A namespace or an object that the chart itself names is no detail.
-            self.fold(&names, |name| !name.is_made_up);
+            self.fold(&names, |name| name.provenance == Provenance::Chart);
         }
     }
 
@@ -144,13 +156,11 @@ impl Renames {
             let word = name.word;
             let likeness = |usual: &Word| {
                 let ends = usual.text.bytes().rev().zip(word.text.bytes().rev());
-                (usual.when.holds(&name.plain), ends.take_while(|(a, b)| a == b).count())
+                let alike = ends.take_while(|(one, other)| one == other).count();
+                (usual.when.holds(&name.plain), alike, Reverse(usual.text.len()))
             };
-            let replaced = |(usual, _): &&mut (&Word, Cond)| {
-                let is_same_item =
-                    usual.site == word.site || !matches!(name.place, Place::ResourceName(..));
-                !stays(name) && is_same_item && !usual.when.intersects(word.when)
-            };
+            let replaced =
+                |(_, taken): &&mut (&Word, Cond)| !stays(name) && !taken.intersects(word.when);
             match kept.iter_mut().filter(replaced).min_by_key(|it| Reverse(likeness(it.0))) {
                 Some((usual, under_any_name)) => {
                     *under_any_name |= word.when;
@@ -170,12 +180,23 @@ fn spellings<'a>(space: &Space, place: Place, field: &'a Field) -> Vec<Spelling<
     let spelling = |word: &'a Word| {
         let mut plain = space.simplest(word.when).unwrap_or_default();
         let changes = plain.len();
+        let is_listed = |(dimension, choice): (&Dimension, &usize)| {
+            let axis = space.axis(*dimension);
+            axis.is_some_and(|axis| axis.choices[*choice].value == json!([&*word.text]))
+        };
         plain.retain(|dimension, choice| !is_made_up(space, *dimension, *choice));
-        Spelling { place, word, changes, is_made_up: plain.len() < changes, plain }
+        let provenance = if plain.iter().any(is_listed) {
+            Provenance::Coincidence
+        } else if plain.len() < changes {
+            Provenance::Placeholder
+        } else {
+            Provenance::Chart
+        };
+        Spelling { place, word, changes, provenance, plain }
     };
     let words = field.words.iter().filter(|word| !word.is_undecided() && !word.text.is_empty());
     let mut spellings: Vec<_> = words.map(spelling).collect();
-    spellings.sort_by_key(|name| (name.is_made_up, name.changes));
+    spellings.sort_by_key(|name| (name.provenance, name.changes));
     spellings
 }
 

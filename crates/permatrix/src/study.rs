@@ -139,7 +139,7 @@ impl Study {
     pub fn undecided(&self) -> Vec<Undecided> {
         let entry = |doubt: &permatrix_analysis::Undecided| Undecided {
             location: self.world.locate(doubt.site),
-            reason: doubt.reason.clone(),
+            reason: self.space.stand_ins(doubt.when).explain_text(&doubt.reason),
             when_text: self.space.phrase(doubt.when, self.care).to_string(),
         };
         self.world.undecided.iter().map(entry).collect()

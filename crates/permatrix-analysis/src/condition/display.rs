@@ -7,6 +7,9 @@ use super::parse::{KEYWORDS, is_word_character};
 use super::{Bound, Check, Condition, Literal, Operand, Test};
 use crate::ValuesPath;
 
+/// So many items of one list are named together.
+const MIN_LISTED: usize = 3;
+
 impl Display for Condition {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         out.write_str(&text(&self.0, false))
@@ -20,11 +23,36 @@ fn text(formula: &Formula<Literal>, is_nested: bool) -> String {
         Formula::All(parts) => (parts, " and ", "always"),
         Formula::Any(parts) => (parts, " or ", "never"),
     };
-    let joined = parts.iter().map(|part| text(part, true)).collect::<Vec<_>>().join(joint);
-    match (parts.is_empty(), is_nested) {
-        (true, _) => if_empty.into(),
-        (false, true) => format!("({joined})"),
-        (false, false) => joined,
+    let is_any = matches!(formula, Formula::Any(_));
+    let mut texts = Vec::new();
+    for (index, part) in parts.iter().enumerate() {
+        let Some((list, _)) = membership(part, is_any) else {
+            texts.push(text(part, true));
+            continue;
+        };
+        let of_list = |part| membership(part, is_any).filter(|it| it.0 == list).map(|it| it.1);
+        let items: Vec<Json> = parts.iter().filter_map(of_list).cloned().collect();
+        if items.len() < MIN_LISTED {
+            texts.push(text(part, true));
+        } else if parts[..index].iter().all(|earlier| of_list(earlier).is_none()) {
+            let quantity = if is_any { "any" } else { "none" };
+            texts.push(format!("{list} has {quantity} of {}", self::list(&items)));
+        }
+    }
+    match texts.len() {
+        0 => if_empty.into(),
+        2.. if is_nested => format!("({})", texts.join(joint)),
+        _ => texts.join(joint),
+    }
+}
+
+/// The list and the item, if the formula says that the one has the other, or with `passes` false, lacks it.
+fn membership(formula: &Formula<Literal>, passes: bool) -> Option<(&Operand, &Json)> {
+    match formula {
+        Formula::Atom(Literal { test: Test::Value(list, Check::Has(item)), passes: own }) => {
+            (*own == passes).then_some((list, item))
+        }
+        _ => None,
     }
 }
 

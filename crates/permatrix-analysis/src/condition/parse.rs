@@ -143,6 +143,12 @@ impl<'a> Parser<'a> {
     /// `cluster` and `lookup` may be values too; only what follows tells.
     fn about_name(&mut self) -> Parsed {
         let operand = self.operand()?;
+        for (is_any, words) in [(true, "has any of"), (false, "has none of")] {
+            if self.take(words) {
+                let has = |item| Test::Value(operand.clone(), Check::Has(item)).is(is_any);
+                return Ok(Formula::join(!is_any, self.list()?.into_iter().map(has)));
+            }
+        }
         let is = |name: &str| operand.path.keys() == [name];
         let (check, passes) = match self.check()? {
             Some(found) => found,

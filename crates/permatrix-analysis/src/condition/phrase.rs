@@ -87,6 +87,14 @@ impl Phrase {
         *self == Phrase::Exact(Condition(Formula::any([])))
     }
 
+    /// How long it is.
+    pub fn tests(&self) -> usize {
+        match self {
+            Phrase::Exact(condition) => condition.tests().count(),
+            Phrase::Involved(_) => usize::MAX,
+        }
+    }
+
     /// The conditions that it joins with "and": none for "always", and itself if it is no such join.
     pub fn conjuncts(&self) -> Vec<Phrase> {
         match self {

@@ -29,6 +29,8 @@ fn space() -> Space {
         value("roles", json!([[]]), records),
         value("sources", json!([[]]), json!([["my-source"]])),
         Axis::yes_or_no(Input::Member(sources.clone(), "ingress".into()), false),
+        Axis::yes_or_no(Input::Member(sources.clone(), "pod".into()), false),
+        Axis::yes_or_no(Input::Member(sources.clone(), "node".into()), false),
         Axis { defaults_differ: true, ..value("moved", json!([true, false, true]), json!([])) },
         ordered(
             Input::Value(ValuesPath::parse("replicas")),
@@ -67,6 +69,9 @@ fn plain_conditions_read_back_as_written() {
         r#"mode in ["ha", "edge"]"#,
         r#""ingress" not in sources"#,
         "sources",
+        r#"a and sources has any of ["ingress", "pod", "node"]"#,
+        r#"sources has none of ["ingress", "pod", "node"]"#,
+        r#"mode == "ha" or (a and mode == "edge")"#,
         "not spaces",
         "len(spaces) >= 2",
         "roles[].wide",

@@ -59,12 +59,14 @@ impl StandIns {
         ];
         for name in optional.into_iter().flatten().chain([&mut shown.subject.name, &mut shown.verb])
         {
-            for (word, value) in &self.0 {
-                if name.contains(word) {
-                    *name = Name::from(name.replace(word, value));
-                }
+            if self.0.iter().any(|(word, _)| name.contains(word)) {
+                *name = Name::from(self.explain_text(name));
             }
         }
         shown
+    }
+
+    pub fn explain_text(&self, text: &str) -> String {
+        self.0.iter().fold(text.to_owned(), |text, (word, value)| text.replace(word, value))
     }
 }

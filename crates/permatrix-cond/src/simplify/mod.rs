@@ -101,8 +101,11 @@ impl Simplifier {
 
     fn compose(&mut self, on: Node, off: Node, splits: usize) -> Option<Draft> {
         let (on, off) = self.without_needless(on, off)?;
-        for (is_dual, on, off) in [(false, on, off), (true, off, on)] {
-            let (conjuncts, off) = self.conjuncts(on, off)?;
+        // `x == 1 or (x == 2 and y)` reads better than `x in [1, 2] and (x == 1 or y)`.
+        let attempts = [(false, true), (true, false), (false, false)];
+        for (is_dual, only_settled) in attempts {
+            let (on, off) = if is_dual { (off, on) } else { (on, off) };
+            let (conjuncts, off) = self.conjuncts(on, off, only_settled)?;
             if !conjuncts.is_empty() {
                 let rest = self.draft(on, off, splits)?;
                 let all = Formula::all(conjuncts.into_iter().map(Formula::Atom).chain([rest]));
@@ -139,13 +142,25 @@ impl Simplifier {
     }
 
     /// The tests that all of `on` passes, and the part of `off` that passes them too.
-    fn conjuncts(&mut self, on: Node, mut off: Node) -> Option<(Vec<Among>, Node)> {
+    /// With `only_settled`, those that leave nothing more to ask about their dimension.
+    fn conjuncts(
+        &mut self,
+        on: Node,
+        mut off: Node,
+        only_settled: bool,
+    ) -> Option<(Vec<Among>, Node)> {
         let mut conjuncts = Vec::new();
         for &dimension in &self.algebra.outline(on).dimensions {
             let choices = self.algebra.choices(on, dimension)?;
             let test = self.algebra.among(dimension, &choices);
             let passing = self.algebra.and(off, test)?;
             if passing != off {
+                if only_settled && choices.iter().filter(|is_in| **is_in).count() > 1 {
+                    let wider = self.algebra.project(on, |other| other != dimension)?;
+                    if self.algebra.and(wider, passing)? != FALSE {
+                        continue;
+                    }
+                }
                 off = passing;
                 conjuncts.push(Among { dimension, choices });
             }

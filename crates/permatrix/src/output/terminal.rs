@@ -99,11 +99,11 @@ impl Terminal {
         self.lay_out(&rows, INDENT);
     }
 
-    /// Whatever `write` adds stands one step further right.
-    pub fn indented(&mut self, write: impl FnOnce(&mut Terminal)) {
-        self.indent += INDENT;
+    /// Whatever `write` adds stands `steps` further right.
+    pub fn indented(&mut self, steps: usize, write: impl FnOnce(&mut Terminal)) {
+        self.indent += steps * INDENT;
         write(self);
-        self.indent -= INDENT;
+        self.indent -= steps * INDENT;
     }
 
     /// Lines that must keep their shape, however wide they are.

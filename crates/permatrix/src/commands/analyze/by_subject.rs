@@ -1,6 +1,7 @@
-//! For each subject: what it always has, and then what depends on values.
+//! For each subject: what it always has, and then what depends on values, as a tree of conditions.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_analysis::{Fixed, Phrase};
 use permatrix_cond::Cond;
@@ -10,118 +11,196 @@ use super::holdings::Holding;
 use super::lines::lines;
 use super::report::{Group, MAX_LINES, Section};
 use crate::output::counted;
-use crate::study::{Study, Verdict};
+use crate::study::Study;
 
-const ALWAYS: &str = "always";
-/// A section refers to an earlier one only if that saves this many permissions.
+const MAX_DEPTH: usize = 4;
+/// A branch refers to an earlier one only if that saves this many permissions.
 const MIN_REPEATED: usize = 24;
 
-/// A holding's permissions by what they allow, each with its condition beyond what all share.
-type Worded<'a> = BTreeMap<Permission, (&'a Permission, Verdict)>;
+/// Permissions by condition. One that is under several is granted by each.
+type Grouped<'a> = BTreeMap<Cond, Vec<&'a Permission>>;
+/// What a branch allows, whoever holds it and where, with the conditions that remain within the branch.
+type Content<'a> = BTreeMap<Permission, (&'a Permission, BTreeSet<String>)>;
+
+struct Writer<'a> {
+    study: &'a Study,
+    shows_all: bool,
+    /// The branches so far, each with words that lead a reader to it.
+    written: Vec<(String, Content<'a>)>,
+}
+
+/// Where a branch is in the tree.
+#[derive(Clone, Copy)]
+struct Position<'a> {
+    name: &'a str,
+    depth: usize,
+    /// What holds there.
+    care: Cond,
+}
 
 pub fn sections(study: &Study, holdings: &[Holding], shows_all: bool) -> Vec<Section> {
-    let mut written_out: Vec<(&Holding, Worded<'_>)> = Vec::new();
+    let mut writer = Writer { study, shows_all, written: Vec::new() };
     let mut sections = Vec::new();
     for holding in holdings {
-        let conds: BTreeSet<Cond> = holding.permissions.iter().map(|(_, when)| *when).collect();
-        let shared = shared(study, &conds);
-        let care = study.care & shared;
-        let verdicts: HashMap<Cond, Verdict> =
-            conds.into_iter().map(|when| (when, study.verdict(when, care))).collect();
-        let worded = holding.permissions.iter();
-        let worded: Worded<'_> =
-            worded.map(|(held, when)| (action(held), (held, verdicts[when].clone()))).collect();
-
-        let shared = study.verdict(shared, study.care);
-        let is_unconditional = shared.when_text == ALWAYS;
-        let mut section = Section::new(&holding.heading);
-        section.shared = (!is_unconditional).then(|| Group::when("only when", &shared, Vec::new()));
-        let model = written_out.iter().filter(|_| !shows_all);
-        let model = model.map(|(other, model)| (saving(&worded, model), other, model));
-        match model.filter(|(saving, ..)| *saving >= MIN_REPEATED).max_by_key(|it| it.0) {
-            Some((_, other, model)) => {
-                let lacking = model.iter().filter(|(action, _)| !worded.contains_key(action));
-                let lacking: Vec<_> = lacking.map(|(_, (held, _))| *held).collect();
-                let own = worded.iter().filter(|entry| !repeats(*entry, model)).map(|it| it.1);
-                section.groups = groups(own, is_unconditional, shows_all);
-                section.groups.extend((!lacking.is_empty()).then(|| Group::without(&lacking)));
-                let but = if section.groups.is_empty() { "" } else { ", except:" };
-                let title = format!("the same as {}{but}", other.heading);
-                section.groups.insert(0, Group::titled(title, Vec::new()));
-            }
-            None => {
-                section.groups = groups(worded.values(), is_unconditional, shows_all);
-                written_out.push((holding, worded));
-            }
+        let mut grouped = Grouped::new();
+        for held in &holding.permissions {
+            held.cases.iter().for_each(|&it| grouped.entry(it).or_default().push(&held.permission));
         }
-        sections.push(section);
+        let root = Position { name: &holding.heading, depth: 0, care: study.care };
+        let groups = writer.branch(grouped, root);
+        sections.push(Section { heading: holding.heading.clone(), groups });
     }
     sections
 }
 
-/// The conjuncts that all of the conditions require.
-fn shared(study: &Study, conds: &BTreeSet<Cond>) -> Cond {
-    let conds: Vec<Cond> = conds.iter().map(|when| when.possibly()).collect();
-    let phrases: Vec<Phrase> =
-        conds.iter().map(|&when| study.space.phrase(when, study.care)).collect();
-    let mut candidates: Vec<Phrase> = Vec::new();
-    for conjunct in phrases.iter().flat_map(Phrase::conjuncts) {
-        if !candidates.contains(&conjunct) {
-            candidates.push(conjunct);
+impl<'a> Writer<'a> {
+    /// What all of the permissions require, and beneath it the rest.
+    fn branch(&mut self, mut grouped: Grouped<'a>, at: Position<'_>) -> Vec<Group> {
+        let requirements = self.requirements(&grouped, at.care).into_iter();
+        let shared = requirements.filter(|(_, requiring)| requiring.len() == grouped.len());
+        let shared = Cond::all(shared.map(|(required, _)| required));
+        let mut head = self.group(shared, at);
+        let name = match shared.is_true() {
+            true => at.name.to_owned(),
+            false => format!("{}, when {}", at.name, head.condition),
+        };
+        let depth = at.depth + usize::from(!shared.is_true());
+        let within = Position { name: &name, depth, care: at.care & shared };
+
+        let content = self.content(&grouped, within.care);
+        let reference = self.refer(&mut grouped, &content, depth);
+        let is_certain = |when: &Cond, _: &mut _| {
+            when.doubts().is_empty() && self.study.space.phrase(*when, within.care).is_always()
+        };
+        let certain: Vec<_> = grouped.extract_if(.., is_certain).flat_map(|it| it.1).collect();
+        let mut groups = Vec::new();
+        if reference.is_empty() {
+            self.fill(&mut head, &certain, at.depth == 0);
+            groups.extend((!shared.is_true() || !certain.is_empty()).then_some(head));
+        } else {
+            let mut always = self.group(Cond::TRUE, within);
+            self.fill(&mut always, &certain, false);
+            groups.extend((!shared.is_true()).then_some(head).into_iter().chain(reference));
+            groups.extend((!certain.is_empty()).then_some(always));
+        }
+        groups.extend(self.children(grouped, within));
+        self.written.extend((content.len() >= MIN_REPEATED).then_some((name, content)));
+        groups
+    }
+
+    /// Conditions with a conjunct in common go into a branch. What is on by default comes first.
+    fn children(&mut self, mut grouped: Grouped<'a>, at: Position<'_>) -> Vec<Group> {
+        let mut children = Vec::new();
+        let mut requirements = self.requirements(&grouped, at.care);
+        loop {
+            requirements.iter_mut().for_each(|it| it.1.retain(|when| grouped.contains_key(when)));
+            let texts = |conds: &[Cond]| {
+                let text = |&when: &Cond| self.study.space.phrase(when, at.care).to_string();
+                conds.iter().map(text).collect::<BTreeSet<_>>().len()
+            };
+            let counted = requirements.iter().map(|(_, requiring)| (texts(requiring), requiring));
+            let best = counted.min_by_key(|(count, _)| Reverse(*count));
+            let Some((_, requiring)) = best.filter(|it| it.0 > 1 && at.depth < MAX_DEPTH) else {
+                break;
+            };
+            let branch = requiring.iter().filter_map(|when| grouped.remove_entry(when)).collect();
+            children.push(self.branch(branch, at));
+        }
+        let mut leaves = BTreeMap::<_, (Cond, Vec<&Permission>)>::new();
+        for (when, permissions) in grouped {
+            let verdict = self.study.verdict(when, at.care);
+            leaves.entry(verdict).or_insert((when, Vec::new())).1.extend(permissions);
+        }
+        for (when, permissions) in leaves.into_values() {
+            let mut leaf = self.group(when, at);
+            self.fill(&mut leaf, &permissions, false);
+            children.push(vec![leaf]);
+        }
+        children
+            .sort_by_cached_key(|it| (!it[0].by_default, it.len() > 1, it[0].condition.clone()));
+        children.into_iter().flatten().collect()
+    }
+
+    /// Each conjunct that the conditions are worded with, and the conditions that require it.
+    fn requirements(&self, grouped: &Grouped<'_>, care: Cond) -> Vec<(Cond, Vec<Cond>)> {
+        let space = &self.study.space;
+        let mut conjuncts = BTreeMap::<String, (Phrase, Vec<Cond>)>::new();
+        for &when in grouped.keys() {
+            for conjunct in space.phrase(when, care).conjuncts() {
+                let known = conjuncts.entry(conjunct.to_string());
+                known.or_insert((conjunct, Vec::new())).1.push(when);
+            }
+        }
+        let meaning = |(conjunct, requiring)| match conjunct {
+            Phrase::Exact(it) => Some((it.evaluate(space, &Fixed::default()), requiring)),
+            Phrase::Involved(_) => None,
+        };
+        conjuncts.into_values().filter_map(meaning).collect()
+    }
+
+    fn group(&self, when: Cond, at: Position<'_>) -> Group {
+        let title = if at.depth == 0 { "when" } else { "and" };
+        let verdict = self.study.verdict(when, at.care);
+        let group = match self.study.space.phrase(when, at.care).is_always() {
+            true => Group { exact: verdict.exact, ..Group::titled("always".into(), Vec::new()) },
+            false => Group::when(title, &verdict, Vec::new()),
+        };
+        // A mark speaks for the whole way down to it.
+        let by_default = group.by_default && at.care.holds(&self.study.usual);
+        Group { depth: at.depth, by_default, ..group }
+    }
+
+    fn fill(&self, group: &mut Group, permissions: &[&Permission], may_sum_up: bool) {
+        group.lines = lines(permissions, self.shows_all);
+        if may_sum_up && !self.shows_all && group.lines.len() > MAX_LINES {
+            let safe = group.lines.extract_if(.., |line| line.risk.is_empty());
+            let count = safe.map(|line| line.permissions).sum();
+            if count > 0 {
+                let count = counted(count, "permission");
+                group.note = format!("{count} without a risk mark (--all shows them)");
+            }
         }
     }
-    let meanings = candidates.iter().filter_map(|candidate| match candidate {
-        Phrase::Exact(condition) => Some(condition.evaluate(&study.space, &Fixed::default())),
-        Phrase::Involved(_) => None,
-    });
-    Cond::all(
-        meanings.filter(|&required| conds.iter().all(|&when| study.is_never(when - required))),
-    )
+
+    fn content(&self, grouped: &Grouped<'a>, care: Cond) -> Content<'a> {
+        let mut content = Content::new();
+        for (&when, permissions) in grouped {
+            let verdict = self.study.verdict(when, care);
+            for &held in permissions {
+                let texts = &mut content.entry(action(held)).or_insert((held, BTreeSet::new())).1;
+                texts.insert(format!("{} {}", verdict.when_text, verdict.exact));
+            }
+        }
+        content
+    }
+
+    /// Takes out what an earlier branch has too, if that is much, and gives the groups that say so.
+    fn refer(&self, grouped: &mut Grouped<'a>, content: &Content<'a>, depth: usize) -> Vec<Group> {
+        let repeats = |action: &Permission, model: &Content<'_>| {
+            model.get(action).is_some_and(|(_, texts)| *texts == content[action].1)
+        };
+        // Exceptions count double, since they are harder to read.
+        let saving = |model: &Content<'_>| {
+            let repeated = content.keys().filter(|action| repeats(action, model)).count();
+            repeated.saturating_sub(2 * (model.len() - repeated))
+        };
+        let models = self.written.iter().filter(|_| !self.shows_all);
+        let best = models.map(|model| (saving(&model.1), model)).min_by_key(|it| Reverse(it.0));
+        let Some((_, (name, model))) = best.filter(|(saving, _)| *saving >= MIN_REPEATED) else {
+            return Vec::new();
+        };
+        grouped.values_mut().for_each(|held| held.retain(|it| !repeats(&action(it), model)));
+        grouped.retain(|_, permissions| !permissions.is_empty());
+        let lacking = model.iter().filter(|(action, _)| !content.contains_key(action));
+        let lacking: Vec<&Permission> = lacking.map(|(_, (held, _))| *held).collect();
+        let except = if grouped.is_empty() && lacking.is_empty() { "" } else { "; except" };
+        let same = Group::titled(format!("the same as above for {name}{except}"), Vec::new());
+        let groups =
+            [same].into_iter().chain((!lacking.is_empty()).then(|| Group::without(&lacking)));
+        groups.map(|group| Group { depth, ..group }).collect()
+    }
 }
 
 fn action(held: &Permission) -> Permission {
     Permission { subject: Subject::new("", None, ""), namespace: None, ..held.clone() }
-}
-
-fn repeats((action, (_, own)): (&Permission, &(&Permission, Verdict)), model: &Worded<'_>) -> bool {
-    let same = |other: &Verdict| (&other.when_text, other.exact) == (&own.when_text, own.exact);
-    model.get(action).is_some_and(|(_, other)| same(other))
-}
-
-/// Exceptions count double, since they are harder to read.
-fn saving(worded: &Worded<'_>, model: &Worded<'_>) -> usize {
-    let repeated = worded.iter().filter(|entry| repeats(*entry, model)).count();
-    repeated.saturating_sub(2 * (model.len() - repeated))
-}
-
-fn groups<'a>(
-    worded: impl Iterator<Item = &'a (&'a Permission, Verdict)>,
-    is_unconditional: bool,
-    shows_all: bool,
-) -> Vec<Group> {
-    let mut by_condition = BTreeMap::<_, Vec<&Permission>>::new();
-    for (held, verdict) in worded {
-        let order = (verdict.when_text != ALWAYS, !verdict.by_default);
-        by_condition.entry((order, verdict)).or_default().push(held);
-    }
-    let group = |((_, verdict), permissions): ((_, &Verdict), Vec<&Permission>)| {
-        let mut group = Group::when("when", verdict, lines(&permissions, shows_all));
-        if verdict.when_text == ALWAYS {
-            group.title = if is_unconditional { ALWAYS } else { "then always" }.into();
-            group.condition.clear();
-            group.by_default = false;
-            if !shows_all && group.lines.len() > MAX_LINES {
-                let safe = group.lines.extract_if(.., |line| line.risk.is_empty());
-                let count = safe.map(|line| line.permissions).sum();
-                if count > 0 {
-                    group.note = format!(
-                        "{} without a risk mark (--all shows them)",
-                        counted(count, "permission")
-                    );
-                }
-            }
-        }
-        group
-    };
-    by_condition.into_iter().map(group).collect()
 }

@@ -6,7 +6,7 @@ use permatrix_cond::{Cond, Dimension};
 use permatrix_rbac::Permission;
 use serde::Serialize;
 
-use super::holdings::Holding;
+use super::holdings::{Held, Holding};
 use super::lines::lines;
 use super::report::{Group, MAX_LINES, Section};
 use crate::output::counted;
@@ -41,7 +41,7 @@ pub fn effects<'a>(study: &Study, holdings: &'a [Holding]) -> Vec<Effects<'a>> {
     let mut depending = BTreeMap::<Dimension, Vec<(&Holding, &Permission, Cond)>>::new();
     let mut dimensions = HashMap::new();
     for holding in holdings {
-        for (held, when) in &holding.permissions {
+        for Held { permission: held, when, .. } in &holding.permissions {
             for &dimension in dimensions.entry(*when).or_insert_with(|| when.dimensions()).iter() {
                 depending.entry(dimension).or_default().push((holding, held, *when));
             }
@@ -102,29 +102,29 @@ impl Effect<'_> {
 
     fn group(&self, shows_all: bool) -> Group {
         let lines = lines(&self.permissions, shows_all);
-        match &*self.verdict.when_text {
-            "always" => Group { exact: self.verdict.exact, ..Group::titled(self.title(), lines) },
-            _ => Group::when(&format!("{}, when", self.title()), &self.verdict, lines),
-        }
+        let group = match &*self.verdict.when_text {
+            "always" => {
+                Group { exact: self.verdict.exact, ..Group::titled("always".into(), lines) }
+            }
+            _ => Group::when("when", &self.verdict, lines),
+        };
+        Group { depth: 1, ..group }
     }
 }
 
 impl Effects<'_> {
     pub fn section(&self, shows_all: bool) -> Section {
-        let mut section = Section::new(&self.value);
+        let mut groups = Vec::new();
         for alike in self.effects.chunk_by(|one, other| one.title() == other.title()) {
-            let groups: Vec<Group> = alike.iter().map(|it| it.group(shows_all)).collect();
-            if shows_all || groups.iter().map(|it| it.lines.len() + 1).sum::<usize>() <= MAX_LINES {
-                section.groups.extend(groups);
-                continue;
+            let mut head = Group::titled(alike[0].title(), Vec::new());
+            let mut cases: Vec<Group> = alike.iter().map(|it| it.group(shows_all)).collect();
+            if !shows_all && cases.iter().map(|it| it.lines.len() + 1).sum::<usize>() > MAX_LINES {
+                let count = alike.iter().map(|effect| effect.permissions.len()).sum();
+                head.note = format!("up to {} (--all shows them)", counted(count, "permission"));
+                head.exact = std::mem::take(&mut cases).iter().all(|case| case.exact);
             }
-            let count = alike.iter().map(|effect| effect.permissions.len()).sum();
-            section.groups.push(Group {
-                note: format!("up to {} (--all shows them)", counted(count, "permission")),
-                exact: groups.iter().all(|group| group.exact),
-                ..Group::titled(alike[0].title(), Vec::new())
-            });
+            groups.extend([head].into_iter().chain(cases));
         }
-        section
+        Section { heading: self.value.clone(), groups }
     }
 }

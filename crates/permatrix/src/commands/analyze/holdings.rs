@@ -4,16 +4,26 @@ use std::collections::{BTreeMap, HashMap};
 
 use permatrix_analysis::Renames;
 use permatrix_cond::Cond;
-use permatrix_rbac::{Coverage, Permission};
+use permatrix_rbac::{Coverage, Permission, Way};
 
 use super::filter::Filter;
 use crate::output;
 use crate::study::Study;
 
+/// A condition with more tests is told rule by rule, if several rules make it up.
+const MAX_JOINED_TESTS: usize = 7;
+
 /// The permissions of one subject, cluster-wide or in one namespace.
 pub struct Holding {
     pub heading: String,
-    pub permissions: Vec<(Permission, Cond)>,
+    pub permissions: Vec<Held>,
+}
+
+pub struct Held {
+    pub permission: Permission,
+    pub when: Cond,
+    /// Conditions that are easier to read, and whose union is `when`.
+    pub cases: Vec<Cond>,
 }
 
 /// Leaves out a permission that never comes without a wider one, unless `keeps_covered`.
@@ -24,29 +34,50 @@ pub fn holdings(
     keeps_covered: bool,
 ) -> Vec<Holding> {
     let mut stand_ins = HashMap::new();
-    let mut shown = BTreeMap::<Permission, Cond>::new();
+    let mut shown = BTreeMap::<Permission, (Cond, Vec<&Way>)>::new();
     for (held, grant) in &renames.permissions {
         let stand_ins =
             stand_ins.entry(grant.when).or_insert_with(|| study.space.stand_ins(grant.when));
-        *shown.entry(stand_ins.explain(held)).or_insert(Cond::FALSE) |= grant.when;
+        let (when, ways) =
+            shown.entry(stand_ins.explain(held)).or_insert((Cond::FALSE, Vec::new()));
+        *when |= grant.when;
+        ways.extend(&grant.ways);
     }
     let own = shown.iter().filter(|(held, _)| held.builtin_role.is_none());
-    let coverage: Coverage<'_> = own.map(|(held, when)| (held, *when)).collect();
+    let coverage: Coverage<'_> = own.map(|(held, (when, _))| (held, *when)).collect();
     let is_covered = |held: &Permission, when: Cond| {
         let wider = coverage.covering(held).filter(|(other, _)| !held.covers(other));
-        let wider = Cond::any(wider.map(|(_, when)| when));
+        let wider = Cond::any(wider.map(|(_, when)| when.surely()));
         held.builtin_role.is_none() && !wider.is_false() && study.is_never(when - wider)
     };
     let mut holdings = BTreeMap::<_, Holding>::new();
-    for (held, &when) in shown.iter().filter(|(held, _)| filter.admits(held)) {
+    for (held, &(when, ref ways)) in shown.iter().filter(|(held, _)| filter.admits(held)) {
         if keeps_covered || !is_covered(held, when) {
             let key = (held.subject.is_unbound_role(), &held.subject, &held.namespace);
             let holding = holdings.entry(key).or_insert_with(|| Holding {
                 heading: output::holder(&held.subject, &held.namespace),
                 permissions: Vec::new(),
             });
-            holding.permissions.push((held.clone(), when));
+            let cases = cases(study, when, ways);
+            holding.permissions.push(Held { permission: held.clone(), when, cases });
         }
     }
     holdings.into_values().collect()
+}
+
+fn cases(study: &Study, when: Cond, ways: &[&Way]) -> Vec<Cond> {
+    if study.space.phrase(when, study.care).tests() <= MAX_JOINED_TESTS {
+        return vec![when];
+    }
+    let mut rules = BTreeMap::<_, Vec<Cond>>::new();
+    ways.iter()
+        .for_each(|way| rules.entry((way.site.file, way.site.line)).or_default().push(way.when));
+    let mut cases: Vec<Cond> = Vec::new();
+    for case in rules.into_values().map(Cond::any).filter(|case| !study.is_never(*case)) {
+        if !cases.iter().any(|known| case.implies(*known)) {
+            cases.retain(|known| !known.implies(case));
+            cases.push(case);
+        }
+    }
+    cases
 }

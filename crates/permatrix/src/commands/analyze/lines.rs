@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use permatrix_rbac::{Exposure, Name, Permission, Severity, fold, risks, verb_order};
+use permatrix_rbac::{Exposure, Name, Permission, Row, Severity, fold, risks, verb_order};
 use serde::Serialize;
 
 use crate::output::counted;
@@ -62,13 +62,9 @@ pub fn lines(permissions: &[&Permission], expands: bool) -> Vec<Line> {
     }
     for ((_, group, risk), rows) in alike {
         let first = lines.len();
-        for row in rows {
-            let mut resource: String =
-                row.resource.iter().chain(&row.non_resource_url).map(|it| &**it).collect();
-            if !row.resource_names.is_empty() {
-                resource = format!("{resource} ({})", row.resource_names.join(", "));
-            }
-            let (resources, permissions) = (resource, row.permissions().count());
+        for (row, (resources, permissions)) in
+            rows.iter().flat_map(|row| entries(row).map(move |it| (row, it)))
+        {
             match lines[first..].last_mut() {
                 Some(line) if line.resources.len() + resources.len() < WIDTH => {
                     line.resources.extend([", ", &resources]);
@@ -85,4 +81,14 @@ pub fn lines(permissions: &[&Permission], expands: bool) -> Vec<Line> {
         }
     }
     lines
+}
+
+/// A row's resource with its names, in parts that fit a line. Each comes with its number of permissions.
+fn entries(row: &Row) -> impl Iterator<Item = (String, usize)> {
+    let resource = row.resource.as_deref().or(row.non_resource_url.as_deref()).unwrap_or_default();
+    let longest = row.resource_names.iter().map(|name| name.len()).max().unwrap_or_default();
+    let named = row.resource_names.chunks((WIDTH / (longest + 2)).max(1));
+    let named = named.map(move |names| (format!("{resource} ({})", names.join(", ")), names.len()));
+    let whole = row.resource_names.is_empty().then(|| (resource.to_owned(), 1));
+    named.chain(whole).map(|(text, names)| (text, names * row.verbs.len()))
 }

@@ -27,14 +27,14 @@ pub struct Page {
 
 #[derive(Serialize)]
 pub struct Section {
-    heading: String,
-    /// What all groups require. It has no lines.
-    pub shared: Option<Group>,
+    pub heading: String,
     pub groups: Vec<Group>,
 }
 
 #[derive(Serialize)]
 pub struct Group {
+    /// It adds its condition to that of the nearest group before it with a smaller depth.
+    pub depth: usize,
     pub title: String,
     pub condition: String,
     pub by_default: bool,
@@ -43,16 +43,10 @@ pub struct Group {
     pub note: String,
 }
 
-impl Section {
-    pub fn new(heading: &str) -> Section {
-        Section { heading: heading.into(), shared: None, groups: Vec::new() }
-    }
-}
-
 impl Group {
     pub fn titled(title: String, lines: Vec<Line>) -> Group {
         let (condition, note) = Default::default();
-        Group { title, condition, by_default: false, exact: true, lines, note }
+        Group { depth: 0, title, condition, by_default: false, exact: true, lines, note }
     }
 
     pub fn when(title: &str, verdict: &Verdict, lines: Vec<Line>) -> Group {
@@ -101,8 +95,9 @@ impl Page {
         for section in &self.sections {
             terminal.gap();
             terminal.line(Tone::Strong.on(&section.heading));
-            section.shared.iter().for_each(|shared| shared.print(terminal));
-            terminal.indented(|terminal| section.groups.iter().for_each(|it| it.print(terminal)));
+            for group in &section.groups {
+                terminal.indented(group.depth + 1, |terminal| group.print(terminal));
+            }
         }
         if !self.legend.is_empty() {
             terminal.gap();
@@ -124,26 +119,25 @@ impl Page {
     }
 }
 
-fn renaming(mut values: Vec<String>) -> Option<String> {
-    if values.len() > MAX_NAMED_VALUES {
-        // Most charts have the same few keys for each of their components.
-        let key = |path: &String| path.rsplit('.').next().unwrap_or_default().to_owned();
-        let all = values.clone();
-        for value in &mut values {
-            if all.iter().filter(|other| key(other) == key(value)).count() > 2 {
-                *value = format!("*{}", key(value));
-            }
-        }
-        values.sort();
-        values.dedup();
-    }
-    (!values.is_empty()).then(|| {
-        format!("Names are shown at their defaults, and change with {}.", values.join(", "))
+fn renaming(values: Vec<String>) -> Option<String> {
+    // Most charts have the same few keys for each of their components.
+    let ending = |path: &str| {
+        let mut endings = path.rmatch_indices('.').map(|(dot, _)| &path[dot..]);
+        endings.find(|ending| ending.len() > ".create".len()).map(str::to_owned)
+    };
+    let shortened = |path: &String| {
+        let is_common = |it: &String| values.iter().filter(|other| other.ends_with(it)).count() > 1;
+        let common = ending(path).filter(|it| values.len() > MAX_NAMED_VALUES && is_common(it));
+        common.map_or(path.clone(), |ending| format!("*{ending}"))
+    };
+    let names = Vec::from_iter(values.iter().map(shortened).collect::<BTreeSet<_>>()).join(", ");
+    (!names.is_empty()).then(|| {
+        format!("Names and namespaces are shown at their defaults. They change with {names}.")
     })
 }
 
 fn totals(holdings: &[Holding], study: &Study) -> String {
-    let conds = || holdings.iter().flat_map(|holding| &holding.permissions).map(|(_, when)| *when);
+    let conds = || holdings.iter().flat_map(|holding| &holding.permissions).map(|held| held.when);
     let distinct: BTreeSet<_> = conds().collect();
     let usual: BTreeSet<_> =
         distinct.into_iter().filter(|it| it.possibly().holds(&study.usual)).collect();
@@ -159,5 +153,7 @@ fn coverage(study: &Study) -> String {
         let leading = (10_f64.powf(digits.fract()) * 10.0).floor() / 10.0;
         format!("{leading:.1}e{} configurations", digits.trunc())
     });
-    format!("Covered {} and {configurations}.", counted(choices().count(), "dimension"))
+    let assumption =
+        if study.care.is_true() { "" } else { "Conditions assume that the chart renders. " };
+    format!("{assumption}Covered {} and {configurations}.", counted(choices().count(), "dimension"))
 }
