@@ -1,6 +1,7 @@
 //! Runs the binary as a user would. One module for each command.
 
 mod analyze;
+mod check;
 mod cli;
 mod list;
 mod matrix;

@@ -111,5 +111,13 @@ fn has_no_default(axis: &Axis) -> bool {
 
 /// Whether nothing but the templates' use tells the type of this value.
 pub(super) fn is_guess(axis: &Axis, choice: &Choice) -> bool {
-    has_no_default(axis) && (choice.is_placeholder || choice.value.is_boolean())
+    has_no_default(axis) && (choice.is_placeholder || !choice.value.is_string())
+}
+
+/// Whether this is a list or map of made-up records, whose fields have guessed types.
+pub(super) fn has_guessed_records(choice: &Choice) -> bool {
+    let value = &choice.value;
+    let items = value.as_array().into_iter().flatten();
+    let mut parts = items.chain(value.as_object().into_iter().flat_map(|map| map.values()));
+    choice.is_placeholder && parts.any(|part| part.is_object())
 }

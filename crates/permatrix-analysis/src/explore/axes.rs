@@ -311,7 +311,12 @@ impl Planner<'_> {
         let needs_any = subject.may_be_empty()
             && (facts.emptiness_matters()
                 || facts.0.iter().any(|fact| matches!(fact, Fact::FileName(_))));
-        let mut choices: Vec<Choice> = literals.into_iter().map(Choice::of).collect();
+        let choice = |literal: Json| {
+            let is_fragment =
+                literal.as_str().is_some_and(|it| facts.has(Fact::Substring(it.into())));
+            Choice { is_fragment, ..Choice::of(literal) }
+        };
+        let mut choices: Vec<Choice> = literals.into_iter().map(choice).collect();
         if !subject.hints.members.is_empty() && (is_mode || needs_any) {
             choices.extend(
                 subject

@@ -219,6 +219,10 @@ impl Inventor<'_> {
             && !hints.types.iter().any(|name| name == "string");
         match item {
             Some(item) if self.has_fields(item) => self.records(item, &hints),
+            // Only root fields are read from it, which says nothing about its type.
+            Some(item) if self.knowledge.origins.children(item).next().is_some() => {
+                vec![self.word(whole).into()]
+            }
             _ if self.key(whole).ends_with("subjects") => {
                 vec![
                     json!({"kind": "User", "apiGroup": "rbac.authorization.k8s.io", "name": self.word(whole)}),

@@ -49,6 +49,8 @@ pub struct Choice {
     pub value: Json,
     /// The value is made up, and stands for any other that is not empty.
     pub is_placeholder: bool,
+    /// The value is only a part that a template looks for, and stands for any string that has it.
+    pub is_fragment: bool,
     /// For versions and numbers: the choice stands for everything from this one up to the next choice's.
     /// The lowest choice has none.
     pub from: Option<String>,
@@ -76,7 +78,7 @@ pub struct Space {
 
 impl Choice {
     pub(crate) fn of(value: impl Into<Json>) -> Choice {
-        Choice { value: value.into(), is_placeholder: false, from: None }
+        Choice { value: value.into(), is_placeholder: false, is_fragment: false, from: None }
     }
 
     pub(crate) fn placeholder(value: impl Into<Json>) -> Choice {

@@ -159,6 +159,10 @@ impl Machine<'_> {
         match &result.data {
             Data::Bool(_) | Data::Choice(_) => Origin::NONE,
             _ if matches!(function.name, "list" | "tuple" | "dict") => Origin::NONE,
+            // The name of a type is not a value that the input could have.
+            _ if function.name == "printf" && args[0].as_str().is_some_and(|it| *it == "%T") => {
+                Origin::NONE
+            }
             Data::List(_) if args.iter().any(|arg| arg.as_list().is_some()) => {
                 self.joint_origin(args.iter().filter(|arg| arg.as_list().is_some()))
             }

@@ -43,7 +43,7 @@ fn toggle_scope(path: &ValuesPath) -> Option<&[String]> {
     let splits =
         [2, 1].into_iter().filter_map(|own| keys.split_at_checked(keys.len().checked_sub(own)?));
     let mut splits = splits.filter(|(_, own)| SPELLINGS.contains(&&*own.concat().to_lowercase()));
-    splits.next().map(|(scope, _)| scope)
+    splits.next().map(|(scope, _)| if scope == ["global"] { &[] } else { scope })
 }
 
 impl<'a> Toggle<'a> {
@@ -70,6 +70,13 @@ pub(super) fn disobedient<'a>(context: &Context<'a>, links: &RoleLinks) -> Vec<D
         let toggle = candidates.max_by_key(|toggle| (is_partners(toggle), toggle.scope.len()))?;
         let has_own_switch =
             meta.when.dimensions().contains(&toggle.dimension) || tests_rbac(context, meta);
+        // Whether an object is part of a component is a guess, and its own switch speaks against it.
+        if has_own_switch
+            && !is_partners(toggle)
+            && toggle.scope.len() > depth(chart(context, meta))
+        {
+            return None;
+        }
         let when = meta.when & toggle.off;
         Some(Disobedience { meta, toggle: toggle.path, when, has_own_switch, role: None })
     };
@@ -92,14 +99,12 @@ pub(super) fn disobedient<'a>(context: &Context<'a>, links: &RoleLinks) -> Vec<D
 
 /// Whether an object is in the toggle's chart, and in its component if it has one.
 fn governs(context: &Context, toggle: &Toggle, meta: &Meta) -> bool {
-    let file = |meta: &Meta| &*context.world.sources.get(context.outermost(meta.site).file).path;
-    let chart = |meta: &Meta| file(meta).rsplit_once("templates/").map_or("", |(chart, _)| chart);
-    let depth = chart(meta).split('/').filter(|folder| *folder == "charts").count();
+    let (own, depth) = (chart(context, meta), depth(chart(context, meta)));
     let roles = context.world.objects.roles.iter();
     let mut guarded = roles.map(|role| &role.meta).filter(|it| toggle.guards(it));
-    let is_in_chart = guarded.any(|other| chart(other) == chart(meta));
-    let scope = toggle.scope.strip_prefix(&["global".to_owned()]).unwrap_or(toggle.scope);
-    let Some(component) = scope.get(depth..).and_then(<[String]>::last) else {
+    let is_in_chart = guarded.any(|other| chart(context, other) == own);
+
+    let Some(component) = toggle.scope.get(depth..).and_then(<[String]>::last) else {
         return is_in_chart || depth == 0;
     };
     let is_within = |axis: &Axis| {
@@ -109,7 +114,20 @@ fn governs(context: &Context, toggle: &Toggle, meta: &Meta) -> bool {
     let is_folder = |folder: &str| folder.replace('-', "").eq_ignore_ascii_case(component);
     is_in_chart
         && (context.axes(meta.when).any(|(_, axis)| is_within(axis))
-            || file(meta)[chart(meta).len()..].split('/').any(is_folder))
+            || file(context, meta)[own.len()..].split('/').any(is_folder))
+}
+
+fn file<'a>(context: &Context<'a>, meta: &Meta) -> &'a str {
+    &context.world.sources.get(context.outermost(meta.site).file).path
+}
+
+/// The folder of the subchart that an object is in.
+fn chart<'a>(context: &Context<'a>, meta: &Meta) -> &'a str {
+    file(context, meta).rsplit_once("templates/").map_or("", |(chart, _)| chart)
+}
+
+fn depth(chart: &str) -> usize {
+    chart.split('/').filter(|folder| *folder == "charts").count()
 }
 
 fn tests_rbac(context: &Context, meta: &Meta) -> bool {

@@ -1,7 +1,8 @@
 use std::collections::BTreeSet;
 
-use permatrix_cond::Cond;
+use permatrix_cond::{Cond, Configuration};
 use permatrix_rbac::{Permission, Role, Word};
+use permatrix_value::Site;
 
 use super::Rule;
 use crate::check::suspect::Suspect;
@@ -17,25 +18,78 @@ pub(super) const RULE: Rule = Rule {
     fix: "Move the resource to a ClusterRole, or leave it out of the Role.",
 };
 
+/// A cluster-scoped resource in a Role's rule.
+struct Entry<'a> {
+    plural: &'a str,
+    site: Site,
+    when: Cond,
+    /// Where nothing else makes up for it.
+    needed: Cond,
+}
+
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
-    let mut suspects = Vec::new();
-    let roles = context.world.objects.roles.iter().enumerate();
-    for (index, role) in roles.filter(|(_, role)| !role.meta.is_cluster_scoped()) {
-        for (position, rule) in role.policy.rules.iter().enumerate() {
-            for resource in &rule.resources.words {
-                suspects.extend(judge(context, (index, role), position, resource));
-            }
+    let (roles, mut suspects) = (&context.world.objects.roles, Vec::new());
+    for (index, role) in roles.iter().enumerate().filter(|(_, it)| !it.meta.is_cluster_scoped()) {
+        let rules = role.policy.rules.iter().enumerate();
+        let listed =
+            rules.flat_map(|(at, rule)| rule.resources.words.iter().map(move |it| (at, it)));
+        let entries =
+            listed.filter_map(|(at, resource)| judge(context, (index, role), at, resource));
+        let entries: Vec<Entry> = entries.collect();
+        // Rules that were written for a ClusterRole, and serve a Role too, are one cause.
+        let is_shared = |entry: &Entry| {
+            let wide = roles.iter().filter(|other| other.meta.is_cluster_scoped());
+            let mut words = wide.flat_map(|it| &it.policy.rules).flat_map(|it| &it.resources.words);
+            words.any(|it| (it.site.file, it.site.line) == (entry.site.file, entry.site.line))
+        };
+        let (shared, own): (Vec<Entry>, Vec<Entry>) = entries.into_iter().partition(is_shared);
+        // So are a resource and its subresources.
+        for cause in own.chunk_by(|one, other| one.plural == other.plural).chain([&shared[..]]) {
+            suspects.extend(report(role, cause));
         }
     }
     suspects
+}
+
+fn report<'a>(role: &Role, entries: &[Entry<'a>]) -> Vec<Suspect<'a>> {
+    let Some(first) = entries.first() else { return Vec::new() };
+    let all: BTreeSet<&str> = entries.iter().map(|entry| entry.plural).collect();
+    let (site, cause) = (
+        if all.len() == 1 { first.site } else { role.meta.kind.site },
+        Vec::from_iter(all).join(" "),
+    );
+    let mut suspects = Vec::new();
+    for entry in entries {
+        for (severity, when) in [(Severity::Error, entry.needed), (Severity::Warning, entry.when)] {
+            let listed: Vec<(&str, Cond)> = entries.iter().map(|it| (it.plural, it.when)).collect();
+            let suspect = Suspect::new(severity, when, site, move |at| message(&listed, at));
+            suspects.push(
+                suspect
+                    .because(&cause)
+                    .see(entry.site, "listed here")
+                    .see(role.meta.kind.site, "the Role"),
+            );
+        }
+    }
+    suspects
+}
+
+fn message(listed: &[(&str, Cond)], at: &Configuration) -> String {
+    let present: BTreeSet<&str> =
+        listed.iter().filter(|it| it.1.holds(at)).map(|it| it.0).collect();
+    match Vec::from_iter(present)[..] {
+        ["namespaces"] => "a Role cannot allow listing, watching or creating namespaces".into(),
+        [plural] => format!("{plural} is cluster-scoped, so a Role cannot grant it"),
+        ref plurals => format!("a Role cannot grant the cluster-scoped {}", plurals.join(", ")),
+    }
 }
 
 fn judge<'a>(
     context: &Context,
     (index, role): (usize, &Role),
     position: usize,
-    resource: &Word,
-) -> Vec<Suspect<'a>> {
+    resource: &'a Word,
+) -> Option<Entry<'a>> {
     let rule = &role.policy.rules[position];
     let plural = resource.text.split('/').next().unwrap_or_default();
     let in_groups = |namespaced: bool| {
@@ -45,7 +99,7 @@ fn judge<'a>(
     };
     let listed = (resource.when & in_groups(false)) - in_groups(true);
     if listed.is_false() {
-        return Vec::new();
+        return None;
     }
     let verbs = |working: bool| {
         let verbs = rule.verbs.words.iter().filter(|verb| works(plural, &verb.text) == working);
@@ -53,18 +107,7 @@ fn judge<'a>(
     };
     let when = listed & verbs(false);
     let needed = (when - verbs(true)) - granted_anyway(context, (index, position), resource);
-    let message = match plural {
-        "namespaces" => "a Role cannot allow listing, watching or creating namespaces".to_owned(),
-        _ => format!("{plural} is cluster-scoped, so a Role cannot grant it"),
-    };
-    // A resource and its subresources are one finding.
-    let mut alike =
-        rule.resources.words.iter().filter(|it| it.text.split('/').next() == Some(plural));
-    let site = alike.next().map_or(resource.site, |first| first.site);
-    let suspect = |(severity, when)| {
-        Suspect::saying(severity, when, site, message.clone()).see(role.meta.kind.site, "the Role")
-    };
-    [(Severity::Error, needed), (Severity::Warning, when)].map(suspect).into()
+    (!when.is_false()).then_some(Entry { plural, site: resource.site, when, needed })
 }
 
 /// Whether Kubernetes asks for this verb on a cluster-scoped resource within a namespace.

@@ -15,10 +15,14 @@ pub(super) const RULE: Rule = Rule {
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let links = context.links();
-    let (mut suspects, mut first_of_cause) = (Vec::new(), BTreeMap::new());
-    for subject in &links.subjects {
+    let defaults = links.subjects.iter().filter_map(|subject| {
         let when = (subject.when - subject.named) - links.disobeys(subject.owner);
-        let Some(mut cause) = context.space.simplest(when) else { continue };
+        Some((subject, when, context.space.simplest(when)?))
+    });
+    let mut defaults: Vec<_> = defaults.collect();
+    defaults.sort_by_key(|(.., simplest)| simplest.len());
+    let (mut suspects, mut first_of_cause) = (Vec::new(), BTreeMap::new());
+    for (subject, when, mut cause) in defaults {
         // The bindings that one value sends to the default account are one finding.
         cause.retain(|it, _| {
             context.space.axis(*it).is_some_and(|axis| mentions(axis, &["account"]))

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use permatrix_cond::Cond;
 use permatrix_rbac::Meta;
 
@@ -20,13 +22,17 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         .chain(objects.bindings.iter().map(|it| &it.meta))
         .chain(objects.service_accounts.iter().map(|it| &it.meta))
         .collect();
-    let mut suspects = Vec::new();
+    let (mut suspects, mut first_under) = (Vec::new(), BTreeMap::new());
     for (index, &second) in metas.iter().enumerate() {
         for first in metas[..index].iter().filter(|first| first.kind.text == second.kind.text) {
             let when = collide(first, second);
             let message = move |at: &_| format!("{} is rendered twice", title(second, at));
             if !when.is_false() {
-                let suspect = Suspect::new(Severity::Error, when, second.name.site, message);
+                // A role and its binding double for one cause.
+                let own = when.is_true().then_some(index);
+                let site = *first_under.entry((when, own)).or_insert(second.name.site);
+                let suspect = Suspect::new(Severity::Error, when, site, message)
+                    .see(second.name.site, "twice too");
                 suspects.push(suspect.see(first.name.site, "the other one"));
             }
         }

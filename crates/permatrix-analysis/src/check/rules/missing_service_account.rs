@@ -29,8 +29,9 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         suspects.push(Suspect::new(Severity::Warning, when, workload.name.site, message(workload)));
     }
     for (index, subject) in links.subjects.iter().enumerate() {
-        let mismatches = links.mismatches.iter().filter(|mismatch| mismatch.subject == index);
-        let explained = Cond::any(mismatches.map(|it| it.when)) | links.disobeys(subject.owner);
+        // A subject that parts from its workload has that one cause, whatever else follows.
+        let is_astray = links.mismatches.iter().any(|mismatch| mismatch.subject == index);
+        let explained = links.disobeys(subject.owner) | is_astray.into();
         let open = context.world.grants.resolved[subject.index] - explained;
         let missing = never_created(context, subject);
         if subject.absences.is_empty() && missing.is_false() {

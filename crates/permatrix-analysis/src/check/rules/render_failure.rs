@@ -3,7 +3,7 @@ use permatrix_template::{Failure, FailureKind, Frame};
 use permatrix_value::Site;
 
 use super::Rule;
-use crate::check::context::is_guess;
+use crate::check::context::{has_guessed_records, is_guess};
 use crate::check::suspect::Suspect;
 use crate::check::{Context, Severity};
 use crate::explore::{BROKEN_YAML, ROOT_FIELDS};
@@ -13,23 +13,27 @@ pub(super) const RULE: Rule = Rule {
     summary: "Some values crash a template or break its YAML",
     explanation: "Helm stops with an error that the chart's author did not write. A deliberate fail or \
         required is no finding, and neither is a crash that needs a deleted default or a value whose \
-        type had to be guessed. It is a warning where filling in an empty value avoids the crash.",
+        type had to be guessed. It is a warning where the template only wants an empty value filled in.",
     fix: "Correct the template, or refuse these values with fail or required.",
 };
+
+/// How a crash reads if the template wants a value that the chart leaves empty.
+const WANTS_A_VALUE: [&str; 4] = ["got <nil>", "invalid value", "out of range", "of nil"];
+const WANTS_ANOTHER_TYPE: [&str; 3] = ["can't evaluate field", "incompatible types", "wrong type"];
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let mut suspects = Vec::new();
     for (index, failure) in context.world.failures.iter().enumerate() {
         let Some((frame, callers)) = failure.frames.split_first() else { continue };
-        if failure.kind != FailureKind::Crash {
+        if failure.kind != FailureKind::Crash || follows_from_another(context, failure) {
             continue;
         }
         let site = |frame: &Frame| Site::new(frame.file, frame.line);
-        let is_certain = is_independent_of_types(context, failure, frame);
-        let when = if is_certain { failure.when } else { without_guesses(context, failure) };
-        let unfilled = if is_certain { Cond::FALSE } else { context.for_want_of_a_value(when) };
-        for (severity, when) in [(Severity::Error, when - unfilled), (Severity::Warning, unfilled)]
-        {
+        let (certain, likely) = match is_independent_of_types(context, failure, frame) {
+            true => (failure.when, Cond::FALSE),
+            false => judge(context, failure),
+        };
+        for (severity, when) in [(Severity::Error, certain), (Severity::Warning, likely)] {
             let message = |_: &_| failure.message.trim().to_owned();
             let related = callers.iter().map(|it| (site(it), "included from here")).collect();
             let suspect = Suspect::new(severity, when, site(frame), message);
@@ -37,6 +41,23 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         }
     }
     suspects
+}
+
+/// Broken YAML is noticed at another line when more is printed before it, and is still one fault.
+fn follows_from_another(context: &Context, failure: &Failure) -> bool {
+    let file = |it: &Failure| it.frames.first().filter(|_| is_yaml(it)).map(|frame| frame.file);
+    let Some(own) = file(failure).and_then(|_| context.space.simplest(failure.when)) else {
+        return false;
+    };
+    let others = context.world.failures.iter().filter(|other| file(other) == file(failure));
+    let mut simplest = others.filter_map(|other| context.space.simplest(judge(context, other).0));
+    simplest.any(|it| {
+        it.len() < own.len() && it.iter().all(|(axis, choice)| own.get(axis) == Some(choice))
+    })
+}
+
+fn is_yaml(failure: &Failure) -> bool {
+    failure.message.starts_with(BROKEN_YAML)
 }
 
 /// Whether the action fails for what the template says, whatever a made-up value looks like.
@@ -59,11 +80,26 @@ fn is_independent_of_types(context: &Context, failure: &Failure, frame: &Frame) 
         || message.contains("nil pointer") && starts_at_root && !reads_a_made_up_value
 }
 
-/// A default tells a value's type, which is all that YAML needs. A function may need more.
-fn without_guesses(context: &Context, failure: &Failure) -> Cond {
-    let is_yaml = failure.message.starts_with(BROKEN_YAML);
-    context.without(failure.when, |axis, choice| {
+/// Where the chart is surely to blame, and where it probably is.
+fn judge(context: &Context, failure: &Failure) -> (Cond, Cond) {
+    let says = |texts: &[&str]| texts.iter().any(|text| failure.message.contains(text));
+    let is_about_types = says(&WANTS_ANOTHER_TYPE);
+    let likely = context.without(failure.when, |axis, choice| {
         let is_emptied = choice.value.as_array().is_some_and(Vec::is_empty);
-        is_guess(axis, choice) || is_emptied || choice.is_placeholder && !is_yaml
-    })
+        let is_collection = choice.value.is_array() || choice.value.is_object();
+        // A default tells a value's type, which is all that YAML needs. A function may need more.
+        is_guess(axis, choice)
+            || is_emptied
+            || choice.is_placeholder && !is_yaml(failure)
+            || is_collection && is_about_types
+    });
+    // A string that a template tests for need not be one that the value can have.
+    let certain = context.without(likely, |_, choice| {
+        has_guessed_records(choice)
+            || choice.value.is_string() && (is_about_types || choice.is_fragment)
+    });
+    match says(&WANTS_A_VALUE) {
+        true => (Cond::FALSE, likely),
+        false => (certain - context.for_want_of_a_value(certain), likely),
+    }
 }

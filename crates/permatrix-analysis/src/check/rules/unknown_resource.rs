@@ -1,5 +1,5 @@
 use permatrix_cond::Cond;
-use permatrix_rbac::{Catalogue, Policy, Resource, Word, did_you_mean, qualified};
+use permatrix_rbac::{Availability, Catalogue, Policy, Resource, Word, did_you_mean, qualified};
 
 use super::Rule;
 use crate::check::suspect::Suspect;
@@ -24,11 +24,14 @@ struct Meant {
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let mut suspects = Vec::new();
-    let is_written =
-        |word: &&Word| !word.is_undecided() && !context.links().inputs.is_made_up(word);
+    let is_written = |word: &&Word| {
+        !word.is_undecided()
+            && !context.links().inputs.is_made_up(word)
+            && !word.text.contains(&format!("/{}-", context.settings.release))
+    };
     for policy in context.world.objects.roles.iter().map(|role| &role.policy) {
         for rule in &policy.rules {
-            for group in &rule.api_groups.words {
+            for group in rule.api_groups.words.iter().filter(is_written) {
                 suspects.extend(judge_group(context.catalogue(), rule, group));
             }
             for resource in &rule.resources.words {
@@ -162,7 +165,10 @@ fn meant(catalogue: &Catalogue, groups: &[&str], typed: &str) -> Option<Meant> {
     if let Some(known) = spelled.iter().find(is_listed) {
         return Some(suggest(known, part, true));
     }
-    if let Some(known) = spelled.first() {
+    // Other groups have virtual resources of their own, such as signers.
+    if let Some(known) =
+        spelled.first().filter(|it| is_closed || it.availability != Availability::Virtual)
+    {
         return Some(suggest(known, part, is_closed));
     }
     let closest = groups.iter().find_map(|group| catalogue.closest(plural, Some(group)))?;

@@ -1,3 +1,4 @@
+mod base;
 mod explain;
 mod github;
 mod paths;
@@ -8,8 +9,8 @@ mod terminal;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use permatrix_analysis::Side;
 use permatrix_analysis::check::{Config, Severity, check};
+use permatrix_analysis::{Side, Source};
 
 use super::Outcome;
 use crate::args::{SourceArgs, VaryArgs};
@@ -35,6 +36,9 @@ pub struct Args {
     /// Exit with status 1 if a finding is at least this severe
     #[arg(long, value_enum, value_name = "SEVERITY", default_value_t)]
     fail_on: Gate,
+    /// Report only the findings that the chart did not have where it left this git revision
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
     /// Read this file instead of the permatrix.yaml beside Chart.yaml
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -92,8 +96,10 @@ pub fn run(args: Args) -> Result<Outcome> {
         Some(file) => Config::load(file)?,
         None => Config::beside(&args.source.chart)?,
     };
-    let verdict = check(Side { source: &source, values: &values }, &options, &config)?;
-    let known = None;
+    let judge = |source: &Source| check(Side { source, values: &values }, &options, &config);
+    let mut verdict = judge(&source)?;
+    let base = args.base.as_deref().map(|revision| base::verdict(&args.source, revision, judge));
+    let known = base.transpose()?.map(|base| verdict.keep_new(&base));
 
     let (report, paths) = (Findings { verdict: &verdict, known }, Paths::new(&args.source.chart));
     match args.format {

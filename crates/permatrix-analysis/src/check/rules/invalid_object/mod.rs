@@ -6,7 +6,7 @@ use permatrix_cond::Cond;
 use permatrix_value::Site;
 
 use super::Rule;
-use crate::check::context::is_guess;
+use crate::check::context::{has_guessed_records, is_guess};
 use crate::check::suspect::Suspect;
 use crate::check::{Context, Severity};
 
@@ -82,7 +82,14 @@ fn suspects<'a>(context: &Context, problems: &[Problem]) -> [Suspect<'a>; 2] {
         let suspect = Suspect::saying(severity, when, first.site, messages.join("; "));
         problems.iter().fold(suspect, |suspect, problem| suspect.see(problem.site, "also here"))
     };
-    let when = context.without(first.when, |axis, it| is_guess(axis, it) && !it.value.is_string());
-    let unfilled = context.for_want_of_a_value(when);
-    [suspect(first.severity, when - unfilled), suspect(Severity::Warning, unfilled)]
+    let is_about_types = problems.iter().any(|problem| problem.message.contains("must be a"));
+    let likely = context.without(first.when, |axis, choice| {
+        let is_collection = choice.value.is_array() || choice.value.is_object();
+        choice.is_fragment
+            || is_guess(axis, choice) && (is_about_types || is_collection)
+            || has_guessed_records(choice) && is_about_types
+    });
+    let certain = context.without(likely, |axis, it| is_guess(axis, it) || has_guessed_records(it));
+    let certain = certain - context.for_want_of_a_value(certain);
+    [suspect(first.severity, certain), suspect(Severity::Warning, likely)]
 }

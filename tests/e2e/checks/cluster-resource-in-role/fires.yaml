@@ -1,0 +1,10 @@
+# error
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ if .Values.namespaced }}Role{{ else }}ClusterRole{{ end }}
+metadata:
+  name: {{ .Release.Name }}
+rules:
+  - apiGroups: [""]
+    resources: [pods, nodes, nodes/proxy]
+    verbs: [get]

@@ -1,0 +1,16 @@
+# One listed group has each, a removed API counts, and other groups are not judged.
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ .Release.Name }}
+rules:
+  - apiGroups: ["", apps]
+    resources: [pods/log, deployments]
+    verbs: [get]
+  - apiGroups: [extensions]
+    resources: [ingresses]
+    verbs: [get]
+  - apiGroups: [example.com]
+    resources: [pods, widget]
+    verbs: [get]
