@@ -3,6 +3,7 @@
 mod analyze;
 mod check;
 mod cli;
+mod install;
 mod list;
 mod matrix;
 mod render;

@@ -2,7 +2,9 @@
 
 mod analyze;
 mod check;
+mod completions;
 mod list;
+mod man;
 mod matrix;
 mod render;
 mod why;
@@ -19,6 +21,8 @@ pub enum Command {
     Check(check::Args),
     List(list::Args),
     Render(render::Args),
+    Completions(completions::Args),
+    Man(man::Args),
 }
 
 /// How a command ended when its input was sound.
@@ -37,6 +41,8 @@ impl Command {
             Command::Check(args) => check::run(args),
             Command::List(args) => list::run(args),
             Command::Render(args) => render::run(args),
+            Command::Completions(args) => completions::run(args),
+            Command::Man(args) => man::run(args),
         }
     }
 }
