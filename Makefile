@@ -1,6 +1,13 @@
-.PHONY: build test lint catalogue
+.PHONY: build test lint lint-rust lint-scripts deny integrations dist package tools catalogue
 
 KUBE_BIN ?= target/kube/bin
+LINT_BIN ?= target/lint/bin
+PYTHON_BIN ?= target/python/bin
+HELM3 ?= target/helm3/bin/helm
+HELM4 ?= target/helm4/bin/helm
+
+CONDA = micromamba create --quiet --yes --channel conda-forge --prefix "$(CURDIR)/$(@:/bin/$(@F)=)"
+SHELL_SCRIPTS = $(shell git grep --untracked -IlE '^.!/(usr/bin/env |bin/)(ba)?sh$$' -- ':!*.md' ':!*.rs' ':!*.py')
 
 build:
 	cargo build --release --locked
@@ -8,13 +15,52 @@ build:
 test:
 	cargo test --workspace --locked
 
-lint:
+lint: lint-rust lint-scripts deny
+
+lint-rust:
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
+
+lint-scripts: $(LINT_BIN)/shellcheck $(PYTHON_BIN)/pytest
+	$(LINT_BIN)/shellcheck $(SHELL_SCRIPTS)
+	$(LINT_BIN)/actionlint -shellcheck $(LINT_BIN)/shellcheck
+	$(PYTHON_BIN)/pre-commit validate-manifest .pre-commit-hooks.yaml
+	$(PYTHON_BIN)/ruff format --check
+	$(PYTHON_BIN)/ruff check
+	$(PYTHON_BIN)/mypy
+
+deny: $(LINT_BIN)/shellcheck
+	$(LINT_BIN)/cargo-deny --locked check licenses bans sources
+
+# The action, the Helm plugin, the pre-commit hooks and the ways to install.
+integrations: build tools
+	HELM3=$(HELM3) HELM4=$(HELM4) LINT_BIN=$(LINT_BIN) $(PYTHON_BIN)/pytest $(PYTEST_FLAGS)
+
+dist: build
+	scripts/dist target/release/permatrix target/dist
+
+package:
+	cargo package --workspace --locked
 
 # Regenerates the resources and built-in roles from a real API server. Needs jq and openssl.
 catalogue: $(KUBE_BIN)/kube-apiserver
 	KUBE_BIN=$(KUBE_BIN) scripts/catalogue
 
+tools: $(HELM3) $(HELM4) $(LINT_BIN)/shellcheck $(PYTHON_BIN)/pytest
+
+target/helm3/bin/helm:
+	$(CONDA) kubernetes-helm=3.19.0
+
+target/helm4/bin/helm:
+	$(CONDA) kubernetes-helm=4.2.0
+
 target/kube/bin/kube-apiserver:
-	micromamba create -y -p "$(CURDIR)/target/kube" -c conda-forge kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd
+	$(CONDA) kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd
+
+target/lint/bin/shellcheck:
+	$(CONDA) actionlint=1.7.12 cargo-deny=0.19.0 shellcheck=0.11.0
+
+target/python/bin/pytest: tests/integrations/requirements.txt
+	python3 -m venv target/python
+	target/python/bin/pip install --quiet --requirement $<
+	touch $@

@@ -5,10 +5,12 @@ mod base;
 mod dependencies;
 mod error;
 mod git;
+mod plugin;
 mod program;
 mod remote;
 mod revision;
 
 pub use base::{Base, Target};
 pub use error::{Error, Result};
+pub use plugin::calling_helm;
 pub use remote::Remote;

@@ -137,7 +137,7 @@ fn store(file: &Path, archive: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-fn helm() -> Command {
+pub(crate) fn helm() -> Command {
     Command::new(variable("HELM_BIN").unwrap_or_else(|| "helm".into()))
 }
 

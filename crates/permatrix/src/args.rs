@@ -100,9 +100,9 @@ pub struct HelmArgs {
     /// The version or range of a remote chart [default: the latest]
     #[arg(long = "version", value_name = "VERSION", help_heading = CHART)]
     pub chart_version: Option<String>,
-    /// Behave as Helm 3.19 or 4.2 where they differ
-    #[arg(long, value_name = "MAJOR", default_value = "4", help_heading = CHART)]
-    helm_version: HelmVersion,
+    /// Behave as Helm 3.19 or 4.2 where they differ [default: 4; as a plugin, the Helm that runs it]
+    #[arg(long, value_name = "MAJOR", help_heading = CHART)]
+    helm_version: Option<HelmVersion>,
     /// Follow symbolic links that leave the chart's git repository, or the chart if it is in none
     #[arg(long, help_heading = CHART)]
     pub follow_external_symlinks: bool,
@@ -123,8 +123,9 @@ enum HelmVersion {
 impl HelmArgs {
     pub fn helm(&self) -> Helm {
         match self.helm_version {
-            HelmVersion::Three => Helm::V3,
-            HelmVersion::Four => Helm::V4,
+            Some(HelmVersion::Three) => Helm::V3,
+            Some(HelmVersion::Four) => Helm::V4,
+            None => permatrix_fetch::calling_helm().unwrap_or(Helm::V4),
         }
     }
 
