@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Configuration, Dimension};
-use permatrix_rbac::{Field, Grant, Name, Permission, Way, Word};
+use permatrix_rbac::{Grant, Name, Permission, Way, Word};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
@@ -34,6 +34,7 @@ enum Place {
     BindingNamespace(usize),
     RoleName(usize),
     RoleNamespace(usize),
+    Resource(usize, usize),
     ResourceName(usize, usize),
 }
 
@@ -73,7 +74,7 @@ impl Renames {
             let conds = ways.iter().map(|way| way.when).collect();
             let when = *unions.entry(conds).or_insert_with_key(|conds| {
                 let when = Cond::any(conds.iter().copied());
-                (!space.phrase(when, renames.care).is_never()).then_some(when)
+                (!space.is_never(when, renames.care)).then_some(when)
             });
             renames.permissions.extend(when.map(|when| (permission, Grant { when, ways })));
         }
@@ -101,6 +102,7 @@ impl Renames {
             rename(Place::RoleNamespace(role.index), usual.namespace.as_mut());
         }
         if let Some(role) = way.role {
+            rename(Place::Resource(role.index, way.rule), usual.resource.as_mut());
             rename(Place::ResourceName(role.index, way.rule), usual.resource_name.as_mut());
         }
         usual
@@ -118,22 +120,34 @@ impl Renames {
         // A loop over namespaces makes one binding for each list that it can be given.
         let mut namespaces = FxHashMap::<_, Vec<Spelling<'_>>>::default();
         for (index, binding) in world.objects.bindings.iter().enumerate() {
-            let own = spellings(space, Place::BindingNamespace(index), &binding.meta.namespace);
+            let own =
+                spellings(space, Place::BindingNamespace(index), &binding.meta.namespace.words);
             namespaces
                 .entry((binding.meta.site.file, binding.meta.site.line))
                 .or_default()
                 .extend(own);
             for (entry, subject) in binding.subjects.iter().enumerate() {
-                accounts.push(spellings(space, Place::SubjectName(index, entry), &subject.name));
+                accounts.push(spellings(
+                    space,
+                    Place::SubjectName(index, entry),
+                    &subject.name.words,
+                ));
                 let place = Place::SubjectNamespace(index, entry);
-                others.push(spellings(space, place, &subject.namespace));
+                others.push(spellings(space, place, &subject.namespace.words));
             }
         }
         for (index, role) in world.objects.roles.iter().enumerate() {
-            others.push(spellings(space, Place::RoleName(index), &role.meta.name));
-            others.push(spellings(space, Place::RoleNamespace(index), &role.meta.namespace));
+            others.push(spellings(space, Place::RoleName(index), &role.meta.name.words));
+            others.push(spellings(space, Place::RoleNamespace(index), &role.meta.namespace.words));
             for (at, rule) in role.policy.rules.iter().enumerate() {
-                others.push(spellings(space, Place::ResourceName(index, at), &rule.resource_names));
+                // Proxies that authorise requests put an object's name where the subresource goes.
+                let words = rule.resources.words.iter().filter(|word| word.text.contains('/'));
+                others.push(spellings(space, Place::Resource(index, at), words));
+                others.push(spellings(
+                    space,
+                    Place::ResourceName(index, at),
+                    &rule.resource_names.words,
+                ));
             }
         }
         // A binding may choose between two accounts that both have bindings of their own.
@@ -176,13 +190,18 @@ impl Renames {
 }
 
 /// The simplest first.
-fn spellings<'a>(space: &Space, place: Place, field: &'a Field) -> Vec<Spelling<'a>> {
+fn spellings<'a>(
+    space: &Space,
+    place: Place,
+    words: impl IntoIterator<Item = &'a Word>,
+) -> Vec<Spelling<'a>> {
     let spelling = |word: &'a Word| {
         let mut plain = space.simplest(word.when).unwrap_or_default();
         let changes = plain.len();
         let is_listed = |(dimension, choice): (&Dimension, &usize)| {
             let axis = space.axis(*dimension);
             axis.is_some_and(|axis| axis.choices[*choice].value == json!([&*word.text]))
+                && word.when.implies(dimension.is(*choice))
         };
         plain.retain(|dimension, choice| !is_made_up(space, *dimension, *choice));
         let provenance = if plain.iter().any(is_listed) {
@@ -194,7 +213,7 @@ fn spellings<'a>(space: &Space, place: Place, field: &'a Field) -> Vec<Spelling<
         };
         Spelling { place, word, changes, provenance, plain }
     };
-    let words = field.words.iter().filter(|word| !word.is_undecided() && !word.text.is_empty());
+    let words = words.into_iter().filter(|word| !word.is_undecided() && !word.text.is_empty());
     let mut spellings: Vec<_> = words.map(spelling).collect();
     spellings.sort_by_key(|name| (name.provenance, name.changes));
     spellings

@@ -89,7 +89,7 @@ impl Study {
 
     /// Whether `cond` holds nowhere that the chart renders.
     pub fn is_never(&self, cond: Cond) -> bool {
-        cond.is_false() || self.space.phrase(cond, self.care).is_never()
+        self.space.is_never(cond, self.care)
     }
 
     /// The condition is worded for where `care` holds.

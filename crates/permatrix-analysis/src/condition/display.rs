@@ -10,9 +10,10 @@ use crate::ValuesPath;
 /// So many items of one list are named together.
 const MIN_LISTED: usize = 3;
 
+/// With `{:#}` it has the brackets that it needs to follow an "and".
 impl Display for Condition {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        out.write_str(&text(&self.0, false))
+        out.write_str(&text(&self.0, out.alternate() && matches!(self.0, Formula::Any(_))))
     }
 }
 

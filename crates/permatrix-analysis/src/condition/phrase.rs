@@ -56,6 +56,11 @@ impl Space {
         phrase.clone()
     }
 
+    /// Whether `cond` is known to hold nowhere that `care` does. It builds no diagram for their product.
+    pub fn is_never(&self, cond: Cond, care: Cond) -> bool {
+        !self.phrases.0.borrow_mut().simplifier.meets(cond, care)
+    }
+
     /// Says `sources` where the parts ask for each item that it can have.
     fn with_whole_lists(&self, formula: Formula<Literal>) -> Formula<Literal> {
         let (is_all, parts) = match formula {

@@ -1,6 +1,6 @@
 //! Operations on whole dimensions, within a budget. Each gives `None` once the budget is spent.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -33,6 +33,8 @@ pub(super) struct Outline {
     /// The tests below a root, children first.
     nodes: Vec<Node>,
     pub dimensions: BTreeSet<Dimension>,
+    /// The dimensions that cannot make every choice, with those that they can.
+    pub required: BTreeMap<Dimension, Vec<bool>>,
 }
 
 impl Algebra {
@@ -54,10 +56,9 @@ impl Algebra {
     }
 
     /// The choices that the dimension can make where `root` holds.
-    pub fn choices(&mut self, root: Node, dimension: Dimension) -> Option<Vec<bool>> {
-        let alone = self.project(root, |other| other == dimension)?;
-        let is_possible = |choice| self.child(alone, dimension, choice) != FALSE;
-        Some((0..dimension.choices()).map(is_possible).collect())
+    pub fn choices(&mut self, root: Node, dimension: Dimension) -> Vec<bool> {
+        let required = self.outline(root).required.get(&dimension).cloned();
+        required.unwrap_or_else(|| vec![root != FALSE; dimension.choices()])
     }
 
     /// Where some choice in the dimensions that are not kept makes `root` hold.
@@ -81,6 +82,27 @@ impl Algebra {
         Some(projected[&root])
     }
 
+    /// Whether two sets meet. Unlike [`Algebra::and`], it stops at the first common configuration.
+    pub fn meets(&mut self, left: Node, right: Node) -> Option<bool> {
+        let (left, right) = (left.min(right), left.max(right));
+        if left <= TRUE || left == right {
+            return Some(left != FALSE);
+        }
+        let key = (Operation::And, left, right);
+        if let Some(&known) = self.results.get(&key) {
+            return Some(known != FALSE);
+        }
+        let (dimension, count) = self.step(left, right)?;
+        for choice in 0..count {
+            let [left, right] = [left, right].map(|node| self.child(node, dimension, choice));
+            if self.meets(left, right)? {
+                return Some(true);
+            }
+        }
+        self.results.insert(key, FALSE);
+        Some(false)
+    }
+
     /// The choices along one way to truth, the earliest that there are.
     pub fn path(&self, mut node: Node) -> Vec<(Dimension, usize)> {
         let mut path = Vec::new();
@@ -96,17 +118,40 @@ impl Algebra {
         if let Some(known) = self.outlines.get(&root) {
             return known.clone();
         }
-        let mut outline = Outline { nodes: Vec::new(), dimensions: BTreeSet::new() };
+        let mut tests = Vec::new();
         let (mut seen, mut waiting) = (FxHashSet::default(), vec![root]);
         while let Some(node) = waiting.pop() {
             if let Some((dimension, next)) = self.test(node).filter(|_| seen.insert(node)) {
-                outline.nodes.push(node);
-                outline.dimensions.insert(dimension);
+                tests.push((dimension, node));
+
                 waiting.extend(next);
             }
         }
-        outline.nodes.sort_unstable();
+        tests.sort_unstable();
+        let outline = Outline {
+            nodes: tests.iter().rev().map(|(_, node)| *node).collect(),
+            dimensions: tests.iter().map(|(dimension, _)| *dimension).collect(),
+            required: self.required(&tests),
+        };
         self.outlines.entry(root).or_insert(Rc::new(outline)).clone()
+    }
+
+    /// `tests` are in order. A dimension is free if any way to truth leaps over it.
+    fn required(&self, tests: &[(Dimension, Node)]) -> BTreeMap<Dimension, Vec<bool>> {
+        let (mut required, mut furthest) = (BTreeMap::new(), 0);
+        for level in tests.chunk_by(|one, other| one.0 == other.0) {
+            let dimension = level[0].0;
+            let is_passed_over = furthest > dimension.index();
+            let mut choices = vec![is_passed_over; dimension.choices()];
+            for (_, next) in level.iter().filter_map(|(_, node)| self.test(*node)) {
+                for (choice, &child) in next.iter().enumerate().filter(|it| *it.1 != FALSE) {
+                    choices[choice] = true;
+                    furthest = furthest.max(self.test(child).map_or(usize::MAX, |it| it.0.index()));
+                }
+            }
+            required.extend(choices.contains(&false).then_some((dimension, choices)));
+        }
+        required
     }
 
     fn test(&self, node: Node) -> Option<(Dimension, &[Node])> {
@@ -118,6 +163,39 @@ impl Algebra {
 
     fn child(&self, node: Node, dimension: Dimension, choice: usize) -> Node {
         self.test(node).filter(|test| test.0 == dimension).map_or(node, |(_, next)| next[choice])
+    }
+
+    /// Pays for a step, and gives the first dimension that either node tests, with its number of choices.
+    fn step(&mut self, left: Node, right: Node) -> Option<(Dimension, usize)> {
+        self.fuel = self.fuel.checked_sub(1)?;
+        let tests = [left, right].into_iter().filter_map(|node| self.test(node));
+        tests.map(|(dimension, next)| (dimension, next.len())).min()
+    }
+
+    /// Whether some configuration of `on` and one of `off` differ in nothing but `dimension`.
+    pub fn hinges_on(
+        &mut self,
+        dimension: Dimension,
+        on: Node,
+        off: Node,
+        seen: &mut FxHashSet<(Node, Node)>,
+    ) -> Option<bool> {
+        if on.min(off) == FALSE || !seen.insert((on, off)) {
+            return Some(false);
+        }
+        let (first, count) = self.step(on, off)?;
+        for choice in (0..count).filter(|_| first <= dimension) {
+            let [on_next, off_next] = [on, off].map(|node| self.child(node, first, choice));
+            if first < dimension && self.hinges_on(dimension, on_next, off_next, seen)? {
+                return Some(true);
+            }
+            for other in (0..count).filter(|other| first == dimension && *other != choice) {
+                if self.meets(on_next, self.child(off, first, other))? {
+                    return Some(true);
+                }
+            }
+        }
+        Some(false)
     }
 
     fn apply(&mut self, operation: Operation, left: Node, right: Node) -> Option<Node> {
@@ -132,9 +210,7 @@ impl Algebra {
         if let Some(&known) = self.results.get(&(operation, left, right)) {
             return Some(known);
         }
-        self.fuel = self.fuel.checked_sub(1)?;
-        let tests = [left, right].into_iter().filter_map(|node| self.test(node));
-        let (dimension, count) = tests.map(|(dimension, next)| (dimension, next.len())).min()?;
+        let (dimension, count) = self.step(left, right)?;
         let next = (0..count).map(|choice| {
             let [left, right] = [left, right].map(|node| self.child(node, dimension, choice));
             match operation {

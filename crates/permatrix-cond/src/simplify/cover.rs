@@ -70,14 +70,14 @@ impl Algebra {
             let others = self.product(&product)?;
             let wrong = self.and(others, off)?;
             if wrong != FALSE {
-                let forbidden = Among { dimension, choices: self.choices(wrong, dimension)? };
+                let forbidden = Among { dimension, choices: self.choices(wrong, dimension) };
                 product.insert(index, forbidden.negated());
             }
         }
         Some(product)
     }
 
-    fn product(&mut self, atoms: &[Among]) -> Option<Node> {
+    pub fn product(&mut self, atoms: &[Among]) -> Option<Node> {
         atoms.iter().rev().try_fold(TRUE, |all, atom| {
             let node = self.among(atom.dimension, &atom.choices);
             self.and(all, node)

@@ -58,10 +58,7 @@ impl Simplifier {
         care: Cond,
         word: &mut Wording<'_, T>,
     ) -> Option<Formula<T>> {
-        if self.algebra.diagram.nodes().len() > MAX_KEPT_NODES {
-            *self = Simplifier::default();
-        }
-        self.algebra.fuel = MAX_STEPS;
+        self.begin();
         let root = self.algebra.diagram.add(cond);
         let dimensions = &self.algebra.outline(root).dimensions;
         if dimensions.len() > MAX_DIMENSIONS {
@@ -72,6 +69,21 @@ impl Simplifier {
         let draft = self.draft(on, off, MAX_SPLITS)?;
         self.algebra.fuel = MAX_STEPS;
         Some(self.finish(draft, on, off, word)?.0)
+    }
+
+    /// Whether `cond` holds anywhere that `care` does, which is quick for many against the same `care`.
+    /// If that is too much work, it is taken to.
+    pub fn meets(&mut self, cond: Cond, care: Cond) -> bool {
+        self.begin();
+        let [cond, care] = [cond, care].map(|it| self.algebra.diagram.add(it));
+        self.algebra.meets(cond, care).unwrap_or(true)
+    }
+
+    fn begin(&mut self) {
+        if self.algebra.diagram.nodes().len() > MAX_KEPT_NODES {
+            *self = Simplifier::default();
+        }
+        self.algebra.fuel = MAX_STEPS;
     }
 
     /// What `care` says about some dimensions.
@@ -107,7 +119,14 @@ impl Simplifier {
             let (on, off) = if is_dual { (off, on) } else { (on, off) };
             let (conjuncts, off) = self.conjuncts(on, off, only_settled)?;
             if !conjuncts.is_empty() {
-                let rest = self.draft(on, off, splits)?;
+                // A dimension that is down to one choice has no more to say.
+                let is_fixed =
+                    |atom: &&Among| atom.choices.iter().filter(|is_in| **is_in).count() == 1;
+                let fixed: Vec<_> =
+                    conjuncts.iter().filter(is_fixed).map(|atom| atom.dimension).collect();
+                let [on, off] =
+                    [on, off].map(|node| self.algebra.project(node, |it| !fixed.contains(&it)));
+                let rest = self.draft(on?, off?, splits)?;
                 let all = Formula::all(conjuncts.into_iter().map(Formula::Atom).chain([rest]));
                 return Some(if is_dual { all.negated(&Among::negated) } else { all });
             }
@@ -131,11 +150,12 @@ impl Simplifier {
 
     /// Forgets each dimension without which the two sets still do not meet.
     fn without_needless(&mut self, mut on: Node, mut off: Node) -> Option<(Node, Node)> {
-        let [first, second] = [on, off].map(|node| self.algebra.outline(node));
-        for &dimension in (&first.dimensions | &second.dimensions).iter().rev() {
-            let wider_on = self.algebra.project(on, |other| other != dimension)?;
-            if self.algebra.and(wider_on, off)? == FALSE {
-                (on, off) = (wider_on, self.algebra.project(off, |other| other != dimension)?);
+        // Only a dimension that bounds what is free can be needless.
+        let bound = self.algebra.or(on, off)?;
+        for &dimension in self.algebra.outline(bound).dimensions.iter().rev() {
+            if !self.algebra.hinges_on(dimension, on, off, &mut Default::default())? {
+                on = self.algebra.project(on, |other| other != dimension)?;
+                off = self.algebra.project(off, |other| other != dimension)?;
             }
         }
         Some((on, off))
@@ -143,29 +163,25 @@ impl Simplifier {
 
     /// The tests that all of `on` passes, and the part of `off` that passes them too.
     /// With `only_settled`, those that leave nothing more to ask about their dimension.
-    fn conjuncts(
-        &mut self,
-        on: Node,
-        mut off: Node,
-        only_settled: bool,
-    ) -> Option<(Vec<Among>, Node)> {
+    fn conjuncts(&mut self, on: Node, off: Node, only_settled: bool) -> Option<(Vec<Among>, Node)> {
+        let required = self.algebra.outline(on).required.clone().into_iter();
+        let all: Vec<_> =
+            required.map(|(dimension, choices)| Among { dimension, choices }).collect();
+        let test = self.algebra.product(&all)?;
+        let passing = self.algebra.and(off, test)?;
         let mut conjuncts = Vec::new();
-        for &dimension in &self.algebra.outline(on).dimensions {
-            let choices = self.algebra.choices(on, dimension)?;
-            let test = self.algebra.among(dimension, &choices);
-            let passing = self.algebra.and(off, test)?;
-            if passing != off {
-                if only_settled && choices.iter().filter(|is_in| **is_in).count() > 1 {
-                    let wider = self.algebra.project(on, |other| other != dimension)?;
-                    if self.algebra.and(wider, passing)? != FALSE {
-                        continue;
-                    }
-                }
-                off = passing;
-                conjuncts.push(Among { dimension, choices });
+        for atom in all {
+            let may_be_open =
+                only_settled && atom.choices.iter().filter(|is_in| **is_in).count() > 1;
+            if !may_be_open
+                || !self.algebra.hinges_on(atom.dimension, on, passing, &mut Default::default())?
+            {
+                conjuncts.push(atom);
             }
         }
-        Some((conjuncts, off))
+        let test = self.algebra.product(&conjuncts)?;
+        let passing = self.algebra.and(off, test)?;
+        Some((if passing == off { Vec::new() } else { conjuncts }, passing))
     }
 
     /// Takes the commonest atom out of the products that have it.
@@ -205,8 +221,8 @@ impl Simplifier {
             Formula::All(parts) => (true, parts),
             Formula::Any(parts) => (false, parts),
             Formula::Atom(Among { dimension, .. }) => {
-                let passing = self.algebra.choices(on, dimension)?;
-                let failing = self.algebra.choices(off, dimension)?;
+                let passing = self.algebra.choices(on, dimension);
+                let failing = self.algebra.choices(off, dimension);
                 let wanted = |(passes, fails): (bool, bool)| (passes || fails).then_some(passes);
                 let wanted: Vec<_> = passing.into_iter().zip(failing).map(wanted).collect();
                 let (formula, choices) = word(dimension, &wanted);

@@ -62,7 +62,7 @@ impl<'a> Writer<'a> {
         let mut head = self.group(shared, at);
         let name = match shared.is_true() {
             true => at.name.to_owned(),
-            false => format!("{}, when {}", at.name, head.condition),
+            false => format!("{} {} {}", at.name, head.title, head.condition),
         };
         let depth = at.depth + usize::from(!shared.is_true());
         let within = Position { name: &name, depth, care: at.care & shared };
@@ -140,8 +140,12 @@ impl<'a> Writer<'a> {
 
     fn group(&self, when: Cond, at: Position<'_>) -> Group {
         let title = if at.depth == 0 { "when" } else { "and" };
-        let verdict = self.study.verdict(when, at.care);
-        let group = match self.study.space.phrase(when, at.care).is_always() {
+        let (mut verdict, phrase) =
+            (self.study.verdict(when, at.care), self.study.space.phrase(when, at.care));
+        if at.depth > 0 {
+            verdict.when_text = format!("{phrase:#}");
+        }
+        let group = match phrase.is_always() {
             true => Group { exact: verdict.exact, ..Group::titled("always".into(), Vec::new()) },
             false => Group::when(title, &verdict, Vec::new()),
         };

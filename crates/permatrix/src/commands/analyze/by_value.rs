@@ -75,7 +75,7 @@ fn of_choice<'a>(
             let [before, after] = [0, choice].map(|choice| when.given([(dimension, choice)]));
             let both =
                 [(Direction::Grants, after - before), (Direction::TakesAway, before - after)];
-            let real = both.into_iter().filter(|(_, it)| !study.space.phrase(*it, care).is_never());
+            let real = both.into_iter().filter(|(_, it)| !study.space.is_never(*it, care));
             real.map(|(direction, change)| (direction, study.verdict(change, care))).collect()
         });
         for (direction, verdict) in changes {

@@ -22,7 +22,7 @@ pub struct Holding {
 pub struct Held {
     pub permission: Permission,
     pub when: Cond,
-    /// Conditions that are easier to read, and whose union is `when`.
+    /// Conditions that are easier to read, and together say where it is granted and not covered.
     pub cases: Vec<Cond>,
 }
 
@@ -43,12 +43,19 @@ pub fn holdings(
         *when |= grant.when;
         ways.extend(&grant.ways);
     }
-    let own = shown.iter().filter(|(held, _)| held.builtin_role.is_none());
+    // Of the built-in roles, whose rules are not shown, only one that allows everything hides others.
+    let allows_all = |held: &Permission| {
+        &*held.verb == "*"
+            && held.api_group.as_deref().or(held.non_resource_url.as_deref()) == Some("*")
+    };
+    let own = shown.iter().filter(|(held, _)| held.builtin_role.is_none() || allows_all(held));
     let coverage: Coverage<'_> = own.map(|(held, (when, _))| (held, *when)).collect();
     let is_covered = |held: &Permission, when: Cond| {
-        let wider = coverage.covering(held).filter(|(other, _)| !held.covers(other));
+        let wider = coverage.covering(held).filter(|(other, _)| {
+            !held.covers(other) && (held.builtin_role.is_none() || other.builtin_role.is_some())
+        });
         let wider = Cond::any(wider.map(|(_, when)| when.surely()));
-        held.builtin_role.is_none() && !wider.is_false() && study.is_never(when - wider)
+        !wider.is_false() && study.is_never(when - wider)
     };
     let mut holdings = BTreeMap::<_, Holding>::new();
     for (held, &(when, ref ways)) in shown.iter().filter(|(held, _)| filter.admits(held)) {
@@ -58,7 +65,10 @@ pub fn holdings(
                 heading: output::holder(&held.subject, &held.namespace),
                 permissions: Vec::new(),
             });
-            let cases = cases(study, when, ways);
+            let mut cases = cases(study, when, ways);
+            if !keeps_covered && cases.len() > 1 {
+                cases.retain(|case| !is_covered(held, *case));
+            }
             holding.permissions.push(Held { permission: held.clone(), when, cases });
         }
     }

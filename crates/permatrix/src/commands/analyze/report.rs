@@ -57,7 +57,7 @@ impl Group {
     pub fn without(permissions: &[&Permission]) -> Group {
         let mut lines = lines(permissions, false);
         lines.iter_mut().for_each(|line| line.risk.clear());
-        Group::titled("never".into(), lines)
+        Group::titled("without".into(), lines)
     }
 
     fn print(&self, terminal: &mut Terminal) {
