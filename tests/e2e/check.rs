@@ -134,7 +134,7 @@ fn risks_have_conditions_and_pass_the_default_gate() {
 #[test]
 fn the_charts_own_crds_are_known() {
     let chart =
-        chart(&role("- {apiGroups: [example.com], resources: [widget, gadgets], verbs: [get]}"));
+        chart(&role("- {apiGroups: [example.com], resources: [widget, sprockets], verbs: [get]}"));
     let crd = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition
 metadata: {name: widgets.example.com}
 spec: {group: example.com, names: {plural: widgets, singular: widget}}";

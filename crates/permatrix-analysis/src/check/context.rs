@@ -111,7 +111,9 @@ fn has_no_default(axis: &Axis) -> bool {
 
 /// Whether nothing but the templates' use tells the type of this value.
 pub(super) fn is_guess(axis: &Axis, choice: &Choice) -> bool {
-    has_no_default(axis) && (choice.is_placeholder || !choice.value.is_string())
+    let is_parsed =
+        choice.is_placeholder && choice.value.as_str().is_some_and(|it| it.starts_with('{'));
+    is_parsed || has_no_default(axis) && (choice.is_placeholder || !choice.value.is_string())
 }
 
 /// Whether this is a list or map of made-up records, whose fields have guessed types.

@@ -223,7 +223,12 @@ fn obstacles(world: &World) -> Vec<Vec<Frame>> {
     let scope = world.permissions_scope();
     let granted: BTreeSet<Cond> =
         world.grants.permissions.values().map(|grant| grant.when).collect();
-    let is_hidden = |when: &Cond| when.implies(scope.fails) && !when.implies(scope.hopeless);
+    // One configuration that renders settles most conditions, at far less cost than the implication.
+    let is_hidden = |when: &Cond| {
+        when.cheapest(|_, _| 1).is_some_and(|simplest| scope.fails.holds(&simplest))
+            && when.implies(scope.fails)
+            && !when.implies(scope.hopeless)
+    };
     let hidden = granted.into_iter().flat_map(|when| [when, !when]).filter(is_hidden);
     let examples: Vec<_> =
         hidden.filter_map(|when| (when - scope.hopeless).cheapest(|_, _| 1)).collect();

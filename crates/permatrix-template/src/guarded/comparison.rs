@@ -145,7 +145,12 @@ pub(crate) fn pattern(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Val
         let is_word = |word: &&str| {
             !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_/ ".contains(c))
         };
-        words.filter(is_word).map(|word| Usage::Equals(word.into())).collect()
+        let usage =
+            |word: &str| match pattern.contains(['^', '$']) || ["true", "false"].contains(&word) {
+                true => Usage::Equals(word.into()),
+                false => Usage::Substring(word.into()),
+            };
+        words.filter(is_word).map(usage).collect()
     };
     test_by_string(machine, call, usages, |machine| machine.lift(call))
 }

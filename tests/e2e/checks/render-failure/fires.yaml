@@ -1,4 +1,4 @@
-# error --set watchNamespaces={my-watch-namespaces}
+# error --set watchNamespaces={default}
 {{- range .Values.watchNamespaces }}
 ---
 apiVersion: v1

@@ -25,12 +25,12 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let (mut suspects, mut first_under) = (Vec::new(), BTreeMap::new());
     for (index, &second) in metas.iter().enumerate() {
         for first in metas[..index].iter().filter(|first| first.kind.text == second.kind.text) {
-            let when = collide(first, second);
+            let when = context.without(collide(first, second), |_, choice| choice.is_fragment);
             let message = move |at: &_| format!("{} is rendered twice", title(second, at));
-            if !when.is_false() {
+            if let Some(simplest) = context.space.simplest(when) {
                 // A role and its binding double for one cause.
-                let own = when.is_true().then_some(index);
-                let site = *first_under.entry((when, own)).or_insert(second.name.site);
+                let own = simplest.is_empty().then_some(index);
+                let site = *first_under.entry((simplest, own)).or_insert(second.name.site);
                 let suspect = Suspect::new(Severity::Error, when, site, message)
                     .see(second.name.site, "twice too");
                 suspects.push(suspect.see(first.name.site, "the other one"));

@@ -79,7 +79,8 @@ fn suspects<'a>(context: &Context, problems: &[Problem]) -> [Suspect<'a>; 2] {
     let mut messages: Vec<&str> = problems.iter().map(|problem| &*problem.message).collect();
     messages.dedup();
     let suspect = |severity, when| {
-        let suspect = Suspect::saying(severity, when, first.site, messages.join("; "));
+        let message = messages.join("; ");
+        let suspect = Suspect::new(severity, when, first.site, move |_| message.clone());
         problems.iter().fold(suspect, |suspect, problem| suspect.see(problem.site, "also here"))
     };
     let is_about_types = problems.iter().any(|problem| problem.message.contains("must be a"));
