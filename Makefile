@@ -1,4 +1,4 @@
-.PHONY: build test lint lint-rust lint-scripts deny integrations dist package tools catalogue
+.PHONY: build test lint lint-rust lint-scripts deny integrations dist package tools catalogue bench
 
 KUBE_BIN ?= target/kube/bin
 LINT_BIN ?= target/lint/bin
@@ -64,3 +64,7 @@ target/python/bin/pytest: tests/integrations/requirements.txt
 	python3 -m venv target/python
 	target/python/bin/pip install --quiet --requirement $<
 	touch $@
+
+# Times permatrix beside Helm: make bench CHARTS=folder/of/charts
+bench: build
+	scripts/bench.py --helm "$${HELM:-helm}" "$(CHARTS)"

@@ -59,7 +59,7 @@ enum Provenance {
 impl Renames {
     pub fn new(space: &Space, world: &World, scope: &Scope) -> Renames {
         let (permissions, dimensions, usual) = Default::default();
-        let mut renames = Renames { permissions, care: !scope.fails, dimensions, usual };
+        let mut renames = Renames { permissions, care: !scope.hopeless, dimensions, usual };
         renames.fold_names(space, world);
         renames.dimensions.retain(|dimension| space.axis(*dimension).is_some());
 

@@ -14,6 +14,10 @@ use clap::Parser;
 use crate::commands::{Command, Outcome};
 use crate::error::{Error, Result};
 
+/// Rendering is mostly small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Templates may recurse as deep as the limits allow. Only the pages in use cost memory.
 const MAIN_STACK: usize = 256 << 20;
 const WORKER_STACK: usize = 64 << 20;

@@ -78,8 +78,8 @@ impl Study {
             let fixed = Fixed::new(side, &options.settings)?;
             fixed.misspelt_flags(&options, &space, &scope).iter().for_each(output::warning);
         }
-        let care = !scope.fails;
-        let usual = space.simplest(care).unwrap_or_default();
+        let care = !scope.hopeless;
+        let usual = space.simplest(!scope.fails).unwrap_or_default();
         Ok(Study { source, values, options, space, world, scope, care, usual })
     }
 

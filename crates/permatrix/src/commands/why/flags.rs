@@ -57,7 +57,7 @@ impl<'a> Search<'a> {
     /// `when` is where some permission that `is_it` accepts is granted.
     pub fn turn(&self, on: bool, when: Cond, is_it: &dyn Fn(&Permission) -> bool) -> Flags {
         let study = self.study;
-        let mut left = study.care & if on { when } else { !when };
+        let mut left = !study.scope.fails & if on { when } else { !when };
         if left.is_false() {
             return Flags::Impossible;
         }

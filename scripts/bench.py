@@ -1,0 +1,170 @@
+#!/usr/bin/env python3
+"""Times permatrix beside `helm template`, as whole processes in one run, and prints Markdown tables.
+
+CHARTS holds chart folders or .tgz files. NAME.base.yaml beside a chart is passed to it as values.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+RBAC = "apiVersion: rbac.authorization.k8s.io/v1\n"
+SCENARIOS = 1000
+HELM_SAMPLE = 20
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    mebibytes: float
+
+
+@dataclass(frozen=True)
+class Bench:
+    permatrix: str
+    helm: str
+    repeats: int
+
+    def measure(self, *command: str | Path, repeats: int | None = None) -> Cost:
+        """The median time and the highest peak of memory."""
+        costs = [run(command) for _ in range(repeats or self.repeats)]
+        return Cost(statistics.median(cost.seconds for cost in costs), max(cost.mebibytes for cost in costs))
+
+
+def run(command: tuple[str | Path, ...]) -> Cost:
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    process.returncode = os.waitstatus_to_exitcode(status)
+    # `check` exits 1 when it finds something.
+    if process.returncode != 0 and (process.returncode, command[1]) != (1, "check"):
+        sys.exit(f"exit status {process.returncode}: {' '.join(map(str, command))}")
+    return Cost(seconds, usage.ru_maxrss / 1024)
+
+
+def charts(folder: Path, scratch: Path) -> Iterator[tuple[str, Path, list[str]]]:
+    for path in sorted(folder.iterdir()):
+        name, chart = path.name.removesuffix(".tgz"), path
+        if path.suffix == ".tgz":
+            with tarfile.open(path) as archive:
+                archive.extractall(scratch / name, filter="data")
+            chart = next((scratch / name).iterdir())
+        if (chart / "Chart.yaml").exists():
+            base = folder / f"{name}.base.yaml"
+            yield name, chart, ["-f", str(base)] if base.exists() else []
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
+
+
+def head(*cells: str) -> None:
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def commands(bench: Bench, found: list[tuple[str, Path, list[str]]]) -> list[float]:
+    """Returns Helm's time on each chart."""
+    head("chart", "Helm ms", "Helm / render", "analyze / Helm", "analyze MiB", "check / analyze", "diff / analyze")
+    rows = []
+    for name, chart, values in found:
+        helm = bench.measure(bench.helm, "template", chart, *values).seconds
+        render, analyze, check, diff = (
+            bench.measure(bench.permatrix, *command, *values)
+            for command in (["render", str(chart)], ["analyze", str(chart)], ["check", str(chart)], ["diff", str(chart), str(chart)])
+        )
+        ratios = (helm / render.seconds, analyze.seconds / helm, analyze.mebibytes)
+        rows.append((helm * 1000, *ratios, check.seconds / analyze.seconds, diff.seconds / analyze.seconds))
+        row(name, *rows[-1])
+    columns = list(zip(*rows, strict=True))
+    row("**lowest**", *map(min, columns))
+    row("**median**", *map(statistics.median, columns))
+    row("**highest**", *map(max, columns))
+    return [milliseconds / 1000 for milliseconds in columns[0]]
+
+
+def matrix(bench: Bench, name: str, chart: Path, values: list[str]) -> None:
+    helm = bench.measure(bench.helm, "template", chart, *values, repeats=HELM_SAMPLE).seconds * SCENARIOS
+    numbers = ",".join(f"s{index}" for index in range(SCENARIOS))
+    ours = bench.measure(bench.permatrix, "matrix", chart, *values, "--vary", f"global.scenario={numbers}").seconds
+    head("matrix on", "scenarios", "Helm s", "permatrix s", "Helm / matrix")
+    row(name, SCENARIOS, helm, ours, helm / ours)
+
+
+def write_chart(folder: Path, values: str, rules: str, dependencies: str = "") -> None:
+    (folder / "templates").mkdir(parents=True)
+    (folder / "Chart.yaml").write_text(f"apiVersion: v2\nname: {folder.name}\nversion: 1.0.0\n{dependencies}")
+    (folder / "values.yaml").write_text(values)
+    role = f"{RBAC}kind: ClusterRole\nmetadata:\n  name: {folder.name}\nrules:\n{rules}"
+    binding = (
+        f"{RBAC}kind: ClusterRoleBinding\nmetadata:\n  name: {folder.name}\n"
+        f"roleRef: {{kind: ClusterRole, name: {folder.name}}}\n"
+        f"subjects:\n- {{kind: ServiceAccount, name: {folder.name}, namespace: apps}}\n"
+    )
+    (folder / "templates/rbac.yaml").write_text(f"{role}---\n{binding}")
+
+
+def rule(index: int) -> str:
+    return f"- apiGroups: [example.com]\n  resources: [things{index}]\n  verbs: [get, list]\n"
+
+
+def with_toggles(folder: Path, count: int) -> None:
+    rules = "".join(f"{{{{- if .Values.t{index} }}}}\n{rule(index)}{{{{- end }}}}\n" for index in range(count))
+    write_chart(folder, "".join(f"t{index}: false\n" for index in range(count)), rules)
+
+
+def with_rules(folder: Path, count: int) -> None:
+    write_chart(folder, "t: true\n", f"{{{{- if .Values.t }}}}\n{''.join(map(rule, range(count)))}{{{{- end }}}}\n")
+
+
+def with_subcharts(folder: Path, count: int) -> None:
+    entries = "".join(f"- {{name: s{index}, version: 1.0.0, condition: s{index}.enabled}}\n" for index in range(count))
+    write_chart(folder, "", rule(0), f"dependencies:\n{entries}")
+    for index in range(count):
+        write_chart(folder / f"charts/s{index}", "enabled: true\nt: true\n", f"{{{{- if .Values.t }}}}\n{rule(index)}{{{{- end }}}}\n")
+
+
+def scaling(bench: Bench, scratch: Path) -> None:
+    head("analyze with", "from", "to", "time ratio", "memory ratio")
+    kinds: list[tuple[str, Callable[[Path, int], None], int]] = [
+        ("toggles", with_toggles, 100),
+        ("rules", with_rules, 500),
+        ("subcharts", with_subcharts, 20),
+    ]
+    for name, write, count in kinds:
+        costs = []
+        for size in (count, count * 10):
+            write(scratch / f"{name}{size}", size)
+            costs.append(bench.measure(bench.permatrix, "analyze", scratch / f"{name}{size}"))
+        row(name, count, count * 10, costs[1].seconds / costs[0].seconds, costs[1].mebibytes / costs[0].mebibytes)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("charts", type=Path, metavar="CHARTS")
+    parser.add_argument("--permatrix", default="target/release/permatrix")
+    parser.add_argument("--helm", default="helm")
+    parser.add_argument("--repeats", type=int, default=5)
+    options = parser.parse_args()
+    bench = Bench(options.permatrix, options.helm, options.repeats)
+    with tempfile.TemporaryDirectory() as scratch:
+        found = list(charts(options.charts, Path(scratch)))
+        if not found:
+            sys.exit(f"no charts in {options.charts}")
+        times = commands(bench, found)
+        matrix(bench, *found[times.index(statistics.median_low(times))])
+        scaling(bench, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
