@@ -204,7 +204,8 @@ fn spellings<'a>(
                 && word.when.implies(dimension.is(*choice))
         };
         plain.retain(|dimension, choice| !is_made_up(space, *dimension, *choice));
-        let provenance = if plain.iter().any(is_listed) {
+        let is_scope = matches!(place, Place::BindingNamespace(_) | Place::RoleNamespace(_));
+        let provenance = if is_scope && plain.iter().any(is_listed) {
             Provenance::Coincidence
         } else if plain.len() < changes {
             Provenance::Placeholder
