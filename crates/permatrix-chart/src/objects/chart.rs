@@ -84,9 +84,14 @@ fn object(type_name: &'static str, fields: Vec<Field>, helm: Helm) -> Value {
     if helm == Helm::V4 {
         return by_name.collect::<Map>().into();
     }
-    let json: Map = (fields.iter())
+    let json: Vec<_> = (fields.iter())
         .filter(|(name, _, value)| value.is_truthy() || matches!(*name, "IsRoot" | "Repository"))
         .map(|(_, key, value)| (*key, value.clone()))
         .collect();
-    Record { json: Some(json.into()), ..Record::new(type_name, by_name.collect()) }.into()
+    // A record keeps the order of its fields, as Go does.
+    Record {
+        json: Some(Record::new(type_name, json).into()),
+        ..Record::new(type_name, by_name.collect())
+    }
+    .into()
 }
