@@ -16,4 +16,4 @@ pub use diagram::{Diagram, DiagramNode};
 pub use dimension::{Configuration, Dimension};
 pub use formula::Formula;
 pub use simplify::{Simplifier, Wording};
-pub use store::{MAX_NODES, effort, reset, within_budget};
+pub use store::{MAX_EFFORT, MAX_NODES, effort, reset, within_budget};

@@ -11,6 +11,8 @@ use crate::{Cond, Dimension};
 
 /// The most nodes in one condition. A larger result is replaced by an unknown.
 pub const MAX_NODES: usize = 100_000;
+/// The [`effort`] at which the caller should give up. The store counts as full from half of it on.
+pub const MAX_EFFORT: usize = 60_000_000;
 /// Once the store holds this many nodes, only results of [`MAX_NODES_WHEN_FULL`] are kept.
 const FULL_STORE: usize = 12_000_000;
 const MAX_NODES_WHEN_FULL: usize = 32;
@@ -141,7 +143,8 @@ impl Store {
         if self.budget == 0 {
             return Cond::FALSE;
         }
-        let limit = if self.nodes < FULL_STORE { MAX_NODES } else { MAX_NODES_WHEN_FULL };
+        let is_full = self.nodes >= FULL_STORE || self.effort >= MAX_EFFORT / 2;
+        let limit = if is_full { MAX_NODES_WHEN_FULL } else { MAX_NODES };
         let (left, right) = (&self.diagrams[left.0 as usize], &self.diagrams[right.0 as usize]);
         let result = match operation {
             Operation::And => Bdd::binary_op_with_limit(limit, left, right, op_function::and),

@@ -28,6 +28,12 @@ struct Shared {
     items: RefCell<Vec<Value>>,
 }
 
+impl Drop for Shared {
+    fn drop(&mut self) {
+        crate::release(self.items.take());
+    }
+}
+
 /// A Go slice. An item that is a choice is absent wherever that choice is missing.
 #[derive(Clone, Debug, Default)]
 pub struct List(Rc<Shared>);
@@ -73,6 +79,11 @@ impl List {
     /// Changes the list for everyone who holds it, as `sortAlpha` does.
     pub fn replace(&self, items: Vec<Value>) {
         self.0.items.replace(items);
+    }
+
+    /// Whether anything else holds this list.
+    pub fn is_shared(&self) -> bool {
+        Rc::strong_count(&self.0) > 1
     }
 
     pub fn same(&self, other: &List) -> bool {

@@ -26,9 +26,18 @@ pub enum MapKind {
 #[derive(Default)]
 struct Shared {
     nil: bool,
-    entries: RefCell<Entries>,
+    entries: Contents,
     origin: Cell<Origin>,
     birth: Cell<Option<Cond>>,
+}
+
+#[derive(Default)]
+struct Contents(RefCell<Entries>);
+
+impl Drop for Contents {
+    fn drop(&mut self) {
+        crate::release(self.0.take());
+    }
 }
 
 /// A Go map: a reference, so clones see each other's changes. An entry that is a choice is absent
@@ -43,7 +52,7 @@ impl Map {
     pub fn new(kind: MapKind, entries: Entries) -> Map {
         Map {
             kind,
-            shared: Rc::new(Shared { entries: RefCell::new(entries), ..Shared::default() }),
+            shared: Rc::new(Shared { entries: Contents(entries.into()), ..Shared::default() }),
         }
     }
 
@@ -68,7 +77,7 @@ impl Map {
 
     /// The entries in byte order of their keys. Drop the borrow before changing the map.
     pub fn entries(&self) -> Ref<'_, Entries> {
-        self.shared.entries.borrow()
+        self.shared.entries.0.borrow()
     }
 
     pub fn to_vec(&self) -> Vec<(Str, Value)> {
@@ -85,11 +94,11 @@ impl Map {
 
     pub fn insert(&self, key: impl Into<Str>, value: impl Into<Value>) {
         let (key, value) = (key.into(), value.into());
-        self.shared.entries.borrow_mut().insert(key, value);
+        self.shared.entries.0.borrow_mut().insert(key, value);
     }
 
     pub fn remove(&self, key: impl AsRef<[u8]>) -> Option<Value> {
-        self.shared.entries.borrow_mut().remove(key.as_ref())
+        self.shared.entries.0.borrow_mut().remove(key.as_ref())
     }
 
     pub fn len(&self) -> usize {
@@ -116,6 +125,11 @@ impl Map {
 
     pub fn set_birth(&self, when: Cond) {
         self.shared.birth.set(Some(when));
+    }
+
+    /// Whether anything else holds this map.
+    pub fn is_shared(&self) -> bool {
+        Rc::strong_count(&self.shared) > 1
     }
 
     pub fn same(&self, other: &Map) -> bool {

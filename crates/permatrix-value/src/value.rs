@@ -1,6 +1,8 @@
 use std::rc::Rc;
 
-use crate::{Choice, Lazy, List, ListKind, Map, MapKind, Origin, Record, Str, Text};
+use crate::{
+    Choice, Lazy, List, ListKind, MAX_DEPTH, MAX_ITEMS, Map, MapKind, Origin, Record, Str, Text,
+};
 
 #[derive(Clone, Debug, Default)]
 pub enum Data {
@@ -138,7 +140,12 @@ impl Value {
     }
 
     /// Whether two values can stand for each other: equal scalars, or the very same map.
+    /// Lists beyond the limits count as different.
     pub fn interchangeable(&self, other: &Value) -> bool {
+        self.interchangeable_within(other, MAX_DEPTH, &mut { MAX_ITEMS })
+    }
+
+    fn interchangeable_within(&self, other: &Value, depth: usize, items: &mut usize) -> bool {
         match (&self.data, &other.data) {
             (Data::Missing, Data::Missing) | (Data::Nil, Data::Nil) => true,
             (Data::Bool(left), Data::Bool(right)) => left == right,
@@ -150,14 +157,14 @@ impl Value {
                 left == right
             }
             (Data::List(left), Data::List(right)) => {
-                left.same(right)
-                    || (left.kind(), left.is_nil(), left.len())
-                        == (right.kind(), right.is_nil(), right.len())
-                        && left
-                            .items()
-                            .iter()
-                            .zip(right.items().iter())
-                            .all(|(a, b)| a.interchangeable(b))
+                let shape = |list: &List| (list.kind(), list.is_nil(), list.len());
+                let is_alike = shape(left) == shape(right) && depth > 0 && left.len() <= *items;
+                if left.same(right) || !is_alike {
+                    return left.same(right);
+                }
+                *items -= left.len();
+                std::iter::zip(left.items().iter(), right.items().iter())
+                    .all(|(a, b)| a.interchangeable_within(b, depth - 1, items))
             }
             (Data::Map(left), Data::Map(right)) => left.same(right) && left.kind() == right.kind(),
             (Data::Record(left), Data::Record(right)) => Rc::ptr_eq(left, right),

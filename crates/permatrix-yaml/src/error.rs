@@ -2,7 +2,8 @@ use permatrix_value::{MAX_DEPTH, MAX_ITEMS};
 
 const UNKNOWN_ANCHOR: &str = "unknown anchor";
 
-/// Why YAML could not be read or written. It displays as the message alone.
+/// Why YAML could not be read or written. It displays as the message alone, which never quotes the
+/// text: that may be a password.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
@@ -22,8 +23,13 @@ impl Error {
         Error { line, message, is_limit: true }
     }
 
-    pub(crate) fn unknown_anchor(line: u32, name: &str) -> Error {
-        Error::new(line, format!("{UNKNOWN_ANCHOR} '{name}' referenced"))
+    /// Whether the reason for which a node is unknown is that the YAML is too deep or too large.
+    pub fn is_about_size(reason: &str) -> bool {
+        [Error::too_deep(0), Error::too_many_nodes(0)].iter().any(|it| reason.contains(&it.message))
+    }
+
+    pub(crate) fn unknown_anchor(line: u32) -> Error {
+        Error::new(line, format!("{UNKNOWN_ANCHOR} referenced; quote text that starts with *"))
     }
 
     pub(crate) fn is_unknown_anchor(&self) -> bool {
@@ -31,10 +37,10 @@ impl Error {
     }
 
     pub(crate) fn too_deep(line: u32) -> Error {
-        Error::limit(line, format!("YAML is nested more than {MAX_DEPTH} levels deep"))
+        Error::limit(line, format!("YAML is nested more than the limit of {MAX_DEPTH} levels deep"))
     }
 
     pub(crate) fn too_many_nodes(line: u32) -> Error {
-        Error::limit(line, format!("YAML expands to more than {MAX_ITEMS} nodes"))
+        Error::limit(line, format!("YAML expands to more than the limit of {MAX_ITEMS} nodes"))
     }
 }

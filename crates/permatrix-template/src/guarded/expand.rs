@@ -1,7 +1,7 @@
 //! Enumerates the plain values that a guarded one can be.
 
 use permatrix_value::{
-    Cond, Data, List, MAX_DEPTH, MAX_ITEMS, Map, MapKind, Piece, Undecided, Value,
+    Cond, Data, List, MAX_DEPTH, MAX_ITEMS, MAX_STRING, Map, MapKind, Piece, Undecided, Value,
 };
 
 /// How far a function looks into an argument.
@@ -69,12 +69,13 @@ impl Budget {
 /// The size of a value, and whether anything in it varies.
 pub(crate) struct Survey {
     pub nodes: usize,
+    bytes: usize,
     pub plain: bool,
 }
 
 impl Survey {
     pub fn of(value: &Value) -> Result<Survey, String> {
-        let mut survey = Survey { nodes: 0, plain: true };
+        let mut survey = Survey { nodes: 0, bytes: 0, plain: true };
         survey.visit(value, 0).map(|()| survey)
     }
 
@@ -88,6 +89,10 @@ impl Survey {
         }
         if self.nodes > MAX_ITEMS {
             return Err(format!("a value passes the limit of {MAX_ITEMS} items"));
+        }
+        self.bytes += value.as_str().map_or(0, |text| text.len());
+        if self.bytes > MAX_STRING {
+            return Err(format!("a value passes the limit of {} MiB", MAX_STRING >> 20));
         }
         match &value.data {
             Data::List(list) => {

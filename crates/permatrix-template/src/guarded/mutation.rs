@@ -3,7 +3,7 @@
 use permatrix_value::{Cond, Data, MAX_DEPTH, Map, MapKind, Str, Undecided, Value};
 
 use super::{join, private_copy, undecided};
-use crate::machine::{Machine, Outcome};
+use crate::machine::{ENTRY_BYTES, Machine, Outcome, deep_size};
 
 impl Machine<'_> {
     /// Sets an entry, or with a missing value removes it.
@@ -22,6 +22,7 @@ impl Machine<'_> {
     }
 
     fn change_entry(&mut self, args: &[Value], value: &Value) -> Outcome<Value> {
+        self.spend(0, ENTRY_BYTES)?;
         let changed = self.each_top(&args[..2], |machine, args| {
             match (args[0].as_map(), args[1].as_str()) {
                 (Some(map), _) if map.kind() == MapKind::Nil && value.is_missing() => {}
@@ -79,7 +80,7 @@ impl Machine<'_> {
                 "a value contains itself, or passes the limit of {MAX_DEPTH} nested levels"
             )));
         }
-        self.spend(entries.len(), 0)?;
+        self.spend(entries.len(), entries.len() * ENTRY_BYTES)?;
         if let Some(probe) = self.probe {
             target.set_origin(probe.merged(target.origin(), self.whole_origin(source)));
         }
@@ -162,5 +163,6 @@ pub(crate) fn deep_copy(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Va
         }
     })?;
     machine.survey(&original)?;
+    machine.spend(0, deep_size(&original))?;
     Ok(private_copy(&original, machine.context))
 }

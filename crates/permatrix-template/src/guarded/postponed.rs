@@ -80,6 +80,12 @@ impl Postponed {
     }
 }
 
+impl Drop for Postponed {
+    fn drop(&mut self) {
+        permatrix_value::release(std::mem::take(&mut self.args));
+    }
+}
+
 impl Deferred for Postponed {
     fn force(&self) -> Result<Value, Undecided> {
         self.result.get_or_init(|| self.run()).clone()

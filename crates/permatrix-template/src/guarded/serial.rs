@@ -11,7 +11,7 @@ use permatrix_value::{
 };
 
 use super::{Budget, Reach, combinations, private_copy, undecided};
-use crate::machine::{Call, Machine, Outcome};
+use crate::machine::{Call, Machine, Outcome, deep_size};
 use crate::{Shape, Usage};
 
 /// The most diagram nodes spent on parsing one guarded text.
@@ -146,6 +146,7 @@ pub(crate) fn write(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value
     machine.notice_all(&call.args[0], &Usage::Like(Shape::Serialized));
     machine.survey(&call.args[0])?;
     let snapshot = private_copy(&call.args[0], machine.context);
+    machine.spend(0, deep_size(&snapshot))?;
     machine.each(&snapshot, &mut |machine, value| {
         if !matches!(value.data, Data::List(_) | Data::Map(_)) {
             return machine

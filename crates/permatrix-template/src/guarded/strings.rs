@@ -205,7 +205,7 @@ pub(crate) fn join(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
 /// A digest of varying text is seldom needed, and never cheap.
 pub(crate) fn hash(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
     if machine.probe.is_some() && !call.args[0].is_plain() {
-        Ok(machine.postpone(call))
+        machine.postpone(call)
     } else {
         machine.lift(call)
     }

@@ -5,6 +5,7 @@ use permatrix_value::{Cond, Data, Origin, Value};
 use smallvec::SmallVec;
 
 use super::callee::Body;
+use super::cost::{deep_size, reading_steps, shallow_size};
 use super::expression::Arguments;
 use super::{Callee, Machine, Outcome};
 use crate::Shape;
@@ -112,13 +113,17 @@ impl Machine<'_> {
             if may_wait { Budget::EAGER } else { Budget::FORCED },
         ) {
             Ok(cases) => self.each_case(cases, |machine, args| machine.apply(call.function, &args)),
-            Err(_) if may_wait => Ok(self.postpone(call)),
+            Err(_) if may_wait => self.postpone(call),
             Err(why) => Ok(undecided(why)),
         }
     }
 
-    pub(crate) fn postpone(&self, call: &Call<'_>) -> Value {
-        Postponed::value(call, self.env, self.context, self.joint_origin(call.args))
+    pub(crate) fn postpone(&mut self, call: &Call<'_>) -> Outcome<Value> {
+        for arg in call.args {
+            self.survey(arg)?;
+            self.spend(0, size_of::<Postponed>() + deep_size(arg))?;
+        }
+        Ok(Postponed::value(call, self.env, self.context, self.joint_origin(call.args)))
     }
 
     /// Everything that any alternative of the values came from.
@@ -136,12 +141,10 @@ impl Machine<'_> {
                 return Err(self.crash(format!("error calling {}: {message}", function.name)));
             }
         };
-        let size = match &result.data {
-            Data::Str(text) => text.len(),
-            Data::List(list) => list.len() * size_of::<Value>(),
-            _ => 0,
-        };
-        self.spend(1, size)?;
+        // What a function makes of a string alone, by parsing or splitting it, is new throughout.
+        let is_new = result.as_str().is_none() && args.iter().all(|arg| arg.as_str().is_some());
+        let size = if is_new { deep_size(&result) } else { shallow_size(&result) };
+        self.spend(1 + reading_steps(args), size)?;
         if self.probe.is_some() && !result.origin.is_some() {
             result.origin = self.derived_origin(function, args, &result);
             if function.name.to_ascii_lowercase().contains("split") {

@@ -18,6 +18,14 @@ enum Use {
 #[derive(Clone, Default)]
 pub(super) struct Bundle(Option<Rc<RefCell<Vec<Use>>>>);
 
+impl Drop for Bundle {
+    fn drop(&mut self) {
+        if let Some(uses) = self.0.take() {
+            permatrix_value::release(uses);
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Dependencies {
     /// Those of the open guards, and of the statement so far.
@@ -87,8 +95,8 @@ impl Dependencies {
         while let Some(next) = pending.pop() {
             match next {
                 Use::One(origin, usage) => tell(origin, &usage),
-                Use::Variable(Bundle(uses)) => {
-                    pending.extend(uses.into_iter().flat_map(|uses| uses.take()).rev())
+                Use::Variable(bundle) => {
+                    pending.extend(bundle.0.iter().flat_map(|uses| uses.take()).rev())
                 }
             }
         }

@@ -3,6 +3,7 @@
 mod arguments;
 mod call;
 mod callee;
+mod cost;
 mod dependencies;
 mod expression;
 mod fields;
@@ -18,16 +19,15 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use call::Call;
 pub(crate) use callee::Callee;
+pub(crate) use cost::{ENTRY_BYTES, deep_size};
+pub use cost::{MAX_STEPS, MAX_WORK};
 pub(crate) use statement::wrap_nil;
 
 use crate::syntax::ast::Position;
 use crate::{Doubt, Failure, FailureKind, Frame, Library, Probe, Spots};
+use cost::Cost;
 use dependencies::{Bundle, Dependencies};
 
-/// The most statements, calls and loop turns in one render.
-pub const MAX_STEPS: usize = 10_000_000;
-/// The most bytes that the functions and actions of one render may produce together.
-pub const MAX_WORK: usize = 512 << 20;
 /// How deep blocks, parentheses and includes may nest, counted together.
 pub const MAX_NESTING: usize = 6_000;
 
@@ -139,8 +139,7 @@ pub struct Machine<'a> {
     /// Counts the exits from loops, on whose guards later statements depend.
     exits: usize,
 
-    steps: usize,
-    work: usize,
+    cost: Cost,
     nesting: usize,
     record: Record,
 }
@@ -176,8 +175,7 @@ impl<'a> Machine<'a> {
             deadline: None,
             dependencies: Dependencies::default(),
             exits: 0,
-            steps: 0,
-            work: 0,
+            cost: Cost::default(),
             nesting: 0,
             record: Record::default(),
         }
@@ -197,7 +195,7 @@ impl<'a> Machine<'a> {
         self.dependencies = Dependencies::default();
         let outcome = self.invoke(name, root);
         let pieces = std::mem::take(&mut self.output);
-        outcome.ok().map(|()| self.finish_file(pieces))
+        outcome.and_then(|()| self.spend_output(&pieces)).ok().map(|()| self.finish_file(pieces))
     }
 
     pub fn failures(&self) -> &[Failure] {
@@ -258,24 +256,6 @@ impl<'a> Machine<'a> {
             };
             self.record.doubts.push(doubt);
         }
-    }
-
-    pub(crate) fn spend(&mut self, steps: usize, bytes: usize) -> Outcome<()> {
-        self.steps += steps;
-        self.work += bytes;
-        if self.deadline.is_some_and(|deadline| permatrix_cond::effort() > deadline) {
-            return Err(Stop::Abandoned);
-        }
-        if self.steps > MAX_STEPS {
-            return Err(self.limit(format!("the templates pass the limit of {MAX_STEPS} steps")));
-        }
-        if self.work > MAX_WORK {
-            return Err(self.limit(format!(
-                "the templates pass the limit of {} MiB produced",
-                MAX_WORK >> 20
-            )));
-        }
-        Ok(())
     }
 
     #[inline]

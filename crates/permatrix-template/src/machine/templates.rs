@@ -14,6 +14,8 @@ use crate::{FailureKind, Library, Usage};
 
 /// Helm's own limit on `include` calls of one name inside each other.
 const MAX_INCLUDE_DEPTH: usize = 1001;
+/// About what the syntax tree of one action takes up.
+const PARSED_ACTION_BYTES: usize = 1024;
 
 impl Machine<'_> {
     pub(super) fn call_template(&mut self, name: &Str, dot: Value) -> Outcome<()> {
@@ -52,6 +54,7 @@ impl Machine<'_> {
 
     fn enter(&mut self, definition: &Definition, dot: Value) -> Outcome<()> {
         let start = self.variables.len();
+        self.admit_variables(start + definition.template.slots)?;
         let outer =
             (replace(&mut self.frame_start, start), replace(&mut self.file, definition.file));
         let blank =
@@ -89,7 +92,8 @@ impl Machine<'_> {
     }
 
     fn run_text(&mut self, source: &Str, dot: &Value) -> Outcome<()> {
-        self.spend(source.len() / 16, 0)?;
+        let actions = memmem::find_iter(source, b"{{").count();
+        self.spend(source.len() / 16, actions * PARSED_ACTION_BYTES)?;
         let parsed = ParsedFile::parse(source, self.env.helm).map_err(|error| {
             self.crash(format!("cannot parse the text given to tpl, line {}: {error}", error.line))
         })?;

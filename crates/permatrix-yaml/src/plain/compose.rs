@@ -16,7 +16,7 @@ pub(super) fn documents(
 ) -> Result<Vec<Node>, Error> {
     let input = Input::new(bytes)?;
     let mut composer =
-        Composer { events: input.events(), places, anchors: FxHashMap::default(), copied: 0 };
+        Composer { events: input.events(), places, anchors: FxHashMap::default(), nodes: 0 };
     let mut documents = Vec::new();
     while documents.len() < most {
         let event = composer.events.next()?;
@@ -39,7 +39,8 @@ struct Composer<'a> {
     places: &'a dyn Places,
     /// `None` while the anchored node is still being read.
     anchors: FxHashMap<String, Option<Node>>,
-    copied: usize,
+    /// Those read, and those copied for anchors.
+    nodes: usize,
 }
 
 fn line_of(event: &Event) -> u32 {
@@ -62,6 +63,10 @@ impl Composer<'_> {
         let (line, start, end) = (line_of(&event), event.start_mark, event.end_mark);
         if depth > MAX_DEPTH {
             return Err(Error::too_deep(line));
+        }
+        self.nodes += 1;
+        if self.nodes > MAX_ITEMS {
+            return Err(Error::too_many_nodes(line));
         }
         let anchor = match &mut event.data {
             EventData::Scalar { anchor, .. }
@@ -94,7 +99,7 @@ impl Composer<'_> {
         let node = Node { site, origin, kind };
         // An inner anchor of the same name came later, and stays.
         if let Some(slot @ None) = anchor.and_then(|name| self.anchors.get_mut(&name)) {
-            charge(&node, depth, line, &mut self.copied)?;
+            charge(&node, depth, line, &mut self.nodes)?;
             *slot = Some(node.clone());
         }
         Ok(node)
@@ -102,9 +107,9 @@ impl Composer<'_> {
 
     fn alias(&mut self, name: &str, line: u32, depth: usize) -> Result<Node, Error> {
         match self.anchors.get(name) {
-            Some(Some(node)) => charge(node, depth, line, &mut self.copied).map(|()| node.clone()),
-            Some(None) => Err(Error::new(line, format!("anchor '{name}' value contains itself"))),
-            None => Err(Error::unknown_anchor(line, name)),
+            Some(Some(node)) => charge(node, depth, line, &mut self.nodes).map(|()| node.clone()),
+            Some(None) => Err(Error::new(line, "an anchor's value contains itself")),
+            None => Err(Error::unknown_anchor(line)),
         }
     }
 

@@ -9,7 +9,7 @@ mod tests;
 
 use std::ops::Range;
 
-use permatrix_value::{FileId, Origin, Site, Value};
+use permatrix_value::{FileId, MAX_ITEMS, Origin, Site, Value};
 
 use crate::{Error, Node};
 
@@ -49,7 +49,8 @@ pub(crate) fn parse_placed(
     places: &dyn Places,
     most: usize,
 ) -> Result<Vec<Node>, Error> {
-    match quick::document(bytes, places) {
+    // Only the full parser counts nodes, and each takes two bytes or more.
+    match (bytes.len() <= 2 * MAX_ITEMS).then(|| quick::document(bytes, places)).flatten() {
         Some(only) => Ok(vec![only]),
         None => compose::documents(bytes, places, most),
     }

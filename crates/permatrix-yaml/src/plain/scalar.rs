@@ -22,7 +22,7 @@ pub(super) fn tagged(tag: &str, text: &str) -> Result<Scalar, String> {
         | ("float", found @ Scalar::Float(_)) => Ok(found),
         ("float", Scalar::Int(number)) => Ok(Scalar::Float(number as f64)),
         ("null" | "bool" | "int" | "float", _) => {
-            Err(format!("cannot decode `{text}` as a !!{name}"))
+            Err(format!("cannot decode the value as a !!{name}"))
         }
         ("binary", _) => match STANDARD.decode(text.replace(['\n', '\r'], "")) {
             Ok(bytes) => Ok(Scalar::Str(replace_invalid(&bytes).as_ref().into())),

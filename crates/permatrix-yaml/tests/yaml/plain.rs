@@ -62,7 +62,7 @@ fn errors_name_the_line_and_the_cause() {
         (b"a: 1\nstray\n\n\nb: 2\n", 2, "could not find expected ':'"),
         (b"a: 1\nb: \xff\n", 2, "invalid UTF-8"),
         (b"\n\na: \x01\n", 3, "control characters"),
-        (b"a: *x\n", 1, "unknown anchor 'x'"),
+        (b"a: *x\n", 1, "unknown anchor"),
         (b"a: &x [*x]\n", 1, "contains itself"),
         (b"a: 1\n~: 2\n", 2, "map key"),
         (b"a: .inf\n", 1, "unsupported value"),
