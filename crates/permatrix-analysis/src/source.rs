@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use permatrix_chart::files::Boundary;
 use permatrix_chart::{Chart, LoadOptions};
 use permatrix_value::{MAX_STRING, Str};
 use walkdir::{DirEntry, WalkDir};
@@ -12,6 +13,8 @@ use crate::{Error, Result};
 
 const CHART_FILE: &str = "Chart.yaml";
 const MANIFEST_EXTENSIONS: &[&str] = &["yaml", "yml", "json"];
+/// Links between folders can make a small tree look endless.
+const MAX_ENTRIES: usize = 100_000;
 
 pub enum Source {
     Chart(Box<Chart>),
@@ -35,7 +38,7 @@ impl Source {
         if is_chart {
             Ok(Source::Chart(Box::new(Chart::load(path, options)?)))
         } else if is_folder {
-            manifests_below(path).map(Source::Manifests)
+            manifests_below(path, options).map(Source::Manifests)
         } else {
             Ok(Source::Manifests(vec![(name.to_string(), read_manifest(path)?)]))
         }
@@ -56,16 +59,26 @@ pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|one| own.eq_ignore_ascii_case(one)))
 }
 
-fn manifests_below(folder: &Path) -> Result<Vec<(String, Str)>> {
+fn manifests_below(folder: &Path, options: &LoadOptions) -> Result<Vec<(String, Str)>> {
+    let real = folder.canonicalize().map_err(|error| Error::file(folder.display(), error))?;
+    let boundary = Boundary::around(&real, options);
     let is_visible = |entry: &DirEntry| {
         entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
     };
     let mut files = Vec::new();
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
-    for entry in walk.into_iter().filter_entry(is_visible) {
+    for (count, entry) in walk.into_iter().filter_entry(is_visible).enumerate() {
         let entry = entry.map_err(|error| Error::file(folder.display(), error))?;
         let path = entry.path();
-        if entry.file_type().is_file() && has_extension(path, MANIFEST_EXTENSIONS) {
+        if count > MAX_ENTRIES {
+            let cause = format!("exceeds the limit of {MAX_ENTRIES} files");
+            return Err(Error::file(folder.display(), cause));
+        }
+        let is_manifest = entry.file_type().is_file() && has_extension(path, MANIFEST_EXTENSIONS);
+        if entry.path_is_symlink() && (is_manifest || entry.file_type().is_dir()) {
+            boundary.follow(path).map_err(|cause| Error::file(path.display(), cause))?;
+        }
+        if is_manifest {
             let name = path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into_owned();
             files.push((name, read_manifest(path)?));
         }

@@ -155,8 +155,11 @@ impl<'c> Engine<'c> {
         let mut files = Vec::with_capacity(steps.len());
         for step in &steps {
             let text = machine.run(&step.name, step.root(&roots), Cond::TRUE, &Attention::All);
-            if let Some(failure) = machine.failures().first() {
-                return Err(explain(failure));
+            if let Some(mut failure) = machine.failures().first().cloned() {
+                if mode == Mode::Report {
+                    plan.conceal(std::slice::from_mut(&mut failure), &sources);
+                }
+                return Err(explain(&failure));
             }
             files
                 .push(RenderedFile { path: step.name.to_string(), text: text.unwrap_or_default() });

@@ -2,12 +2,15 @@
 
 use std::thread;
 
+use permatrix_template::Failure;
 use permatrix_value::{Data, Helm, Map, MapKind, Str, Value};
 
 use crate::dependencies::{Tree, condition_paths};
 use crate::values::coalesce::{Nulls, coalesce};
-use crate::values::lookup;
-use crate::{Chart, Dependency, Error, Result, Schema, Settings, Subcharts, UserValues, objects};
+use crate::values::{Private, lookup};
+use crate::{
+    Chart, Dependency, Error, Result, Schema, Settings, Sources, Subcharts, UserValues, objects,
+};
 
 /// Validation recurses through values and references.
 const VALIDATION_STACK: usize = 64 << 20;
@@ -19,6 +22,7 @@ pub struct Plan<'c> {
     /// Parents come before their subcharts, so the root is first.
     pub instances: Vec<Instance<'c>>,
     pub settings: Settings,
+    user: UserValues,
 }
 
 /// One use of a chart. Aliases give a chart several.
@@ -65,7 +69,8 @@ impl<'c> Plan<'c> {
         let values = user.to_map();
         let tree = Tree::resolve(chart, &values, &subcharts, settings.helm)?;
         coalesce(&values, &tree, Nulls::Delete(settings.helm))?;
-        let mut plan = Plan { values, instances: Vec::new(), settings: settings.clone() };
+        let mut plan =
+            Plan { values, instances: Vec::new(), settings: settings.clone(), user: user.clone() };
         plan.add(tree, None);
         Ok(plan)
     }
@@ -94,6 +99,14 @@ impl<'c> Plan<'c> {
         let index = self.instances.len();
         self.instances.push(instance);
         children.into_iter().for_each(|child| self.add(child, Some(index)));
+    }
+
+    /// Masks the values that the user passed in the messages of failures.
+    pub fn conceal(&self, failures: &mut [Failure], sources: &Sources) {
+        if !failures.is_empty() {
+            let private = Private::of(&self.user.to_map());
+            failures.iter_mut().for_each(|failure| private.conceal(failure, sources));
+        }
     }
 
     pub fn helm(&self) -> Helm {

@@ -79,6 +79,7 @@ impl Stage<'_> {
             failures.extend(self.schema_failures(space, &enabled));
         }
         failures.extend(program.syntax_errors.into_iter().chain(record.failures.drain(..)));
+        self.plan.conceal(&mut failures, &program.sources);
         Ok(Run { manifests: Vec::new(), files, failures, sources: program.sources, record })
     }
 
@@ -162,6 +163,13 @@ impl Run {
             learn_names(&objects, knowledge);
         }
         let grants = resolve(&objects);
+        let mut doubts = grants.undecided.iter();
+        if let Some((_, site, limit)) =
+            doubts.find(|it| permatrix_yaml::Error::is_about_size(&it.2))
+        {
+            let file = self.sources.get(site.file).path.clone();
+            return Err(Error::at(crate::Location { file, line: site.line }, limit));
+        }
         let open_inputs = open_inputs(&objects, &grants, knowledge);
         let Run { failures, sources, record, .. } = self;
         let world = World {

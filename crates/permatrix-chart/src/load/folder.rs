@@ -2,17 +2,15 @@ use std::fs::{self, Metadata};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::boundary::{Boundary, GIT_FOLDER};
 use super::ignore::Rules;
 use super::{Budget, Files, LoadOptions};
 use crate::{Error, Result};
 
-const GIT_FOLDER: &str = ".git";
-
 struct Walk<'a> {
     /// The chart's folder as the user named it.
     root: &'a Path,
-    /// The folder that symbolic links may not leave.
-    boundary: Option<PathBuf>,
+    boundary: Boundary,
     rules: Rules,
     /// The real paths of the folders being read.
     open: Vec<PathBuf>,
@@ -25,9 +23,7 @@ pub(super) fn read(root: &Path, options: &LoadOptions, budget: &mut Budget) -> R
         return Err(Error::file(root.display(), "not a chart: Chart.yaml is missing"));
     }
     let real = root.canonicalize().map_err(|error| Error::file(root.display(), error))?;
-    let boundary = (!options.follow_external_symlinks).then(|| {
-        real.ancestors().find(|folder| folder.join(GIT_FOLDER).exists()).unwrap_or(&real).to_owned()
-    });
+    let boundary = Boundary::around(&real, options);
     let mut walk =
         Walk { root, boundary, rules: Rules::default(), open: vec![], budget, files: vec![] };
     walk.read_rules(&real)?;
@@ -60,7 +56,6 @@ impl Walk<'_> {
             .map_err(|error| self.error(prefix, error))?;
         entries.sort_by_cached_key(fs::DirEntry::file_name);
         self.open.push(folder);
-        // A repository's own folder can hold credentials, and is no part of a chart.
         for entry in entries.iter().filter(|entry| entry.file_name() != GIT_FOLDER) {
             let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
             let (mut path, failed) = (entry.path(), |error| self.error(&name, error));
@@ -91,18 +86,7 @@ impl Walk<'_> {
 
     /// Where a path really leads, if the chart may read there.
     fn follow(&self, path: &Path, name: &str) -> Result<(PathBuf, Metadata)> {
-        let target = path.canonicalize().map_err(|error| self.error(name, error))?;
-        if let Some(boundary) = &self.boundary {
-            let place = match target.strip_prefix(boundary) {
-                Ok(inner) if inner.iter().all(|part| part != GIT_FOLDER) => None,
-                Ok(_) => Some(format!("into {GIT_FOLDER}")),
-                Err(_) => Some(format!("outside {}", boundary.display())),
-            };
-            if let Some(place) = place {
-                let advice = "pass --follow-external-symlinks if you trust the chart";
-                return Err(self.error(name, format!("the symbolic link leads {place}; {advice}")));
-            }
-        }
+        let target = self.boundary.follow(path).map_err(|cause| self.error(name, cause))?;
         let metadata = target.metadata().map_err(|error| self.error(name, error))?;
         Ok((target, metadata))
     }

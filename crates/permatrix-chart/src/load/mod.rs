@@ -1,6 +1,7 @@
 //! Reads a chart's files from a folder or an archive.
 
 mod archive;
+mod boundary;
 mod folder;
 mod ignore;
 
@@ -9,6 +10,7 @@ use std::path::Path;
 use permatrix_value::{Helm, Str};
 
 pub(crate) use archive::unpack;
+pub use boundary::Boundary;
 pub use ignore::without_ignored;
 
 use crate::{Error, Result};
