@@ -3,7 +3,9 @@
 mod analyze;
 mod check;
 mod cli;
+mod confinement;
 mod install;
+mod limits;
 mod list;
 mod matrix;
 mod render;

@@ -5,21 +5,21 @@ mod commands;
 mod error;
 mod output;
 mod study;
+mod watchdog;
 
 use std::process::ExitCode;
-use std::thread;
 
 use clap::Parser;
 
 use crate::commands::{Command, Outcome};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::watchdog::Watchdog;
 
 /// Rendering is mostly small allocations.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Templates may recurse as deep as the limits allow. Only the pages in use cost memory.
-const MAIN_STACK: usize = 256 << 20;
+/// Templates may recurse as deep as the limits allow.
 const WORKER_STACK: usize = 64 << 20;
 
 /// Tells which Kubernetes permissions a Helm chart grants, and under which values.
@@ -36,17 +36,13 @@ Exit status: 0 nothing to object to, 1 a gate tripped, 2 the input or the call i
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    watchdog: Watchdog,
 }
 
 fn main() -> ExitCode {
-    let command = Cli::parse().command;
-    let runner = thread::Builder::new().stack_size(MAIN_STACK).spawn(move || command.run());
-    let result = match runner.map(thread::JoinHandle::join) {
-        Ok(Ok(result)) => result,
-        Ok(Err(panic)) => std::panic::resume_unwind(panic),
-        Err(error) => Err(Error::new(format!("cannot start a thread: {error}"))),
-    };
-    match result {
+    let Cli { command, watchdog } = Cli::parse();
+    match watchdog.run(matches!(command, Command::Matrix(_)), || command.run()) {
         Ok(Outcome::Passed) => ExitCode::SUCCESS,
         Ok(Outcome::GateTripped) => ExitCode::from(1),
         Err(error) => {

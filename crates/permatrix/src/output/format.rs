@@ -41,8 +41,23 @@ impl Format {
                 terminal.finish()
             }
             Format::Markdown => report.markdown()?,
-            Format::Json => serde_json::to_string_pretty(&data())? + "\n",
-            Format::Yaml => serde_yaml::to_string(&data())?,
+            Format::Json => json(&data())?,
+            Format::Yaml => yaml(&data())?,
         })
     }
+}
+
+/// CI runners obey `##[command]` anywhere in a line, so it is spelled with an escape.
+pub fn json(data: &impl Serialize) -> Result<String> {
+    let text = serde_json::to_string_pretty(data)? + "\n";
+    Ok(text.replace("##[", r"##\u005b").replace("##vso[", r"##vso\u005b"))
+}
+
+/// Text that a CI runner would obey needs quoted strings, and JSON is YAML that has only those.
+fn yaml(data: &impl Serialize) -> Result<String> {
+    let text = serde_yaml::to_string(data)?;
+    let is_command = |line: &str| {
+        line.trim_start().starts_with("::") || line.contains("##[") || line.contains("##vso[")
+    };
+    if text.lines().any(is_command) { json(data) } else { Ok(text) }
 }

@@ -12,7 +12,7 @@ use std::io::{self, ErrorKind, Write};
 
 use crate::error::{Error, Result};
 pub use excerpt::annotated;
-pub use format::{Format, Report};
+pub use format::{Format, Report, json};
 pub use markup::{markdown, xml};
 pub use permissions::{Section, counted, holder, sections};
 pub use shell::shell_line;

@@ -45,7 +45,7 @@ pub fn log(verdict: &Verdict, paths: &Paths) -> Result<String> {
             "results": Json::from_iter(results),
         }],
     });
-    Ok(serde_json::to_string_pretty(&log)? + "\n")
+    crate::output::json(&log)
 }
 
 fn result(finding: &Finding, paths: &Paths) -> Json {

@@ -1,0 +1,144 @@
+//! A chart that asks for too much gets a refusal that names the limit.
+
+use crate::support::{TempChart, assert_contains, permatrix};
+
+const BINDING: &str = "
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: b}
+roleRef: {kind: ClusterRole, name: r}
+subjects: [{kind: ServiceAccount, name: s, namespace: ns}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: r}
+rules:
+";
+const RULE: &str = "\n- {apiGroups: [''], resources: [pods], verbs: [get]}\n";
+const ALL: &[&str] = &["render", "list", "analyze"];
+
+fn chart(values: &str, start: &str, rules: &str) -> TempChart {
+    let template = [start, BINDING, rules].concat();
+    TempChart::new(&[("values.yaml", values), ("templates/t.yaml", &template)])
+}
+
+#[track_caller]
+fn assert_refused(commands: &[&str], values: &str, template: &str, limit: &str) {
+    let chart = chart(values, template, RULE);
+    for command in commands {
+        assert_contains(&permatrix(&[command, chart.path()]).refusal(), limit);
+    }
+}
+
+fn toggles(count: usize) -> String {
+    (0..count).map(|index| format!("t{index}: false\n")).collect()
+}
+
+#[test]
+fn recursion() {
+    let calling = |call| format!(r#"{{{{ define "a" }}}}{call}{{{{ end }}}}{call}"#);
+    assert_refused(ALL, "", &calling(r#"{{ include "a" . }}"#), "limit of 1001 levels");
+    assert_refused(ALL, "", &calling(r#"{{ template "a" . }}"#), "limit of 6000 nested levels");
+    let call = "{{ tpl .Values.s . }}";
+    assert_refused(ALL, &format!("s: '{call}'"), call, "limit of 6000 nested levels");
+}
+
+#[test]
+fn recursion_with_many_variables() {
+    let variables = "{{ $a := 1 }}".repeat(2000);
+    let call = r#"{{ template "a" }}"#;
+    let template = [r#"{{ define "a" }}"#, call, &variables, "{{ end }}", call].concat();
+    assert_refused(&["render"], "", &template, "limit of 2000000 variables");
+}
+
+#[test]
+fn deep_nesting() {
+    let nested = |open: &str, close: &str| open.repeat(5000) + &close.repeat(5000);
+    for template in [
+        format!("{{{{ {} }}}}", nested("(list ", ")")),
+        nested("{{ if 1 }}", "{{ end }}"),
+        nested("[", "]"),
+        r#"{{ mustFromJson (repeat 5000 "[") }}"#.to_owned(),
+    ] {
+        assert_refused(ALL, "", &template, "limit of 500");
+    }
+    assert_refused(ALL, &format!("a: {}", nested("[", "]")), "", "limit of 500");
+}
+
+#[test]
+fn huge_results() {
+    for call in ["until 2000000000", "seq 2000000000"] {
+        assert_refused(ALL, "", &format!("{{{{ {call} }}}}"), "limit of 2000000 items");
+    }
+    for call in ["repeat 2000000000 `x`", "indent 2000000000 `x`"] {
+        assert_refused(ALL, "", &format!("{{{{ {call} }}}}"), "limit of 64 MiB");
+    }
+}
+
+#[test]
+fn endless_work() {
+    let reading = "{{ $s := repeat 1000000 `x` }}{{ range 9999 }}{{ range 9999 }}\
+                   {{ $_ := hasPrefix `y` $s }}{{ end }}{{ end }}";
+    assert_refused(&["render"], "", reading, "limit of 10000000 steps");
+    let copying = "{{ $l := until 100000 }}{{ range 9999 }}{{ $_ := append $l 1 }}{{ end }}";
+    assert_refused(&["render"], "", copying, "limit of 256 MiB produced");
+}
+
+#[test]
+fn output_size() {
+    let repeated = |text, count| {
+        format!(
+            "{{{{ $s := repeat 10000 {text} }}}}{{{{ range {count} }}}}{{{{ $s }}}}{{{{ end }}}}"
+        )
+    };
+    assert_refused(&["render"], "", &repeated("`x`", 7000), "limit of 64 MiB of output");
+    assert_refused(ALL, "", &repeated(r#""\n""#, 101), "limit of 1000000 lines of output");
+}
+
+#[test]
+fn a_map_that_contains_itself() {
+    for use_of_it in
+        ["$m", "toYaml $m", "deepCopy $m", "dict $m 1", "merge (dict `m` $m) $m | toJson"]
+    {
+        let template =
+            format!("{{{{ $m := dict }}}}{{{{ $_ := set $m `m` $m }}}}{{{{ {use_of_it} }}}}");
+        assert_refused(ALL, "", &template, "contains itself");
+    }
+}
+
+#[test]
+fn a_value_that_doubles() {
+    let template = "{{ $l := list (repeat 1000000 `x`) }}{{ $k := list (first $l) }}\
+        {{ range 100 }}{{ $l = list $l $l }}{{ $k = list $k $k }}{{ end }}{{ $l }}";
+    assert_refused(ALL, "", template, "limit of 64 MiB");
+}
+
+#[test]
+fn alias_expansion() {
+    let level = |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9));
+    let values: String =
+        ["a0: &a0 [x]\n".to_owned()].into_iter().chain((1..20).map(level)).collect();
+    assert_refused(&["render"], &values, "", "limit of 2000000 nodes");
+}
+
+#[test]
+fn a_diagram_that_grows_too_large_is_inexact() {
+    // With all first halves tested before the second ones, the diagram doubles with each pair.
+    let order: String =
+        (0..36).map(|n| format!("{{{{ if .Values.t{n} }}}}#{{{{ end }}}}")).collect();
+    let pairs: String =
+        (0..18).map(|n| format!(" (and .Values.t{n} .Values.t{})", n + 18)).collect();
+    let chart = chart(&toggles(36), &order, &format!("{{{{ if or{pairs} }}}}{RULE}{{{{ end }}}}"));
+    let report = permatrix(&["analyze", chart.path(), "--format", "json"]).success();
+    assert_contains(&report, r#""exact": false"#);
+    assert_contains(&report, "limit of 100000 diagram nodes");
+}
+
+#[test]
+fn time_and_memory() {
+    let chart = chart("", "{{ range 9999999 }}{{ $_ := list 1 }}{{ end }}", RULE);
+    for flag in ["--max-seconds", "--max-memory"] {
+        assert_contains(&permatrix(&["render", chart.path(), flag, "0"]).refusal(), flag);
+    }
+}
