@@ -203,8 +203,12 @@ impl<'a> Parser<'a> {
     }
 
     fn operand(&mut self) -> Parsed<Operand> {
-        let word = self.word("a values path")?;
+        let word = self.peek().unwrap_or_default();
         let path = ValuesPath::parse(word.strip_prefix(".Values.").unwrap_or(word));
+        if path.keys().iter().all(String::is_empty) {
+            return Err(self.expected("a values path"));
+        }
+        self.advance(word.len());
         let mut within = Vec::new();
         while self.take("[]") {
             let keys = self.peek().filter(|word| word.starts_with('.'));

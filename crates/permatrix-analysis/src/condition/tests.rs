@@ -145,3 +145,10 @@ fn a_phrase_means_its_condition_wherever_that_matters() {
         assert_eq!(meaning(&text, &space) & care, cond & care, "{text}");
     }
 }
+
+#[test]
+fn an_empty_path_is_refused() {
+    for text in ["\\", ".Values.", "a or \\"] {
+        assert!(Condition::parse(text).unwrap_err().message.contains("expected a values path"));
+    }
+}
