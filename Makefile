@@ -1,10 +1,15 @@
-.PHONY: build test lint lint-rust lint-scripts deny integrations dist package tools catalogue bench
+.PHONY: build test lint lint-rust lint-scripts deny integrations dist package tools catalogue bench fuzz compare
 
 KUBE_BIN ?= target/kube/bin
 LINT_BIN ?= target/lint/bin
 PYTHON_BIN ?= target/python/bin
 HELM3 ?= target/helm3/bin/helm
 HELM4 ?= target/helm4/bin/helm
+HELM ?= $(HELM4)
+PERMATRIX ?= target/release/permatrix
+SEED ?= 1
+COUNT ?= 2000
+FUZZ_SECONDS ?= 300
 
 CONDA = micromamba create --quiet --yes --channel conda-forge --prefix "$(CURDIR)/$(@:/bin/$(@F)=)"
 SHELL_SCRIPTS = $(shell git grep --untracked -IlE '^.!/(usr/bin/env |bin/)(ba)?sh$$' -- ':!*.md' ':!*.rs' ':!*.py')
@@ -35,6 +40,18 @@ deny: $(LINT_BIN)/shellcheck
 # The action, the Helm plugin, the pre-commit hooks and the ways to install.
 integrations: build tools
 	HELM3=$(HELM3) HELM4=$(HELM4) LINT_BIN=$(LINT_BIN) $(PYTHON_BIN)/pytest $(PYTEST_FLAGS)
+
+# Renders random templates with the binary of `make build` and with Helm.
+compare:
+	cargo run --locked --example compare_with_helm -- "$(PERMATRIX)" "$(HELM)" $(SEED) $(COUNT)
+
+# Needs cargo-fuzz. Without a sanitizer it runs on the stable toolchain.
+fuzz:
+	for target in $$(cargo fuzz list); do \
+		mkdir -p fuzz/corpus/$$target && \
+		cargo fuzz run --sanitizer none $$target fuzz/corpus/$$target fuzz/seeds/$$target -- \
+			-dict=fuzz/template.dict -max_len=1024 -timeout=30 -max_total_time=$(FUZZ_SECONDS) || exit; \
+	done
 
 dist: build
 	scripts/dist target/release/permatrix target/dist
