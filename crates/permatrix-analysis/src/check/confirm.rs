@@ -106,7 +106,10 @@ impl<'a> Confirmer<'a> {
         let far_fetched = at.iter().filter(|(dimension, choice)| {
             let axis = self.context.space.axis(**dimension);
             suspect.risk.is_none()
-                && axis.is_some_and(|axis| is_far_fetched(axis, &axis.choices[**choice]))
+                && axis.is_some_and(|axis| {
+                    let choice = &axis.choices[**choice];
+                    is_far_fetched(axis, choice) || (suspect.shuns)(choice)
+                })
         });
         let mut choices = far_fetched.map(|(dimension, choice)| dimension.is(*choice));
         let earlier = &self.failures[..suspect.failure.unwrap_or(self.failures.len())];

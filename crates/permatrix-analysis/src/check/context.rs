@@ -111,9 +111,8 @@ fn has_no_default(axis: &Axis) -> bool {
 
 /// Whether nothing but the templates' use tells the type of this value.
 pub(super) fn is_guess(axis: &Axis, choice: &Choice) -> bool {
-    let is_parsed =
-        choice.is_placeholder && choice.value.as_str().is_some_and(|it| it.starts_with('{'));
-    is_parsed || has_no_default(axis) && (choice.is_placeholder || !choice.value.is_string())
+    is_made_up_document(choice)
+        || has_no_default(axis) && (choice.is_placeholder || !choice.value.is_string())
 }
 
 /// Whether this is a list or map of made-up records, whose fields have guessed types.
@@ -122,4 +121,9 @@ pub(super) fn has_guessed_records(choice: &Choice) -> bool {
     let items = value.as_array().into_iter().flatten();
     let mut parts = items.chain(value.as_object().into_iter().flat_map(|map| map.values()));
     choice.is_placeholder && parts.any(|part| part.is_object())
+}
+
+/// Whether this is a made-up string that holds YAML, for a value that seems to be parsed.
+pub(super) fn is_made_up_document(choice: &Choice) -> bool {
+    choice.is_placeholder && choice.value.as_str().is_some_and(|it| it.starts_with('{'))
 }

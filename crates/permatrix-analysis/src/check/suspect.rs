@@ -5,6 +5,7 @@ use permatrix_rbac::{Field, Meta, UNDECIDED};
 use permatrix_value::Site;
 
 use super::{Rating, Severity};
+use crate::Choice;
 
 /// A fault or risk that no configuration has been shown to have yet.
 ///
@@ -24,6 +25,8 @@ pub(super) struct Suspect<'a> {
     pub risk: Option<Rating>,
     /// The index among the world's failures, if the fault is that the chart does not render.
     pub failure: Option<usize>,
+    /// Choices that prove nothing here, even where a witness only needs them to get past a `required`.
+    pub shuns: fn(&Choice) -> bool,
 }
 
 impl<'a> Suspect<'a> {
@@ -35,7 +38,18 @@ impl<'a> Suspect<'a> {
     ) -> Suspect<'a> {
         let (cause, related, fix, risk, failure) = Default::default();
         let message = Box::new(message);
-        Suspect { severity, when, site, cause, related, message, fix, risk, failure }
+        Suspect {
+            severity,
+            when,
+            site,
+            cause,
+            related,
+            message,
+            fix,
+            risk,
+            failure,
+            shuns: |_| false,
+        }
     }
 
     /// One whose message is the same in every configuration, and serves as its cause.

@@ -1,5 +1,5 @@
 # With serviceAccount.create=false the user brings the account.
-{{- if .Values.serviceAccount.create }}
+{{- if or .Values.serviceAccount.create (not .Values.namespaced) }}
 ---
 apiVersion: v1
 kind: ServiceAccount

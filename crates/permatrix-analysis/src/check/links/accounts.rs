@@ -128,9 +128,23 @@ fn promised(
         value.path().is_some_and(|path| path.last() == "name")
             && own.iter().any(|switch| parent(switch) == parent(value))
     };
-    Cond::any(name.words.iter().map(|word| match inputs.supplier(word) {
-        None => word.when & as_asked,
-        Some(value) if is_for_it(value) => word.when & context.possible_with(alike, is_any),
-        Some(_) => word.when & context.possible_with(alike & word.when, is_any),
-    }))
+    is_wanted(context, account)
+        & Cond::any(name.words.iter().map(|word| match inputs.supplier(word) {
+            None => word.when & as_asked,
+            Some(value) if is_for_it(value) => word.when & context.possible_with(alike, is_any),
+            Some(_) => word.when & context.possible_with(alike & word.when, is_any),
+        }))
+}
+
+/// Where the account's `create` is not off. A feature may force the account into being even then,
+/// but that is no promise to someone who brings their own.
+fn is_wanted(context: &Context, account: &ServiceAccount) -> Cond {
+    let creates = |axis: &Axis| mentions(axis, &["serviceaccount.create", "createserviceaccount"]);
+    let switches = context.axes(account.meta.when).filter(|(_, axis)| creates(axis));
+    let offs = switches.filter_map(|(dimension, axis)| {
+        Some(dimension.is(axis.choices.iter().position(|choice| choice.value == false)?))
+    });
+    // Some accounts are only there in place of another, whose switch is off.
+    let offs: Vec<Cond> = offs.collect();
+    if offs.is_empty() { Cond::TRUE } else { !Cond::all(offs) }
 }

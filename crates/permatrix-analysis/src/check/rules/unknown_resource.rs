@@ -172,6 +172,6 @@ fn meant(catalogue: &Catalogue, groups: &[&str], typed: &str) -> Option<Meant> {
         return Some(suggest(known, part, is_closed));
     }
     let closest = groups.iter().find_map(|group| catalogue.closest(plural, Some(group)))?;
-    let is_certain = is_slip(&plural.to_lowercase(), &closest.plural);
-    (is_certain || is_closed).then(|| suggest(closest, part, is_certain))
+    let is_close = is_slip(&plural.to_lowercase(), &closest.plural);
+    (is_close || is_closed).then(|| suggest(closest, part, is_close && is_closed))
 }

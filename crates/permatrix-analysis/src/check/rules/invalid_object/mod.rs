@@ -6,7 +6,7 @@ use permatrix_cond::Cond;
 use permatrix_value::Site;
 
 use super::Rule;
-use crate::check::context::{has_guessed_records, is_guess};
+use crate::check::context::{has_guessed_records, is_guess, is_made_up_document};
 use crate::check::suspect::Suspect;
 use crate::check::{Context, Severity};
 
@@ -81,6 +81,7 @@ fn suspects<'a>(context: &Context, problems: &[Problem]) -> [Suspect<'a>; 2] {
     let suspect = |severity, when| {
         let message = messages.join("; ");
         let suspect = Suspect::new(severity, when, first.site, move |_| message.clone());
+        let suspect = Suspect { shuns: is_made_up_document, ..suspect };
         problems.iter().fold(suspect, |suspect, problem| suspect.see(problem.site, "also here"))
     };
     let is_about_types = problems.iter().any(|problem| problem.message.contains("must be a"));
