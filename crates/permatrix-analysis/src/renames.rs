@@ -108,6 +108,20 @@ impl Renames {
         usual
     }
 
+    /// The dimensions that give a name of the user's choosing, and do nothing else.
+    pub fn free_names(&self, space: &Space, world: &World, scope: &Scope) -> Vec<Dimension> {
+        let conds = self.permissions.values().map(|grant| grant.when);
+        let conds =
+            conds.chain(world.open_inputs.iter().map(|input| input.when)).chain([scope.fails]);
+        let deciding: BTreeSet<Dimension> =
+            conds.collect::<BTreeSet<_>>().into_iter().flat_map(Cond::dimensions).collect();
+        let is_free = |dimension: &Dimension| {
+            let others = space.axis(*dimension).map_or(&[][..], |axis| &axis.choices[1..]);
+            others.iter().all(|choice| choice.is_placeholder && choice.value.is_string())
+        };
+        self.dimensions.difference(&deciding).copied().filter(is_free).collect()
+    }
+
     /// The renaming values as users write them, sorted.
     pub fn values(&self, space: &Space) -> Vec<String> {
         let axes = self.dimensions.iter().filter_map(|dimension| space.axis(*dimension));

@@ -110,6 +110,12 @@ impl Cond {
         (self & Cond::all(made)).exists(&dimensions)
     }
 
+    /// What is left of the condition with these dimensions at their baselines.
+    pub fn at_baseline(self, dimensions: &[Dimension]) -> Cond {
+        let own = self.dimensions();
+        self.given(dimensions.iter().filter(|it| own.contains(it)).map(|&dimension| (dimension, 0)))
+    }
+
     /// Whether the condition holds in one configuration. Unknowns that it does not name count as false.
     pub fn holds(self, configuration: &Configuration) -> bool {
         store::with(|store| {

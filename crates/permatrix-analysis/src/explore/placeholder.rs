@@ -229,9 +229,11 @@ impl Inventor<'_> {
                 ]
             }
             _ if self.is_open(whole) && is_text => vec!["{}".into()],
-            _ if self.is_open(whole) || wants_map || self.key(whole).ends_with("selectors") => {
-                vec![json!({})]
+            // An empty selector would select everything.
+            _ if self.key(whole).ends_with("selectors") => {
+                vec![json!({"matchLabels": {ANY_KEY: "my-value"}})]
             }
+            _ if self.is_open(whole) || wants_map => vec![json!({})],
             Some(item)
                 if matches!(self.kind(item, &hints), Kind::List | Kind::Number)
                     || self.facts(item).has(Fact::Like(Shape::Map)) =>

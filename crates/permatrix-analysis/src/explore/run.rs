@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use permatrix_chart::manifests::{is_dropped_hook, is_manifest_file};
 use permatrix_chart::{SourceFile, Sources};
 use permatrix_cond::{Cond, within_budget};
-use permatrix_rbac::{Field, Grants, Objects, ReadOptions, resolve};
+use permatrix_rbac::{Field, Grants, Objects, Policy, ReadOptions, resolve};
 use permatrix_template::{Attention, Failure, FailureKind, Frame, Machine, Record, Shape, Spots};
 use permatrix_value::{FileId, Origin, Site, Str, Text};
 use permatrix_yaml::{Document, Node, documents};
@@ -46,7 +46,7 @@ impl Stage<'_> {
         let program = self.engine.program(&self.plan, |instance| enabled[instance]);
         let roots = self.roots(space, &enabled, &mut survey.knowledge.borrow_mut().origins)?;
         let patience =
-            Some(if options.breadth == Breadth::Workloads { 10 * PATIENCE } else { PATIENCE });
+            Some(if options.breadth == Breadth::Workloads { 4 * PATIENCE } else { PATIENCE });
         let machine_options = permatrix_template::Options {
             helm: self.plan.helm(),
             stand_ins: true,
@@ -285,15 +285,13 @@ fn open_inputs(objects: &Objects, grants: &Grants, knowledge: &mut Knowledge) ->
             }
         }
     }
-    // A list that gives a rule its resources or verbs can give it any.
-    for rule in objects.roles.iter().flat_map(|role| &role.policy.rules) {
-        for word in rule
-            .resources
-            .words
-            .iter()
-            .chain(&rule.verbs.words)
-            .chain(&rule.non_resource_urls.words)
-        {
+    // A list that gives a rule its resources or verbs can give it any, and a selector can take in any role.
+    for Policy { rules, selectors, .. } in objects.roles.iter().map(|role| &role.policy) {
+        let fields =
+            rules.iter().flat_map(|rule| [&rule.resources, &rule.verbs, &rule.non_resource_urls]);
+        let selected =
+            selectors.iter().flat_map(|selector| &selector.requirements).map(|it| &it.values);
+        for word in fields.chain(selected).flat_map(|field| &field.words) {
             for input in knowledge.public_inputs(word.origin) {
                 if knowledge.origins.holder(input) != input
                     || knowledge.facts(input).has(Fact::Like(Shape::Serialized))

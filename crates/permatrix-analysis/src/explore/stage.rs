@@ -1,6 +1,7 @@
 //! One chart, set up to be run with values that vary.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_chart::{Chart, Engine, Instance, Plan, Settings, Subcharts, UserValues};
@@ -99,8 +100,8 @@ impl<'c> Stage<'c> {
                 );
                 continue;
             }
-            if !by_depth.contains_key(&depth) {
-                by_depth.insert(depth, values_with(&|other| other.values_path.len() < depth)?);
+            if let Entry::Vacant(entry) = by_depth.entry(depth) {
+                entry.insert(values_with(&|other| other.values_path.len() < depth)?);
             }
             without.insert(index, (instance.values_path.clone(), by_depth[&depth].clone()));
         }

@@ -1,6 +1,7 @@
 //! Lists whose items each have a condition.
 
 use permatrix_value::{Cond, Data, List, ListKind, Str, Undecided, Value};
+use rustc_hash::FxHashSet;
 
 use super::comparison::equals_usage;
 use super::{Reach, join, undecided};
@@ -72,8 +73,11 @@ impl Machine<'_> {
         {
             found.push(when & self.notice(whole.origin, || Usage::Contains(case.clone())));
         }
+        // The list may have been put together from other inputs than the one that it is traced to.
+        let mut told = FxHashSet::default();
         for item in items {
-            if !whole.origin.is_some() {
+            let origin = self.joint_origin([item]);
+            if origin.is_some() && told.insert(origin) {
                 found.push(self.notice_pair(&item.within(item.presence()), needle, equals_usage));
             }
             found.push(self.same_item(item, needle)?);

@@ -124,8 +124,11 @@ impl Machine<'_> {
                 Cond::any(not_nil.map(|(when, _)| when)) - self.truth(old)
             }
         };
-        self.under(takes, |machine| Ok(machine.store(target, key, new.within(machine.context))))
-            .map(drop)
+        self.under(takes, |machine| {
+            machine.store(target, key, new.within(machine.context));
+            Ok(())
+        })
+        .map(drop)
     }
 }
 

@@ -102,7 +102,6 @@ impl Machine<'_> {
             }
             Data::Lazy(lazy) => {
                 let Err(why) = lazy.force() else { return Ok(Box::new(std::iter::empty())) };
-                self.give_up(&why);
                 vec![(self.guess(&why), Some(collection.clone()), collection.clone())]
             }
             _ => {

@@ -112,7 +112,7 @@ impl Machine<'_> {
     fn run_guarded_text(&mut self, source: &Text, dot: &Value) -> Outcome<()> {
         let pieces = match source.forced(self.context) {
             Ok(pieces) => pieces,
-            Err(why) => return self.print_undecided(why),
+            Err(why) => return self.print(&undecided(why)),
         };
         if !pieces
             .iter()
@@ -139,7 +139,7 @@ impl Machine<'_> {
                     machine.run_text(&text, dot).map(|()| Value::MISSING)
                 })
                 .map(drop),
-            Err(why) => self.print_undecided(why),
+            Err(why) => self.print(&undecided(why)),
         }
     }
 
@@ -150,11 +150,6 @@ impl Machine<'_> {
             .iter_mut()
             .for_each(|written| written.origin = written.origin.or(piece.origin));
         Ok(())
-    }
-
-    fn print_undecided(&mut self, why: Undecided) -> Outcome<()> {
-        self.give_up(&why);
-        self.print(&undecided(why))
     }
 }
 

@@ -17,6 +17,8 @@ use crate::study::{DefaultsFailure, Study, Undecided, Verdict};
 pub struct Data<'a> {
     kube_version: String,
     dimensions: Vec<DimensionEntry>,
+    /// The values that only give a name, and are left out.
+    renamed_by: Vec<String>,
     conditions: Vec<Node>,
     fails: usize,
     defaults_fail: Option<DefaultsFailure>,
@@ -89,18 +91,27 @@ struct OpenInputEntry<'a> {
 }
 
 impl<'a> Data<'a> {
-    pub fn new(study: &'a Study, filter: &Filter, by_value: Option<Vec<Effects<'a>>>) -> Data<'a> {
+    /// The dimensions in `held` stay at their baselines.
+    pub fn new(
+        study: &'a Study,
+        filter: &Filter,
+        held: &[Dimension],
+        by_value: Option<Vec<Effects<'a>>>,
+    ) -> Data<'a> {
         let Study { space, world, scope, .. } = study;
         let mut diagram = Diagram::default();
         let fails = diagram.add(scope.fails);
         // Thousands of permissions share few conditions.
         let mut known = HashMap::new();
         let mut condition = |cond: Cond| {
-            let entry = || {
-                let verdict = study.verdict(cond, study.care);
-                Rc::new(ConditionEntry { when: diagram.add(cond.possibly()), verdict })
-            };
-            known.entry(cond).or_insert_with(|| (!study.is_never(cond)).then(entry)).clone()
+            let entry = known.entry(cond).or_insert_with(|| {
+                let cond = cond.at_baseline(held);
+                (!study.is_never(cond)).then(|| {
+                    let verdict = study.verdict(cond, study.care);
+                    Rc::new(ConditionEntry { when: diagram.add(cond.possibly()), verdict })
+                })
+            });
+            entry.clone()
         };
         let mut permissions = Vec::new();
         for (permission, grant) in world.grants.permissions.iter().filter(|it| filter.admits(it.0))
@@ -126,7 +137,9 @@ impl<'a> Data<'a> {
         let open_inputs = open_inputs.collect();
 
         let mut axes = space.in_edit_order();
-        axes.retain(|(dimension, _)| scope.dimensions.contains(dimension));
+        axes.retain(|(dimension, _)| {
+            scope.dimensions.contains(dimension) && !held.contains(dimension)
+        });
         let indices: BTreeMap<Dimension, usize> =
             axes.iter().map(|(dimension, _)| *dimension).zip(0..).collect();
         let dimensions = axes.iter().map(|(_, axis)| {
@@ -151,6 +164,7 @@ impl<'a> Data<'a> {
                 .trim_start_matches('v')
                 .to_owned(),
             dimensions: dimensions.collect(),
+            renamed_by: held.iter().filter_map(|name| Some(space.axis(*name)?.name())).collect(),
             conditions: conditions.collect(),
             fails,
             permissions,

@@ -33,7 +33,7 @@ pub struct Args {
     /// What to group the permissions by
     #[arg(long, value_enum, default_value_t)]
     by: Grouping,
-    /// Sum nothing up: show long lists, repeats and the rules of built-in roles in full
+    /// Sum nothing up: show long lists, repeats and built-in roles in full, and in JSON every name
     #[arg(long)]
     all: bool,
     #[command(flatten)]
@@ -95,7 +95,12 @@ impl Analysis {
 impl Report for Analysis {
     fn data(&self) -> impl serde::Serialize {
         let effects = || by_value::effects(&self.study, &self.folded().1);
-        Data::new(&self.study, &self.filter, (self.by == Grouping::Value).then(effects))
+        let Study { space, world, scope, .. } = &self.study;
+        let held = match self.shows_all {
+            true => Vec::new(),
+            false => self.study.renames().free_names(space, world, scope),
+        };
+        Data::new(&self.study, &self.filter, &held, (self.by == Grouping::Value).then(effects))
     }
 
     fn terminal(&self, terminal: &mut Terminal) {
