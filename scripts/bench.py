@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times permatrix beside `helm template`, as whole processes in one run, and prints Markdown tables.
+"""Times permatrix beside `helm template`, as whole processes in one run and prints Markdown tables.
 
 CHARTS holds chart folders or .tgz files. NAME.base.yaml beside a chart is passed to it as values.
 """
@@ -36,7 +36,9 @@ class Bench:
     def measure(self, *command: str | Path, repeats: int | None = None) -> Cost:
         """The median time and the highest peak of memory."""
         costs = [run(command) for _ in range(repeats or self.repeats)]
-        return Cost(statistics.median(cost.seconds for cost in costs), max(cost.mebibytes for cost in costs))
+        return Cost(
+            statistics.median(cost.seconds for cost in costs), max(cost.mebibytes for cost in costs)
+        )
 
 
 def run(command: tuple[str | Path, ...]) -> Cost:
@@ -64,7 +66,12 @@ def charts(folder: Path, scratch: Path) -> Iterator[tuple[str, Path, list[str]]]
 
 
 def row(*cells: object) -> None:
-    print("|", " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
+    print(
+        "|",
+        " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells),
+        "|",
+        flush=True,
+    )
 
 
 def head(*cells: str) -> None:
@@ -75,16 +82,31 @@ def head(*cells: str) -> None:
 
 def commands(bench: Bench, found: list[tuple[str, Path, list[str]]]) -> list[float]:
     """Returns Helm's time on each chart."""
-    head("chart", "Helm ms", "Helm / render", "analyze / Helm", "analyze MiB", "check / analyze", "diff / analyze")
+    head(
+        "chart",
+        "Helm ms",
+        "Helm / render",
+        "analyze / Helm",
+        "analyze MiB",
+        "check / analyze",
+        "diff / analyze",
+    )
     rows = []
     for name, chart, values in found:
         helm = bench.measure(bench.helm, "template", chart, *values).seconds
         render, analyze, check, diff = (
             bench.measure(bench.permatrix, *command, *values)
-            for command in (["render", str(chart)], ["analyze", str(chart)], ["check", str(chart)], ["diff", str(chart), str(chart)])
+            for command in (
+                ["render", str(chart)],
+                ["analyze", str(chart)],
+                ["check", str(chart)],
+                ["diff", str(chart), str(chart)],
+            )
         )
         ratios = (helm / render.seconds, analyze.seconds / helm, analyze.mebibytes)
-        rows.append((helm * 1000, *ratios, check.seconds / analyze.seconds, diff.seconds / analyze.seconds))
+        rows.append(
+            (helm * 1000, *ratios, check.seconds / analyze.seconds, diff.seconds / analyze.seconds)
+        )
         row(name, *rows[-1])
     columns = list(zip(*rows, strict=True))
     row("**lowest**", *map(min, columns))
@@ -94,16 +116,23 @@ def commands(bench: Bench, found: list[tuple[str, Path, list[str]]]) -> list[flo
 
 
 def matrix(bench: Bench, name: str, chart: Path, values: list[str]) -> None:
-    helm = bench.measure(bench.helm, "template", chart, *values, repeats=HELM_SAMPLE).seconds * SCENARIOS
+    helm = (
+        bench.measure(bench.helm, "template", chart, *values, repeats=HELM_SAMPLE).seconds
+        * SCENARIOS
+    )
     numbers = ",".join(f"s{index}" for index in range(SCENARIOS))
-    ours = bench.measure(bench.permatrix, "matrix", chart, *values, "--vary", f"global.scenario={numbers}").seconds
+    ours = bench.measure(
+        bench.permatrix, "matrix", chart, *values, "--vary", f"global.scenario={numbers}"
+    ).seconds
     head("matrix on", "scenarios", "Helm s", "permatrix s", "Helm / matrix")
     row(name, SCENARIOS, helm, ours, helm / ours)
 
 
 def write_chart(folder: Path, values: str, rules: str, dependencies: str = "") -> None:
     (folder / "templates").mkdir(parents=True)
-    (folder / "Chart.yaml").write_text(f"apiVersion: v2\nname: {folder.name}\nversion: 1.0.0\n{dependencies}")
+    (folder / "Chart.yaml").write_text(
+        f"apiVersion: v2\nname: {folder.name}\nversion: 1.0.0\n{dependencies}"
+    )
     (folder / "values.yaml").write_text(values)
     role = f"{RBAC}kind: ClusterRole\nmetadata:\n  name: {folder.name}\nrules:\n{rules}"
     binding = (
@@ -119,19 +148,32 @@ def rule(index: int) -> str:
 
 
 def with_toggles(folder: Path, count: int) -> None:
-    rules = "".join(f"{{{{- if .Values.t{index} }}}}\n{rule(index)}{{{{- end }}}}\n" for index in range(count))
+    rules = "".join(
+        f"{{{{- if .Values.t{index} }}}}\n{rule(index)}{{{{- end }}}}\n" for index in range(count)
+    )
     write_chart(folder, "".join(f"t{index}: false\n" for index in range(count)), rules)
 
 
 def with_rules(folder: Path, count: int) -> None:
-    write_chart(folder, "t: true\n", f"{{{{- if .Values.t }}}}\n{''.join(map(rule, range(count)))}{{{{- end }}}}\n")
+    write_chart(
+        folder,
+        "t: true\n",
+        f"{{{{- if .Values.t }}}}\n{''.join(map(rule, range(count)))}{{{{- end }}}}\n",
+    )
 
 
 def with_subcharts(folder: Path, count: int) -> None:
-    entries = "".join(f"- {{name: s{index}, version: 1.0.0, condition: s{index}.enabled}}\n" for index in range(count))
+    entries = "".join(
+        f"- {{name: s{index}, version: 1.0.0, condition: s{index}.enabled}}\n"
+        for index in range(count)
+    )
     write_chart(folder, "", rule(0), f"dependencies:\n{entries}")
     for index in range(count):
-        write_chart(folder / f"charts/s{index}", "enabled: true\nt: true\n", f"{{{{- if .Values.t }}}}\n{rule(index)}{{{{- end }}}}\n")
+        write_chart(
+            folder / f"charts/s{index}",
+            "enabled: true\nt: true\n",
+            f"{{{{- if .Values.t }}}}\n{rule(index)}{{{{- end }}}}\n",
+        )
 
 
 def scaling(bench: Bench, scratch: Path) -> None:
@@ -146,7 +188,13 @@ def scaling(bench: Bench, scratch: Path) -> None:
         for size in (count, count * 10):
             write(scratch / f"{name}{size}", size)
             costs.append(bench.measure(bench.permatrix, "analyze", scratch / f"{name}{size}"))
-        row(name, count, count * 10, costs[1].seconds / costs[0].seconds, costs[1].mebibytes / costs[0].mebibytes)
+        row(
+            name,
+            count,
+            count * 10,
+            costs[1].seconds / costs[0].seconds,
+            costs[1].mebibytes / costs[0].mebibytes,
+        )
 
 
 def main() -> None:
