@@ -4,6 +4,8 @@ mod analyze;
 mod check;
 mod cli;
 mod confinement;
+mod diff;
+mod diff_inputs;
 mod install;
 mod limits;
 mod list;

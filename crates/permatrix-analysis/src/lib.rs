@@ -2,6 +2,7 @@
 
 pub mod check;
 mod condition;
+pub mod diff;
 mod error;
 mod explore;
 mod matrix;

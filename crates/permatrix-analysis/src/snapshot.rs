@@ -54,6 +54,27 @@ impl<'s> Renderer<'s> {
         }
     }
 
+    /// What Helm prints for `witness`, or the text of each manifest file.
+    pub fn manifests(
+        &self,
+        values: &UserValues,
+        settings: &Settings,
+        witness: &Witness,
+    ) -> Result<Vec<String>> {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        match self {
+            Renderer::Chart(engine) => {
+                let values = values.with_flags(&witness.value_flags())?;
+                let settings = witness.settings(settings);
+                let plan = Plan::new(engine.chart(), &values, &settings, Subcharts::AsConfigured)?;
+                let options = manifests::Options { helm: settings.helm, ..Default::default() };
+                let rendered = engine.render(&plan, Mode::Report)?;
+                Ok(vec![text(&manifests::print(&rendered.texts(), &options)?)])
+            }
+            Renderer::Manifests(files) => Ok(files.iter().map(|(_, it)| text(it)).collect()),
+        }
+    }
+
     /// Fails wherever Helm would refuse the configuration.
     pub fn snapshot(&self, values: &UserValues, settings: &Settings) -> Result<Snapshot> {
         match self {

@@ -10,7 +10,7 @@ use serde_yaml::Value as Yaml;
 
 use crate::{Error, Result, loose};
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Metadata {
     #[serde(rename = "apiversion")]
@@ -38,7 +38,7 @@ pub struct Metadata {
     pub dependencies: Option<Vec<Dependency>>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, expecting = "a maintainer")]
 pub struct Maintainer {
     pub name: String,
@@ -46,7 +46,7 @@ pub struct Maintainer {
     pub url: String,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, expecting = "a dependency")]
 pub struct Dependency {
     pub name: String,

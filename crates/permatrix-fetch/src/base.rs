@@ -17,6 +17,7 @@ const CHART_FILE: &str = "Chart.yaml";
 pub struct Base {
     git: Git,
     revision: Revision,
+    head: Option<String>,
     /// What the user named, from the repository's root.
     path: String,
     tracked: BTreeSet<String>,
@@ -63,7 +64,15 @@ impl Base {
             None => return Err(refused("shares no history with HEAD")),
         };
         let (revision, tracked) = (Revision::read(&git, commit)?, git.tracked()?);
-        Ok(Base { git, revision, path, tracked: tracked.into_iter().collect(), options, warning })
+        Ok(Base {
+            head: git.commit("HEAD"),
+            git,
+            revision,
+            path,
+            tracked: tracked.into_iter().collect(),
+            options,
+            warning,
+        })
     }
 
     pub fn commit(&self) -> &str {
@@ -73,6 +82,17 @@ impl Base {
     /// The work tree's root.
     pub fn root(&self) -> &Path {
         &self.git.root
+    }
+
+    /// The commit and the path at which one of a target's files can be read, if git tracks it.
+    pub fn committed(&self, target: &Target, in_old: bool, file: &str) -> Option<(&str, String)> {
+        let place = if in_old { &target.old } else { &target.new }.as_deref()?;
+        let path =
+            if place == file && !target.is_chart { file.to_owned() } else { join(place, file) };
+        match in_old {
+            true => self.revision.has(&path).then(|| (self.commit(), path)),
+            false => Some((self.head.as_deref()?, self.tracked.get(&path)?.clone())),
+        }
     }
 
     /// The chart or manifests at the path; or else the charts below it that changed, in order.

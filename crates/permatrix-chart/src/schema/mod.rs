@@ -32,6 +32,12 @@ struct Compiled {
     unchecked: Vec<String>,
 }
 
+impl PartialEq for Schema {
+    fn eq(&self, other: &Schema) -> bool {
+        self.text == other.text
+    }
+}
+
 impl Schema {
     pub(crate) fn new(file: String, text: Str) -> Schema {
         Schema { file, text, json: OnceLock::new(), compiled: OnceLock::new() }

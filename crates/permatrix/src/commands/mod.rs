@@ -3,6 +3,7 @@
 mod analyze;
 mod check;
 mod completions;
+mod diff;
 mod list;
 mod man;
 mod matrix;
@@ -18,6 +19,7 @@ pub enum Command {
     Analyze(analyze::Args),
     Why(why::Args),
     Matrix(matrix::Args),
+    Diff(diff::Args),
     Check(check::Args),
     List(list::Args),
     Render(render::Args),
@@ -38,6 +40,7 @@ impl Command {
             Command::Analyze(args) => analyze::run(args),
             Command::Why(args) => why::run(args),
             Command::Matrix(args) => matrix::run(args),
+            Command::Diff(args) => diff::run(args),
             Command::Check(args) => check::run(args),
             Command::List(args) => list::run(args),
             Command::Render(args) => render::run(args),

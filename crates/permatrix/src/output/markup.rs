@@ -23,6 +23,9 @@ fn render(template: &str, context: impl Serialize, escape: fn(&str) -> String) -
     environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
     environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
     environment.add_filter("code", |text: &str| Value::from_safe_string(markdown_code(text)));
+    environment.add_filter("fenced", |text: &str, language: &str| {
+        Value::from_safe_string(markdown_block(text, language))
+    });
     environment.set_formatter(move |output, _, value| {
         let text = value.to_string();
         Ok(output.write_str(&if value.is_safe() { text } else { escape(&text) })?)
@@ -64,6 +67,14 @@ fn markdown_code(text: &str) -> String {
         true => markdown_text(text),
         false => format!("`{}`", harmless(text)),
     }
+}
+
+/// A code block, with a fence longer than any in the text.
+fn markdown_block(text: &str, language: &str) -> String {
+    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    let lines: Vec<String> = text.lines().map(harmless).collect();
+    format!("{fence}{language}\n{}\n{fence}", lines.join("\n"))
 }
 
 fn xml_text(text: &str) -> String {

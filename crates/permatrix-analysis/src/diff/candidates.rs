@@ -1,0 +1,98 @@
+//! The permissions that one side may have where the other lacks them.
+
+use std::collections::BTreeMap;
+
+use permatrix_cond::{Cond, Configuration};
+use permatrix_rbac::Permission;
+use rustc_hash::FxHashMap;
+
+use super::pair::{NEW, Pair, View};
+use super::{Direction, Evidence};
+
+pub(super) struct Candidate<'p> {
+    pub direction: Direction,
+    /// What it is called when no value renames anything.
+    pub usual: Permission,
+    /// Where it changes under any name.
+    pub when: Cond,
+    /// The name that the fewest flags show, and where it changes under that one.
+    pub permission: &'p Permission,
+    pub own_when: Cond,
+    /// Where the sides that are to show it render.
+    pub care: Cond,
+    pub evidence: Evidence,
+    pub configuration: Configuration,
+    pub is_renamed: bool,
+}
+
+pub(super) fn find<'p>(pair: &Pair<'_>, views: &[View<'p>; 2]) -> Vec<Candidate<'p>> {
+    let hopeless = pair.scopes[0].hopeless | pair.scopes[1].hopeless;
+    let new_renders = !pair.scopes[NEW].fails;
+    let mut costs = FxHashMap::<Cond, (bool, usize, usize)>::default();
+    let mut cost = |shows: Cond| {
+        *costs.entry(shows).or_insert_with(|| match pair.space.simplest(shows) {
+            Some(simplest) => (false, pair.space.witness(&simplest).lookups.len(), simplest.len()),
+            None => (true, 0, 0),
+        })
+    };
+    let mut found = Vec::new();
+    for direction in [Direction::Gained, Direction::Lost] {
+        let (has, lacks) = direction.sides();
+        for (usual, names) in by_usual_name(&views[has], &views[lacks]) {
+            let when = Cond::any(names.iter().map(|(_, when)| *when));
+            let is_new_ground = || {
+                let before = views[lacks].usual_coverage.allowed(&usual);
+                has == NEW
+                    && when.intersects(new_renders)
+                    && before.implies(pair.scopes[lacks].fails)
+            };
+            let (care, evidence) = if pair.occurs(when) {
+                (pair.care, Evidence::Replayed)
+            } else if is_new_ground() {
+                (new_renders, Evidence::OldSideFails)
+            } else if !when.implies(hopeless) {
+                // Values that were not varied might avert the failure that hides it.
+                (!hopeless, Evidence::Unconfirmed)
+            } else {
+                continue;
+            };
+            let rank = |(name, when): &(&Permission, Cond)| (cost(*when & care), **name != usual);
+            if let Some((permission, own_when)) = names.into_iter().min_by_key(rank) {
+                found.push(Candidate {
+                    direction,
+                    usual,
+                    when,
+                    permission,
+                    own_when,
+                    care,
+                    evidence,
+                    configuration: Configuration::new(),
+                    is_renamed: false,
+                });
+            }
+        }
+    }
+    found
+}
+
+/// Compares under the real names, and only then folds them: a change may show under just one.
+fn by_usual_name<'p>(
+    has: &View<'p>,
+    lacks: &View<'_>,
+) -> BTreeMap<Permission, Vec<(&'p Permission, Cond)>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for (permission, grant) in &has.world.grants.permissions {
+        let allowed = lacks.coverage.allowed(permission);
+        if grant.when.implies(allowed) {
+            continue;
+        }
+        let mut own = BTreeMap::<Permission, Cond>::new();
+        for way in &grant.ways {
+            *own.entry(has.renames.usual(permission, way)).or_insert(Cond::FALSE) |= way.when;
+        }
+        for (usual, when) in own.into_iter().filter(|(_, when)| !when.implies(allowed)) {
+            groups.entry(usual).or_default().push((permission, when - allowed));
+        }
+    }
+    groups
+}

@@ -1,0 +1,172 @@
+//! Says what kind of change each one is, and what it amounts to.
+
+use permatrix_cond::{Cond, Dimension};
+use permatrix_rbac::{Catalogue, Name, Permission, Resource, verb_order};
+use permatrix_value::Site;
+use rustc_hash::FxHashMap;
+
+use super::candidates::Candidate;
+use super::pair::{NEW, OLD, Pair, View};
+use super::{Change, Direction, Kind};
+use crate::{Fixed, Input, StandIns, reason_above};
+
+struct Classifier<'c> {
+    pair: &'c Pair<'c>,
+    views: &'c [View<'c>; 2],
+    defaults: [Option<Fixed>; 2],
+    stand_ins: FxHashMap<Cond, StandIns>,
+    reasons: FxHashMap<Site, Option<String>>,
+}
+
+pub(super) fn changes<'c>(
+    pair: &'c Pair<'c>,
+    views: &'c [View<'c>; 2],
+    candidates: &[Candidate<'_>],
+) -> Vec<Change> {
+    let any_differs = pair.space.axes().any(|(_, axis)| axis.defaults_differ);
+    let defaults =
+        pair.sides.map(|side| any_differs.then(|| Fixed::new(side, pair.settings).ok()).flatten());
+    let (stand_ins, reasons) = Default::default();
+    let mut classifier = Classifier { pair, views, defaults, stand_ins, reasons };
+    candidates.iter().map(|candidate| classifier.change(candidate)).collect()
+}
+
+impl Classifier<'_> {
+    fn change(&mut self, candidate: &Candidate<'_>) -> Change {
+        let (pair, &Candidate { direction, when, care, .. }) = (self.pair, candidate);
+        let (has, lacks) = direction.sides();
+        let (mut kind, before_and_after) = self.condition_change(candidate).unzip();
+        let narrower = match kind {
+            Some(_) => Vec::new(),
+            None => self.narrower(candidate),
+        };
+        kind = candidate.is_renamed.then_some(Kind::Renamed).or(kind);
+        let kind = kind.unwrap_or(match (direction, narrower.is_empty()) {
+            (Direction::Gained, true) => Kind::Added,
+            (Direction::Gained, false) => Kind::Widened,
+            (Direction::Lost, true) => Kind::Removed,
+            (Direction::Lost, false) => Kind::Narrowed,
+        });
+
+        let world = self.views[has].world;
+        let ways = world.grants.permissions[candidate.permission].ways.iter();
+        let sites: Vec<Site> = ways
+            .filter(|way| way.when.intersects(candidate.own_when))
+            .map(|way| way.site)
+            .collect();
+        let mut sources: Vec<_> = sites.iter().map(|site| world.locate(*site)).collect();
+        sources.sort();
+        sources.dedup();
+        let is_explained = has == NEW && candidate.permission.builtin_role.is_none();
+        let reason = sites.iter().filter(|_| is_explained).find_map(|&site| {
+            let read = || reason_above(world.sources.get(site.file), site.line);
+            self.reasons.entry(site).or_insert_with(read).clone()
+        });
+        let wildcard_verbs = wildcard_verbs(candidate, &self.views[lacks]);
+        let unchanged_verbs = self.unchanged_verbs(candidate);
+        let own = candidate.own_when;
+        let stand_ins = self.stand_ins.entry(own).or_insert_with(|| pair.space.stand_ins(own));
+        Change {
+            permission: candidate.permission.clone(),
+            shown: stand_ins.explain(candidate.permission),
+            direction,
+            kind,
+            evidence: candidate.evidence,
+            when: pair.space.phrase(when, care).to_string(),
+            exact: !(when.possibly() - when.surely()).intersects(care),
+            by_default: (when & care).possibly().holds(&pair.usual),
+            witness: pair.space.witness(&candidate.configuration),
+            sources,
+            reason,
+            before_and_after,
+            narrower: narrower.into_iter().map(|held| stand_ins.explain(held)).collect(),
+            wildcard_verbs,
+            unchanged_verbs,
+        }
+    }
+
+    /// `None` unless the other side allows the permission too, under some values.
+    fn condition_change(&self, candidate: &Candidate<'_>) -> Option<(Kind, [String; 2])> {
+        let (pair, (has, lacks)) = (self.pair, candidate.direction.sides());
+        let mut allowed =
+            self.views.each_ref().map(|it| it.usual_coverage.allowed(&candidate.usual));
+        if pair.occurs(candidate.when & allowed[lacks]) || !pair.occurs(allowed[has]) {
+            // Folded names would hide this change.
+            allowed = self.views.each_ref().map(|it| it.coverage.allowed(candidate.permission));
+        }
+        if !pair.occurs(allowed[lacks]) {
+            return None;
+        }
+        let differs = |it: &Dimension| pair.space.axis(*it).is_some_and(|it| it.defaults_differ);
+        let moved: Vec<Dimension> =
+            candidate.when.dimensions().into_iter().filter(differs).collect();
+        let all_set = Cond::all(moved.iter().map(|dimension| !dimension.is(0)));
+        Some(match pair.occurs(candidate.when & all_set) || moved.is_empty() {
+            true => (Kind::ConditionChanged, allowed.map(|when| pair.words(when))),
+            false => (Kind::DefaultChanged, [OLD, NEW].map(|side| self.defaults(side, &moved))),
+        })
+    }
+
+    fn defaults(&self, side: usize, dimensions: &[Dimension]) -> String {
+        let default = |dimension: &Dimension| {
+            let axis = self.pair.space.axis(*dimension)?;
+            let Input::Value(path) = &axis.input else { return Some(axis.name()) };
+            let value = self.defaults[side].as_ref()?.value(path).filter(|value| !value.is_null());
+            Some(format!("{path}: {}", value.map_or("unset".into(), ToString::to_string)))
+        };
+        dimensions.iter().filter_map(default).collect::<Vec<_>>().join(", ")
+    }
+
+    fn narrower<'v>(&self, candidate: &'v Candidate<'_>) -> Vec<&'v Permission>
+    where
+        Self: 'v,
+    {
+        let (usual, views) = (&candidate.usual, self.views);
+        let others = views[candidate.direction.sides().1].of_subject(usual);
+        let within = others.filter(|(held, when)| {
+            usual.covers(held) && !held.covers(usual) && self.pair.occurs(*when & candidate.when)
+        });
+        within.map(|(held, _)| held).collect()
+    }
+
+    fn unchanged_verbs(&self, candidate: &Candidate<'_>) -> Vec<Name> {
+        let (usual, [old, new]) = (&candidate.usual, self.views);
+        let is_unchanged = |(held, when): &(&Permission, Cond)| {
+            (&held.resource, &held.api_group, &held.resource_name, &held.namespace)
+                == (&usual.resource, &usual.api_group, &usual.resource_name, &usual.namespace)
+                && held.non_resource_url == usual.non_resource_url
+                && old.renames.permissions.get(held).is_some_and(|was| was.when == *when)
+                && !self.pair.occurs(candidate.when - *when)
+        };
+        let kept = new.of_subject(usual).filter(is_unchanged);
+        in_order(kept.map(|(held, _)| held.verb.clone()))
+    }
+}
+
+fn wildcard_verbs(candidate: &Candidate<'_>, lacks: &View<'_>) -> Option<Vec<Name>> {
+    let usual = &candidate.usual;
+    let (group, resource) = (usual.api_group.as_deref()?, usual.resource.as_deref()?);
+    if &*usual.verb != "*" || group == "*" || resource.starts_with('*') {
+        return None;
+    }
+    let (plural, part) = resource.split_once('/').map_or((resource, None), |(a, b)| (a, Some(b)));
+    let custom = Resource::custom(group, plural);
+    let known = Catalogue::kubernetes().get(group, plural).unwrap_or(&custom);
+    let defined = match part {
+        None => &known.verbs[..],
+        Some(part) => known.subresource(part).unwrap_or(&["get", "patch", "update"]),
+    };
+    let is_lacking = |verb: &Name| {
+        let allowed =
+            lacks.usual_coverage.allowed(&Permission { verb: verb.clone(), ..usual.clone() });
+        (candidate.when - allowed).intersects(candidate.care)
+    };
+    Some(in_order(defined.iter().map(|verb| Name::from(*verb)).filter(is_lacking)))
+}
+
+fn in_order(verbs: impl Iterator<Item = Name>) -> Vec<Name> {
+    let mut verbs: Vec<Name> = verbs.collect();
+    verbs.sort_by(|one, other| verb_order(one).cmp(&verb_order(other)));
+    verbs.dedup();
+    verbs
+}

@@ -1,0 +1,149 @@
+//! What one revision gains and loses against another, over all values.
+
+mod candidates;
+mod classify;
+mod identical;
+mod notes;
+mod pair;
+mod renamed;
+mod replay;
+
+use permatrix_rbac::{Name, Permission, Subject};
+use serde::Serialize;
+
+use crate::{Location, Options, Result, Side, Witness};
+use pair::Pair;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Direction {
+    Gained,
+    Lost,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Added,
+    Widened,
+    /// Both sides can grant it, but under different values.
+    ConditionChanged,
+    /// It changes only for those who leave a value alone.
+    DefaultChanged,
+    Narrowed,
+    Removed,
+    /// The same permission is there under the account's other name.
+    Renamed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Evidence {
+    /// Rendering both sides with the witness shows it.
+    Replayed,
+    /// It also takes an object that `lookup` finds, so no flags can show it.
+    NeedsLookup,
+    /// Only the new side renders with the witness, and the old one never allowed this.
+    OldSideFails,
+    /// It could be neither shown nor ruled out.
+    Unconfirmed,
+}
+
+/// One permission, for all the names that values can give to its holder.
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// As the witness shows it.
+    pub permission: Permission,
+    /// With the values that made-up names stand for.
+    pub shown: Permission,
+    pub direction: Direction,
+    pub kind: Kind,
+    pub evidence: Evidence,
+    pub when: String,
+    /// If not, `when` may be too wide.
+    pub exact: bool,
+    pub by_default: bool,
+    pub witness: Witness,
+    /// The rules that grant it, on the side that has it.
+    pub sources: Vec<Location>,
+    /// The comment above the rule, for what is gained.
+    pub reason: Option<String>,
+    /// Where each side allows it, if the condition changed; the two defaults, if those did.
+    pub before_and_after: Option<[String; 2]>,
+    /// The narrower permissions of the other side.
+    pub narrower: Vec<Permission>,
+    /// For the verb `*`: the verbs defined on the resource that the other side lacks, if they are known.
+    pub wildcard_verbs: Option<Vec<Name>>,
+    /// The verbs on the same thing that both sides allow alike.
+    pub unchanged_verbs: Vec<Name>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Topic {
+    RoleRefChanged,
+    FinalizersLost,
+    NowFails,
+    Aggregated,
+    OpenInput,
+    NoEffect,
+    Undecided,
+}
+
+/// What a reviewer should know besides the permissions.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Note {
+    pub topic: Topic,
+    pub message: String,
+    #[serde(flatten)]
+    pub location: Option<Location>,
+    /// The location is on the old side.
+    #[serde(rename = "inOld")]
+    pub in_old: bool,
+    /// For a rule without effect, the broader one.
+    pub related: Option<Location>,
+    pub witness: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Renamed {
+    pub from: Subject,
+    pub to: Subject,
+    /// How many permissions went along.
+    pub permissions: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Diff {
+    pub changes: Vec<Change>,
+    pub renamed: Vec<Renamed>,
+    pub notes: Vec<Note>,
+    /// A chart was compared with manifests, and so only at the values given.
+    pub is_drift: bool,
+    /// The configuration that counts as the default: the nearest in which both sides render.
+    pub usual: Witness,
+}
+
+impl Diff {
+    /// Whether `changes` is known to be complete.
+    pub fn is_decided(&self) -> bool {
+        self.notes.iter().all(|note| note.topic != Topic::Undecided)
+            && self.changes.iter().all(|change| change.evidence != Evidence::Unconfirmed)
+    }
+}
+
+/// A side that does not exist is manifests without any file.
+pub fn compare(old: Side<'_>, new: Side<'_>, options: &Options) -> Result<Diff> {
+    if identical::sides(old, new) {
+        return Ok(Diff::default());
+    }
+    let pair = Pair::explore([old, new], options)?;
+    let views = pair.views();
+    let mut found = candidates::find(&pair, &views);
+    replay::confirm(&pair, &mut found);
+    let renamed = renamed::find(&views, &mut found);
+    let changes: Vec<Change> = classify::changes(&pair, &views, &found);
+    let notes = notes::find(&pair, &views, &changes);
+    let usual = pair.space.witness(&pair.usual);
+    Ok(Diff { changes, renamed, notes, is_drift: pair.is_drift, usual })
+}

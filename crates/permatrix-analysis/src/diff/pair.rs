@@ -1,0 +1,128 @@
+//! Two revisions over one space.
+
+use std::collections::BTreeSet;
+
+use permatrix_chart::Settings;
+use permatrix_cond::{Cond, Configuration};
+use permatrix_rbac::{Coverage, Permission};
+
+use super::Direction;
+use crate::{
+    Error, Options, Renames, Renderer, Result, Scope, Side, Snapshot, Source, Space, Witness,
+    World, explore,
+};
+
+pub(super) const OLD: usize = 0;
+pub(super) const NEW: usize = 1;
+
+pub(super) struct Pair<'a> {
+    pub sides: [Side<'a>; 2],
+    pub settings: &'a Settings,
+    pub space: Space,
+    pub worlds: Vec<World>,
+    pub scopes: [Scope; 2],
+    /// Where both sides render.
+    pub care: Cond,
+    pub usual: Configuration,
+    pub is_drift: bool,
+    renames: [Renames; 2],
+    renderers: [Renderer<'a>; 2],
+}
+
+/// One side's permissions, ready to be searched.
+pub(super) struct View<'p> {
+    pub world: &'p World,
+    pub coverage: Coverage<'p>,
+    pub renames: &'p Renames,
+    /// Of the permissions under their usual names.
+    pub usual_coverage: Coverage<'p>,
+}
+
+impl Direction {
+    /// The side that has the permission, and the one that lacks it.
+    pub(super) fn sides(self) -> (usize, usize) {
+        match self {
+            Direction::Gained => (NEW, OLD),
+            Direction::Lost => (OLD, NEW),
+        }
+    }
+}
+
+impl<'a> Pair<'a> {
+    pub fn explore(sides: [Side<'a>; 2], options: &'a Options) -> Result<Pair<'a>> {
+        let is_chart = |side: &Side<'_>| matches!(side.source, Source::Chart(_));
+        let is_static =
+            |side: &Side<'_>| matches!(side.source, Source::Manifests(files) if !files.is_empty());
+        let is_drift = sides.iter().any(is_chart) && sides.iter().any(is_static);
+        let pinned = || Options { pin: vec!["*".into()], vary: Vec::new(), ..options.clone() };
+        let exploration = explore(&sides, is_drift.then(pinned).as_ref().unwrap_or(options))?;
+        let (space, worlds) = (exploration.space, exploration.worlds);
+        let considered = match is_drift {
+            true => Cond::all(space.axes().map(|(dimension, _)| dimension.is(0))),
+            false => Cond::TRUE,
+        };
+
+        let granted = worlds.iter().flat_map(|world| world.grants.permissions.values());
+        let conds: BTreeSet<Cond> = granted.map(|grant| grant.when).collect();
+        // What averts a failure of one side may cause one of the other.
+        let scope = |side: usize, other: Cond| {
+            let mut scope = worlds[side].scope(conds.iter().copied().chain([other]));
+            scope.fails |= !considered;
+            scope.hopeless |= !considered;
+            worlds[side].check_renders(&scope).map(|()| scope)
+        };
+        let new = scope(NEW, worlds[OLD].scope(conds.iter().copied()).fails)?;
+        let old = scope(OLD, new.fails).map_err(|error| {
+            Error::invalid(format!("the old side renders with no values: {error}"))
+        })?;
+        let (care, scopes) = (!(old.fails | new.fails), [old, new]);
+        Ok(Pair {
+            usual: space.simplest(care).unwrap_or_default(),
+            renames: [OLD, NEW].map(|side| Renames::new(&space, &worlds[side], &scopes[side])),
+            renderers: sides.map(|side| Renderer::new(side.source, options.settings.helm)),
+            settings: &options.settings,
+            sides,
+            space,
+            worlds,
+            scopes,
+            care,
+            is_drift,
+        })
+    }
+
+    pub fn views(&self) -> [View<'_>; 2] {
+        [OLD, NEW].map(|side| {
+            let (world, renames) = (&self.worlds[side], &self.renames[side]);
+            let usual = renames.permissions.iter().map(|(held, grant)| (held, grant.when));
+            let coverage = world.grants.coverage();
+            View { world, coverage, renames, usual_coverage: usual.collect() }
+        })
+    }
+
+    pub fn replay(&self, side: usize, witness: &Witness) -> Result<Snapshot> {
+        self.renderers[side].replay(self.sides[side].values, self.settings, witness)
+    }
+
+    /// Whether `cond` may hold somewhere that both sides render.
+    pub fn occurs(&self, cond: Cond) -> bool {
+        cond.intersects(self.care)
+    }
+
+    pub fn words(&self, cond: Cond) -> String {
+        self.space.phrase(cond, self.care).to_string()
+    }
+}
+
+impl View<'_> {
+    /// The permissions of `like`'s subject, under their usual names.
+    pub fn of_subject<'v>(
+        &'v self,
+        like: &'v Permission,
+    ) -> impl Iterator<Item = (&'v Permission, Cond)> {
+        let first = Permission::on_url(like.subject.clone(), "", "");
+        let first = Permission { non_resource_url: None, ..first };
+        let from = self.renames.permissions.range(first..);
+        from.take_while(|(held, _)| held.subject == like.subject)
+            .map(|(held, grant)| (held, grant.when))
+    }
+}

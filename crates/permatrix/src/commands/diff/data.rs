@@ -1,0 +1,112 @@
+//! The report as JSON or YAML.
+
+use permatrix_analysis::Location;
+use permatrix_analysis::diff::{Change, Direction, Evidence, Kind, Note, Renamed};
+use permatrix_rbac::{Name, Permission, Severity, risks};
+use serde::Serialize;
+
+use super::manifests::ManifestDiff;
+use super::{Compared, Comparison};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Data<'a> {
+    /// Whether `changes` is known to be complete.
+    decided: bool,
+    changes: Vec<OfChart<'a, Entry<'a>>>,
+    /// Granted under values with which the old side does not render.
+    newly_reachable: Vec<OfChart<'a, Entry<'a>>>,
+    unconfirmed: Vec<OfChart<'a, Entry<'a>>>,
+    renamed: Vec<OfChart<'a, &'a Renamed>>,
+    notes: Vec<OfChart<'a, &'a Note>>,
+    manifests: Vec<OfChart<'a, &'a ManifestDiff>>,
+    warnings: &'a [String],
+}
+
+#[derive(Serialize)]
+struct OfChart<'a, T> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chart: Option<&'a str>,
+    #[serde(flatten)]
+    item: T,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry<'a> {
+    #[serde(flatten)]
+    permission: &'a Permission,
+    sources: &'a [Location],
+    direction: Direction,
+    kind: Kind,
+    when_text: &'a str,
+    exact: bool,
+    by_default: bool,
+    witness: Vec<String>,
+    lookups: &'a [String],
+    before: Option<&'a str>,
+    after: Option<&'a str>,
+    wildcard_verbs: &'a Option<Vec<Name>>,
+    reason: &'a Option<String>,
+    risks: Vec<Risk>,
+}
+
+#[derive(Serialize)]
+struct Risk {
+    id: &'static str,
+    severity: Severity,
+}
+
+impl<'a> Data<'a> {
+    pub fn new(comparison: &'a Comparison) -> Data<'a> {
+        let charts = &comparison.charts;
+        let changes = |wanted: &[Evidence]| {
+            gather(charts, |chart| {
+                let changes = chart.diff.changes.iter();
+                changes.filter(|change| wanted.contains(&change.evidence)).map(Entry::new)
+            })
+        };
+        Data {
+            decided: charts.iter().all(|chart| chart.diff.is_decided()),
+            changes: changes(&[Evidence::Replayed, Evidence::NeedsLookup]),
+            newly_reachable: changes(&[Evidence::OldSideFails]),
+            unconfirmed: changes(&[Evidence::Unconfirmed]),
+            renamed: gather(charts, |chart| chart.diff.renamed.iter()),
+            notes: gather(charts, |chart| chart.diff.notes.iter()),
+            manifests: gather(charts, |chart| chart.manifests.iter()),
+            warnings: &comparison.warnings,
+        }
+    }
+}
+
+fn gather<'a, I: Iterator>(
+    charts: &'a [Compared],
+    items: impl Fn(&'a Compared) -> I,
+) -> Vec<OfChart<'a, I::Item>> {
+    let of_chart =
+        |it: &'a Compared| items(it).map(|item| OfChart { chart: it.chart.as_deref(), item });
+    charts.iter().flat_map(of_chart).collect()
+}
+
+impl<'a> Entry<'a> {
+    fn new(change: &'a Change) -> Entry<'a> {
+        let side = |index: usize| change.before_and_after.as_ref().map(|both| both[index].as_str());
+        let risks = risks(&change.permission).into_iter();
+        Entry {
+            permission: &change.permission,
+            sources: &change.sources,
+            direction: change.direction,
+            kind: change.kind,
+            when_text: &change.when,
+            exact: change.exact,
+            by_default: change.by_default,
+            witness: change.witness.args(),
+            lookups: &change.witness.lookups,
+            before: side(0),
+            after: side(1),
+            wildcard_verbs: &change.wildcard_verbs,
+            reason: &change.reason,
+            risks: risks.map(|it| Risk { id: it.risk.id, severity: it.severity() }).collect(),
+        }
+    }
+}

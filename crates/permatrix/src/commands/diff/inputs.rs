@@ -1,0 +1,123 @@
+//! The two sides, as the flags name them.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use permatrix_analysis::{Location, Source};
+use permatrix_chart::{UserValues, ValueFlags};
+use permatrix_fetch::{Base, Target};
+
+use crate::args::HelmArgs;
+use crate::error::{Error, Result};
+
+const SIDES: &str = "The two sides";
+
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct InputArgs {
+    /// A chart's folder or .tgz, repo/name, oci://..., or plain manifests. With --base, also a folder of charts
+    old: PathBuf,
+    /// The same, after the change [default: OLD]
+    #[arg(conflicts_with = "base")]
+    new: Option<PathBuf>,
+    /// Compare the work tree with the commit where it left this git revision
+    #[arg(long, value_name = "REV", help_heading = SIDES)]
+    #[arg(conflicts_with_all = ["old_version", "new_version", "chart_version"])]
+    base: Option<String>,
+    /// The old side's version, for a remote chart
+    #[arg(long, value_name = "VERSION", help_heading = SIDES)]
+    old_version: Option<String>,
+    /// The new side's version, for a remote chart
+    #[arg(long, value_name = "VERSION", help_heading = SIDES)]
+    new_version: Option<String>,
+    /// A values file for the old side only, read after those of -f
+    #[arg(long, value_name = "FILE", help_heading = SIDES)]
+    old_values: Vec<String>,
+    /// A values file for the new side only, read after those of -f
+    #[arg(long, value_name = "FILE", help_heading = SIDES)]
+    new_values: Vec<String>,
+    /// Link lines to URL/blob/COMMIT/FILE [default: the repository of a GitHub Actions run]
+    #[arg(long, value_name = "URL", requires = "base", help_heading = SIDES)]
+    repository_url: Option<String>,
+}
+
+/// Where the lines of a chart in a repository can be read on the web.
+#[derive(Default)]
+pub struct Links(Option<(String, Rc<Base>, Target)>);
+
+impl InputArgs {
+    /// Those of the old side, and of the new.
+    pub fn values(&self, helm: &HelmArgs) -> Result<[UserValues; 2]> {
+        let flags = helm.value_flags();
+        // Standard input can be read only once.
+        let shared = ValueFlags { files: flags.files.clone(), ..ValueFlags::default() };
+        let shared = UserValues::new(&shared, helm.helm())?;
+        if self.old_values.is_empty() && self.new_values.is_empty() {
+            let both = shared.with_flags(&ValueFlags { files: Vec::new(), ..flags })?;
+            return Ok([both.clone(), both]);
+        }
+        let own = |files: &[String]| {
+            shared.with_flags(&ValueFlags { files: files.to_vec(), ..flags.clone() })
+        };
+        Ok([own(&self.old_values)?, own(&self.new_values)?])
+    }
+
+    /// Calls `compare` for each chart, with its path in the repository. Gives warnings.
+    pub fn for_each(
+        &self,
+        helm: &HelmArgs,
+        mut compare: impl FnMut(Option<String>, [Option<&Source>; 2], Links) -> Result<()>,
+    ) -> Result<Vec<String>> {
+        let Some(revision) = &self.base else {
+            let (old, new) = self.sources(helm)?;
+            compare(None, [Some(&old), Some(new.as_ref().unwrap_or(&old))], Links::default())?;
+            return Ok(Vec::new());
+        };
+        let base = Rc::new(Base::open(&self.old, revision, helm.load_options())?);
+        let site = self.repository_url.clone().or_else(|| {
+            let [server, name] = ["GITHUB_SERVER_URL", "GITHUB_REPOSITORY"].map(env::var);
+            Some(format!("{}/{}", server.ok()?, name.ok()?))
+        });
+        for target in base.targets()? {
+            let (old, new) = (base.load_old(&target)?, base.load_new(&target)?);
+            let name = if target.path().is_empty() { "." } else { target.path() }.to_owned();
+            let links = Links(site.clone().map(|site| (site, base.clone(), target)));
+            compare(Some(name.clone()), [old.as_ref(), new.as_ref()], links)
+                .map_err(|error| Error::new(format!("{name}: {error}")))?;
+        }
+        Ok(base.warning.iter().cloned().collect())
+    }
+
+    /// The new side is `None` where it is the old one under other values.
+    fn sources(&self, helm: &HelmArgs) -> Result<(Source, Option<Source>)> {
+        let [old, new] = [&self.old_version, &self.new_version]
+            .map(|version| version.as_deref().or(helm.chart_version.as_deref()));
+        let path = self.new.as_ref().or((old != new).then_some(&self.old));
+        if path.is_none() && self.old_values.is_empty() && self.new_values.is_empty() {
+            return Err(Error::new(
+                "nothing to compare with: give NEW, --base, --old-version or --new-values",
+            ));
+        }
+        if path == Some(&self.old) && self.old == Path::new("-") {
+            return Err(Error::new("only one side can come from standard input"));
+        }
+        Ok((helm.source(&self.old, old)?, path.map(|path| helm.source(path, new)).transpose()?))
+    }
+}
+
+impl Links {
+    /// `None` for a file that is not in the commit, such as one inside a dependency's archive.
+    pub fn to(&self, in_old: bool, location: &Location) -> Option<String> {
+        let (site, base, target) = self.0.as_ref()?;
+        let (commit, path) = base.committed(target, in_old, &location.file)?;
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/:.-_%".contains(&byte);
+        let address =
+            format!("{}/blob/{commit}/{}", site.trim_end_matches('/'), path.replace('%', "%25"));
+        let spelled = address.bytes().map(|byte| match is_plain(byte) {
+            true => char::from(byte).to_string(),
+            false => format!("%{byte:02X}"),
+        });
+        Some(format!("{}#L{}", spelled.collect::<String>(), location.line))
+    }
+}

@@ -1,0 +1,91 @@
+//! The text diff of `--show-manifests`.
+
+use permatrix_analysis::diff::{Diff, Evidence};
+use permatrix_analysis::{Renderer, Side, Witness};
+use permatrix_chart::Settings;
+use serde::{Deserialize, Serialize};
+use serde_yaml::Value as Yaml;
+use similar::TextDiff;
+
+use crate::output::shell_line;
+
+/// The most configurations shown.
+const MAX_SHOWN: usize = 5;
+const KINDS: [&str; 5] =
+    ["ServiceAccount", "ClusterRole", "Role", "ClusterRoleBinding", "RoleBinding"];
+
+#[derive(Clone, Serialize)]
+pub struct ManifestDiff {
+    pub title: String,
+    pub text: String,
+}
+
+/// At the defaults, and with the first witnesses of changes that the defaults do not show.
+pub fn diffs(sides: [Side<'_>; 2], settings: &Settings, diff: &Diff) -> Vec<ManifestDiff> {
+    let mut witnesses: Vec<&Witness> = vec![&diff.usual];
+    for change in diff.changes.iter().filter(|it| it.evidence == Evidence::Replayed) {
+        if witnesses.len() < MAX_SHOWN && !witnesses.contains(&&change.witness) {
+            witnesses.push(&change.witness);
+        }
+    }
+    let renderers = sides.map(|side| Renderer::new(side.source, settings.helm));
+    let shown = witnesses.into_iter().filter_map(|witness| {
+        let objects = |side: usize| {
+            let texts = renderers[side].manifests(sides[side].values, settings, witness);
+            texts.map(|texts| rbac_objects(&texts)).unwrap_or_else(|_| "# does not render\n".into())
+        };
+        let (old, new) = (objects(0), objects(1));
+        let text = TextDiff::from_lines(&old, &new).unified_diff().header("old", "new").to_string();
+        let title = match witness.args() {
+            args if args.is_empty() => "RBAC objects".to_owned(),
+            args => format!("RBAC objects with {}", shell_line(args)),
+        };
+        (old != new).then_some(ManifestDiff { title, text })
+    });
+    shown.collect()
+}
+
+/// In one order and one style, so that only content differs.
+fn rbac_objects(texts: &[String]) -> String {
+    let mut objects = Vec::new();
+    for part in texts.iter().flat_map(|text| text.split("\n---")) {
+        let document = serde_yaml::Deserializer::from_str(part).next().map(Yaml::deserialize);
+        match document {
+            Some(Ok(list)) if list["items"].is_sequence() => {
+                objects.extend(list["items"].as_sequence().into_iter().flatten().cloned());
+            }
+            Some(Ok(object)) => objects.push(object),
+            // Helm lets a repeated key pass.
+            _ if part.contains("\napiVersion: rbac.authorization.k8s.io") => {
+                objects.push(part.into())
+            }
+            _ => {}
+        }
+    }
+    let mut texts: Vec<_> = (objects.iter())
+        .filter_map(|object| {
+            let kind = KINDS.iter().position(|kind| object["kind"] == *kind);
+            let text = match object.as_str() {
+                Some(unparsed) if unparsed.contains("\napiVersion: rbac") => {
+                    format!("{}\n", unparsed.trim())
+                }
+                _ => kind.and_then(|_| serde_yaml::to_string(&sorted(object)).ok())?,
+            };
+            Some((kind, object["metadata"]["name"].as_str(), format!("---\n{text}")))
+        })
+        .collect();
+    texts.sort();
+    texts.into_iter().map(|(.., text)| text).collect()
+}
+
+fn sorted(value: &Yaml) -> Yaml {
+    match value {
+        Yaml::Mapping(entries) => {
+            let mut entries: Vec<_> = entries.iter().collect();
+            entries.sort_by_key(|(key, _)| key.as_str());
+            Yaml::Mapping(entries.into_iter().map(|(key, it)| (key.clone(), sorted(it))).collect())
+        }
+        Yaml::Sequence(items) => items.iter().map(sorted).collect(),
+        other => other.clone(),
+    }
+}

@@ -1,0 +1,207 @@
+//! The report for people, before it becomes Markdown or terminal text.
+
+use std::collections::BTreeMap;
+
+use permatrix_analysis::Location;
+use permatrix_analysis::diff::{Change, Direction, Evidence, Kind, Note, Topic};
+use serde::Serialize;
+
+use super::gate::new_risks;
+use super::manifests::ManifestDiff;
+use super::tables::{self, Table};
+use super::{Compared, Comparison};
+use crate::output::{counted, shell_line};
+
+/// A stretch of a sentence or of a table's cell.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Span {
+    pub text: String,
+    pub code: bool,
+    pub link: Option<String>,
+}
+
+/// Spans, read with a space between them.
+pub type Text = Vec<Span>;
+
+#[derive(Clone, Serialize)]
+pub struct Page {
+    pub verdict: String,
+    pub warnings: Vec<String>,
+    pub charts: Vec<ChartPage>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct ChartPage {
+    pub name: Option<String>,
+    pub status: Option<&'static str>,
+    /// Only in a report on several charts.
+    pub verdict: Option<String>,
+    pub sections: Vec<Section>,
+    pub manifests: Vec<ManifestDiff>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Section {
+    pub title: &'static str,
+    pub items: Vec<Text>,
+    pub tables: Vec<Table>,
+}
+
+pub fn plain(text: impl Into<String>) -> Span {
+    Span { text: text.into(), code: false, link: None }
+}
+
+pub fn code(text: impl Into<String>) -> Span {
+    Span { code: true, ..plain(text) }
+}
+
+pub fn place(chart: &Compared, in_old: bool, location: &Location) -> Span {
+    Span { link: chart.link(in_old, location), ..code(location.to_string()) }
+}
+
+impl Page {
+    pub fn new(comparison: &Comparison) -> Page {
+        let all = &comparison.charts;
+        let chart = |chart: &Compared| ChartPage {
+            name: chart.chart.clone(),
+            status: chart.status,
+            verdict: (all.len() > 1).then(|| verdict(std::slice::from_ref(chart))),
+            sections: sections(chart),
+            manifests: chart.manifests.clone(),
+        };
+        let charts = all.iter().map(chart).collect();
+        Page { verdict: verdict(all), warnings: comparison.warnings.clone(), charts }
+    }
+}
+
+fn verdict(charts: &[Compared]) -> String {
+    let diffs = || charts.iter().map(|chart| &chart.diff);
+    let is_counted =
+        |it: &&Change| it.evidence != Evidence::Unconfirmed && it.kind != Kind::Renamed;
+    let changes: Vec<&Change> = diffs().flat_map(|diff| &diff.changes).filter(is_counted).collect();
+    let (gained, lost): (Vec<&Change>, Vec<&Change>) =
+        changes.iter().partition(|change| change.direction == Direction::Gained);
+    let notes = |topics: &[Topic]| {
+        diffs().flat_map(|diff| &diff.notes).filter(|it| topics.contains(&it.topic)).count()
+    };
+    let is_decided = diffs().all(|diff| diff.is_decided());
+    let is_drift = diffs().any(|diff| diff.is_drift);
+    let renamed: usize = diffs().map(|diff| diff.renamed.len()).sum();
+    let others = notes(&[Topic::OpenInput, Topic::Aggregated]);
+
+    let mut sentences = Vec::new();
+    if charts.is_empty() {
+        return "No chart changed.".into();
+    } else if !changes.is_empty() {
+        let mut parts: Vec<String> = [tally(&gained), tally(&lost)].concat();
+        let (number, rest) = parts[0].split_once(' ').unwrap_or_default();
+        parts[0] = format!("{number} permission{} {rest}", if number == "1" { "" } else { "s" });
+        parts.extend(
+            (gained.is_empty() && is_decided && others == 0).then(|| "nothing gained".into()),
+        );
+        sentences.push(format!("{}.", parts.join(", ")));
+        let risky = gained.iter().filter(|change| !new_risks(change).is_empty()).count();
+        sentences
+            .extend((risky > 0).then(|| format!("{} gained.", counted(risky, "risky permission"))));
+        if !is_drift && !changes.iter().any(|change| change.by_default) {
+            sentences.push("A default install is not affected.".into());
+        }
+    } else if is_decided && is_drift && renamed == 0 {
+        sentences.push("No drift: the chart and the manifests grant the same.".into());
+    } else if is_decided && renamed + others == 0 {
+        sentences.push("No change in permissions.".into());
+    }
+    let counts = [
+        (renamed, "subject", " renamed."),
+        (notes(&[Topic::OpenInput]), "open input", " changed."),
+        (notes(&[Topic::Aggregated]), "new aggregation", " into a built-in role."),
+        (
+            notes(&[Topic::RoleRefChanged, Topic::FinalizersLost, Topic::NowFails]),
+            "upgrade warning",
+            ".",
+        ),
+        (notes(&[Topic::NoEffect]), "new rule", " without effect."),
+    ];
+    let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
+    sentences.extend(counts.map(|(count, noun, rest)| counted(count, noun) + rest));
+    sentences.extend(
+        (!is_decided).then(|| "Not fully decided: there may be changes that are not shown.".into()),
+    );
+    sentences.join(" ")
+}
+
+/// `3 added`, `1 widened`
+fn tally(changes: &[&Change]) -> Vec<String> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    changes.iter().for_each(|it| *counts.entry((it.kind, it.direction)).or_default() += 1);
+    let words = |kind, direction| match (kind, direction) {
+        (Kind::ConditionChanged, Direction::Gained) => "granted under more values",
+        (Kind::ConditionChanged, Direction::Lost) => "granted under fewer values",
+        (Kind::DefaultChanged, Direction::Gained) => "gained through a changed default",
+        (Kind::DefaultChanged, Direction::Lost) => "lost through a changed default",
+        (Kind::Added, _) => "added",
+        (Kind::Widened, _) => "widened",
+        (Kind::Narrowed, _) => "narrowed",
+        (Kind::Removed, _) => "removed",
+        (Kind::Renamed, _) => "renamed",
+    };
+    let counts = counts.into_iter();
+    counts.map(|((kind, direction), count)| format!("{count} {}", words(kind, direction))).collect()
+}
+
+fn sections(chart: &Compared) -> Vec<Section> {
+    let diff = &chart.diff;
+    let notes = |title, topics: &[Topic]| {
+        let notes = diff.notes.iter().filter(|note| topics.contains(&note.topic));
+        Section { title, items: notes.map(|it| note(chart, it)).collect(), tables: Vec::new() }
+    };
+    let changes = |title, wanted: &dyn Fn(&Change) -> bool| {
+        let changes: Vec<&Change> = diff.changes.iter().filter(|change| wanted(change)).collect();
+        Section { title, items: Vec::new(), tables: tables::by_holder(chart, &changes) }
+    };
+    let kind =
+        |title, kind| changes(title, &|it| it.kind == kind && it.evidence != Evidence::Unconfirmed);
+    let renamed = diff.renamed.iter().map(|it| {
+        let kept = format!("with the same {}.", counted(it.permissions, "permission"));
+        vec![code(it.from.to_string()), plain("is now"), code(&*it.to.name), plain(kept)]
+    });
+    let mut sections = vec![
+        notes("Upgrade warnings", &[Topic::RoleRefChanged, Topic::NowFails, Topic::FinalizersLost]),
+        notes("Aggregation", &[Topic::Aggregated]),
+        kind("Added", Kind::Added),
+        kind("Widened", Kind::Widened),
+        kind("Condition changed", Kind::ConditionChanged),
+        kind("Default changed", Kind::DefaultChanged),
+        kind("Narrowed", Kind::Narrowed),
+        kind("Removed", Kind::Removed),
+        Section { title: "Renamed", items: renamed.collect(), tables: Vec::new() },
+        notes("Open inputs", &[Topic::OpenInput]),
+        notes("No effect", &[Topic::NoEffect]),
+        notes("Undecided", &[Topic::Undecided]),
+        changes("Neither shown nor ruled out", &|it| it.evidence == Evidence::Unconfirmed),
+    ];
+    let assumed = diff.usual.args();
+    if !assumed.is_empty() && !diff.changes.is_empty() {
+        let words =
+            "The defaults do not render on both sides, so a default install here is one with";
+        let items = vec![vec![plain(words), code(shell_line(assumed))]];
+        sections.push(Section { title: "Defaults", items, tables: Vec::new() });
+    }
+    sections.retain(|section| !section.items.is_empty() || !section.tables.is_empty());
+    sections
+}
+
+fn note(chart: &Compared, note: &Note) -> Text {
+    let mut text = vec![plain(&note.message)];
+    if let Some(location) = &note.location {
+        text.push(plain(if note.in_old { "Was at" } else { "See" }));
+        text.push(place(chart, note.in_old, location));
+    }
+    if let Some(related) = &note.related {
+        text.extend([plain("and the broader rule at"), place(chart, false, related)]);
+    }
+    if !note.witness.is_empty() {
+        text.extend([plain("with"), code(shell_line(&note.witness))]);
+    }
+    text
+}

@@ -1,0 +1,108 @@
+//! The page as terminal text, or as Markdown that fits a pull request comment.
+
+use serde::Serialize;
+
+use super::Comparison;
+use super::data::Data;
+use super::page::{Page, Text};
+use crate::error::{Error, Result};
+use crate::output::{self, Terminal, Tone, counted};
+
+/// What GitHub takes in a comment. Counted in bytes, which are never fewer than characters.
+const MAX_COMMENT: usize = 65_536;
+
+#[derive(Serialize)]
+struct Context<'a> {
+    #[serde(flatten)]
+    page: &'a Page,
+    left_out: Vec<String>,
+    /// The JSON report, for users' own templates.
+    data: Option<Data<'a>>,
+}
+
+pub fn markdown(comparison: &Comparison) -> Result<String> {
+    let whole = Page::new(comparison);
+    let own = comparison.template.as_ref();
+    let template = own.map_or(include_str!("../../../templates/diff.md.jinja"), |(_, text)| text);
+    let blame = |cause: String| match own {
+        Some((path, _)) => Error::new(format!("{}: {cause}", path.display())),
+        None => Error::new(cause),
+    };
+    for limit in [usize::MAX, 400, 200, 100, 50, 30, 20, 12, 8, 5, 3, 2, 1, 0] {
+        let (page, left_out) = shortened(whole.clone(), limit);
+        let context = Context { page: &page, left_out, data: own.map(|_| Data::new(comparison)) };
+        let text = output::markdown(template, context).map_err(|error| blame(error.to_string()))?;
+        if text.len() < MAX_COMMENT {
+            return Ok(text);
+        }
+    }
+    Err(blame(format!("the report passes the limit of {MAX_COMMENT} characters for a comment")))
+}
+
+/// The page with at most `limit` of each thing in any one place, and what that leaves out.
+fn shortened(mut page: Page, limit: usize) -> (Page, Vec<String>) {
+    let count = |page: &Page| {
+        let sections = || page.charts.iter().flat_map(|chart| &chart.sections);
+        [
+            (page.charts.len(), "chart"),
+            (sections().flat_map(|it| &it.tables).map(|table| table.rows.len()).sum(), "row"),
+            (sections().map(|section| section.items.len()).sum(), "note"),
+            (page.charts.iter().map(|chart| chart.manifests.len()).sum(), "manifest diff"),
+        ]
+    };
+    let before = count(&page);
+    page.charts.truncate(limit);
+    for chart in &mut page.charts {
+        chart.manifests.retain(|_| limit == usize::MAX);
+        for section in &mut chart.sections {
+            section.items.truncate(limit);
+            section.tables.truncate(limit);
+            section.tables.iter_mut().for_each(|table| table.rows.truncate(limit));
+        }
+    }
+    let fewer = before.into_iter().zip(count(&page)).filter(|(was, now)| was.0 > now.0);
+    let left_out = fewer.map(|((was, noun), (now, _))| counted(was - now, noun)).collect();
+    (page, left_out)
+}
+
+pub fn terminal(page: &Page, terminal: &mut Terminal) {
+    let words = |text: &Text| Vec::from_iter(text.iter().map(|span| span.text.as_str())).join(" ");
+    for chart in &page.charts {
+        if let Some(name) = &chart.name {
+            let status = chart.status.map(|it| format!(" ({it})")).unwrap_or_default();
+            let verdict = chart.verdict.as_ref().map(|it| format!(": {it}")).unwrap_or_default();
+            terminal.gap();
+            terminal.line(Tone::Strong.on(format!("{name}{status}{verdict}")));
+        }
+        for section in &chart.sections {
+            terminal.gap();
+            terminal.line(Tone::Strong.on(section.title));
+            terminal.table(&[], section.items.iter().map(|item| vec![Tone::Plain.on(words(item))]));
+            for table in &section.tables {
+                terminal.indented(1, |terminal| {
+                    terminal.line(Tone::Plain.on(&table.heading));
+                    let header: Vec<String> =
+                        table.header.iter().map(|it| it.to_lowercase()).collect();
+                    let cell = |(title, text): (&&str, &Text)| match *title {
+                        "Risk" => Tone::Bad.on(words(text)),
+                        "Rule" | "Old rule" | "Reason" => Tone::Faint.on(words(text)),
+                        _ => Tone::Plain.on(words(text)),
+                    };
+                    let rows = table
+                        .rows
+                        .iter()
+                        .map(|row| table.header.iter().zip(row).map(cell).collect());
+                    terminal.table(&Vec::from_iter(header.iter().map(String::as_str)), rows);
+                });
+            }
+        }
+        for manifests in &chart.manifests {
+            terminal.gap();
+            terminal.line(Tone::Strong.on(&manifests.title));
+            terminal.verbatim(&manifests.text);
+        }
+    }
+    terminal.gap();
+    page.warnings.iter().for_each(|it| terminal.line(Tone::Bad.on(format!("Warning: {it}"))));
+    terminal.line(Tone::Strong.on(&page.verdict));
+}
