@@ -37,7 +37,7 @@ lint-scripts: $(LINT_BIN)/shellcheck $(PYTHON_BIN)/pytest
 deny: $(LINT_BIN)/shellcheck
 	$(LINT_BIN)/cargo-deny --locked check licenses bans sources
 
-# The action, the Helm plugin, the pre-commit hooks and the ways to install.
+# The action, the Helm plugin, the pre-commit hooks, remote charts and the ways to install.
 integrations: build tools
 	HELM3=$(HELM3) HELM4=$(HELM4) LINT_BIN=$(LINT_BIN) $(PYTHON_BIN)/pytest $(PYTEST_FLAGS)
 

@@ -156,6 +156,28 @@ fn custom_names_neither_multiply_nor_hide_changes() {
 }
 
 #[test]
+fn a_name_taken_from_another_value_with_the_same_default_is_a_change() {
+    let named = |name| {
+        let rbac = bound(name, &rule("pods", "get"));
+        TempChart::new(&[("values.yaml", "one: app\nother: app"), (ROLE, &rbac)])
+    };
+    let changes = summary(&report(&named("{{ .Values.one }}"), &named("{{ .Values.other }}")));
+    assert_eq!(changes.len(), 2, "{changes:?}");
+}
+
+#[test]
+fn a_role_that_values_can_unbind_does_not_double_the_report() {
+    let switched = |resources| {
+        let rbac = bound("app", &rule(resources, "get")).replace("---", "{{ end }}\n---");
+        let rbac = format!("{{{{ if .Values.bind }}}}\n{rbac}");
+        TempChart::new(&[("values.yaml", "bind: true"), (ROLE, &rbac)])
+    };
+    let text = markdown(&switched("pods"), &switched("pods, nodes"));
+    assert_contains(&text, "1 permission added.");
+    assert_contains(&text, "ServiceAccount apps/app, cluster-wide, when `bind`\n");
+}
+
+#[test]
 fn what_breaks_an_upgrade_is_warned_of() {
     let strict = |rules: &str| rules.to_owned() + &guarded(".Values.legacy", &rule("nodes", "get"));
     let old = chart("legacy: false", &strict(&rule("pods/finalizers", "update")));

@@ -1,7 +1,9 @@
 //! Says what kind of change each one is, and what it amounts to.
 
+use std::collections::BTreeSet;
+
 use permatrix_cond::{Cond, Dimension};
-use permatrix_rbac::{Catalogue, Name, Permission, Resource, verb_order};
+use permatrix_rbac::{Catalogue, Name, Permission, Resource, Subject, verb_order};
 use permatrix_value::Site;
 use rustc_hash::FxHashMap;
 
@@ -10,11 +12,15 @@ use super::pair::{NEW, OLD, Pair, View};
 use super::{Change, Direction, Kind};
 use crate::{Fixed, Input, StandIns, reason_above};
 
+/// A holder's condition that takes more words than this is no help as a heading.
+const MAX_HOLDER_WHEN: usize = 80;
+
 struct Classifier<'c> {
     pair: &'c Pair<'c>,
     views: &'c [View<'c>; 2],
     defaults: [Option<Fixed>; 2],
     stand_ins: FxHashMap<Cond, StandIns>,
+    holders: FxHashMap<Subject, Cond>,
     reasons: FxHashMap<Site, Option<String>>,
 }
 
@@ -26,16 +32,32 @@ pub(super) fn changes<'c>(
     let any_differs = pair.space.axes().any(|(_, axis)| axis.defaults_differ);
     let defaults =
         pair.sides.map(|side| any_differs.then(|| Fixed::new(side, pair.settings).ok()).flatten());
-    let (stand_ins, reasons) = Default::default();
-    let mut classifier = Classifier { pair, views, defaults, stand_ins, reasons };
-    candidates.iter().map(|candidate| classifier.change(candidate)).collect()
+    let (stand_ins, holders, reasons) = Default::default();
+    let mut classifier = Classifier { pair, views, defaults, stand_ins, holders, reasons };
+    let mut changes: Vec<Change> = candidates.iter().map(|it| classifier.change(it)).collect();
+    mark_echoes(&mut changes);
+    changes
+}
+
+fn mark_echoes(changes: &mut [Change]) {
+    let cause = |change: &Change| {
+        let nobody = Subject::new("", None, "");
+        let action = Permission { subject: nobody, namespace: None, ..change.shown.clone() };
+        (change.direction, change.evidence, action, change.sources.clone())
+    };
+    let is_bound = |change: &Change| !change.permission.subject.is_unbound_role();
+    let bound: BTreeSet<_> = changes.iter().filter(|it| is_bound(it)).map(cause).collect();
+    for change in changes.iter_mut().filter(|it| !is_bound(it) && !it.by_default) {
+        change.is_echo = bound.contains(&cause(change));
+    }
 }
 
 impl Classifier<'_> {
     fn change(&mut self, candidate: &Candidate<'_>) -> Change {
         let (pair, &Candidate { direction, when, care, .. }) = (self.pair, candidate);
         let (has, lacks) = direction.sides();
-        let (mut kind, before_and_after) = self.condition_change(candidate).unzip();
+        let holder = self.holder_when(candidate);
+        let (mut kind, before_and_after) = self.condition_change(candidate, holder).unzip();
         let narrower = match kind {
             Some(_) => Vec::new(),
             None => self.narrower(candidate),
@@ -64,7 +86,9 @@ impl Classifier<'_> {
         });
         let wildcard_verbs = wildcard_verbs(candidate, &self.views[lacks]);
         let unchanged_verbs = self.unchanged_verbs(candidate);
-        let own = candidate.own_when;
+        let chosen =
+            candidate.configuration.iter().map(|(dimension, choice)| dimension.is(*choice));
+        let own = candidate.own_when & Cond::all(chosen);
         let stand_ins = self.stand_ins.entry(own).or_insert_with(|| pair.space.stand_ins(own));
         Change {
             permission: candidate.permission.clone(),
@@ -73,6 +97,9 @@ impl Classifier<'_> {
             kind,
             evidence: candidate.evidence,
             when: pair.space.phrase(when, care).to_string(),
+            holder_when: (!holder.is_true()).then(|| pair.words(holder)),
+            further_when: pair.space.phrase(when, care & holder).to_string(),
+            is_echo: false,
             exact: !(when.possibly() - when.surely()).intersects(care),
             by_default: (when & care).possibly().holds(&pair.usual),
             witness: pair.space.witness(&candidate.configuration),
@@ -85,8 +112,26 @@ impl Classifier<'_> {
         }
     }
 
+    fn holder_when(&mut self, candidate: &Candidate<'_>) -> Cond {
+        let (pair, views, usual) = (self.pair, self.views, &candidate.usual);
+        let holder = *self.holders.entry(usual.subject.clone()).or_insert_with(|| {
+            let held = views.iter().flat_map(|view| view.of_subject(usual));
+            let any = Cond::any(held.map(|(_, when)| when).collect::<BTreeSet<_>>()).possibly();
+            let phrase = pair.space.phrase(any, pair.care);
+            let helps = !phrase.is_always() && phrase.to_string().len() <= MAX_HOLDER_WHEN;
+            if helps { any } else { Cond::TRUE }
+        });
+        let raw = views.iter().map(|view| view.coverage.allowed(candidate.permission));
+        let applies = candidate.care == pair.care && !pair.occurs(Cond::any(raw) - holder);
+        if applies { holder } else { Cond::TRUE }
+    }
+
     /// `None` unless the other side allows the permission too, under some values.
-    fn condition_change(&self, candidate: &Candidate<'_>) -> Option<(Kind, [String; 2])> {
+    fn condition_change(
+        &self,
+        candidate: &Candidate<'_>,
+        holder: Cond,
+    ) -> Option<(Kind, [String; 2])> {
         let (pair, (has, lacks)) = (self.pair, candidate.direction.sides());
         let mut allowed =
             self.views.each_ref().map(|it| it.usual_coverage.allowed(&candidate.usual));
@@ -102,7 +147,10 @@ impl Classifier<'_> {
             candidate.when.dimensions().into_iter().filter(differs).collect();
         let all_set = Cond::all(moved.iter().map(|dimension| !dimension.is(0)));
         Some(match pair.occurs(candidate.when & all_set) || moved.is_empty() {
-            true => (Kind::ConditionChanged, allowed.map(|when| pair.words(when))),
+            true => {
+                let words = |when| pair.space.phrase(when, pair.care & holder).to_string();
+                (Kind::ConditionChanged, allowed.map(words))
+            }
             false => (Kind::DefaultChanged, [OLD, NEW].map(|side| self.defaults(side, &moved))),
         })
     }
@@ -130,16 +178,15 @@ impl Classifier<'_> {
     }
 
     fn unchanged_verbs(&self, candidate: &Candidate<'_>) -> Vec<Name> {
-        let (usual, [old, new]) = (&candidate.usual, self.views);
-        let is_unchanged = |(held, when): &(&Permission, Cond)| {
-            (&held.resource, &held.api_group, &held.resource_name, &held.namespace)
-                == (&usual.resource, &usual.api_group, &usual.resource_name, &usual.namespace)
-                && held.non_resource_url == usual.non_resource_url
-                && old.renames.permissions.get(held).is_some_and(|was| was.when == *when)
-                && !self.pair.occurs(candidate.when - *when)
+        let usual = &candidate.usual;
+        let alike =
+            self.views[NEW].of_subject(usual).filter(|(held, _)| held.resource == usual.resource);
+        let is_unchanged = |verb: &Name| {
+            let other = Permission { verb: verb.clone(), ..candidate.permission.clone() };
+            let [old, new] = self.views.each_ref().map(|view| view.coverage.allowed(&other));
+            old == new && !(candidate.own_when - new).intersects(candidate.care)
         };
-        let kept = new.of_subject(usual).filter(is_unchanged);
-        in_order(kept.map(|(held, _)| held.verb.clone()))
+        in_order(alike.map(|(held, _)| held.verb.clone()).filter(is_unchanged))
     }
 }
 

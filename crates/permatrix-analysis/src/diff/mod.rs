@@ -60,6 +60,12 @@ pub struct Change {
     pub kind: Kind,
     pub evidence: Evidence,
     pub when: String,
+    /// What its holder needs to have any permission at all, on either side.
+    pub holder_when: Option<String>,
+    /// `when`, taking `holder_when` for granted.
+    pub further_when: String,
+    /// An unbound role has it only because the same rule changes for an account, under other values.
+    pub is_echo: bool,
     /// If not, `when` may be too wide.
     pub exact: bool,
     pub by_default: bool,
@@ -68,7 +74,7 @@ pub struct Change {
     pub sources: Vec<Location>,
     /// The comment above the rule, for what is gained.
     pub reason: Option<String>,
-    /// Where each side allows it, if the condition changed; the two defaults, if those did.
+    /// Where each side allows it, given `holder_when`; or the two defaults, if those changed.
     pub before_and_after: Option<[String; 2]>,
     /// The narrower permissions of the other side.
     pub narrower: Vec<Permission>,

@@ -12,7 +12,7 @@ use crate::{Fixed, Location, ValuesPath};
 pub(super) fn find(pair: &Pair<'_>, views: &[View<'_>; 2], changes: &[Change]) -> Vec<Note> {
     let mut notes = [
         changed_role_refs(pair),
-        changes.iter().filter_map(lost_finalizer).collect(),
+        changes.iter().filter(|it| !it.is_echo).filter_map(lost_finalizer).collect(),
         new_failures(pair),
         new_aggregation(pair),
         open_inputs(pair),
@@ -242,7 +242,7 @@ fn rules_without_effect(pair: &Pair<'_>, [old, new]: &[View<'_>; 2]) -> Vec<Note
             })
             .collect();
         let message = format!(
-            "The new rule on {} has no effect: a broader rule still allows all of it.",
+            "The new rule on {} has no effect, because a broader rule still allows all of it.",
             Vec::from_iter(targets).join(", ")
         );
         let note = Note::new(Topic::NoEffect, message, Some(new.world.locate(way.site)));

@@ -132,6 +132,9 @@ pub fn explore(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
         };
         let readings =
             runs.into_iter().zip(&mut watched).map(read).collect::<Result<Vec<Reading>>>()?;
+        if let ([old, new], [_, _]) = (&readings[..], &charts[..]) {
+            run::learn_moved_names(old, new, &mut survey.knowledge.borrow_mut());
+        }
         if Cond::exhausted() {
             return Err(too_many_dimensions());
         }

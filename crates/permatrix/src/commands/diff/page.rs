@@ -76,8 +76,9 @@ impl Page {
 
 fn verdict(charts: &[Compared]) -> String {
     let diffs = || charts.iter().map(|chart| &chart.diff);
-    let is_counted =
-        |it: &&Change| it.evidence != Evidence::Unconfirmed && it.kind != Kind::Renamed;
+    let is_counted = |it: &&Change| {
+        it.evidence != Evidence::Unconfirmed && it.kind != Kind::Renamed && !it.is_echo
+    };
     let changes: Vec<&Change> = diffs().flat_map(|diff| &diff.changes).filter(is_counted).collect();
     let (gained, lost): (Vec<&Change>, Vec<&Change>) =
         changes.iter().partition(|change| change.direction == Direction::Gained);
@@ -156,7 +157,8 @@ fn sections(chart: &Compared) -> Vec<Section> {
         Section { title, items: notes.map(|it| note(chart, it)).collect(), tables: Vec::new() }
     };
     let changes = |title, wanted: &dyn Fn(&Change) -> bool| {
-        let changes: Vec<&Change> = diff.changes.iter().filter(|change| wanted(change)).collect();
+        let changes: Vec<&Change> =
+            diff.changes.iter().filter(|it| !it.is_echo && wanted(it)).collect();
         Section { title, items: Vec::new(), tables: tables::by_holder(chart, &changes) }
     };
     let kind =

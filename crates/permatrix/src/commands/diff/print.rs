@@ -80,7 +80,9 @@ pub fn terminal(page: &Page, terminal: &mut Terminal) {
             terminal.table(&[], section.items.iter().map(|item| vec![Tone::Plain.on(words(item))]));
             for table in &section.tables {
                 terminal.indented(1, |terminal| {
-                    terminal.line(Tone::Plain.on(&table.heading));
+                    let when =
+                        table.when.as_ref().map(|it| format!(", when {it}")).unwrap_or_default();
+                    terminal.line(Tone::Plain.on(format!("{}{when}", table.heading)));
                     let header: Vec<String> =
                         table.header.iter().map(|it| it.to_lowercase()).collect();
                     let cell = |(title, text): (&&str, &Text)| match *title {

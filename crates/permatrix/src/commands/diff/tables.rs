@@ -22,6 +22,8 @@ const MAX_BUILTIN_ROWS: usize = 8;
 pub struct Table {
     /// Who holds the permissions, and where.
     pub heading: String,
+    /// What all rows take for granted.
+    pub when: Option<String>,
     pub header: Vec<&'static str>,
     pub rows: Vec<Vec<Text>>,
 }
@@ -34,10 +36,14 @@ pub fn by_holder(chart: &Compared, changes: &[&Change]) -> Vec<Table> {
     let mut holders = BTreeMap::<_, Vec<&Change>>::new();
     for change in changes {
         let Permission { subject, namespace, builtin_role, .. } = &change.shown;
-        holders.entry((subject, namespace, builtin_role)).or_default().push(change);
+        holders
+            .entry((subject, namespace, builtin_role, &change.holder_when))
+            .or_default()
+            .push(change);
     }
-    let tables = holders.into_iter().map(|((subject, namespace, builtin_role), changes)| {
+    let tables = holders.into_iter().map(|((subject, namespace, builtin_role, when), changes)| {
         let mut table = table(chart, output::holder(subject, namespace), &changes);
+        table.when.clone_from(when);
         if let Some(role) = builtin_role {
             table.heading += &format!(", through the built-in role {role}");
             if table.rows.len() > MAX_BUILTIN_ROWS {
@@ -87,7 +93,7 @@ fn table(chart: &Compared, heading: String, changes: &[&Change]) -> Table {
         row.iter().find(|(own, _)| *own == title).map(|(_, text)| text.clone()).unwrap_or_default()
     };
     let cells = |row: &Details| header.iter().map(|title| cell(row, title)).collect();
-    Table { heading, rows: rows.iter().map(cells).collect(), header }
+    Table { heading, when: None, rows: rows.iter().map(cells).collect(), header }
 }
 
 fn details(chart: &Compared, change: &Change) -> Details {
@@ -96,7 +102,7 @@ fn details(chart: &Compared, change: &Change) -> Details {
     match (change.kind, &change.before_and_after) {
         _ if change.evidence == Evidence::Unconfirmed => {
             cells.push(("May be", vec![plain(if is_lost { "lost" } else { "gained" })]));
-            cells.push(("When", condition(&change.when)));
+            cells.push(("When", condition(&change.further_when)));
         }
         (_, Some([before, after])) => {
             cells.push(("Change", vec![plain(if is_lost { "lost" } else { "gained" })]));
@@ -111,7 +117,7 @@ fn details(chart: &Compared, change: &Change) -> Details {
                 .filter(|it| !it.is_empty() && &*change.shown.verb != "*");
             cells
                 .push(("Unchanged", unchanged.map(|verbs| verb_list(verbs)).into_iter().collect()));
-            let mut when = condition(&change.when);
+            let mut when = condition(&change.further_when);
             when.extend((!change.exact).then(|| plain("(at most)")));
             cells.push(("When", when));
         }
