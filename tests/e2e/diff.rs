@@ -228,6 +228,7 @@ fn a_gain_that_the_old_schema_forbade_is_reported() {
     let new = chart("mode: a", &(rule("pods", "get") + &added));
     assert_eq!(report(&old, &new)["newlyReachable"][0]["witness"], json!(["--set", "mode=b"]));
     assert_eq!(diff(&old, &new, &["--fail-on", "risk"]).status, 1);
+    assert_contains(&diff(&new, &old, &[]).success(), "no longer renders when mode == \"b\"");
 }
 
 #[test]

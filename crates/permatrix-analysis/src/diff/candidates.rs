@@ -40,11 +40,15 @@ pub(super) fn find<'p>(pair: &Pair<'_>, views: &[View<'p>; 2]) -> Vec<Candidate<
         let (has, lacks) = direction.sides();
         for (usual, names) in by_usual_name(&views[has], &views[lacks]) {
             let when = Cond::any(names.iter().map(|(_, when)| *when));
+            // What a chart grants anyway is no gain where it has merely stopped failing.
             let is_new_ground = || {
-                let before = views[lacks].usual_coverage.allowed(&usual);
-                has == NEW
-                    && when.intersects(new_renders)
-                    && before.implies(pair.scopes[lacks].fails)
+                let [before, now] = [lacks, has].map(|it| views[it].usual_coverage.allowed(&usual));
+                let fresh = &when.dimensions() - &before.dimensions();
+                let anyway = match before.implies(pair.scopes[lacks].fails) {
+                    true => Cond::FALSE,
+                    false => now.given(fresh.into_iter().map(|dimension| (dimension, 0))),
+                };
+                has == NEW && (when - anyway).intersects(new_renders)
             };
             let (care, evidence) = if pair.occurs(when) {
                 (pair.care, Evidence::Replayed)

@@ -43,7 +43,7 @@ pub enum Evidence {
     Replayed,
     /// It also takes an object that `lookup` finds, so no flags can show it.
     NeedsLookup,
-    /// Only the new side renders with the witness, and the old one never allowed this.
+    /// Only the new side renders with the witness.
     OldSideFails,
     /// It could be neither shown nor ruled out.
     Unconfirmed,

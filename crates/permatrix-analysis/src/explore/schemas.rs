@@ -10,7 +10,7 @@ use super::facts::Fact;
 use super::stage::Stage;
 use super::survey::Knowledge;
 use crate::space::lay_over;
-use crate::{Edit, Result, Space, ValuesPath};
+use crate::{Edit, Input, Result, Space, ValuesPath};
 
 /// A chart's schema, and the path of the values that it checks.
 struct Section<'a> {
@@ -168,6 +168,26 @@ impl Stage<'_> {
                     Vec::new(),
                 )
             }));
+        }
+        failures.extend(self.refused_choices(space, enabled));
+        failures
+    }
+
+    /// The choices that are only there because another chart's schema accepts them.
+    fn refused_choices(&self, space: &Space, enabled: &[Cond]) -> Vec<Failure> {
+        let mut failures = Vec::new();
+        for (dimension, axis) in space.axes() {
+            let Input::Value(path) = &axis.input else { continue };
+            let judges = || self.schemas().filter(|section| section.inner(path).is_some());
+            let Some(innermost) = judges().last() else { continue };
+            let choices = axis.choices.iter().enumerate().skip(1);
+            let refused = choices.filter(|(_, choice)| !self.schema_accepts(path, &choice.value));
+            let chosen = Cond::any(refused.map(|(index, _)| dimension.is(index)));
+            if !chosen.is_false() {
+                let when = chosen & Cond::all(judges().map(|section| enabled[section.instance]));
+                let message = format!("{} forbids this {path}", innermost.schema.file());
+                failures.push(Failure::new(when, FailureKind::Refusal, message, Vec::new()));
+            }
         }
         failures
     }
