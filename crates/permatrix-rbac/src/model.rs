@@ -38,7 +38,7 @@ pub struct Role {
 pub struct Policy {
     pub labels: Vec<Label>,
     pub rules: Vec<Rule>,
-    /// Where it has an `aggregationRule`, which overwrites `rules`.
+    /// Where it has an `aggregationRule`, which overwrites `rules` if it selects any.
     pub aggregates: Cond,
     pub selectors: Vec<Selector>,
 }

@@ -43,6 +43,19 @@ impl Subject {
     pub fn is_unbound_role(&self) -> bool {
         matches!(&*self.kind, "Role" | "ClusterRole")
     }
+
+    /// The subjects that a binding can name to reach this one, itself first.
+    pub fn aliases(&self) -> Vec<Subject> {
+        let mut aliases = vec![self.clone()];
+        if let ("ServiceAccount", Some(namespace)) = (&*self.kind, &self.namespace) {
+            let user = format!("system:serviceaccount:{namespace}:{}", self.name);
+            let own_group = format!("system:serviceaccounts:{namespace}");
+            let groups = [own_group.as_str(), "system:serviceaccounts", "system:authenticated"];
+            aliases.push(Subject::new("User", None, &user));
+            aliases.extend(groups.map(|group| Subject::new("Group", None, group)));
+        }
+        aliases
+    }
 }
 
 impl Permission {

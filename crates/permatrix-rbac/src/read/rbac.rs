@@ -104,8 +104,6 @@ impl Notes {
 
     fn selector(&mut self, at: Cursor) -> Selector {
         let at = self.mapping(at);
-        let null = at.wherever(Node::is_null);
-        self.malformed(null, at.site, "an item of clusterRoleSelectors is empty");
         let mut requirements = Vec::new();
         for Label { key, value } in self.labels(at.get("matchLabels")) {
             let operator =
@@ -126,6 +124,7 @@ impl Notes {
                 requirements.push(Requirement { key, operator, values });
             }
         }
-        Selector { when: at.context - null, site: at.site, requirements }
+        // Null decodes as the empty selector, which matches every role.
+        Selector { when: at.context, site: at.site, requirements }
     }
 }

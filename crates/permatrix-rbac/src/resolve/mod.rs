@@ -172,7 +172,7 @@ impl<'a> Resolver<'a> {
             for &(named, id) in &self.roles.slots[slot].definitions {
                 let definition = &self.roles.definitions[id];
                 let through = entrance.or(definition.builtin).map(|role| role.name);
-                let own_rules = (reached & named) - definition.policy.aggregates;
+                let own_rules = (reached & named) - self.roles.overwritten(slot, definition);
                 *held.entry((id, through)).or_insert(Cond::FALSE) |= own_rules;
             }
         }

@@ -97,6 +97,22 @@ impl<'a> Roles<'a> {
         sure.chain(unsure.map(|slot| (self.slots[slot].when & maybe(), slot))).collect()
     }
 
+    /// Where aggregation replaces the rules that a role is written with. If the controller finds no
+    /// rules to put there, it leaves them.
+    pub fn overwritten(&self, slot: SlotId, role: &Definition) -> Cond {
+        let Policy { aggregates, rules, .. } = role.policy;
+        if aggregates.is_false() || rules.is_empty() || role.builtin.is_some() {
+            return *aggregates;
+        }
+        let parts = self.reachable(slot, *aggregates).into_iter().filter(|(part, _)| *part != slot);
+        Cond::any(parts.flat_map(|(part, reached)| {
+            self.slots[part].definitions.iter().map(move |&(named, id)| {
+                let rules = self.definitions[id].policy.rules.iter();
+                reached & named & Cond::any(rules.map(|rule| rule.when))
+            })
+        }))
+    }
+
     /// The role itself and all that it aggregates, directly or not, within `context`.
     pub fn reachable(&self, start: SlotId, context: Cond) -> BTreeMap<SlotId, Cond> {
         let mut reached = BTreeMap::from([(start, context)]);

@@ -66,6 +66,23 @@ fn aggregation_is_transitive_survives_cycles_and_overwrites_rules() {
 }
 
 #[test]
+fn an_aggregate_keeps_its_own_rules_until_it_selects_some() {
+    let held = |selector: &str| {
+        let body = format!("aggregationRule: {{clusterRoleSelectors: [{selector}]}}");
+        listing(&grants(&[
+            &role("ClusterRole", "name: whole", &format!("{body}\n{}", getting("pods"))),
+            &role("ClusterRole", "name: part, labels: {to: whole}", &getting("nodes")),
+            &binding("ClusterRoleBinding", "name: b", "ClusterRole whole", ANN),
+        ]))
+    };
+    assert_eq!(held("{matchLabels: {to: whole}}"), ["User ann: get nodes"]);
+    assert_eq!(
+        held("{matchLabels: {to: no-one}}"),
+        ["ClusterRole part: get nodes", "User ann: get pods"]
+    );
+}
+
+#[test]
 fn a_builtin_role_brings_its_rules_and_those_that_the_chart_aggregates_into_it() {
     let labels = "name: r, labels: {rbac.authorization.k8s.io/aggregate-to-view: 'true'}";
     let found = grants(&[

@@ -34,6 +34,10 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
             for group in rule.api_groups.words.iter().filter(is_written) {
                 suspects.extend(judge_group(context.catalogue(), rule, group));
             }
+            // These verbs name identities, such as `users`, in a group that has no such resources.
+            if rule.verbs.words.iter().any(|verb| verb.text.starts_with("impersonate:")) {
+                continue;
+            }
             for resource in &rule.resources.words {
                 let found = judge_resource(context.catalogue(), policy, rule, resource);
                 suspects.extend(found.into_iter().filter(|_| is_written(&resource)));

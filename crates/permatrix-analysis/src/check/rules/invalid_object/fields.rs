@@ -1,48 +1,62 @@
-//! Strict decoding: unknown fields, keys given twice, and types that the reader does not look at.
+//! Strict decoding: unknown fields, keys given twice, wrong types, and strings of the wrong form.
 
 use permatrix_cond::Cond;
 use permatrix_rbac::{Meta, did_you_mean};
+use permatrix_value::Site;
 use permatrix_yaml::{Entry, Kind, Node, Scalar};
 use rustc_hash::FxHashMap;
 
 use super::Problems;
+use super::syntax::Syntax;
 use crate::check::Severity;
-use Shape::{Any, Fields, Flag, Items, Names, Texts};
+use Shape::{Any, Fields, Filled, Flag, Items, Names, Text, Texts};
 
 #[derive(Clone, Copy)]
 enum Shape {
     Any,
     Flag,
+    Text(Syntax),
     /// `resourceNames`
     Names,
-    /// Labels or annotations.
-    Texts,
+    /// Labels or annotations: their keys, and their values.
+    Texts(Syntax, Syntax),
     Items(&'static Shape),
     Fields(&'static [(&'static str, Shape)]),
+    /// A mapping that must not be empty.
+    Filled(&'static Shape),
 }
 
+const TEXT: Shape = Text(Syntax::Free);
+const LABELS: Shape = Texts(Syntax::LabelKey, Syntax::LabelValue);
 const HEAD: [(&str, Shape); 3] = [("apiVersion", Any), ("kind", Any), ("metadata", METADATA)];
 
 #[rustfmt::skip]
 const METADATA: Shape = Fields(&[
-    ("name", Any), ("namespace", Any), ("labels", Texts), ("annotations", Texts),
-    ("generateName", Any), ("finalizers", Any), ("ownerReferences", Any), ("managedFields", Any),
+    ("name", TEXT), ("namespace", TEXT), ("generateName", TEXT), ("labels", LABELS),
+    ("annotations", Texts(Syntax::AnnotationKey, Syntax::Free)),
+    ("finalizers", Items(&Text(Syntax::Finalizer))), ("ownerReferences", Any), ("managedFields", Any),
     ("creationTimestamp", Any), ("deletionTimestamp", Any), ("deletionGracePeriodSeconds", Any),
     ("generation", Any), ("resourceVersion", Any), ("selfLink", Any), ("uid", Any),
 ]);
 
+// The reader has checked the types of the fields from which permissions come.
 #[rustfmt::skip]
-const RULES: (&str, Shape) = ("rules", Items(&Fields(&[
+const RULES: (&str, Shape) = ("rules", Items(&Filled(&Fields(&[
     ("apiGroups", Any), ("resources", Any), ("verbs", Any), ("resourceNames", Names),
     ("nonResourceURLs", Any),
-])));
+]))));
 
-const EXPRESSION: Shape = Fields(&[("key", Any), ("operator", Any), ("values", Any)]);
-const SELECTOR: Shape = Fields(&[("matchLabels", Any), ("matchExpressions", Items(&EXPRESSION))]);
+#[rustfmt::skip]
+const EXPRESSION: Shape = Filled(&Fields(&[
+    ("key", Text(Syntax::LabelKey)), ("operator", Any), ("values", Items(&Text(Syntax::LabelValue))),
+]));
+const SELECTOR: Shape =
+    Fields(&[("matchLabels", LABELS), ("matchExpressions", Items(&EXPRESSION))]);
 const AGGREGATION: Shape = Fields(&[("clusterRoleSelectors", Items(&SELECTOR))]);
 const SUBJECT: Shape =
-    Fields(&[("apiGroup", Any), ("kind", Any), ("name", Any), ("namespace", Any)]);
-const ROLE_REF: Shape = Fields(&[("apiGroup", Any), ("kind", Any), ("name", Any)]);
+    Filled(&Fields(&[("apiGroup", TEXT), ("kind", Any), ("name", Any), ("namespace", TEXT)]));
+const ROLE_REF: Shape =
+    Fields(&[("apiGroup", TEXT), ("kind", Any), ("name", Text(Syntax::PathSegment))]);
 
 const ROLE: Shape = Fields(&[HEAD[0], HEAD[1], HEAD[2], RULES]);
 const CLUSTER_ROLE: Shape =
@@ -51,9 +65,15 @@ const BINDING: Shape =
     Fields(&[HEAD[0], HEAD[1], HEAD[2], ("roleRef", ROLE_REF), ("subjects", Items(&SUBJECT))]);
 
 #[rustfmt::skip]
+const REFERENCE: Shape = Fields(&[
+    ("apiVersion", TEXT), ("kind", TEXT), ("namespace", TEXT), ("name", TEXT), ("uid", TEXT),
+    ("resourceVersion", TEXT), ("fieldPath", TEXT),
+]);
+
+#[rustfmt::skip]
 const ACCOUNT: Shape = Fields(&[
-    HEAD[0], HEAD[1], HEAD[2], ("automountServiceAccountToken", Flag), ("secrets", Any),
-    ("imagePullSecrets", Any),
+    HEAD[0], HEAD[1], HEAD[2], ("automountServiceAccountToken", Flag),
+    ("secrets", Items(&REFERENCE)), ("imagePullSecrets", Items(&Fields(&[("name", TEXT)]))),
 ]);
 
 pub(super) fn check(meta: &Meta, node: &Node, problems: &mut Problems) {
@@ -72,17 +92,33 @@ fn walk(node: &Node, context: Cond, shape: Shape, owner: &str, problems: &mut Pr
     }
     for (when, node) in node.alternatives() {
         let when = when & context;
+        let mut must_be =
+            |what: &str| problems.misshapen(when, node.site, format!("{owner} must be {what}"));
         match (shape, &node.kind) {
-            (_, Kind::Unknown(_)) => {}
+            (Any, _) | (_, Kind::Unknown(_)) | (Flag, Kind::Scalar(Scalar::Bool(_))) => {}
             (Names, _) => {
                 let names = Cond::any(node.items().into_iter().map(|(when, _)| when));
                 let is_list = node.is_null() || matches!(node.kind, Kind::Sequence(_));
                 let message = "resourceNames is empty, which allows every name";
                 problems.error((when & is_list.into()) - names, node.site, message);
             }
-            (Flag, Kind::Scalar(Scalar::Str(_))) => {
-                problems.error(when, node.site, format!("{owner} must be a boolean, not a string"));
+            (Filled(inner), kind) => {
+                let filled = match kind {
+                    Kind::Mapping(entries) => Cond::any(entries.iter().map(|entry| entry.when)),
+                    _ => (!node.is_null()).into(),
+                };
+                problems.misshapen(
+                    when - filled,
+                    node.site,
+                    format!("an item of {owner} is empty"),
+                );
+                walk(node, when, *inner, owner, problems);
             }
+            (Text(syntax), Kind::Scalar(Scalar::Str(text))) => {
+                form(&text.text(), syntax, when, node.site, owner, problems);
+            }
+            (Text(Syntax::Finalizer), Kind::Scalar(Scalar::Null)) => must_be("strings"),
+            (_, Kind::Scalar(Scalar::Null)) => {}
             (Items(item), Kind::Sequence(items)) => {
                 items.iter().for_each(|(also, it)| walk(it, when & *also, *item, owner, problems));
             }
@@ -90,13 +126,27 @@ fn walk(node: &Node, context: Cond, shape: Shape, owner: &str, problems: &mut Pr
                 repeated(entries, when, Severity::Error, owner, problems);
                 entries.iter().for_each(|it| field(it, when & it.when, known, owner, problems));
             }
-            (Texts, Kind::Mapping(entries)) => {
+            (Texts(keys, values), Kind::Mapping(entries)) => {
                 // Helm keeps the last one before it sends the object, so only other tools object.
                 repeated(entries, when, Severity::Warning, owner, problems);
-                entries.iter().for_each(|it| text(it, when & it.when, owner, problems));
+                for entry in entries {
+                    let (key, when) = (entry.key.text(), when & entry.when);
+                    form(&key, keys, when, entry.site, &format!("a key in {owner}"), problems);
+                    walk(&entry.value, when, Text(values), &format!("{key} in {owner}"), problems);
+                }
             }
-            _ => {}
+            (Flag, Kind::Scalar(Scalar::Str(_))) => must_be("a boolean, not a string"),
+            (Flag, _) => must_be("a boolean"),
+            (Text(_), _) => must_be("a string"),
+            (Items(_), _) => must_be("a list"),
+            (Fields(_) | Texts(..), _) => must_be("a mapping"),
         }
+    }
+}
+
+fn form(text: &str, syntax: Syntax, when: Cond, site: Site, owner: &str, problems: &mut Problems) {
+    if !syntax.accepts(text) {
+        problems.misspelt.push((when, site, format!("{owner} must be {}", syntax.description())));
     }
 }
 
@@ -110,15 +160,6 @@ fn field(entry: &Entry, when: Cond, known: &[(&str, Shape)], owner: &str, proble
         None => format!("unknown field {key} in {owner}"),
     };
     problems.error(when, entry.site, message);
-}
-
-fn text(entry: &Entry, context: Cond, owner: &str, problems: &mut Problems) {
-    for (when, value) in entry.value.alternatives() {
-        if !matches!(value.kind, Kind::Scalar(Scalar::Str(_) | Scalar::Null) | Kind::Unknown(_)) {
-            let message = format!("{} in {owner} must be a string", entry.key.text());
-            problems.error(context & when, entry.site, message);
-        }
-    }
 }
 
 fn repeated(

@@ -1,4 +1,5 @@
 mod fields;
+mod syntax;
 mod validation;
 
 use indexmap::IndexMap;
@@ -14,9 +15,9 @@ pub(super) const RULE: Rule = Rule {
     id: "invalid-object",
     summary: "The API server would reject an object, or drop part of it",
     explanation: "A role, binding or account has an unknown field, a key twice, a value of the \
-        wrong type, or lacks something that is required, such as a rule's verbs or the namespace \
-        of an account in a ClusterRoleBinding. An empty resourceNames list counts too: it is \
-        accepted, and allows every name.",
+        wrong type, a name or label that Kubernetes does not allow, or lacks something that is \
+        required, such as a rule's verbs or the namespace of an account in a ClusterRoleBinding. \
+        An empty resourceNames list counts too: it is accepted, and allows every name.",
     fix: "Correct the field. Where a block is conditional, look at its indentation.",
 };
 
@@ -28,17 +29,27 @@ struct Problem {
 }
 
 #[derive(Default)]
-struct Problems(Vec<Problem>);
+struct Problems {
+    all: Vec<Problem>,
+    /// Nodes of the wrong type. A made-up list or map is no evidence of one.
+    misshapen: Vec<(Cond, Site, String)>,
+    /// Strings of the wrong form. What users can fill in freely is no evidence of one.
+    misspelt: Vec<(Cond, Site, String)>,
+}
 
 impl Problems {
     fn add(&mut self, severity: Severity, when: Cond, site: Site, message: impl Into<String>) {
         if !when.is_false() {
-            self.0.push(Problem { severity, when, site, message: message.into() });
+            self.all.push(Problem { severity, when, site, message: message.into() });
         }
     }
 
     fn error(&mut self, when: Cond, site: Site, message: impl Into<String>) {
         self.add(Severity::Error, when, site, message);
+    }
+
+    fn misshapen(&mut self, when: Cond, site: Site, message: String) {
+        self.misshapen.extend((!when.is_false()).then_some((when, site, message)));
     }
 }
 
@@ -56,7 +67,17 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         fields::check(&account.meta, &account.node, &mut problems);
         validation::account(account, &mut problems);
     }
-    for (when, site, message) in &context.world.grants.malformed {
+    let malformed = &context.world.grants.malformed;
+    let mut misshapen = std::mem::take(&mut problems.misshapen);
+    for (when, site, _) in &mut misshapen {
+        let known = malformed.iter().filter(|it| it.1 == *site);
+        *when -= Cond::any(known.map(|it| it.0));
+    }
+    for (when, site, message) in std::mem::take(&mut problems.misspelt) {
+        let when = context.without(when, |axis, _| axis.choices.iter().any(|it| it.is_placeholder));
+        problems.error(when, site, message);
+    }
+    for (when, site, message) in malformed.iter().chain(&misshapen) {
         // The shape of a made-up list's items is a guess as well.
         let when = context.without(*when, |_, it| it.is_placeholder && !it.value.is_string());
         problems.error(when, *site, message);
@@ -64,7 +85,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
 
     // One misplaced block breaks an object in several ways, all under the same condition.
     let mut causes = IndexMap::<_, Vec<Problem>>::new();
-    for problem in problems.0 {
+    for problem in problems.all {
         let own = (problem.when.is_true()).then_some(problem.site.line);
         causes
             .entry((problem.site.file, problem.when, problem.severity, own))

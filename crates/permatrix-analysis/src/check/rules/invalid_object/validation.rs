@@ -2,9 +2,10 @@
 
 use permatrix_cond::Cond;
 use permatrix_rbac::{Binding, Field, Meta, Role, ServiceAccount, Word};
-use permatrix_yaml::Node;
+use permatrix_yaml::{Kind, Node};
 
 use super::Problems;
+use super::syntax::Syntax;
 use crate::Input;
 use crate::check::Context;
 
@@ -37,7 +38,20 @@ pub(super) fn role(context: &Context, role: &Role, problems: &mut Problems) {
     }
     let selectors = Cond::any(role.policy.selectors.iter().map(|selector| selector.when));
     let message = "aggregationRule has no clusterRoleSelectors";
-    problems.error(role.policy.aggregates - selectors, role.meta.site, message);
+    let written = role.node.get("aggregationRule").into_iter();
+    let written = written.filter(|(_, node)| matches!(node.kind, Kind::Mapping(_)));
+    let aggregates = role.policy.aggregates | Cond::any(written.map(|(when, _)| when));
+    problems.error((aggregates & role.meta.when) - selectors, role.meta.site, message);
+    for test in role.policy.selectors.iter().flat_map(|selector| &selector.requirements) {
+        let is = |operators: [&str; 2]| {
+            let words = test.operator.words.iter().filter(|word| operators.contains(&&*word.text));
+            test.key.when & Cond::any(words.map(|word| word.when))
+        };
+        let (values, site) = (test.values.present(), test.key.site);
+        problems.error(is(["In", "NotIn"]) - values, site, "In and NotIn need values");
+        let message = "Exists and DoesNotExist take no values";
+        problems.error(is(["Exists", "DoesNotExist"]) & values, site, message);
+    }
 }
 
 pub(super) fn binding(context: &Context, binding: &Binding, problems: &mut Problems) {
@@ -74,7 +88,12 @@ pub(super) fn binding(context: &Context, binding: &Binding, problems: &mut Probl
 }
 
 pub(super) fn account(account: &ServiceAccount, problems: &mut Problems) {
-    account_name(&account.meta.name, Cond::TRUE, problems);
+    let meta = &account.meta;
+    account_name(&meta.name, Cond::TRUE, problems);
+    let named =
+        Cond::any(meta.name.words.iter().filter(|it| !it.text.is_empty()).map(|it| it.when));
+    problems.misshapen(meta.when - named, meta.name.site, "ServiceAccount has no name".into());
+    namespace(meta, problems);
 }
 
 /// The decided words that are neither empty nor acceptable.
@@ -84,14 +103,21 @@ fn unfit(field: &Field, fits: impl Fn(&str) -> bool) -> impl Iterator<Item = &Wo
 }
 
 fn head(context: &Context, meta: &Meta, problems: &mut Problems) {
-    let is_segment = |name: &str| name != "." && name != ".." && !name.contains(['/', '%']);
-    for name in unfit(&meta.name, is_segment) {
+    for name in meta.name.words.iter().filter(|name| Syntax::PathSegment.refuses(name)) {
         let message = format!("the name of a {} cannot hold / or %", meta.kind.text);
         problems.error(name.when, meta.name.site, message);
     }
+    namespace(meta, problems);
     for version in unfit(&meta.api_version, |it| !it.starts_with(GROUP) || it.ends_with("/v1")) {
         let message = format!("{} is not served since Kubernetes 1.22", version.text);
         problems.error(version.when & has_only_v1(context), meta.api_version.site, message);
+    }
+}
+
+fn namespace(meta: &Meta, problems: &mut Problems) {
+    for word in meta.namespace.words.iter().filter(|word| Syntax::DnsLabel.refuses(word)) {
+        let message = format!("a namespace must be {}", Syntax::DnsLabel.description());
+        problems.misspelt.push((word.when, meta.namespace.site, message));
     }
 }
 
@@ -130,12 +156,7 @@ fn api_group(node: &Node, context: Cond, wanted: &str, owner: &str, problems: &m
 }
 
 fn account_name(name: &Field, context: Cond, problems: &mut Problems) {
-    let is_label = |label: &str| {
-        let is_plain =
-            |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-        !label.is_empty() && label.trim_matches('-') == label && label.bytes().all(is_plain)
-    };
-    for word in unfit(name, |name| name.len() <= 253 && name.split('.').all(is_label)) {
+    for word in name.words.iter().filter(|word| Syntax::DnsSubdomain.refuses(word)) {
         let message = "the name of a ServiceAccount must be a lower-case DNS subdomain";
         problems.error(context & word.when, name.site, message);
     }
