@@ -149,6 +149,11 @@ impl Space {
         self.axes.iter().map(|(dimension, axis)| (*dimension, axis))
     }
 
+    /// The baseline of a list whose members vary.
+    pub fn list(&self, path: &ValuesPath) -> Option<&[Json]> {
+        self.lists.get(path).map(Vec::as_slice)
+    }
+
     /// The axes in the order in which their edits apply: whole values, the deepest first, then the rest.
     pub fn in_edit_order(&self) -> Vec<(Dimension, &Axis)> {
         let mut axes: Vec<_> = self.axes().collect();

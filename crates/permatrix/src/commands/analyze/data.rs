@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
-use permatrix_analysis::{Edit, Location, ValuesPath};
+use permatrix_analysis::{Axis, Edit, Location, ValuesPath};
 use permatrix_cond::{Cond, Diagram, DiagramNode, Dimension};
 use permatrix_rbac::{Permission, Severity, risks};
 use serde::Serialize;
@@ -46,7 +46,7 @@ struct ChoiceEntry {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Node {
+pub enum Node {
     Leaf(bool),
     Test { dimension: usize, next: Vec<usize> },
 }
@@ -136,12 +136,8 @@ impl<'a> Data<'a> {
         });
         let open_inputs = open_inputs.collect();
 
-        let mut axes = space.in_edit_order();
-        axes.retain(|(dimension, _)| {
-            scope.dimensions.contains(dimension) && !held.contains(dimension)
-        });
-        let indices: BTreeMap<Dimension, usize> =
-            axes.iter().map(|(dimension, _)| *dimension).zip(0..).collect();
+        let mut axes = axes(study);
+        axes.retain(|(dimension, _)| !held.contains(dimension));
         let dimensions = axes.iter().map(|(_, axis)| {
             let choices = axis.choices.iter().enumerate().map(|(index, choice)| ChoiceEntry {
                 label: choice.label(),
@@ -149,12 +145,6 @@ impl<'a> Data<'a> {
                 placeholder: choice.is_placeholder,
             });
             DimensionEntry { name: axis.name(), choices: choices.collect() }
-        });
-        let conditions = diagram.nodes().iter().map(|node| match node {
-            DiagramNode::Leaf(truth) => Node::Leaf(*truth),
-            DiagramNode::Test { dimension, next } => {
-                Node::Test { dimension: indices[dimension], next: next.clone() }
-            }
         });
         Data {
             kube_version: study
@@ -165,7 +155,7 @@ impl<'a> Data<'a> {
                 .to_owned(),
             dimensions: dimensions.collect(),
             renamed_by: held.iter().filter_map(|name| Some(space.axis(*name)?.name())).collect(),
-            conditions: conditions.collect(),
+            conditions: nodes(&diagram, &axes),
             fails,
             permissions,
             open_inputs,
@@ -174,4 +164,24 @@ impl<'a> Data<'a> {
             by_value,
         }
     }
+}
+
+/// The axes that a report shows, in the order in which their edits apply.
+pub fn axes(study: &Study) -> Vec<(Dimension, &Axis)> {
+    let mut axes = study.space.in_edit_order();
+    axes.retain(|(dimension, _)| study.scope.dimensions.contains(dimension));
+    axes
+}
+
+/// The diagram, with each dimension as its index in `axes`.
+pub fn nodes(diagram: &Diagram, axes: &[(Dimension, &Axis)]) -> Vec<Node> {
+    let indices: BTreeMap<Dimension, usize> =
+        axes.iter().map(|(dimension, _)| *dimension).zip(0..).collect();
+    let nodes = diagram.nodes().iter().map(|node| match node {
+        DiagramNode::Leaf(truth) => Node::Leaf(*truth),
+        DiagramNode::Test { dimension, next } => {
+            Node::Test { dimension: indices[dimension], next: next.clone() }
+        }
+    });
+    nodes.collect()
 }

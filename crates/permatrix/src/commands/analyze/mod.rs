@@ -1,6 +1,7 @@
 mod by_subject;
 mod by_value;
 mod data;
+mod explorer;
 mod filter;
 mod holdings;
 mod lines;
@@ -12,7 +13,7 @@ use permatrix_analysis::Renames;
 use super::Outcome;
 use crate::args::{SourceArgs, VaryArgs};
 use crate::error::Result;
-use crate::output::{Format, Report, Terminal};
+use crate::output::{self, Format, Report, Terminal};
 use crate::study::Study;
 use data::Data;
 use filter::{Filter, FilterArgs};
@@ -25,11 +26,12 @@ use report::Page;
 Examples:
   permatrix analyze ./chart
   permatrix analyze ./chart --by value
+  permatrix analyze ./chart --format html > permissions.html
   permatrix analyze ./chart --resource secrets --verb get,list -f production.yaml")]
 pub struct Args {
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: AnalyzeFormat,
     /// What to group the permissions by
     #[arg(long, value_enum, default_value_t)]
     by: Grouping,
@@ -42,6 +44,18 @@ pub struct Args {
     source: SourceArgs,
     #[command(flatten)]
     vary: VaryArgs,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum AnalyzeFormat {
+    #[default]
+    Table,
+    #[value(alias = "md")]
+    Markdown,
+    Json,
+    Yaml,
+    /// One page on which to try values out
+    Html,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -66,7 +80,14 @@ pub fn run(args: Args) -> Result<Outcome> {
     let study = Study::new(&args.source, &args.vary, &args.filter.resource)?;
     let filter = args.filter.resolve(&study)?;
     let folded = Default::default();
-    args.format.print(&Analysis { study, filter, by: args.by, shows_all: args.all, folded })?;
+    let analysis = Analysis { study, filter, by: args.by, shows_all: args.all, folded };
+    match args.format {
+        AnalyzeFormat::Table => Format::Table.print(&analysis)?,
+        AnalyzeFormat::Markdown => Format::Markdown.print(&analysis)?,
+        AnalyzeFormat::Json => Format::Json.print(&analysis)?,
+        AnalyzeFormat::Yaml => Format::Yaml.print(&analysis)?,
+        AnalyzeFormat::Html => output::print(explorer::page(&analysis.study, &analysis.filter)?)?,
+    }
     Ok(Outcome::Passed)
 }
 

@@ -1,0 +1,3 @@
+"</script><img src=x>": false
+mode: plain
+password: ""

@@ -1,0 +1,64 @@
+//! The dimensions, as the page's controls need them.
+
+use std::collections::BTreeSet;
+
+use permatrix_analysis::{Axis, Choice, Input, Renames};
+use permatrix_cond::{Cond, Configuration, Dimension};
+use serde_json::{Value as Json, json};
+
+use crate::output::shell_line;
+use crate::study::Study;
+
+pub fn dimensions(study: &Study, renames: &Renames, axes: &[(Dimension, &Axis)]) -> Vec<Json> {
+    let deciding = tested(renames.permissions.values().map(|grant| grant.when));
+    let naming = tested(study.world.grants.permissions.values().map(|grant| grant.when));
+    let entry = |&(dimension, axis): &(Dimension, &Axis)| {
+        let effect = match (deciding.contains(&dimension), naming.contains(&dimension)) {
+            (true, _) => "grants",
+            (false, true) => "names",
+            (false, false) => "other",
+        };
+        let choices = axis.choices.iter().enumerate();
+        let choices = choices.map(|(index, it)| choice(study, (dimension, axis), index, it));
+        let mut entry = json!({
+            "name": axis.name(),
+            "path": axis.path(),
+            "effect": effect,
+            "choices": choices.collect::<Vec<_>>(),
+        });
+        if let Input::Member(path, item) = &axis.input {
+            entry["member"] =
+                json!({"item": item, "of": study.space.list(path).unwrap_or_default()});
+        }
+        entry
+    };
+    axes.iter().map(entry).collect()
+}
+
+fn tested(conds: impl Iterator<Item = Cond>) -> BTreeSet<Dimension> {
+    conds.collect::<BTreeSet<Cond>>().into_iter().flat_map(Cond::dimensions).collect()
+}
+
+fn choice(study: &Study, (dimension, axis): (Dimension, &Axis), index: usize, it: &Choice) -> Json {
+    // A baseline may be a value that the user passed, and the page is made to be handed on.
+    let is_private = index == 0
+        && !it.value.is_boolean()
+        && axis.path().is_some_and(|path| {
+            let is_above = |keys: &Vec<permatrix_value::Str>| {
+                keys.iter().zip(path.keys()).all(|(passed, own)| passed.text() == *own)
+            };
+            study.values.paths().iter().any(is_above)
+        });
+    if is_private {
+        return json!({"label": "as passed"});
+    }
+    let mut choice = json!({"label": it.label(), "value": it.value});
+    if it.is_placeholder {
+        choice["placeholder"] = true.into();
+    }
+    if axis.path().is_none() {
+        let witness = study.space.witness(&Configuration::from([(dimension, index)]));
+        choice["flags"] = shell_line(witness.args()).into();
+    }
+    choice
+}
