@@ -1,4 +1,5 @@
 .PHONY: build test lint lint-rust lint-scripts deny integrations dist package tools catalogue bench fuzz compare
+.PHONY: verify-cluster test-explorer
 
 KUBE_BIN ?= target/kube/bin
 LINT_BIN ?= target/lint/bin
@@ -62,6 +63,16 @@ package:
 # Regenerates the resources and built-in roles from a real API server. Needs jq and openssl.
 catalogue: $(KUBE_BIN)/kube-apiserver
 	KUBE_BIN=$(KUBE_BIN) scripts/catalogue
+
+# Compares permissions and the rule invalid-object with a real API server. Needs openssl.
+verify-cluster: $(KUBE_BIN)/kube-apiserver
+	cargo build --workspace --locked --example api_server
+	KUBE_BIN=$(KUBE_BIN) scripts/with-api-server target/debug/examples/api_server $(SEED) charts-testdata/*
+
+# Lints the page of `analyze --format html`, and tests it. Needs Node.js 20, and chromium on the PATH.
+test-explorer: build
+	cd crates/permatrix/explorer && npm ci --no-audit --no-fund && npm run lint && \
+		PERMATRIX="$(CURDIR)/target/release/permatrix" npm test
 
 tools: $(HELM3) $(HELM4) $(LINT_BIN)/shellcheck $(PYTHON_BIN)/pytest
 
