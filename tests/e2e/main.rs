@@ -10,6 +10,7 @@ mod install;
 mod limits;
 mod list;
 mod matrix;
+mod readme;
 mod render;
 mod support;
 mod why;
