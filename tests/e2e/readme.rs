@@ -12,7 +12,8 @@ fn readme() -> String {
 fn each_example_prints_what_it_shows() {
     let readme = readme();
     let blocks = readme.split("```console\n$ permatrix ").skip(1);
-    let examples: Vec<_> = blocks.filter_map(|block| block.split("```").next()?.split_once('\n')).collect();
+    let examples: Vec<_> =
+        blocks.filter_map(|block| block.split("```").next()?.split_once('\n')).collect();
     assert!(!examples.is_empty());
     for (command, output) in examples {
         assert_eq!(permatrix(&command.split(' ').collect::<Vec<_>>()).success(), output);
@@ -22,7 +23,8 @@ fn each_example_prints_what_it_shows() {
 #[test]
 fn the_first_command_runs() {
     let readme = readme();
-    let line = readme.lines().find_map(|line| line.strip_prefix("cargo run --release -- ")).unwrap();
+    let line =
+        readme.lines().find_map(|line| line.strip_prefix("cargo run --release -- ")).unwrap();
     let args: Vec<_> = line.split_whitespace().take_while(|word| *word != "#").collect();
     assert!(permatrix(&args).success().contains("permissions can be granted"));
 }

@@ -214,7 +214,7 @@ fn candidates(listed: &str) -> Vec<&str> {
 }
 
 /// The value at a path, or why there is none.
-fn look_up(values: &Map, keys: &[Str]) -> Result<Data, String> {
+pub(crate) fn look_up(values: &Map, keys: &[Str]) -> Result<Data, String> {
     let mut here = Data::Map(values.clone());
     for (depth, key) in keys.iter().enumerate() {
         let siblings = if let Data::Map(map) = &here { map.to_vec() } else { Vec::new() };

@@ -45,6 +45,10 @@ impl Sources {
         self.files.get(file.0 as usize).unwrap_or(&self.unknown)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &SourceFile> {
+        self.files.iter()
+    }
+
     pub fn explain(&self, failure: &Failure) -> TemplateError {
         let places = failure.frames.iter().map(|frame| Place {
             file: self.get(frame.file).clone(),

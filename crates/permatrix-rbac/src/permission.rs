@@ -9,7 +9,7 @@ use serde::Serialize;
 pub type Name = Arc<str>;
 
 /// Who holds a permission. A role that nothing binds holds its own, with the kind `Role` or `ClusterRole`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Subject {
     pub kind: Name,
     pub namespace: Option<Name>,
@@ -104,6 +104,42 @@ impl Permission {
             && both(&self.api_group, &other.api_group, covers_word)
             && both(&self.resource, &other.resource, covers_resource)
     }
+
+    /// The part of this permission that `other` allows too, whoever holds that.
+    pub fn intersection(&self, other: &Permission) -> Option<Permission> {
+        let text = |own: &Option<Name>, other: &Option<Name>, covers| match (own, other) {
+            (Some(own), Some(other)) => narrower(own, other, covers).map(Some),
+            _ => (own == other).then_some(None),
+        };
+        let limit = |own: &Option<Name>, other: &Option<Name>| match (own, other) {
+            (Some(own), Some(other)) if own != other => None,
+            _ => Some(own.clone().or_else(|| other.clone())),
+        };
+        Some(Permission {
+            verb: narrower(&self.verb, &other.verb, covers_word)?,
+            resource: text(&self.resource, &other.resource, covers_resource)?,
+            api_group: text(&self.api_group, &other.api_group, covers_word)?,
+            non_resource_url: text(&self.non_resource_url, &other.non_resource_url, covers_url)?,
+            namespace: limit(&self.namespace, &other.namespace)?,
+            resource_name: limit(&self.resource_name, &other.resource_name)?,
+            subject: self.subject.clone(),
+            builtin_role: self.builtin_role.clone(),
+        })
+    }
+
+    /// Just what a rule says of it: without who holds it, where, and through which role.
+    pub fn bare(&self) -> Permission {
+        Permission {
+            subject: Subject::default(),
+            namespace: None,
+            builtin_role: None,
+            ..self.clone()
+        }
+    }
+}
+
+fn narrower(one: &Name, other: &Name, covers: fn(&str, &str) -> bool) -> Option<Name> {
+    if covers(one, other) { Some(other.clone()) } else { covers(other, one).then(|| one.clone()) }
 }
 
 fn both(held: &Option<Name>, wanted: &Option<Name>, covers: fn(&str, &str) -> bool) -> bool {

@@ -6,6 +6,7 @@ use glob::Pattern;
 use permatrix_rbac::did_you_mean;
 use serde::{Deserialize, Deserializer, de};
 
+use super::contract::{Entry, Terms, clauses};
 use super::rule;
 use crate::source::read_file;
 use crate::{Error, Location, Result};
@@ -20,6 +21,16 @@ pub struct Config {
     _version: Version,
     #[serde(default)]
     pub ignore: Vec<Ignore>,
+    /// The rules that apply although they are off by default.
+    #[serde(default, deserialize_with = "rule_ids")]
+    pub enable: Vec<String>,
+    #[serde(default)]
+    require: Vec<Entry>,
+    #[serde(default)]
+    forbid: Vec<Entry>,
+    /// `require` and `forbid` with their lines, and what the caller adds.
+    #[serde(skip)]
+    pub terms: Terms,
 }
 
 /// Findings that someone has looked at and accepted.
@@ -50,10 +61,27 @@ impl Config {
     }
 
     pub fn parse(text: &str, file: &str) -> Result<Config> {
-        serde_yaml::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+        let text = text.trim_start_matches('\u{feff}');
+        let at = |line| Location { file: file.to_owned(), line };
+        let documents = permatrix_yaml::parse(text.as_bytes(), Default::default())
+            .map_err(|error| Error::at(at(error.line), error))?;
+        let mut filled = documents.iter().enumerate().filter(|(_, document)| !document.is_null());
+        let Some((index, document)) = filled.next() else { return Ok(Config::default()) };
+        if let Some((_, second)) = filled.next() {
+            return Err(Error::at(
+                at(second.site.line),
+                "a second document; there can be only one",
+            ));
+        }
+        let typed = serde_yaml::Deserializer::from_str(text).nth(index).map(Config::deserialize);
+        let typed = typed.ok_or_else(|| Error::at(at(document.site.line), "not valid YAML"))?;
+        let mut config = typed.map_err(|error| {
             let line = error.location().map_or(0, |location| location.line() as u32);
-            Error::at(Location { file: file.to_owned(), line }, explain(&error.to_string()))
-        })
+            Error::at(at(line), explain(&error.to_string()))
+        })?;
+        config.terms.required = clauses(&config.require, document, "require", file)?;
+        config.terms.forbidden = clauses(&config.forbid, document, "forbid", file)?;
+        Ok(config)
     }
 }
 
@@ -104,6 +132,13 @@ fn rule_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Erro
     parsed(deserializer, |id| {
         rule(id).map(|rule| rule.id.to_owned()).map_err(|error| error.to_string())
     })
+}
+
+fn rule_ids<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    struct Id(#[serde(deserialize_with = "rule_id")] String);
+
+    Ok(Vec::<Id>::deserialize(deserializer)?.into_iter().map(|id| id.0).collect())
 }
 
 fn file_pattern<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Pattern>, D::Error> {

@@ -106,6 +106,7 @@ impl<'a> Confirmer<'a> {
         let far_fetched = at.iter().filter(|(dimension, choice)| {
             let axis = self.context.space.axis(**dimension);
             suspect.risk.is_none()
+                && !suspect.breaks_contract
                 && axis.is_some_and(|axis| {
                     let choice = &axis.choices[**choice];
                     is_far_fetched(axis, choice) || (suspect.shuns)(choice)
@@ -152,6 +153,7 @@ impl<'a> Confirmer<'a> {
             witness: context.space.witness(at).args(),
             exact: when == shown,
             fix: first.fix.clone().unwrap_or_else(|| rule.fix.to_owned()),
+            diff: first.diff.clone(),
             risk: first.risk,
             fingerprint: identity.join("|"),
             ignored_because: None,

@@ -7,6 +7,7 @@ use permatrix_cond::{Cond, Dimension};
 use permatrix_rbac::{Catalogue, Coverage};
 use permatrix_value::Site;
 
+use super::contract::Contract;
 use super::links::Links;
 use super::{Place, vocabulary};
 use crate::{Axis, Choice, Side, Space, World};
@@ -19,6 +20,7 @@ pub(super) struct Context<'a> {
     pub settings: &'a Settings,
     pub space: &'a Space,
     pub world: &'a World,
+    pub contract: &'a Contract<'a>,
     links: OnceCell<Links<'a>>,
     catalogue: OnceCell<Catalogue>,
     coverage: OnceCell<Coverage<'a>>,
@@ -30,9 +32,10 @@ impl<'a> Context<'a> {
         settings: &'a Settings,
         space: &'a Space,
         world: &'a World,
+        contract: &'a Contract<'a>,
     ) -> Context<'a> {
         let (links, catalogue, coverage) = Default::default();
-        Context { side, settings, space, world, links, catalogue, coverage }
+        Context { side, settings, space, world, contract, links, catalogue, coverage }
     }
 
     pub fn links(&self) -> &Links<'a> {

@@ -37,6 +37,9 @@ pub struct Finding {
     /// False if it rests on something undecided.
     pub exact: bool,
     pub fix: String,
+    /// The rule and its replacement: each line starts with `-`, `+` or a space.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
     /// Set for a risk, and not for a fault.
     pub risk: Option<Rating>,
     /// Stays the same when lines move. Findings on lines that read alike may share one.

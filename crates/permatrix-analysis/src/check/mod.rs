@@ -6,6 +6,7 @@
 mod config;
 mod confirm;
 mod context;
+mod contract;
 mod finding;
 mod ignore;
 mod links;
@@ -18,10 +19,13 @@ use std::collections::BTreeMap;
 
 use permatrix_value::Value;
 
-use crate::{Breadth, Options, Result, Side, Source, ValuesPath, Variation, explore};
+use crate::holders::Holders;
+use crate::{Breadth, Fixed, Options, Result, Side, Source, ValuesPath, Variation, explore};
 pub use config::{CONFIG_FILE, Config, Ignore};
 use confirm::Confirmer;
 use context::Context;
+use contract::Contract;
+pub use contract::{Needs, Terms, starting_contract};
 pub use finding::{Doubt, Finding, Place, Rating, Severity};
 pub use rules::{Rule, rule, rules};
 
@@ -34,6 +38,8 @@ pub struct Verdict {
     pub ignored: Vec<Finding>,
     /// Where there may be more than was found.
     pub undecided: Vec<Doubt>,
+    /// What the audit logs cover, and what the contract could not be held against.
+    pub notes: Vec<String>,
 }
 
 pub fn check(side: Side<'_>, options: &Options, config: &Config) -> Result<Verdict> {
@@ -41,9 +47,14 @@ pub fn check(side: Side<'_>, options: &Options, config: &Config) -> Result<Verdi
     if options.pin.is_empty() {
         options.vary.extend(untested_toggles(side));
     }
+    options.conditions.extend(config.terms.conditions());
+    let roster = config.terms.roster(side, &options)?;
     let exploration = explore(&[side], &options)?;
     let world = &exploration.worlds[0];
-    let context = Context::new(side, &options.settings, &exploration.space, world);
+    let holders = Holders::new(&exploration.space, world);
+    let fixed = || Fixed::new(side, &options.settings);
+    let contract = Contract::new(config, roster, &holders, fixed, &exploration.space, world)?;
+    let context = Context::new(side, &options.settings, &exploration.space, world, &contract);
     let mut confirmer = Confirmer::new(&context);
     let mut findings = Vec::new();
     for (rule, suspects) in rules::suspects(&context) {
@@ -55,6 +66,7 @@ pub fn check(side: Side<'_>, options: &Options, config: &Config) -> Result<Verdi
     findings.sort_by(|left, right| left.order().cmp(&right.order()));
 
     let mut verdict = Verdict { undecided: confirmer.into_doubts(), ..Verdict::default() };
+    verdict.notes = contract.notes();
     let undecided = world.undecided.iter();
     verdict.undecided.extend(
         undecided.map(|it| Doubt { location: world.locate(it.site), reason: it.reason.clone() }),

@@ -22,7 +22,10 @@ pub(super) struct Suspect<'a> {
     pub message: Box<dyn Fn(&Configuration) -> String + 'a>,
     /// More to the point than the rule's own.
     pub fix: Option<String>,
+    pub diff: Option<String>,
     pub risk: Option<Rating>,
+    /// A contract is proven for all values, so that even unlikely ones are a witness.
+    pub breaks_contract: bool,
     /// The index among the world's failures, if the fault is that the chart does not render.
     pub failure: Option<usize>,
     /// Choices that prove nothing here, even where a witness only needs them to get past a `required`.
@@ -36,7 +39,7 @@ impl<'a> Suspect<'a> {
         site: Site,
         message: impl Fn(&Configuration) -> String + 'a,
     ) -> Suspect<'a> {
-        let (cause, related, fix, risk, failure) = Default::default();
+        let (cause, related, fix, diff, risk, breaks_contract, failure) = Default::default();
         let message = Box::new(message);
         Suspect {
             severity,
@@ -49,6 +52,8 @@ impl<'a> Suspect<'a> {
             risk,
             failure,
             shuns: |_| false,
+            diff,
+            breaks_contract,
         }
     }
 

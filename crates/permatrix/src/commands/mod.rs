@@ -4,9 +4,12 @@ mod analyze;
 mod check;
 mod completions;
 mod diff;
+mod docs;
+mod init;
 mod list;
 mod man;
 mod matrix;
+mod minimize;
 mod render;
 mod why;
 
@@ -22,6 +25,9 @@ pub enum Command {
     Diff(diff::Args),
     Check(check::Args),
     List(list::Args),
+    Minimize(minimize::Args),
+    Init(init::Args),
+    Docs(docs::Args),
     Render(render::Args),
     Completions(completions::Args),
     Man(man::Args),
@@ -43,6 +49,9 @@ impl Command {
             Command::Diff(args) => diff::run(args),
             Command::Check(args) => check::run(args),
             Command::List(args) => list::run(args),
+            Command::Minimize(args) => minimize::run(args),
+            Command::Init(args) => init::run(args),
+            Command::Docs(args) => docs::run(args),
             Command::Render(args) => render::run(args),
             Command::Completions(args) => completions::run(args),
             Command::Man(args) => man::run(args),

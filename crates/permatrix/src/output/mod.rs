@@ -1,6 +1,7 @@
 //! Reports go to standard output, and everything else to standard error.
 
 mod excerpt;
+mod file;
 mod format;
 mod markup;
 mod permissions;
@@ -12,6 +13,7 @@ use std::io::{self, ErrorKind, Write};
 
 use crate::error::{Error, Result};
 pub use excerpt::annotated;
+pub use file::{create_file, replace_file};
 pub use format::{Format, Report, json};
 pub use markup::{markdown, xml};
 pub use permissions::{Section, counted, holder, sections};

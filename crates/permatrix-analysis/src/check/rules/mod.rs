@@ -3,9 +3,11 @@
 mod cluster_resource_in_role;
 mod default_service_account;
 mod duplicate_object;
+mod forbidden_permission;
 mod ignored_toggle;
 mod ineffective_resource_names;
 mod invalid_object;
+mod missing_permission;
 mod missing_role;
 mod missing_service_account;
 mod render_failure;
@@ -13,8 +15,10 @@ mod risks;
 mod shadowed_rule;
 mod subject_mismatch;
 mod unbound_role;
+mod undocumented_rule;
 mod unknown_resource;
 mod unknown_verb;
+mod unused_permission;
 
 use permatrix_rbac::{RISKS, did_you_mean};
 
@@ -48,6 +52,10 @@ const FAULTS: &[(Rule, Find)] = &[
     (ineffective_resource_names::RULE, ineffective_resource_names::find),
     (shadowed_rule::RULE, shadowed_rule::find),
     (default_service_account::RULE, default_service_account::find),
+    (missing_permission::RULE, missing_permission::find),
+    (forbidden_permission::RULE, forbidden_permission::find),
+    (unused_permission::RULE, unused_permission::find),
+    (undocumented_rule::RULE, undocumented_rule::find),
 ];
 
 /// The faults, and then the risks.

@@ -20,7 +20,9 @@ pub fn annotations(report: &Findings, paths: &Paths) -> String {
         let reason = std::slice::from_ref(&doubt.reason);
         command("warning", &paths.locate(&doubt.location), "undecided", reason)
     });
-    findings.chain(doubts).chain([report.summary() + "\n"]).collect()
+    let notes = report.verdict.notes.iter();
+    let notes = notes.map(|note| format!("::notice::{}\n", harmless(note).replace('%', "%25")));
+    findings.chain(doubts).chain(notes).chain([report.summary() + "\n"]).collect()
 }
 
 fn command(level: &str, at: &Location, title: &str, lines: &[String]) -> String {

@@ -1,4 +1,5 @@
 mod base;
+mod evidence;
 mod explain;
 mod github;
 mod paths;
@@ -46,6 +47,8 @@ pub struct Args {
     #[arg(long, value_name = "ID")]
     explain: Option<Option<String>>,
     #[command(flatten)]
+    evidence: evidence::EvidenceArgs,
+    #[command(flatten)]
     source: SourceArgs,
     #[command(flatten)]
     vary: VaryArgs,
@@ -92,10 +95,12 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     let (source, values) = (args.source.load()?, args.source.helm.user_values()?);
     let options = args.vary.options(args.source.settings())?;
-    let config = match &args.config {
+    let mut config = match &args.config {
         Some(file) => Config::load(file)?,
         None => Config::beside(&args.source.chart)?,
     };
+    let side = Side { source: &source, values: &values };
+    args.evidence.add_to(&mut config, side, &options.settings)?;
     let judge = |source: &Source| check(Side { source, values: &values }, &options, &config);
     let mut verdict = judge(&source)?;
     let base = args.base.as_deref().map(|revision| base::verdict(&args.source, revision, judge));

@@ -19,6 +19,7 @@ struct Data<'a> {
     findings: &'a [Finding],
     ignored: &'a [Finding],
     undecided: &'a [Doubt],
+    notes: &'a [String],
     already_in_base: Option<usize>,
 }
 
@@ -65,7 +66,8 @@ pub fn paragraph(finding: &Finding) -> Vec<String> {
     let flags = shell_line(&finding.witness);
     let flags = (!flags.is_empty()).then(|| format!("Reproduce: {flags}"));
     let lines = [finding.message.clone(), format!("When: {}", condition(finding))];
-    lines.into_iter().chain(flags).chain([format!("Fix: {}", finding.fix)]).collect()
+    let diff = finding.diff.iter().flat_map(|diff| diff.lines()).map(str::to_owned);
+    lines.into_iter().chain(flags).chain([format!("Fix: {}", finding.fix)]).chain(diff).collect()
 }
 
 /// A risk's level: `critical`.
@@ -75,8 +77,8 @@ pub fn level(finding: &Finding) -> String {
 
 impl Report for Findings<'_> {
     fn data(&self) -> impl Serialize {
-        let Verdict { findings, ignored, undecided } = self.verdict;
-        Data { findings, ignored, undecided, already_in_base: self.known }
+        let Verdict { findings, ignored, undecided, notes } = self.verdict;
+        Data { findings, ignored, undecided, notes, already_in_base: self.known }
     }
 
     fn terminal(&self, terminal: &mut Terminal) {
@@ -92,6 +94,7 @@ impl Report for Findings<'_> {
             "faults": self.faults().map(entry).collect::<Vec<_>>(),
             "risks": self.risks().map(entry).collect::<Vec<_>>(),
             "undecided": self.verdict.undecided,
+            "notes": self.verdict.notes,
             "summary": self.summary(),
         });
         output::markdown(include_str!("../../../templates/check.md.jinja"), context)

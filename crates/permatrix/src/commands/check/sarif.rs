@@ -29,6 +29,7 @@ pub fn log(verdict: &Verdict, paths: &Paths) -> Result<String> {
             "locations": [{"physicalLocation": physical(&doubt.location, paths)}],
         })
     });
+    let notes = verdict.notes.iter().map(|note| json!({"level": "note", "message": message(note)}));
     let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -40,7 +41,7 @@ pub fn log(verdict: &Verdict, paths: &Paths) -> Result<String> {
             }},
             "invocations": [{
                 "executionSuccessful": true,
-                "toolExecutionNotifications": Json::from_iter(notifications),
+                "toolExecutionNotifications": Json::from_iter(notifications.chain(notes)),
             }],
             "results": Json::from_iter(results),
         }],

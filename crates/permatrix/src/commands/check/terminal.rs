@@ -30,6 +30,7 @@ pub fn write(report: &Findings, terminal: &mut Terminal) {
     for doubt in &report.verdict.undecided {
         terminal.line(Tone::Plain.on(format!("undecided: {}: {}", doubt.location, doubt.reason)));
     }
+    report.verdict.notes.iter().for_each(|note| terminal.line(Tone::Plain.on(note)));
     terminal.line(Tone::Plain.on(report.summary()));
 }
 
@@ -60,5 +61,13 @@ fn fault(finding: &Finding, terminal: &mut Terminal) {
         rows.push(row("reproduce", &shell_line(&finding.witness)));
     }
     rows.push(row("fix", &finding.fix));
+    rows.extend(finding.diff.iter().flat_map(|diff| diff.lines()).map(|line| {
+        let tone = match line.as_bytes().first() {
+            Some(b'-') => Tone::Bad,
+            Some(b'+') => Tone::Good,
+            _ => Tone::Plain,
+        };
+        vec![Tone::Plain.on(""), tone.on(format!("| {line}"))]
+    }));
     terminal.table(&[], rows);
 }

@@ -1,0 +1,3 @@
+nodes:
+  # Let the janitor look at nodes.
+  read: false

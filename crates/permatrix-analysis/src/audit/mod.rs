@@ -1,0 +1,216 @@
+//! What audit logs show of the permissions of one release. Memory does not grow with a log's length.
+
+mod event;
+mod lines;
+mod review;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Read;
+
+use permatrix_rbac::{Coverage, Name, Permission, Subject};
+
+use crate::{Error, Location, Result, Snapshot};
+use event::{Checks, Event, User};
+
+/// The most names for which limiting a rule is worth suggesting.
+const MAX_NAMES: usize = 3;
+/// The most distinct actions that are remembered for one wildcard, and among denials.
+const MAX_ACTIONS: usize = 1000;
+const MAX_STRANGERS: usize = 8;
+
+/// The names or namespaces that requests had, as long as each had one and they are few.
+#[derive(Clone, Debug)]
+pub(crate) struct Few(Option<BTreeSet<Name>>);
+
+/// The requests for one verb on one resource.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Seen {
+    pub namespaces: Few,
+    pub names: Few,
+}
+
+/// By subject, verb and resource.
+type Actions = BTreeMap<Permission, Seen>;
+
+#[derive(Clone, Debug)]
+pub struct Usage {
+    release: Snapshot,
+    tally: Tally,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Tally {
+    events: u64,
+    /// The first and the last timestamp. The server writes them in UTC and at one length.
+    period: Option<(String, String)>,
+    /// The chart's subjects that made a request.
+    heard: BTreeSet<Subject>,
+    /// A few other service accounts that did.
+    strangers: BTreeSet<String>,
+    /// For each permission of the release, what it allowed.
+    used: BTreeMap<Permission, Actions>,
+    denied: Actions,
+    cut_off: Vec<Location>,
+}
+
+impl Default for Few {
+    fn default() -> Few {
+        Few(Some(BTreeSet::new()))
+    }
+}
+
+impl Few {
+    fn add(&mut self, name: Option<&Name>) {
+        self.0 = self.0.take().zip(name).and_then(|(mut names, name)| {
+            names.insert(name.clone());
+            (names.len() <= MAX_NAMES).then_some(names)
+        });
+    }
+
+    pub fn get(&self) -> Option<&BTreeSet<Name>> {
+        self.0.as_ref()
+    }
+}
+
+impl Seen {
+    /// Permissions that allow all of these requests for an action.
+    pub fn requests(&self, action: &Permission) -> Vec<Permission> {
+        let each =
+            |few: &Few| few.get().map_or(vec![None], |all| all.iter().cloned().map(Some).collect());
+        let mut requests = Vec::new();
+        for namespace in each(&self.namespaces) {
+            requests.extend(each(&self.names).into_iter().map(|resource_name| Permission {
+                namespace: namespace.clone(),
+                resource_name,
+                ..action.clone()
+            }));
+        }
+        requests
+    }
+}
+
+fn record(actions: &mut Actions, request: &Permission) {
+    let action = Permission { namespace: None, resource_name: None, ..request.clone() };
+    if actions.len() < MAX_ACTIONS || actions.contains_key(&action) {
+        let seen = actions.entry(action).or_default();
+        seen.namespaces.add(request.namespace.as_ref());
+        seen.names.add(request.resource_name.as_ref());
+    }
+}
+
+fn subjects(release: &Snapshot) -> BTreeSet<&Subject> {
+    let subjects = release.permissions.keys().map(|held| &held.subject);
+    subjects.filter(|subject| !subject.is_unbound_role()).collect()
+}
+
+impl Usage {
+    /// `release` is what was installed while the logs were written.
+    pub fn new(release: Snapshot) -> Usage {
+        Usage { release, tally: Tally::default() }
+    }
+
+    /// Adds a log of JSON lines, plain or gzipped.
+    pub fn read(&mut self, name: &str, log: impl Read) -> Result<()> {
+        let (subjects, tally) = (subjects(&self.release), &mut self.tally);
+        let coverage: Coverage = self.release.permissions.keys().collect();
+        let cut_off =
+            lines::for_each_event(name, log, |event| tally.add(event, &subjects, &coverage))?;
+        tally.cut_off.extend(cut_off);
+        Ok(())
+    }
+
+    /// Refuses logs that say nothing about the release: all would seem unused.
+    pub fn check_is_about_release(&self) -> Result<()> {
+        if !self.tally.heard.is_empty() {
+            return Ok(());
+        }
+        let listed =
+            |names: Vec<String>| if names.is_empty() { "none".into() } else { names.join(", ") };
+        Err(Error::invalid(format!(
+            "the audit log has no request from a subject of this release ({})\n\
+             service accounts in the log: {}\n\
+             pass the --release, --namespace and values with which the chart was installed",
+            listed(subjects(&self.release).iter().map(ToString::to_string).collect()),
+            listed(self.tally.strangers.iter().cloned().collect()),
+        )))
+    }
+
+    /// The denied actions, without names or namespaces, which are in [`Seen`].
+    pub(crate) fn denied(&self) -> &Actions {
+        &self.tally.denied
+    }
+
+    /// What the logs cover, and what they cannot show.
+    pub fn notes(&self) -> Vec<String> {
+        let Tally { events, period, heard, cut_off, denied, .. } = &self.tally;
+        let second =
+            |time: &str| time.split_once('.').map_or(time.into(), |(whole, _)| format!("{whole}Z"));
+        let period = match period {
+            Some((first, last)) => format!("from {} to {}", second(first), second(last)),
+            None => "without timestamps".into(),
+        };
+        let mut notes = vec![format!(
+            "The audit log has {events} events {period}. Unused is not proof of unneeded: the program may \
+             need a permission only at start-up or after a failure, and the audit policy may leave requests out."
+        )];
+        let silent = subjects(&self.release).into_iter().filter(|subject| !heard.contains(subject));
+        notes
+            .extend(silent.map(|subject| {
+                format!("{subject} made no request in the log, and is not judged.")
+            }));
+        notes.extend(self.unobservable().map(|actions| {
+            format!("Not judged, since they are checked without a request of their own: {actions}.")
+        }));
+        notes.extend(cut_off.iter().map(|line| format!("{line} is cut off, and was left out.")));
+        if denied.len() == MAX_ACTIONS {
+            notes.push(format!("Denials beyond the limit of {MAX_ACTIONS} kinds are left out."));
+        }
+        notes
+    }
+}
+
+impl Tally {
+    fn add(&mut self, event: &Event, subjects: &BTreeSet<&Subject>, coverage: &Coverage) {
+        self.events += 1;
+        let time = &*event.request_received_timestamp.0;
+        match &mut self.period {
+            _ if time.is_empty() => {}
+            Some((first, _)) if time < first.as_str() => time.clone_into(first),
+            Some((_, last)) if time > last.as_str() => time.clone_into(last),
+            Some(_) => {}
+            None => self.period = Some((time.into(), time.into())),
+        }
+        let mut credit = |user: &User, checks: &dyn Fn() -> Checks| {
+            for subject in subjects.iter().filter(|subject| user.is(subject)) {
+                self.credit(subject, checks(), coverage);
+            }
+        };
+        match &event.impersonated_user {
+            Some(other) => {
+                credit(&event.user, &|| other.impersonation());
+                credit(other, &|| event.checks());
+            }
+            None => credit(&event.user, &|| event.checks()),
+        }
+        let is_wanted = self.heard.is_empty() && self.strangers.len() < MAX_STRANGERS;
+        let stranger =
+            event.user.account().filter(|(namespace, _)| is_wanted && *namespace != "kube-system");
+        self.strangers.extend(stranger.map(|(namespace, name)| format!("{namespace}/{name}")));
+    }
+
+    fn credit(&mut self, subject: &Subject, checks: Checks, coverage: &Coverage) {
+        if !self.heard.contains(subject) {
+            self.heard.insert(subject.clone());
+        }
+        let own = |request| Permission { subject: subject.clone(), ..request };
+        for request in checks.allowed.into_iter().map(own) {
+            for (held, _) in coverage.covering(&request) {
+                record(self.used.entry(held.clone()).or_default(), &request);
+            }
+        }
+        // A group's members have their own jobs, and their own roles for them.
+        if let Some(request) = checks.denied.filter(|_| &*subject.kind != "Group") {
+            record(&mut self.denied, &own(request));
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! The `require` and `forbid` entries of `permatrix.yaml`.
+
+use permatrix_rbac::{Catalogue, Name, Permission, PolicyRule, Subject, did_you_mean};
+use permatrix_yaml::Node;
+use serde::{Deserialize, Deserializer};
+
+use super::roster::Who;
+use crate::check::config::parsed;
+use crate::{Condition, Error, Location, Result};
+
+/// The most combinations of verb, group, resource and name in one rule.
+const MAX_ACTIONS: usize = 10_000;
+const VERBS: [&str; 14] = [
+    "get",
+    "list",
+    "watch",
+    "create",
+    "update",
+    "patch",
+    "delete",
+    "deletecollection",
+    "bind",
+    "escalate",
+    "impersonate",
+    "use",
+    "approve",
+    "sign",
+];
+
+/// An entry as it is written.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    rename_all = "camelCase",
+    expecting = "a mapping with verbs and resources"
+)]
+pub struct Entry {
+    api_groups: Option<Vec<String>>,
+    resources: Option<Vec<String>>,
+    resource_names: Option<Vec<String>>,
+    #[serde(rename = "nonResourceURLs")]
+    non_resource_urls: Option<Vec<String>>,
+    verbs: Option<Vec<String>>,
+    subject: Option<String>,
+    workload: Option<String>,
+    scope: Option<WrittenScope>,
+    namespace: Option<String>,
+    #[serde(default, deserialize_with = "condition")]
+    when: Option<Condition>,
+    reason: Option<String>,
+    /// YAML's merge key, which serde leaves to the reader.
+    #[serde(rename = "<<")]
+    merged: Option<Box<Entry>>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum WrittenScope {
+    Cluster,
+    Namespace,
+}
+
+/// Where the requests are made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Anywhere,
+    Cluster,
+    /// The subject's own.
+    OwnNamespace,
+    Namespace(Name),
+}
+
+/// Something that must, or must not, be allowed.
+#[derive(Clone, Debug)]
+pub struct Clause {
+    pub location: Location,
+    /// Without subject or namespace. A name may be a glob.
+    pub actions: Vec<Permission>,
+    pub who: Who,
+    pub scope: Scope,
+    /// With its line.
+    pub when: Option<(Condition, u32)>,
+    pub reason: Option<String>,
+}
+
+fn condition<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Condition>, D::Error> {
+    parsed(deserializer, |text| Condition::parse(text).map(Some).map_err(|error| error.message))
+}
+
+/// The clauses of the list under `key`. `document` is the same text, parsed for its lines.
+pub fn clauses(entries: &[Entry], document: &Node, key: &str, file: &str) -> Result<Vec<Clause>> {
+    let nodes: Vec<_> = document.get(key).into_iter().flat_map(|(_, list)| list.items()).collect();
+    let clause = |(index, entry): (usize, &Entry)| {
+        let node = nodes.get(index).map_or(document, |(_, node)| node);
+        let location = Location { file: file.to_owned(), line: node.site.line };
+        let when_line = node.get("when").first().map_or(node.site.line, |(_, when)| when.site.line);
+        let clause = entry.clone().flattened().into_clause(location.clone(), when_line);
+        clause.map_err(|cause| Error::at(location, format!("{key}: {cause}")))
+    };
+    entries.iter().enumerate().map(clause).collect()
+}
+
+impl Entry {
+    fn flattened(self) -> Entry {
+        let Some(base) = self.merged.map(|base| base.flattened()) else {
+            return Entry { merged: None, ..self };
+        };
+        Entry {
+            api_groups: self.api_groups.or(base.api_groups),
+            resources: self.resources.or(base.resources),
+            resource_names: self.resource_names.or(base.resource_names),
+            non_resource_urls: self.non_resource_urls.or(base.non_resource_urls),
+            verbs: self.verbs.or(base.verbs),
+            subject: self.subject.or(base.subject),
+            workload: self.workload.or(base.workload),
+            scope: self.scope.or(base.scope),
+            namespace: self.namespace.or(base.namespace),
+            when: self.when.or(base.when),
+            reason: self.reason.or(base.reason),
+            merged: None,
+        }
+    }
+
+    fn into_clause(self, location: Location, when_line: u32) -> Result<Clause, String> {
+        let rule = PolicyRule {
+            api_groups: self.api_groups,
+            resources: self.resources,
+            resource_names: self.resource_names,
+            non_resource_urls: self.non_resource_urls,
+            verbs: self.verbs.unwrap_or_default(),
+        };
+        let actions = actions(&rule)?;
+        check_spelling(&rule)?;
+        let who = match (self.subject, self.workload) {
+            (Some(_), Some(_)) => return Err("give a subject or a workload, not both".into()),
+            (Some(name), None) => Who::Subject(name),
+            (None, Some(name)) => Who::Workload(name),
+            (None, None) => Who::Anyone,
+        };
+        let scope = match (self.scope, self.namespace) {
+            (Some(WrittenScope::Cluster), Some(_)) => {
+                return Err("scope: cluster has no namespace".into());
+            }
+            (Some(WrittenScope::Cluster), None) => Scope::Cluster,
+            (_, Some(namespace)) => Scope::Namespace(namespace.into()),
+            (Some(WrittenScope::Namespace), None) => Scope::OwnNamespace,
+            (None, None) => Scope::Anywhere,
+        };
+        let when = self.when.map(|when| (when, when_line));
+        Ok(Clause { location, actions, who, scope, when, reason: self.reason })
+    }
+}
+
+/// Each verb of a rule on each of its targets.
+pub fn actions(rule: &PolicyRule) -> Result<Vec<Permission>, String> {
+    let [groups, resources, names, urls] =
+        [&rule.api_groups, &rule.resources, &rule.resource_names, &rule.non_resource_urls]
+            .map(|list| list.as_deref().unwrap_or_default());
+    let sizes = [groups, resources, names, urls, &rule.verbs].map(|list| list.len().max(1));
+    if rule.verbs.is_empty() {
+        return Err("a rule needs verbs".into());
+    } else if !urls.is_empty() && groups.len() + resources.len() + names.len() > 0 {
+        return Err("a rule has nonResourceURLs or resources, not both".into());
+    } else if urls.is_empty() && (groups.is_empty() || resources.is_empty()) {
+        return Err("a rule needs resources and apiGroups; the core group is \"\"".into());
+    } else if sizes.into_iter().fold(1, usize::saturating_mul) > MAX_ACTIONS {
+        return Err(format!("the rule has more than the limit of {MAX_ACTIONS} combinations"));
+    }
+    let every_name = names.is_empty().then_some(None);
+    let names = names.iter().map(|name| Some(name.as_str().into())).chain(every_name);
+    let mut actions = Vec::new();
+    for verb in &rule.verbs {
+        actions.extend(urls.iter().map(|url| Permission::on_url(Subject::default(), verb, url)));
+        for (group, resource) in
+            groups.iter().flat_map(|group| resources.iter().map(move |one| (group, one)))
+        {
+            let action = Permission::on_resource(Subject::default(), verb, group, resource);
+            actions.extend(
+                names.clone().map(|resource_name| Permission { resource_name, ..action.clone() }),
+            );
+        }
+    }
+    Ok(actions)
+}
+
+/// A misspelled prohibition would hold for ever.
+pub fn check_spelling(rule: &PolicyRule) -> Result<(), String> {
+    const URL_VERBS: [&str; 4] = ["post", "put", "head", "options"];
+    let is_known =
+        |verb: &str| VERBS.contains(&verb) || URL_VERBS.contains(&verb) || verb.contains(':');
+    for verb in rule.verbs.iter().filter(|verb| !is_known(verb)) {
+        if let Some(meant) = did_you_mean(&verb.to_lowercase(), VERBS) {
+            return Err(format!("no verb is called {verb:?}; did you mean {meant}?"));
+        }
+    }
+    let (catalogue, groups) =
+        (Catalogue::kubernetes(), rule.api_groups.as_deref().unwrap_or_default());
+    // A custom resource's group has a dot, and no version.
+    let is_foreign = |group: &String| {
+        group == "*" || group.contains('.') && !group.contains('/') && !catalogue.has_group(group)
+    };
+    for resource in rule.resources.iter().flatten().filter(|_| !groups.iter().any(is_foreign)) {
+        let plural = resource.split('/').next().unwrap_or_default();
+        let has = |group: &String| {
+            plural == "*" && catalogue.has_group(group) || catalogue.get(group, plural).is_some()
+        };
+        if !groups.iter().any(has) {
+            let meant = catalogue
+                .spelled(plural)
+                .first()
+                .copied()
+                .or_else(|| catalogue.closest(plural, None));
+            let hint = meant
+                .map(|it| format!("; did you mean {} in the group {:?}?", it.plural, it.group));
+            return Err(format!(
+                "apiGroups {groups:?} have no resource {resource:?}{}",
+                hint.unwrap_or_default()
+            ));
+        }
+    }
+    Ok(())
+}

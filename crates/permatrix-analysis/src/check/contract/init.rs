@@ -1,0 +1,178 @@
+//! A first contract, which the chart as it stands fulfils.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use permatrix_cond::{Cond, Configuration};
+use permatrix_rbac::{Catalogue, Permission, PolicyRule, Subject};
+use permatrix_value::Site;
+
+use super::entry::{Scope, check_spelling};
+use super::{Party, Roster};
+use crate::check::vocabulary::catalogue;
+use crate::holders::{Held, Holders, union};
+use crate::rule_text::{fields, rules_for, scalar};
+use crate::{
+    Breadth, Location, Options, Phrase, Result, Side, Space, World, explore, reason_above,
+};
+
+const HEADER: &str = "\
+# What this chart must grant, and must not. `permatrix check` proves it for all values.
+#
+# The requirements are what the chart grants today. Go through them with the program in mind:
+# delete what it does not need, and the `when` of what it needs regardless.
+version: 1
+";
+
+const RBAC: &str = "rbac.authorization.k8s.io";
+/// A group, resources, verbs and a reason. Each is forbidden from the start if no values grant it.
+const PROHIBITIONS: [(&str, &str, &str, &str); 7] = [
+    ("", "secrets", "get list watch", "Secrets hold the credentials of others."),
+    ("", "pods/exec pods/attach", "get create", "That runs commands as the pod's account."),
+    ("", "nodes/proxy", "get create", "The kubelet's API runs commands in any pod."),
+    ("", "serviceaccounts/token", "create", "That mints tokens for other accounts."),
+    ("", "users groups serviceaccounts", "impersonate", "That borrows the permissions of others."),
+    (RBAC, "roles clusterroles", "bind escalate", "That grants what the account does not hold."),
+    (
+        "admissionregistration.k8s.io",
+        "mutatingwebhookconfigurations",
+        "create update patch",
+        "A webhook can change any object.",
+    ),
+];
+
+/// The text of a `permatrix.yaml`.
+pub fn starting_contract(side: Side<'_>, options: &Options) -> Result<String> {
+    let roster = Roster::of_defaults(side, options)?;
+    let exploration =
+        explore(&[side], &Options { breadth: Breadth::Workloads, crds: true, ..options.clone() })?;
+    let (space, world) = (&exploration.space, &exploration.worlds[0]);
+    let scope = world.permissions_scope();
+    world.check_renders(&scope)?;
+    let holders = Holders::new(space, world);
+    let roster = roster.unwrap_or_else(|| Roster::new(&holders, world));
+    let parties = Party::all(&holders, &roster, space, world);
+    let mut accounts = BTreeMap::<&str, Vec<&Party>>::new();
+    for party in parties.iter().filter(|party| party.holder.workload.is_some()) {
+        accounts.entry(party.listing.subject_name()).or_default().push(party);
+    }
+    let writer =
+        Writer { space, world, renders: !scope.fails, catalogue: catalogue(side.source, world) };
+    let required = accounts.iter().flat_map(|(name, parties)| writer.requirements(name, parties));
+    Ok([HEADER.into(), list("require", required), list("forbid", prohibitions(world))].join("\n"))
+}
+
+fn list(key: &str, entries: impl Iterator<Item = Vec<String>>) -> String {
+    let entries: String = entries.map(|lines| format!("\n  - {}", lines.join("\n    "))).collect();
+    format!("{key}:{}\n", if entries.is_empty() { " []" } else { &entries })
+}
+
+/// Prose is quoted only where YAML would misread it.
+fn prose(text: &str) -> String {
+    let is_plain = text.starts_with(|first: char| first.is_ascii_alphabetic())
+        && text.contains([' ', '.'])
+        && text.chars().all(|c| c.is_ascii_graphic() || c == ' ')
+        && !(text.contains(": ") || text.contains(" #") || text.ends_with([':', ' ']));
+    match text.contains('"') && !text.contains(|c: char| c == '\'' || c.is_control()) {
+        _ if is_plain => text.to_owned(),
+        true => format!("'{text}'"),
+        false => scalar(text),
+    }
+}
+
+fn prohibitions(world: &World) -> impl Iterator<Item = Vec<String>> {
+    PROHIBITIONS.into_iter().filter_map(|(group, resources, verbs, reason)| {
+        let on = |resource| {
+            verbs
+                .split(' ')
+                .map(move |verb| Permission::on_resource(Subject::default(), verb, group, resource))
+        };
+        let actions: Vec<Permission> = resources.split(' ').flat_map(on).collect();
+        let overlaps =
+            |held: &&Permission| actions.iter().any(|action| held.intersection(action).is_some());
+        let granted: Vec<&Permission> = world.grants.permissions.keys().filter(overlaps).collect();
+        granted.iter().all(|held| held.namespace.is_some()).then(|| {
+            let scope = (!granted.is_empty()).then(|| "scope: cluster".to_owned());
+            rules_for(&actions)
+                .iter()
+                .flat_map(fields)
+                .chain(scope)
+                .chain([format!("reason: {reason}")])
+                .collect()
+        })
+    })
+}
+
+struct Writer<'a> {
+    space: &'a Space,
+    world: &'a World,
+    renders: Cond,
+    catalogue: Catalogue,
+}
+
+impl Writer<'_> {
+    /// One entry for each rule, condition and scope, in the order of the templates.
+    fn requirements(&self, account: &str, parties: &[&Party]) -> Vec<Vec<String>> {
+        let mut actions = BTreeMap::<Permission, (Location, Site)>::new();
+        for (party, held) in
+            parties.iter().flat_map(|party| party.held.iter().map(move |held| (party, held)))
+        {
+            if let Some((action, site)) = self.action(party, held) {
+                actions.entry(action).or_insert_with(|| (self.world.locate(site), site));
+            }
+        }
+        let care = self.renders & union(parties.iter().map(|party| party.managed));
+        let mut entries = BTreeMap::<(&Location, Vec<String>), BTreeSet<&Permission>>::new();
+        for (action, (location, site)) in &actions {
+            let gap = |scope| {
+                let lacks =
+                    |party: &&Party| party.managed - party.allowed(action, scope, &self.catalogue);
+                union(parties.iter().map(lacks)).possibly()
+            };
+            let (anywhere, cluster) = (gap(&Scope::Anywhere), gap(&Scope::Cluster));
+            let when = self.space.phrase(!anywhere, care);
+            if matches!(when, Phrase::Exact(_)) && !when.is_never() {
+                let reason = reason_above(self.world.sources.get(site.file), site.line);
+                let extras = [
+                    (cluster & care).implies(anywhere).then(|| "scope: cluster".to_owned()),
+                    (!when.is_always()).then(|| format!("when: {}", prose(&when.to_string()))),
+                    reason.map(|reason| format!("reason: {}", prose(&reason))),
+                ];
+                entries
+                    .entry((location, extras.into_iter().flatten().collect()))
+                    .or_default()
+                    .insert(action);
+            }
+        }
+        let subject = format!("subject: {}", scalar(account));
+        let written = entries.into_iter().flat_map(|((_, extras), actions)| {
+            let rules = rules_for(actions).into_iter().filter(|rule| check_spelling(rule).is_ok());
+            let entry =
+                |rule: PolicyRule| [vec![subject.clone()], fields(&rule), extras.clone()].concat();
+            rules.map(entry).collect::<Vec<_>>()
+        });
+        written.collect()
+    }
+
+    /// What to require for a permission, and its rule. Made-up values give nothing to require, and a
+    /// name that the template works out becomes `*`.
+    fn action(&self, party: &Party, held: &Held) -> Option<(Permission, Site)> {
+        let permission = held.permission;
+        let way = held.grant.ways.iter().find(|way| party.is_own(way))?;
+        let text = self.world.sources.get(way.resource_site.file).text.text();
+        let target = permission.resource.as_deref().or(permission.non_resource_url.as_deref())?;
+        let is_written = text.contains(target) && text.contains(&*permission.verb);
+        let is_real = is_written || way.when.holds(&Configuration::new());
+        let name = permission
+            .resource_name
+            .clone()
+            .map(|name| if text.contains(&*name) { name } else { "*".into() });
+        let action = Permission {
+            subject: Subject::default(),
+            namespace: None,
+            resource_name: name,
+            ..permission.clone()
+        };
+        (is_real && permission.builtin_role.is_none() && way.when.doubts().is_empty())
+            .then_some((action, way.site))
+    }
+}

@@ -1,0 +1,226 @@
+//! What a chart is held to: the clauses of `permatrix.yaml`, needs files and audit logs.
+
+mod entry;
+mod init;
+mod needs;
+mod party;
+mod roster;
+
+use std::cmp::Reverse;
+
+use permatrix_cond::Cond;
+
+use super::Config;
+use crate::holders::Holders;
+use crate::scenario::look_up;
+use crate::{
+    Condition, Error, Fixed, Location, Options, Result, Side, Space, Usage, ValuesPath, World,
+};
+pub(super) use entry::{Clause, Entry, Scope, clauses};
+pub use init::starting_contract;
+pub use needs::Needs;
+pub(super) use party::{Party, aligned};
+pub(super) use roster::Roster;
+use roster::Who;
+
+/// Everything that the chart is held to, as data that no exploration ends.
+#[derive(Clone, Debug, Default)]
+pub struct Terms {
+    pub(super) required: Vec<Clause>,
+    pub(super) forbidden: Vec<Clause>,
+    pub needs: Needs,
+    pub usage: Option<Usage>,
+}
+
+/// A clause, and whom and which configurations it is about.
+pub(super) struct Term<'a> {
+    pub clause: &'a Clause,
+    /// Indices into [`Contract::parties`].
+    pub parties: Vec<usize>,
+    pub when: Cond,
+}
+
+/// The terms, applied to one exploration.
+pub(super) struct Contract<'a> {
+    pub config: &'a Config,
+    pub parties: Vec<Party<'a>>,
+    pub required: Vec<Term<'a>>,
+    pub forbidden: Vec<Term<'a>>,
+    pub needed: Vec<Term<'a>>,
+}
+
+impl Terms {
+    fn clauses(&self) -> impl Iterator<Item = &Clause> {
+        self.required.iter().chain(&self.forbidden).chain(self.needs.roles.iter().flatten())
+    }
+
+    /// What the exploration must be able to decide.
+    pub(super) fn conditions(&self) -> impl Iterator<Item = Condition> {
+        self.clauses().filter_map(|clause| Some(clause.when.as_ref()?.0.clone()))
+    }
+
+    /// Call this before the exploration that the terms are applied to.
+    pub(super) fn roster(&self, side: Side<'_>, options: &Options) -> Result<Option<Roster>> {
+        let names_anyone = self.clauses().any(|clause| clause.who != Who::Anyone);
+        if names_anyone { Roster::of_defaults(side, options) } else { Ok(None) }
+    }
+}
+
+impl Clause {
+    pub fn is_about_anyone(&self) -> bool {
+        self.who == Who::Anyone
+    }
+
+    /// `permatrix.yaml:7: the reason`
+    pub fn citation(&self) -> String {
+        match &self.reason {
+            Some(reason) => format!("{}: {}", self.location, reason.trim()),
+            None => self.location.to_string(),
+        }
+    }
+}
+
+impl<'a> Contract<'a> {
+    pub fn new(
+        config: &'a Config,
+        roster: Option<Roster>,
+        holders: &'a Holders<'a>,
+        fixed: impl FnOnce() -> Result<Fixed>,
+        space: &Space,
+        world: &World,
+    ) -> Result<Contract<'a>> {
+        let terms = &config.terms;
+        let (parties, required, forbidden, needed) = Default::default();
+        let mut contract = Contract { config, parties, required, forbidden, needed };
+        if terms.clauses().next().is_none() {
+            return Ok(contract);
+        }
+        let (roster, fixed) = (roster.unwrap_or_else(|| Roster::new(holders, world)), fixed()?);
+        contract.parties = Party::all(holders, &roster, space, world);
+
+        let term = |clause: &'a Clause, parties: Vec<usize>| -> Result<Term<'a>> {
+            roster.check(&clause.who).map_err(|cause| Error::at(clause.location.clone(), cause))?;
+            let Some((condition, line)) = &clause.when else {
+                return Ok(Term { clause, parties, when: Cond::TRUE });
+            };
+            for path in condition.paths() {
+                let at = Location { line: *line, ..clause.location.clone() };
+                check_path(path, &fixed, world)
+                    .map_err(|cause| Error::at(at, format!("when: {cause}")))?;
+            }
+            Ok(Term { clause, parties, when: condition.evaluate(space, &fixed) })
+        };
+        for clause in &terms.required {
+            contract.required.push(term(clause, contract.obliged(clause))?);
+        }
+        for clause in &terms.forbidden {
+            contract.forbidden.push(term(clause, contract.named(&clause.who))?);
+        }
+        let all_needs = terms.needs.roles.iter().flatten();
+        for role in &terms.needs.roles {
+            let parties = match role.first() {
+                Some(clause) if !clause.is_about_anyone() => contract.named(&clause.who),
+                _ => contract.likeliest(role, all_needs.clone()),
+            };
+            for clause in role {
+                contract.needed.push(term(clause, parties.clone())?);
+            }
+        }
+        Ok(contract)
+    }
+
+    fn named(&self, who: &Who) -> Vec<usize> {
+        (0..self.parties.len()).filter(|index| self.parties[*index].listing.is(who)).collect()
+    }
+
+    /// An account needs its permissions where something runs as it, if the chart has such a workload.
+    fn running(&self, mut parties: Vec<usize>) -> Vec<usize> {
+        let workloads = self.parties.iter().filter(|party| party.holder.workload.is_some());
+        let accounts: Vec<_> = workloads.map(|party| &party.holder.usual).collect();
+        parties.retain(|index| {
+            let holder = self.parties[*index].holder;
+            holder.workload.is_some() || !accounts.contains(&&holder.usual)
+        });
+        parties
+    }
+
+    /// A requirement that names nobody is about those who are ever given any of it.
+    fn obliged(&self, clause: &Clause) -> Vec<usize> {
+        let named = self.running(self.named(&clause.who));
+        let is_given = |index: &usize| self.parties[*index].score(&clause.actions) > 0;
+        match clause.is_about_anyone() && named.iter().any(is_given) {
+            true => named.into_iter().filter(is_given).collect(),
+            false => named,
+        }
+    }
+
+    /// The parties of the account that is given the most of a role, and then of all needs.
+    fn likeliest<'c>(
+        &self,
+        role: &[Clause],
+        all: impl Iterator<Item = &'c Clause> + Clone,
+    ) -> Vec<usize> {
+        let running = self.running(self.named(&Who::Anyone));
+        let likeness = |index: &&usize| {
+            let party = &self.parties[**index];
+            let own = party.score(role.iter().flat_map(|clause| &clause.actions));
+            let overall = party.score(all.clone().flat_map(|clause| &clause.actions));
+            let by_default = party.managed.holds(&Default::default());
+            (own, overall, party.holder.workload.is_some(), by_default, Reverse(**index))
+        };
+        let best =
+            running.iter().max_by_key(likeness).map(|index| &self.parties[*index].holder.usual);
+        running
+            .into_iter()
+            .filter(|index| Some(&self.parties[*index].holder.usual) == best)
+            .collect()
+    }
+
+    pub fn parties_of<'b>(&'b self, term: &'b Term) -> impl Iterator<Item = &'b Party<'a>> + Clone {
+        term.parties.iter().map(|index| &self.parties[*index])
+    }
+
+    /// What was not checked, and what the audit logs cover.
+    pub fn notes(&self) -> Vec<String> {
+        let terms = &self.config.terms;
+        let mut notes: Vec<String> = terms.usage.iter().flat_map(Usage::notes).collect();
+        notes.extend(
+            terms
+                .needs
+                .empty_files
+                .iter()
+                .map(|file| format!("{file} is empty, so it states no needs.")),
+        );
+        for term in self.required.iter().chain(&self.needed) {
+            if !self.parties_of(term).any(|party| party.managed.intersects(term.when)) {
+                notes.push(format!(
+                    "{} was not checked: under no values tried does it apply to an account that the chart binds to a role.",
+                    term.clause.location
+                ));
+            }
+        }
+        notes
+    }
+}
+
+/// A value counts as the chart's if it has a default, or if a template names it.
+fn check_path(path: &ValuesPath, fixed: &Fixed, world: &World) -> Result<(), String> {
+    let defaults = permatrix_value::Value::from(&fixed.values);
+    let defaults = defaults.as_map().cloned().unwrap_or_default();
+    let keys: Vec<_> = path.keys().iter().map(|key| key.as_str().into()).collect();
+    look_up(&defaults, &keys).map(drop).or_else(|cause| {
+        let tail = path.keys().len().saturating_sub(2);
+        let spelling = format!(".{}", path.keys()[tail..].join("."));
+        let ends_a_word =
+            |rest: &str| !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_');
+        let parent: ValuesPath = path.keys().iter().take(path.keys().len() - 1).collect();
+        let siblings = fixed.value(&parent).and_then(|parent| parent.as_object());
+        let indexed = format!("{:?}", path.last());
+        let names_it = |text: &str| {
+            text.split(&spelling).skip(1).any(ends_a_word)
+                || siblings.is_some() && text.contains(&indexed)
+        };
+        let is_named = world.sources.iter().any(|file| names_it(&file.text.text()));
+        if is_named || siblings.is_some_and(|map| map.is_empty()) { Ok(()) } else { Err(cause) }
+    })
+}

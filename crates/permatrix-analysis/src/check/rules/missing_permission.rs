@@ -1,0 +1,132 @@
+use std::collections::BTreeMap;
+
+use permatrix_cond::{Cond, Configuration};
+use permatrix_rbac::Permission;
+
+use super::Rule;
+use crate::check::contract::{Party, Scope, Term};
+use crate::check::suspect::Suspect;
+use crate::check::{Context, Severity};
+use crate::holders::union;
+use crate::rule_text::{in_words, replacement};
+
+pub const RULE: Rule = Rule {
+    id: "missing-permission",
+    summary: "The program needs a permission that some values do not grant",
+    explanation: "A `require` entry of permatrix.yaml or a rule of a --needs file is not met, or an \
+        --audit-log shows a denied request. A requirement applies where its workload is rendered and \
+        the chart binds the workload's account to a role of its own.",
+    fix: "Grant it under these values too, or say in the contract's `when` where it is needed.",
+};
+
+pub fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
+    let contract = context.contract;
+    let mut suspects = denied(context);
+    let allowed = |party: &Party, action: &Permission, scope: &Scope| {
+        party.allowed(action, scope, context.catalogue())
+    };
+    for term in &contract.required {
+        let scope = &term.clause.scope;
+        let met = |party: &Party, action: &Permission| match term.clause.is_about_anyone() {
+            true => union(contract.parties_of(term).map(|anyone| allowed(anyone, action, scope))),
+            false => allowed(party, action, scope),
+        };
+        suspects.extend(unmet(context, term, scope, Severity::Error, met));
+    }
+    for term in &contract.needed {
+        let anywhere =
+            |party: &Party, action: &Permission| allowed(party, action, &Scope::Anywhere);
+        suspects.extend(unmet(context, term, &Scope::Anywhere, Severity::Error, anywhere));
+        // Generators write a ClusterRole even for a program that can be confined to a namespace.
+        if term.clause.scope == Scope::Cluster {
+            let unconfined = |party: &Party, action: &Permission| {
+                allowed(party, action, &Scope::Cluster) | !anywhere(party, action)
+            };
+            suspects.extend(unmet(context, term, &Scope::Cluster, Severity::Warning, unconfined));
+        }
+    }
+    suspects
+}
+
+/// The actions that go missing together are one finding, however many workloads miss them.
+fn unmet<'a>(
+    context: &'a Context<'a>,
+    term: &'a Term<'a>,
+    scope: &Scope,
+    severity: Severity,
+    met: impl Fn(&Party, &Permission) -> Cond,
+) -> Vec<Suspect<'a>> {
+    let parties: Vec<&Party> = context.contract.parties_of(term).collect();
+    let mut groups = BTreeMap::<Vec<Cond>, Vec<&Permission>>::new();
+    for action in &term.clause.actions {
+        let gaps = parties.iter().map(|party| (term.when & party.managed) - met(party, action));
+        groups.entry(gaps.collect()).or_default().push(action);
+    }
+    let place = match scope {
+        Scope::Anywhere => String::new(),
+        Scope::Cluster => " cluster-wide".into(),
+        Scope::OwnNamespace => " in its namespace".into(),
+        Scope::Namespace(namespace) => format!(" in namespace {namespace}"),
+    };
+    let mut suspects = Vec::new();
+    for (gaps, actions) in groups {
+        let lacking = || parties.iter().zip(&gaps).filter(|(_, gap)| !gap.is_false());
+        let Some((first, _)) = lacking().next() else { continue };
+        let what = format!("{}{place}", in_words(actions.iter().copied()));
+        // The rule that grants it under other values is the likeliest to be at fault.
+        let ways = first.granting(actions[0]).flat_map(|held| &held.grant.ways);
+        let rule = ways.filter(|way| first.is_own(way)).map(|way| way.site).next();
+        for (party, gap) in lacking() {
+            let message =
+                format!("{} lacks {what} ({})", party.holder.label(), term.clause.citation());
+            let mut suspect =
+                Suspect::saying(severity, *gap, rule.unwrap_or(first.holder.site), message);
+            let added: Vec<Permission> = actions.iter().copied().cloned().collect();
+            suspect.diff = rule.is_none().then(|| replacement(&[], &added));
+            suspect.breaks_contract = true;
+            suspects.push(suspect.because(&what).see(party.holder.site, "needs it"));
+        }
+    }
+    suspects
+}
+
+fn denied<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
+    let Some(usage) = &context.contract.config.terms.usage else { return Vec::new() };
+    let (world, coverage) = (context.world, context.coverage());
+    let renders = !world.permissions_scope().fails;
+    let mut suspects = Vec::new();
+    for (action, seen) in usage.denied() {
+        let requests = seen.requests(action);
+        let granted = Cond::all(requests.iter().map(|request| coverage.allowed(request))) & renders;
+        let (severity, fix) = match granted {
+            Cond::FALSE => {
+                (Severity::Warning, "Add the rule, if the program should do that.".into())
+            }
+            _ if granted.holds(&Configuration::new()) => (
+                Severity::Note,
+                "These values grant it. The cluster had other roles at the time.".into(),
+            ),
+            _ => (
+                Severity::Warning,
+                format!("The chart grants it when {}.", context.space.phrase(granted, renders)),
+            ),
+        };
+        let namespaces = seen
+            .namespaces
+            .get()
+            .map(|all| Vec::from_iter(all.iter().map(|one| &**one)).join(", "));
+        let place = namespaces.map(|namespaces| format!(" in {namespaces}")).unwrap_or_default();
+        let message = format!("{} was denied {}{place}", action.subject, in_words(&requests));
+        let own =
+            world.grants.permissions.iter().filter(|(held, _)| held.subject == action.subject);
+        let role = own.flat_map(|(_, grant)| &grant.ways).find_map(|way| way.role.or(way.binding));
+        let site = role.map(|role| role.site).unwrap_or_default();
+        let diff = granted.is_false().then(|| replacement(&[], &requests));
+        suspects.push(Suspect {
+            fix: Some(fix),
+            diff,
+            ..Suspect::saying(severity, Cond::TRUE, site, message)
+        });
+    }
+    suspects
+}

@@ -1,0 +1,223 @@
+//! The fewest changes to the values that take permissions away and leave the release working.
+
+mod goals;
+mod trial;
+mod unwanted;
+
+use std::collections::BTreeMap;
+
+use permatrix_chart::{Engine, Plan, Subcharts};
+use permatrix_cond::{Cond, Configuration};
+use permatrix_rbac::Permission;
+use permatrix_value::Str;
+use serde::Serialize;
+
+use crate::scenario::look_up;
+use crate::{
+    Breadth, Error, Location, Options, Result, Side, Source, Space, ValuesPath, Witness, World,
+    explore,
+};
+use goals::{Problem, overlap};
+use trial::Trial;
+use unwanted::Unwanted;
+pub use unwanted::Wishes;
+
+/// The most answers that may turn out not to render.
+const MAX_ATTEMPTS: usize = 64;
+/// The most answers of equal length among which the one that takes the least else away is chosen.
+const MAX_RIVALS: usize = 8;
+
+/// All of it was seen in a render with `values_file`.
+pub struct Minimized {
+    pub witness: Witness,
+    pub values_file: String,
+    pub changes: usize,
+    /// The changed values that are made up, for the user to replace.
+    pub placeholders: Vec<ValuesPath>,
+    pub removed: Vec<Permission>,
+    /// Lost too, though nobody asked.
+    pub also_removed: Vec<Permission>,
+    pub added: Vec<Permission>,
+    pub remaining: BTreeMap<Obstacle, Vec<Permission>>,
+    /// Still granted, and as revealing as what was to go: `list` where only `get` was named.
+    pub equivalent: Vec<Permission>,
+    pub undecided: Vec<(Location, String)>,
+}
+
+/// Why a permission stays: what the simplest values that remove it would cost.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Obstacle {
+    /// Helm's arguments. `None` if no values remove it. With no cost below, they are at odds with
+    /// removing the other permissions.
+    pub witness: Option<Vec<String>>,
+    pub changes_kept: Vec<ValuesPath>,
+    pub drops_workloads: Vec<String>,
+    /// The workloads that are left without any permission.
+    pub strips_workloads: Vec<String>,
+    pub switches_off_rbac: bool,
+}
+
+struct Search<'a> {
+    space: &'a Space,
+    world: &'a World,
+    keep: &'a [ValuesPath],
+    render: &'a dyn Fn(&Witness) -> Result<Trial>,
+    before: &'a Trial,
+}
+
+pub fn minimize(side: Side<'_>, options: &Options, wishes: &Wishes) -> Result<Minimized> {
+    let Source::Chart(chart) = side.source else {
+        return Err(Error::invalid("plain manifests have no values to change; name a chart"));
+    };
+    let settings = &options.settings;
+    let engine = Engine::new(chart, settings.helm);
+    let render = |witness: &Witness| Trial::new(&engine, side.values, settings, witness);
+    let before = render(&Witness::default())?;
+    let exploration =
+        explore(&[side], &Options { breadth: Breadth::Workloads, ..options.clone() })?;
+    let (space, world) = (&exploration.space, &exploration.worlds[0]);
+    let unwanted = Unwanted::new(wishes, world)?;
+
+    let keep: Vec<ValuesPath> = wishes.keep.iter().map(|path| ValuesPath::parse(path)).collect();
+    let is_read =
+        |kept| space.axes().any(|(_, axis)| axis.path().is_some_and(|path| path.starts_with(kept)));
+    for kept in keep.iter().filter(|kept| !is_read(*kept)) {
+        let known = Plan::new(chart, side.values, settings, Subcharts::All)?.values;
+        let keys: Vec<Str> = kept.keys().iter().map(|key| key.as_str().into()).collect();
+        look_up(&known, &keys).map_err(|why| Error::invalid(format!("--keep {kept}: {why}")))?;
+    }
+
+    let search = Search { space, world, keep: &keep, render: &render, before: &before };
+    let mut problem = Problem::new(space, world, &unwanted, &keep);
+    let (configuration, after) = search.solve(&mut problem)?;
+    let (removed, also_removed) =
+        before.beyond(&after).into_iter().partition(|held| unwanted.includes(held));
+    let equivalent = after.permissions.iter().filter(|held| unwanted.is_circumvented_by(held));
+    let placeholders = configuration.iter().filter_map(|(dimension, choice)| {
+        space.axis(*dimension).filter(|axis| axis.choices[*choice].is_placeholder)?.path().cloned()
+    });
+    let undecided = world.undecided.iter().map(|one| (world.locate(one.site), one.reason.clone()));
+    Ok(Minimized {
+        witness: space.witness(&configuration),
+        changes: configuration.len(),
+        placeholders: placeholders.collect(),
+        removed,
+        also_removed,
+        added: after.beyond(&before),
+        remaining: search.remaining(&problem, &unwanted, &after),
+        equivalent: equivalent.cloned().collect(),
+        undecided: undecided.collect(),
+        values_file: after.values_file,
+    })
+}
+
+/// Every configuration that makes these changes.
+fn including(configuration: &Configuration) -> Cond {
+    Cond::all(configuration.iter().map(|(dimension, choice)| dimension.is(*choice)))
+}
+
+impl Search<'_> {
+    fn solve(&self, problem: &mut Problem) -> Result<(Configuration, Trial)> {
+        for _ in 0..MAX_ATTEMPTS {
+            let mut best = problem.best();
+            let mut rivals: Vec<(Configuration, Trial)> = Vec::new();
+            while let Some(next) = self.space.simplest(best) {
+                let rank = |configuration| self.rank(configuration);
+                let is_worse = rivals.first().is_some_and(|(first, _)| rank(&next) > rank(first));
+                if is_worse || rivals.len() == MAX_RIVALS {
+                    break;
+                }
+                best -= including(&next);
+                match (self.render)(&self.space.witness(&next)) {
+                    Ok(trial) if self.is_harmless(&trial) => rivals.push((next, trial)),
+                    _ if rivals.is_empty() => {
+                        problem.renders -= self.alike(&next);
+                        break;
+                    }
+                    _ => break,
+                }
+            }
+            let side_effects = |(_, after): &(_, Trial)| self.before.beyond(after).len();
+            if let Some(answer) = rivals.into_iter().min_by_key(side_effects) {
+                return Ok(answer);
+            }
+        }
+        Err(Error::invalid(format!(
+            "none of the {MAX_ATTEMPTS} shortest answers renders and keeps the workloads; \
+             hold some values with --keep"
+        )))
+    }
+
+    /// The number of changes, then of those that need a made-up value.
+    fn rank(&self, configuration: &Configuration) -> (usize, usize) {
+        let made_up = configuration.iter().filter(|(dimension, choice)| {
+            self.space.axis(**dimension).is_some_and(|axis| axis.choices[**choice].is_placeholder)
+        });
+        (configuration.len(), made_up.count())
+    }
+
+    /// What to rule out along with a configuration that proved useless.
+    fn alike(&self, useless: &Configuration) -> Cond {
+        let Some(failure) = self.world.failure_at(useless) else { return including(useless) };
+        let when = failure.when.surely();
+        let is_value =
+            |dimension| self.space.axis(dimension).is_some_and(|axis| axis.path().is_some());
+        when.given(when.dimensions().into_iter().filter(|one| !is_value(*one)).map(|one| (one, 0)))
+    }
+
+    fn is_harmless(&self, after: &Trial) -> bool {
+        self.before.dropped_in(after).is_empty()
+            && self.before.stripped_in(after).is_empty()
+            && (after.binds_anything() || !self.before.binds_anything())
+    }
+
+    fn remaining(
+        &self,
+        problem: &Problem,
+        unwanted: &Unwanted,
+        after: &Trial,
+    ) -> BTreeMap<Obstacle, Vec<Permission>> {
+        let mut by_cond = BTreeMap::<Cond, Vec<Permission>>::new();
+        for held in after.permissions.iter().filter(|held| unwanted.includes(held)) {
+            by_cond.entry(problem.allowing(held)).or_default().push(held.clone());
+        }
+        let mut remaining = BTreeMap::<Obstacle, Vec<Permission>>::new();
+        for (granted, permissions) in by_cond {
+            let obstacle = self.obstacle(problem, granted, &permissions);
+            let all = remaining.entry(obstacle).or_default();
+            all.extend(permissions);
+            all.sort();
+        }
+        remaining
+    }
+
+    /// Gives up one guarantee after the other, until some values remove the permissions.
+    fn obstacle(&self, problem: &Problem, granted: Cond, permissions: &[Permission]) -> Obstacle {
+        let Problem { kept_values, workloads, rbac, .. } = *problem;
+        let ladder =
+            [kept_values & workloads & rbac, workloads & rbac, rbac, workloads, Cond::TRUE];
+        let mut removes = problem.renders - granted;
+        for _ in 0..MAX_ATTEMPTS {
+            let simplest = ladder.iter().find_map(|kept| self.space.simplest(removes & *kept));
+            let Some(configuration) = simplest else { break };
+            let witness = self.space.witness(&configuration);
+            let is_gone =
+                |after: &Trial| permissions.iter().all(|held| !after.permissions.contains(held));
+            let Some(after) = (self.render)(&witness).ok().filter(is_gone) else {
+                removes -= self.alike(&configuration);
+                continue;
+            };
+            let changed = configuration.keys().filter_map(|one| self.space.axis(*one)?.path());
+            let is_changed = |kept: &&ValuesPath| changed.clone().any(|path| overlap(path, kept));
+            return Obstacle {
+                witness: Some(witness.args()),
+                changes_kept: self.keep.iter().filter(is_changed).cloned().collect(),
+                drops_workloads: self.before.dropped_in(&after),
+                strips_workloads: self.before.stripped_in(&after),
+                switches_off_rbac: self.before.binds_anything() && !after.binds_anything(),
+            };
+        }
+        Obstacle::default()
+    }
+}

@@ -1,0 +1,98 @@
+//! What a release really has once a values file is laid over the user's.
+
+use std::collections::BTreeSet;
+
+use permatrix_chart::{Engine, Settings, UserValues};
+use permatrix_cond::Configuration;
+use permatrix_rbac::{Coverage, Permission, Subject, Workload, resolve};
+use permatrix_value::{Site, Value};
+use serde_json::Value as Json;
+
+use crate::holders::accounts;
+use crate::snapshot::render_objects;
+use crate::{Error, Result, Witness};
+
+pub(super) struct Trial {
+    pub values_file: String,
+    pub permissions: BTreeSet<Permission>,
+    workloads: Vec<Running>,
+}
+
+struct Running {
+    kind: String,
+    name: String,
+    site: Site,
+    account: Option<Subject>,
+}
+
+impl Running {
+    fn new(workload: &Workload) -> Running {
+        let name = workload.meta.name.at(&Configuration::new()).next().cloned();
+        Running {
+            kind: workload.meta.kind.text.to_string(),
+            name: name.unwrap_or_default().to_string(),
+            site: workload.meta.site,
+            account: accounts(workload).pop().map(|(_, account)| account),
+        }
+    }
+
+    fn label(&self) -> String {
+        format!("{} {}", self.kind, self.name)
+    }
+}
+
+impl Trial {
+    /// Renders with the very text that the user gets.
+    pub fn new(
+        engine: &Engine,
+        values: &UserValues,
+        settings: &Settings,
+        witness: &Witness,
+    ) -> Result<Trial> {
+        let changes = Value::from(&Json::Object(witness.values.clone()));
+        let text = permatrix_yaml::to_yaml(&changes).map_err(Error::invalid)?;
+        let values = values.with_file("the minimized values", text.clone())?;
+        let (objects, ..) = render_objects(engine, &values, settings, true)?;
+        Ok(Trial {
+            values_file: format!("{}\n", text.text().trim_end()),
+            permissions: resolve(&objects).permissions.into_keys().collect(),
+            workloads: objects.workloads.iter().map(Running::new).collect(),
+        })
+    }
+
+    /// What is allowed here and not in `other`.
+    pub fn beyond(&self, other: &Trial) -> Vec<Permission> {
+        let coverage: Coverage = other.permissions.iter().collect();
+        self.permissions.iter().filter(|held| coverage.allowed(held).is_false()).cloned().collect()
+    }
+
+    pub fn dropped_in(&self, after: &Trial) -> Vec<String> {
+        let dropped = self.workloads.iter().filter(|own| self.successor(own, after).is_none());
+        dropped.map(Running::label).collect()
+    }
+
+    /// The workloads that have permissions here, and run without any in `after`.
+    pub fn stripped_in(&self, after: &Trial) -> Vec<String> {
+        let is_stripped = |own: &&Running| {
+            self.empowers(own)
+                && self.successor(own, after).is_some_and(|next| !after.empowers(next))
+        };
+        self.workloads.iter().filter(is_stripped).map(Running::label).collect()
+    }
+
+    pub fn binds_anything(&self) -> bool {
+        self.permissions.iter().any(|held| !held.subject.is_unbound_role())
+    }
+
+    fn empowers(&self, workload: &Running) -> bool {
+        self.permissions.iter().any(|held| Some(&held.subject) == workload.account.as_ref())
+    }
+
+    /// The same workload in `after`. A new name from the same line of the template counts.
+    fn successor<'a>(&self, own: &Running, after: &'a Trial) -> Option<&'a Running> {
+        let mut alike = after.workloads.iter().filter(|other| other.kind == own.kind);
+        let is_new = |other: &Running| self.workloads.iter().all(|old| old.name != other.name);
+        let is_renamed = |other: &&Running| other.site.line == own.site.line && is_new(other);
+        alike.clone().find(|other| other.name == own.name).or_else(|| alike.find(is_renamed))
+    }
+}

@@ -1,0 +1,76 @@
+mod report;
+
+use clap::{ArgGroup, ValueEnum};
+use permatrix_analysis::{Side, Wishes, minimize};
+
+use super::Outcome;
+use crate::args::{SourceArgs, VaryArgs};
+use crate::error::Result;
+use crate::output::{self, Format, counted};
+use report::Answer;
+
+/// Find the fewest changes to the values that take permissions away, as a values file
+#[derive(clap::Args)]
+#[command(group(ArgGroup::new("unwanted").required(true).multiple(true)))]
+#[command(after_help = "\
+Examples:
+  permatrix minimize ./chart --without 'read secrets' --cluster-wide > least.yaml
+  permatrix minimize ./chart --without-risk high --keep metrics
+
+The exit status is 1 if something that was to go remains.")]
+pub struct Args {
+    /// Take this away: 'get secrets', 'create,get pods/exec'. The verb may be read, write or *
+    #[arg(long, value_name = "'VERBS RESOURCE'", group = "unwanted")]
+    without: Vec<String>,
+    /// Take away the risks of this severity or worse (low, medium, high, critical), or one risk
+    #[arg(long, value_name = "SEVERITY|ID", value_delimiter = ',', group = "unwanted")]
+    without_risk: Vec<String>,
+    /// Only take away what is granted cluster-wide
+    #[arg(long)]
+    cluster_wide: bool,
+    /// Leave this value, and all beneath it, as it is
+    #[arg(long, value_name = "PATH")]
+    keep: Vec<String>,
+    /// How to print the answer
+    #[arg(long, value_enum, default_value_t)]
+    format: AnswerFormat,
+    #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten)]
+    vary: VaryArgs,
+}
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+enum AnswerFormat {
+    /// A values file, with the report in its comments
+    #[default]
+    #[value(alias = "yaml")]
+    Values,
+    Table,
+    #[value(alias = "md")]
+    Markdown,
+    Json,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let (source, values) = (args.source.load()?, args.source.helm.user_values()?);
+    let options = args.vary.options(args.source.settings())?;
+    let Args { without, without_risk: without_risks, cluster_wide, keep, .. } = args;
+    let wishes = Wishes { without, without_risks, cluster_wide, keep };
+    let minimized = minimize(Side { source: &source, values: &values }, &options, &wishes)?;
+    let has_pins = !values.paths().is_empty() || !options.pin.is_empty();
+    let answer = Answer { minimized: &minimized, has_pins };
+    match args.format {
+        AnswerFormat::Values => output::print(answer.values_file()),
+        AnswerFormat::Table => Format::Table.print(&answer),
+        AnswerFormat::Markdown => Format::Markdown.print(&answer),
+        AnswerFormat::Json => Format::Json.print(&answer),
+    }?;
+    match minimized.remaining.values().map(Vec::len).sum() {
+        0 => Ok(Outcome::Passed),
+        count => {
+            output::warning(format!("{} could not be removed", counted(count, "permission")));
+            Ok(Outcome::GateTripped)
+        }
+    }
+}
