@@ -92,6 +92,7 @@ fn output_size() {
             "{{{{ $s := repeat 10000 {text} }}}}{{{{ range {count} }}}}{{{{ $s }}}}{{{{ end }}}}"
         )
     };
+    assert_refused(&["render"], "", "{{ range 500001 }}x{{ end }}", "limit of 500000 pieces");
     assert_refused(&["render"], "", &repeated("`x`", 7000), "limit of 64 MiB of output");
     assert_refused(ALL, "", &repeated(r#""\n""#, 101), "limit of 1000000 lines of output");
 }

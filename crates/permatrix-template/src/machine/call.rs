@@ -105,6 +105,7 @@ impl Machine<'_> {
         if plain {
             return self.apply(call.function, call.args);
         }
+        self.spend(Budget::EAGER.variants, 0)?;
         let may_wait = Postponed::is_safe(call);
         match combinations(
             call.args,

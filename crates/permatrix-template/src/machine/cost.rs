@@ -10,6 +10,8 @@ pub const MAX_STEPS: usize = 10_000_000;
 pub const MAX_WORK: usize = 256 << 20;
 /// The most lines in all files of one render.
 const MAX_LINES: usize = 1_000_000;
+/// The most pieces in one text. Joining texts holds several copies of them at once.
+const MAX_PIECES: usize = 500_000;
 
 /// About what a list or a map takes up without its contents, and what each value in it adds.
 const CONTAINER_BYTES: usize = 128;
@@ -71,6 +73,9 @@ impl Machine<'_> {
         }
         if self.cost.steps > MAX_STEPS {
             return Err(self.pass_limit(MAX_STEPS, "steps"));
+        }
+        if self.output.len() > MAX_PIECES {
+            return Err(self.pass_limit(MAX_PIECES, "pieces in one text"));
         }
         if self.cost.work > MAX_WORK {
             return Err(self.pass_limit(MAX_WORK >> 20, "MiB produced"));
