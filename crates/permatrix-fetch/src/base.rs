@@ -127,6 +127,11 @@ impl Base {
         Ok(self.with_moves_joined(targets))
     }
 
+    /// Whether the target is what the user named, and not one of the charts below that.
+    pub fn is_named(&self, target: &Target) -> bool {
+        target.path() == self.path
+    }
+
     /// The target in the base, if it was there.
     pub fn load_old(&self, target: &Target) -> Result<Option<Source>> {
         let load = |path: &str| match target.is_chart {

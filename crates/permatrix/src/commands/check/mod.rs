@@ -93,7 +93,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         explain::print(id.as_deref())?;
         return Ok(Outcome::Passed);
     }
-    let (source, values) = (args.source.load()?, args.source.helm.user_values()?);
+    let values = args.source.helm.user_values()?;
     let options = args.vary.options(args.source.settings())?;
     let mut config = match &args.config {
         Some(file) => Config::load(file)?,
@@ -102,9 +102,11 @@ pub fn run(args: Args) -> Result<Outcome> {
     let side = Side { source: &source, values: &values };
     args.evidence.add_to(&mut config, side, &options.settings)?;
     let judge = |source: &Source| check(Side { source, values: &values }, &options, &config);
-    let mut verdict = judge(&source)?;
-    let base = args.base.as_deref().map(|revision| base::verdict(&args.source, revision, judge));
-    let known = base.transpose()?.map(|base| verdict.keep_new(&base));
+    let (verdict, known) = match &args.base {
+        Some(revision) => base::new_findings(&args.source, revision, judge)
+            .map(|(verdict, known)| (verdict, Some(known)))?,
+        None => (judge(&args.source.load()?)?, None),
+    };
 
     let (report, paths) = (Findings { verdict: &verdict, known }, Paths::new(&args.source.chart));
     match args.format {

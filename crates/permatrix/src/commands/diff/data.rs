@@ -13,6 +13,8 @@ use super::{Compared, Comparison};
 pub struct Data<'a> {
     /// Whether `changes` is known to be complete.
     decided: bool,
+    /// With `--base`, those that were compared.
+    charts: Vec<Listed<'a>>,
     changes: Vec<OfChart<'a, Entry<'a>>>,
     /// Granted under values with which the old side does not render.
     newly_reachable: Vec<OfChart<'a, Entry<'a>>>,
@@ -21,6 +23,12 @@ pub struct Data<'a> {
     notes: Vec<OfChart<'a, &'a Note>>,
     manifests: Vec<OfChart<'a, &'a ManifestDiff>>,
     warnings: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    path: &'a str,
+    status: &'static str,
 }
 
 #[derive(Serialize)]
@@ -67,8 +75,12 @@ impl<'a> Data<'a> {
                 changes.filter(|change| wanted.contains(&change.evidence)).map(Entry::new)
             })
         };
+        let listed = charts.iter().filter_map(|it| {
+            Some(Listed { path: it.chart.as_deref()?, status: it.status.unwrap_or("kept") })
+        });
         Data {
             decided: charts.iter().all(|chart| chart.diff.is_decided()),
+            charts: listed.collect(),
             changes: changes(&[Evidence::Replayed, Evidence::NeedsLookup]),
             newly_reachable: changes(&[Evidence::OldSideFails]),
             unconfirmed: changes(&[Evidence::Unconfirmed]),
