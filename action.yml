@@ -1,0 +1,88 @@
+name: permatrix
+description: Shows which Kubernetes permissions a change to a Helm chart gains and loses, and checks its RBAC
+branding:
+  icon: shield
+  color: blue
+
+inputs:
+  path:
+    description: A chart, or a folder with charts below it
+    default: .
+  base:
+    description: The revision to compare with. By default the base of the pull request, or the commit before a push
+    default: ""
+  values:
+    description: Values files, one on each line
+    default: ""
+  args:
+    description: More flags for both diff and check, quoted as in a shell, such as --namespace monitoring
+    default: ""
+  diff-fail-on:
+    description: The changes that fail the step, as for diff --fail-on. By default none do
+    default: ""
+  check-fail-on:
+    description: The least severity of a new finding that fails the step, one of error, warning, note and never
+    default: error
+  comment:
+    description: Whether to keep a comment on the pull request, true or false
+    default: "true"
+  token:
+    description: The token that writes the comment
+    default: ${{ github.token }}
+  binary:
+    description: The path of a permatrix binary. By default the one on PATH, or else one built from the action's own source
+    default: ""
+
+outputs:
+  changed:
+    description: true if the RBAC changes, or if a change cannot be ruled out
+    value: ${{ steps.review.outputs.changed }}
+  report:
+    description: The path of the whole report in Markdown
+    value: ${{ steps.review.outputs.report }}
+
+runs:
+  using: composite
+  steps:
+    - name: Find permatrix
+      id: binary
+      shell: bash
+      env:
+        INPUT_BINARY: ${{ inputs.binary }}
+      run: '"$GITHUB_ACTION_PATH/integrations/action/find-binary"'
+
+    - name: Restore an earlier build
+      id: cache
+      if: steps.binary.outputs.key != ''
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.binary.outputs.path }}
+        key: ${{ steps.binary.outputs.key }}
+
+    - name: Build permatrix
+      if: steps.binary.outputs.key != '' && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: cd "$GITHUB_ACTION_PATH" && cargo build --release --locked --target-dir target
+
+    # Now and not at the end of the job, which saves nothing when a gate trips.
+    - name: Save the build
+      if: steps.binary.outputs.key != '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.binary.outputs.path }}
+        key: ${{ steps.binary.outputs.key }}
+
+    - name: Review the changed charts
+      id: review
+      shell: bash
+      env:
+        INPUT_BINARY: ${{ steps.binary.outputs.path }}
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_VALUES: ${{ inputs.values }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_DIFF_FAIL_ON: ${{ inputs.diff-fail-on }}
+        INPUT_CHECK_FAIL_ON: ${{ inputs.check-fail-on }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_TOKEN: ${{ inputs.token }}
+      run: python3 -B "$GITHUB_ACTION_PATH/integrations/action/main.py"

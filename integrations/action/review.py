@@ -1,0 +1,106 @@
+"""Runs diff and check, and joins what they say into one report."""
+
+import json
+import re
+import subprocess
+from dataclasses import dataclass, field
+
+from workflow import Inputs, annotate
+
+GATE_TRIPPED = 1
+BAD_INPUT = 2
+
+
+@dataclass
+class Review:
+    sections: list[str] = field(default_factory=list)
+    status: int = 0
+    changed: bool = False
+    has_findings: bool = False
+
+    @property
+    def markdown(self) -> str:
+        return "\n".join(self.sections)
+
+    @property
+    def is_news(self) -> bool:
+        return self.changed or self.has_findings or self.status != 0
+
+
+class CommandError(Exception):
+    """permatrix gave no report."""
+
+
+class Permatrix:
+    def __init__(self, inputs: Inputs, base: str) -> None:
+        self._binary = inputs.binary
+        self._flags = [f"--base={base}", *(f"--values={it}" for it in inputs.values), *inputs.args]
+
+    def run(self, command: str, path: str, *flags: str) -> subprocess.CompletedProcess[str]:
+        line = [self._binary, command, *self._flags, *flags, "--", path]
+        done = subprocess.run(
+            line, capture_output=True, encoding="utf-8", errors="replace", check=False
+        )
+        if done.returncode not in (0, GATE_TRIPPED):
+            raise CommandError(done.stderr.strip() or f"permatrix ended with {done.returncode}")
+        return done
+
+
+def review(inputs: Inputs, base: str) -> Review:
+    permatrix, result = Permatrix(inputs, base), Review()
+    if inputs.values:
+        result.sections.append(f"With {', '.join(map(_code, inputs.values))}:\n")
+    try:
+        charts = _diff(permatrix, inputs, result)
+    except CommandError as error:
+        charts, result.changed = [], True
+        _record(error, f"{_code(inputs.path)} could not be compared", result)
+    for chart in charts:
+        try:
+            _check(permatrix, chart, inputs, result)
+        except CommandError as error:
+            _record(error, f"{_code(chart)} could not be checked", result)
+    return result
+
+
+def _diff(permatrix: Permatrix, inputs: Inputs, result: Review) -> list[str]:
+    """Gives the changed charts that still exist."""
+    data = permatrix.run("diff", inputs.path, "--format=json", "--fail-on=any")
+    gate = [f"--fail-on={inputs.diff_fail_on}"] if inputs.diff_fail_on else []
+    page = permatrix.run("diff", inputs.path, "--format=markdown", *gate)
+    result.changed = data.returncode == GATE_TRIPPED
+    result.status = page.returncode
+    result.sections.append(page.stdout)
+    print(page.stderr, end="")
+    if page.returncode == GATE_TRIPPED:
+        annotate("error", f"This change trips diff-fail-on: {inputs.diff_fail_on}.")
+    charts = json.loads(data.stdout)["charts"]
+    return [chart["path"] for chart in charts if chart["status"] != "deleted"]
+
+
+def _check(permatrix: Permatrix, chart: str, inputs: Inputs, result: Review) -> None:
+    gate = f"--fail-on={inputs.check_fail_on}"
+    annotations = permatrix.run("check", chart, "--format=github", gate)
+    print(annotations.stderr + annotations.stdout, end="")
+    result.status = max(result.status, annotations.returncode)
+    if annotations.stdout.startswith("::"):
+        page = permatrix.run("check", chart, "--format=markdown", gate)
+        result.sections.append(f"## Findings in {_code(chart)}\n\n{page.stdout}")
+        result.has_findings = True
+
+
+def _record(error: CommandError, title: str, result: Review) -> None:
+    annotate("error", str(error))
+    fence = _fence(str(error), 3)
+    result.sections.append(f"**{title}.**\n\n{fence}\n{error}\n{fence}\n")
+    result.status = BAD_INPUT
+
+
+def _code(text: str) -> str:
+    fence = _fence(text, 1)
+    return f"{fence} {' '.join(text.splitlines())} {fence}"
+
+
+def _fence(text: str, least: int) -> str:
+    """More backticks than any run of them in `text`."""
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -1,0 +1,229 @@
+"""The action's steps, on shallow clones and against a mock of the API."""
+
+import shutil
+import tempfile
+import threading
+from pathlib import Path
+
+import pytest
+
+from action_runner import Job
+from github_api import BOT, PERSON, STRANGER, GitHub
+from support import BINARY, WITH_CARGO, Repository
+
+
+@pytest.fixture
+def github():
+    with GitHub() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.shutdown()
+
+
+class Workflow:
+    """A pull request from the branch `topic`, whose work tree is `charts`."""
+
+    def __init__(self, charts, github):
+        self.charts, self.github, self.cache = charts, github, set()
+        self.opened_on = charts.commit()
+        charts.git("switch", "--create", "topic")
+
+    def __call__(
+        self, status=0, ref="merged", event=None, token="workflow-token", env=None, **inputs
+    ):
+        """Pushes the work tree, and runs the action on `ref`, cloned as actions/checkout does."""
+        head = self.charts.commit()
+        self.charts.git("switch", "--force-create", "merged", "main")
+        self.charts.git("merge", "--no-ff", "topic")
+        self.charts.git("switch", "topic")
+        clone = Repository(Path(tempfile.mkdtemp(dir=self.charts.path.parent)))
+        clone.git("remote", "add", "origin", f"file://{self.charts.path}")
+        clone.git("fetch", "--depth=1", "origin", ref)
+        clone.git("switch", "--detach", "FETCH_HEAD")
+
+        pull = {"number": 7, "base": {"sha": self.opened_on}, "head": {"sha": head}}
+        inputs = {"binary": str(BINARY)} | {k.replace("_", "-"): v for k, v in inputs.items()}
+        env = (env or {}) | {"GITHUB_API_URL": self.github.url}
+        job = Job(clone.path, event or {"pull_request": pull}, inputs, env, token, self.cache)
+        assert job.status == status, job.log
+        assert "Traceback" not in job.log
+        return job
+
+    def advance_main(self):
+        self.charts.commit()
+        self.charts.git("switch", "main")
+        self.charts.grant("charts/two words", "limitranges")
+        self.charts.commit()
+        self.charts.git("switch", "topic")
+
+
+@pytest.fixture
+def workflow(charts, github):
+    return Workflow(charts, github)
+
+
+@pytest.fixture
+def gaining(charts, workflow):
+    """The pull request lets the chart `one` read ConfigMaps."""
+    charts.grant("charts/one", "configmaps")
+    return workflow
+
+
+def test_a_gain_reaches_the_summary_the_comment_and_the_outputs(gaining, github):
+    job = gaining()
+    assert "configmaps" in job.summary
+    assert "two words" not in job.summary
+    [comment] = github.comments
+    assert comment["body"].endswith(job.summary)
+    assert job.outputs["changed"] == "true"
+    assert Path(job.outputs["report"]).read_text() == job.summary
+
+
+def test_one_comment_is_kept_up_to_date_behind_many_others(gaining, charts, github):
+    for _ in range(230):
+        github.add(STRANGER, "+1")
+    gaining()
+    charts.grant("charts/two words", "endpoints")
+    gaining()
+    assert github.writes == ["POST", "PATCH"]
+    assert "endpoints" in github.comments[230]["body"]
+
+
+def test_no_news_starts_no_comment_but_corrects_an_old_one(workflow, charts, github):
+    charts.write("charts/one/README.md", "Hello")
+    assert workflow().outputs["changed"] == "false"
+    assert github.comments == []
+    charts.grant("charts/one", "configmaps")
+    workflow()
+    charts.git("restore", "--source=main", "--", ".")
+    workflow()
+    [comment] = github.comments
+    assert "configmaps" not in comment["body"]
+
+
+@pytest.mark.parametrize(("token", "author"), [("workflow-token", BOT), ("personal-token", PERSON)])
+def test_someone_elses_copy_of_the_comment_is_left_alone(gaining, charts, github, token, author):
+    gaining(token=token)
+    github.comments[0]["user"] = STRANGER
+    gaining(token=token)
+    charts.grant("charts/one", "endpoints")
+    gaining(token=token)
+    updated = [(it["user"], "endpoints" in it["body"]) for it in github.comments]
+    assert updated == [(STRANGER, False), (author, True)]
+
+
+def test_a_fork_gets_the_summary(gaining, github):
+    job = gaining(token="fork-token")
+    assert "configmaps" in job.summary
+    assert "pull-requests: write" in job.annotations("notice")[0]
+    assert github.comments == []
+
+
+def test_other_refusals_are_warnings_and_keep_the_gate(gaining, github):
+    assert "Bad credentials" in gaining(token="expired").annotations("warning")[0]
+    github.is_down = True
+    assert "502" in gaining(status=1, diff_fail_on="gained").annotations("warning")[0]
+
+
+def test_a_new_fault_is_annotated_and_fails_the_step(workflow, charts, github):
+    charts.break_binding("charts/two words")
+    job = workflow(status=1)
+    assert "file=charts/two words/templates/role.yaml,line=" in job.annotations("error")[0]
+    assert "missing-role" in github.comments[0]["body"]
+    assert "missing-role" in workflow(check_fail_on="never", comment="false").summary
+    assert github.writes == ["POST"]
+
+
+def test_a_fault_that_the_base_has_too_passes(charts, github):
+    charts.break_binding("charts/one")
+    workflow = Workflow(charts, github)
+    charts.write("charts/one/README.md", "Hello")
+    assert workflow().annotations("error") == []
+
+
+def test_a_chart_that_does_not_load_replaces_the_old_report(gaining, charts, github):
+    gaining()
+    charts.write("charts/one/templates/x\n::error::x.yaml", "{{ if }}```\n")
+    job = gaining(status=2)
+    assert "could not" in github.comments[0]["body"]
+    assert "configmaps" not in github.comments[0]["body"]
+    assert all("title=permatrix" in line for line in job.annotations("error"))
+
+
+def test_new_and_deleted_charts(workflow, charts):
+    shutil.rmtree(charts.path / "charts/one")
+    charts.add_chart("charts/three")
+    charts.replace("charts/three/Chart.yaml", "name: ", "name: third-")
+    summary = workflow().summary
+    assert "charts/one" in summary
+    assert "charts/three" in summary
+
+
+def test_a_local_dependency_needs_no_build(charts, github):
+    dependency = "{name: widget-operator, version: '*', repository: 'file://../one'}"
+    metadata = f"apiVersion: v2\nname: all\nversion: 1.0.0\ndependencies: [{dependency}]\n"
+    charts.write("charts/all/Chart.yaml", metadata)
+    workflow = Workflow(charts, github)
+    charts.break_binding("charts/one")
+    assert "missing-role" in workflow(status=1, path="charts/all").summary
+
+
+@pytest.mark.parametrize("ref", ["merged", "topic"])
+def test_what_changed_on_the_base_branch_is_left_out(gaining, ref):
+    gaining.advance_main()
+    summary = gaining(ref=ref).summary
+    assert "configmaps" in summary
+    assert "limitranges" not in summary
+
+
+def test_checking_out_the_base_is_refused_not_called_unchanged(gaining):
+    assert "not this pull request" in gaining(status=2, ref="main").annotations("error")[0]
+
+
+def test_a_push_is_compared_with_the_commit_before(gaining, charts, github):
+    charts.commit()
+    charts.commit()
+    assert "configmaps" in gaining(ref="topic", event={"before": gaining.opened_on}).summary
+    assert github.comments == []
+    assert "set the input base" in gaining(status=2, event={"before": "0" * 40}).log
+
+
+def test_each_job_of_a_matrix_has_its_own_comment(gaining, github):
+    for file in ("ha", "namespaced", "ha"):
+        gaining(values=f"charts/one/ci/{file}-values.yaml\n", args="--namespace 'ops'")
+    first, second = (comment["body"] for comment in github.comments)
+    assert "ha-values.yaml" in first
+    assert "namespaced-values.yaml" in second
+    assert "ops" in second
+
+
+def test_a_long_report_is_cut_to_fit_the_comment(workflow, charts, github):
+    charts.grant("charts/one", ", ".join(f"r{number}{'é' * 400}" for number in range(150)))
+    job = workflow(check_fail_on="never")
+    assert len(job.summary) > 65_536
+    assert "cut short" in github.comments[0]["body"]
+
+
+def test_inputs_are_not_run_as_shell(gaining):
+    text = "$(touch marked)"
+    for name in ("binary", "path", "base", "values", "args", "diff_fail_on", "comment"):
+        job = gaining(status=2, **{name: text})
+        assert not (job.workspace / "marked").exists()
+
+
+def test_the_binary_on_path_is_used(gaining, tmp_path):
+    (tmp_path / "permatrix").symlink_to(BINARY)
+    job = gaining(binary="", env={"PATH": f"{tmp_path}:{WITH_CARGO['PATH']}"})
+    assert "Build permatrix" not in job.steps
+    assert "configmaps" in job.summary
+
+
+@pytest.mark.builds
+def test_without_a_binary_one_is_built_once(gaining):
+    if shutil.which("permatrix"):
+        pytest.skip("a permatrix on PATH would be used")
+    env = {name: value for name, value in WITH_CARGO.items() if not name.startswith("GITHUB_")}
+    first, second = gaining(binary="", env=env), gaining(binary="", env=env)
+    assert "Build permatrix" in first.steps
+    assert "Build permatrix" not in second.steps
+    assert "configmaps" in second.summary
