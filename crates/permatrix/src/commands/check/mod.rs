@@ -17,6 +17,7 @@ use super::Outcome;
 use crate::args::{SourceArgs, VaryArgs};
 use crate::error::Result;
 use crate::output::{self, Format};
+use base::Baseline;
 use paths::Paths;
 use report::Findings;
 
@@ -93,6 +94,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         explain::print(id.as_deref())?;
         return Ok(Outcome::Passed);
     }
+    let base = args.base.as_deref().map(|it| Baseline::open(&args.source, it)).transpose()?;
+    let built = base.as_ref().map(Baseline::work_tree).transpose()?.flatten();
+    let source = built.map_or_else(|| args.source.load(), Ok)?;
     let values = args.source.helm.user_values()?;
     let options = args.vary.options(args.source.settings())?;
     let mut config = match &args.config {
@@ -102,11 +106,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     let side = Side { source: &source, values: &values };
     args.evidence.add_to(&mut config, side, &options.settings)?;
     let judge = |source: &Source| check(Side { source, values: &values }, &options, &config);
-    let (verdict, known) = match &args.base {
-        Some(revision) => base::new_findings(&args.source, revision, judge)
-            .map(|(verdict, known)| (verdict, Some(known)))?,
-        None => (judge(&args.source.load()?)?, None),
-    };
+    let mut verdict = judge(&source)?;
+    let known = base.map(|base| verdict.keep_new(&base.verdict(judge)));
 
     let (report, paths) = (Findings { verdict: &verdict, known }, Paths::new(&args.source.chart));
     match args.format {
