@@ -70,6 +70,9 @@ pub trait Probe {
     /// test comes out the other way, so that the run explores both sides. Otherwise it is false.
     fn observe(&self, origin: Origin, usage: &Usage) -> Cond;
 
+    /// Whether the input can have values beyond its choices, which this use might tell apart.
+    fn is_open_ended(&self, origin: Origin, usage: &Usage) -> bool;
+
     /// Whether to be told of this use at once, though it is in an unwatched file.
     fn wants(&self, origin: Origin, usage: &Usage) -> bool;
 

@@ -183,7 +183,9 @@ impl Planner<'_> {
                     .collect()
             }
             Kind::Number => {
-                let mut thresholds: Vec<f64> = subject.facts.thresholds().collect();
+                let written =
+                    subject.facts.literals().filter_map(|text| text.as_str()?.parse().ok());
+                let mut thresholds: Vec<f64> = subject.facts.thresholds().chain(written).collect();
                 thresholds.extend(subject.facts.emptiness_matters().then_some(0.0));
                 axis.choices = intervals::numbers(subject.default(), &thresholds);
                 axis.is_ordered = true;
@@ -293,10 +295,17 @@ impl Planner<'_> {
         let parts = facts.members().chain(self.item_facts(subject.origin).literals());
         let mut literals: Vec<Json> =
             facts.literals().chain(parts).filter(|literal| !literal.is_number()).cloned().collect();
+        literals.extend(facts.substrings());
         for fact in &facts.0 {
             match fact {
-                Fact::Substring(part) if part.chars().any(char::is_alphanumeric) => {
-                    literals.push(part.as_str().into())
+                // Text that holds a number. A length, which is compared with 0, needs no choices of its own.
+                Fact::Compared(at) => {
+                    let at = at.as_f64().filter(|at| *at != 0.0).map(|at| at as i64);
+                    literals.extend(
+                        at.into_iter()
+                            .flat_map(|at| [at - 1, at + 1])
+                            .map(|number| number.to_string().into()),
+                    );
                 }
                 Fact::FileName(path) => literals.extend(self.file_names(subject, path)),
                 _ => {}
@@ -330,7 +339,9 @@ impl Planner<'_> {
         } else if needs_other || needs_any || facts.has(Fact::Name) {
             choices.extend(self.placeholders(subject, Kind::Text));
         }
-        if facts.has(Fact::Truth) && subject.may_be_filled() {
+        if (facts.has(Fact::Truth) || is_mode && facts.has(Fact::Fallback))
+            && subject.may_be_filled()
+        {
             choices.push(Choice::of(""));
         }
         // A list of namespaces in one string may hold the release's own, and then objects collide.
@@ -365,7 +376,14 @@ impl Planner<'_> {
         let items = subject.default().as_array().cloned().unwrap_or_default();
         let asked = facts.members().chain(self.item_facts(subject.origin).literals());
         let mut asked: indexmap::IndexSet<Json> =
-            asked.filter(|item| item.is_string() && !is_empty(item)).cloned().collect();
+            asked.filter(|item| item.is_string()).cloned().collect();
+        asked.extend(facts.substrings().chain(self.item_facts(subject.origin).substrings()));
+        // One more item stands for all that the default lacks.
+        let tells_items_apart = self.item_facts(subject.origin).is_tested()
+            || facts.thresholds().any(|length| length >= 1.0);
+        if tells_items_apart && items.first().is_some_and(Json::is_string) {
+            asked.insert(self.inventor.word(subject.origin).into());
+        }
         let mut choices = Vec::new();
         if subject.defaults.len() > 1 || subject.is_hidden {
             // Adding to or taking from a list means the same only where there is one default.
@@ -438,11 +456,14 @@ impl Planner<'_> {
     fn maps(&self, subject: &Subject<'_>) -> Vec<Choice> {
         let needs_any = subject.facts.has_any(&[Fact::Truth, Fact::Iterated, Fact::Required])
             || subject.facts.has(Fact::Presence) && subject.default().is_null();
-        if needs_any && subject.may_be_empty() {
+        let mut choices = if needs_any && subject.may_be_empty() {
             self.placeholders(subject, Kind::Map)
         } else {
             Vec::new()
-        }
+        };
+        let keys = subject.facts.members().filter_map(Json::as_str);
+        choices.extend(keys.map(|key| Choice::of(json!({key: {}}))));
+        choices
     }
 }
 

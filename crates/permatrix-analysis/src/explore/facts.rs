@@ -34,6 +34,9 @@ impl From<&Usage> for Fact {
             Usage::Fallback => Fact::Fallback,
             Usage::Presence => Fact::Presence,
             Usage::Required => Fact::Required,
+            Usage::Equals(literal) if literal.as_str().is_some_and(|text| *text == "<nil>") => {
+                Fact::Presence
+            }
             Usage::Equals(literal) => Fact::Equals(literal.to_json()),
             Usage::Contains(item) => Fact::Contains(item.to_json()),
             Usage::Substring(part) => Fact::Substring(part.to_string()),
@@ -85,6 +88,15 @@ impl Facts {
         self.0
             .iter()
             .filter_map(|fact| if let Fact::Contains(item) = fact { Some(item) } else { None })
+    }
+
+    pub fn substrings(&self) -> impl Iterator<Item = Json> {
+        self.0.iter().filter_map(|fact| match fact {
+            Fact::Substring(part) if part.chars().any(char::is_alphanumeric) => {
+                Some(part.as_str().into())
+            }
+            _ => None,
+        })
     }
 
     pub fn constraints(&self) -> impl Iterator<Item = &str> {

@@ -13,7 +13,7 @@ use super::origins::ANY_KEY;
 use super::survey::Knowledge;
 
 /// The most variants of one made-up record.
-const MAX_RECORDS: usize = 16;
+const MAX_RECORDS: usize = 24;
 /// Names are cut at 63 characters, and a placeholder should survive that with a prefix.
 const MAX_WORD: usize = 28;
 
@@ -218,7 +218,6 @@ impl Inventor<'_> {
         let wants_map = hints.types.iter().any(|name| name == "object")
             && !hints.types.iter().any(|name| name == "string");
         match item {
-            Some(item) if self.has_fields(item) => self.records(item, &hints),
             // Only root fields are read from it, which says nothing about its type.
             Some(item) if self.knowledge.origins.children(item).next().is_some() => {
                 vec![self.word(whole).into()]
@@ -228,11 +227,12 @@ impl Inventor<'_> {
                     json!({"kind": "User", "apiGroup": "rbac.authorization.k8s.io", "name": self.word(whole)}),
                 ]
             }
-            _ if self.is_open(whole) && is_text => vec!["{}".into()],
             // An empty selector would select everything.
             _ if self.key(whole).ends_with("selectors") => {
                 vec![json!({"matchLabels": {ANY_KEY: "my-value"}})]
             }
+            Some(item) if self.has_fields(item) => self.records(item, &hints),
+            _ if self.is_open(whole) && is_text => vec!["{}".into()],
             _ if self.is_open(whole) || wants_map => vec![json!({})],
             Some(item)
                 if matches!(self.kind(item, &hints), Kind::List | Kind::Number)
@@ -266,6 +266,8 @@ impl Inventor<'_> {
                 values.chain(facts.literals().cloned()).map(|value| (key.to_string(), value)),
             );
             others.extend(facts.members().map(|member| (key.to_string(), json!([member]))));
+            others.extend(facts.substrings().map(|part| (key.to_string(), part)));
+            others.extend(facts.thresholds().map(|at| (key.to_string(), json!(at as i64 + 1))));
             optional.extend(
                 facts
                     .has_any(&[Fact::Truth, Fact::Fallback, Fact::Presence])
@@ -282,12 +284,19 @@ impl Inventor<'_> {
             full.clone().into_iter().filter(|(key, _)| !keys.contains(key)).collect::<Json>()
         };
         let mut records = vec![without(&[]), without(&optional)];
-        records.extend(
-            others
-                .into_iter()
-                .map(|(key, value)| full.clone().into_iter().chain([(key, value)]).collect()),
-        );
-        records.extend(optional.chunks(1).map(without));
+        let changed = |record: &Json, (key, value): &(String, Json)| {
+            let mut record = record.clone();
+            record[key] = value.clone();
+            record
+        };
+        let singles: Vec<Json> = others.iter().map(|change| changed(&records[0], change)).collect();
+        let minimal: Vec<Json> = others.iter().map(|change| changed(&records[1], change)).collect();
+        let pairs = singles
+            .iter()
+            .flat_map(|single| others.iter().map(move |change| changed(single, change)));
+        records
+            .extend(singles.iter().cloned().chain(minimal).chain(optional.chunks(1).map(without)));
+        records.extend(pairs.take(MAX_RECORDS * MAX_RECORDS));
         let distinct: indexmap::IndexSet<Json> = records.into_iter().collect();
         distinct.into_iter().take(if is_item { MAX_RECORDS } else { 1 }).collect()
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use permatrix_chart::manifests::{is_dropped_hook, is_manifest_file};
 use permatrix_chart::{SourceFile, Sources};
 use permatrix_cond::{Cond, within_budget};
-use permatrix_rbac::{Field, Grants, Objects, Policy, ReadOptions, resolve};
+use permatrix_rbac::{Field, Grants, Objects, Policy, ReadOptions, Word, resolve};
 use permatrix_template::{Attention, Failure, FailureKind, Frame, Machine, Record, Shape, Spots};
 use permatrix_value::{FileId, Origin, Site, Str, Text};
 use permatrix_yaml::{Document, Node, documents};
@@ -316,20 +316,33 @@ fn open_inputs(objects: &Objects, grants: &Grants, knowledge: &mut Knowledge) ->
             }
         }
     }
-    // A list that gives a rule its resources or verbs can give it any, and a selector can take in any role.
+    // A value that gives a rule its resources or verbs can give it any, and a selector can take in any role.
     for Policy { rules, selectors, .. } in objects.roles.iter().map(|role| &role.policy) {
         let fields =
             rules.iter().flat_map(|rule| [&rule.resources, &rule.verbs, &rule.non_resource_urls]);
         let selected =
             selectors.iter().flat_map(|selector| &selector.requirements).map(|it| &it.values);
+        // Proxies that authorise requests put an object's name where the subresource goes.
+        let is_name = |word: &&Word| word.text.contains('/') && !word.text.starts_with('/');
         for word in fields.chain(selected).flat_map(|field| &field.words) {
             for input in knowledge.public_inputs(word.origin) {
-                if knowledge.origins.holder(input) != input
-                    || knowledge.facts(input).has(Fact::Like(Shape::Serialized))
-                {
+                let is_listed = knowledge.origins.holder(input) != input
+                    || knowledge.facts(input).has(Fact::Like(Shape::Serialized));
+                if is_listed || !is_name(&word) && !knowledge.booleans.contains(&input) {
                     add(knowledge, input, word.when, word.site);
                 }
             }
+        }
+    }
+    // So can a value that names a role from outside the chart.
+    let own = objects.roles.iter().flat_map(|role| &role.meta.name.words);
+    let own: BTreeSet<&str> = own.map(|name| &*name.text).collect();
+    for name in objects.bindings.iter().flat_map(|binding| &binding.role_name.words) {
+        if !own.contains(&*name.text)
+            && let [input] = knowledge.public_inputs(name.origin)[..]
+            && !knowledge.origins.path(input).last().ends_with("Override")
+        {
+            add(knowledge, input, name.when, name.site);
         }
     }
     found

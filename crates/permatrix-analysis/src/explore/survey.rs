@@ -192,6 +192,23 @@ impl Probe for Survey {
         guess
     }
 
+    fn is_open_ended(&self, origin: Origin, usage: &Usage) -> bool {
+        let knowledge = self.knowledge.borrow();
+        let is_open = |input: Origin| match input {
+            origins::KUBE_VERSION => !matches!(usage, Usage::Version(_)),
+            origins::API_VERSIONS => matches!(usage, Usage::Iterated),
+            _ => input.0 > origins::UPGRADE.0 && !knowledge.booleans.contains(&input),
+        };
+        let is_free = |input: &Origin| knowledge.pins.allows(*input, &knowledge.origins);
+        !matches!(usage, Usage::Like(_))
+            && knowledge
+                .origins
+                .inputs(origin)
+                .into_iter()
+                .filter(|input| is_open(*input))
+                .any(|input| is_free(&input))
+    }
+
     fn wants(&self, origin: Origin, usage: &Usage) -> bool {
         let knowledge = &mut *self.knowledge.borrow_mut();
         matches!(usage, Usage::Like(_))

@@ -74,6 +74,16 @@ fn each_kind_of_test_is_found() {
         ),
         ("{{ if lt (int .Capabilities.KubeVersion.Minor) 21 }}", "", "--kube-version 1.20.0"),
         ("{{ if .Capabilities.APIVersions.Has \"a.io/v1\" }}", "", "--api-versions a.io/v1"),
+        ("{{ range .Values.in }}{{ if ne . \"*\" }}", "in: ['*']", "--set in={*,my-in}"),
+        ("{{ range .Values.a }}{{ if contains \"gw\" . }}", "a: [b]", "--set a={b,gw}"),
+        ("{{ if gt (int .Values.r) 1 }}", "r: '1'", r#"--set-json r="2""#),
+        ("{{ if eq (toString .Values.r) \"0\" }}", "r: 1", "--set-json r=0"),
+        ("{{ if has \"gw\" (keys .Values.m) }}", "m: {}", "--set-json m.gw={}"),
+        (
+            "{{ range .Values.l }}{{ if and (eq .a \"x\") (not .b) }}",
+            "l: []",
+            r#"--set-json l=[{"a":"x"}]"#,
+        ),
         ("{{ if .Release.IsUpgrade }}", "", "--is-upgrade"),
         (
             "{{ if (merge (dict) .Values.own (dict \"x\" false)).x }}",
@@ -188,4 +198,14 @@ fn many_independent_members_cost_their_sum() {
     let grants = &exploration.worlds[0].grants.permissions;
     assert_eq!(grants.len(), 60);
     assert!(grants.values().all(|grant| grant.when.dimensions().len() == 1));
+}
+
+#[test]
+fn a_branch_that_no_choice_takes_is_undecided_unless_its_input_is_pinned() {
+    let source =
+        guarded(r#"{{ if regexMatch "^a+[0-9]$" .Values.name }}"#, &[("values.yaml", "name: b")]);
+    let undecided =
+        |set: &[&str]| crate::explored(&source, &crate::values(set)).worlds[0].undecided.clone();
+    assert_eq!(undecided(&[]).iter().map(|doubt| doubt.site.line).collect::<Vec<_>>(), [6]);
+    assert_eq!(undecided(&["name=c"]), []);
 }

@@ -19,14 +19,18 @@ impl Machine<'_> {
         self.each(&collection, &mut |machine, collection| {
             machine.move_to(block.test.at);
             let site = machine.site();
+            let open_tests = machine.coverage.open_tests;
             let turns = machine.turns(collection, block.test.targets.len())?;
             machine.attend(&block.test);
             let outer = (
                 replace(&mut machine.skipping, Cond::FALSE),
                 replace(&mut machine.broken, Cond::FALSE),
             );
+            let is_open = usize::from(machine.coverage.open_tests > open_tests);
+            machine.coverage.open_loops += is_open;
             let entered =
                 machine.guarded(GuardKind::Loop, site, |machine| machine.take_turns(block, turns));
+            machine.coverage.open_loops -= is_open;
             (machine.skipping, machine.broken) = outer;
             if !block.otherwise.is_empty() {
                 let otherwise = |machine: &mut Self| machine.execute(&block.otherwise, dot);

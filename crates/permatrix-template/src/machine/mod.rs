@@ -4,6 +4,7 @@ mod arguments;
 mod call;
 mod callee;
 mod cost;
+mod coverage;
 mod dependencies;
 mod expression;
 mod fields;
@@ -26,6 +27,7 @@ pub(crate) use statement::wrap_nil;
 use crate::syntax::ast::Position;
 use crate::{Doubt, Failure, FailureKind, Frame, Library, Probe, Spots};
 use cost::Cost;
+use coverage::Coverage;
 use dependencies::{Bundle, Dependencies};
 
 /// How deep blocks, parentheses and includes may nest, counted together.
@@ -135,6 +137,7 @@ pub struct Machine<'a> {
     patience: Option<usize>,
     /// The effort at which the outermost running `include` is abandoned.
     deadline: Option<usize>,
+    coverage: Coverage,
     dependencies: Dependencies,
     /// Counts the exits from loops, on whose guards later statements depend.
     exits: usize,
@@ -173,6 +176,7 @@ impl<'a> Machine<'a> {
             spots: Spots::default(),
             patience: options.patience,
             deadline: None,
+            coverage: Coverage::default(),
             dependencies: Dependencies::default(),
             exits: 0,
             cost: Cost::default(),
@@ -202,7 +206,8 @@ impl<'a> Machine<'a> {
         &self.record.failures
     }
 
-    pub fn into_record(self) -> Record {
+    pub fn into_record(mut self) -> Record {
+        self.record.doubts.extend(self.coverage.doubts());
         self.record
     }
 

@@ -56,10 +56,21 @@ impl Machine<'_> {
     }
 
     fn branch(&mut self, block: &Block, dot: &Value, rebinds_dot: bool) -> Outcome<()> {
+        let open_tests = self.coverage.open_tests;
         let value = self.pipeline(&block.test, dot)?;
         self.move_to(block.test.at);
         let (truth, site) = (self.test(&value), self.site());
         self.attend(&block.test);
+        if self.probe.is_some() && self.watched && self.file.is_some() {
+            let is_open = self.coverage.open_tests > open_tests || self.coverage.open_loops > 0;
+            for (branch, when) in [(&block.body, truth), (&block.otherwise, !truth)] {
+                if self.context.intersects(when) {
+                    self.coverage.taken(branch);
+                } else if is_open {
+                    self.coverage.passed_by(branch, site, self.context);
+                }
+            }
+        }
         let then = self.under(truth, |machine| {
             let inner = rebinds_dot.then(|| value.within(machine.context));
             machine.guarded(GuardKind::Then, site, |machine| {

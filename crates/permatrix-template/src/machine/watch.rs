@@ -11,6 +11,8 @@ impl Machine<'_> {
     pub(crate) fn notice(&mut self, origin: Origin, usage: impl FnOnce() -> Usage) -> Cond {
         if let Some(probe) = self.probe.filter(|_| origin.is_some()) {
             let usage = usage();
+            self.coverage.open_tests +=
+                usize::from(self.watched && probe.is_open_ended(origin, &usage));
             if self.watched || probe.wants(origin, &usage) {
                 return probe.observe(origin, &usage);
             }
