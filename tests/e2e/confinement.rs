@@ -89,3 +89,19 @@ fn links_among_manifests_stay_within_the_repository() {
     std::os::unix::fs::symlink(tree.write("repo/c.yaml", "{}"), path("repo/in/link.yaml")).unwrap();
     permatrix(&["list", &path("repo/in")]).success();
 }
+
+#[test]
+fn a_passed_value_does_not_show_in_the_manifests_of_a_diff() {
+    let role = |verb: &str| {
+        let text = format!(
+            "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata:\n  name: r\n  \
+             annotations: {{key: '{verb}-{{{{ .Values.token }}}}'}}\n\
+             rules: [{{apiGroups: [''], resources: [pods], verbs: [{verb}]}}]\n"
+        );
+        TempChart::new(&[("templates/role.yaml", &text)])
+    };
+    let (old, new) = (role("get"), role("list"));
+    let args = ["diff", old.path(), new.path(), "--show-manifests", "--set", "token=hunter2"];
+    let report = permatrix(&args).success();
+    assert!(report.contains("- list") && !report.contains("hunter2"), "{report}");
+}

@@ -2,15 +2,18 @@
 
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
 
 use crate::error::{Error, Result};
+use crate::output::{end_progress, show_progress};
 
 /// Templates may recurse as deep as the limits allow. Only the pages in use cost memory.
 const STACK: usize = 128 << 20;
 const INTERVAL: Duration = Duration::from_millis(20);
+/// Work that takes longer shows progress.
+const PATIENCE: Duration = Duration::from_secs(1);
 /// An unoptimised build is about ten times as slow.
 const SECONDS: u64 = if cfg!(debug_assertions) { 300 } else { 30 };
 
@@ -36,6 +39,7 @@ impl Watchdog {
         is_parallel: bool,
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        let start = Instant::now();
         let (running, ended) = channel::<()>();
         let runner = thread::Builder::new().stack_size(STACK).spawn(move || {
             let _running = running;
@@ -47,7 +51,11 @@ impl Watchdog {
             if is_parallel { thread::available_parallelism().map_or(1, Into::into) } else { 1 };
         while ended.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
             self.check(cores)?;
+            if start.elapsed() > PATIENCE {
+                show_progress();
+            }
         }
+        end_progress();
         runner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 

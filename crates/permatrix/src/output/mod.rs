@@ -5,6 +5,7 @@ mod file;
 mod format;
 mod markup;
 mod permissions;
+mod progress;
 mod shell;
 mod terminal;
 
@@ -17,11 +18,13 @@ pub use file::{create_file, replace_file};
 pub use format::{Format, Report, json};
 pub use markup::{markdown, xml};
 pub use permissions::{Section, counted, holder, sections};
+pub use progress::{end_progress, show_progress};
 pub use shell::shell_line;
 pub use terminal::{Terminal, Tone, harmless};
 
 /// Writes a report. A reader that has had enough is no fault, and leaves the exit status as it is.
 pub fn print(report: impl AsRef<[u8]>) -> Result<()> {
+    end_progress();
     let mut stdout = io::stdout().lock();
     match stdout.write_all(report.as_ref()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
@@ -44,6 +47,7 @@ pub fn error(error: &Error) {
 
 /// Later lines stand behind a bar, so that none from a chart can pass for a command to a CI runner.
 fn diagnostic(level: &str, message: &str) {
+    end_progress();
     let lines: Vec<String> = message.lines().map(harmless).collect();
     // There is nowhere left to report a failure to write this.
     let _ = writeln!(io::stderr(), "{level}: {}", lines.join("\n  | "));

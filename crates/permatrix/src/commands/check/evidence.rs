@@ -10,7 +10,7 @@ use permatrix_analysis::{Renderer, Side, Usage};
 use permatrix_chart::Settings;
 
 use crate::error::{Error, Result};
-use crate::output::harmless;
+use crate::output::{end_progress, harmless};
 
 const HEADING: &str = "What the program needs";
 
@@ -53,6 +53,7 @@ impl EvidenceArgs {
 
 /// The bar is drawn only if standard error is a terminal.
 fn read_log(usage: &mut Usage, path: &Path) -> Result<()> {
+    end_progress();
     let name = path.to_string_lossy();
     let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes} {eta}")?;
     let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);

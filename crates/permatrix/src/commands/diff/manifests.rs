@@ -3,6 +3,7 @@
 use permatrix_analysis::diff::{Diff, Evidence};
 use permatrix_analysis::{Renderer, Side, Witness};
 use permatrix_chart::Settings;
+use permatrix_value::{Data, Value};
 use serde::{Deserialize, Serialize};
 use serde_yaml::Value as Yaml;
 use similar::TextDiff;
@@ -28,11 +29,15 @@ pub fn diffs(sides: [Side<'_>; 2], settings: &Settings, diff: &Diff) -> Vec<Mani
             witnesses.push(&change.witness);
         }
     }
+    let mut passed = Vec::new();
+    sides.iter().for_each(|side| add_texts(&side.values.to_map().into(), &mut passed));
     let renderers = sides.map(|side| Renderer::new(side.source, settings.helm));
     let shown = witnesses.into_iter().filter_map(|witness| {
         let objects = |side: usize| {
             let texts = renderers[side].manifests(sides[side].values, settings, witness);
-            texts.map(|texts| rbac_objects(&texts)).unwrap_or_else(|_| "# does not render\n".into())
+            texts
+                .map(|texts| rbac_objects(&texts, &passed))
+                .unwrap_or_else(|_| "# does not render\n".into())
         };
         let (old, new) = (objects(0), objects(1));
         let text = TextDiff::from_lines(&old, &new).unified_diff().header("old", "new").to_string();
@@ -45,8 +50,29 @@ pub fn diffs(sides: [Side<'_>; 2], settings: &Settings, diff: &Diff) -> Vec<Mani
     shown.collect()
 }
 
+fn add_texts(value: &Value, texts: &mut Vec<String>) {
+    match &value.data {
+        Data::Str(text) if !text.is_empty() => texts.push(text.to_string()),
+        Data::List(list) => list.items().iter().for_each(|item| add_texts(item, texts)),
+        Data::Map(map) => map.entries().values().for_each(|entry| add_texts(entry, texts)),
+        _ => {}
+    }
+}
+
+/// Labels and annotations name no permission, so what the user passed must not show in them.
+fn conceal(object: &mut Yaml, passed: &[String]) {
+    for field in ["labels", "annotations"] {
+        let entries = object.get_mut("metadata").and_then(|it| it.get_mut(field)?.as_mapping_mut());
+        for value in entries.into_iter().flat_map(|entries| entries.values_mut()) {
+            if value.as_str().is_some_and(|text| passed.iter().any(|it| text.contains(it))) {
+                *value = "***".into();
+            }
+        }
+    }
+}
+
 /// In one order and one style, so that only content differs.
-fn rbac_objects(texts: &[String]) -> String {
+fn rbac_objects(texts: &[String], passed: &[String]) -> String {
     let mut objects = Vec::new();
     for part in texts.iter().flat_map(|text| text.split("\n---")) {
         let document = serde_yaml::Deserializer::from_str(part).next().map(Yaml::deserialize);
@@ -62,6 +88,7 @@ fn rbac_objects(texts: &[String]) -> String {
             _ => {}
         }
     }
+    objects.iter_mut().for_each(|object| conceal(object, passed));
     let mut texts: Vec<_> = (objects.iter())
         .filter_map(|object| {
             let kind = KINDS.iter().position(|kind| object["kind"] == *kind);
