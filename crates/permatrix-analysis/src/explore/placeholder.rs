@@ -218,10 +218,6 @@ impl Inventor<'_> {
         let wants_map = hints.types.iter().any(|name| name == "object")
             && !hints.types.iter().any(|name| name == "string");
         match item {
-            // Only root fields are read from it, which says nothing about its type.
-            Some(item) if self.knowledge.origins.children(item).next().is_some() => {
-                vec![self.word(whole).into()]
-            }
             _ if self.key(whole).ends_with("subjects") => {
                 vec![
                     json!({"kind": "User", "apiGroup": "rbac.authorization.k8s.io", "name": self.word(whole)}),
@@ -232,6 +228,10 @@ impl Inventor<'_> {
                 vec![json!({"matchLabels": {ANY_KEY: "my-value"}})]
             }
             Some(item) if self.has_fields(item) => self.records(item, &hints),
+            // Only root fields are read from it, which says nothing about its type.
+            Some(item) if self.knowledge.origins.children(item).next().is_some() => {
+                vec![self.word(whole).into()]
+            }
             _ if self.is_open(whole) && is_text => vec!["{}".into()],
             _ if self.is_open(whole) || wants_map => vec![json!({})],
             Some(item)

@@ -152,6 +152,7 @@ pub(crate) fn pattern(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Val
             };
         words.filter(is_word).map(usage).collect()
     };
+    machine.count_test(machine.joint_origin(&call.args[1..]), &Usage::Truth);
     test_by_string(machine, call, usages, |machine| machine.lift(call))
 }
 

@@ -77,7 +77,7 @@ impl Machine<'_> {
         let mut told = FxHashSet::default();
         for item in items {
             let origin = self.joint_origin([item]);
-            if origin.is_some() && told.insert(origin) {
+            if !whole.origin.is_some() || origin.is_some() && told.insert(origin) {
                 found.push(self.notice_pair(&item.within(item.presence()), needle, equals_usage));
             }
             found.push(self.same_item(item, needle)?);

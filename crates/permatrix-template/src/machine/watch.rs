@@ -11,14 +11,20 @@ impl Machine<'_> {
     pub(crate) fn notice(&mut self, origin: Origin, usage: impl FnOnce() -> Usage) -> Cond {
         if let Some(probe) = self.probe.filter(|_| origin.is_some()) {
             let usage = usage();
-            self.coverage.open_tests +=
-                usize::from(self.watched && probe.is_open_ended(origin, &usage));
+            self.count_test(origin, &usage);
             if self.watched || probe.wants(origin, &usage) {
                 return probe.observe(origin, &usage);
             }
             self.dependencies.add(origin, usage);
         }
         Cond::FALSE
+    }
+
+    /// Counts a test towards coverage, without making the input vary.
+    pub(crate) fn count_test(&mut self, origin: Origin, usage: &Usage) {
+        if let Some(probe) = self.probe.filter(|_| self.watched && origin.is_some()) {
+            self.coverage.open_tests += usize::from(probe.is_open_ended(origin, usage));
+        }
     }
 
     /// Notes the same use of each alternative.
