@@ -47,19 +47,6 @@ pub(crate) fn union(conds: impl IntoIterator<Item = Cond>) -> Cond {
     Cond::any(conds.into_iter().collect::<BTreeSet<Cond>>())
 }
 
-/// The subjects that a binding can name to reach this one, itself first.
-pub(crate) fn aliases(subject: &Subject) -> Vec<Subject> {
-    let mut aliases = vec![subject.clone()];
-    if let (SERVICE_ACCOUNT, Some(namespace)) = (&*subject.kind, &subject.namespace) {
-        let user = format!("system:serviceaccount:{namespace}:{}", subject.name);
-        let own_group = format!("system:serviceaccounts:{namespace}");
-        let groups = [own_group.as_str(), "system:serviceaccounts", "system:authenticated"];
-        aliases.push(Subject::new("User", None, &user));
-        aliases.extend(groups.map(|group| Subject::new("Group", None, group)));
-    }
-    aliases
-}
-
 /// The accounts that a workload's pods run as, and where.
 pub(crate) fn accounts(workload: &Workload) -> Vec<(Cond, Subject)> {
     let Workload { meta, service_account } = workload;
@@ -165,7 +152,7 @@ impl<'w> Holders<'w> {
     pub fn held<'a>(&'a self, holder: &'a Holder) -> Vec<Held<'a>> {
         let mut held = Vec::new();
         for (as_identity, identity) in &holder.identities {
-            for alias in aliases(identity) {
+            for alias in identity.aliases() {
                 let granted = self.by_subject.get(&alias).into_iter().flatten();
                 let granted = granted.filter(|(_, grant)| grant.when.intersects(*as_identity));
                 held.extend(granted.map(|&(permission, grant)| Held {

@@ -167,7 +167,7 @@ impl<'a> Confirmer<'a> {
         let Context { space, world, .. } = self.context;
         let mut care = match suspect.failure {
             Some(_) => Cond::TRUE,
-            None => *self.renders.get_or_init(|| !world.permissions_scope().fails),
+            None => *self.renders.get_or_init(|| !world.permissions_scope().hopeless),
         };
         if suspect.risk.is_none() {
             care -= self.context.choosing(when, is_far_fetched);

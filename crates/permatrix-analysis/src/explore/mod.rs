@@ -9,14 +9,18 @@ mod conditions;
 mod edits;
 mod facts;
 mod intervals;
+mod names;
+mod open_inputs;
 mod origins;
 mod pins;
 mod placeholder;
+mod reading;
 mod relevance;
 mod run;
 mod schemas;
 mod stage;
 mod survey;
+mod undecided;
 
 use permatrix_chart::{Settings, UserValues};
 use permatrix_cond::{Cond, Dimension};
@@ -29,9 +33,10 @@ pub(crate) use origins::ANY_KEY;
 use pins::Pins;
 use placeholder::Inventor;
 pub(crate) use placeholder::ROOT_FIELDS;
+pub(crate) use reading::BROKEN_YAML;
+use reading::Reading;
 use relevance::Watched;
-pub(crate) use run::BROKEN_YAML;
-use run::{Reading, Run};
+use run::Run;
 use stage::Stage;
 use survey::Survey;
 
@@ -133,7 +138,7 @@ pub fn explore(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
         let readings =
             runs.into_iter().zip(&mut watched).map(read).collect::<Result<Vec<Reading>>>()?;
         if let ([old, new], [_, _]) = (&readings[..], &charts[..]) {
-            run::learn_moved_names(old, new, &mut survey.knowledge.borrow_mut());
+            names::learn_moved_names(old, new, &mut survey.knowledge.borrow_mut());
         }
         if Cond::exhausted() {
             return Err(too_many_dimensions());

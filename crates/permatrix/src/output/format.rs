@@ -50,6 +50,9 @@ impl Format {
 /// CI runners obey `##[command]` anywhere in a line, so it is spelled with an escape.
 pub fn json(data: &impl Serialize) -> Result<String> {
     let text = serde_json::to_string_pretty(data)? + "\n";
+    if !text.contains("##") {
+        return Ok(text);
+    }
     Ok(text.replace("##[", r"##\u005b").replace("##vso[", r"##vso\u005b"))
 }
 

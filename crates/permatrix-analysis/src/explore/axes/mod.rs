@@ -1,0 +1,118 @@
+//! From what is known about the inputs to the axes of the next run.
+
+mod collections;
+mod texts;
+mod value;
+
+use std::collections::BTreeMap;
+
+use permatrix_chart::built_in_api_versions;
+use permatrix_value::Origin;
+use serde_json::Value as Json;
+
+use super::placeholder::Inventor;
+use super::stage::Stage;
+use super::{Options, intervals, origins};
+use crate::{Axis, Choice, Input, ValuesPath};
+
+#[derive(Default)]
+pub(super) struct Axes {
+    pub axes: Vec<Axis>,
+    pub lists: BTreeMap<ValuesPath, Vec<Json>>,
+}
+
+pub(super) struct Planner<'a> {
+    pub inventor: Inventor<'a>,
+    pub stages: &'a [&'a Stage<'a>],
+    pub options: &'a Options,
+}
+
+impl Planner<'_> {
+    pub fn plan(&self) -> Axes {
+        let knowledge = self.inventor.knowledge;
+        let mut planned = Axes::default();
+        let mut has_version = false;
+        let inputs = knowledge.known_inputs().into_iter();
+        for origin in inputs.filter(|input| knowledge.pins.allows(*input, &knowledge.origins)) {
+            match origin {
+                origins::KUBE_VERSION | origins::KUBE_MINOR if has_version => {}
+                origins::KUBE_VERSION | origins::KUBE_MINOR => {
+                    has_version = true;
+                    planned.axes.push(self.kube_version());
+                }
+                origins::API_VERSIONS => planned.axes.extend(self.api_versions()),
+                origins::UPGRADE if knowledge.facts(origin).is_tested() => {
+                    planned.axes.push(Axis::yes_or_no(Input::Upgrade, false));
+                }
+                origins::UPGRADE => {}
+                // A key that was computed from a placeholder is no input that anyone has.
+                _ if knowledge
+                    .origins
+                    .last_keys(origin)
+                    .iter()
+                    .any(|key| knowledge.words.appear_in(&key.text())) => {}
+                _ if self.is_tested(origin) => self.value(origin, &mut planned),
+                _ => {}
+            }
+        }
+        planned.axes.extend(
+            knowledge
+                .lookups
+                .keys()
+                .map(|object| Axis::yes_or_no(Input::Lookup(object.clone()), false)),
+        );
+        planned.axes.retain(|axis| axis.choices.len() > 1);
+        planned
+    }
+
+    /// Whether the input, or any part of its items, is tested.
+    fn is_tested(&self, origin: Origin) -> bool {
+        let knowledge = self.inventor.knowledge;
+        let is_in_item = knowledge.origins.holder(origin) != origin;
+        let fields =
+            knowledge.origins.children(origin).map(|(_, field)| field).filter(|_| is_in_item);
+        knowledge.facts(origin).is_tested()
+            || fields.chain(knowledge.origins.item(origin)).any(|part| self.is_tested(part))
+    }
+
+    fn kube_version(&self) -> Axis {
+        let knowledge = self.inventor.knowledge;
+        let minor = knowledge.facts(origins::KUBE_MINOR);
+        let written = minor.literals().filter_map(|literal| literal.as_str()?.parse().ok());
+        let minors: Vec<u64> =
+            minor.thresholds().map(|number| number as u64).chain(written).collect();
+        let constraints =
+            knowledge.facts(origins::KUBE_VERSION).constraints().chain(minor.constraints());
+        let baseline = self.options.settings.cluster_version().trim_start_matches('v').into();
+        let mut choices = intervals::versions(&baseline, constraints, &minors, ToString::to_string);
+        let accepted = |choice: &Choice| {
+            self.stages.iter().any(|stage| stage.accepts_kube_version(&choice.value))
+        };
+        choices.retain(|choice| choice.value == baseline || accepted(choice));
+        Axis { is_ordered: true, ..Axis::new(Input::KubeVersion, choices) }
+    }
+
+    fn api_versions(&self) -> impl Iterator<Item = Axis> {
+        let settings = &self.options.settings;
+        let present: Vec<String> =
+            built_in_api_versions(settings.helm).chain(settings.api_versions.clone()).collect();
+        let asked =
+            self.inventor.knowledge.facts(origins::API_VERSIONS).members().filter_map(Json::as_str);
+        let absent = asked.filter(move |api| {
+            !present.iter().any(|known| known == api) && !api.is_empty() && !api.contains(',')
+        });
+        absent.map(|api| Axis::yes_or_no(Input::ApiVersion(api.into()), false))
+    }
+}
+
+impl Axes {
+    /// Whether both have the same axes, in whatever order.
+    pub fn is_like(&self, other: &Axes) -> bool {
+        let sorted = |axes: &'_ Axes| {
+            let mut sorted = axes.axes.clone();
+            sorted.sort_by_cached_key(Axis::name);
+            sorted
+        };
+        self.axes.len() == other.axes.len() && sorted(self) == sorted(other)
+    }
+}

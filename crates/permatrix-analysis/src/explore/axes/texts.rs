@@ -1,0 +1,94 @@
+//! The choices of a string.
+
+use serde_json::Value as Json;
+
+use super::Planner;
+use super::value::Subject;
+use crate::Choice;
+use crate::explore::facts::Fact;
+use crate::explore::placeholder::Kind;
+use crate::explore::{Breadth, is_empty};
+
+impl Planner<'_> {
+    pub(super) fn texts(&self, subject: &Subject<'_>) -> Vec<Choice> {
+        let facts = subject.facts;
+        // A string that is split is compared by its parts.
+        let parts = facts.members().chain(self.item_facts(subject.origin).literals());
+        let mut literals: Vec<Json> =
+            facts.literals().chain(parts).filter(|literal| !literal.is_number()).cloned().collect();
+        literals.extend(facts.substrings());
+        for fact in &facts.0 {
+            match fact {
+                // Text that holds a number. A length, which is compared with 0, needs no choices of its own.
+                Fact::Compared(at) => {
+                    let at = at.as_f64().filter(|at| *at != 0.0).map(|at| at as i64);
+                    literals.extend(
+                        at.into_iter()
+                            .flat_map(|at| [at - 1, at + 1])
+                            .map(|number| number.to_string().into()),
+                    );
+                }
+                Fact::FileName(path) => literals.extend(self.file_names(subject, path)),
+                _ => {}
+            }
+        }
+        if literals.contains(&"true".into()) {
+            literals.push("false".into());
+        }
+        let is_mode = literals.iter().any(|literal| !is_empty(literal));
+        let needs_other = subject.defaults.iter().all(|default| literals.contains(default))
+            && !literals.contains(&"false".into());
+        let needs_any = subject.may_be_empty()
+            && (facts.emptiness_matters()
+                || facts.0.iter().any(|fact| matches!(fact, Fact::FileName(_))));
+        let choice = |literal: Json| {
+            let is_fragment =
+                literal.as_str().is_some_and(|it| facts.has(Fact::Substring(it.into())));
+            Choice { is_fragment, ..Choice::of(literal) }
+        };
+        let mut choices: Vec<Choice> = literals.into_iter().map(choice).collect();
+        if !subject.hints.members.is_empty() && (is_mode || needs_any) {
+            choices.extend(
+                subject
+                    .hints
+                    .members
+                    .iter()
+                    .filter(|member| !member.is_null())
+                    .cloned()
+                    .map(Choice::of),
+            );
+        } else if needs_other || needs_any || facts.has(Fact::Name) {
+            choices.extend(self.placeholders(subject, Kind::Text));
+        }
+        if (facts.has(Fact::Truth) || is_mode && facts.has(Fact::Fallback))
+            && subject.may_be_filled()
+        {
+            choices.push(Choice::of(""));
+        }
+        // A list of namespaces in one string may hold the release's own, and then objects collide.
+        let key = subject.path.last().to_lowercase();
+        let lists_namespaces = key.contains("namespaces") || key.contains("watchnamespace");
+        if self.options.breadth == Breadth::Workloads && lists_namespaces {
+            choices.push(Choice::of(self.options.settings.namespace.as_str()));
+        }
+        choices
+    }
+
+    /// What the input would have to be for `path`, which was built from it, to name each other file.
+    fn file_names(&self, subject: &Subject<'_>, path: &str) -> Vec<Json> {
+        let word = self.inventor.word(subject.origin);
+        let own = subject.defaults.iter().filter_map(Json::as_str).filter(|text| !text.is_empty());
+        let Some((start, end)) =
+            [word.as_str()].into_iter().chain(own).find_map(|own| path.rsplit_once(own))
+        else {
+            return Vec::new();
+        };
+        let names = self
+            .inventor
+            .knowledge
+            .file_names
+            .iter()
+            .filter(|_| !start.is_empty() || !end.is_empty());
+        names.filter_map(|name| Some(name.strip_prefix(start)?.strip_suffix(end)?.into())).collect()
+    }
+}

@@ -1,0 +1,222 @@
+//! The axis of one values path, whatever its type.
+
+use permatrix_chart::Hints;
+use permatrix_template::Shape;
+use permatrix_value::Origin;
+use serde_json::{Value as Json, json};
+
+use super::{Axes, Planner};
+use crate::explore::facts::{Fact, Facts};
+use crate::explore::placeholder::Kind;
+use crate::explore::{intervals, is_empty};
+use crate::{Axis, Choice, Input, ValuesPath};
+
+/// One values path, with all that bears on its choices.
+pub(super) struct Subject<'a> {
+    pub origin: Origin,
+    pub path: ValuesPath,
+    pub facts: &'a Facts,
+    /// The distinct defaults, null where there is none. The last chart's comes last.
+    pub defaults: Vec<Json>,
+    /// The default is kept under another path, so that null here does not remove it.
+    pub is_hidden: bool,
+    pub hints: Hints,
+}
+
+impl Subject<'_> {
+    pub fn default(&self) -> &Json {
+        self.defaults.last().unwrap_or(&Json::Null)
+    }
+
+    pub fn may_be_empty(&self) -> bool {
+        self.defaults.iter().any(is_empty)
+    }
+
+    pub fn may_be_filled(&self) -> bool {
+        !self.defaults.iter().all(is_empty)
+    }
+}
+
+impl Planner<'_> {
+    fn subject(&self, origin: Origin) -> Subject<'_> {
+        let knowledge = self.inventor.knowledge;
+        let path = knowledge.origins.path(origin);
+        let hidden = knowledge.origins.hidden_spellings(&path);
+        let (mut defaults, mut is_hidden) = (Vec::new(), false);
+        for stage in self.stages {
+            let mut own = stage.defaults(&path);
+            if let Some(kept) =
+                hidden.iter().map(|path| stage.defaults(path)).find(|kept| *kept != [Json::Null])
+                && (own == [Json::Null] || own == [json!({})])
+            {
+                (own, is_hidden) = (kept, true);
+            }
+            defaults.retain(|known| !own.contains(known));
+            defaults.extend(own);
+        }
+        let hints = self.stages.last().map(|stage| stage.hints(&path)).unwrap_or_default();
+        Subject { origin, path, facts: knowledge.facts(origin), defaults, is_hidden, hints }
+    }
+
+    pub(super) fn value(&self, origin: Origin, planned: &mut Axes) {
+        let subject = &self.subject(origin);
+        let kind = subject
+            .defaults
+            .iter()
+            .rev()
+            .find_map(Kind::of)
+            .unwrap_or_else(|| self.inventor.kind(origin, &subject.hints));
+        let mut axis = Axis::new(
+            Input::Value(subject.path.clone()),
+            vec![Choice::of(subject.default().clone())],
+        );
+        let mut members = Vec::new();
+        let mut others = match kind {
+            Kind::Bool => booleans(subject),
+            Kind::Number | Kind::Text if subject.facts.constraints().next().is_some() => {
+                let prefix = if subject.default().as_str().is_some_and(|text| text.starts_with('v'))
+                {
+                    "v"
+                } else {
+                    ""
+                };
+                let spell = |version: &_| format!("{prefix}{version}");
+                axis.choices =
+                    intervals::versions(subject.default(), subject.facts.constraints(), &[], spell);
+                axis.is_ordered = true;
+                subject
+                    .facts
+                    .literals()
+                    .filter(|literal| literal.is_string())
+                    .cloned()
+                    .map(Choice::of)
+                    .collect()
+            }
+            Kind::Number => {
+                let written =
+                    subject.facts.literals().filter_map(|text| text.as_str()?.parse().ok());
+                let mut thresholds: Vec<f64> = subject.facts.thresholds().chain(written).collect();
+                thresholds.extend(subject.facts.emptiness_matters().then_some(0.0));
+                axis.choices = intervals::numbers(subject.default(), &thresholds);
+                axis.is_ordered = true;
+                Vec::new()
+            }
+            Kind::Text => self.texts(subject),
+            Kind::List => self.lists(subject, &mut members),
+            Kind::Map => self.maps(subject),
+        };
+        let can_unset =
+            !subject.is_hidden && self.stages.iter().all(|stage| stage.can_unset(&subject.path));
+        let has_fields = || {
+            self.inventor
+                .knowledge
+                .origins
+                .children(origin)
+                .any(|(_, field)| !self.inventor.knowledge.facts(field).0.is_empty())
+        };
+        let null_shows = subject.facts.has(Fact::Presence)
+            || kind == Kind::Map && subject.facts.has(Fact::Truth) && subject.may_be_filled();
+        if null_shows && can_unset && !subject.default().is_null() && !has_fields() {
+            others.push(Choice::of(Json::Null));
+        }
+        let asked = self.options.vary.iter().filter(|varied| varied.path == subject.path);
+        others.extend(asked.flat_map(|varied| &varied.candidates).cloned().map(Choice::of));
+
+        axis.defaults_differ = subject.defaults.len() > 1 && kind != Kind::Map;
+        if axis.defaults_differ {
+            others.splice(
+                ..0,
+                subject
+                    .defaults
+                    .iter()
+                    .filter(|default| !default.is_null())
+                    .cloned()
+                    .map(Choice::of),
+            );
+        }
+        for choice in others {
+            let known = &axis.choices[usize::from(axis.defaults_differ)..];
+            if !known.iter().any(|known| known.value == choice.value) {
+                axis.choices.push(choice);
+            }
+        }
+        let is_valid = |choice: &Choice| {
+            self.stages.iter().any(|stage| stage.schema_accepts(&subject.path, &choice.value))
+        };
+        let mut is_baseline = true;
+        axis.choices.retain(|choice| std::mem::take(&mut is_baseline) || is_valid(choice));
+        planned.axes.push(axis);
+
+        let list = subject.default().as_array().cloned().unwrap_or_default();
+        members.retain(|item| list.contains(item) || is_valid(&Choice::of(json!([item]))));
+        let member = |item: &Json| {
+            Axis::yes_or_no(Input::Member(subject.path.clone(), item.clone()), list.contains(item))
+        };
+        for item in &members {
+            // Lists that add to or take from each other keep their diagrams small if equal items are neighbours.
+            let is_namesake =
+                |axis: &Axis| matches!(&axis.input, Input::Member(_, other) if other == item);
+            let position = planned
+                .axes
+                .iter()
+                .rposition(is_namesake)
+                .map_or(planned.axes.len(), |index| index + 1);
+            planned.axes.insert(position, member(item));
+        }
+        planned.lists.extend((!members.is_empty()).then(|| (subject.path.clone(), list)));
+    }
+
+    /// The first kind of placeholder that the schema accepts.
+    pub(super) fn placeholders(&self, subject: &Subject<'_>, kind: Kind) -> Vec<Choice> {
+        const OTHER_FORMATS: [&str; 6] =
+            ["example.com", "https://example.com", "1", "1s", "1.0.0", "/example"];
+        let mut values = self.inventor.values(subject.origin, kind, &subject.hints);
+        let is_valid = |value: &Json| {
+            self.stages.iter().any(|stage| stage.schema_accepts(&subject.path, value))
+        };
+        if !values.iter().any(is_valid) {
+            let others: Vec<Json> = match kind {
+                Kind::Text => OTHER_FORMATS.map(Json::from).into(),
+                Kind::List => OTHER_FORMATS
+                    .map(|text| json!([text]))
+                    .into_iter()
+                    .chain([json!([{}]), json!([1])])
+                    .collect(),
+                _ => (subject.hints.properties.iter())
+                    .flat_map(|key| {
+                        [json!("my-value"), json!(true), json!(1), json!({})]
+                            .map(|value| json!({key: value}))
+                    })
+                    .collect(),
+            };
+            values = others.into_iter().find(is_valid).into_iter().collect();
+        }
+        values.into_iter().map(Choice::placeholder).collect()
+    }
+
+    pub(super) fn item_facts(&self, origin: Origin) -> &Facts {
+        let knowledge = self.inventor.knowledge;
+        knowledge.facts(knowledge.origins.item(origin).unwrap_or_default())
+    }
+}
+
+fn booleans(subject: &Subject<'_>) -> Vec<Choice> {
+    let facts = subject.facts;
+    let false_shows = subject.defaults != [Json::Null]
+        || facts.has_any(&[
+            Fact::Presence,
+            Fact::Like(Shape::Bool),
+            Fact::Equals(false.into()),
+            Fact::Equals("false".into()),
+        ]);
+    let is_word = |literal: &&Json| {
+        literal.as_str().is_some_and(|text| !["true", "false", ""].contains(&text))
+    };
+    let words = facts.literals().filter(is_word).cloned();
+    [true.into()]
+        .into_iter()
+        .chain(false_shows.then(|| false.into()))
+        .chain(words)
+        .map(Choice::of)
+        .collect::<Vec<Choice>>()
+}

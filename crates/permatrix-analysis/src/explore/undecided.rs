@@ -1,0 +1,53 @@
+//! The doubts of a run that bear on a permission, each with its line.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use permatrix_cond::Cond;
+use permatrix_rbac::Grants;
+use permatrix_template::{Failure, Record};
+use permatrix_value::{FileId, Site};
+
+use crate::Undecided;
+
+pub(super) fn undecided(grants: &Grants, record: &Record, failures: &[Failure]) -> Vec<Undecided> {
+    let conds: BTreeSet<Cond> = grants.permissions.values().map(|grant| grant.when).collect();
+    let mut unexplained: BTreeSet<_> = conds.into_iter().flat_map(Cond::doubts).collect();
+    let mut all: Vec<(Cond, Site, String)> = grants.undecided.clone();
+    for doubt in &record.doubts {
+        let unknowns = doubt.outcome.map(Cond::dimensions);
+        if unknowns
+            .is_none_or(|unknowns| unknowns.iter().any(|unknown| unexplained.remove(unknown)))
+        {
+            all.push((doubt.when, doubt.site, doubt.reason.clone()));
+        }
+    }
+    for unknown in unexplained {
+        let reason = unknown.doubt().unwrap_or_default();
+        let granted = grants
+            .permissions
+            .values()
+            .flat_map(|grant| &grant.ways)
+            .find(|way| way.when.dimensions().contains(&unknown));
+        if let Some(way) =
+            granted.filter(|_| !all.iter().any(|(_, _, known)| known.contains(&*reason)))
+        {
+            all.push((way.when, way.site, reason.to_string()));
+        }
+    }
+    let mut distinct: BTreeMap<(FileId, u32, String), Undecided> = BTreeMap::new();
+    for (when, site, reason) in all {
+        // Nothing is granted where the chart does not render, so nothing there is undecided.
+        let overlapping = failures
+            .iter()
+            .map(|failure| failure.when.surely())
+            .filter(|fails| fails.intersects(when));
+        let when = overlapping.fold(when.possibly(), |left, fails| left - fails);
+        if !when.is_false() {
+            distinct
+                .entry((site.file, site.line, reason.clone()))
+                .or_insert(Undecided { when, site, reason })
+                .when |= when;
+        }
+    }
+    distinct.into_values().collect()
+}
