@@ -198,12 +198,15 @@ fn open_inputs_and_aggregation_are_not_called_no_change() {
         "extra: []",
         &(pods.clone() + "{{- with .Values.extra }}\n{{ toYaml . }}\n{{- end }}\n"),
     );
-    assert_contains(&markdown(&old, &open), "**RBAC: 1 open input changed.**");
+    assert_contains(&markdown(&old, &open), "**RBAC: 1 change to open inputs.**");
     let labels = "{name: role, labels: {rbac.authorization.k8s.io/aggregate-to-view: 'true'}}";
     let labelled = TempChart::new(&[(ROLE, &bound("app", &pods).replace("{name: role}", labels))]);
     let run = diff(&old, &labelled, &["--fail-on", "risk"]);
     assert_eq!(run.status, 1);
     assert_contains(&run.stdout, "ClusterRole role is now aggregated into view");
+    let run = diff(&labelled, &old, &["--fail-on", "lost"]);
+    assert_eq!(run.status, 1);
+    assert_contains(&run.stdout, "ClusterRole role is no longer aggregated into view");
 }
 
 #[test]

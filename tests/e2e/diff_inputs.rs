@@ -207,3 +207,48 @@ fn remote_charts_work_in_any_command_and_are_fetched_once() {
     );
     assert_contains(&site.run("list chrats/db").refusal(), "no Helm repository is named chrats");
 }
+
+#[test]
+fn the_base_reads_its_own_copy_of_a_values_file() {
+    let site = Site::new();
+    site.chart("repo/app", "", "'{{ .Values.resource }}'");
+    site.write("repo/prod.yaml", "resource: pods");
+    site.commit();
+    site.write("repo/prod.yaml", "resource: nodes");
+    let changes = site.changes("app --base main -f prod.yaml");
+    assert_eq!(changes, ["gained added get nodes", "lost removed get pods"]);
+}
+
+#[test]
+fn the_archive_of_a_removed_dependency_does_not_count() {
+    let site = Site::new();
+    site.publish("1.0.0", "secrets");
+    let dependency = "dependencies: [{name: db, version: 1.0.0, repository: 'oci://r.example'}]";
+    site.chart("repo/app", dependency, "pods");
+    site.commit();
+    fs::create_dir(site.path("repo/app/charts")).unwrap();
+    fs::copy(site.path("db-1.0.0.tgz"), site.path("repo/app/charts/db-1.0.0.tgz")).unwrap();
+    site.chart("repo/app", "", "pods");
+    assert_eq!(site.changes("app --base main"), ["lost removed get secrets"]);
+}
+
+#[test]
+fn a_broken_base_and_manifests_beside_the_charts_are_named_in_the_report() {
+    let site = Site::new();
+    site.chart("repo/app", "", "{{ if }}");
+    site.commit();
+    site.chart("repo/app", "", "pods");
+    site.write("repo/deploy/rbac.yaml", &bound("app", &rule("nodes", "get")));
+    let report = site.run("diff . --base main").success();
+    assert_contains(&report, "All permissions count as added");
+    assert_contains(&report, "deploy/rbac.yaml has RBAC objects and changed");
+}
+
+#[test]
+fn an_archive_without_a_chart_is_read_as_manifests() {
+    let site = Site::new();
+    site.write("repo/old.yaml", &bound("app", &rule("pods", "get")));
+    site.write("repo/new/rbac.yaml", &bound("app", &rule("pods, nodes", "get")));
+    site.succeed(Command::new("tar").args(["czf", "new.tgz", "new"]));
+    assert_eq!(site.changes("old.yaml new.tgz"), ["gained added get nodes"]);
+}

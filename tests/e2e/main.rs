@@ -7,6 +7,7 @@ mod confinement;
 mod contract;
 mod diff;
 mod diff_inputs;
+mod diff_unseen;
 mod docs;
 mod install;
 mod limits;

@@ -3,6 +3,7 @@
 mod audit;
 pub mod check;
 mod condition;
+mod crd_files;
 pub mod diff;
 mod error;
 mod explore;

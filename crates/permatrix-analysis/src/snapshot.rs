@@ -5,11 +5,12 @@ use std::fmt;
 
 use permatrix_chart::{Engine, Mode, Plan, Settings, Sources, Subcharts, UserValues, manifests};
 use permatrix_cond::Cond;
-use permatrix_rbac::{Grant, Objects, Permission, ReadOptions, resolve};
+use permatrix_rbac::{Grant, Objects, Permission, ReadOptions, Subject, resolve};
 use permatrix_value::{FileId, Helm, Site, Str};
 use serde::Serialize;
 
-use crate::{Error, Result, Source, Witness};
+use crate::world::outside_roles;
+use crate::{Error, Result, Source, Witness, crd_files};
 
 /// A line of a file that is named from the chart's folder. Line 0 is the file as a whole.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -54,6 +55,35 @@ impl<'s> Renderer<'s> {
         }
     }
 
+    /// The accounts that are created, or that workloads run as, with `witness`.
+    pub(crate) fn accounts(
+        &self,
+        values: &UserValues,
+        settings: &Settings,
+        witness: &Witness,
+    ) -> Result<Vec<Subject>> {
+        let objects = match self {
+            Renderer::Chart(engine) => {
+                let values = values.with_flags(&witness.value_flags())?;
+                render_objects(engine, &values, &witness.settings(settings), true)?.0
+            }
+            Renderer::Manifests(files) => {
+                let options =
+                    ReadOptions { details: true, ..ReadOptions::new(&settings.namespace) };
+                let mut objects = Objects::new(options);
+                parse_manifests(files)?.iter().for_each(|it| objects.add_node(it, Cond::TRUE));
+                objects
+            }
+        };
+        let created = objects.service_accounts.iter().map(|it| (&it.meta, &it.meta.name));
+        let used = objects.workloads.iter().map(|it| (&it.meta, &it.service_account));
+        let accounts = created.chain(used).filter_map(|(meta, name)| {
+            let namespace = &meta.namespace.words.first()?.text;
+            Some(Subject::new("ServiceAccount", Some(namespace), &name.words.first()?.text))
+        });
+        Ok(accounts.collect())
+    }
+
     /// What Helm prints for `witness`, or the text of each manifest file.
     pub fn manifests(
         &self,
@@ -89,7 +119,7 @@ impl<'s> Renderer<'s> {
     }
 }
 
-/// The objects of one configuration, their files, and the schemas that could not be checked.
+/// The objects of one configuration, their files, and warnings of what was left out.
 pub(crate) fn render_objects(
     engine: &Engine,
     values: &UserValues,
@@ -109,7 +139,11 @@ pub(crate) fn render_objects(
     for file in rendered.files.iter().filter(|file| manifests::is_manifest_file(&file.path)) {
         objects.add_text(&file.text, Cond::TRUE);
     }
-    Ok((objects, rendered.sources, plan.unchecked_schemas()))
+    let mut warnings = plan.unchecked_schemas();
+    for (file, line) in plan.instances.iter().flat_map(|it| crd_files::with_rbac(&plan, it)) {
+        warnings.push(format!("{}:{line}: {}", file.path, crd_files::RBAC_IN_CRDS));
+    }
+    Ok((objects, rendered.sources, warnings))
 }
 
 fn of_chart(engine: &Engine, values: &UserValues, settings: &Settings) -> Result<Snapshot> {
@@ -160,9 +194,14 @@ impl Snapshot {
         if let Some((_, site, reason)) = grants.undecided.first() {
             return Err(Error::at(locate(*site), reason));
         }
-        warnings.extend(grants.malformed.iter().map(|(_, site, fault)| {
-            format!("{}: {fault}; the API server would refuse this object", locate(*site))
+        let faults = grants.malformed.iter().cloned().chain(objects.incomplete_rules());
+        warnings.extend(faults.map(|(_, site, fault)| {
+            format!("{}: {fault}; the API server would refuse this object", locate(site))
         }));
+        warnings.extend(outside_roles(&grants).map(|(role, held)| {
+            format!("{}: {role} is not defined here, so its rules are not shown", locate(held.site))
+        }));
+        warnings.dedup();
         let sources = |grant: Grant| {
             let mut lines: Vec<Location> = grant.ways.iter().map(|way| locate(way.site)).collect();
             lines.sort();

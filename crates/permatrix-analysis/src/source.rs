@@ -36,7 +36,11 @@ impl Source {
             false => has_extension(path, &["tgz", "gz"]),
         };
         if is_chart {
-            Ok(Source::Chart(Box::new(Chart::load(path, options)?)))
+            match Chart::load(path, options) {
+                Ok(chart) => Ok(Source::Chart(Box::new(chart))),
+                Err(error) if is_folder => Err(error.into()),
+                Err(error) => packed_manifests(path, options).ok_or(error.into()),
+            }
         } else if is_folder {
             manifests_below(path, options).map(Source::Manifests)
         } else {
@@ -53,6 +57,15 @@ impl Source {
 
 fn looks_like_chart(folder: &Path) -> bool {
     folder.join("templates").is_dir() && folder.join("values.yaml").exists()
+}
+
+/// The manifests in an archive that shows no sign of being a chart.
+fn packed_manifests(path: &Path, options: &LoadOptions) -> Option<Source> {
+    let mut files = permatrix_chart::files::read(path, options).ok()?;
+    let is_chart =
+        files.iter().any(|(name, _)| name.ends_with(CHART_FILE) || name.starts_with("templates/"));
+    files.retain(|(name, _)| Source::is_manifest_path(name));
+    (!is_chart && !files.is_empty()).then_some(Source::Manifests(files))
 }
 
 pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use permatrix_chart::Sources;
 use permatrix_cond::{Cond, Configuration, Dimension};
-use permatrix_rbac::{Grants, Objects};
+use permatrix_rbac::{Grants, Objects, Unseen, UnseenRules};
 use permatrix_template::{Failure, Record};
 use permatrix_value::Site;
 
@@ -27,11 +27,13 @@ pub struct World {
 }
 
 /// A value through which users pass rules or whole objects, about which nothing can be said.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct OpenInput {
     pub path: ValuesPath,
     pub when: Cond,
     pub site: Site,
+    /// Who gets the rules.
+    pub(crate) holders: Vec<Unseen>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,6 +56,11 @@ pub struct Scope {
 impl World {
     pub fn locate(&self, site: Site) -> Location {
         Location { file: self.sources.get(site.file).path.clone(), line: site.line }
+    }
+
+    /// The roles that are bound, but neither the chart's nor built in, each with its kind.
+    pub fn outside_roles(&self) -> impl Iterator<Item = (&str, &Unseen)> {
+        outside_roles(&self.grants)
     }
 
     /// The failure that Helm reports for a configuration, if one is known.
@@ -111,6 +118,13 @@ impl World {
         let granted = self.grants.permissions.values().map(|grant| grant.when);
         self.scope(granted.chain(self.open_inputs.iter().map(|input| input.when)))
     }
+}
+
+pub(crate) fn outside_roles(grants: &Grants) -> impl Iterator<Item = (&str, &Unseen)> {
+    grants.unseen.iter().filter_map(|held| match &held.rules {
+        UnseenRules::Outside(role) => Some((role.as_str(), held)),
+        UnseenRules::Passed(_) => None,
+    })
 }
 
 /// Failures of the defaults come first, then the simplest.

@@ -6,6 +6,7 @@ use std::path::Path;
 use permatrix_analysis::Source;
 use permatrix_chart::files::{self, Files};
 use permatrix_chart::{Chart, LoadOptions, Metadata};
+use permatrix_value::Str;
 
 use crate::dependencies::{Builder, Checkout, local_folder};
 use crate::git::Git;
@@ -21,6 +22,8 @@ pub struct Base {
     /// What the user named, from the repository's root.
     path: String,
     tracked: BTreeSet<String>,
+    /// Neither tracked nor ignored.
+    untracked: Vec<String>,
     options: LoadOptions,
     /// Set where the commit is not the merge base.
     pub warning: Option<String>,
@@ -66,6 +69,7 @@ impl Base {
         let (revision, tracked) = (Revision::read(&git, commit)?, git.tracked()?);
         Ok(Base {
             head: git.commit("HEAD"),
+            untracked: git.untracked()?,
             git,
             revision,
             path,
@@ -97,9 +101,7 @@ impl Base {
 
     /// The chart or manifests at the path; or else the charts below it that changed, in order.
     pub fn targets(&self) -> Result<Vec<Target>> {
-        let untracked = self.git.untracked()?;
-        let now = self.tracked.iter().chain(&untracked).map(String::as_str);
-        let (old, mut new) = (self.charts_among(self.revision.paths()), self.charts_among(now));
+        let [old, mut new] = self.charts();
         let exists = |path: &str| self.git.root.join(path).exists();
         new.retain(|folder| exists(&join(folder, CHART_FILE)));
         let target = |path: &str, is_chart| {
@@ -117,7 +119,7 @@ impl Base {
                 only => Ok(vec![only]),
             };
         }
-        let changed = [self.git.changed_since(self.commit())?, untracked.clone()].concat();
+        let changed = self.changed()?;
         let mut targets = Vec::new();
         for target in old.union(&new).map(|folder| target(folder, true)) {
             if self.is_touched(target.path(), &changed) && !self.is_library(&target) {
@@ -125,6 +127,48 @@ impl Base {
             }
         }
         Ok(self.with_moves_joined(targets))
+    }
+
+    /// The changed files with RBAC objects that lie beside the charts, and that `targets` leaves out.
+    pub fn changed_manifests(&self) -> Result<Vec<String>> {
+        let charts: Vec<&str> = self.charts().into_iter().flatten().collect();
+        if charts.is_empty() || charts.contains(&&*self.path) {
+            return Ok(Vec::new());
+        }
+        let has_rbac = |file: &str| {
+            let now = std::fs::read(self.git.root.join(file)).ok().map(Str::from);
+            let mut texts = self.old_content(file).into_iter().chain(now);
+            texts.any(|text| text.text().contains("rbac.authorization.k8s.io/v"))
+        };
+        let mut changed = self.changed()?;
+        changed.retain(|file| {
+            within(file, &self.path).is_some_and(Source::is_manifest_path)
+                && charts.iter().all(|chart| within(file, chart).is_none())
+                && has_rbac(file)
+        });
+        Ok(changed)
+    }
+
+    /// What the base has in a file of the work tree, if that is something else.
+    pub fn changed_file(&self, path: &Path) -> Option<Str> {
+        let (path, root) = (path.canonicalize().ok()?, self.git.root.canonicalize().ok()?);
+        let parts = path.strip_prefix(root).ok()?.iter().map(|part| part.to_string_lossy());
+        let old = self.old_content(&parts.collect::<Vec<_>>().join("/"))?;
+        (std::fs::read(&path).ok()? != *old.as_bytes()).then_some(old)
+    }
+
+    fn old_content(&self, file: &str) -> Option<Str> {
+        Some(self.revision.files(&self.git, file, str::is_empty).ok()?.pop()?.1)
+    }
+
+    fn changed(&self) -> Result<Vec<String>> {
+        Ok([self.git.changed_since(self.commit())?, self.untracked.clone()].concat())
+    }
+
+    /// The folders of the charts in the base, and of those in the work tree.
+    fn charts(&self) -> [BTreeSet<&str>; 2] {
+        let now = self.tracked.iter().chain(&self.untracked).map(String::as_str);
+        [self.charts_among(self.revision.paths()), self.charts_among(now)]
     }
 
     /// Whether the target is what the user named, and not one of the charts below that.
@@ -254,6 +298,10 @@ impl Checkout for Committed<'_> {
         true
     }
 
+    fn is_ignored(&self, _: &str) -> bool {
+        false
+    }
+
     fn name(&self, folder: &str) -> String {
         self.0.revision.name(folder)
     }
@@ -272,6 +320,10 @@ impl Checkout for WorkTree<'_> {
 
     fn is_tracked(&self, path: &str) -> bool {
         self.0.tracked.contains(&self.0.revision.real(path))
+    }
+
+    fn is_ignored(&self, path: &str) -> bool {
+        !self.is_tracked(path) && !self.0.untracked.contains(&self.0.revision.real(path))
     }
 
     fn name(&self, folder: &str) -> String {

@@ -19,6 +19,7 @@ pub(crate) trait Checkout {
     /// A chart's files, without those that its `.helmignore` names.
     fn chart_files(&self, folder: &str) -> Result<Files>;
     fn is_tracked(&self, path: &str) -> bool;
+    fn is_ignored(&self, path: &str) -> bool;
     /// How messages name a folder.
     fn name(&self, folder: &str) -> String;
 }
@@ -52,16 +53,17 @@ impl<'a> Builder<'a> {
         let (mut files, location) =
             (self.checkout.chart_files(folder)?, self.checkout.name(folder));
         let mut declared = files::metadata(&files, &location)?.dependencies.unwrap_or_default();
+        let named: Vec<String> = declared.iter().map(|it| it.name.clone()).collect();
         declared.retain(|dependency| !dependency.repository.is_empty());
-        if declared.is_empty() {
-            return Ok(files);
-        }
         let (lock, mut present) = (Lock::of(&files, &location)?, Vec::new());
         for (path, subchart) in subcharts(&files, &location)? {
             // An archive that git does not track is left from an earlier build, and may be stale.
             let is_built =
                 path.ends_with(".tgz") && !self.checkout.is_tracked(&join(folder, &path));
-            match is_built && declared.iter().any(|dependency| dependency.name == subchart.name) {
+            let is_left_over = !named.contains(&subchart.name)
+                && self.checkout.is_ignored(&join(folder, &path))
+                && self.checkout.is_tracked(&join(folder, "Chart.yaml"));
+            match is_built && (is_left_over || declared.iter().any(|it| it.name == subchart.name)) {
                 true => files.retain(|(other, _)| *other != path),
                 false => present.push(subchart.name),
             }

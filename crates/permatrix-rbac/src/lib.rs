@@ -29,6 +29,6 @@ pub use model::{
 };
 pub use permission::{Name, Permission, Subject, qualified};
 pub use read::{Objects, ReadOptions};
-pub use resolve::{Grant, Grants, Link, MAX_WAYS, Way, resolve};
+pub use resolve::{Grant, Grants, Link, MAX_WAYS, Unseen, UnseenRules, Way, resolve};
 pub use risk::{Exposure, Pattern, RISKS, Reach, Risk, Severity, label_risks, risks};
 pub use spelling::{Target, UnknownResource, did_you_mean};

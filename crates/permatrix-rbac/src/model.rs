@@ -5,7 +5,7 @@
 
 use k8s_openapi::api::rbac::v1::PolicyRule;
 use permatrix_cond::{Cond, Configuration};
-use permatrix_value::Site;
+use permatrix_value::{Origin, Site};
 use permatrix_yaml::Node;
 
 use crate::fold::listed;
@@ -30,6 +30,8 @@ pub struct Meta {
 pub struct Role {
     pub meta: Meta,
     pub policy: Policy,
+    /// Where rules are printed from an input.
+    pub pass_throughs: Vec<(Cond, Origin, Site)>,
     pub node: Node,
 }
 
@@ -139,6 +141,16 @@ impl Rule {
         let undecided = self.resource_names.words.iter().filter(|name| name.is_undecided());
         let maybe = Cond::any(undecided.map(|name| name.when & name.doubt));
         (self.when - self.resource_names.present()) | maybe
+    }
+
+    /// Where it lacks something without which the API server refuses the role.
+    pub fn gaps(&self) -> [(Cond, &'static str); 3] {
+        let on_resources = self.when - self.non_resource_urls.present();
+        [
+            (self.when - self.verbs.present(), "a rule has no verbs"),
+            (on_resources - self.api_groups.present(), "a rule has no apiGroups"),
+            (on_resources - self.resources.present(), "a rule has no resources"),
+        ]
     }
 
     /// The rule as one configuration has it.

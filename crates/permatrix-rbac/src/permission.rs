@@ -73,6 +73,11 @@ impl Permission {
         }
     }
 
+    /// The same in the hands of nobody, so that those of two subjects can be compared.
+    pub fn without_subject(&self) -> Permission {
+        Permission { subject: Subject::new("", None, ""), ..self.clone() }
+    }
+
     pub fn on_url(subject: Subject, verb: &str, url: &str) -> Permission {
         Permission {
             subject,

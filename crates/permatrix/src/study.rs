@@ -1,6 +1,6 @@
 //! One chart under all values, as `analyze` and `why` see it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_analysis::{
     Fixed, Location, Options, Renames, Scope, Side, Source, Space, World, explore,
@@ -161,10 +161,23 @@ impl Study {
         let open = self
             .open_inputs()
             .map(|input| (input.path.to_string(), self.world.locate(input.site).to_string()));
+        let mut outside = BTreeMap::new();
+        for (role, held) in self.world.outside_roles().filter(|it| !self.is_never(it.1.when)) {
+            let role = || self.space.stand_ins(held.when).explain_text(role);
+            let known = outside.entry(self.world.locate(held.site)).or_insert_with(role);
+            if held.when.holds(&self.usual) {
+                *known = role();
+            }
+        }
+        let outside = outside.into_iter().map(|(location, role)| (role, location.to_string()));
         let undecided = self.undecided().into_iter().map(|it| (it.location.to_string(), it.reason));
         let caveats = [
             ("The chart does not render at its defaults", failing),
             ("Open inputs, which can grant whatever users put in them", open.collect()),
+            (
+                "Bound where the chart does not define them, so their rules are unknown",
+                outside.collect(),
+            ),
             (
                 "Undecided, so the conditions may be too wide or permissions missing",
                 undecided.collect(),

@@ -35,20 +35,23 @@ pub(super) fn changes<'c>(
     let (stand_ins, holders, reasons) = Default::default();
     let mut classifier = Classifier { pair, views, defaults, stand_ins, holders, reasons };
     let mut changes: Vec<Change> = candidates.iter().map(|it| classifier.change(it)).collect();
-    mark_echoes(&mut changes);
+    mark_echoes(pair, &mut changes);
     changes
 }
 
-fn mark_echoes(changes: &mut [Change]) {
-    let cause = |change: &Change| {
-        let nobody = Subject::new("", None, "");
-        let action = Permission { subject: nobody, namespace: None, ..change.shown.clone() };
-        (change.direction, change.evidence, action, change.sources.clone())
-    };
+fn mark_echoes(pair: &Pair<'_>, changes: &mut [Change]) {
+    let action = |change: &Change| Permission { namespace: None, ..change.shown.without_subject() };
+    let cause = |it: &Change| (it.direction, it.evidence, action(it), it.sources.clone());
     let is_bound = |change: &Change| !change.permission.subject.is_unbound_role();
     let bound: BTreeSet<_> = changes.iter().filter(|it| is_bound(it)).map(cause).collect();
-    for change in changes.iter_mut().filter(|it| !is_bound(it) && !it.by_default) {
-        change.is_echo = bound.contains(&cause(change));
+    let moves: BTreeSet<_> = bound.iter().map(|it| (it.0.sides().0, &it.2)).collect();
+    for change in changes.iter_mut().filter(|it| !is_bound(it)) {
+        // A role that loses its binding "gains" what its account loses.
+        let (lacks, role) = (change.direction.sides().1, &change.permission.subject);
+        let mut roles = pair.worlds[lacks].objects.roles.iter().map(|it| &it.meta);
+        let is_bound_there = moves.contains(&(lacks, &action(change)))
+            && roles.any(|it| it.kind.text == role.kind && !it.name.has(&role.name).is_false());
+        change.is_echo = is_bound_there || !change.by_default && bound.contains(&cause(change));
     }
 }
 
@@ -59,8 +62,8 @@ impl Classifier<'_> {
         let holder = self.holder_when(candidate);
         let (mut kind, before_and_after) = self.condition_change(candidate, holder).unzip();
         let narrower = match kind {
-            Some(_) => Vec::new(),
-            None => self.narrower(candidate),
+            Some(Kind::ConditionChanged) => Vec::new(),
+            _ => self.narrower(candidate),
         };
         kind = candidate.is_renamed.then_some(Kind::Renamed).or(kind);
         let kind = kind.unwrap_or(match (direction, narrower.is_empty()) {

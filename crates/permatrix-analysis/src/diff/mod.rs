@@ -11,7 +11,7 @@ mod replay;
 use permatrix_rbac::{Name, Permission, Subject};
 use serde::Serialize;
 
-use crate::{Location, Options, Result, Side, Witness};
+use crate::{Location, Options, Result, Side, Source, Witness};
 use pair::Pair;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -64,7 +64,7 @@ pub struct Change {
     pub holder_when: Option<String>,
     /// `when`, taking `holder_when` for granted.
     pub further_when: String,
-    /// An unbound role has it only because the same rule changes for an account, under other values.
+    /// It changes for an unbound role only because it changes for an account.
     pub is_echo: bool,
     /// If not, `when` may be too wide.
     pub exact: bool,
@@ -90,7 +90,9 @@ pub enum Topic {
     RoleRefChanged,
     FinalizersLost,
     NowFails,
+    NowInvalid,
     Aggregated,
+    OutsideRole,
     OpenInput,
     NoEffect,
     Undecided,
@@ -101,6 +103,8 @@ pub enum Topic {
 pub struct Note {
     pub topic: Topic,
     pub message: String,
+    /// Set where someone gains or loses access that no permission shows.
+    pub direction: Option<Direction>,
     #[serde(flatten)]
     pub location: Option<Location>,
     /// The location is on the old side.
@@ -147,9 +151,24 @@ pub fn compare(old: Side<'_>, new: Side<'_>, options: &Options) -> Result<Diff> 
     let views = pair.views();
     let mut found = candidates::find(&pair, &views);
     replay::confirm(&pair, &mut found);
-    let renamed = renamed::find(&views, &mut found);
+    let renamed = renamed::find(&pair, &views, &mut found);
     let changes: Vec<Change> = classify::changes(&pair, &views, &found);
-    let notes = notes::find(&pair, &views, &changes);
+    let notes = notes::find(&pair, &views, &changes, &renamed);
     let usual = pair.space.witness(&pair.usual);
     Ok(Diff { changes, renamed, notes, is_drift: pair.is_drift, usual })
+}
+
+/// As [`compare`], but an old side that cannot be analysed counts as empty, which leaves the result
+/// undecided. A change that repairs a chart still gets its report.
+pub fn compare_with_base(old: Side<'_>, new: Side<'_>, options: &Options) -> Result<Diff> {
+    compare(old, new, options).or_else(|error| {
+        let nothing = Source::Manifests(Vec::new());
+        let mut diff = compare(Side { source: &nothing, ..old }, new, options)?;
+        let cause = error.to_string();
+        let cause = cause.lines().next().unwrap_or_default();
+        let message =
+            format!("All permissions count as added, since the comparison failed: {cause}");
+        diff.notes.push(Note::new(Topic::Undecided, message, None));
+        Ok(diff)
+    })
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use permatrix_chart::Settings;
 use permatrix_cond::{Cond, Configuration};
-use permatrix_rbac::{Coverage, Permission};
+use permatrix_rbac::{Coverage, Permission, Subject};
 
 use super::Direction;
 use crate::{
@@ -73,7 +73,7 @@ impl<'a> Pair<'a> {
         };
         let new = scope(NEW, worlds[OLD].scope(conds.iter().copied()).fails)?;
         let old = scope(OLD, new.fails).map_err(|error| {
-            Error::invalid(format!("the old side renders with no values: {error}"))
+            Error::invalid(format!("the old side does not render with any values: {error}"))
         })?;
         let (care, scopes) = (!(old.fails | new.fails), [old, new]);
         Ok(Pair {
@@ -101,6 +101,13 @@ impl<'a> Pair<'a> {
 
     pub fn replay(&self, side: usize, witness: &Witness) -> Result<Snapshot> {
         self.renderers[side].replay(self.sides[side].values, self.settings, witness)
+    }
+
+    /// Whether a side creates an account, or runs a workload as it, in a configuration.
+    pub fn has_account(&self, side: usize, account: &Subject, at: &Configuration) -> bool {
+        let (values, witness) = (self.sides[side].values, self.space.witness(at));
+        let accounts = self.renderers[side].accounts(values, self.settings, &witness);
+        accounts.is_ok_and(|accounts| accounts.contains(account))
     }
 
     /// Whether `cond` may hold somewhere that both sides render.

@@ -6,14 +6,18 @@ use permatrix_cond::Cond;
 use permatrix_rbac::{Permission, Subject};
 
 use super::candidates::Candidate;
-use super::pair::View;
+use super::pair::{Pair, View};
 use super::{Direction, Evidence, Renamed};
 
 /// A permission without its holder, and where it changes.
 type Action = (Permission, Cond);
 
 /// Marks the candidates that merely follow the name. It takes most of both accounts' permissions.
-pub(super) fn find(views: &[View<'_>; 2], candidates: &mut [Candidate<'_>]) -> Vec<Renamed> {
+pub(super) fn find(
+    pair: &Pair<'_>,
+    views: &[View<'_>; 2],
+    candidates: &mut [Candidate<'_>],
+) -> Vec<Renamed> {
     let holders = |direction: Direction| {
         let mut holders = BTreeMap::<Subject, BTreeSet<Action>>::new();
         let other = &views[direction.sides().1];
@@ -35,6 +39,16 @@ pub(super) fn find(views: &[View<'_>; 2], candidates: &mut [Candidate<'_>]) -> V
             (is_alike && 2 * shared.len() > had.len().max(has.len())).then(|| (to.clone(), shared))
         });
         let Some((to, shared)) = alike.max_by_key(|(_, shared)| shared.len()) else { continue };
+        // An account that the other side has too did not move: it lost or gained its binding.
+        let is_on_both_sides = |subject: &Subject| {
+            let own = candidates.iter().filter(|it| it.usual.subject == *subject);
+            own.min_by_key(|it| it.configuration.len()).is_some_and(|it| {
+                pair.has_account(it.direction.sides().1, &it.permission.subject, &it.configuration)
+            })
+        };
+        if !from.is_unbound_role() && [&from, &to].into_iter().any(is_on_both_sides) {
+            continue;
+        }
         come.remove(&to);
         for candidate in candidates.iter_mut() {
             candidate.is_renamed |= [&from, &to].contains(&&candidate.usual.subject)
@@ -51,6 +65,5 @@ fn is_own(subject: &Subject) -> bool {
 }
 
 fn action(candidate: &Candidate<'_>) -> Action {
-    let nobody = Subject::new("", None, "");
-    (Permission { subject: nobody, ..candidate.usual.clone() }, candidate.when & candidate.care)
+    (candidate.usual.without_subject(), candidate.when & candidate.care)
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::Cond;
-use permatrix_rbac::{Grants, Objects, Policy, Word};
+use permatrix_rbac::{Grants, Objects, Policy, Unseen, UnseenRules, Word};
 use permatrix_template::Shape;
 use permatrix_value::{Origin, Site};
 
@@ -62,8 +62,16 @@ pub(super) fn open_inputs(
             add(knowledge, input, name.when, name.site);
         }
     }
-    found
-        .into_iter()
-        .map(|(path, (when, site))| OpenInput { path, when: when.possibly(), site })
-        .collect()
+    let mut holders = BTreeMap::<ValuesPath, Vec<Unseen>>::new();
+    for held in &grants.unseen {
+        let UnseenRules::Passed(origin) = held.rules else { continue };
+        for input in knowledge.public_inputs(origin) {
+            holders.entry(knowledge.origins.path(input)).or_default().push(held.clone());
+        }
+    }
+    let inputs = found.into_iter().map(|(path, (when, site))| {
+        let holders = holders.remove(&path).unwrap_or_default();
+        OpenInput { path, when: when.possibly(), site, holders }
+    });
+    inputs.collect()
 }

@@ -85,6 +85,12 @@ fn kebab_case(text: &str) -> String {
     word
 }
 
+fn sounds_like_map(key: &str) -> bool {
+    ["labels", "annotations", "selector", "resources", "context"]
+        .iter()
+        .any(|end| key.ends_with(end))
+}
+
 impl Inventor<'_> {
     fn facts(&self, origin: Origin) -> &Facts {
         self.knowledge.facts(origin)
@@ -152,9 +158,6 @@ impl Inventor<'_> {
             )
         };
         let key = self.key(origin);
-        let sounds_like_map = ["labels", "annotations", "selector", "resources", "context"]
-            .iter()
-            .any(|end| key.ends_with(end));
         let is_collection = facts.has(Fact::Iterated) || like(Shape::Serialized);
         let by_use = match () {
             _ if self.has_fields(origin) || like(Shape::Map) => Kind::Map,
@@ -170,7 +173,7 @@ impl Inventor<'_> {
             }
             _ if like(Shape::Bool) || facts.literals().next().is_some() => Kind::Bool,
             _ if is_collection
-                && !sounds_like_map
+                && !sounds_like_map(&key)
                 && (key.ends_with('s') || facts.has(Fact::Iterated)) =>
             {
                 Kind::List
@@ -183,6 +186,14 @@ impl Inventor<'_> {
         };
         let allowed: Vec<Kind> = hints.types.iter().filter_map(|name| Kind::named(name)).collect();
         if allowed.contains(&by_use) { by_use } else { allowed.first().copied().unwrap_or(by_use) }
+    }
+
+    /// Whether an input without a default is only printed as a whole, so that a list fits as well as a map.
+    pub fn may_be_list(&self, origin: Origin, hints: &Hints) -> bool {
+        let like = |shape| self.facts(origin).has(Fact::Like(shape));
+        like(Shape::Serialized)
+            && !(like(Shape::Map) || self.has_fields(origin) || sounds_like_map(&self.key(origin)))
+            && (hints.types.is_empty() || hints.types.iter().any(|name| name == "array"))
     }
 
     /// Values that are not empty. There is always one; a record has several variants, the fullest first.

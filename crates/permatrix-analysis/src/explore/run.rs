@@ -3,8 +3,8 @@
 use permatrix_chart::manifests::is_manifest_file;
 use permatrix_chart::{SourceFile, Sources};
 use permatrix_cond::Cond;
-use permatrix_template::{Attention, Failure, FailureKind, Machine, Record, Spots};
-use permatrix_value::{Str, Text};
+use permatrix_template::{Attention, Doubt, Failure, FailureKind, Machine, Record, Spots};
+use permatrix_value::{Site, Str, Text};
 use permatrix_yaml::Node;
 
 use super::relevance::{self, Watched};
@@ -12,7 +12,7 @@ use super::stage::Stage;
 use super::survey::Survey;
 use super::{Breadth, Options};
 use crate::snapshot::parse_manifests;
-use crate::{Input, Result, Space};
+use crate::{Input, Result, Space, crd_files};
 
 /// The effort spent on one `include` in a file that is only run to see whether it fails.
 const PATIENCE: usize = 200_000;
@@ -72,7 +72,15 @@ impl Stage<'_> {
         }
         failures.extend(program.syntax_errors.into_iter().chain(record.failures.drain(..)));
         self.plan.conceal(&mut failures, &program.sources);
-        Ok(Run { manifests: Vec::new(), files, failures, sources: program.sources, record })
+        let mut sources = program.sources;
+        for (instance, &when) in self.plan.instances.iter().zip(&enabled) {
+            for (file, line) in crd_files::with_rbac(&self.plan, instance) {
+                let site = Site::new(sources.add(file), line);
+                let reason = crd_files::RBAC_IN_CRDS.into();
+                record.doubts.push(Doubt { when, outcome: None, site, reason });
+            }
+        }
+        Ok(Run { manifests: Vec::new(), files, failures, sources, record })
     }
 
     fn version_failure(&self, space: &Space) -> Option<Failure> {

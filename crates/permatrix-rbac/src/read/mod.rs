@@ -8,7 +8,7 @@ mod rbac;
 use std::borrow::Cow;
 
 use permatrix_cond::Cond;
-use permatrix_value::Text;
+use permatrix_value::{Site, Text};
 use permatrix_yaml::{Document, Node, Select, documents};
 
 use crate::{Binding, Crd, Field, Meta, Name, Role, ServiceAccount, Word, Workload};
@@ -104,6 +104,13 @@ impl Objects {
         for document in documents(text, when) {
             self.add_document(&document);
         }
+    }
+
+    /// Where a rule lacks something without which the API server refuses its role.
+    pub fn incomplete_rules(&self) -> impl Iterator<Item = (Cond, Site, String)> {
+        let rules = self.roles.iter().flat_map(|role| &role.policy.rules);
+        let gaps = rules.flat_map(|rule| rule.gaps().map(|(when, gap)| (when, rule.site, gap)));
+        gaps.filter(|(when, ..)| !when.is_false()).map(|(when, site, gap)| (when, site, gap.into()))
     }
 
     pub fn add_document(&mut self, document: &Document) {

@@ -41,8 +41,12 @@ impl Notes {
         let aggregates = aggregation.has_entries() | Cond::any(unknown);
         let selectors = self.list(&aggregation.get("clusterRoleSelectors"));
         let selectors = selectors.into_iter().map(|at| self.selector(at)).collect();
+        let earlier = std::mem::take(&mut self.pass_throughs);
         let rules = self.open_records(at, "rules").iter().map(|at| self.rule(at)).collect();
-        Role { meta, policy: Policy { labels, rules, aggregates, selectors }, node: node.clone() }
+        let pass_throughs = std::mem::replace(&mut self.pass_throughs, earlier);
+        self.pass_throughs.extend(&pass_throughs);
+        let policy = Policy { labels, rules, aggregates, selectors };
+        Role { meta, policy, pass_throughs, node: node.clone() }
     }
 
     pub(super) fn binding(&mut self, meta: Meta, at: &Cursor, node: &Node) -> Binding {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use permatrix_cond::Cond;
 use permatrix_value::{Origin, Site};
 
-use crate::{Coverage, Permission};
+use crate::{Coverage, Name, Permission, Subject};
 
 #[derive(Clone, Debug, Default)]
 pub struct Grants {
@@ -21,6 +21,27 @@ pub struct Grants {
     pub undecided: Vec<(Cond, Site, String)>,
     /// Where rules, subjects or whole documents are printed from an input.
     pub pass_throughs: Vec<(Cond, Origin, Site)>,
+    pub unseen: Vec<Unseen>,
+}
+
+/// Rules that a binding hands to someone, and that no permission shows.
+#[derive(Clone, Debug)]
+pub struct Unseen {
+    pub when: Cond,
+    pub site: Site,
+    pub rules: UnseenRules,
+    pub subject: Subject,
+    pub namespace: Option<Name>,
+    /// The entry of the binding's `subjects`.
+    pub entry: Site,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum UnseenRules {
+    /// Users pass them in through this input.
+    Passed(Origin),
+    /// They are those of a role that is neither among the objects nor built in: `ClusterRole name`.
+    Outside(String),
 }
 
 #[derive(Clone, Debug)]

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Binding, BoundSubject, Name, Objects, Permission, Subject};
 use expand::Action;
-pub use grants::{Grant, Grants, Link, Way};
+pub use grants::{Grant, Grants, Link, Unseen, UnseenRules, Way};
 use roles::{DefinitionId, Roles, SlotId};
 
 /// The most ways to a permission that are followed, over all permissions.
@@ -44,6 +44,7 @@ struct Resolver<'a> {
     actions: FxHashMap<(DefinitionId, usize), Vec<Action>>,
     ways: FxHashMap<Permission, Vec<Way>>,
     ways_left: usize,
+    unseen: Vec<Unseen>,
     /// The first rule that did not fit, and where any did not.
     overflow: Option<(Site, Cond)>,
 }
@@ -72,6 +73,7 @@ pub fn resolve(objects: &Objects) -> Grants {
         malformed: objects.notes.malformed.clone(),
         undecided,
         pass_throughs: objects.notes.pass_throughs.clone(),
+        unseen: resolver.unseen,
     }
 }
 
@@ -83,8 +85,9 @@ impl<'a> Resolver<'a> {
                 used[part] |= when;
             }
         }
-        let (names_match, actions, ways, overflow) = Default::default();
-        Resolver { objects, roles, used, names_match, actions, ways, ways_left: MAX_WAYS, overflow }
+        let (names_match, actions, ways, unseen, overflow) = Default::default();
+        let ways_left = MAX_WAYS;
+        Resolver { objects, roles, used, names_match, actions, ways, ways_left, unseen, overflow }
     }
 
     /// Grants what a binding does. Gives the condition under which its role exists.
@@ -93,7 +96,10 @@ impl<'a> Resolver<'a> {
         let mut resolved = Vec::new();
         for (scoped, namespace) in roles::scopes(&binding.meta) {
             let mut held = Held::new();
-            for (when, slot) in self.referred(binding, scoped, &namespace) {
+            let referred = self.referred(binding, scoped, &namespace);
+            let outside =
+                outside_roles(binding, scoped - Cond::any(referred.iter().map(|it| it.0)));
+            for (when, slot) in referred {
                 self.used[slot] |= when;
                 self.collect(slot, when, &mut held);
                 resolved.push(when);
@@ -110,6 +116,9 @@ impl<'a> Resolver<'a> {
                         bound_subject: Some(Link { index: position, site }),
                     };
                     self.grant(&holder, &held);
+                    for (when, role) in &outside {
+                        self.note_unseen(&holder, *when, holder.site, role.clone());
+                    }
                 }
             }
         }
@@ -182,12 +191,24 @@ impl<'a> Resolver<'a> {
         for (&(definition, through), &when) in held {
             let through = through.map(Name::from);
             let context = holder.when & when;
+            let role = self.objects.roles.get(definition);
+            for &(passed, origin, site) in role.iter().flat_map(|role| &role.pass_throughs) {
+                self.note_unseen(holder, context & passed, site, UnseenRules::Passed(origin));
+            }
             for (index, rule) in self.roles.definitions[definition].policy.rules.iter().enumerate()
             {
                 if context.intersects(rule.when) {
                     self.grant_rule(holder, context, (definition, index), &through);
                 }
             }
+        }
+    }
+
+    fn note_unseen(&mut self, holder: &Holder, when: Cond, site: Site, rules: UnseenRules) {
+        let when = when & holder.when;
+        if let Some(entry) = holder.bound_subject.filter(|_| !when.is_false()) {
+            let (subject, namespace) = (holder.subject.clone(), holder.namespace.clone());
+            self.unseen.push(Unseen { when, site, rules, subject, namespace, entry: entry.site });
         }
     }
 
@@ -240,6 +261,20 @@ impl<'a> Resolver<'a> {
             });
         }
     }
+}
+
+/// The roles that a binding names where it finds none.
+fn outside_roles(binding: &Binding, unresolved: Cond) -> Vec<(Cond, UnseenRules)> {
+    let mut found = Vec::new();
+    for kind in binding.role_kind.words.iter().filter(|_| !unresolved.is_false()) {
+        let names = binding.role_name.words.iter();
+        for name in names.filter(|name| !name.is_undecided() && !name.text.is_empty()) {
+            let role = UnseenRules::Outside(format!("{} {}", kind.text, name.text));
+            found.push((unresolved & kind.when & name.when, role));
+        }
+    }
+    found.retain(|(when, _)| !when.is_false());
+    found
 }
 
 /// Whom an entry of `subjects` can stand for.

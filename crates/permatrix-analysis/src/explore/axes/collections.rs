@@ -101,6 +101,12 @@ impl Planner<'_> {
         } else {
             Vec::new()
         };
+        if needs_any
+            && subject.default().is_null()
+            && self.inventor.may_be_list(subject.origin, &subject.hints)
+        {
+            choices.extend(self.placeholders(subject, Kind::List));
+        }
         let keys = subject.facts.members().filter_map(Json::as_str);
         choices.extend(keys.map(|key| Choice::of(json!({key: {}}))));
         choices

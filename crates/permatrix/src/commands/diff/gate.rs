@@ -26,17 +26,20 @@ pub fn new_risks(change: &Change) -> Vec<Exposure> {
 
 impl Gate {
     pub fn trips(self, diff: &Diff) -> bool {
-        let has = |topic| diff.notes.iter().any(|note| note.topic == topic);
+        let changes = || diff.changes.iter().filter(|it| !it.is_echo);
+        let unseen =
+            |direction| diff.notes.iter().filter(move |it| it.direction == Some(direction));
         let moves = |direction| {
-            diff.changes.iter().any(|it| it.direction == direction && it.kind != Kind::Renamed)
+            changes().any(|it| it.direction == direction && it.kind != Kind::Renamed)
+                || unseen(direction).next().is_some()
         };
-        has(Topic::Undecided)
+        diff.notes.iter().any(|note| note.topic == Topic::Undecided)
             || match self {
-                Gate::Gained => moves(Direction::Gained) || has(Topic::Aggregated),
+                Gate::Gained => moves(Direction::Gained),
                 Gate::Lost => moves(Direction::Lost),
                 Gate::Risk => {
-                    diff.changes.iter().any(|it| !new_risks(it).is_empty())
-                        || has(Topic::Aggregated)
+                    changes().any(|it| !new_risks(it).is_empty())
+                        || unseen(Direction::Gained).any(|note| note.topic != Topic::OpenInput)
                 }
                 Gate::Any => {
                     !diff.changes.is_empty()

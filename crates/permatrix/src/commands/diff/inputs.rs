@@ -47,34 +47,56 @@ pub struct InputArgs {
 pub struct Links(Option<(String, Rc<Base>, Target)>);
 
 impl InputArgs {
-    /// Those of the old side, and of the new.
-    pub fn values(&self, helm: &HelmArgs) -> Result<[UserValues; 2]> {
+    pub fn base(&self, helm: &HelmArgs) -> Result<Option<Rc<Base>>> {
+        let open = |revision| Base::open(&self.old, revision, helm.load_options()).map(Rc::new);
+        Ok(self.base.as_deref().map(open).transpose()?)
+    }
+
+    /// Those of the old side, and of the new. The base reads its own copy of a file that has changed.
+    pub fn values(&self, helm: &HelmArgs, base: Option<&Base>) -> Result<[UserValues; 2]> {
         let flags = helm.value_flags();
-        // Standard input can be read only once.
-        let shared = ValueFlags { files: flags.files.clone(), ..ValueFlags::default() };
-        let shared = UserValues::new(&shared, helm.helm())?;
-        if self.old_values.is_empty() && self.new_values.is_empty() {
-            let both = shared.with_flags(&ValueFlags { files: Vec::new(), ..flags })?;
+        let only = |file: &str| ValueFlags { files: vec![file.into()], ..ValueFlags::default() };
+        // Standard input can be read only once, so the sides share all up to the first such file.
+        let changed = |file: &String| base.and_then(|base| base.changed_file(Path::new(file)));
+        let same = flags.files.iter().take_while(|file| changed(file).is_none()).count();
+        let (shared, rest) = flags.files.split_at(same);
+        let shared = ValueFlags { files: shared.to_vec(), ..ValueFlags::default() };
+        let mut old = UserValues::new(&shared, helm.helm())?;
+        let mut new = old.clone();
+        for file in rest {
+            if file == "-" {
+                return Err(Error::new(
+                    "with --base, pass `-f -` before values files that changed",
+                ));
+            }
+            new = new.with_flags(&only(file))?;
+            old = match changed(file) {
+                Some(content) => old.with_file(&format!("{file} in the base"), content)?,
+                None => old.with_flags(&only(file))?,
+            };
+        }
+        let own = |values: &UserValues, files: &[String]| {
+            values.with_flags(&ValueFlags { files: files.to_vec(), ..flags.clone() })
+        };
+        if rest.is_empty() && self.old_values.is_empty() && self.new_values.is_empty() {
+            let both = own(&old, &[])?;
             return Ok([both.clone(), both]);
         }
-        let own = |files: &[String]| {
-            shared.with_flags(&ValueFlags { files: files.to_vec(), ..flags.clone() })
-        };
-        Ok([own(&self.old_values)?, own(&self.new_values)?])
+        Ok([own(&old, &self.old_values)?, own(&new, &self.new_values)?])
     }
 
     /// Calls `compare` for each chart, with its path in the repository. Gives warnings.
     pub fn for_each(
         &self,
         helm: &HelmArgs,
+        base: Option<Rc<Base>>,
         mut compare: impl FnMut(Option<String>, [Option<&Source>; 2], Links) -> Result<()>,
     ) -> Result<Vec<String>> {
-        let Some(revision) = &self.base else {
+        let Some(base) = base else {
             let (old, new) = self.sources(helm)?;
             compare(None, [Some(&old), Some(new.as_ref().unwrap_or(&old))], Links::default())?;
             return Ok(Vec::new());
         };
-        let base = Rc::new(Base::open(&self.old, revision, helm.load_options())?);
         let site = self.repository_url.clone().or_else(|| {
             let [server, name] = ["GITHUB_SERVER_URL", "GITHUB_REPOSITORY"].map(env::var);
             Some(format!("{}/{}", server.ok()?, name.ok()?))
@@ -86,7 +108,12 @@ impl InputArgs {
             compare(Some(name.clone()), [old.as_ref(), new.as_ref()], links)
                 .map_err(|error| Error::new(format!("{name}: {error}")))?;
         }
-        Ok(base.warning.iter().cloned().collect())
+        let left_out = base.changed_manifests()?.into_iter().map(|file| {
+            format!(
+                "{file} has RBAC objects and changed, but is in no chart; name it to compare it"
+            )
+        });
+        Ok(base.warning.iter().cloned().chain(left_out).collect())
     }
 
     /// The new side is `None` where it is the old one under other values.

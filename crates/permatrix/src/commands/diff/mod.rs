@@ -9,7 +9,7 @@ mod tables;
 use std::fs;
 use std::path::PathBuf;
 
-use permatrix_analysis::diff::{Diff, compare};
+use permatrix_analysis::diff::{Diff, compare, compare_with_base};
 use permatrix_analysis::{Location, Side, Source};
 
 use super::Outcome;
@@ -77,16 +77,18 @@ pub fn run(args: Args) -> Result<Outcome> {
     };
     let template = args.template.map(read).transpose()?;
     let options = args.vary.options(args.helm.settings(args.release.as_deref()))?;
-    let values = args.inputs.values(&args.helm)?;
+    let base = args.inputs.base(&args.helm)?;
+    let values = args.inputs.values(&args.helm, base.as_deref())?;
     let nothing = Source::Manifests(Vec::new());
     let mut charts = Vec::new();
-    let warnings = args.inputs.for_each(&args.helm, |chart, sources, links| {
+    let warnings = args.inputs.for_each(&args.helm, base, |chart, sources, links| {
         let [old, new] = [0, 1]
             .map(|side| Side { source: sources[side].unwrap_or(&nothing), values: &values[side] });
         let is_chart = |side: &Side<'_>| matches!(side.source, Source::Chart(_));
         if !is_chart(&old) && !is_chart(&new) && values.iter().any(|it| !it.paths().is_empty()) {
             return Err(Error::new("values need a chart, and both sides are plain manifests"));
         }
+        let compare = if chart.is_some() { compare_with_base } else { compare };
         let diff = compare(old, new, &options)?;
         let manifests = match args.show_manifests {
             true => manifests::diffs([old, new], &options.settings, &diff),

@@ -12,6 +12,9 @@ use super::tables::{self, Table};
 use super::{Compared, Comparison};
 use crate::output::{counted, shell_line};
 
+const UPGRADE_WARNINGS: &[Topic] =
+    &[Topic::RoleRefChanged, Topic::NowFails, Topic::NowInvalid, Topic::FinalizersLost];
+
 /// A stretch of a sentence or of a table's cell.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Span {
@@ -88,7 +91,7 @@ fn verdict(charts: &[Compared]) -> String {
     let is_decided = diffs().all(|diff| diff.is_decided());
     let is_drift = diffs().any(|diff| diff.is_drift);
     let renamed: usize = diffs().map(|diff| diff.renamed.len()).sum();
-    let others = notes(&[Topic::OpenInput, Topic::Aggregated]);
+    let unseen = || diffs().flat_map(|diff| &diff.notes).filter_map(|note| note.direction);
 
     let mut sentences = Vec::new();
     if charts.is_empty() {
@@ -97,30 +100,26 @@ fn verdict(charts: &[Compared]) -> String {
         let mut parts: Vec<String> = [tally(&gained), tally(&lost)].concat();
         let (number, rest) = parts[0].split_once(' ').unwrap_or_default();
         parts[0] = format!("{number} permission{} {rest}", if number == "1" { "" } else { "s" });
-        parts.extend(
-            (gained.is_empty() && is_decided && others == 0).then(|| "nothing gained".into()),
-        );
+        let may_gain = !is_decided || unseen().any(|direction| direction == Direction::Gained);
+        parts.extend((gained.is_empty() && !may_gain).then(|| "nothing gained".into()));
         sentences.push(format!("{}.", parts.join(", ")));
         let risky = gained.iter().filter(|change| !new_risks(change).is_empty()).count();
         sentences
             .extend((risky > 0).then(|| format!("{} gained.", counted(risky, "risky permission"))));
-        if !is_drift && !changes.iter().any(|change| change.by_default) {
+        if !is_drift && unseen().count() == 0 && !changes.iter().any(|it| it.by_default) {
             sentences.push("A default install is not affected.".into());
         }
-    } else if is_decided && is_drift && renamed == 0 {
+    } else if is_decided && is_drift && renamed + unseen().count() == 0 {
         sentences.push("No drift: the chart and the manifests grant the same.".into());
-    } else if is_decided && renamed + others == 0 {
+    } else if is_decided && renamed + unseen().count() == 0 {
         sentences.push("No change in permissions.".into());
     }
     let counts = [
         (renamed, "subject", " renamed."),
-        (notes(&[Topic::OpenInput]), "open input", " changed."),
-        (notes(&[Topic::Aggregated]), "new aggregation", " into a built-in role."),
-        (
-            notes(&[Topic::RoleRefChanged, Topic::FinalizersLost, Topic::NowFails]),
-            "upgrade warning",
-            ".",
-        ),
+        (notes(&[Topic::OpenInput]), "change", " to open inputs."),
+        (notes(&[Topic::Aggregated]), "change", " in aggregation."),
+        (notes(&[Topic::OutsideRole]), "binding", " to a role from outside the chart changed."),
+        (notes(UPGRADE_WARNINGS), "upgrade warning", "."),
         (notes(&[Topic::NoEffect]), "new rule", " without effect."),
     ];
     let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
@@ -168,8 +167,9 @@ fn sections(chart: &Compared) -> Vec<Section> {
         vec![code(it.from.to_string()), plain("is now"), code(&*it.to.name), plain(kept)]
     });
     let mut sections = vec![
-        notes("Upgrade warnings", &[Topic::RoleRefChanged, Topic::NowFails, Topic::FinalizersLost]),
+        notes("Upgrade warnings", UPGRADE_WARNINGS),
         notes("Aggregation", &[Topic::Aggregated]),
+        notes("Roles from outside the chart", &[Topic::OutsideRole]),
         kind("Added", Kind::Added),
         kind("Widened", Kind::Widened),
         kind("Condition changed", Kind::ConditionChanged),
@@ -194,7 +194,7 @@ fn sections(chart: &Compared) -> Vec<Section> {
 }
 
 fn note(chart: &Compared, note: &Note) -> Text {
-    let mut text = vec![plain(&note.message)];
+    let mut text = vec![plain(format!("{}.", note.message.trim_end_matches('.')))];
     if let Some(location) = &note.location {
         text.push(plain(if note.in_old { "Was at" } else { "See" }));
         text.push(place(chart, note.in_old, location));

@@ -107,6 +107,7 @@ fn details(chart: &Compared, change: &Change) -> Details {
         (_, Some([before, after])) => {
             cells.push(("Change", vec![plain(if is_lost { "lost" } else { "gained" })]));
             cells.extend([("Before", condition(before)), ("Now", condition(after))]);
+            cells.push((if is_lost { "Remains" } else { "Had already" }, narrower(change)));
         }
         (kind, None) => {
             if matches!(kind, Kind::Narrowed | Kind::Widened) {

@@ -16,17 +16,9 @@ const LAST_WITH_BETA: u32 = 21;
 pub(super) fn role(context: &Context, role: &Role, problems: &mut Problems) {
     head(context, &role.meta, problems);
     for rule in &role.policy.rules {
-        let [verbs, groups, resources, names, urls] = [
-            &rule.verbs,
-            &rule.api_groups,
-            &rule.resources,
-            &rule.resource_names,
-            &rule.non_resource_urls,
-        ]
-        .map(Field::present);
-        problems.error(rule.when - verbs, rule.site, "a rule has no verbs");
-        problems.error(rule.when - urls - groups, rule.site, "a rule has no apiGroups");
-        problems.error(rule.when - urls - resources, rule.site, "a rule has no resources");
+        rule.gaps().into_iter().for_each(|(when, gap)| problems.error(when, rule.site, gap));
+        let [groups, resources, names] =
+            [&rule.api_groups, &rule.resources, &rule.resource_names].map(Field::present);
         let decided = rule.non_resource_urls.words.iter().filter(|url| !url.is_undecided());
         let (urls, site) = (Cond::any(decided.map(|url| url.when)), rule.non_resource_urls.site);
         if role.meta.is_cluster_scoped() {
