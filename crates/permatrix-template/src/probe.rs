@@ -73,6 +73,9 @@ pub trait Probe {
     /// Whether the input can have values beyond its choices, which this use might tell apart.
     fn is_open_ended(&self, origin: Origin, usage: &Usage) -> bool;
 
+    /// Whether the output of unwatched files is read too. What is found there gets confirmed by a render.
+    fn reads_workloads(&self) -> bool;
+
     /// Whether to be told of this use at once, though it is in an unwatched file.
     fn wants(&self, origin: Origin, usage: &Usage) -> bool;
 

@@ -1,7 +1,7 @@
 use std::fmt::Debug;
 use std::rc::Rc;
 
-use crate::Value;
+use crate::{Text, Value};
 
 /// Why a value could not be worked out within the budget.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +20,11 @@ pub trait Deferred: Debug {
 
     /// The value of which this is the YAML or JSON text, if it is one.
     fn serialized(&self) -> Option<&Value> {
+        None
+    }
+
+    /// The YAML text that this was to be parsed from, if that may stand in for its own.
+    fn unparsed(&self) -> Option<&Text> {
         None
     }
 

@@ -115,3 +115,76 @@ fn names_keep_matching_when_the_release_is_renamed() {
     let renamed = broken(WIDGETS, "require", &entry, &["--set", "serviceAccount.name=robot"]);
     assert_witness(&renamed, "--set crds.maintain=false");
 }
+
+#[test]
+fn a_forbidden_namespace_is_tried_for_the_value_that_gives_it() {
+    let binding =
+        "name: {{ $name }}, namespace: {{ $.Values.target | default $.Release.Namespace }} }";
+    let template =
+        PARTS.replace("\nmetadata: {name: {{ $name }} }", &format!("\nmetadata: {{{binding}"));
+    let chart = parts();
+    chart.write("templates/parts.yaml", &template);
+    let entry = format!("{SECRETS}, namespace: kube-system, when: watch");
+    assert_witness(&broken(chart.path(), "forbid", &entry, &[]), "--set target=kube-system");
+}
+
+#[test]
+fn a_prohibition_that_could_never_match_is_refused_or_noted() {
+    let forbid = |entry: &str| {
+        check_with(WIDGETS, "--config", &format!("version: 1\nforbid:\n- {{{entry}}}\n"), &[])
+    };
+    assert_contains(&forbid(&SECRETS.replace("get", "read")).refusal(), "did you mean get?");
+    assert_contains(
+        &forbid(&SECRETS.replace("secrets", "pods/exce")).refusal(),
+        "did you mean exec?",
+    );
+    assert_contains(&forbid(&SECRETS.replace("secrets", "'pods/*'")).refusal(), "no wildcard");
+    let custom = forbid(&CLASSES.replace("widgetclasses", "widgetclases"));
+    assert_contains(&custom.stdout, "did you mean widgetclasses?");
+}
+
+#[test]
+fn a_breach_that_needs_blanked_names_is_a_warning() {
+    let name = r#"{{- $name := printf "app%s" (index $.Values $part).name }}"#;
+    let lines: Vec<&str> =
+        PARTS.lines().map(|line| if line.starts_with("{{- $name") { name } else { line }).collect();
+    let template = lines.join("\n").replace(
+        ".name }}",
+        r#".name | trimSuffix (ternary "" "-" (empty (index $.Values $part).name)) }}"#,
+    );
+    let values = "{reader: {name: r}, writer: {name: w}}";
+    let chart = TempChart::new(&[("values.yaml", values), ("templates/parts.yaml", &template)]);
+    let found = broken(chart.path(), "forbid", &format!("workload: appw, {SECRETS}"), &[]);
+    assert!(matches!(&found[..], [only] if only.starts_with("warning")), "{found:?}");
+}
+
+#[test]
+fn a_workload_whose_account_is_unknown_is_undecided() {
+    let chart = parts();
+    let pod = r#"
+apiVersion: v1
+kind: Pod
+metadata: {name: late}
+spec:
+  serviceAccountName: {{ (lookup "v1" "Secret" "a" "b").data }}
+"#;
+    chart.write("templates/pod.yaml", pod);
+    let run = check_with(chart.path(), "--config", "version: 1", &[]);
+    assert_contains(&report(&run)["undecided"].to_string(), "the account of this Pod");
+}
+
+#[test]
+fn a_packaged_contract_applies() {
+    let chart = parts();
+    chart.write("permatrix.yaml", &format!("version: 1\nforbid:\n- {{{SECRETS}}}\n"));
+    let folder = TempChart::new(&[]);
+    let archive = folder.write("chart.tgz", "");
+    let (parent, name) = chart.path().rsplit_once('/').unwrap();
+    let tar =
+        std::process::Command::new("tar").args(["czf", &archive, "-C", parent, name]).status();
+    assert!(tar.unwrap().success());
+    assert_contains(
+        &crate::support::permatrix(&["check", &archive]).stdout,
+        "forbidden-permission",
+    );
+}

@@ -7,9 +7,10 @@ mod review;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 
+use permatrix_chart::Settings;
 use permatrix_rbac::{Coverage, Name, Permission, Subject};
 
-use crate::{Error, Location, Result, Snapshot};
+use crate::{Error, Location, Renderer, Result, Side, Snapshot, Witness};
 use event::{Checks, Event, User};
 
 /// The most names for which limiting a rule is worth suggesting.
@@ -35,6 +36,8 @@ type Actions = BTreeMap<Permission, Seen>;
 #[derive(Clone, Debug)]
 pub struct Usage {
     release: Snapshot,
+    /// Those of the release, with or without permissions.
+    accounts: Vec<Subject>,
     tally: Tally,
 }
 
@@ -98,20 +101,25 @@ fn record(actions: &mut Actions, request: &Permission) {
     }
 }
 
-fn subjects(release: &Snapshot) -> BTreeSet<&Subject> {
-    let subjects = release.permissions.keys().map(|held| &held.subject);
+fn subjects<'a>(release: &'a Snapshot, accounts: &'a [Subject]) -> BTreeSet<&'a Subject> {
+    // Any pod of the namespace may run as `default`.
+    let own = accounts.iter().filter(|account| &*account.name != "default");
+    let subjects = release.permissions.keys().map(|held| &held.subject).chain(own);
     subjects.filter(|subject| !subject.is_unbound_role()).collect()
 }
 
 impl Usage {
-    /// `release` is what was installed while the logs were written.
-    pub fn new(release: Snapshot) -> Usage {
-        Usage { release, tally: Tally::default() }
+    /// The side is what was installed while the logs were written.
+    pub fn new(side: Side<'_>, settings: &Settings) -> Result<Usage> {
+        let renderer = Renderer::new(side.source, settings.helm);
+        let release = renderer.snapshot(side.values, settings)?;
+        let accounts = renderer.accounts(side.values, settings, &Witness::default())?;
+        Ok(Usage { release, accounts, tally: Tally::default() })
     }
 
     /// Adds a log of JSON lines, plain or gzipped.
     pub fn read(&mut self, name: &str, log: impl Read) -> Result<()> {
-        let (subjects, tally) = (subjects(&self.release), &mut self.tally);
+        let (subjects, tally) = (subjects(&self.release, &self.accounts), &mut self.tally);
         let coverage: Coverage = self.release.permissions.keys().collect();
         let cut_off =
             lines::for_each_event(name, log, |event| tally.add(event, &subjects, &coverage))?;
@@ -130,7 +138,9 @@ impl Usage {
             "the audit log has no request from a subject of this release ({})\n\
              service accounts in the log: {}\n\
              pass the --release, --namespace and values with which the chart was installed",
-            listed(subjects(&self.release).iter().map(ToString::to_string).collect()),
+            listed(
+                subjects(&self.release, &self.accounts).iter().map(ToString::to_string).collect()
+            ),
             listed(self.tally.strangers.iter().cloned().collect()),
         )))
     }
@@ -153,7 +163,9 @@ impl Usage {
             "The audit log has {events} events {period}. Unused is not proof of unneeded: the program may \
              need a permission only at start-up or after a failure, and the audit policy may leave requests out."
         )];
-        let silent = subjects(&self.release).into_iter().filter(|subject| !heard.contains(subject));
+        let silent = subjects(&self.release, &self.accounts)
+            .into_iter()
+            .filter(|subject| !heard.contains(subject));
         notes
             .extend(silent.map(|subject| {
                 format!("{subject} made no request in the log, and is not judged.")

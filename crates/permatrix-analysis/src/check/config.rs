@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, de};
 use super::contract::{Entry, Terms, clauses};
 use super::rule;
 use crate::source::read_file;
-use crate::{Error, Location, Result};
+use crate::{Error, Location, Result, Source};
 
 /// The name under which the file is looked for beside `Chart.yaml`.
 pub const CONFIG_FILE: &str = "permatrix.yaml";
@@ -54,10 +54,18 @@ impl Config {
         Config::parse(&read_file(path)?.text(), &path.to_string_lossy())
     }
 
-    /// The file in a chart's folder, or the defaults if there is none.
-    pub fn beside(chart: &Path) -> Result<Config> {
+    /// The file in a chart's folder or archive, or the defaults if there is none.
+    pub fn beside(chart: &Path, source: &Source) -> Result<Config> {
         let path = chart.join(CONFIG_FILE);
-        if path.exists() { Config::load(&path) } else { Ok(Config::default()) }
+        let packed = match source {
+            Source::Chart(chart) => chart.files.iter().find(|(name, _)| name == CONFIG_FILE),
+            Source::Manifests(_) => None,
+        };
+        match packed {
+            _ if path.exists() => Config::load(&path),
+            Some((name, content)) => Config::parse(&content.text(), name),
+            None => Ok(Config::default()),
+        }
     }
 
     pub fn parse(text: &str, file: &str) -> Result<Config> {

@@ -65,10 +65,20 @@ impl<'a> Confirmer<'a> {
             let when = Cond::any(peers.iter().map(|suspect| suspect.when));
             // A danger counts if it may be there, a fault only if it must be.
             let shown = if group[0].risk.is_some() { when.possibly() } else { when.surely() };
-            match self.search(&peers, shown) {
-                Search::Shown(at) => return Some(self.describe(rule, &peers, when, shown, &at)),
-                Search::GaveUp => gave_up = true,
-                Search::Moot => {}
+            let mut attempts = vec![(shown, severity)];
+            if severity == Severity::Error && group[0].breaks_contract {
+                let likely = self.context.without(shown, blanks_a_name);
+                attempts = vec![(likely, severity), (shown - likely, Severity::Warning)];
+            }
+            for (open, severity) in attempts {
+                match self.search(&peers, open) {
+                    Search::Shown(at) => {
+                        let finding = self.describe(rule, &peers, when, shown, &at);
+                        return Some(Finding { severity, ..finding });
+                    }
+                    Search::GaveUp => gave_up = true,
+                    Search::Moot => {}
+                }
             }
         }
         self.doubts.extend(gave_up.then(|| Doubt {
@@ -189,5 +199,16 @@ fn holding<'s, 'a>(peers: &[&'s Suspect<'a>], at: &Configuration) -> Vec<&'s Sus
 /// Whether a fault that needs this choice says little about the chart: it deletes or blanks a
 /// default, or rests on what `lookup` finds.
 fn is_far_fetched(axis: &Axis, choice: &Choice) -> bool {
-    matches!(axis.input, Input::Lookup(_)) || choice.value.is_null() || choice.value == ""
+    let has_blank = choice.value.as_array().is_some_and(|items| items.contains(&"".into()));
+    let adds_blank = matches!(&axis.input, Input::Member(_, item) if item == "");
+    matches!(axis.input, Input::Lookup(_))
+        || choice.value.is_null()
+        || choice.value == ""
+        || has_blank
+        || adds_blank
+}
+
+/// Blanking a name can merge two accounts, which then break any contract that tells them apart.
+fn blanks_a_name(axis: &Axis, choice: &Choice) -> bool {
+    choice.value == "" && axis.path().is_some_and(|path| path.last() == "name")
 }

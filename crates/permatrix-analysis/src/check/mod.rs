@@ -17,10 +17,11 @@ mod vocabulary;
 
 use std::collections::BTreeMap;
 
+use permatrix_rbac::Word;
 use permatrix_value::Value;
 
 use crate::holders::Holders;
-use crate::{Breadth, Fixed, Options, Result, Side, Source, ValuesPath, Variation, explore};
+use crate::{Breadth, Fixed, Options, Result, Side, Source, ValuesPath, Variation, World, explore};
 pub use config::{CONFIG_FILE, Config, Ignore};
 use confirm::Confirmer;
 use context::Context;
@@ -49,7 +50,12 @@ pub fn check(side: Side<'_>, options: &Options, config: &Config) -> Result<Verdi
     }
     options.conditions.extend(config.terms.conditions());
     let roster = config.terms.roster(side, &options)?;
-    let exploration = explore(&[side], &options)?;
+    let mut exploration = explore(&[side], &options)?;
+    let forbidden_names = config.terms.forbidden_names(&exploration.space, &exploration.worlds[0]);
+    if !forbidden_names.is_empty() {
+        options.vary.extend(forbidden_names);
+        exploration = explore(&[side], &options)?;
+    }
     let world = &exploration.worlds[0];
     let holders = Holders::new(&exploration.space, world);
     let fixed = || Fixed::new(side, &options.settings);
@@ -66,7 +72,8 @@ pub fn check(side: Side<'_>, options: &Options, config: &Config) -> Result<Verdi
     findings.sort_by(|left, right| left.order().cmp(&right.order()));
 
     let mut verdict = Verdict { undecided: confirmer.into_doubts(), ..Verdict::default() };
-    verdict.notes = contract.notes();
+    verdict.notes = contract.notes(world);
+    verdict.undecided.extend(unknown_accounts(world));
     let undecided = world.undecided.iter();
     verdict.undecided.extend(
         undecided.map(|it| Doubt { location: world.locate(it.site), reason: it.reason.clone() }),
@@ -80,6 +87,18 @@ pub fn check(side: Side<'_>, options: &Options, config: &Config) -> Result<Verdi
         }
     }
     Ok(verdict)
+}
+
+fn unknown_accounts(world: &World) -> impl Iterator<Item = Doubt> {
+    let workloads = world.objects.workloads.iter();
+    let unknown = workloads.filter(|it| it.service_account.words.iter().any(Word::is_undecided));
+    unknown.map(|workload| Doubt {
+        location: world.locate(workload.service_account.site),
+        reason: format!(
+            "under some values the account of this {} could not be worked out, so no rule or contract is checked for it there",
+            workload.meta.kind.text
+        ),
+    })
 }
 
 /// The root chart's `rbac.create` has to vary even if no template tests it: that is a fault too.

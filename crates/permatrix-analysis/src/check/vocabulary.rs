@@ -1,4 +1,4 @@
-//! The resources that a chart's rules can mean: Kubernetes' own, and those of the chart's CRDs.
+//! The verbs and resources that a chart's rules can mean.
 
 use permatrix_chart::Chart;
 use permatrix_cond::Cond;
@@ -7,6 +7,25 @@ use permatrix_value::{FileId, Str};
 
 use crate::{Source, World};
 
+pub(super) const ORDINARY_VERBS: [&str; 8] =
+    ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
+#[rustfmt::skip]
+pub(super) const SPECIAL_VERBS: [&str; 11] = [
+    "*", "bind", "escalate", "impersonate", "approve", "sign", "attest", "use", "proxy",
+    "request-serviceaccounts-token-audience", "unsafe-delete-ignore-read-errors",
+];
+/// Words from HTTP and kubectl, with the verbs that they come down to.
+#[rustfmt::skip]
+pub(super) const BORROWED_VERBS: [(&str, &str); 8] = [
+    ("post", "create"), ("put", "update"), ("read", "get"), ("write", "update"), ("describe", "get"),
+    ("edit", "patch"), ("apply", "patch"), ("exec", "create"),
+];
+
+pub(super) fn is_verb(word: &str) -> bool {
+    ORDINARY_VERBS.contains(&word) || SPECIAL_VERBS.contains(&word) || word.contains(':')
+}
+
+/// Kubernetes' own resources, and those of the chart's CRDs.
 pub(super) fn catalogue(source: &Source, world: &World) -> Catalogue {
     let mut unrendered = Objects::new(ReadOptions { crds: true, ..ReadOptions::new("") });
     let mut charts: Vec<&Chart> = match source {

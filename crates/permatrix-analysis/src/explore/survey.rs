@@ -209,6 +209,10 @@ impl Probe for Survey {
                 .any(|input| is_free(&input))
     }
 
+    fn reads_workloads(&self) -> bool {
+        self.breadth == Breadth::Workloads
+    }
+
     fn wants(&self, origin: Origin, usage: &Usage) -> bool {
         let knowledge = &mut *self.knowledge.borrow_mut();
         matches!(usage, Usage::Like(_))

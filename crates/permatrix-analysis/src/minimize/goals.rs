@@ -127,7 +127,8 @@ pub(super) fn overlap(one: &ValuesPath, other: &ValuesPath) -> bool {
 fn goals<'w>(world: &'w World, holders: &Holders, unwanted: &Unwanted) -> Vec<Goal<'w>> {
     let holder = |way: &Way| match (way.binding, way.subject, way.role) {
         (Some(binding), Some(subject), _) => {
-            holders.bound(binding.index, subject.index).usual.clone()
+            // Values may move the account, and what moves along is not gone.
+            Subject { namespace: None, ..holders.bound(binding.index, subject.index).usual.clone() }
         }
         (.., role) => Subject::new("Role", None, &role.map_or(0, |role| role.index).to_string()),
     };

@@ -155,9 +155,11 @@ impl Objects {
         }
         let in_rbac_group = head.with_api_version(|version| version.starts_with(RBAC_GROUP));
         if is_rbac(kind) {
-            let groupless = head.with_api_version(|version| !version.contains('/')) - in_rbac_group;
+            let is_slip =
+                |version: &str| !version.contains('/') || version.starts_with("rbac.auth");
+            let mistyped = head.with_api_version(is_slip) - in_rbac_group;
             let message = format!("the apiVersion of a {kind} is {RBAC_GROUP}v1");
-            self.notes.malformed(groupless, head.api_version.site, message);
+            self.notes.malformed(mistyped, head.api_version.site, message);
             return self.add_rbac(head, in_rbac_group);
         }
         if !in_rbac_group.is_false() {

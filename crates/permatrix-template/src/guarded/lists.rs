@@ -149,6 +149,8 @@ pub(crate) fn len(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> 
         let presences: Vec<Cond> = match &whole.data {
             Data::List(list) => list.items().iter().map(Value::presence).collect(),
             Data::Map(map) => map.entries().values().map(Value::presence).collect(),
+            // A number that the length is compared with is no value that the string could have.
+            Data::Str(_) => return machine.lift(&call.with(&[Value::new(whole.data.clone())])),
             _ => return machine.lift(&call.with(std::slice::from_ref(whole))),
         };
         let (certain, guarded): (Vec<Cond>, Vec<Cond>) =

@@ -1,31 +1,16 @@
 //! The `require` and `forbid` entries of `permatrix.yaml`.
 
-use permatrix_rbac::{Catalogue, Name, Permission, PolicyRule, Subject, did_you_mean};
+use permatrix_rbac::{Name, Permission, PolicyRule, Subject};
 use permatrix_yaml::Node;
 use serde::{Deserialize, Deserializer};
 
 use super::roster::Who;
+use super::spelling::check_spelling;
 use crate::check::config::parsed;
 use crate::{Condition, Error, Location, Result};
 
 /// The most combinations of verb, group, resource and name in one rule.
 const MAX_ACTIONS: usize = 10_000;
-const VERBS: [&str; 14] = [
-    "get",
-    "list",
-    "watch",
-    "create",
-    "update",
-    "patch",
-    "delete",
-    "deletecollection",
-    "bind",
-    "escalate",
-    "impersonate",
-    "use",
-    "approve",
-    "sign",
-];
 
 /// An entry as it is written.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -181,42 +166,4 @@ pub fn actions(rule: &PolicyRule) -> Result<Vec<Permission>, String> {
         }
     }
     Ok(actions)
-}
-
-/// A misspelled prohibition would hold for ever.
-pub fn check_spelling(rule: &PolicyRule) -> Result<(), String> {
-    const URL_VERBS: [&str; 4] = ["post", "put", "head", "options"];
-    let is_known =
-        |verb: &str| VERBS.contains(&verb) || URL_VERBS.contains(&verb) || verb.contains(':');
-    for verb in rule.verbs.iter().filter(|verb| !is_known(verb)) {
-        if let Some(meant) = did_you_mean(&verb.to_lowercase(), VERBS) {
-            return Err(format!("no verb is called {verb:?}; did you mean {meant}?"));
-        }
-    }
-    let (catalogue, groups) =
-        (Catalogue::kubernetes(), rule.api_groups.as_deref().unwrap_or_default());
-    // A custom resource's group has a dot, and no version.
-    let is_foreign = |group: &String| {
-        group == "*" || group.contains('.') && !group.contains('/') && !catalogue.has_group(group)
-    };
-    for resource in rule.resources.iter().flatten().filter(|_| !groups.iter().any(is_foreign)) {
-        let plural = resource.split('/').next().unwrap_or_default();
-        let has = |group: &String| {
-            plural == "*" && catalogue.has_group(group) || catalogue.get(group, plural).is_some()
-        };
-        if !groups.iter().any(has) {
-            let meant = catalogue
-                .spelled(plural)
-                .first()
-                .copied()
-                .or_else(|| catalogue.closest(plural, None));
-            let hint = meant
-                .map(|it| format!("; did you mean {} in the group {:?}?", it.plural, it.group));
-            return Err(format!(
-                "apiGroups {groups:?} have no resource {resource:?}{}",
-                hint.unwrap_or_default()
-            ));
-        }
-    }
-    Ok(())
 }

@@ -6,7 +6,8 @@ use permatrix_cond::{Cond, Configuration};
 use permatrix_rbac::{Catalogue, Permission, PolicyRule, Subject};
 use permatrix_value::Site;
 
-use super::entry::{Scope, check_spelling};
+use super::entry::Scope;
+use super::spelling::check_spelling;
 use super::{Party, Roster};
 use crate::check::vocabulary::catalogue;
 use crate::holders::{Held, Holders, union};

@@ -2,9 +2,11 @@
 
 mod entry;
 mod init;
+mod names;
 mod needs;
 mod party;
 mod roster;
+mod spelling;
 
 use std::cmp::Reverse;
 
@@ -12,16 +14,14 @@ use permatrix_cond::Cond;
 
 use super::Config;
 use crate::holders::Holders;
-use crate::scenario::look_up;
-use crate::{
-    Condition, Error, Fixed, Location, Options, Result, Side, Space, Usage, ValuesPath, World,
-};
+use crate::{Condition, Error, Fixed, Location, Options, Result, Side, Space, Usage, World};
 pub(super) use entry::{Clause, Entry, Scope, clauses};
 pub use init::starting_contract;
 pub use needs::Needs;
 pub(super) use party::{Party, aligned};
 pub(super) use roster::Roster;
 use roster::Who;
+use spelling::check_path;
 
 /// Everything that the chart is held to, as data that no exploration ends.
 #[derive(Clone, Debug, Default)]
@@ -105,7 +105,7 @@ impl<'a> Contract<'a> {
             };
             for path in condition.paths() {
                 let at = Location { line: *line, ..clause.location.clone() };
-                check_path(path, &fixed, world)
+                check_path(path, &fixed, space, world)
                     .map_err(|cause| Error::at(at, format!("when: {cause}")))?;
             }
             Ok(Term { clause, parties, when: condition.evaluate(space, &fixed) })
@@ -181,7 +181,7 @@ impl<'a> Contract<'a> {
     }
 
     /// What was not checked, and what the audit logs cover.
-    pub fn notes(&self) -> Vec<String> {
+    pub fn notes(&self, world: &World) -> Vec<String> {
         let terms = &self.config.terms;
         let mut notes: Vec<String> = terms.usage.iter().flat_map(Usage::notes).collect();
         notes.extend(
@@ -191,6 +191,7 @@ impl<'a> Contract<'a> {
                 .iter()
                 .map(|file| format!("{file} is empty, so it states no needs.")),
         );
+        notes.extend(terms.forbidden.iter().flat_map(|it| spelling::near_misses(it, world)));
         for term in self.required.iter().chain(&self.needed) {
             if !self.parties_of(term).any(|party| party.managed.intersects(term.when)) {
                 notes.push(format!(
@@ -201,26 +202,4 @@ impl<'a> Contract<'a> {
         }
         notes
     }
-}
-
-/// A value counts as the chart's if it has a default, or if a template names it.
-fn check_path(path: &ValuesPath, fixed: &Fixed, world: &World) -> Result<(), String> {
-    let defaults = permatrix_value::Value::from(&fixed.values);
-    let defaults = defaults.as_map().cloned().unwrap_or_default();
-    let keys: Vec<_> = path.keys().iter().map(|key| key.as_str().into()).collect();
-    look_up(&defaults, &keys).map(drop).or_else(|cause| {
-        let tail = path.keys().len().saturating_sub(2);
-        let spelling = format!(".{}", path.keys()[tail..].join("."));
-        let ends_a_word =
-            |rest: &str| !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_');
-        let parent: ValuesPath = path.keys().iter().take(path.keys().len() - 1).collect();
-        let siblings = fixed.value(&parent).and_then(|parent| parent.as_object());
-        let indexed = format!("{:?}", path.last());
-        let names_it = |text: &str| {
-            text.split(&spelling).skip(1).any(ends_a_word)
-                || siblings.is_some() && text.contains(&indexed)
-        };
-        let is_named = world.sources.iter().any(|file| names_it(&file.text.text()));
-        if is_named || siblings.is_some_and(|map| map.is_empty()) { Ok(()) } else { Err(cause) }
-    })
 }

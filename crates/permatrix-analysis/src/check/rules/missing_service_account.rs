@@ -62,8 +62,8 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     suspects
 }
 
-/// Where the name is made from the release's, and yet no template ever creates it, or none does and
-/// the user has no way to name another.
+/// Where the name is made from the release's, or is fixed and beside the chart's own accounts, and yet
+/// no template ever creates it; or none does and the user has no way to name another.
 fn never_created(context: &Context, reference: &Reference) -> Cond {
     let names = reference.name.words.iter();
     let generated = names.filter(|name| name.text.contains(&context.settings.release));
@@ -73,6 +73,15 @@ fn never_created(context: &Context, reference: &Reference) -> Cond {
     let namesakes: Vec<_> =
         accounts.clone().filter(|it| !it.name.equals(reference.name).is_false()).collect();
     if namesakes.is_empty() {
+        let beside = Cond::any(accounts.clone().map(|it| it.namespace.equals(reference.namespace)));
+        let fixed = reference
+            .name
+            .words
+            .iter()
+            .filter(|name| !name.is_undecided() && !context.links().inputs.is_made_up(name));
+        let is_fixed = context.links().inputs.supplied(reference.name).is_false();
+        let fixed = Cond::any(fixed.map(|name| name.when)) & is_fixed.into();
+        let missing = missing | (fixed & reference.named & beside);
         return missing & Cond::any(accounts.map(|account| account.when));
     }
     let mut guards = namesakes.iter().flat_map(|account| context.axes(account.when));

@@ -4,6 +4,7 @@ use permatrix_rbac::{Catalogue, Word};
 use super::Rule;
 use super::unknown_resource::is_slip;
 use crate::check::suspect::Suspect;
+use crate::check::vocabulary::{BORROWED_VERBS, ORDINARY_VERBS, is_verb};
 use crate::check::{Context, Severity};
 
 pub(super) const RULE: Rule = Rule {
@@ -15,29 +16,16 @@ pub(super) const RULE: Rule = Rule {
     fix: "Use get, list, watch, create, update, patch, delete or deletecollection.",
 };
 
-const ORDINARY: [&str; 8] =
-    ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
-#[rustfmt::skip]
-const SPECIAL: [&str; 11] = [
-    "*", "bind", "escalate", "impersonate", "approve", "sign", "attest", "use", "proxy",
-    "request-serviceaccounts-token-audience", "unsafe-delete-ignore-read-errors",
-];
-/// Words from HTTP and kubectl, with the verbs that they come down to.
-#[rustfmt::skip]
-const BORROWED: [(&str, &str); 8] = [
-    ("post", "create"), ("put", "update"), ("read", "get"), ("write", "update"), ("describe", "get"),
-    ("edit", "patch"), ("apply", "patch"), ("exec", "create"),
-];
-
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let mut suspects = Vec::new();
     for rule in context.world.objects.roles.iter().flat_map(|role| &role.policy.rules) {
         for verb in rule.verbs.words.iter().filter(|verb| is_unknown(context, verb)) {
             let typed = verb.text.to_lowercase();
-            let slip = ORDINARY
+            let slip = ORDINARY_VERBS
                 .into_iter()
                 .find(|it| *it == typed || typed.len() > 3 && is_slip(&typed, it));
-            let borrowed = BORROWED.iter().find(|(word, _)| *word == typed).map(|(_, verb)| *verb);
+            let borrowed =
+                BORROWED_VERBS.iter().find(|(word, _)| *word == typed).map(|(_, verb)| *verb);
             let groups = rule.api_groups.words.iter();
             let foreign = groups.filter(|group| !Catalogue::kubernetes().has_group(&group.text));
             // On a URL the verb is an HTTP method.
@@ -61,7 +49,5 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
 }
 
 fn is_unknown(context: &Context, verb: &Word) -> bool {
-    let text = &*verb.text;
-    let is_known = ORDINARY.contains(&text) || SPECIAL.contains(&text) || text.contains(':');
-    !is_known && !verb.is_undecided() && !context.links().inputs.is_made_up(verb)
+    !is_verb(&verb.text) && !verb.is_undecided() && !context.links().inputs.is_made_up(verb)
 }

@@ -19,7 +19,7 @@ impl Planner<'_> {
         literals.extend(facts.substrings());
         for fact in &facts.0 {
             match fact {
-                // Text that holds a number. A length, which is compared with 0, needs no choices of its own.
+                // Text that holds a number. A comparison with 0 needs no choices of its own.
                 Fact::Compared(at) => {
                     let at = at.as_f64().filter(|at| *at != 0.0).map(|at| at as i64);
                     literals.extend(

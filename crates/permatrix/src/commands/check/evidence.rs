@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use permatrix_analysis::check::{Config, rule};
-use permatrix_analysis::{Renderer, Side, Usage};
+use permatrix_analysis::{Side, Usage};
 use permatrix_chart::Settings;
 
 use crate::error::{Error, Result};
@@ -40,9 +40,7 @@ impl EvidenceArgs {
             config.terms.needs.read(path, self.workload.as_deref())?;
         }
         if !self.audit_log.is_empty() {
-            let mut usage = Usage::new(
-                Renderer::new(side.source, settings.helm).snapshot(side.values, settings)?,
-            );
+            let mut usage = Usage::new(side, settings)?;
             self.audit_log.iter().try_for_each(|path| read_log(&mut usage, path))?;
             usage.check_is_about_release()?;
             config.terms.usage = Some(usage);

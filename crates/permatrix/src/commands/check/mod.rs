@@ -101,7 +101,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let options = args.vary.options(args.source.settings())?;
     let mut config = match &args.config {
         Some(file) => Config::load(file)?,
-        None => Config::beside(&args.source.chart)?,
+        None => Config::beside(&args.source.chart, &source)?,
     };
     let side = Side { source: &source, values: &values };
     args.evidence.add_to(&mut config, side, &options.settings)?;

@@ -110,7 +110,7 @@ impl Answer<'_> {
             costs.push(format!("switching off all RBAC of {}", strips_workloads.join(", ")));
         }
         match costs.is_empty() {
-            true => "Remains. It can go only if something else that was to go is granted:".into(),
+            true => "Remains, since removing it would grant something else that was to go:".into(),
             false => format!("Remains. It can go only by {}:", costs.join(" and ")),
         }
     }

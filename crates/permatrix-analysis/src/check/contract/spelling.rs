@@ -1,0 +1,127 @@
+//! Words in a contract that can mean nothing.
+
+use std::collections::BTreeSet;
+
+use permatrix_cond::Cond;
+use permatrix_rbac::{Catalogue, PolicyRule, did_you_mean};
+
+use super::Clause;
+use crate::check::vocabulary::{BORROWED_VERBS, ORDINARY_VERBS, SPECIAL_VERBS, is_verb};
+use crate::scenario::look_up;
+use crate::{Fixed, Space, ValuesPath, World};
+
+const URL_VERBS: [&str; 4] = ["post", "put", "head", "options"];
+
+/// A misspelled prohibition would hold for ever.
+pub(super) fn check_spelling(rule: &PolicyRule) -> Result<(), String> {
+    let (catalogue, groups) =
+        (Catalogue::kubernetes(), rule.api_groups.as_deref().unwrap_or_default());
+    // A custom resource's group has a dot, and no version.
+    let is_foreign = |group: &String| {
+        group == "*" || group.contains('.') && !group.contains('/') && !catalogue.has_group(group)
+    };
+    let is_kubernetes_own = rule.resources.is_some() && !groups.iter().any(is_foreign);
+    let is_known = |verb: &str| is_verb(verb) || !is_kubernetes_own && URL_VERBS.contains(&verb);
+    for verb in rule.verbs.iter().filter(|verb| !is_known(verb)) {
+        let typed = verb.to_lowercase();
+        let borrowed = BORROWED_VERBS.iter().find(|it| it.0 == typed).map(|it| it.1);
+        let verbs = ORDINARY_VERBS.into_iter().chain(SPECIAL_VERBS);
+        match borrowed.or_else(|| did_you_mean(&typed, verbs)) {
+            Some(meant) => {
+                return Err(format!("no verb is called {verb:?}; did you mean {meant}?"));
+            }
+            None if is_kubernetes_own => return Err(format!("no verb is called {verb:?}")),
+            None => {}
+        }
+    }
+    for resource in rule.resources.iter().flatten().filter(|_| !groups.iter().any(is_foreign)) {
+        let plural = resource.split('/').next().unwrap_or_default();
+        let has = |group: &String| {
+            plural == "*" && catalogue.has_group(group) || catalogue.get(group, plural).is_some()
+        };
+        if !groups.iter().any(has) {
+            let meant = catalogue
+                .spelled(plural)
+                .first()
+                .copied()
+                .or_else(|| catalogue.closest(plural, None));
+            let hint = meant
+                .map(|it| format!("; did you mean {} in the group {:?}?", it.plural, it.group));
+            return Err(format!(
+                "apiGroups {groups:?} have no resource {resource:?}{}",
+                hint.unwrap_or_default()
+            ));
+        }
+        let known = groups.iter().filter_map(|group| catalogue.get(group, plural));
+        let parts: Vec<&str> =
+            known.flat_map(|it| it.subresources.keys()).map(String::as_str).collect();
+        if let Some((_, part)) = resource.split_once('/').filter(|_| plural != "*")
+            && !parts.contains(&part)
+        {
+            if part == "*" {
+                return Err(format!("RBAC has no wildcard {resource:?}; name each subresource"));
+            } else if let Some(meant) = did_you_mean(part, parts) {
+                return Err(format!("{plural} has no subresource {part:?}; did you mean {meant}?"));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// No list of custom resources is complete, so one that is nearly among the chart's only gets a note.
+pub(super) fn near_misses(clause: &Clause, world: &World) -> Vec<String> {
+    let targets =
+        clause.actions.iter().filter_map(|it| it.api_group.as_deref().zip(it.resource.as_deref()));
+    let notes = targets.collect::<BTreeSet<_>>().into_iter().filter_map(|(group, resource)| {
+        let held = world.grants.permissions.keys();
+        let in_group = held.filter(|it| group == "*" || it.api_group.as_deref() == Some(group));
+        let granted: BTreeSet<&str> = in_group.filter_map(|it| it.resource.as_deref()).collect();
+        let plural = resource.split('/').next().unwrap_or_default();
+        let is_real = Catalogue::kubernetes().resources().any(|it| it.plural == plural);
+        let is_suspect =
+            !is_real && plural != "*" && !granted.contains(resource) && !granted.contains(plural);
+        let meant = did_you_mean(resource, granted).filter(|_| is_suspect)?;
+        Some(format!(
+            "{} forbids {resource}, which no rule names; did you mean {meant}?",
+            clause.location
+        ))
+    });
+    notes.collect()
+}
+
+/// A value counts as the chart's if it has a default, or if a template names or reads it.
+pub(super) fn check_path(
+    path: &ValuesPath,
+    fixed: &Fixed,
+    space: &Space,
+    world: &World,
+) -> Result<(), String> {
+    let defaults = permatrix_value::Value::from(&fixed.values);
+    let defaults = defaults.as_map().cloned().unwrap_or_default();
+    let keys: Vec<_> = path.keys().iter().map(|key| key.as_str().into()).collect();
+    look_up(&defaults, &keys).map(drop).or_else(|cause| {
+        let tail = path.keys().len().saturating_sub(2);
+        let spelling = format!(".{}", path.keys()[tail..].join("."));
+        let ends_a_word =
+            |rest: &str| !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_');
+        let parent: ValuesPath = path.keys().iter().take(path.keys().len() - 1).collect();
+        let siblings = fixed.value(&parent).and_then(|parent| parent.as_object());
+        let indexed = format!("{:?}", path.last());
+        let names_it = |text: &str| {
+            text.split(&spelling).skip(1).any(ends_a_word)
+                || siblings.is_some() && text.contains(&indexed)
+        };
+        let is_named = world.sources.iter().any(|file| names_it(&file.text.text()));
+        let is_read = || {
+            let conds: BTreeSet<Cond> =
+                world.grants.permissions.values().map(|it| it.when).collect();
+            let mut dimensions = conds.into_iter().flat_map(Cond::dimensions);
+            dimensions.any(|it| space.axis(it).is_some_and(|axis| axis.path() == Some(path)))
+        };
+        if is_named || is_read() || siblings.is_some_and(|map| map.is_empty()) {
+            Ok(())
+        } else {
+            Err(cause)
+        }
+    })
+}
