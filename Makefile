@@ -18,6 +18,8 @@ SHELL_SCRIPTS = $(shell git grep --untracked -IlE '^.!/(usr/bin/env |bin/)(ba)?s
 build:
 	cargo build --release --locked
 
+target/release/permatrix: build
+
 test:
 	cargo test --workspace --locked
 
@@ -39,11 +41,11 @@ deny: $(LINT_BIN)/shellcheck
 	$(LINT_BIN)/cargo-deny --locked check licenses bans sources
 
 # The action, the Helm plugin, the pre-commit hooks, remote charts and the ways to install.
-integrations: build tools
-	HELM3=$(HELM3) HELM4=$(HELM4) LINT_BIN=$(LINT_BIN) $(PYTHON_BIN)/pytest $(PYTEST_FLAGS)
+integrations: $(PERMATRIX) tools
+	PERMATRIX=$(PERMATRIX) HELM3=$(HELM3) HELM4=$(HELM4) LINT_BIN=$(LINT_BIN) $(PYTHON_BIN)/pytest $(PYTEST_FLAGS)
 
-# Renders random templates with the binary of `make build` and with Helm.
-compare:
+# Renders random templates with permatrix and with Helm.
+compare: $(PERMATRIX)
 	cargo run --locked --example compare_with_helm -- "$(PERMATRIX)" "$(HELM)" $(SEED) $(COUNT)
 
 # Needs cargo-fuzz. Without a sanitizer it runs on the stable toolchain.
@@ -70,9 +72,9 @@ verify-cluster: $(KUBE_BIN)/kube-apiserver
 	KUBE_BIN=$(KUBE_BIN) scripts/with-api-server target/debug/examples/api_server $(SEED) charts-testdata/*
 
 # Lints the page of `analyze --format html`, and tests it. Needs Node.js 20, and chromium on the PATH.
-test-explorer: build
+test-explorer: $(PERMATRIX)
 	cd crates/permatrix/explorer && npm ci --no-audit --no-fund && npm run lint && \
-		PERMATRIX="$(CURDIR)/target/release/permatrix" npm test
+		PERMATRIX="$(abspath $(PERMATRIX))" npm test
 
 tools: $(HELM3) $(HELM4) $(LINT_BIN)/shellcheck $(PYTHON_BIN)/pytest
 
