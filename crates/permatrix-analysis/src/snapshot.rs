@@ -1,6 +1,6 @@
 //! The permissions of one configuration.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use permatrix_chart::{Engine, Mode, Plan, Settings, Sources, Subcharts, UserValues, manifests};
@@ -11,6 +11,9 @@ use serde::Serialize;
 
 use crate::world::outside_roles;
 use crate::{Error, Result, Source, Witness, crd_files};
+
+const BULK_KINDS: [&str; 5] =
+    ["CustomResourceDefinition", "ConfigMap", "Secret", "Service", "PrometheusRule"];
 
 /// A line of a file that is named from the chart's folder. Line 0 is the file as a whole.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -130,13 +133,16 @@ pub(crate) fn render_objects(
     plan.validate()?;
     let rendered = engine.render(&plan, Mode::Report)?;
     // Helm refuses a chart for a broken document of any kind.
-    let options = manifests::Options { helm: settings.helm, ..manifests::Options::default() };
-    manifests::print(&rendered.texts(), &options)?;
+    let texts = rendered.texts();
+    let mut kinds = manifests::kinds(&texts, settings.helm)?;
+    // These kinds make up most of a chart's text, and hold no permission or account.
+    kinds.retain(|(_, kind)| !BULK_KINDS.contains(&kind.as_str()));
+    let wanted: BTreeSet<&str> = kinds.iter().map(|(path, _)| *path).collect();
 
     let keeps_hook = |annotation: &str| !manifests::is_dropped_hook(annotation);
     let mut objects =
         Objects::new(ReadOptions { keeps_hook, details, ..ReadOptions::new(&settings.namespace) });
-    for file in rendered.files.iter().filter(|file| manifests::is_manifest_file(&file.path)) {
+    for file in rendered.files.iter().filter(|file| wanted.contains(&*file.path)) {
         objects.add_text(&file.text, Cond::TRUE);
     }
     let mut warnings = plan.unchecked_schemas();

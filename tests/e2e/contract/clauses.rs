@@ -161,14 +161,14 @@ fn a_breach_that_needs_blanked_names_is_a_warning() {
 #[test]
 fn a_workload_whose_account_is_unknown_is_undecided() {
     let chart = parts();
-    let pod = r#"
-apiVersion: v1
-kind: Pod
-metadata: {name: late}
-spec:
-  serviceAccountName: {{ (lookup "v1" "Secret" "a" "b").data }}
-"#;
-    chart.write("templates/pod.yaml", pod);
+    let switches: String = (0..40).map(|index| format!(" .Values.s.n{index}")).collect();
+    let name = format!("{{{{ sha256sum (print{switches}) }}}}");
+    let guards: String =
+        (0..40).map(|it| format!("{{{{ if .Values.s.n{it} }}}}{{{{ end }}}}")).collect();
+    let values: String = (0..40).map(|index| format!("n{index}: false, ")).collect();
+    chart.write("values.yaml", &format!("s: {{{values}}}"));
+    let pod = format!("{guards}apiVersion: v1\nkind: Pod\nspec:\n  serviceAccountName: {name}\n");
+    chart.write("templates/pod.yaml", &pod);
     let run = check_with(chart.path(), "--config", "version: 1", &[]);
     assert_contains(&report(&run)["undecided"].to_string(), "the account of this Pod");
 }

@@ -51,8 +51,10 @@ pub fn check(side: Side<'_>, options: &Options, config: &Config) -> Result<Verdi
     options.conditions.extend(config.terms.conditions());
     let roster = config.terms.roster(side, &options)?;
     let mut exploration = explore(&[side], &options)?;
-    let forbidden_names = config.terms.forbidden_names(&exploration.space, &exploration.worlds[0]);
-    if !forbidden_names.is_empty() {
+    let (space, world) = (&exploration.space, &exploration.worlds[0]);
+    let forbidden_names = config.terms.forbidden_names(space, world);
+    options.is_patient = config.terms.has_clauses() && unknown_accounts(world).next().is_some();
+    if options.is_patient || !forbidden_names.is_empty() {
         options.vary.extend(forbidden_names);
         exploration = explore(&[side], &options)?;
     }
@@ -95,7 +97,7 @@ fn unknown_accounts(world: &World) -> impl Iterator<Item = Doubt> {
     unknown.map(|workload| Doubt {
         location: world.locate(workload.service_account.site),
         reason: format!(
-            "under some values the account of this {} could not be worked out, so no rule or contract is checked for it there",
+            "under some values the account of this {} could not be worked out, so nothing is checked for it there; in a contract, name it by `subject`",
             workload.meta.kind.text
         ),
     })

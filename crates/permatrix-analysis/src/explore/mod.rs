@@ -60,6 +60,17 @@ pub enum Breadth {
     Workloads,
 }
 
+impl Options {
+    /// The effort spent on one `include` in a file that holds no RBAC.
+    fn patience(&self) -> usize {
+        match (self.breadth, self.is_patient) {
+            (Breadth::Permissions, _) => 200_000,
+            (Breadth::Workloads, false) => 800_000,
+            (Breadth::Workloads, true) => 12_000_000,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub settings: Settings,
@@ -71,6 +82,8 @@ pub struct Options {
     pub breadth: Breadth,
     /// Also read the CustomResourceDefinitions among the templates.
     pub crds: bool,
+    /// Spend far more on finding each workload's account.
+    pub is_patient: bool,
 }
 
 /// Its conditions live in this thread, and only until the thread's next exploration.

@@ -14,9 +14,6 @@ use super::{Breadth, Options};
 use crate::snapshot::parse_manifests;
 use crate::{Input, Result, Space, crd_files};
 
-/// The effort spent on one `include` in a file that is only run to see whether it fails.
-const PATIENCE: usize = 200_000;
-
 #[derive(Default)]
 pub(super) struct Run {
     pub manifests: Vec<Node>,
@@ -37,13 +34,11 @@ impl Stage<'_> {
         let enabled = self.enabled(space);
         let program = self.engine.program(&self.plan, |instance| enabled[instance]);
         let roots = self.roots(space, &enabled, &mut survey.knowledge.borrow_mut().origins)?;
-        let patience =
-            Some(if options.breadth == Breadth::Workloads { 4 * PATIENCE } else { PATIENCE });
         let machine_options = permatrix_template::Options {
             helm: self.plan.helm(),
             stand_ins: true,
             positions: true,
-            patience,
+            patience: Some(options.patience()),
         };
         let mut machine = Machine::new(&program.library, machine_options, Some(survey));
         relevance::choose(&program, options.breadth, watched);

@@ -68,6 +68,12 @@ pub fn print(files: &[(String, Str)], options: &Options) -> Result<Vec<u8>> {
     if options.show_only.is_empty() { Ok(output) } else { select(&output, options) }
 }
 
+/// Refuses what [`print`] refuses, and gives the file and the kind of each document.
+pub fn kinds(files: &[(String, Str)], helm: Helm) -> Result<Vec<(&str, String)>> {
+    let kinds = documents(files, helm)?.into_iter();
+    Ok(kinds.map(|document| (document.path, document.head.kind.to_string())).collect())
+}
+
 fn documents(files: &[(String, Str)], helm: Helm) -> Result<Vec<Document<'_>>> {
     let mut files: Vec<_> = files.iter().filter(|(path, _)| is_manifest_file(path)).collect();
     files.sort_by_key(|(path, _)| path);

@@ -1,3 +1,4 @@
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use permatrix_chart::{Engine, Mode, Plan, Subcharts, manifests};
@@ -37,7 +38,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let chart = args.helm.load(&args.chart)?;
+    let chart = ManuallyDrop::new(args.helm.load(&args.chart)?);
     let settings = args.helm.settings(args.name.as_deref());
     let plan = Plan::new(&chart, &args.helm.user_values()?, &settings, Subcharts::AsConfigured)?;
     let options = manifests::Options {
@@ -47,8 +48,10 @@ pub fn run(args: Args) -> Result<Outcome> {
         no_hooks: args.no_hooks,
         skip_tests: args.skip_tests,
     };
+    // The process ends here, and freeing a chart takes a good part of the time of a render.
+    let engine = ManuallyDrop::new(Engine::new(&chart, settings.helm));
     let manifests = plan.validate_during(|| {
-        let rendered = Engine::new(&chart, settings.helm).render(&plan, Mode::Exact)?;
+        let rendered = ManuallyDrop::new(engine.render(&plan, Mode::Exact)?);
         manifests::print(&rendered.texts(), &options)
     })?;
     plan.unchecked_schemas().iter().for_each(output::warning);

@@ -9,6 +9,7 @@ use permatrix_value::Site;
 use super::entry::Scope;
 use super::spelling::check_spelling;
 use super::{Party, Roster};
+use crate::check::unknown_accounts;
 use crate::check::vocabulary::catalogue;
 use crate::holders::{Held, Holders, union};
 use crate::rule_text::{fields, rules_for, scalar};
@@ -44,8 +45,11 @@ const PROHIBITIONS: [(&str, &str, &str, &str); 7] = [
 /// The text of a `permatrix.yaml`.
 pub fn starting_contract(side: Side<'_>, options: &Options) -> Result<String> {
     let roster = Roster::of_defaults(side, options)?;
-    let exploration =
-        explore(&[side], &Options { breadth: Breadth::Workloads, crds: true, ..options.clone() })?;
+    let options = &Options { breadth: Breadth::Workloads, crds: true, ..options.clone() };
+    let mut exploration = explore(&[side], options)?;
+    if unknown_accounts(&exploration.worlds[0]).next().is_some() {
+        exploration = explore(&[side], &Options { is_patient: true, ..options.clone() })?;
+    }
     let (space, world) = (&exploration.space, &exploration.worlds[0]);
     let scope = world.permissions_scope();
     world.check_renders(&scope)?;

@@ -54,6 +54,10 @@ impl Terms {
         self.required.iter().chain(&self.forbidden).chain(self.needs.roles.iter().flatten())
     }
 
+    pub(super) fn has_clauses(&self) -> bool {
+        self.clauses().next().is_some()
+    }
+
     /// What the exploration must be able to decide.
     pub(super) fn conditions(&self) -> impl Iterator<Item = Condition> {
         self.clauses().filter_map(|clause| Some(clause.when.as_ref()?.0.clone()))
@@ -92,7 +96,7 @@ impl<'a> Contract<'a> {
         let terms = &config.terms;
         let (parties, required, forbidden, needed) = Default::default();
         let mut contract = Contract { config, parties, required, forbidden, needed };
-        if terms.clauses().next().is_none() {
+        if !terms.has_clauses() {
             return Ok(contract);
         }
         let (roster, fixed) = (roster.unwrap_or_else(|| Roster::new(holders, world)), fixed()?);
