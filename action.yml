@@ -17,6 +17,9 @@ inputs:
   args:
     description: More flags for both diff and check, quoted as in a shell, such as --namespace monitoring
     default: ""
+  check-args:
+    description: More flags for check alone, such as --needs config/rbac/role.yaml
+    default: ""
   diff-fail-on:
     description: The changes that fail the step, as for diff --fail-on. By default none do
     default: ""
@@ -81,6 +84,7 @@ runs:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_VALUES: ${{ inputs.values }}
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_CHECK_ARGS: ${{ inputs.check-args }}
         INPUT_DIFF_FAIL_ON: ${{ inputs.diff-fail-on }}
         INPUT_CHECK_FAIL_ON: ${{ inputs.check-fail-on }}
         INPUT_COMMENT: ${{ inputs.comment }}

@@ -79,12 +79,12 @@ def _diff(permatrix: Permatrix, inputs: Inputs, result: Review) -> list[str]:
 
 
 def _check(permatrix: Permatrix, chart: str, inputs: Inputs, result: Review) -> None:
-    gate = f"--fail-on={inputs.check_fail_on}"
-    annotations = permatrix.run("check", chart, "--format=github", gate)
+    flags = [f"--fail-on={inputs.check_fail_on}", *inputs.check_args]
+    annotations = permatrix.run("check", chart, "--format=github", *flags)
     print(annotations.stderr + annotations.stdout, end="")
     result.status = max(result.status, annotations.returncode)
     if annotations.stdout.startswith("::"):
-        page = permatrix.run("check", chart, "--format=markdown", gate)
+        page = permatrix.run("check", chart, "--format=markdown", *flags)
         result.sections.append(f"## Findings in {_code(chart)}\n\n{page.stdout}")
         result.has_findings = True
 

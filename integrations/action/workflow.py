@@ -21,6 +21,7 @@ class Inputs:
     base: str
     values: list[str]
     args: list[str]
+    check_args: list[str]
     diff_fail_on: str
     check_fail_on: str
     comment: bool
@@ -34,9 +35,9 @@ def read_inputs() -> Inputs:
     if given("COMMENT") not in ("true", "false"):
         raise UsageError(f"the input comment is {given('COMMENT')!r}, not true or false")
     try:
-        args = shlex.split(given("ARGS"))
+        args, check_args = (shlex.split(given(name)) for name in ("ARGS", "CHECK_ARGS"))
     except ValueError as error:
-        raise UsageError(f"the input args cannot be read: {error}") from error
+        raise UsageError(f"the input args or check-args cannot be read: {error}") from error
     files = [line.strip() for line in given("VALUES").splitlines()]
     return Inputs(
         binary=given("BINARY"),
@@ -44,6 +45,7 @@ def read_inputs() -> Inputs:
         base=given("BASE"),
         values=[file for file in files if file],
         args=args,
+        check_args=check_args,
         diff_fail_on=given("DIFF_FAIL_ON"),
         check_fail_on=given("CHECK_FAIL_ON") or "error",
         comment=given("COMMENT") == "true",

@@ -105,3 +105,15 @@ fn a_passed_value_does_not_show_in_the_manifests_of_a_diff() {
     let report = permatrix(&args).success();
     assert!(report.contains("- list") && !report.contains("hunter2"), "{report}");
 }
+
+#[cfg(unix)]
+#[test]
+fn files_that_the_loader_skips_lead_no_further_than_others() {
+    let outside = TempChart::new(&[]);
+    let target = outside.write("token", PASSWORD);
+    for (command, link) in [("check", "permatrix.yaml"), ("matrix", "ci/a-values.yaml")] {
+        let chart = TempChart::new(&[(".helmignore", "permatrix.yaml\nci/\n"), ("ci/keep", "")]);
+        std::os::unix::fs::symlink(&target, format!("{}/{link}", chart.path())).unwrap();
+        assert_contains(&permatrix(&[command, chart.path()]).refusal(), "link leads outside");
+    }
+}

@@ -215,7 +215,7 @@ fn the_base_reads_its_own_copy_of_a_values_file() {
     site.write("repo/prod.yaml", "resource: pods");
     site.commit();
     site.write("repo/prod.yaml", "resource: nodes");
-    let changes = site.changes("app --base main -f prod.yaml");
+    let changes = site.changes(". --base main -f prod.yaml");
     assert_eq!(changes, ["gained added get nodes", "lost removed get pods"]);
 }
 
@@ -251,4 +251,20 @@ fn an_archive_without_a_chart_is_read_as_manifests() {
     site.write("repo/new/rbac.yaml", &bound("app", &rule("pods, nodes", "get")));
     site.succeed(Command::new("tar").args(["czf", "new.tgz", "new"]));
     assert_eq!(site.changes("old.yaml new.tgz"), ["gained added get nodes"]);
+}
+
+#[test]
+fn check_holds_the_base_to_its_own_contract_and_values() {
+    let site = Site::new();
+    site.chart("repo/app", "", "pods, '{{ .Values.resource }}'");
+    site.write("repo/prod.yaml", "resource: services");
+    site.commit();
+    let check = || site.run("check app --base main -f prod.yaml");
+    let contract = "{version: 1, forbid: [{apiGroups: [''], resources: [pods], verbs: [get]}]}";
+    site.write("repo/app/permatrix.yaml", contract);
+    assert_contains(&check().stdout, "error[forbidden-permission]");
+    site.commit();
+    assert_contains(&check().success(), "No new findings");
+    site.write("repo/prod.yaml", "resource: secrets");
+    assert_contains(&check().stdout, "read-secrets");
 }

@@ -227,3 +227,8 @@ def test_without_a_binary_one_is_built_once(gaining):
     assert "Build permatrix" in first.steps
     assert "Build permatrix" not in second.steps
     assert "configmaps" in second.summary
+
+
+def test_check_takes_flags_of_its_own(workflow, charts):
+    charts.grant("charts/one", "configmaps")
+    assert "undocumented-rule" in workflow(check_args="--enable undocumented-rule").summary

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use permatrix_chart::{Chart, Plan, Settings, Subcharts, UserValues, ValueFlags};
+use permatrix_chart::{Chart, LoadOptions, Plan, Settings, Subcharts, UserValues, ValueFlags};
 use permatrix_rbac::did_you_mean;
 use permatrix_value::{Data, Helm, Map, Str};
 
-use crate::source::{has_extension, read_file};
+use crate::source::{has_extension, read_file, read_within};
 use crate::{Error, Result, ValuesPath};
 
 const MAX_SCENARIOS: usize = 4096;
@@ -30,6 +30,8 @@ pub struct ScenarioFlags {
     pub files: Vec<String>,
     /// Each is `path=a,b`, or the path of a boolean. These win over everything.
     pub vary: Vec<String>,
+    /// For the chart's own scenarios.
+    pub load_options: LoadOptions,
 }
 
 /// `--vary PATH[=A,B]` for an analysis: the path varies even if it was passed, and takes these values too.
@@ -117,7 +119,7 @@ impl ScenarioFlags {
             }
         }
         if self.files.is_empty() && self.vary.is_empty() {
-            layers = ci_files(chart)?.into_iter().map(Some).collect();
+            layers = ci_files(chart, &self.load_options)?.into_iter().map(Some).collect();
         }
         if self.files.is_empty() || layers.len() == 1 && self.vary.is_empty() {
             layers.insert(0, None);
@@ -250,11 +252,11 @@ fn values_files(argument: &str) -> Result<Vec<PathBuf>> {
 }
 
 /// A chart's folder is asked directly, since .helmignore often hides ci/ from the loader.
-fn ci_files(chart: &Chart) -> Result<Vec<(String, Str)>> {
+fn ci_files(chart: &Chart, options: &LoadOptions) -> Result<Vec<(String, Str)>> {
     if Path::new(&chart.location).is_dir() {
         let named = |path: PathBuf| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            Ok((format!("ci/{name}"), read_file(&path)?))
+            Ok((format!("ci/{name}"), read_within(Path::new(&chart.location), &path, options)?))
         };
         return matching(&below(&chart.location, CI_FILES))?.into_iter().map(named).collect();
     }

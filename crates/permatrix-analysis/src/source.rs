@@ -109,6 +109,14 @@ fn read_manifest(path: &Path) -> Result<Str> {
     read_file(path)
 }
 
+/// Reads a file of a chart's folder that the loader may have skipped, and follows links no further than it.
+pub(crate) fn read_within(folder: &Path, path: &Path, options: &LoadOptions) -> Result<Str> {
+    let real = folder.canonicalize().map_err(|error| Error::file(folder.display(), error))?;
+    let boundary = Boundary::around(&real, options);
+    boundary.follow(path).map_err(|cause| Error::file(path.display(), cause))?;
+    read_file(path)
+}
+
 pub(crate) fn read_file(path: &Path) -> Result<Str> {
     read(&path.to_string_lossy(), File::open(path))
 }

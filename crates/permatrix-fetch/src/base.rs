@@ -37,6 +37,12 @@ pub struct Target {
     is_chart: bool,
 }
 
+pub enum History {
+    Unchanged,
+    New,
+    Was(Str),
+}
+
 impl Target {
     /// Where it is now, or else where it was. The root is the empty path.
     pub fn path(&self) -> &str {
@@ -100,7 +106,8 @@ impl Base {
     }
 
     /// The chart or manifests at the path; or else the charts below it that changed, in order.
-    pub fn targets(&self) -> Result<Vec<Target>> {
+    /// Where their values changed, all did.
+    pub fn targets(&self, values_changed: bool) -> Result<Vec<Target>> {
         let [old, mut new] = self.charts();
         let exists = |path: &str| self.git.root.join(path).exists();
         new.retain(|folder| exists(&join(folder, CHART_FILE)));
@@ -122,7 +129,9 @@ impl Base {
         let changed = self.changed()?;
         let mut targets = Vec::new();
         for target in old.union(&new).map(|folder| target(folder, true)) {
-            if self.is_touched(target.path(), &changed) && !self.is_library(&target) {
+            if (values_changed || self.is_touched(target.path(), &changed))
+                && !self.is_library(&target)
+            {
                 targets.push(target);
             }
         }
@@ -149,12 +158,19 @@ impl Base {
         Ok(changed)
     }
 
-    /// What the base has in a file of the work tree, if that is something else.
-    pub fn changed_file(&self, path: &Path) -> Option<Str> {
-        let (path, root) = (path.canonicalize().ok()?, self.git.root.canonicalize().ok()?);
-        let parts = path.strip_prefix(root).ok()?.iter().map(|part| part.to_string_lossy());
-        let old = self.old_content(&parts.collect::<Vec<_>>().join("/"))?;
-        (std::fs::read(&path).ok()? != *old.as_bytes()).then_some(old)
+    /// How a file of the work tree was in the base. One outside the repository has not changed.
+    pub fn history(&self, path: &Path) -> History {
+        let changed = || {
+            let (path, root) = (path.canonicalize().ok()?, self.git.root.canonicalize().ok()?);
+            let parts = path.strip_prefix(root).ok()?.iter().map(|part| part.to_string_lossy());
+            match self.old_content(&parts.collect::<Vec<_>>().join("/")) {
+                Some(old) => {
+                    (std::fs::read(&path).ok()? != *old.as_bytes()).then_some(History::Was(old))
+                }
+                None => Some(History::New),
+            }
+        };
+        changed().unwrap_or(History::Unchanged)
     }
 
     fn old_content(&self, file: &str) -> Option<Str> {

@@ -10,7 +10,7 @@ mod program;
 mod remote;
 mod revision;
 
-pub use base::{Base, Target};
+pub use base::{Base, History, Target};
 pub use error::{Error, Result};
 pub use plugin::calling_helm;
 pub use remote::Remote;

@@ -1,6 +1,7 @@
 //! The `permatrix` command line.
 
 mod args;
+mod base_values;
 mod commands;
 mod error;
 mod output;
@@ -28,8 +29,10 @@ const WORKER_STACK: usize = 64 << 20;
     version,
     args_override_self = true,
     after_help = "\
-Example:
-  permatrix render ./chart --set rbac.create=true
+Examples:
+  permatrix analyze ./chart
+  permatrix diff ./chart --base origin/main
+  permatrix check ./chart
 
 Exit status: 0 nothing to object to, 1 a gate tripped, 2 the input or the call is wrong."
 )]

@@ -55,6 +55,13 @@ pub struct Undecided {
     when_text: String,
 }
 
+#[derive(Serialize)]
+pub struct OutsideRole {
+    role: String,
+    #[serde(flatten)]
+    location: Location,
+}
+
 /// What the permissions do not tell, in words: a title, and rows of a thing and what there is to say of it.
 #[derive(Serialize)]
 pub struct Caveat {
@@ -149,6 +156,19 @@ impl Study {
         self.world.open_inputs.iter().filter(|input| !self.is_never(input.when))
     }
 
+    /// One for each line that names such a role, as the default names it if it can.
+    pub fn outside_roles(&self) -> Vec<OutsideRole> {
+        let mut outside = BTreeMap::new();
+        for (role, held) in self.world.outside_roles().filter(|it| !self.is_never(it.1.when)) {
+            let role = || self.space.stand_ins(held.when).explain_text(role);
+            let known = outside.entry(self.world.locate(held.site)).or_insert_with(role);
+            if held.when.holds(&self.usual) {
+                *known = role();
+            }
+        }
+        outside.into_iter().map(|(location, role)| OutsideRole { role, location }).collect()
+    }
+
     pub fn caveats(&self) -> Vec<Caveat> {
         let mut failing = Vec::new();
         if let Some(DefaultsFailure { location, message, args }) = self.defaults_failure() {
@@ -161,15 +181,7 @@ impl Study {
         let open = self
             .open_inputs()
             .map(|input| (input.path.to_string(), self.world.locate(input.site).to_string()));
-        let mut outside = BTreeMap::new();
-        for (role, held) in self.world.outside_roles().filter(|it| !self.is_never(it.1.when)) {
-            let role = || self.space.stand_ins(held.when).explain_text(role);
-            let known = outside.entry(self.world.locate(held.site)).or_insert_with(role);
-            if held.when.holds(&self.usual) {
-                *known = role();
-            }
-        }
-        let outside = outside.into_iter().map(|(location, role)| (role, location.to_string()));
+        let outside = self.outside_roles().into_iter().map(|it| (it.role, it.location.to_string()));
         let undecided = self.undecided().into_iter().map(|it| (it.location.to_string(), it.reason));
         let caveats = [
             ("The chart does not render at its defaults", failing),

@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use glob::Pattern;
+use permatrix_chart::LoadOptions;
 use permatrix_rbac::did_you_mean;
 use serde::{Deserialize, Deserializer, de};
 
 use super::contract::{Entry, Terms, clauses};
 use super::rule;
-use crate::source::read_file;
+use crate::source::{read_file, read_within};
 use crate::{Error, Location, Result, Source};
 
 /// The name under which the file is looked for beside `Chart.yaml`.
@@ -55,17 +56,25 @@ impl Config {
     }
 
     /// The file in a chart's folder or archive, or the defaults if there is none.
-    pub fn beside(chart: &Path, source: &Source) -> Result<Config> {
+    pub fn beside(chart: &Path, source: &Source, options: &LoadOptions) -> Result<Config> {
         let path = chart.join(CONFIG_FILE);
         let packed = match source {
             Source::Chart(chart) => chart.files.iter().find(|(name, _)| name == CONFIG_FILE),
             Source::Manifests(_) => None,
         };
         match packed {
-            _ if path.exists() => Config::load(&path),
+            _ if path.exists() => {
+                Config::parse(&read_within(chart, &path, options)?.text(), &path.to_string_lossy())
+            }
             Some((name, content)) => Config::parse(&content.text(), name),
             None => Ok(Config::default()),
         }
+    }
+
+    /// This configuration with the `require` and `forbid` of another.
+    pub fn with_clauses_of(&self, other: Config) -> Config {
+        let Terms { required, forbidden, .. } = other.terms;
+        Config { terms: Terms { required, forbidden, ..self.terms.clone() }, ..self.clone() }
     }
 
     pub fn parse(text: &str, file: &str) -> Result<Config> {

@@ -10,7 +10,7 @@ use crate::{Cli, output};
 #[command(after_help = "\
 Examples:
   source <(permatrix completions bash)
-  permatrix completions fish > ~/.config/fish/completions/permatrix.fish")]
+  mkdir -p ~/.config/fish/completions && permatrix completions fish > ~/.config/fish/completions/permatrix.fish")]
 pub struct Args {
     /// The shell that will read the script
     shell: Shell,

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::by_value::Effects;
 use super::filter::Filter;
-use crate::study::{DefaultsFailure, Study, Undecided, Verdict};
+use crate::study::{DefaultsFailure, OutsideRole, Study, Undecided, Verdict};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,6 +24,7 @@ pub struct Data<'a> {
     defaults_fail: Option<DefaultsFailure>,
     permissions: Vec<PermissionEntry<'a>>,
     open_inputs: Vec<OpenInputEntry<'a>>,
+    outside_roles: Vec<OutsideRole>,
     undecided: Vec<Undecided>,
     #[serde(skip_serializing_if = "Option::is_none")]
     by_value: Option<Vec<Effects<'a>>>,
@@ -159,6 +160,7 @@ impl<'a> Data<'a> {
             fails,
             permissions,
             open_inputs,
+            outside_roles: study.outside_roles(),
             undecided: study.undecided(),
             defaults_fail: study.defaults_failure(),
             by_value,

@@ -1,12 +1,15 @@
 //! `--base`
 
-use permatrix_analysis::Source;
-use permatrix_analysis::check::Verdict;
-use permatrix_fetch::{Base, Target};
+use std::path::Path;
 
-use crate::args::SourceArgs;
+use permatrix_analysis::Source;
+use permatrix_analysis::check::{Config, Verdict};
+use permatrix_chart::UserValues;
+use permatrix_fetch::{Base, History, Target};
+
+use crate::args::{HelmArgs, SourceArgs};
 use crate::error::Result;
-use crate::output;
+use crate::{base_values, output};
 
 pub struct Baseline {
     base: Base,
@@ -18,7 +21,7 @@ impl Baseline {
     pub fn open(args: &SourceArgs, revision: &str) -> Result<Baseline> {
         let base = Base::open(&args.chart, revision, args.helm.load_options())?;
         base.warning.iter().for_each(output::warning);
-        let target = base.targets()?.into_iter().find(|target| base.is_named(target));
+        let target = base.targets(false)?.into_iter().find(|target| base.is_named(target));
         Ok(Baseline { base, target })
     }
 
@@ -26,6 +29,22 @@ impl Baseline {
     pub fn work_tree(&self) -> Result<Option<Source>> {
         let Some(target) = &self.target else { return Ok(None) };
         Ok(self.base.load_new(target)?)
+    }
+
+    /// Those of the base, and of the work tree.
+    pub fn values(&self, helm: &HelmArgs) -> Result<[UserValues; 2]> {
+        base_values::completed(helm, base_values::of_files(helm, Some(&self.base))?, [&[], &[]])
+    }
+
+    /// The base is held to the contract that it had, so that the breach of a new clause is new.
+    pub fn config(&self, file: &Path, now: &Config) -> Config {
+        match self.base.history(file) {
+            History::Unchanged => now.clone(),
+            History::New => now.with_clauses_of(Config::default()),
+            History::Was(old) => {
+                now.with_clauses_of(Config::parse(&old.text(), "").unwrap_or_default())
+            }
+        }
     }
 
     /// What the chart had at the revision. A base that cannot be checked must not block its own

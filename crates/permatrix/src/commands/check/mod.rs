@@ -10,7 +10,7 @@ mod terminal;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use permatrix_analysis::check::{Config, Severity, check};
+use permatrix_analysis::check::{CONFIG_FILE, Config, Severity, check};
 use permatrix_analysis::{Side, Source};
 
 use super::Outcome;
@@ -97,17 +97,26 @@ pub fn run(args: Args) -> Result<Outcome> {
     let base = args.base.as_deref().map(|it| Baseline::open(&args.source, it)).transpose()?;
     let built = base.as_ref().map(Baseline::work_tree).transpose()?.flatten();
     let source = built.map_or_else(|| args.source.load(), Ok)?;
-    let values = args.source.helm.user_values()?;
+    let helm = &args.source.helm;
+    let [old_values, values] = match &base {
+        Some(base) => base.values(helm)?,
+        None => [Default::default(), helm.user_values()?],
+    };
     let options = args.vary.options(args.source.settings())?;
     let mut config = match &args.config {
         Some(file) => Config::load(file)?,
-        None => Config::beside(&args.source.chart, &source)?,
+        None => Config::beside(&args.source.chart, &source, &helm.load_options())?,
     };
     let side = Side { source: &source, values: &values };
     args.evidence.add_to(&mut config, side, &options.settings)?;
-    let judge = |source: &Source| check(Side { source, values: &values }, &options, &config);
-    let mut verdict = judge(&source)?;
-    let known = base.map(|base| verdict.keep_new(&base.verdict(judge)));
+    let mut verdict = check(side, &options, &config)?;
+    let known = base.map(|base| {
+        let file = args.config.clone().unwrap_or_else(|| args.source.chart.join(CONFIG_FILE));
+        let config = base.config(&file, &config);
+        let judge =
+            |source: &Source| check(Side { source, values: &old_values }, &options, &config);
+        verdict.keep_new(&base.verdict(judge))
+    });
 
     let (report, paths) = (Findings { verdict: &verdict, known }, Paths::new(&args.source.chart));
     match args.format {

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use permatrix_analysis::{Location, Source};
-use permatrix_chart::{UserValues, ValueFlags};
+use permatrix_chart::UserValues;
 use permatrix_fetch::{Base, Target};
 
 use crate::args::HelmArgs;
+use crate::base_values;
 use crate::error::{Error, Result};
 
 const SIDES: &str = "The two sides";
@@ -52,37 +53,10 @@ impl InputArgs {
         Ok(self.base.as_deref().map(open).transpose()?)
     }
 
-    /// Those of the old side, and of the new. The base reads its own copy of a file that has changed.
+    /// Those of the old side, and of the new.
     pub fn values(&self, helm: &HelmArgs, base: Option<&Base>) -> Result<[UserValues; 2]> {
-        let flags = helm.value_flags();
-        let only = |file: &str| ValueFlags { files: vec![file.into()], ..ValueFlags::default() };
-        // Standard input can be read only once, so the sides share all up to the first such file.
-        let changed = |file: &String| base.and_then(|base| base.changed_file(Path::new(file)));
-        let same = flags.files.iter().take_while(|file| changed(file).is_none()).count();
-        let (shared, rest) = flags.files.split_at(same);
-        let shared = ValueFlags { files: shared.to_vec(), ..ValueFlags::default() };
-        let mut old = UserValues::new(&shared, helm.helm())?;
-        let mut new = old.clone();
-        for file in rest {
-            if file == "-" {
-                return Err(Error::new(
-                    "with --base, pass `-f -` before values files that changed",
-                ));
-            }
-            new = new.with_flags(&only(file))?;
-            old = match changed(file) {
-                Some(content) => old.with_file(&format!("{file} in the base"), content)?,
-                None => old.with_flags(&only(file))?,
-            };
-        }
-        let own = |values: &UserValues, files: &[String]| {
-            values.with_flags(&ValueFlags { files: files.to_vec(), ..flags.clone() })
-        };
-        if rest.is_empty() && self.old_values.is_empty() && self.new_values.is_empty() {
-            let both = own(&old, &[])?;
-            return Ok([both.clone(), both]);
-        }
-        Ok([own(&old, &self.old_values)?, own(&new, &self.new_values)?])
+        let shared = base_values::of_files(helm, base)?;
+        base_values::completed(helm, shared, [&self.old_values, &self.new_values])
     }
 
     /// Calls `compare` for each chart, with its path in the repository. Gives warnings.
@@ -90,6 +64,7 @@ impl InputArgs {
         &self,
         helm: &HelmArgs,
         base: Option<Rc<Base>>,
+        [old_values, new_values]: &[UserValues; 2],
         mut compare: impl FnMut(Option<String>, [Option<&Source>; 2], Links) -> Result<()>,
     ) -> Result<Vec<String>> {
         let Some(base) = base else {
@@ -101,7 +76,7 @@ impl InputArgs {
             let [server, name] = ["GITHUB_SERVER_URL", "GITHUB_REPOSITORY"].map(env::var);
             Some(format!("{}/{}", server.ok()?, name.ok()?))
         });
-        for target in base.targets()? {
+        for target in base.targets(old_values != new_values)? {
             let (old, new) = (base.load_old(&target)?, base.load_new(&target)?);
             let name = if target.path().is_empty() { "." } else { target.path() }.to_owned();
             let links = Links(site.clone().map(|site| (site, base.clone(), target)));

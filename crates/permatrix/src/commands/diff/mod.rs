@@ -81,7 +81,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let values = args.inputs.values(&args.helm, base.as_deref())?;
     let nothing = Source::Manifests(Vec::new());
     let mut charts = Vec::new();
-    let warnings = args.inputs.for_each(&args.helm, base, |chart, sources, links| {
+    let warnings = args.inputs.for_each(&args.helm, base, &values, |chart, sources, links| {
         let [old, new] = [0, 1]
             .map(|side| Side { source: sources[side].unwrap_or(&nothing), values: &values[side] });
         let is_chart = |side: &Side<'_>| matches!(side.source, Source::Chart(_));

@@ -62,6 +62,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         shared: args.source.helm.value_flags(),
         files: args.scenario,
         vary: args.vary,
+        load_options: args.source.helm.load_options(),
     };
     let (scenarios, warnings) = flags.scenarios(chart, &settings)?;
     warnings.iter().for_each(output::warning);
