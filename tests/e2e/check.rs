@@ -225,3 +225,20 @@ fn a_base_hides_old_findings_though_their_lines_move() {
     assert_contains(&run.stdout, "did you mean pods?");
     assert_contains(&run.stdout, "1 error, 1 already in the base.");
 }
+
+#[test]
+fn a_subject_that_misnames_an_account_is_a_warning_and_a_foreign_one_is_none() {
+    let missing = |subject: &str| {
+        let subjects =
+            format!("subjects:\n- {{kind: ServiceAccount, name: {subject}, namespace: apps}}\n");
+        let bound = crate::diff::bound("my-app", &crate::diff::rule("pods", "get"));
+        let account =
+            "---\napiVersion: v1\nkind: ServiceAccount\nmetadata: {name: my-app, namespace: apps}";
+        findings(
+            &chart(&(bound.replace("subjects:\n", &subjects) + account)),
+            "missing-service-account",
+        )
+    };
+    assert_eq!(missing("app")[0]["severity"], "warning");
+    assert_eq!(missing("prometheus").len(), 0);
+}

@@ -156,17 +156,21 @@ impl Study {
         self.world.open_inputs.iter().filter(|input| !self.is_never(input.when))
     }
 
-    /// One for each line that names such a role, as the default names it if it can.
+    /// One for each line that names such a role, unless that is an open input.
     pub fn outside_roles(&self) -> Vec<OutsideRole> {
-        let mut outside = BTreeMap::new();
+        let mut lines = BTreeMap::<Location, Vec<(&str, Cond)>>::new();
         for (role, held) in self.world.outside_roles().filter(|it| !self.is_never(it.1.when)) {
-            let role = || self.space.stand_ins(held.when).explain_text(role);
-            let known = outside.entry(self.world.locate(held.site)).or_insert_with(role);
-            if held.when.holds(&self.usual) {
-                *known = role();
-            }
+            lines.entry(self.world.locate(held.site)).or_default().push((role, held.when));
         }
-        outside.into_iter().map(|(location, role)| OutsideRole { role, location }).collect()
+        for input in self.open_inputs() {
+            lines.remove(&self.world.locate(input.site));
+        }
+        let roles = lines.into_iter().filter_map(|(location, names)| {
+            let changes = |when: Cond| self.space.simplest(when).map(|simplest| simplest.len());
+            let (role, when) = names.into_iter().min_by_key(|(_, when)| changes(*when))?;
+            Some(OutsideRole { role: self.space.stand_ins(when).explain_text(role), location })
+        });
+        roles.collect()
     }
 
     pub fn caveats(&self) -> Vec<Caveat> {

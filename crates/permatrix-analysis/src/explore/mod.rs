@@ -91,13 +91,29 @@ pub struct Exploration {
     pub space: Space,
     /// One for each side.
     pub worlds: Vec<World>,
+    /// The values that match [`OVERRIDES`] gave too many combinations, and kept their defaults.
+    pub pins_overrides: bool,
 }
+
+/// The values that rename a whole release. Each multiplies the variants of every name.
+pub(crate) const OVERRIDES: &str = "*Override";
 
 fn is_empty(value: &Json) -> bool {
     !permatrix_value::Value::from(value).is_truthy()
 }
 
 pub fn explore(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
+    match until_nothing_is_new(sides, options) {
+        Err(_) if options.breadth == Breadth::Workloads && Cond::exhausted() => {
+            let pin = [&options.pin[..], &[OVERRIDES.to_owned()]].concat();
+            let exploration = until_nothing_is_new(sides, &Options { pin, ..options.clone() })?;
+            Ok(Exploration { pins_overrides: true, ..exploration })
+        }
+        result => result,
+    }
+}
+
+fn until_nothing_is_new(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
     let survey = Survey::new(Pins::new(sides, options)?, options.breadth);
     let mut stages = Vec::new();
     for side in sides {
@@ -168,6 +184,7 @@ pub fn explore(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
                 return Ok(Exploration {
                     space,
                     worlds: readings.into_iter().map(Reading::finish).collect(),
+                    pins_overrides: false,
                 });
             }
             _ => axes = next.unwrap_or(axes),

@@ -62,8 +62,8 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     suspects
 }
 
-/// Where the name is made from the release's, or is fixed and beside the chart's own accounts, and yet
-/// no template ever creates it; or none does and the user has no way to name another.
+/// Where the name is made from the release's or misnames an account, and yet no template ever creates
+/// it; or none does and the user has no way to name another.
 fn never_created(context: &Context, reference: &Reference) -> Cond {
     let names = reference.name.words.iter();
     let generated = names.filter(|name| name.text.contains(&context.settings.release));
@@ -73,21 +73,36 @@ fn never_created(context: &Context, reference: &Reference) -> Cond {
     let namesakes: Vec<_> =
         accounts.clone().filter(|it| !it.name.equals(reference.name).is_false()).collect();
     if namesakes.is_empty() {
-        let beside = Cond::any(accounts.clone().map(|it| it.namespace.equals(reference.namespace)));
-        let fixed = reference
-            .name
-            .words
-            .iter()
-            .filter(|name| !name.is_undecided() && !context.links().inputs.is_made_up(name));
-        let is_fixed = context.links().inputs.supplied(reference.name).is_false();
-        let fixed = Cond::any(fixed.map(|name| name.when)) & is_fixed.into();
-        let missing = missing | (fixed & reference.named & beside);
+        let missing = missing | misnamed(context, reference);
         return missing & Cond::any(accounts.map(|account| account.when));
     }
     let mut guards = namesakes.iter().flat_map(|account| context.axes(account.when));
     let has_a_say = guards.any(|(_, axis)| mentions(axis, &["account", "existing"]))
         || !context.links().inputs.supplied(reference.name).is_false();
     if has_a_say { Cond::FALSE } else { missing - reference.absent() }
+}
+
+/// Where a name that users cannot give stands beside an account of the chart that ends in it, or that
+/// no binding names. Any other may be one that an operator creates.
+fn misnamed(context: &Context, reference: &Reference) -> Cond {
+    let links = context.links();
+    if !links.inputs.supplied(reference.name).is_false() {
+        return Cond::FALSE;
+    }
+    let mut found = Vec::new();
+    for account in context.world.objects.service_accounts.iter().map(|account| &account.meta) {
+        let is_bound = links.subjects.iter().any(|it| !it.name.equals(&account.name).is_false());
+        let beside = account.namespace.equals(reference.namespace);
+        for name in reference.name.words.iter().filter(|name| !name.is_undecided()) {
+            let meant = account
+                .name
+                .words
+                .iter()
+                .filter(|own| !is_bound || own.text.ends_with(&*name.text));
+            found.push(name.when & beside & Cond::any(meant.map(|own| own.when)));
+        }
+    }
+    Cond::any(found) & reference.named
 }
 
 fn message<'a>(reference: &'a Reference) -> impl Fn(&Configuration) -> String + 'a {
