@@ -156,19 +156,17 @@ impl Study {
         self.world.open_inputs.iter().filter(|input| !self.is_never(input.when))
     }
 
-    /// One for each line that names such a role, unless that is an open input.
+    /// One for each line that names such a role, unless users give the name: that is an open input.
     pub fn outside_roles(&self) -> Vec<OutsideRole> {
         let mut lines = BTreeMap::<Location, Vec<(&str, Cond)>>::new();
         for (role, held) in self.world.outside_roles().filter(|it| !self.is_never(it.1.when)) {
             lines.entry(self.world.locate(held.site)).or_default().push((role, held.when));
         }
-        for input in self.open_inputs() {
-            lines.remove(&self.world.locate(input.site));
-        }
         let roles = lines.into_iter().filter_map(|(location, names)| {
             let changes = |when: Cond| self.space.simplest(when).map(|simplest| simplest.len());
             let (role, when) = names.into_iter().min_by_key(|(_, when)| changes(*when))?;
-            Some(OutsideRole { role: self.space.stand_ins(when).explain_text(role), location })
+            let is_made_up = self.space.stand_ins(when).explain_text(role) != role;
+            (!is_made_up).then(|| OutsideRole { role: role.to_owned(), location })
         });
         roles.collect()
     }

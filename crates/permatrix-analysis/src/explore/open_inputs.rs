@@ -45,7 +45,8 @@ pub(super) fn open_inputs(
             for input in knowledge.public_inputs(word.origin) {
                 let is_listed = knowledge.origins.holder(input) != input
                     || knowledge.facts(input).has(Fact::Like(Shape::Serialized));
-                if is_listed || !is_name(&word) && !knowledge.booleans.contains(&input) {
+                let is_free = !knowledge.booleans.contains(&input) && !renames(knowledge, input);
+                if is_listed || is_free && !is_name(&word) {
                     add(knowledge, input, word.when, word.site);
                 }
             }
@@ -57,7 +58,7 @@ pub(super) fn open_inputs(
     for name in objects.bindings.iter().flat_map(|binding| &binding.role_name.words) {
         if !own.contains(&*name.text)
             && let [input] = knowledge.public_inputs(name.origin)[..]
-            && !knowledge.origins.path(input).last().ends_with("Override")
+            && !renames(knowledge, input)
         {
             add(knowledge, input, name.when, name.site);
         }
@@ -74,4 +75,9 @@ pub(super) fn open_inputs(
         OpenInput { path, when: when.possibly(), site, holders }
     });
     inputs.collect()
+}
+
+/// Such a value names the chart's own objects, and so reaches none from outside.
+fn renames(knowledge: &Knowledge, input: Origin) -> bool {
+    knowledge.origins.path(input).last().to_lowercase().ends_with("nameoverride")
 }
