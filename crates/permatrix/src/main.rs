@@ -14,7 +14,7 @@ use clap::Parser;
 
 use crate::commands::{Command, Outcome};
 use crate::error::Result;
-use crate::watchdog::Watchdog;
+use crate::watchdog::{Load, Watchdog};
 
 /// Rendering is mostly small allocations.
 #[global_allocator]
@@ -45,7 +45,12 @@ struct Cli {
 
 fn main() -> ExitCode {
     let Cli { command, watchdog } = Cli::parse();
-    match watchdog.run(matches!(command, Command::Matrix(_)), || command.run()) {
+    let load = match command {
+        Command::Render(_) | Command::List(_) => Load::OneRender,
+        Command::Matrix(_) => Load::Parallel,
+        _ => Load::AllValues,
+    };
+    match watchdog.run(load, || command.run()) {
         Ok(Outcome::Passed) => ExitCode::SUCCESS,
         Ok(Outcome::GateTripped) => ExitCode::from(1),
         Err(error) => {

@@ -15,15 +15,23 @@ const INTERVAL: Duration = Duration::from_millis(20);
 /// Work that takes longer shows progress.
 const PATIENCE: Duration = Duration::from_secs(1);
 /// An unoptimised build is about ten times as slow.
-const SECONDS: u64 = if cfg!(debug_assertions) { 300 } else { 30 };
+const SLOWNESS: u64 = if cfg!(debug_assertions) { 10 } else { 1 };
+
+/// How much a command has to do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Load {
+    OneRender,
+    AllValues,
+    /// Each core is allowed as much as one analysis.
+    Parallel,
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits")]
 pub struct Watchdog {
-    /// Give up after this much processor time
-    #[arg(long, global = true, value_name = "SECONDS", default_value_t = SECONDS)]
-    #[arg(env = "PERMATRIX_MAX_SECONDS")]
-    max_seconds: u64,
+    /// Give up after this much processor time [default: 8 for render and list, else 30]
+    #[arg(long, global = true, value_name = "SECONDS", env = "PERMATRIX_MAX_SECONDS")]
+    max_seconds: Option<u64>,
 
     /// Give up on using this much memory
     #[arg(long, global = true, value_name = "MIB", default_value_t = 640)]
@@ -33,10 +41,9 @@ pub struct Watchdog {
 
 impl Watchdog {
     /// Runs `work` on its own thread. After an error that thread may still be running.
-    /// Work that uses several cores is allowed as much for each of them.
     pub fn run<T: Send + 'static>(
         &self,
-        is_parallel: bool,
+        load: Load,
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let start = Instant::now();
@@ -47,10 +54,13 @@ impl Watchdog {
         });
         let runner =
             runner.map_err(|error| Error::new(format!("cannot start a thread: {error}")))?;
-        let cores =
-            if is_parallel { thread::available_parallelism().map_or(1, Into::into) } else { 1 };
+        let cores = if load == Load::Parallel {
+            thread::available_parallelism().map_or(1, Into::into)
+        } else {
+            1
+        };
         while ended.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
-            self.check(cores)?;
+            self.check(load, cores)?;
             if start.elapsed() > PATIENCE {
                 show_progress();
             }
@@ -59,8 +69,9 @@ impl Watchdog {
         runner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 
-    fn check(&self, cores: usize) -> Result<()> {
-        let Watchdog { max_seconds, max_memory } = *self;
+    fn check(&self, load: Load, cores: usize) -> Result<()> {
+        let usual = SLOWNESS * if load == Load::OneRender { 8 } else { 30 };
+        let (max_seconds, max_memory) = (self.max_seconds.unwrap_or(usual), self.max_memory);
         let seconds = ProcessTime::try_now().map_or(0, |time| time.as_duration().as_secs());
         if seconds / cores as u64 >= max_seconds {
             return Err(Error::new(format!(
