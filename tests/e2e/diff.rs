@@ -277,3 +277,13 @@ fn manifests_and_own_templates_are_shown_on_request() {
     let broken = folder.write("broken.md", "{{ nothing }}");
     assert_contains(&diff(&old, &new, &["--template", &broken]).refusal(), "broken.md");
 }
+
+#[test]
+fn a_replaced_switch_is_one_row() {
+    let with = |name: &str| {
+        chart(&format!("{name}: false"), &guarded(&format!(".Values.{name}"), &rule("pods", "get")))
+    };
+    let text = markdown(&with("old"), &with("new"));
+    assert_eq!(text.matches("| `pods` |").count(), 1);
+    assert_contains(&text, "under other values lost");
+}

@@ -60,9 +60,24 @@ pub fn by_holder(chart: &Compared, changes: &[&Change]) -> Vec<Table> {
 fn table(chart: &Compared, heading: String, changes: &[&Change]) -> Table {
     // Resources share a row where all else is the same. The worst risks come first.
     let mut rows = BTreeMap::<_, Vec<String>>::new();
-    let keyed = changes.iter().map(|change| {
-        let worst = new_risks(change).first().map(|exposure| exposure.rank());
-        (&change.shown, (Reverse(worst), details(chart, change)))
+    let mut twins = BTreeMap::<_, Vec<&Change>>::new();
+    for change in changes {
+        // One condition that is replaced by another gains here and loses there, which is one row.
+        let apart = change.before_and_after.is_none() || change.evidence == Evidence::Unconfirmed;
+        let key = (&change.shown, &change.before_and_after, apart.then_some(change.direction));
+        twins.entry(key).or_default().push(change);
+    }
+    let keyed = twins.into_values().flat_map(|mut alike| {
+        let goes_both_ways = matches!(&alike[..], [one, other] if one.direction != other.direction);
+        if goes_both_ways {
+            let is_risky = |change: &Change| !new_risks(change).is_empty();
+            alike.sort_by_key(|it| (!it.by_default, !is_risky(it), it.direction));
+            alike.truncate(1);
+        }
+        alike.into_iter().map(move |change| {
+            let worst = new_risks(change).first().map(|exposure| exposure.rank());
+            (&change.shown, (Reverse(worst), details(chart, change, goes_both_ways)))
+        })
     });
     for (row, (worst, details)) in fold(keyed) {
         let first_line = details
@@ -96,7 +111,7 @@ fn table(chart: &Compared, heading: String, changes: &[&Change]) -> Table {
     Table { heading, when: None, rows: rows.iter().map(cells).collect(), header }
 }
 
-fn details(chart: &Compared, change: &Change) -> Details {
+fn details(chart: &Compared, change: &Change, goes_both_ways: bool) -> Details {
     let is_lost = change.direction == Direction::Lost;
     let mut cells = Details::new();
     match (change.kind, &change.before_and_after) {
@@ -105,7 +120,9 @@ fn details(chart: &Compared, change: &Change) -> Details {
             cells.push(("When", condition(&change.further_when)));
         }
         (_, Some([before, after])) => {
-            cells.push(("Change", vec![plain(if is_lost { "lost" } else { "gained" })]));
+            let (way, other) = if is_lost { ("lost", "gained") } else { ("gained", "lost") };
+            let also = goes_both_ways.then(|| plain(format!("(under other values {other})")));
+            cells.push(("Change", [plain(way)].into_iter().chain(also).collect()));
             cells.extend([("Before", condition(before)), ("Now", condition(after))]);
             cells.push((if is_lost { "Remains" } else { "Had already" }, narrower(change)));
         }
