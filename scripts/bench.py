@@ -6,6 +6,7 @@ CHARTS holds chart folders or .tgz files. NAME.base.yaml beside a chart is passe
 
 import argparse
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -80,7 +81,16 @@ def head(*cells: str) -> None:
     row(*["---"] * len(cells))
 
 
-def commands(bench: Bench, found: list[tuple[str, Path, list[str]]]) -> list[float]:
+def with_one_more_role(chart: Path, copy: Path) -> Path:
+    """`diff` has nothing to do on equal charts."""
+    shutil.copytree(chart, copy)
+    role = f"{RBAC}kind: ClusterRole\nmetadata:\n  name: added\nrules:\n{rule(0)}"
+    (copy / "templates").mkdir(exist_ok=True)
+    (copy / "templates/added-role.yaml").write_text(role)
+    return copy
+
+
+def commands(bench: Bench, found: list[tuple[str, Path, list[str]]], scratch: Path) -> list[float]:
     """Returns Helm's time on each chart."""
     head(
         "chart",
@@ -100,7 +110,7 @@ def commands(bench: Bench, found: list[tuple[str, Path, list[str]]]) -> list[flo
                 ["render", str(chart)],
                 ["analyze", str(chart)],
                 ["check", str(chart)],
-                ["diff", str(chart), str(chart)],
+                ["diff", str(chart), str(with_one_more_role(chart, scratch / "changed" / name))],
             )
         )
         ratios = (helm / render.seconds, analyze.seconds / helm, analyze.mebibytes)
@@ -209,7 +219,7 @@ def main() -> None:
         found = list(charts(options.charts, Path(scratch)))
         if not found:
             sys.exit(f"no charts in {options.charts}")
-        times = commands(bench, found)
+        times = commands(bench, found, Path(scratch))
         matrix(bench, *found[times.index(statistics.median_low(times))])
         scaling(bench, Path(scratch))
 
