@@ -28,7 +28,7 @@ jobs:
       - name: Run the action on a real runner
         uses: ./
         with:
-          binary: target/debug/permatrix
+          binary: target/ci/permatrix
           path: charts-testdata/widget-operator
           base: HEAD
           comment: "false"
