@@ -287,3 +287,11 @@ fn a_replaced_switch_is_one_row() {
     assert_eq!(text.matches("| `pods` |").count(), 1);
     assert_contains(&text, "under other values lost");
 }
+
+#[test]
+fn a_row_that_loses_by_default_still_shows_the_risk_of_its_gain() {
+    let with = |condition| chart("a: false", &guarded(condition, &rule("secrets", "list")));
+    let text = markdown(&with("not .Values.a"), &with(".Values.a"));
+    let row = text.lines().find(|line| line.contains("under other values gained")).unwrap();
+    assert_contains(row, "Reads secrets");
+}

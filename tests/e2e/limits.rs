@@ -137,6 +137,17 @@ fn a_diagram_that_grows_too_large_is_inexact() {
 }
 
 #[test]
+fn a_permission_whose_rules_together_outgrow_the_diagram_names_the_limit() {
+    let order: String =
+        (0..60).map(|n| format!("{{{{ if .Values.t{n} }}}}{{{{ end }}}}")).collect();
+    let rule = |n| format!("{{{{ if and .Values.t{n} .Values.t{} }}}}{RULE}{{{{ end }}}}", n + 30);
+    let chart = chart(&toggles(60), &order, &(0..30).map(rule).collect::<String>());
+    let report = permatrix(&["analyze", chart.path()]).success();
+    assert_contains(&report, "[inexact]");
+    assert_contains(&report, "limit of 100000 diagram nodes");
+}
+
+#[test]
 fn time_and_memory() {
     let chart = chart("", "{{ range 9999999 }}{{ $_ := list 1 }}{{ end }}", RULE);
     for flag in ["--max-seconds", "--max-memory"] {

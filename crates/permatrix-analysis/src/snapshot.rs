@@ -122,6 +122,12 @@ impl<'s> Renderer<'s> {
     }
 }
 
+/// Ready to read what a chart prints.
+pub(crate) fn no_objects(settings: &Settings, details: bool) -> Objects {
+    let keeps_hook = |annotation: &str| !manifests::is_dropped_hook(annotation);
+    Objects::new(ReadOptions { keeps_hook, details, ..ReadOptions::new(&settings.namespace) })
+}
+
 /// The objects of one configuration, their files, and warnings of what was left out.
 pub(crate) fn render_objects(
     engine: &Engine,
@@ -139,9 +145,7 @@ pub(crate) fn render_objects(
     kinds.retain(|(_, kind)| !BULK_KINDS.contains(&kind.as_str()));
     let wanted: BTreeSet<&str> = kinds.iter().map(|(path, _)| *path).collect();
 
-    let keeps_hook = |annotation: &str| !manifests::is_dropped_hook(annotation);
-    let mut objects =
-        Objects::new(ReadOptions { keeps_hook, details, ..ReadOptions::new(&settings.namespace) });
+    let mut objects = no_objects(settings, details);
     for file in rendered.files.iter().filter(|file| wanted.contains(&*file.path)) {
         objects.add_text(&file.text, Cond::TRUE);
     }

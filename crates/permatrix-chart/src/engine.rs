@@ -10,7 +10,10 @@ use permatrix_template::{
 use permatrix_value::{Cond, FileId, Helm, Map, MapKind, Str, Text, Value};
 use rustc_hash::FxHashMap;
 
-use crate::{Chart, Error, Plan, Result, SourceFile, Sources, capabilities, is_partial, release};
+use crate::second_core::from_both_ends;
+use crate::{
+    Chart, Error, Pass, Plan, Result, SourceFile, Sources, capabilities, is_partial, release,
+};
 
 /// A chart whose templates are each parsed once, when first needed. It can be shared between threads.
 pub struct Engine<'c> {
@@ -89,6 +92,18 @@ impl<'c> Engine<'c> {
         self.chart
     }
 
+    /// Parses what a plan needs, on two cores.
+    pub fn prepare(&self, plan: &Plan<'c>) -> Result<()> {
+        let templates = plan.instances.iter().flat_map(|instance| instance.templates());
+        let texts: Vec<&Str> = templates.map(|(_, text)| text).collect();
+        let bytes = texts.iter().map(|text| text.len()).sum();
+        from_both_ends(&texts, bytes, |text| _ = self.parse(text))
+    }
+
+    fn parse(&self, text: &Str) -> Option<&std::result::Result<ParsedFile, SyntaxError>> {
+        Some(self.parsed.get(&address(text))?.get_or_init(|| ParsedFile::parse(text, self.helm)))
+    }
+
     /// `enabled` says where each of the plan's instances is on.
     pub fn program(&self, plan: &Plan<'c>, enabled: impl Fn(usize) -> Cond) -> Program {
         let mut files = Vec::new();
@@ -111,10 +126,10 @@ impl<'c> Engine<'c> {
             let path = format!("{folder}/{path}").trim_start_matches('/').to_owned();
             let file = sources.add(SourceFile { path, text: text.clone() });
             let when = enabled(index);
-            let Some(parsed) = self.parsed.get(&address(text)).filter(|_| !when.is_false()) else {
+            let Some(parsed) = (!when.is_false()).then(|| self.parse(text)).flatten() else {
                 continue;
             };
-            match parsed.get_or_init(|| ParsedFile::parse(text, self.helm)) {
+            match parsed {
                 Ok(parsed) => library.add(name.as_str().into(), file, parsed, when),
                 Err(SyntaxError { line, offset, message }) => {
                     let frames = vec![Frame { file, line: *line, offset: *offset }];
@@ -137,6 +152,7 @@ impl<'c> Engine<'c> {
 
     /// Renders one configuration. The templates may change the plan's values, so validate them first.
     pub fn render(&self, plan: &Plan<'c>, mode: Mode) -> Result<Rendered> {
+        let _pass = Pass::start();
         self.chart.check_kube_version(plan.settings.cluster_version())?;
         let Program { library, steps, sources, syntax_errors } = self.program(plan, |_| Cond::TRUE);
         let explain = |failure: &Failure| Error::Template(Box::new(sources.explain(failure)));

@@ -1,19 +1,15 @@
 //! A chart with its subcharts chosen and its values merged: everything but running the templates.
 
-use std::thread;
-
 use permatrix_template::Failure;
 use permatrix_value::{Data, Helm, Map, MapKind, Str, Value};
 
 use crate::dependencies::{Tree, condition_paths};
+use crate::second_core::alongside;
 use crate::values::coalesce::{Nulls, coalesce};
 use crate::values::{Private, lookup};
 use crate::{
     Chart, Dependency, Error, Result, Schema, Settings, Sources, Subcharts, UserValues, objects,
 };
-
-/// Validation recurses through values and references.
-const VALIDATION_STACK: usize = 64 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Plan<'c> {
@@ -151,14 +147,8 @@ impl<'c> Plan<'c> {
         if subjects.is_empty() {
             return work();
         }
-        thread::scope(|scope| {
-            let checker = thread::Builder::new()
-                .stack_size(VALIDATION_STACK)
-                .spawn_scoped(scope, || check(&subjects))
-                .map_err(|error| Error::Invalid(format!("cannot start a thread: {error}")))?;
-            let result = work();
-            checker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(result)
-        })
+        let (verdict, result) = alongside(|| check(&subjects), work)?;
+        verdict.and(result)
     }
 
     fn subjects(&self) -> Vec<Subject<'_>> {

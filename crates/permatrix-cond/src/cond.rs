@@ -33,20 +33,33 @@ impl Cond {
     }
 
     pub fn implies(self, other: Cond) -> bool {
-        (self - other).is_false()
+        match (self, other) {
+            (Cond::FALSE, _) | (_, Cond::TRUE) => true,
+            (Cond::TRUE, _) | (_, Cond::FALSE) => false,
+            _ if self == other => true,
+            _ => !store::with(|store| store.is_satisfiable(Operation::Minus, self, other)),
+        }
     }
 
     pub fn intersects(self, other: Cond) -> bool {
-        !(self & other).is_false()
+        match (self.min(other), self.max(other)) {
+            (Cond::FALSE, _) => false,
+            (Cond::TRUE, _) => true,
+            (first, second) if first == second => true,
+            (first, second) => {
+                store::with(|store| store.is_satisfiable(Operation::And, first, second))
+            }
+        }
     }
 
     /// The union, joined pairwise so that many small conditions cost little more than their sum.
     pub fn any(conds: impl IntoIterator<Item = Cond>) -> Cond {
-        let mut conds: Vec<Cond> = conds.into_iter().filter(|cond| !cond.is_false()).collect();
-        while conds.len() > 1 {
-            conds = conds.chunks(2).map(|pair| pair[0] | pair[pair.len() - 1]).collect();
+        let parts: Vec<Cond> = conds.into_iter().filter(|cond| !cond.is_false()).collect();
+        let union = union(&parts);
+        if parts.len() > 2 {
+            store::with(|store| store.note_union(&parts, union));
         }
-        conds.pop().unwrap_or(Cond::FALSE)
+        union
     }
 
     pub fn all(conds: impl IntoIterator<Item = Cond>) -> Cond {
@@ -157,6 +170,17 @@ impl Cond {
 
     fn apply(self, operation: Operation, other: Cond) -> Cond {
         store::with(|store| store.apply(operation, self, other))
+    }
+}
+
+fn union(parts: &[Cond]) -> Cond {
+    match parts {
+        [] => Cond::FALSE,
+        [only] => *only,
+        _ => {
+            let (earlier, later) = parts.split_at(parts.len().next_power_of_two() / 2);
+            union(earlier) | union(later)
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod cond;
 mod diagram;
 mod dimension;
 mod formula;
+mod samples;
 mod simplify;
 mod store;
 
@@ -16,4 +17,4 @@ pub use diagram::{Diagram, DiagramNode};
 pub use dimension::{Configuration, Dimension};
 pub use formula::Formula;
 pub use simplify::{Simplifier, Wording};
-pub use store::{MAX_EFFORT, MAX_NODES, effort, reset, within_budget};
+pub use store::{MAX_EFFORT, MAX_NODES, coarsen, effort, is_full, reset, within_budget};

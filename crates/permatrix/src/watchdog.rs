@@ -5,6 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
+use permatrix_chart::Pass;
 
 use crate::error::{Error, Result};
 use crate::output::{end_progress, show_progress};
@@ -17,6 +18,10 @@ const PATIENCE: Duration = Duration::from_secs(1);
 /// An unoptimised build is about ten times as slow.
 const SLOWNESS: u64 = if cfg!(debug_assertions) { 10 } else { 1 };
 
+/// The processor time for one run of the templates or one use of a schema, and for a whole command.
+const PASS_SECONDS: u64 = 8 * SLOWNESS;
+const COMMAND_SECONDS: u64 = 30 * SLOWNESS;
+
 /// How much a command has to do.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Load {
@@ -26,10 +31,17 @@ pub enum Load {
     Parallel,
 }
 
+/// The pass over the chart that was last seen under way, and the processor time at first sight.
+type Sighting = Option<(usize, Duration)>;
+
+fn sighted(pass: Option<usize>, now: Duration, earlier: Sighting) -> Sighting {
+    pass.map(|pass| earlier.filter(|(seen, _)| *seen == pass).unwrap_or((pass, now)))
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits")]
 pub struct Watchdog {
-    /// Give up after this much processor time [default: 8 for render and list, else 30]
+    /// Give up after this much processor time [default: 8 for each render, 30 in all]
     #[arg(long, global = true, value_name = "SECONDS", env = "PERMATRIX_MAX_SECONDS")]
     max_seconds: Option<u64>,
 
@@ -59,8 +71,12 @@ impl Watchdog {
         } else {
             1
         };
+        let mut sighting = None;
         while ended.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
-            self.check(load, cores)?;
+            let now = ProcessTime::try_now().map_or(Duration::ZERO, |time| time.as_duration());
+            sighting = sighted(Pass::current(), now, sighting);
+            self.check_time(load, now / cores as u32, sighting)?;
+            self.check_memory(cores)?;
             if start.elapsed() > PATIENCE {
                 show_progress();
             }
@@ -69,15 +85,27 @@ impl Watchdog {
         runner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 
-    fn check(&self, load: Load, cores: usize) -> Result<()> {
-        let usual = SLOWNESS * if load == Load::OneRender { 8 } else { 30 };
-        let (max_seconds, max_memory) = (self.max_seconds.unwrap_or(usual), self.max_memory);
-        let seconds = ProcessTime::try_now().map_or(0, |time| time.as_duration().as_secs());
-        if seconds / cores as u64 >= max_seconds {
-            return Err(Error::new(format!(
-                "the work passes the limit of {max_seconds} s of processor time; raise it with --max-seconds"
-            )));
+    fn check_time(&self, load: Load, now: Duration, sighting: Sighting) -> Result<()> {
+        let passed = |what: &str, limit: u64| {
+            Err(Error::new(format!(
+                "{what} passes the limit of {limit} s of processor time; raise it with --max-seconds"
+            )))
+        };
+        let usual = if load == Load::OneRender { PASS_SECONDS } else { COMMAND_SECONDS };
+        let limit = self.max_seconds.unwrap_or(usual);
+        let limits_passes = load == Load::AllValues && self.max_seconds.is_none();
+        let in_pass = sighting.map_or(0, |(_, since)| now.saturating_sub(since).as_secs());
+        if now.as_secs() >= limit {
+            passed("the work", limit)
+        } else if limits_passes && in_pass >= PASS_SECONDS {
+            passed("one run of the chart", PASS_SECONDS)
+        } else {
+            Ok(())
         }
+    }
+
+    fn check_memory(&self, cores: usize) -> Result<()> {
+        let max_memory = self.max_memory;
         let memory = memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem >> 20);
         if memory / cores >= max_memory {
             return Err(Error::new(format!(
@@ -85,5 +113,34 @@ impl Watchdog {
             )));
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The first refusal, when these passes are seen under way, half a limit apart.
+    fn refusal(max_seconds: Option<u64>, passes: &[Option<usize>]) -> Option<String> {
+        let (watchdog, mut sighting) = (Watchdog { max_seconds, max_memory: 0 }, None);
+        (0..).zip(passes).find_map(|(step, &pass)| {
+            let now = Duration::from_secs(step * PASS_SECONDS / 2);
+            sighting = sighted(pass, now, sighting);
+            watchdog.check_time(Load::AllValues, now, sighting).err().map(|error| error.to_string())
+        })
+    }
+
+    #[test]
+    fn one_long_pass_is_refused_before_the_whole_limit() {
+        let long = [None, Some(1), Some(1), Some(1)];
+        assert!(refusal(None, &long).unwrap().starts_with("one run of the chart passes the limit"));
+        assert_eq!(refusal(Some(COMMAND_SECONDS), &long), None);
+    }
+
+    #[test]
+    fn short_passes_count_only_together() {
+        let short: Vec<_> = (0..9).map(|step| Some(step / 2)).collect();
+        assert_eq!(refusal(None, &short[..8]), None);
+        assert!(refusal(None, &short).unwrap().starts_with("the work passes the limit"));
     }
 }

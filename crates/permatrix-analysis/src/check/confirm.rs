@@ -67,7 +67,7 @@ impl<'a> Confirmer<'a> {
             let shown = if group[0].risk.is_some() { when.possibly() } else { when.surely() };
             let mut attempts = vec![(shown, severity)];
             if severity == Severity::Error && group[0].breaks_contract {
-                let likely = self.context.without(shown, blanks_a_name);
+                let likely = self.context.space.without(shown, blanks_a_name);
                 attempts = vec![(likely, severity), (shown - likely, Severity::Warning)];
             }
             for (open, severity) in attempts {
@@ -180,7 +180,7 @@ impl<'a> Confirmer<'a> {
             None => *self.renders.get_or_init(|| !world.permissions_scope().hopeless),
         };
         if suspect.risk.is_none() {
-            care -= self.context.choosing(when, is_far_fetched);
+            care -= self.context.space.choosing(when, is_far_fetched);
         }
         let phrase = space.phrase(when, care);
         match space.witness(at).lookups.is_empty() {

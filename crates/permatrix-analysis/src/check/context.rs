@@ -62,22 +62,6 @@ impl<'a> Context<'a> {
         cond.dimensions().into_iter().filter_map(|it| Some((it, space.axis(it)?)))
     }
 
-    /// The condition, less the configurations in which one of its axes makes an unwanted choice.
-    pub fn without(&self, cond: Cond, is_unwanted: impl Fn(&Axis, &Choice) -> bool) -> Cond {
-        cond - self.choosing(cond, is_unwanted)
-    }
-
-    /// Where one of the condition's axes leaves its baseline for an unwanted choice.
-    pub fn choosing(&self, cond: Cond, is_unwanted: impl Fn(&Axis, &Choice) -> bool) -> Cond {
-        let mut unwanted = Vec::new();
-        for (dimension, axis) in self.axes(cond) {
-            let choices = axis.choices.iter().enumerate().skip(1);
-            let choices = choices.filter(|(_, choice)| is_unwanted(axis, choice));
-            unwanted.extend(choices.map(|(index, _)| dimension.is(index)));
-        }
-        Cond::any(unwanted)
-    }
-
     /// Where filling in a value that the chart leaves empty would end the condition.
     pub fn for_want_of_a_value(&self, cond: Cond) -> Cond {
         let wanting = self.axes(cond).filter_map(|(dimension, axis)| {

@@ -2,21 +2,25 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use permatrix_chart::{Engine, Error as ChartError, Sources};
-use permatrix_cond::Configuration;
+use permatrix_chart::{
+    Engine, Error as ChartError, Mode, Plan, Rendered, Settings, Sources, Subcharts, manifests,
+};
+use permatrix_cond::{Cond, Configuration};
 use permatrix_rbac::{Field, Meta, Objects};
 use permatrix_template::FailureKind;
+use permatrix_value::{Piece, Str};
+use rustc_hash::FxHashSet;
 
 use super::Context;
 use super::suspect::Suspect;
-use crate::snapshot::render_objects;
-use crate::{Error, Location, Source};
+use crate::snapshot::no_objects;
+use crate::{Error, Location, Result, Source};
 
 /// The fields of each object that the rules go by.
 type Outline = BTreeSet<Vec<String>>;
 
 enum Rendering {
-    Objects(Box<Objects>, Sources),
+    Files(Box<Rendered>),
     Crash(Location),
     /// The file is named as Helm names it, from above the chart's folder.
     BrokenYaml(String),
@@ -28,6 +32,8 @@ pub(super) struct Replayer<'a> {
     /// Plain manifests have nothing to render.
     engine: Option<Engine<'a>>,
     renderings: BTreeMap<Configuration, Rendering>,
+    /// The outputs that are valid manifests. Most files print the same under every witness.
+    valid: FxHashSet<Str>,
 }
 
 impl<'a> Replayer<'a> {
@@ -36,7 +42,7 @@ impl<'a> Replayer<'a> {
             Source::Chart(chart) => Some(Engine::new(chart, context.settings.helm)),
             Source::Manifests(_) => None,
         };
-        Replayer { context, engine, renderings: BTreeMap::new() }
+        Replayer { context, engine, renderings: BTreeMap::new(), valid: FxHashSet::default() }
     }
 
     /// Whether the chart fails where the suspect says so, or else renders the expected objects in the
@@ -44,8 +50,9 @@ impl<'a> Replayer<'a> {
     pub fn bears_out(&mut self, suspect: &Suspect, at: &Configuration) -> bool {
         let (Some(engine), context) = (&self.engine, self.context) else { return true };
         let world = context.world;
-        let rendering =
-            self.renderings.entry(at.clone()).or_insert_with(|| render(context, engine, at));
+        let rendering = self.renderings.entry(at.clone()).or_insert_with(|| {
+            render(context, engine, at, &mut self.valid).unwrap_or_else(Rendering::of_error)
+        });
         let sites = suspect.related.iter().map(|(site, _)| *site).chain([suspect.site]);
         let sites = sites.flat_map(|site| [site, context.outermost(site)]);
         let files: BTreeSet<&str> =
@@ -57,12 +64,13 @@ impl<'a> Replayer<'a> {
                 let name = |file: &str| file.rsplit("templates/").next().map(str::to_owned);
                 files.iter().any(|file| is_helper(file) || name(file) == name(broken))
             }
-            (Rendering::Objects(objects, sources), false) => {
+            (Rendering::Files(rendered), false) => {
+                let objects = objects_from(&files, rendered, context.settings);
                 // What is undecided, or found by `lookup`, is not what a plain render shows.
                 let is_unsure = !context.space.witness(at).lookups.is_empty()
                     || !suspect.when.doubts().is_empty();
                 let expected = outline(&world.objects, &world.sources, &files, at);
-                let rendered = outline(objects, sources, &files, &Configuration::new());
+                let rendered = outline(&objects, &rendered.sources, &files, &Configuration::new());
                 is_unsure || expected.zip(rendered).is_none_or(|(one, other)| one == other)
             }
             _ => false,
@@ -70,21 +78,56 @@ impl<'a> Replayer<'a> {
     }
 }
 
-fn render(context: &Context, engine: &Engine, at: &Configuration) -> Rendering {
+fn render(
+    context: &Context,
+    engine: &Engine,
+    at: &Configuration,
+    valid: &mut FxHashSet<Str>,
+) -> Result<Rendering> {
     let witness = context.space.witness(at);
     let Ok(values) = context.side.values.with_flags(&witness.value_flags()) else {
-        return Rendering::Refused;
+        return Ok(Rendering::Refused);
     };
-    match render_objects(engine, &values, &witness.settings(context.settings), true) {
-        Ok((objects, sources, _)) => Rendering::Objects(Box::new(objects), sources),
-        Err(Error::Chart(ChartError::File { file, .. })) => Rendering::BrokenYaml(file),
-        Err(Error::Chart(ChartError::Template(error))) if error.kind == FailureKind::Crash => {
-            error.places.first().map_or(Rendering::Refused, |place| {
-                Rendering::Crash(Location { file: place.file.path.clone(), line: place.line })
-            })
+    let settings = witness.settings(context.settings);
+    let plan = Plan::new(engine.chart(), &values, &settings, Subcharts::AsConfigured)?;
+    plan.validate()?;
+    let rendered = engine.render(&plan, Mode::Report)?;
+    let mut texts = rendered.texts();
+    texts.retain(|(path, text)| manifests::is_manifest_file(path) && !valid.contains(text));
+    manifests::kinds(&texts, settings.helm)?;
+    valid.extend(texts.into_iter().map(|(_, text)| text));
+    Ok(Rendering::Files(Box::new(rendered)))
+}
+
+impl Rendering {
+    fn of_error(error: Error) -> Rendering {
+        match error {
+            Error::Chart(ChartError::File { file, .. }) => Rendering::BrokenYaml(file),
+            Error::Chart(ChartError::Template(error)) if error.kind == FailureKind::Crash => {
+                error.places.first().map_or(Rendering::Refused, |place| {
+                    Rendering::Crash(Location { file: place.file.path.clone(), line: place.line })
+                })
+            }
+            _ => Rendering::Refused,
         }
-        Err(_) => Rendering::Refused,
     }
+}
+
+/// The objects of each output that one of these files has a part in.
+fn objects_from(files: &BTreeSet<&str>, rendered: &Rendered, settings: &Settings) -> Objects {
+    let mut objects = no_objects(settings, true);
+    let is_wanted = |piece: &Piece| files.contains(&*rendered.sources.get(piece.site.file).path);
+    for file in rendered.files.iter().filter(|file| manifests::is_manifest_file(&file.path)) {
+        if file
+            .text
+            .pieces()
+            .chunk_by(|a, b| a.site.file == b.site.file)
+            .any(|run| is_wanted(&run[0]))
+        {
+            objects.add_text(&file.text, Cond::TRUE);
+        }
+    }
+    objects
 }
 
 /// `None` if some of it is undecided.

@@ -76,8 +76,8 @@ fn choosing(dimension: Dimension, passing: Vec<bool>) -> Cond {
 impl Space {
     /// The items of a list that are dimensions, and where the list has each.
     pub(super) fn members(&self, list: &ValuesPath) -> Vec<(&Json, Cond)> {
-        let members = self.axes().filter_map(|(dimension, axis)| match &axis.input {
-            Input::Member(path, item) if path == list => {
+        let members = self.axes_at(list).filter_map(|(dimension, axis)| match &axis.input {
+            Input::Member(_, item) => {
                 Some((item, dimension.is(usize::from(axis.choices[0].value == false))))
             }
             _ => None,
@@ -90,7 +90,7 @@ impl Test {
     fn evaluate(&self, space: &Space, fixed: &Fixed) -> Cond {
         let members = self.path().map(|path| space.members(path)).unwrap_or_default();
         let items: Vec<&Json> = members.iter().map(|(item, _)| *item).collect();
-        let own = |test: &Test| match space.axes().find(|(_, axis)| test.is_about(&axis.input)) {
+        let own = |test: &Test| match test.axis(space) {
             Some((dimension, axis)) => choosing(dimension, test.passing(axis, &items)),
             None => match test.path().and_then(|path| space.lists.get(path)) {
                 Some(list) => test.passes(&list.clone().into(), false, &items).into(),
@@ -110,6 +110,14 @@ impl Test {
                 _ => own(self),
             },
             _ => own(self),
+        }
+    }
+
+    fn axis<'s>(&self, space: &'s Space) -> Option<(Dimension, &'s Axis)> {
+        let is_own = |(_, axis): &(Dimension, &Axis)| self.is_about(&axis.input);
+        match self.path() {
+            Some(path) => space.axes_at(path).find(is_own),
+            None => space.axes().find(is_own),
         }
     }
 

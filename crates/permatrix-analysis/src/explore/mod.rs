@@ -26,7 +26,7 @@ use permatrix_chart::{Settings, UserValues};
 use permatrix_cond::{Cond, Dimension};
 use serde_json::Value as Json;
 
-use crate::{Condition, Error, Input, Result, Source, Space, Variation, World};
+use crate::{Condition, Error, Input, Result, Source, Space, ValuesPath, Variation, World};
 use axes::{Axes, Planner};
 use facts::Fact;
 pub(crate) use origins::ANY_KEY;
@@ -103,14 +103,20 @@ fn is_empty(value: &Json) -> bool {
 }
 
 pub fn explore(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
-    match until_nothing_is_new(sides, options) {
-        Err(_) if options.breadth == Breadth::Workloads && Cond::exhausted() => {
-            let pin = [&options.pin[..], &[OVERRIDES.to_owned()]].concat();
-            let exploration = until_nothing_is_new(sides, &Options { pin, ..options.clone() })?;
-            Ok(Exploration { pins_overrides: true, ..exploration })
-        }
-        result => result,
+    let result = until_nothing_is_new(sides, options);
+    let is_override = |path: &ValuesPath| path.last().ends_with(&OVERRIDES[1..]);
+    let varies_overrides =
+        |space: &Space| space.axes().any(|(_, axis)| axis.path().is_some_and(is_override));
+    let is_too_large = match &result {
+        Ok(exploration) => permatrix_cond::is_full() && varies_overrides(&exploration.space),
+        Err(_) => Cond::exhausted(),
+    };
+    if !is_too_large || options.breadth != Breadth::Workloads {
+        return result;
     }
+    let pin = [&options.pin[..], &[OVERRIDES.to_owned()]].concat();
+    let exploration = until_nothing_is_new(sides, &Options { pin, ..options.clone() })?;
+    Ok(Exploration { pins_overrides: true, ..exploration })
 }
 
 fn until_nothing_is_new(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
@@ -143,7 +149,7 @@ fn until_nothing_is_new(sides: &[Side<'_>], options: &Options) -> Result<Explora
     };
 
     let mut axes = plan();
-    for _ in 0..MAX_RUNS {
+    for round in 0..MAX_RUNS {
         let space = begin(&axes, &survey)?;
         let watched_before = watched.clone();
         let mut runs = Vec::new();
@@ -153,6 +159,11 @@ fn until_nothing_is_new(sides: &[Side<'_>], options: &Options) -> Result<Explora
                 (None, Source::Manifests(files)) => Run::of_manifests(files)?,
                 (None, Source::Chart(_)) => Run::default(),
             });
+        }
+        if round == 0 && options.breadth == Breadth::Workloads && survey.has_guessed() {
+            for (run, watched) in runs.drain(..).zip(&watched) {
+                run.preview_names(&mut survey.knowledge.borrow_mut(), watched, options);
+            }
         }
         let next = plan();
         if survey.has_guessed() || !next.is_like(&axes) {

@@ -17,14 +17,28 @@ use super::run::Run;
 use super::survey::Knowledge;
 use super::undecided::undecided;
 use super::{Breadth, Options};
+use crate::snapshot::no_objects;
 use crate::{Error, Result, World};
 
 /// How the message of a failure starts if the templates ran to their end.
 pub(crate) const BROKEN_YAML: &str = "the output is not valid YAML";
 /// The most diagram nodes spent on looking for invalid YAML in one document.
 const CHECKING_WORK: usize = 400_000;
+/// The most diagram nodes spent on a preview of the names.
+const PREVIEW_WORK: usize = 400_000;
 
 impl Run {
+    /// Learns the names in the files with RBAC, from a run that is of no other use. That spares reading all
+    /// files once only to find that another run is needed.
+    pub fn preview_names(self, knowledge: &mut Knowledge, watched: &Watched, options: &Options) {
+        let mut objects = no_objects(&options.settings, true);
+        let files = self.files.iter().filter(|(name, ..)| watched[name] == Attention::All);
+        let read = || files.for_each(|(_, when, text)| objects.add_text(text, *when));
+        if within_budget(PREVIEW_WORK, read).is_some() {
+            learn_names(&objects, knowledge);
+        }
+    }
+
     /// Reads the objects. What they show about inputs and files is added to `knowledge` and `watched`.
     pub fn read(
         self,

@@ -1,7 +1,7 @@
 //! One run of a chart over a space.
 
 use permatrix_chart::manifests::is_manifest_file;
-use permatrix_chart::{SourceFile, Sources};
+use permatrix_chart::{Pass, SourceFile, Sources};
 use permatrix_cond::Cond;
 use permatrix_template::{Attention, Doubt, Failure, FailureKind, Machine, Record, Spots};
 use permatrix_value::{Site, Str, Text};
@@ -31,6 +31,7 @@ impl Stage<'_> {
         watched: &mut Watched,
         options: &Options,
     ) -> Result<Run> {
+        let _pass = Pass::start();
         let enabled = self.enabled(space);
         let program = self.engine.program(&self.plan, |instance| enabled[instance]);
         let roots = self.roots(space, &enabled, &mut survey.knowledge.borrow_mut().origins)?;

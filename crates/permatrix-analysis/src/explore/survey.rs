@@ -181,6 +181,8 @@ impl Probe for Survey {
         for input in knowledge.public_inputs(origin) {
             knowledge.observed.extend(fact.is_test().then(|| knowledge.origins.holder(input)));
             if knowledge.learn(input, &fact) && fact.is_test() {
+                // The run now only serves to find inputs.
+                permatrix_cond::coarsen();
                 let fresh = Dimension::new(2).map_or(Cond::FALSE, |dimension| dimension.is(1));
                 knowledge.guesses.insert((input, fact.clone()), fresh);
             }

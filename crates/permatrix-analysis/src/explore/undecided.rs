@@ -1,5 +1,6 @@
 //! The doubts of a run that bear on a permission, each with its line.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::Cond;
@@ -23,24 +24,24 @@ pub(super) fn undecided(grants: &Grants, record: &Record, failures: &[Failure]) 
     }
     for unknown in unexplained {
         let reason = unknown.doubt().unwrap_or_default();
-        let granted = grants
-            .permissions
-            .values()
-            .flat_map(|grant| &grant.ways)
-            .find(|way| way.when.dimensions().contains(&unknown));
-        if let Some(way) =
-            granted.filter(|_| !all.iter().any(|(_, _, known)| known.contains(&*reason)))
-        {
-            all.push((way.when, way.site, reason.to_string()));
+        let has_unknown = |when: Cond| when.dimensions().contains(&unknown);
+        let ways = || grants.permissions.values().flat_map(|grant| &grant.ways);
+        // The unknown may also have come from joining the ways to one permission.
+        let joined = || {
+            let grant = grants.permissions.values().find(|grant| has_unknown(grant.when))?;
+            Some((grant.when, grant.ways.first()?.site))
+        };
+        if !all.iter().any(|(_, _, known)| known.contains(&*reason)) {
+            let own = ways().find(|way| has_unknown(way.when)).map(|way| (way.when, way.site));
+            all.extend(own.or_else(joined).map(|(when, site)| (when, site, reason.to_string())));
         }
     }
+    let certain_failures: LazyCell<Vec<Cond>, _> =
+        LazyCell::new(|| failures.iter().map(|failure| failure.when.surely()).collect());
     let mut distinct: BTreeMap<(FileId, u32, String), Undecided> = BTreeMap::new();
     for (when, site, reason) in all {
         // Nothing is granted where the chart does not render, so nothing there is undecided.
-        let overlapping = failures
-            .iter()
-            .map(|failure| failure.when.surely())
-            .filter(|fails| fails.intersects(when));
+        let overlapping = certain_failures.iter().copied().filter(|fails| fails.intersects(when));
         let when = overlapping.fold(when.possibly(), |left, fails| left - fails);
         if !when.is_false() {
             distinct

@@ -4,9 +4,10 @@ mod path;
 mod stand_ins;
 mod witness;
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use permatrix_cond::Dimension;
+use permatrix_cond::{Cond, Dimension};
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -74,6 +75,8 @@ pub struct Space {
     /// The baseline of each list whose members vary.
     pub(crate) lists: BTreeMap<ValuesPath, Vec<Json>>,
     pub(crate) phrases: Phrases,
+    /// The dimensions of each values path. `axes` must not change once this is filled.
+    pub(crate) by_path: OnceCell<BTreeMap<ValuesPath, Vec<Dimension>>>,
 }
 
 impl Choice {
@@ -147,6 +150,42 @@ impl Space {
 
     pub fn axes(&self) -> impl Iterator<Item = (Dimension, &Axis)> {
         self.axes.iter().map(|(dimension, axis)| (*dimension, axis))
+    }
+
+    /// The axis of a value, and those of its members.
+    pub(crate) fn axes_at(
+        &self,
+        path: &ValuesPath,
+    ) -> impl Iterator<Item = (Dimension, &Axis)> + use<'_> {
+        let by_path = self.by_path.get_or_init(|| {
+            let mut by_path = BTreeMap::<_, Vec<_>>::new();
+            for (dimension, path) in self.axes().filter_map(|(at, axis)| Some((at, axis.path()?))) {
+                by_path.entry(path.clone()).or_default().push(dimension);
+            }
+            by_path
+        });
+        by_path.get(path).into_iter().flatten().filter_map(|&at| Some((at, self.axis(at)?)))
+    }
+
+    /// The condition, less the configurations in which one of its axes makes an unwanted choice.
+    pub(crate) fn without(&self, cond: Cond, is_unwanted: impl Fn(&Axis, &Choice) -> bool) -> Cond {
+        cond - self.choosing(cond, is_unwanted)
+    }
+
+    /// Where one of the condition's axes leaves its baseline for an unwanted choice.
+    pub(crate) fn choosing(
+        &self,
+        cond: Cond,
+        is_unwanted: impl Fn(&Axis, &Choice) -> bool,
+    ) -> Cond {
+        let mut unwanted = Vec::new();
+        for dimension in cond.dimensions() {
+            let Some(axis) = self.axis(dimension) else { continue };
+            let choices = axis.choices.iter().enumerate().skip(1);
+            let choices = choices.filter(|(_, choice)| is_unwanted(axis, choice));
+            unwanted.extend(choices.map(|(index, _)| dimension.is(index)));
+        }
+        Cond::any(unwanted)
     }
 
     /// The baseline of a list whose members vary.

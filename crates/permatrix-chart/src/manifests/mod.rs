@@ -3,6 +3,8 @@
 mod head;
 mod split;
 
+use std::sync::OnceLock;
+
 use bstr::ByteSlice;
 use permatrix_value::{Helm, Str};
 
@@ -10,6 +12,7 @@ pub use head::is_dropped_hook;
 use head::{Head, Hook};
 
 use crate::pattern::Pattern;
+use crate::second_core::from_both_ends;
 use crate::{Error, Result, is_partial};
 
 /// Helm's order of installation. Other kinds follow alphabetically.
@@ -50,7 +53,7 @@ pub fn is_manifest_file(path: &str) -> bool {
 
 /// Validates, orders and joins the documents of rendered files, given by their full template names.
 pub fn print(files: &[(String, Str)], options: &Options) -> Result<Vec<u8>> {
-    let (plain, hooks): (Vec<_>, Vec<_>) = documents(files, options.helm)?
+    let (plain, hooks): (Vec<_>, Vec<_>) = documents(files, options.helm, Cores::Two)?
         .into_iter()
         .partition(|document| document.head.hook.is_none());
     let mut output = Vec::with_capacity(files.iter().map(|(_, text)| text.len() + 100).sum());
@@ -70,26 +73,40 @@ pub fn print(files: &[(String, Str)], options: &Options) -> Result<Vec<u8>> {
 
 /// Refuses what [`print`] refuses, and gives the file and the kind of each document.
 pub fn kinds(files: &[(String, Str)], helm: Helm) -> Result<Vec<(&str, String)>> {
-    let kinds = documents(files, helm)?.into_iter();
+    let kinds = documents(files, helm, Cores::One)?.into_iter();
     Ok(kinds.map(|document| (document.path, document.head.kind.to_string())).collect())
 }
 
-fn documents(files: &[(String, Str)], helm: Helm) -> Result<Vec<Document<'_>>> {
+#[derive(Clone, Copy, PartialEq)]
+enum Cores {
+    One,
+    Two,
+}
+
+fn documents(files: &[(String, Str)], helm: Helm, cores: Cores) -> Result<Vec<Document<'_>>> {
     let mut files: Vec<_> = files.iter().filter(|(path, _)| is_manifest_file(path)).collect();
     files.sort_by_key(|(path, _)| path);
-    let mut documents = Vec::new();
+    let mut parts = Vec::new();
     for (path, content) in files {
         for range in split::documents(content, helm) {
             let text = &content[range.clone()];
-            let head = Head::read(text).map_err(|(line, cause)| {
-                let line = content[..range.start].find_iter("\n").count() + line as usize;
-                Error::file(
-                    path,
-                    format!("line {line} of its output is not a valid manifest: {cause}"),
-                )
-            })?;
-            documents.push(Document { path, text, head });
+            parts.push((path, &content[..range.start], text, OnceLock::new()));
         }
+    }
+    if cores == Cores::Two {
+        let bytes = parts.iter().map(|(_, _, text, _)| text.len()).sum();
+        from_both_ends(&parts, bytes, |(_, _, text, head)| {
+            _ = head.get_or_init(|| Head::read(text))
+        })?;
+    }
+    let mut documents = Vec::with_capacity(parts.len());
+    for (path, before, text, head) in parts {
+        let head = head.into_inner().unwrap_or_else(|| Head::read(text));
+        let head = head.map_err(|(line, cause)| {
+            let line = before.find_iter("\n").count() + line as usize;
+            Error::file(path, format!("line {line} of its output is not a valid manifest: {cause}"))
+        })?;
+        documents.push(Document { path, text, head });
     }
     let later_kinds = if helm == Helm::V4 { LATER_KINDS_OF_HELM_4 } else { &[] };
     documents.sort_by_cached_key(|Document { head, .. }| {

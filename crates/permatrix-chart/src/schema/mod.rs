@@ -6,8 +6,10 @@ mod violation;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fmt;
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::OnceLock;
+use std::thread;
 
 use permatrix_value::Str;
 use serde_json::Value as Json;
@@ -15,7 +17,7 @@ use serde_json::Value as Json;
 pub use hints::Hints;
 pub use violation::Violation;
 
-use crate::{Error, Result};
+use crate::{Error, Pass, Result};
 
 const ADDRESS: &str = "file:///values.schema.json";
 
@@ -43,6 +45,16 @@ impl Schema {
         Schema { file, text, json: OnceLock::new(), compiled: OnceLock::new() }
     }
 
+    /// If the chart's folder has a schema, starts on the metaschemas in the background. The first schema has
+    /// to compile them, which takes longer than loading a chart.
+    pub fn anticipate(folder: &Path) {
+        if folder.join("values.schema.json").exists() {
+            let empty = Schema::new(String::new(), "{}".into());
+            // Without the thread, the first schema does that work.
+            drop(thread::Builder::new().spawn(move || drop(empty.compile())));
+        }
+    }
+
     /// The schema's path, for messages.
     pub fn file(&self) -> &str {
         &self.file
@@ -50,6 +62,7 @@ impl Schema {
 
     /// What the schema objects to in its own chart's values, by path. Fails if the schema is broken.
     pub fn violations(&self, values: &Json) -> Result<Vec<Violation>> {
+        let _pass = Pass::start();
         let Compiled { schemas, root, .. } = self.compiled()?;
         Ok(schemas.validate(values, *root).err().map(violation::leaves).unwrap_or_default())
     }
@@ -79,6 +92,7 @@ impl Schema {
     }
 
     fn compile(&self) -> Result<Compiled> {
+        let _pass = Pass::start();
         let json = self.parse()?;
         let unchecked = Rc::new(RefCell::new(BTreeSet::new()));
         let mut compiler = boon::Compiler::new();

@@ -185,7 +185,8 @@ pub(crate) fn join(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
         machine.notice(whole.origin, || Usage::Iterated);
         let items = whole.as_list().map(|list| list.to_vec()).unwrap_or_default();
         // Outside RBAC, a long line of optional items is better left unwritten.
-        if !machine.is_watched()
+        let is_one_line = call.args[0].as_str().is_none_or(|separator| !separator.contains(&b'\n'));
+        if !machine.is_watched() && is_one_line
             || !is_involved(&items)
             || !items.iter().all(|item| is_string(&item.within(item.presence())))
         {

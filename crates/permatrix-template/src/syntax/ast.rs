@@ -12,7 +12,7 @@ pub(crate) struct Position {
 
 #[derive(Debug)]
 pub(crate) struct Template {
-    pub nodes: Vec<Node>,
+    pub nodes: Box<[Node]>,
     /// How many variables a run needs. Slot 0 is `$`.
     pub slots: usize,
     /// The text that the template was parsed from.
@@ -45,23 +45,23 @@ pub(crate) enum Node {
 #[derive(Debug)]
 pub(crate) struct Block {
     pub test: Pipeline,
-    pub body: Vec<Node>,
-    pub otherwise: Vec<Node>,
+    pub body: Box<[Node]>,
+    pub otherwise: Box<[Node]>,
 }
 
 #[derive(Debug)]
 pub(crate) struct Pipeline {
-    pub targets: Vec<Variable>,
+    pub targets: Box<[Variable]>,
     /// `=` rather than `:=`.
     pub assigns: bool,
-    pub commands: Vec<Command>,
+    pub commands: Box<[Command]>,
     pub at: Position,
 }
 
 #[derive(Debug)]
 pub(crate) struct Command {
     pub head: Operand,
-    pub arguments: Vec<Operand>,
+    pub arguments: Box<[Operand]>,
     pub at: Position,
 }
 
@@ -88,9 +88,9 @@ pub(crate) enum Operand {
     Number(Number),
     Str(Str),
     Variable(Variable),
-    Function(Callee),
+    Function(Box<Callee>),
     Pipeline(Box<Pipeline>),
-    Fields { of: Box<Operand>, names: Vec<Str>, at: Position },
+    Fields { of: Box<Operand>, names: Box<[Str]>, at: Position },
 }
 
 pub(crate) type Span = Range<usize>;

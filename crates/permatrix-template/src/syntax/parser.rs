@@ -6,6 +6,7 @@ use permatrix_value::{Helm, MAX_DEPTH, Str};
 
 use super::ast::{Block, Node, Position, Template};
 use super::lexer::{self, Kind, Token};
+use super::pipeline::{Few, exact};
 use super::{ParsedFile, SyntaxError};
 
 pub(super) type Parsed<T> = Result<T, SyntaxError>;
@@ -128,24 +129,23 @@ impl Parser<'_> {
             nodes,
             slots,
             calls,
-
             source: self.source.slice(start..self.peek().span.start),
         }))
     }
 
-    fn nodes(&mut self) -> Parsed<(Vec<Node>, Ending)> {
-        let mut nodes = Vec::new();
+    fn nodes(&mut self) -> Parsed<(Box<[Node]>, Ending)> {
+        let mut nodes = Few::new();
         loop {
             let token = self.advance();
             match token.kind {
-                Kind::End => return Ok((nodes, Ending::File)),
+                Kind::End => return Ok((exact(nodes), Ending::File)),
                 Kind::Text => {
                     nodes.push(Node::Text { text: self.source.slice(token.span), line: token.line })
                 }
                 _ if self.keyword("end") => {
-                    return self.close("end").map(|()| (nodes, Ending::End));
+                    return self.close("end").map(|()| (exact(nodes), Ending::End));
                 }
-                _ if self.keyword("else") => return Ok((nodes, Ending::Else)),
+                _ if self.keyword("else") => return Ok((exact(nodes), Ending::Else)),
                 _ if self.depth == 1 && self.keyword("define") => {
                     let name = self.template_name("define")?;
                     self.close("define")?;
@@ -226,12 +226,12 @@ impl Parser<'_> {
         self.scope.loops -= usize::from(word == "range");
         self.scope.variables[inside..].iter_mut().for_each(|(_, slot)| *slot = None);
 
-        let mut otherwise = Vec::new();
+        let mut otherwise = Box::default();
         if ending == Ending::Else {
             let chained = self.peek().at();
             if word != "range" && self.keyword(word) {
                 let block = self.nested(|parser| parser.block(word, chained))?;
-                otherwise.push(if word == "if" { Node::If(block) } else { Node::With(block) });
+                otherwise = [if word == "if" { Node::If(block) } else { Node::With(block) }].into();
                 ending = Ending::End;
             } else {
                 self.close("else")?;

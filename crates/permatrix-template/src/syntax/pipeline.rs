@@ -1,12 +1,23 @@
 //! The inside of an action: variables, commands and their operands.
 
 use permatrix_value::Str;
+use smallvec::SmallVec;
 
 use super::ast::{Command, Operand, Pipeline, Variable};
 use super::lexer::{Kind, Token};
 use super::parser::{Parsed, Parser};
 use super::{SyntaxError, literal};
 use crate::machine::Callee;
+
+/// The parts of a node while it is parsed.
+pub(super) type Few<T> = SmallVec<[T; 4]>;
+
+/// Much of a render's time goes to mapping fresh memory, so the tree holds no spare room.
+pub(super) fn exact<T>(parts: Few<T>) -> Box<[T]> {
+    let mut exact = Vec::with_capacity(parts.len());
+    exact.extend(parts);
+    exact.into()
+}
 
 impl Parser<'_> {
     /// Parses up to and including the `closing` token.
@@ -15,7 +26,7 @@ impl Parser<'_> {
         let (names, assigns) = self.targets(place)?;
         // The names pass the parser from here on, but get their slots only after the commands.
         self.scope.variables.extend(names.iter().map(|name| (name.clone(), None)));
-        let mut commands: Vec<Command> = Vec::with_capacity(1);
+        let mut commands = Few::<Command>::new();
         while self.peek().kind != closing {
             let command = self.command(place)?;
             let is_constant = matches!(
@@ -46,7 +57,7 @@ impl Parser<'_> {
         let targets = names
             .into_iter()
             .map(|name| if assigns { self.resolve(name) } else { self.declare(name) });
-        Ok(Pipeline { targets: targets.collect(), assigns, commands, at })
+        Ok(Pipeline { targets: targets.collect(), assigns, commands: exact(commands), at })
     }
 
     fn targets(&mut self, place: &str) -> Parsed<(Vec<Str>, bool)> {
@@ -94,7 +105,7 @@ impl Parser<'_> {
     fn command(&mut self, place: &str) -> Parsed<Command> {
         let at = self.peek().at();
         let head = self.operand(place)?;
-        let mut arguments = Vec::new();
+        let mut arguments = Few::new();
         while !matches!(self.peek().kind, Kind::Pipe | Kind::Close | Kind::RightParen) {
             if !self.peek().spaced {
                 return Err(self.unexpected(self.peek(), "operand"));
@@ -106,7 +117,7 @@ impl Parser<'_> {
         {
             self.scope.calls.push(name.clone());
         }
-        Ok(Command { head, arguments, at })
+        Ok(Command { head, arguments: exact(arguments), at })
     }
 
     fn operand(&mut self, place: &str) -> Parsed<Operand> {
@@ -115,7 +126,7 @@ impl Parser<'_> {
         let field = |parser: &Self, token: &Token| {
             parser.source.slice(token.span.start + 1..token.span.end)
         };
-        let mut names = Vec::new();
+        let mut names = Few::new();
         if token.kind == Kind::Field {
             names.push(field(self, &token));
         }
@@ -131,7 +142,7 @@ impl Parser<'_> {
         Ok(if names.is_empty() {
             term
         } else {
-            Operand::Fields { of: Box::new(term), names, at: token.at() }
+            Operand::Fields { of: Box::new(term), names: exact(names), at: token.at() }
         })
     }
 
@@ -171,6 +182,7 @@ impl Parser<'_> {
                 }
                 _ => Operand::Function(
                     Callee::named(&text(), self.helm)
+                        .map(Box::new)
                         .ok_or_else(|| error(format!("function {:?} not defined", text())))?,
                 ),
             },

@@ -1,5 +1,7 @@
 //! Block mappings and sequences, split by indentation so that each member costs only its own variants.
 
+use std::iter::Peekable;
+
 use permatrix_value::{Cond, FileId, MAX_DEPTH, Site, Str};
 
 use super::fragment::not_worked_out;
@@ -57,6 +59,23 @@ fn content<'a>(request: Request<'a>) -> impl Iterator<Item = Token> + 'a {
     tokens.map(narrowed).filter(|token| !token.when.is_false())
 }
 
+/// Where `first` or one of the members of its shape that follow it is present. Takes those members, until one
+/// covers all that is `empty`. Joining them in one go costs far less than one by one.
+fn run_of(first: &Token, tokens: &mut Peekable<impl Iterator<Item = Token>>, empty: Cond) -> Cond {
+    let (shape, mut latest) = (Shape::of(first), first.when);
+    let mut run = vec![latest];
+    while shape != Shape::Other
+        && !empty.implies(latest)
+        && let Some(next) = tokens.next_if(|it| Shape::of(it) == shape || it.when.implies(latest))
+    {
+        if !next.when.implies(latest) {
+            latest = next.when;
+            run.push(latest);
+        }
+    }
+    Cond::any(run)
+}
+
 impl Reader<'_> {
     pub(super) fn node(&mut self, request: Request) -> Node {
         if request.depth > MAX_DEPTH {
@@ -70,12 +89,13 @@ impl Reader<'_> {
         }
         let (mut alternatives, mut firsts) = (Vec::new(), Vec::<Token>::new());
         let mut empty = request.scope;
-        for token in content(request) {
-            let when = token.when & empty;
-            if when.is_false() {
+        let mut tokens = content(request).peekable();
+        while let Some(token) = tokens.next() {
+            if !token.when.intersects(empty) {
                 continue;
             }
             let shape = Shape::of(&token);
+            let when = run_of(&token, &mut tokens, empty) & empty;
             if shape == Shape::Other && self.want(token.line) {
                 alternatives.push((when, not_worked_out(request.site)));
             } else if let Some(first) = firsts.iter_mut().find(|first| Shape::of(first) == shape) {

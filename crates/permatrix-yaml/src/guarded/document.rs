@@ -1,6 +1,7 @@
 //! Documents of guarded text, and what can be asked of them.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use permatrix_cond::Configuration;
 use permatrix_value::{Body, Cond, MAX_DEPTH, Piece, Site, Str, Text};
@@ -9,9 +10,10 @@ use smallvec::smallvec;
 use super::VARIANTS;
 use super::fragment::Fragment;
 use super::line::{End, Line, Mark};
-use super::lines::{force, lines};
+use super::lines::{force, lines, lines_of_file};
 use super::reader::Reader;
 use super::split::split;
+use super::tokens::{Tokens, tokens};
 use crate::{Node, Select};
 
 /// The most variants of one node that are searched for syntax errors.
@@ -23,6 +25,8 @@ pub struct Document {
     pub when: Cond,
     pub site: Site,
     lines: Vec<Line>,
+    /// Those of `lines`, kept because a document is read once for each selection.
+    tokens: OnceCell<Tokens>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,12 +39,13 @@ pub struct SyntaxError {
 /// The documents of one template's output, as Helm splits it. Text that cannot be worked out, and may
 /// hold separators, makes one document that reads as unknown.
 pub fn documents(text: &Text, context: Cond) -> Vec<Document> {
-    let groups = split(lines(text.pieces(), context).0, context).into_iter();
+    let groups = split(lines_of_file(text.pieces(), context), context).into_iter();
     groups
         .map(|group| Document {
             when: group.when,
             site: group.content[0].site(),
             lines: group.content,
+            tokens: OnceCell::new(),
         })
         .collect()
 }
@@ -58,7 +63,7 @@ pub fn read(text: &Text, context: Cond) -> (Node, Cond) {
         let marks = smallvec![Mark { site, ..Mark::default() }];
         lines.push(Line { when: unbroken, text: Str::default(), marks, end: End::Unbroken });
     }
-    let document = Document { when: context, site, lines };
+    let document = Document { when: context, site, lines, tokens: OnceCell::new() };
     let (node, faults) = document.settle(&Select::All, VARIANTS, |_| true);
     (node, Cond::any(faults.iter().map(|fault| fault.when)))
 }
@@ -81,6 +86,7 @@ fn forced(mut pending: Vec<Piece>, is_relevant: impl Fn(Cond) -> bool) -> Vec<Pi
 impl Document {
     /// The selected parts. Where the document is invalid YAML, they are unknown or meaningless.
     pub fn read(&self, select: &Select) -> Node {
+        self.tokens.get_or_init(|| tokens(&self.lines, self.when));
         self.settle(select, VARIANTS, |_| true).0
     }
 
@@ -111,7 +117,9 @@ impl Document {
         let (mut lines, mut rounds) = (Cow::Borrowed(&self.lines[..]), 0);
         loop {
             let mut reader = Reader::new(&lines, budget);
-            let node = reader.document(self.when, select, self.site);
+            let known = self.tokens.get().filter(|_| rounds == 0);
+            let found = known.map_or_else(|| Cow::Owned(tokens(&lines, self.when)), Cow::Borrowed);
+            let node = reader.document(&found, self.when, select, self.site);
             let Reader { mut wanted, faults, .. } = reader;
             wanted.retain(|index| may_force(&lines[*index]));
             if wanted.is_empty() || rounds == MAX_DEPTH {

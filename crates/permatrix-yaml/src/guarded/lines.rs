@@ -1,20 +1,37 @@
 //! From guarded pieces to guarded lines.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
+use permatrix_cond::effort;
 use permatrix_value::{Body, Cond, Piece, Str};
 use smallvec::smallvec;
 
 use super::VARIANTS;
 use super::line::{End, Line, Mark, Marks};
 
+/// Once a text has taken `TEXT_WORK` operations on conditions, a line with more variants than this may take
+/// only `LINE_WORK`.
+const FEW_VARIANTS: usize = 16;
+const TEXT_WORK: usize = 4_000_000;
+const LINE_WORK: usize = 100_000;
+
 /// The lines of the text within `scope`, and where it ends in the middle of a line.
 pub(super) fn lines(pieces: &[Piece], scope: Cond) -> (Vec<Line>, Cond) {
-    let matters = |piece: &&Piece| {
-        piece.literal().is_none_or(|text| !text.is_empty()) && piece.when.intersects(scope)
-    };
-    let tails = Tails::new(pieces.iter().filter(matters).collect());
-    let (mut lines, mut at_line_start) = (Vec::new(), scope);
+    lines_from(&Tails::new(pieces, scope), scope, scope)
+}
+
+/// As [`lines`], but an empty first line may be left out. In a file of optional parts, each would have one
+/// under "no earlier part is there".
+pub(super) fn lines_of_file(pieces: &[Piece], scope: Cond) -> Vec<Line> {
+    let tails = Tails::new(pieces, scope);
+    let is_likely = tails.pieces.first().is_some_and(|piece| starts_with_break(piece));
+    let starts_empty = if is_likely { tails.breaks(0, scope) } else { Cond::FALSE };
+    lines_from(&tails, scope, scope - starts_empty).0
+}
+
+fn lines_from(tails: &Tails, scope: Cond, mut at_line_start: Cond) -> (Vec<Line>, Cond) {
+    let mut lines = Vec::new();
     for (index, piece) in tails.pieces.iter().enumerate() {
         let mut when = at_line_start & piece.when;
         let mut mark = mark_of(piece, 0);
@@ -57,6 +74,10 @@ pub(super) fn force(line: &Line) -> Vec<Line> {
     }
     forced.extend(lines(&pieces, decided).0);
     forced
+}
+
+fn starts_with_break(piece: &Piece) -> bool {
+    matches!(piece.literal().map(Str::as_bytes), Some([b'\n', ..] | [b'\r', b'\n', ..]))
 }
 
 fn mark_of(piece: &Piece, offset: usize) -> Mark {
@@ -111,14 +132,13 @@ impl Partial {
 
     /// Applies a change where `when` holds, splitting the line if that is only in part.
     fn change(&mut self, when: Cond, split: &mut Vec<Partial>, change: impl FnOnce(&mut Partial)) {
-        let part = self.when & when;
-        if self.progress != Progress::Growing || part.is_false() {
+        if self.progress != Progress::Growing || !self.when.intersects(when) {
             return;
         }
-        if part == self.when {
+        if self.when.implies(when) {
             return change(self);
         }
-        let mut changed = Partial { when: part, ..self.clone() };
+        let mut changed = Partial { when: self.when & when, ..self.clone() };
         change(&mut changed);
         split.push(changed);
         self.when -= when;
@@ -130,28 +150,49 @@ struct Tails<'a> {
     pieces: Vec<&'a Piece>,
     /// Where the text from each piece on is empty or starts with a line break. It spares each line of
     /// a long conditional list a walk through all the later ones.
-    breaks: Vec<Cond>,
+    breaks: Vec<OnceCell<Cond>>,
+    /// The effort up to which any line is followed.
+    deadline: usize,
 }
 
 impl<'a> Tails<'a> {
-    fn new(pieces: Vec<&'a Piece>) -> Tails<'a> {
-        let mut breaks = vec![Cond::TRUE; pieces.len() + 1];
-        for (index, piece) in pieces.iter().enumerate().rev() {
-            breaks[index] = match piece.literal().map(Str::as_bytes) {
-                Some([b'\n', ..] | [b'\r', b'\n', ..]) => breaks[index + 1] | piece.when,
-                _ => breaks[index + 1] - piece.when,
-            };
+    fn new(pieces: &'a [Piece], scope: Cond) -> Tails<'a> {
+        let matters = |piece: &&Piece| {
+            piece.literal().is_none_or(|text| !text.is_empty()) && piece.when.intersects(scope)
+        };
+        let pieces: Vec<&Piece> = pieces.iter().filter(matters).collect();
+        Tails {
+            breaks: vec![OnceCell::new(); pieces.len()],
+            pieces,
+            deadline: effort() + TEXT_WORK,
         }
-        Tails { pieces, breaks }
+    }
+
+    /// A condition that agrees with `breaks[index]` where `when` holds.
+    fn breaks(&self, index: usize, when: Cond) -> Cond {
+        if when.implies(self.pieces[index].when) {
+            return starts_with_break(self.pieces[index]).into();
+        }
+        let is_settled =
+            |&at: &usize| self.breaks[at].get().is_some() || self.pieces[at].when.is_true();
+        let end =
+            (index..self.pieces.len()).find(is_settled).map_or(self.pieces.len(), |at| at + 1);
+        (index..end).rev().fold(Cond::TRUE, |later, at| {
+            let piece = self.pieces[at];
+            *self.breaks[at].get_or_init(|| match starts_with_break(piece) {
+                true => later | piece.when,
+                false => later - piece.when,
+            })
+        })
     }
 
     fn complete(&self, start: Partial, from: usize, lines: &mut Vec<Line>) {
         if start.when.is_false() {
             return;
         }
-        let mut variants = self.follow(start.clone(), from, false);
-        if variants.len() > VARIANTS {
-            variants = self.follow(start, from, true);
+        let (mut variants, was_too_much) = self.follow(start.clone(), from, false);
+        if was_too_much {
+            variants = self.follow(start, from, true).0;
         }
         lines.extend(variants.into_iter().map(|Partial { when, text, marks, progress }| {
             match progress {
@@ -164,36 +205,40 @@ impl<'a> Tails<'a> {
     }
 
     /// The variants of a line. They are cut at a lazy piece, beyond the budget, and if `thrifty`, as
-    /// soon as they show their structure.
-    fn follow(&self, start: Partial, from: usize, thrifty: bool) -> Vec<Partial> {
-        let (mut variants, mut split) = (vec![start], Vec::new());
+    /// soon as they show their structure. Also tells whether the budget was passed.
+    fn follow(&self, start: Partial, from: usize, thrifty: bool) -> (Vec<Partial>, bool) {
+        let (mut variants, mut split, deadline) =
+            (vec![start], Vec::new(), self.deadline.max(effort() + LINE_WORK));
+        let mut is_over_budget = false;
         for (index, piece) in self.pieces.iter().enumerate().skip(from) {
-            let is_over_budget = variants.len() > VARIANTS;
-            for variant in &mut variants {
+            for variant in variants.iter_mut().filter(|it| it.progress == Progress::Growing) {
                 let varies = |variant: &Partial| {
                     variant.when.intersects(piece.when) && !variant.when.implies(piece.when)
                 };
                 if is_over_budget || (thrifty && variant.shows_structure() && varies(variant)) {
                     variant.change(Cond::TRUE, &mut split, |v| v.progress = Progress::Cut(index));
                 }
-                variant.change(self.breaks[index], &mut split, |v| v.progress = Progress::Complete);
+                let breaks = self.breaks(index, variant.when);
+                variant.change(breaks, &mut split, |v| v.progress = Progress::Complete);
                 variant.change(piece.when, &mut split, |variant| extend(variant, piece, index));
             }
             if variants.len() + split.len() > 1 {
                 variants = join_alike(variants.into_iter().chain(split.drain(..)));
+                is_over_budget |= variants.len() > VARIANTS
+                    || variants.len() > FEW_VARIANTS && effort() > deadline;
             }
             if variants.iter().all(|variant| variant.progress != Progress::Growing) {
                 break;
             }
         }
-        variants
+        (variants, is_over_budget)
     }
 
     /// The pieces from `from` to the end of the line.
     fn rest(&self, mut open: Cond, from: usize) -> Rc<[Piece]> {
         let mut rest = Vec::new();
-        for (piece, breaks) in self.pieces[from..].iter().zip(&self.breaks[from..]) {
-            if open.implies(*breaks) {
+        for (index, piece) in self.pieces.iter().enumerate().skip(from) {
+            if open.is_false() || open.implies(self.breaks(index, open)) {
                 break;
             }
             let mut part = piece.with_condition(open & piece.when);

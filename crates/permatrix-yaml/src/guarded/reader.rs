@@ -7,7 +7,7 @@ use permatrix_value::{Cond, Site};
 use super::SyntaxError;
 use super::fragment::Part;
 use super::line::Line;
-use super::tokens::{Role, Token, tokens};
+use super::tokens::{Role, Token, Tokens};
 use crate::{Kind, Node, Select};
 
 pub(super) struct Reader<'a> {
@@ -52,8 +52,13 @@ impl<'a> Reader<'a> {
         Reader { lines, budget, wanted: BTreeSet::new(), faults: Vec::new(), aliased: Cond::FALSE }
     }
 
-    pub(super) fn document(&mut self, scope: Cond, select: &Select, site: Site) -> Node {
-        let found = tokens(self.lines, scope);
+    pub(super) fn document(
+        &mut self,
+        found: &Tokens,
+        scope: Cond,
+        select: &Select,
+        site: Site,
+    ) -> Node {
         let root = Request { tokens: &found.list, scope, select, site, depth: 0 };
         // A quote that seems to stay open may be closed by a lazy piece.
         let hidden = self.lines.iter().filter(|line| !line.is_complete()).map(|line| line.when);

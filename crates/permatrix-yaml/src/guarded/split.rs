@@ -36,6 +36,9 @@ pub(super) fn split(lines: Vec<Line>, scope: Cond) -> Vec<Group<Vec<Line>>> {
             continue;
         }
         let mut starts = BTreeMap::new();
+        phases.expect(line.when, |phase| {
+            phase == Phase::Inside || phase == Phase::Start && line.text.starts_with(SEPARATOR)
+        });
         phases.step(line.when, |when, phase| match effect(&line, phase) {
             Effect::Skip(next) => next,
             Effect::Extend => {
@@ -59,18 +62,21 @@ pub(super) fn split(lines: Vec<Line>, scope: Cond) -> Vec<Group<Vec<Line>>> {
 /// The lines in reverse, without the blank ones that end a document. Helm trims those, and they would
 /// otherwise be shared out among all the optional documents above them.
 fn without_trailing_blanks(lines: Vec<Line>) -> Vec<(Line, usize)> {
-    let (mut kept, mut content_follows) = (Vec::with_capacity(lines.len()), Cond::FALSE);
-    let mut latest = Cond::FALSE;
+    let mut kept = Vec::with_capacity(lines.len());
+    // Joined only when a line asks, since each join copies the whole condition.
+    let mut content_follows: Vec<Cond> = Vec::new();
     for mut line in lines.into_iter().rev() {
         if line.text.starts_with(SEPARATOR) {
-            (content_follows, latest) = (content_follows - line.when, Cond::FALSE);
-        } else if line.is_complete() && leading_space(&line.text) == line.text.len() {
-            if !line.when.intersects(content_follows) {
+            content_follows = vec![Cond::any(content_follows) - line.when];
+        } else if !line.is_complete() || leading_space(&line.text) < line.text.len() {
+            content_follows
+                .extend((content_follows.last() != Some(&line.when)).then_some(line.when));
+        } else if content_follows.last() != Some(&line.when) {
+            content_follows = vec![Cond::any(content_follows)];
+            line.when &= content_follows[0];
+            if line.when.is_false() {
                 continue;
             }
-            line.when &= content_follows;
-        } else if line.when != latest {
-            (content_follows, latest) = (content_follows | line.when, line.when);
         }
         kept.push((line, 0));
     }

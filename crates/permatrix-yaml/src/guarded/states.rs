@@ -5,12 +5,24 @@ use smallvec::{SmallVec, smallvec};
 
 type Cases<S> = SmallVec<[(Cond, S); 2]>;
 
+/// How many deferred outcomes are searched before all of them are settled.
+const LOOK_BACK: usize = 6;
+
 /// The state of an automaton in every configuration.
+///
+/// After `n` optional elements, "none was there" is a condition of `n` nodes. So outcomes are only listed,
+/// and such a condition is built when a step depends on it.
 pub(super) struct States<S> {
+    scope: Cond,
     /// The condition of the latest step. A run of steps under one condition combines no conditions.
     focus: Cond,
     inside: Cases<S>,
-    outside: Cases<S>,
+    /// The outcomes of earlier steps. Where several hold, the last counts.
+    deferred: Vec<(Cond, S)>,
+    /// The states before those steps.
+    settled: Cases<S>,
+    /// Each state in `deferred` and `settled`.
+    known: SmallVec<[S; 4]>,
 }
 
 fn add<S: PartialEq>(cases: &mut Cases<S>, when: Cond, state: S) {
@@ -21,23 +33,81 @@ fn add<S: PartialEq>(cases: &mut Cases<S>, when: Cond, state: S) {
     }
 }
 
+/// The union of the outcomes, and the last state in each part of it. Halving keeps most operands small.
+fn overlaid<S: Copy + PartialEq>(outcomes: &[(Cond, S)]) -> (Cond, Cases<S>) {
+    match outcomes {
+        [] => (Cond::FALSE, Cases::new()),
+        [only] => (only.0, smallvec![*only]),
+        _ => {
+            let (earlier, later) = outcomes.split_at(outcomes.len() / 2);
+            let ((under, hidden), (over, mut cases)) = (overlaid(earlier), overlaid(later));
+            hidden.into_iter().for_each(|(case, state)| add(&mut cases, case - over, state));
+            (under | over, cases)
+        }
+    }
+}
+
 impl<S: Copy + PartialEq> States<S> {
     pub(super) fn new(scope: Cond, start: S) -> States<S> {
-        States { focus: scope, inside: smallvec![(scope, start)], outside: Cases::new() }
+        let (deferred, settled, known) = Default::default();
+        States { scope, focus: scope, inside: smallvec![(scope, start)], deferred, settled, known }
+    }
+
+    /// True only if the state passes in every configuration.
+    pub(super) fn all(&self, test: impl Fn(S) -> bool) -> bool {
+        self.inside.iter().map(|(_, state)| state).chain(&self.known).all(|state| test(*state))
+    }
+
+    /// Prepares a step that does the same from all the states that are `alike`.
+    pub(super) fn expect(&mut self, when: Cond, alike: impl Fn(S) -> bool) {
+        if when != self.focus && self.all(alike) {
+            self.refocus(when);
+            if let Some(&state) = self.known.first() {
+                add(&mut self.inside, when & self.scope, state);
+            }
+        }
     }
 
     /// The states that are possible where `when` holds, each under its part of `when`.
     pub(super) fn under(&mut self, when: Cond) -> &[(Cond, S)] {
-        if when != self.focus {
-            let mut all = std::mem::take(&mut self.outside);
-            self.inside.drain(..).for_each(|(case, state)| add(&mut all, case, state));
-            for (case, state) in all {
-                add(&mut self.inside, case & when, state);
-                add(&mut self.outside, case - when, state);
-            }
-            self.focus = when;
+        if when == self.focus {
+            return &self.inside;
         }
+        self.refocus(when);
+        let mut rest = when;
+        for &(case, state) in self.deferred.iter().rev().take(LOOK_BACK) {
+            add(&mut self.inside, case & rest, state);
+            rest -= case;
+            if rest.is_false() {
+                return &self.inside;
+            }
+        }
+        if self.deferred.len() > LOOK_BACK {
+            self.settle();
+        }
+        self.settled.iter().for_each(|&(case, state)| add(&mut self.inside, case & rest, state));
         &self.inside
+    }
+
+    fn refocus(&mut self, when: Cond) {
+        if std::mem::replace(&mut self.focus, when) == self.scope {
+            self.deferred.clear();
+            self.settled = std::mem::take(&mut self.inside);
+            return self.settle();
+        }
+        for (case, state) in self.inside.drain(..) {
+            self.deferred.push((case, state));
+            if !self.known.contains(&state) {
+                self.known.push(state);
+            }
+        }
+    }
+
+    fn settle(&mut self) {
+        let (covered, mut cases) = overlaid(&std::mem::take(&mut self.deferred));
+        self.settled.iter().for_each(|&(case, state)| add(&mut cases, case - covered, state));
+        self.known = cases.iter().map(|(_, state)| *state).collect();
+        self.settled = cases;
     }
 
     pub(super) fn step(&mut self, when: Cond, mut next: impl FnMut(Cond, S) -> S) {
@@ -60,8 +130,10 @@ impl<S: Copy + PartialEq> States<S> {
         }
     }
 
-    pub(super) fn finish(self) -> impl Iterator<Item = (Cond, S)> {
-        self.inside.into_iter().chain(self.outside)
+    pub(super) fn finish(mut self) -> impl Iterator<Item = (Cond, S)> {
+        self.refocus(Cond::FALSE);
+        self.settle();
+        self.settled.into_iter()
     }
 }
 

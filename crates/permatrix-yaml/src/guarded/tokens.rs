@@ -31,6 +31,7 @@ pub(super) struct Token {
     pub starts_line: bool,
 }
 
+#[derive(Clone, Debug)]
 pub(super) struct Tokens {
     pub list: Vec<Token>,
     /// Where the tokens cannot be trusted, so that only the real parser can tell.
@@ -47,6 +48,21 @@ enum State {
     AfterValue { floor: usize, kind: ValueKind },
     Open { floor: usize, inline: Inline },
     Ended,
+}
+
+impl State {
+    fn skips_fillers(self) -> bool {
+        !matches!(self, State::Open { .. } | State::AfterValue { kind: ValueKind::BlockScalar, .. })
+    }
+
+    /// Whether a line with this indent is structure, and no further line of a value.
+    fn ends_before(self, indent: usize) -> bool {
+        match self {
+            State::Start | State::AwaitingValue { .. } => true,
+            State::AfterValue { floor, .. } => indent < floor,
+            State::Open { .. } | State::Ended => false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,6 +82,10 @@ pub(super) fn tokens(lines: &[Line], scope: Cond) -> Tokens {
         if !rest.chain([&line.text]).all(|text| is_ordinary_text(text)) {
             lexer.tokens.irregular |= line.when;
         }
+        if is_filler(line) && line.is_complete() && states.all(State::skips_fillers) {
+            continue;
+        }
+        states.expect(line.when, |state| state.ends_before(line.indent()) && starts_member(line));
         let (first, has_cases) = (lexer.tokens.list.len(), states.under(line.when).len() > 1);
         let mut advance = |when, state| {
             (lexer.index, lexer.when, lexer.starts_line) = (index, when, true);
@@ -83,8 +103,10 @@ pub(super) fn tokens(lines: &[Line], scope: Cond) -> Tokens {
             states.step(line.when, |when, state| lexer.hidden_lines(when, indent, state));
         }
     }
-    let open = states.finish().filter(|(_, state)| matches!(state, State::Open { .. }));
-    lexer.tokens.unclosed |= Cond::any(open.map(|(when, _)| when));
+    if !states.all(|state| !matches!(state, State::Open { .. })) {
+        let open = states.finish().filter(|(_, state)| matches!(state, State::Open { .. }));
+        lexer.tokens.unclosed |= Cond::any(open.map(|(when, _)| when));
+    }
     lexer.tokens
 }
 
@@ -267,6 +289,14 @@ impl Lexer<'_> {
             _ => State::AfterValue { floor: indent + 1, kind: ValueKind::Unseen },
         }
     }
+}
+
+/// Whether the line begins with a dash or key, which sets a floor of its own.
+fn starts_member(line: &Line) -> bool {
+    let text = &line.text[line.indent()..];
+    !is_filler(line)
+        && !is_document_marker(&line.text)
+        && (text.starts_with(b"- ") || Inline::key_length(text, line.is_complete()).is_some())
 }
 
 fn is_document_marker(text: &[u8]) -> bool {

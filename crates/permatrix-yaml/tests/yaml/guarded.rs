@@ -182,3 +182,22 @@ fn deep_nesting_is_refused() {
     let node = only_document(pieces).read(&Select::All);
     assert!(json_at(&node, &Configuration::new()).unwrap_err().contains("nested"));
 }
+
+#[test]
+fn ten_times_the_optional_parts_take_at_most_twenty_times_the_operations() {
+    let layouts = [
+        ("a:", "\n- b: rN\n  c: [x]", ""),
+        ("a:", "\n  # why\n  - b:\n    - rN", "\nd: 1"),
+        ("a:\n", "  kN: x\n", "\n---\nd: 1\n"),
+        ("", "\n---\nkind: kN", ""),
+    ];
+    for (before, each, after) in layouts {
+        let [few, many] = [60, 600].map(|count| {
+            permatrix_cond::reset();
+            let text = repeated(before, each, &flags(count), after).into();
+            documents(&text, Cond::TRUE).iter().for_each(|it| drop(it.read(&Select::All)));
+            permatrix_cond::effort()
+        });
+        assert!(many <= 20 * few, "{each:?}: {few} and {many}");
+    }
+}

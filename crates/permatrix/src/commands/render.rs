@@ -1,7 +1,7 @@
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use permatrix_chart::{Engine, Mode, Plan, Subcharts, manifests};
+use permatrix_chart::{Engine, Mode, Plan, Schema, Subcharts, manifests};
 
 use super::Outcome;
 use crate::args::HelmArgs;
@@ -38,6 +38,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
+    Schema::anticipate(&args.chart);
     let chart = ManuallyDrop::new(args.helm.load(&args.chart)?);
     let settings = args.helm.settings(args.name.as_deref());
     let plan = Plan::new(&chart, &args.helm.user_values()?, &settings, Subcharts::AsConfigured)?;
@@ -51,6 +52,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     // The process ends here, and freeing a chart takes a good part of the time of a render.
     let engine = ManuallyDrop::new(Engine::new(&chart, settings.helm));
     let manifests = plan.validate_during(|| {
+        engine.prepare(&plan)?;
         let rendered = ManuallyDrop::new(engine.render(&plan, Mode::Exact)?);
         manifests::print(&rendered.texts(), &options)
     })?;

@@ -84,7 +84,7 @@ fn is_independent_of_types(context: &Context, failure: &Failure, frame: &Frame) 
 fn judge(context: &Context, failure: &Failure) -> (Cond, Cond) {
     let says = |texts: &[&str]| texts.iter().any(|text| failure.message.contains(text));
     let is_about_types = says(&WANTS_ANOTHER_TYPE);
-    let likely = context.without(failure.when, |axis, choice| {
+    let likely = context.space.without(failure.when, |axis, choice| {
         let is_emptied = choice.value.as_array().is_some_and(Vec::is_empty);
         let is_collection = choice.value.is_array() || choice.value.is_object();
         // A default tells a value's type, which is all that YAML needs. A function may need more.
@@ -94,7 +94,7 @@ fn judge(context: &Context, failure: &Failure) -> (Cond, Cond) {
             || is_collection && is_about_types
     });
     // A string that a template tests for need not be one that the value can have.
-    let certain = context.without(likely, |_, choice| {
+    let certain = context.space.without(likely, |_, choice| {
         has_guessed_records(choice)
             || choice.value.is_string() && (is_about_types || choice.is_fragment)
     });

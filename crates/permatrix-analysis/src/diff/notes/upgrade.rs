@@ -136,12 +136,7 @@ pub(super) fn new_refusals(pair: &Pair<'_>) -> Vec<Note> {
 
 /// Leaves out the made-up lists and maps of values without a default, whose very type is a guess.
 fn without_guesses(pair: &Pair<'_>, cond: Cond) -> Cond {
-    let mut guesses = Vec::new();
-    for dimension in cond.dimensions() {
-        let Some(axis) = pair.space.axis(dimension) else { continue };
-        let choices = axis.choices.iter().enumerate().filter(|_| axis.choices[0].value.is_null());
-        let made_up = choices.filter(|(_, it)| it.is_placeholder && !it.value.is_string());
-        guesses.extend(made_up.map(|(index, _)| dimension.is(index)));
-    }
-    cond - Cond::any(guesses)
+    pair.space.without(cond, |axis, choice| {
+        axis.choices[0].value.is_null() && choice.is_placeholder && !choice.value.is_string()
+    })
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_analysis::diff::{Change, Direction, Evidence, Kind};
-use permatrix_rbac::{Name, Permission, Row, fold};
+use permatrix_rbac::{Exposure, Name, Permission, Row, fold};
 use serde::Serialize;
 
 use super::Compared;
@@ -69,14 +69,16 @@ fn table(chart: &Compared, heading: String, changes: &[&Change]) -> Table {
     }
     let keyed = twins.into_values().flat_map(|mut alike| {
         let goes_both_ways = matches!(&alike[..], [one, other] if one.direction != other.direction);
+        let worst_risk = |change: &Change| new_risks(change).first().copied();
+        let shared_risk = alike.iter().filter(|_| goes_both_ways).find_map(|it| worst_risk(it));
         if goes_both_ways {
-            let is_risky = |change: &Change| !new_risks(change).is_empty();
-            alike.sort_by_key(|it| (!it.by_default, !is_risky(it), it.direction));
+            alike.sort_by_key(|it| (!it.by_default, worst_risk(it).is_none(), it.direction));
             alike.truncate(1);
         }
         alike.into_iter().map(move |change| {
-            let worst = new_risks(change).first().map(|exposure| exposure.rank());
-            (&change.shown, (Reverse(worst), details(chart, change, goes_both_ways)))
+            let risk = shared_risk.or_else(|| worst_risk(change));
+            let details = details(chart, change, goes_both_ways, risk);
+            (&change.shown, (Reverse(risk.map(Exposure::rank)), details))
         })
     });
     for (row, (worst, details)) in fold(keyed) {
@@ -111,7 +113,12 @@ fn table(chart: &Compared, heading: String, changes: &[&Change]) -> Table {
     Table { heading, when: None, rows: rows.iter().map(cells).collect(), header }
 }
 
-fn details(chart: &Compared, change: &Change, goes_both_ways: bool) -> Details {
+fn details(
+    chart: &Compared,
+    change: &Change,
+    goes_both_ways: bool,
+    risk: Option<Exposure>,
+) -> Details {
     let is_lost = change.direction == Direction::Lost;
     let mut cells = Details::new();
     match (change.kind, &change.before_and_after) {
@@ -143,7 +150,7 @@ fn details(chart: &Compared, change: &Change, goes_both_ways: bool) -> Details {
     if change.evidence != Evidence::Unconfirmed && !chart.diff.is_drift {
         cells.push(("Default install", default_install(change)));
     }
-    let risk = new_risks(change).into_iter().take(1).map(|it| {
+    let risk = risk.into_iter().map(|it| {
         plain(format!("{}: {}", format!("{:?}", it.severity()).to_lowercase(), it.risk.title))
     });
     cells.push(("Risk", risk.collect()));

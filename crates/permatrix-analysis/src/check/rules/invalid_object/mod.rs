@@ -74,12 +74,13 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         *when -= Cond::any(known.map(|it| it.0));
     }
     for (when, site, message) in std::mem::take(&mut problems.misspelt) {
-        let when = context.without(when, |axis, _| axis.choices.iter().any(|it| it.is_placeholder));
+        let when =
+            context.space.without(when, |axis, _| axis.choices.iter().any(|it| it.is_placeholder));
         problems.error(when, site, message);
     }
     for (when, site, message) in malformed.iter().chain(&misshapen) {
         // The shape of a made-up list's items is a guess as well.
-        let when = context.without(*when, |_, it| it.is_placeholder && !it.value.is_string());
+        let when = context.space.without(*when, |_, it| it.is_placeholder && !it.value.is_string());
         problems.error(when, *site, message);
     }
 
@@ -106,13 +107,14 @@ fn suspects<'a>(context: &Context, problems: &[Problem]) -> [Suspect<'a>; 2] {
         problems.iter().fold(suspect, |suspect, problem| suspect.see(problem.site, "also here"))
     };
     let is_about_types = problems.iter().any(|problem| problem.message.contains("must be a"));
-    let likely = context.without(first.when, |axis, choice| {
+    let likely = context.space.without(first.when, |axis, choice| {
         let is_collection = choice.value.is_array() || choice.value.is_object();
         choice.is_fragment
             || is_guess(axis, choice) && (is_about_types || is_collection)
             || has_guessed_records(choice) && is_about_types
     });
-    let certain = context.without(likely, |axis, it| is_guess(axis, it) || has_guessed_records(it));
+    let certain =
+        context.space.without(likely, |axis, it| is_guess(axis, it) || has_guessed_records(it));
     let certain = certain - context.for_want_of_a_value(certain);
     [suspect(first.severity, certain), suspect(Severity::Warning, likely)]
 }
