@@ -59,6 +59,11 @@ impl Field {
 
     /// Where the two fields have a word in common.
     pub fn equals(&self, other: &Field) -> Cond {
+        if let ([one], [another]) = (&self.words[..], &other.words[..])
+            && !another.is_undecided()
+        {
+            return another.when & one.is(&another.text);
+        }
         Cond::any(other.words.iter().map(|word| match word.is_undecided() {
             true => word.when & word.doubt & self.present(),
             false => word.when & self.has(&word.text),

@@ -16,6 +16,10 @@ use cover::Product;
 
 /// The most diagram steps for one formula.
 const MAX_STEPS: usize = 1_000_000;
+/// Once this many formulas took too long, the others get a tenth of the steps.
+const PATIENCE: usize = 3;
+/// A condition with more nodes is not tried.
+const MAX_SIZE: usize = 20_000;
 /// This also bounds the depth of recursion.
 const MAX_DIMENSIONS: usize = 400;
 /// How often a sum may be split around an atom, one split within another.
@@ -48,6 +52,7 @@ pub struct Simplifier {
     algebra: Algebra,
     assumptions: FxHashMap<(Cond, Vec<Dimension>), Node>,
     drafts: FxHashMap<(Node, Node), Draft>,
+    given_up: usize,
 }
 
 impl Simplifier {
@@ -58,7 +63,13 @@ impl Simplifier {
         care: Cond,
         word: &mut Wording<'_, T>,
     ) -> Option<Formula<T>> {
+        if cond.size() > MAX_SIZE {
+            return None;
+        }
         self.begin();
+        if self.given_up >= PATIENCE {
+            self.algebra.fuel = MAX_STEPS / 10;
+        }
         let root = self.algebra.diagram.add(cond);
         let dimensions = &self.algebra.outline(root).dimensions;
         if dimensions.len() > MAX_DIMENSIONS {
@@ -66,9 +77,10 @@ impl Simplifier {
         }
         let care = self.assumption(care, dimensions)?;
         let (on, off) = (self.algebra.and(care, root)?, self.algebra.minus(care, root)?);
-        let draft = self.draft(on, off, MAX_SPLITS)?;
+        let draft = self.draft(on, off, MAX_SPLITS);
+        self.given_up += usize::from(draft.is_none());
         self.algebra.fuel = MAX_STEPS;
-        Some(self.finish(draft, on, off, word)?.0)
+        Some(self.finish(draft?, on, off, word)?.0)
     }
 
     /// Whether `cond` holds anywhere that `care` does, which is quick for many against the same `care`.
@@ -81,7 +93,7 @@ impl Simplifier {
 
     fn begin(&mut self) {
         if self.algebra.diagram.nodes().len() > MAX_KEPT_NODES {
-            *self = Simplifier::default();
+            *self = Simplifier { given_up: self.given_up, ..Simplifier::default() };
         }
         self.algebra.fuel = MAX_STEPS;
     }

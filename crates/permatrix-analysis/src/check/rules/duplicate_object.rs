@@ -24,9 +24,10 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         .collect();
     let (mut suspects, mut first_under) = (Vec::new(), BTreeMap::new());
     for (index, &second) in metas.iter().enumerate() {
-        for first in metas[..index].iter().filter(|first| first.kind.text == second.kind.text) {
-            let when =
-                context.space.without(collide(first, second), |_, choice| choice.is_fragment);
+        let alike = metas[..index].iter().filter(|first| first.kind.text == second.kind.text);
+        let collisions = alike.map(|first| (first, collide(first, second)));
+        for (first, when) in collisions.filter(|(_, when)| !when.is_false()) {
+            let when = context.space.without(when, |_, choice| choice.is_fragment);
             let message = move |at: &_| format!("{} is rendered twice", title(second, at));
             if let Some(simplest) = context.space.simplest(when) {
                 // A role and its binding double for one cause.
