@@ -13,7 +13,7 @@ import sys
 import tarfile
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,11 +35,19 @@ class Bench:
     repeats: int
 
     def measure(self, *command: str | Path, repeats: int | None = None) -> Cost:
-        """The median time and the highest peak of memory."""
-        costs = [run(command) for _ in range(repeats or self.repeats)]
-        return Cost(
-            statistics.median(cost.seconds for cost in costs), max(cost.mebibytes for cost in costs)
-        )
+        return summary([run(command) for _ in range(repeats or self.repeats)])
+
+    def compare(self, *commands: tuple[str | Path, ...]) -> list[Cost]:
+        """The commands take turns, so that a slow spell of the machine meets all of them."""
+        rounds = [[run(command) for command in commands] for _ in range(self.repeats)]
+        return [summary(costs) for costs in zip(*rounds, strict=True)]
+
+
+def summary(costs: Sequence[Cost]) -> Cost:
+    """The median time and the highest peak of memory."""
+    return Cost(
+        statistics.median(cost.seconds for cost in costs), max(cost.mebibytes for cost in costs)
+    )
 
 
 def run(command: tuple[str | Path, ...]) -> Cost:
@@ -103,16 +111,15 @@ def commands(bench: Bench, found: list[tuple[str, Path, list[str]]], scratch: Pa
     )
     rows = []
     for name, chart, values in found:
-        helm = bench.measure(bench.helm, "template", chart, *values).seconds
-        render, analyze, check, diff = (
-            bench.measure(bench.permatrix, *command, *values)
-            for command in (
-                ["render", str(chart)],
-                ["analyze", str(chart)],
-                ["check", str(chart)],
-                ["diff", str(chart), str(with_one_more_role(chart, scratch / "changed" / name))],
-            )
+        changed = with_one_more_role(chart, scratch / "changed" / name)
+        template, render, analyze, check, diff = bench.compare(
+            (bench.helm, "template", chart, *values),
+            (bench.permatrix, "render", chart, *values),
+            (bench.permatrix, "analyze", chart, *values),
+            (bench.permatrix, "check", chart, *values),
+            (bench.permatrix, "diff", chart, changed, *values),
         )
+        helm = template.seconds
         ratios = (helm / render.seconds, analyze.seconds / helm, analyze.mebibytes)
         rows.append(
             (helm * 1000, *ratios, check.seconds / analyze.seconds, diff.seconds / analyze.seconds)
