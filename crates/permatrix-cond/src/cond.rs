@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not, Sub, SubAssign};
+use std::rc::Rc;
 
 use biodivine_lib_bdd::{Bdd, BddVariable, op_function};
 
@@ -82,6 +83,12 @@ impl Cond {
     /// The unknowns that the condition depends on. With none, it is exact.
     pub fn doubts(self) -> Vec<Dimension> {
         self.dimensions().into_iter().filter(|dimension| dimension.doubt().is_some()).collect()
+    }
+
+    /// The limit that made a part of the condition unknown, if one did.
+    pub fn outgrown(self) -> Option<Rc<str>> {
+        let mut reasons = self.dimensions().into_iter().filter_map(Dimension::doubt);
+        reasons.find(|reason| reason.starts_with(store::OUTGREW))
     }
 
     /// Where the condition holds for some outcome of its unknowns.

@@ -20,6 +20,7 @@ const MAX_NODES_WHEN_FULL: usize = 128;
 const MAX_NODES_WHEN_COARSE: usize = 4096;
 /// On smaller diagrams an operation costs little more than remembering its result.
 const WORTH_NOTING: usize = 12;
+pub(crate) const OUTGREW: &str = "the condition outgrew";
 const TERMINALS: usize = 2;
 const VARIABLES: u16 = 60_000;
 
@@ -204,8 +205,7 @@ impl Store {
         if let Some(&known) = self.stand_ins.get(&cond) {
             return known;
         }
-        let unknown =
-            self.unknown(&format!("the condition outgrew the limit of {limit} diagram nodes"));
+        let unknown = self.unknown(&format!("{OUTGREW} the limit of {limit} diagram nodes"));
         self.stand_ins.insert(cond, unknown);
         unknown
     }

@@ -79,7 +79,7 @@ fn a_condition_that_outgrows_the_limit_keeps_what_is_small() {
     permatrix_cond::coarsen();
     let pairs = (0..20).fold(Cond::FALSE, |any, n| any | flags[n] & flags[n + 20]);
     let guarded = flags[40] & pairs;
-    assert!(!guarded.doubts().is_empty());
+    assert!(guarded.outgrown().is_some() && Cond::unknown("why").outgrown().is_none());
     assert_eq!(guarded.possibly(), flags[40]);
     assert!((flags[40] & flags[19] & flags[39]).implies(guarded.surely()));
 }

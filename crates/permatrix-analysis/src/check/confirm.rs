@@ -77,7 +77,7 @@ impl<'a> Confirmer<'a> {
                         return Some(Finding { severity, ..finding });
                     }
                     Search::GaveUp => gave_up = true,
-                    Search::Moot => {}
+                    Search::Moot => gave_up |= when.outgrown().is_some(),
                 }
             }
         }
@@ -95,10 +95,11 @@ impl<'a> Confirmer<'a> {
             let Some(at) = self.context.space.simplest(open) else {
                 return if replays == 0 { Search::Moot } else { Search::GaveUp };
             };
-            let suspect = holding(peers, &at)[0];
-            if let Some(obstacle) = self.obstacle(suspect, &at) {
+            // None may hold, if their union outgrew its diagram.
+            let suspect = holding(peers, &at).first().copied();
+            if let Some(obstacle) = suspect.and_then(|suspect| self.obstacle(suspect, &at)) {
                 open -= obstacle;
-            } else if self.replayer.bears_out(suspect, &at) {
+            } else if suspect.is_some_and(|suspect| self.replayer.bears_out(suspect, &at)) {
                 return Search::Shown(at);
             } else {
                 replays += 1;
@@ -190,7 +191,7 @@ impl<'a> Confirmer<'a> {
     }
 }
 
-/// The suspects that hold in a configuration. There is at least one if their union does.
+/// The suspects that hold in a configuration.
 fn holding<'s, 'a>(peers: &[&'s Suspect<'a>], at: &Configuration) -> Vec<&'s Suspect<'a>> {
     let holds = |suspect: &&Suspect| suspect.when.possibly().holds(at);
     peers.iter().copied().filter(holds).collect()

@@ -20,11 +20,8 @@ use std::collections::BTreeMap;
 use permatrix_rbac::Word;
 use permatrix_value::Value;
 
-use crate::explore::OVERRIDES;
 use crate::holders::Holders;
-use crate::{
-    Breadth, Fixed, Location, Options, Result, Side, Source, ValuesPath, Variation, World, explore,
-};
+use crate::{Breadth, Fixed, Options, Result, Side, Source, ValuesPath, Variation, World, explore};
 pub use config::{CONFIG_FILE, Config, Ignore};
 use confirm::Confirmer;
 use context::Context;
@@ -54,8 +51,6 @@ pub fn check(side: Side<'_>, options: &Options, config: &Config) -> Result<Verdi
     options.conditions.extend(config.terms.conditions());
     let roster = config.terms.roster(side, &options)?;
     let mut exploration = explore(&[side], &options)?;
-    let pins_overrides = exploration.pins_overrides;
-    options.pin.extend(pins_overrides.then(|| OVERRIDES.to_owned()));
     let (space, world) = (&exploration.space, &exploration.worlds[0]);
     let forbidden_names = config.terms.forbidden_names(space, world);
     options.is_patient = config.terms.has_clauses() && unknown_accounts(world).next().is_some();
@@ -81,12 +76,6 @@ pub fn check(side: Side<'_>, options: &Options, config: &Config) -> Result<Verdi
     let mut verdict = Verdict { undecided: confirmer.into_doubts(), ..Verdict::default() };
     verdict.notes = contract.notes(world);
     verdict.undecided.extend(unknown_accounts(world));
-    verdict.undecided.extend((pins_overrides || exploration.pins_overrides).then(|| Doubt {
-        location: Location { file: "values.yaml".into(), line: 0 },
-        reason: format!(
-            "{OVERRIDES} values give too many combinations, so they keep their defaults"
-        ),
-    }));
     let undecided = world.undecided.iter();
     verdict.undecided.extend(
         undecided.map(|it| Doubt { location: world.locate(it.site), reason: it.reason.clone() }),

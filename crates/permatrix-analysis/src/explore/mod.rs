@@ -22,11 +22,14 @@ mod stage;
 mod survey;
 mod undecided;
 
-use permatrix_chart::{Settings, UserValues};
+use permatrix_chart::{Settings, SourceFile, UserValues};
 use permatrix_cond::{Cond, Dimension};
+use permatrix_value::Site;
 use serde_json::Value as Json;
 
-use crate::{Condition, Error, Input, Result, Source, Space, ValuesPath, Variation, World};
+use crate::{
+    Condition, Error, Input, Result, Source, Space, Undecided, ValuesPath, Variation, World,
+};
 use axes::{Axes, Planner};
 use facts::Fact;
 pub(crate) use origins::ANY_KEY;
@@ -91,12 +94,10 @@ pub struct Exploration {
     pub space: Space,
     /// One for each side.
     pub worlds: Vec<World>,
-    /// The values that match [`OVERRIDES`] gave too many combinations, and kept their defaults.
-    pub pins_overrides: bool,
 }
 
 /// The values that rename a whole release. Each multiplies the variants of every name.
-pub(crate) const OVERRIDES: &str = "*Override";
+const OVERRIDES: &str = "*Override";
 
 fn is_empty(value: &Json) -> bool {
     !permatrix_value::Value::from(value).is_truthy()
@@ -115,8 +116,15 @@ pub fn explore(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
         return result;
     }
     let pin = [&options.pin[..], &[OVERRIDES.to_owned()]].concat();
-    let exploration = until_nothing_is_new(sides, &Options { pin, ..options.clone() })?;
-    Ok(Exploration { pins_overrides: true, ..exploration })
+    let mut exploration = until_nothing_is_new(sides, &Options { pin, ..options.clone() })?;
+    for world in &mut exploration.worlds {
+        let file = SourceFile { path: "values.yaml".into(), ..SourceFile::default() };
+        let reason =
+            format!("{OVERRIDES} values give too many combinations, so they keep their defaults");
+        let site = Site::new(world.sources.add(file), 0);
+        world.undecided.push(Undecided { when: Cond::TRUE, site, reason });
+    }
+    Ok(exploration)
 }
 
 fn until_nothing_is_new(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
@@ -195,7 +203,6 @@ fn until_nothing_is_new(sides: &[Side<'_>], options: &Options) -> Result<Explora
                 return Ok(Exploration {
                     space,
                     worlds: readings.into_iter().map(Reading::finish).collect(),
-                    pins_overrides: false,
                 });
             }
             _ => axes = next.unwrap_or(axes),

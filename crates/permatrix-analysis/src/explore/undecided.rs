@@ -40,6 +40,9 @@ pub(super) fn undecided(grants: &Grants, record: &Record, failures: &[Failure]) 
         LazyCell::new(|| failures.iter().map(|failure| failure.when.surely()).collect());
     let mut distinct: BTreeMap<(FileId, u32, String), Undecided> = BTreeMap::new();
     for (when, site, reason) in all {
+        // With a part of a condition unknown, lines seem to meet that are never printed together.
+        let outgrown = reason.starts_with("invalid YAML").then(|| when.outgrown()).flatten();
+        let reason = outgrown.map_or(reason, |limit| limit.to_string());
         // Nothing is granted where the chart does not render, so nothing there is undecided.
         let overlapping = certain_failures.iter().copied().filter(|fails| fails.intersects(when));
         let when = overlapping.fold(when.possibly(), |left, fails| left - fails);

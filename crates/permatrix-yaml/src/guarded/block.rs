@@ -8,7 +8,7 @@ use super::fragment::not_worked_out;
 use super::reader::{Alternatives, Reader, Request};
 use super::states::{Group, give};
 use super::tokens::{Role, Token};
-use crate::{Entry, Error, Kind, Node, Select, parse_first};
+use crate::{Entry, Error, Kind, Node, Select, parse_first, parse_value};
 
 /// What a node's first token makes of it.
 #[derive(Clone, Copy, PartialEq)]
@@ -233,8 +233,15 @@ impl Reader<'_> {
 }
 
 fn key_name(text: &[u8]) -> Option<Str> {
+    // The parser stops after `{a}` in `{a}b:`, so that is a mapping too, whatever value follows.
+    let takes_value = || {
+        let with = |value: &[u8]| parse_value(&[text, value].concat()).map(|it| it.to_json()).ok();
+        with(b" 1") != with(b" 2")
+    };
     match parse_first(text, FileId::default()).ok()?.kind {
-        Kind::Mapping(mut entries) => entries.pop().map(|entry| entry.key),
+        Kind::Mapping(mut entries) if !text.contains(&b'{') || takes_value() => {
+            entries.pop().map(|entry| entry.key)
+        }
         _ => None,
     }
 }

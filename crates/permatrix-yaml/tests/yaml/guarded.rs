@@ -201,3 +201,12 @@ fn ten_times_the_optional_parts_take_at_most_twenty_times_the_operations() {
         assert!(many <= 20 * few, "{each:?}: {few} and {many}");
     }
 }
+
+#[test]
+fn text_after_a_flow_mapping_at_the_root_is_no_key() {
+    let [flag] = flags(1)[..] else { unreachable!() };
+    let pieces = vec![always("{a, }}b: 1\nc:\n"), source(flag, 3, "d"), always("e")];
+    let text = Text::from(pieces);
+    assert!(parse_first(text_at(&text, &Configuration::new()).as_bytes(), FILE).is_ok());
+    assert_eq!(read(&text, Cond::TRUE).1, Cond::FALSE);
+}
