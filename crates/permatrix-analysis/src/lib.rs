@@ -11,6 +11,7 @@ mod holders;
 mod matrix;
 mod minimize;
 mod misspelt;
+mod outputs;
 mod reason;
 mod renames;
 mod rule_text;

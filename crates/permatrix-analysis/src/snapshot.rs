@@ -1,9 +1,11 @@
 //! The permissions of one configuration.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 
-use permatrix_chart::{Engine, Mode, Plan, Settings, Sources, Subcharts, UserValues, manifests};
+use permatrix_chart::{
+    Engine, Mode, Plan, Rendered, Settings, Sources, Subcharts, UserValues, manifests,
+};
 use permatrix_cond::Cond;
 use permatrix_rbac::{Grant, Objects, Permission, ReadOptions, Subject, resolve};
 use permatrix_value::{FileId, Helm, Site, Str};
@@ -11,9 +13,6 @@ use serde::Serialize;
 
 use crate::world::outside_roles;
 use crate::{Error, Result, Source, Witness, crd_files};
-
-const BULK_KINDS: [&str; 5] =
-    ["CustomResourceDefinition", "ConfigMap", "Secret", "Service", "PrometheusRule"];
 
 /// A line of a file that is named from the chart's folder. Line 0 is the file as a whole.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -70,13 +69,7 @@ impl<'s> Renderer<'s> {
                 let values = values.with_flags(&witness.value_flags())?;
                 render_objects(engine, &values, &witness.settings(settings), true)?.0
             }
-            Renderer::Manifests(files) => {
-                let options =
-                    ReadOptions { details: true, ..ReadOptions::new(&settings.namespace) };
-                let mut objects = Objects::new(options);
-                parse_manifests(files)?.iter().for_each(|it| objects.add_node(it, Cond::TRUE));
-                objects
-            }
+            Renderer::Manifests(files) => objects_of(&parse_manifests(files)?, settings, true),
         };
         let created = objects.service_accounts.iter().map(|it| (&it.meta, &it.meta.name));
         let used = objects.workloads.iter().map(|it| (&it.meta, &it.service_account));
@@ -128,31 +121,34 @@ pub(crate) fn no_objects(settings: &Settings, details: bool) -> Objects {
     Objects::new(ReadOptions { keeps_hook, details, ..ReadOptions::new(&settings.namespace) })
 }
 
-/// The objects of one configuration, their files, and warnings of what was left out.
+/// The output of one configuration, and warnings of what is left out of it.
+pub(crate) fn render(
+    engine: &Engine,
+    values: &UserValues,
+    settings: &Settings,
+) -> Result<(Rendered, Vec<String>)> {
+    let plan = Plan::new(engine.chart(), values, settings, Subcharts::AsConfigured)?;
+    plan.validate()?;
+    let rendered = engine.render(&plan, Mode::Report)?;
+    let mut warnings = plan.unchecked_schemas();
+    for (file, line) in plan.instances.iter().flat_map(|it| crd_files::with_rbac(&plan, it)) {
+        warnings.push(format!("{}:{line}: {}", file.path, crd_files::RBAC_IN_CRDS));
+    }
+    Ok((rendered, warnings))
+}
+
+/// The objects of one configuration, their files, and the warnings of [`render`].
 pub(crate) fn render_objects(
     engine: &Engine,
     values: &UserValues,
     settings: &Settings,
     details: bool,
 ) -> Result<(Objects, Sources, Vec<String>)> {
-    let plan = Plan::new(engine.chart(), values, settings, Subcharts::AsConfigured)?;
-    plan.validate()?;
-    let rendered = engine.render(&plan, Mode::Report)?;
-    // Helm refuses a chart for a broken document of any kind.
-    let texts = rendered.texts();
-    let mut kinds = manifests::kinds(&texts, settings.helm)?;
-    // These kinds make up most of a chart's text, and hold no permission or account.
-    kinds.retain(|(_, kind)| !BULK_KINDS.contains(&kind.as_str()));
-    let wanted: BTreeSet<&str> = kinds.iter().map(|(path, _)| *path).collect();
-
+    let (rendered, warnings) = render(engine, values, settings)?;
     let mut objects = no_objects(settings, details);
-    for file in rendered.files.iter().filter(|file| wanted.contains(&*file.path)) {
-        objects.add_text(&file.text, Cond::TRUE);
-    }
-    let mut warnings = plan.unchecked_schemas();
-    for (file, line) in plan.instances.iter().flat_map(|it| crd_files::with_rbac(&plan, it)) {
-        warnings.push(format!("{}:{line}: {}", file.path, crd_files::RBAC_IN_CRDS));
-    }
+    manifests::each_file(&rendered.files, |file| {
+        manifests::read(file, settings.helm, |document| objects.add_rendered(&document))
+    })?;
     Ok((objects, rendered.sources, warnings))
 }
 
@@ -183,17 +179,22 @@ pub fn definitions(file: (String, Str)) -> Vec<permatrix_rbac::Crd> {
     objects.crds
 }
 
-fn of_manifests(files: &[(String, Str)], settings: &Settings) -> Result<Snapshot> {
-    let mut objects = Objects::new(ReadOptions::new(&settings.namespace));
-    let documents = parse_manifests(files)?;
+fn objects_of(documents: &[permatrix_yaml::Node], settings: &Settings, details: bool) -> Objects {
+    let mut objects = no_objects(settings, details);
     documents.iter().for_each(|document| objects.add_node(document, Cond::TRUE));
+    objects
+}
+
+fn of_manifests(files: &[(String, Str)], settings: &Settings) -> Result<Snapshot> {
+    let documents = parse_manifests(files)?;
+    let objects = objects_of(&documents, settings, false);
     let any_object = documents.iter().any(|document| !document.get("kind").is_empty());
     let nothing = (!any_object).then(|| "the input has no Kubernetes objects".to_owned());
     Snapshot::new(&objects, nothing.into_iter().collect(), |file| &files[file.0 as usize].0)
 }
 
 impl Snapshot {
-    fn new<'a>(
+    pub(crate) fn new<'a>(
         objects: &Objects,
         mut warnings: Vec<String>,
         path: impl Fn(FileId) -> &'a str,

@@ -32,6 +32,7 @@ pub use objects::{built_in_api_versions, capabilities, kube_version, release};
 pub use pass::Pass;
 pub use plan::{Instance, Plan, is_partial};
 pub use schema::{Hints, Schema, Violation};
+pub use second_core::alongside;
 pub use settings::{Settings, default_kube_version};
 pub use sources::{Place, SourceFile, Sources, TemplateError};
 pub use values::{UserValues, ValueFlags};

@@ -12,13 +12,12 @@ pub struct Pass(());
 
 impl Pass {
     pub fn start() -> Pass {
-        if OPEN.fetch_add(1, Relaxed) == 0 {
-            STARTED.fetch_add(1, Relaxed);
-        }
+        OPEN.fetch_add(1, Relaxed);
+        STARTED.fetch_add(1, Relaxed);
         Pass(())
     }
 
-    /// The number of the pass under way. Passes that overlap count as one.
+    /// The number of the latest pass, while any is under way.
     pub fn current() -> Option<usize> {
         (OPEN.load(Relaxed) > 0).then(|| STARTED.load(Relaxed))
     }

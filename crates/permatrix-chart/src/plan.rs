@@ -141,7 +141,7 @@ impl<'c> Plan<'c> {
     }
 
     /// Validates the values as they are now on another thread, while `work` runs on this one.
-    /// Compiling a schema takes about as long as a render. Invalid values are the error that wins.
+    /// A large schema takes about as long as a render. Invalid values are the error that wins.
     pub fn validate_during<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let subjects = self.subjects();
         if subjects.is_empty() {

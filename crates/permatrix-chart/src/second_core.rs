@@ -7,10 +7,10 @@ use crate::{Error, Result};
 /// Parsing and validation recurse as deep as the limits allow.
 const STACK: usize = 64 << 20;
 /// On fewer bytes, a thread costs more than it saves.
-const WORTH_SHARING: usize = 32 << 10;
+const WORTH_SHARING: usize = 256 << 10;
 
 /// Runs `aside` on another thread, while `work` runs on this one.
-pub(crate) fn alongside<A: Send, T>(
+pub fn alongside<A: Send, T>(
     aside: impl FnOnce() -> A + Send,
     work: impl FnOnce() -> T,
 ) -> Result<(A, T)> {

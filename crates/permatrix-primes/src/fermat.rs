@@ -2,29 +2,42 @@
 
 use num_bigint::BigUint;
 
-/// Whether `2^(number - 1)` is 1 modulo an odd number of exactly `N` limbs.
+/// With limbs of this many bits, a whole column of products adds up in 128 bits without a carry.
+const WIDTH: usize = 60;
+const MASK: u64 = (1 << WIDTH) - 1;
+
+/// Whether `2^(number - 1)` is 1 modulo an odd number. The `N` limbs must have four bits to spare, so that
+/// no result on the way needs to be brought below the number.
 pub fn passes<const N: usize>(number: &BigUint) -> bool {
     let modulus = Modulus::<N>::new(number);
-    let one = limbs(&((BigUint::from(1u8) << (64 * N)) % number));
-    let mut power = one;
+    let one = (BigUint::from(1u8) << (WIDTH * N)) % number;
+    let mut power = limbs(&one);
     for bit in (0..number.bits()).rev() {
-        power = modulus.square(&power);
-        if bit > 0 && number.bit(bit) {
-            power = modulus.double(power);
-        }
+        power = modulus.square(&power, (bit > 0 && number.bit(bit)).into());
     }
-    power == one
+    power.iter().rev().fold(BigUint::ZERO, |high, limb| (high << WIDTH) + limb) % number == one
 }
 
 fn limbs<const N: usize>(number: &BigUint) -> [u64; N] {
-    let mut digits = number.iter_u64_digits();
-    std::array::from_fn(|_| digits.next().unwrap_or(0))
+    std::array::from_fn(|at| (number >> (WIDTH * at)).iter_u64_digits().next().unwrap_or(0) & MASK)
+}
+
+fn product(left: u64, right: u64) -> u128 {
+    u128::from(left) * u128::from(right)
 }
 
 struct Modulus<const N: usize> {
     limbs: [u64; N],
     /// `-1 / limbs[0]` modulo 2^64.
     inverse: u64,
+}
+
+/// A square as far as its columns are added up.
+struct Square<const N: usize> {
+    /// The multiple of the modulus that clears the lower half.
+    multiple: [u64; N],
+    upper_half: [u64; N],
+    carry: u128,
 }
 
 impl<const N: usize> Modulus<N> {
@@ -35,58 +48,66 @@ impl<const N: usize> Modulus<N> {
         Modulus { limbs, inverse: (0..6).fold(1, step).wrapping_neg() }
     }
 
-    fn square(&self, number: &[u64; N]) -> [u64; N] {
-        let mut halves = [[0; N]; 2];
-        let wide = halves.as_flattened_mut();
-        for i in 0..N {
-            wide[i + N] = add_product(&mut wide[2 * i + 1..i + N], &number[i + 1..], number[i]);
+    /// The square, doubled `shift` times.
+    fn square(&self, number: &[u64; N], shift: u32) -> [u64; N] {
+        const { assert!(2 * N <= 72) };
+        let scaled = number.map(|limb| limb << shift);
+        let mut square = Square { multiple: [0; N], upper_half: [0; N], carry: 0 };
+        // Spelt out, each column has loops of a fixed length, which halves the time.
+        macro_rules! columns {
+            ($($eights:literal)*) => { $(columns!($eights: 0 1 2 3 4 5 6 7);)* };
+            ($eights:literal: $($ones:literal)*) => {
+                $(self.add_column(8 * $eights + $ones, number, &scaled, &mut square);)*
+            };
         }
-        shift_left(wide);
-        let mut carry = false;
-        for (i, &limb) in number.iter().enumerate() {
-            let (low, high) = limb.carrying_mul(limb, 0);
-            (wide[2 * i], carry) = wide[2 * i].carrying_add(low, carry);
-            (wide[2 * i + 1], carry) = wide[2 * i + 1].carrying_add(high, carry);
-        }
-        for i in 0..N {
-            let multiple = wide[i].wrapping_mul(self.inverse);
-            let high = add_product(&mut wide[i..i + N], &self.limbs, multiple);
-            (wide[i + N], carry) = wide[i + N].carrying_add(high, carry);
-        }
-        self.reduce(halves[1], carry)
+        columns!(0 1 2 3 4 5 6 7 8);
+        square.upper_half
     }
 
-    fn double(&self, mut number: [u64; N]) -> [u64; N] {
-        let overflow = shift_left(&mut number);
-        self.reduce(number, overflow)
-    }
-
-    /// Brings a number below twice the modulus to below the modulus.
-    fn reduce(&self, number: [u64; N], overflow: bool) -> [u64; N] {
-        let (mut difference, mut borrow) = (number, false);
-        for (limb, &other) in difference.iter_mut().zip(&self.limbs) {
-            (*limb, borrow) = limb.borrowing_sub(other, borrow);
+    #[inline(always)]
+    fn add_column(&self, at: usize, number: &[u64; N], scaled: &[u64; N], square: &mut Square<N>) {
+        if at >= 2 * N {
+            return;
         }
-        if borrow && !overflow { number } else { difference }
+        let (first, mut sum) = ((at + 1).saturating_sub(N), 0);
+        for index in first..at.div_ceil(2) {
+            sum += product(number[index], scaled[at - index]);
+        }
+        sum *= 2;
+        if at.is_multiple_of(2) {
+            sum += product(number[at / 2], scaled[at / 2]);
+        }
+        for index in first..at.min(N) {
+            sum += product(square.multiple[index], self.limbs[at - index]);
+        }
+        sum += square.carry;
+        if at < N {
+            square.multiple[at] = (sum as u64).wrapping_mul(self.inverse) & MASK;
+            sum += product(square.multiple[at], self.limbs[0]);
+        } else {
+            square.upper_half[at - N] = sum as u64 & MASK;
+        }
+        square.carry = sum >> WIDTH;
     }
 }
 
-/// Adds `limbs * factor` to `sum`, and returns the limb that does not fit.
-#[inline(always)]
-fn add_product(sum: &mut [u64], limbs: &[u64], factor: u64) -> u64 {
-    let mut carry = 0;
-    for (target, &limb) in sum.iter_mut().zip(limbs) {
-        (*target, carry) = limb.carrying_mul_add(factor, *target, carry);
-    }
-    carry
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// Doubles a number, and returns the bit that does not fit.
-#[inline(always)]
-fn shift_left(limbs: &mut [u64]) -> bool {
-    let mut carry = 0;
-    for limb in limbs {
-        (*limb, carry) = (*limb << 1 | carry, *limb >> 63);
+    fn agrees_with_modpow<const N: usize>(bits: usize, distance_to_prime: u32) {
+        for distance in [1, 3, distance_to_prime - 2, distance_to_prime] {
+            let number = (BigUint::from(1u8) << bits) - distance;
+            let power = BigUint::from(2u8).modpow(&(&number - 1u8), &number);
+            assert_eq!(passes::<N>(&number), power == 1u8.into(), "2^{bits} - {distance}");
+            assert!(distance != distance_to_prime || passes::<N>(&number));
+        }
     }
-    carry == 1
+
+    #[test]
+    fn the_largest_numbers_of_each_size_do_not_overflow() {
+        agrees_with_modpow::<5>(256, 189);
+        agrees_with_modpow::<18>(1024, 105);
+        agrees_with_modpow::<35>(2048, 1557);
+    }
 }

@@ -123,9 +123,9 @@ impl Iterator for Candidates {
 fn is_prime(number: &BigUint, bits: Bits) -> bool {
     // These rounds let a random composite through with a chance below 2^-100.
     let (quick_test, rounds): (fn(&BigUint) -> bool, _) = match bits {
-        Bits::B256 => (fermat::passes::<4>, 20),
-        Bits::B1024 => (fermat::passes::<16>, 4),
-        Bits::B2048 => (fermat::passes::<32>, 2),
+        Bits::B256 => (fermat::passes::<5>, 20),
+        Bits::B1024 => (fermat::passes::<18>, 4),
+        Bits::B2048 => (fermat::passes::<35>, 2),
     };
     let round = |_| {
         let power = random_number(bits as usize - 8).modpow(&(number >> 1), number);

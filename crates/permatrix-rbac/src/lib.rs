@@ -28,7 +28,7 @@ pub use model::{
     ServiceAccount, Workload,
 };
 pub use permission::{Name, Permission, Subject, qualified};
-pub use read::{Objects, ReadOptions};
+pub use read::{Objects, ReadOptions, bears_on_permissions};
 pub use resolve::{Grant, Grants, Link, MAX_WAYS, Unseen, UnseenRules, Way, resolve};
 pub use risk::{Exposure, Pattern, RISKS, Reach, Risk, Severity, label_risks, risks};
 pub use spelling::{Target, UnknownResource, did_you_mean};

@@ -33,6 +33,11 @@ pub trait Deferred: Debug {
         false
     }
 
+    /// Whether the result is the hash of a text.
+    fn is_hash(&self) -> bool {
+        false
+    }
+
     /// Whether the result is known to be text that holds more than white space.
     fn is_never_blank(&self) -> bool {
         false

@@ -168,7 +168,15 @@ impl Value {
             }
             (Data::Map(left), Data::Map(right)) => left.same(right) && left.kind() == right.kind(),
             (Data::Record(left), Data::Record(right)) => Rc::ptr_eq(left, right),
-            (Data::Choice(left), Data::Choice(right)) => left.same(right),
+            (Data::Choice(left), Data::Choice(right)) => {
+                let (ours, theirs) = (left.alternatives(), right.alternatives());
+                left.same(right)
+                    || ours.len() == theirs.len()
+                        && std::iter::zip(ours, theirs).all(|((when, a), (other, b))| {
+                            (when, a.origin) == (other, b.origin)
+                                && a.interchangeable_within(b, depth, items)
+                        })
+            }
             (Data::Text(left), Data::Text(right)) => left.same(right),
             (Data::Lazy(left), Data::Lazy(right)) => Rc::ptr_eq(left, right),
             _ => false,

@@ -11,7 +11,7 @@ mod write;
 pub use error::Error;
 pub use guarded::{Document, SyntaxError, documents, read};
 pub use node::{Entry, Kind, Node, Scalar};
-pub use plain::{parse, parse_first, parse_value};
+pub use plain::{Output, parse, parse_first, parse_value};
 pub use resolve::format_float;
 pub use select::Select;
 pub use write::{to_yaml, to_yaml_guarded, to_yaml_pretty};

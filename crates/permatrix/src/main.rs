@@ -8,7 +8,7 @@ mod output;
 mod study;
 mod watchdog;
 
-use std::process::ExitCode;
+use std::process;
 
 use clap::Parser;
 
@@ -43,21 +43,27 @@ struct Cli {
     watchdog: Watchdog,
 }
 
-fn main() -> ExitCode {
+fn main() {
     let Cli { command, watchdog } = Cli::parse();
     let load = match command {
         Command::Render(_) | Command::List(_) => Load::OneRender,
         Command::Matrix(_) => Load::Parallel,
         _ => Load::AllValues,
     };
-    match watchdog.run(load, || command.run()) {
-        Ok(Outcome::Passed) => ExitCode::SUCCESS,
-        Ok(Outcome::GateTripped) => ExitCode::from(1),
+    // The worker exits by itself. Waking this thread to do so takes a twentieth of a render.
+    exit_with(watchdog.run(load, || exit_with(command.run())))
+}
+
+fn exit_with(result: Result<Outcome>) -> ! {
+    output::end_progress();
+    process::exit(match result {
+        Ok(Outcome::Passed) => 0,
+        Ok(Outcome::GateTripped) => 1,
         Err(error) => {
             output::error(&error);
-            ExitCode::from(2)
+            2
         }
-    }
+    })
 }
 
 /// Runs work that uses rayon. The workers start only here, so other commands do not pay for them.

@@ -8,7 +8,7 @@ use cpu_time::ProcessTime;
 use permatrix_chart::Pass;
 
 use crate::error::{Error, Result};
-use crate::output::{end_progress, show_progress};
+use crate::output::show_progress;
 
 /// Templates may recurse as deep as the limits allow. Only the pages in use cost memory.
 const STACK: usize = 128 << 20;
@@ -81,7 +81,6 @@ impl Watchdog {
                 show_progress();
             }
         }
-        end_progress();
         runner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 

@@ -3,13 +3,14 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
+use permatrix_chart::Engine;
 use permatrix_cond::{Cond, Configuration};
 use permatrix_value::FileId;
 
 use super::replay::Replayer;
 use super::suspect::Suspect;
 use super::{Context, Doubt, Finding, Place, Rule, Severity};
-use crate::{Axis, Choice, Input};
+use crate::{Axis, Choice, Input, Result};
 
 /// The most obstacles that are stepped around, and the most replays, for one finding.
 const MAX_OBSTACLES: usize = 200;
@@ -21,43 +22,67 @@ pub(super) struct Confirmer<'a> {
     failures: Vec<Cond>,
     renders: OnceCell<Cond>,
     replayer: Replayer<'a>,
-    doubts: Vec<Doubt>,
 }
 
-enum Search {
-    Shown(Configuration),
+enum Search<T> {
+    Shown(T),
     /// It only holds where the chart does not render, or under values that nobody would pass.
     Moot,
     GaveUp,
 }
 
+/// A witness for the suspects of one severity in a group.
+struct Proof<'s, 'a> {
+    peers: Vec<&'s Suspect<'a>>,
+    severity: Severity,
+    when: Cond,
+    /// The part of `when` that counts.
+    shown: Cond,
+    at: Configuration,
+}
+
+type Test<'t> = &'t dyn Fn(&Suspect, &Configuration) -> bool;
+
 impl<'a> Confirmer<'a> {
-    pub fn new(context: &'a Context<'a>) -> Confirmer<'a> {
+    pub fn new(context: &'a Context<'a>, engine: Option<&'a Engine<'a>>) -> Confirmer<'a> {
         let failures = context.world.failures.iter().map(|failure| failure.when.surely()).collect();
-        Confirmer {
-            context,
-            failures,
-            renders: OnceCell::new(),
-            replayer: Replayer::new(context),
-            doubts: Vec::new(),
-        }
+        let replayer = Replayer::new(context, engine);
+        Confirmer { context, failures, renders: OnceCell::new(), replayer }
     }
 
-    /// The suspects that could be neither shown nor ruled out.
-    pub fn into_doubts(self) -> Vec<Doubt> {
-        self.doubts
+    /// The findings, and the suspects that could be neither shown nor ruled out.
+    pub fn confirm(&self, suspects: &[(Rule, Vec<Suspect>)]) -> Result<(Vec<Finding>, Vec<Doubt>)> {
+        let groups = suspects.iter().flat_map(|(rule, all)| groups(all).map(|it| (*rule, it)));
+        // The first witness is nearly always borne out, so all of those can be rendered at once.
+        let first: Vec<_> =
+            groups.map(|(rule, group)| (rule, self.prove(&group, &|_, _| true), group)).collect();
+        let witnesses = first.iter().filter_map(|(_, search, _)| match search {
+            Search::Shown(proof) => Some(&proof.at),
+            _ => None,
+        });
+        self.replayer.expecting(witnesses, || {
+            let (mut findings, mut doubts) = (Vec::new(), Vec::new());
+            let bears_out = |suspect: &Suspect, at: &_| self.replayer.bears_out(suspect, at);
+            for (rule, search, group) in &first {
+                let is_refuted = matches!(search, Search::Shown(Proof { peers, at, .. })
+                    if !bears_out(holding(peers, at)[0], at));
+                match is_refuted.then(|| self.prove(group, &bears_out)).as_ref().unwrap_or(search) {
+                    Search::Shown(proof) => findings.push(self.describe(*rule, proof)),
+                    Search::Moot => {}
+                    Search::GaveUp => doubts.push(Doubt {
+                        location: self.context.world.locate(group[0].site),
+                        reason: format!(
+                            "{} is suspected here, but no values were found that show it",
+                            rule.id
+                        ),
+                    }),
+                }
+            }
+            (findings, doubts)
+        })
     }
 
-    pub fn confirm(&mut self, rule: Rule, suspects: Vec<Suspect>) -> Vec<Finding> {
-        let mut groups = BTreeMap::<(FileId, u32, &str), Vec<&Suspect>>::new();
-        for suspect in suspects.iter().filter(|suspect| !suspect.when.is_false()) {
-            let key = (suspect.site.file, suspect.site.line, suspect.cause.as_str());
-            groups.entry(key).or_default().push(suspect);
-        }
-        groups.values().filter_map(|group| self.finding(rule, group)).collect()
-    }
-
-    fn finding(&mut self, rule: Rule, group: &[&Suspect]) -> Option<Finding> {
+    fn prove<'s, 'b>(&self, group: &[&'s Suspect<'b>], bears_out: Test) -> Search<Proof<'s, 'b>> {
         let mut gave_up = false;
         for severity in [Severity::Error, Severity::Warning, Severity::Note] {
             let peers: Vec<&Suspect> =
@@ -71,25 +96,20 @@ impl<'a> Confirmer<'a> {
                 attempts = vec![(likely, severity), (shown - likely, Severity::Warning)];
             }
             for (open, severity) in attempts {
-                match self.search(&peers, open) {
+                match self.search(&peers, open, bears_out) {
                     Search::Shown(at) => {
-                        let finding = self.describe(rule, &peers, when, shown, &at);
-                        return Some(Finding { severity, ..finding });
+                        return Search::Shown(Proof { peers, severity, when, shown, at });
                     }
                     Search::GaveUp => gave_up = true,
                     Search::Moot => gave_up |= when.outgrown().is_some(),
                 }
             }
         }
-        self.doubts.extend(gave_up.then(|| Doubt {
-            location: self.context.world.locate(group[0].site),
-            reason: format!("{} is suspected here, but no values were found that show it", rule.id),
-        }));
-        None
+        if gave_up { Search::GaveUp } else { Search::Moot }
     }
 
     /// Tries the simplest configuration, and rules out whatever stands in its way, until one is left.
-    fn search(&mut self, peers: &[&Suspect], mut open: Cond) -> Search {
+    fn search(&self, peers: &[&Suspect], mut open: Cond, bears_out: Test) -> Search<Configuration> {
         let mut replays = 0;
         for _ in 0..MAX_OBSTACLES {
             let Some(at) = self.context.space.simplest(open) else {
@@ -99,7 +119,7 @@ impl<'a> Confirmer<'a> {
             let suspect = holding(peers, &at).first().copied();
             if let Some(obstacle) = suspect.and_then(|suspect| self.obstacle(suspect, &at)) {
                 open -= obstacle;
-            } else if suspect.is_some_and(|suspect| self.replayer.bears_out(suspect, &at)) {
+            } else if suspect.is_some_and(|suspect| bears_out(suspect, &at)) {
                 return Search::Shown(at);
             } else {
                 replays += 1;
@@ -134,14 +154,8 @@ impl<'a> Confirmer<'a> {
         Cond::all(dimensions.map(|it| it.is(at.get(&it).copied().unwrap_or(0))))
     }
 
-    fn describe(
-        &self,
-        rule: Rule,
-        peers: &[&Suspect],
-        when: Cond,
-        shown: Cond,
-        at: &Configuration,
-    ) -> Finding {
+    fn describe(&self, rule: Rule, proof: &Proof) -> Finding {
+        let &Proof { ref peers, severity, when, shown, ref at } = proof;
         let context = self.context;
         let holding = holding(peers, at);
         let first = holding[0];
@@ -157,7 +171,7 @@ impl<'a> Confirmer<'a> {
         let identity = [rule.id, &place.location.file, place.excerpt.trim(), &first.cause];
         Finding {
             rule: rule.id,
-            severity: first.severity,
+            severity,
             message: (first.message)(at),
             when_text: self.wording(first, shown, at),
             by_default: at.is_empty(),
@@ -189,6 +203,16 @@ impl<'a> Confirmer<'a> {
             false => format!("{phrase}; no flag can make lookup find its object"),
         }
     }
+}
+
+/// The suspects that share a line and a cause.
+fn groups<'s, 'a>(suspects: &'s [Suspect<'a>]) -> impl Iterator<Item = Vec<&'s Suspect<'a>>> {
+    let mut groups = BTreeMap::<(FileId, u32, &str), Vec<&Suspect>>::new();
+    for suspect in suspects.iter().filter(|suspect| !suspect.when.is_false()) {
+        let key = (suspect.site.file, suspect.site.line, suspect.cause.as_str());
+        groups.entry(key).or_default().push(suspect);
+    }
+    groups.into_values()
 }
 
 /// The suspects that hold in a configuration.

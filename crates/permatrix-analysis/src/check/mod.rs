@@ -20,8 +20,9 @@ use std::collections::BTreeMap;
 use permatrix_rbac::Word;
 use permatrix_value::Value;
 
+use crate::explore::explore_with;
 use crate::holders::Holders;
-use crate::{Breadth, Fixed, Options, Result, Side, Source, ValuesPath, Variation, World, explore};
+use crate::{Breadth, Fixed, Options, Result, Side, Source, ValuesPath, Variation, World};
 pub use config::{CONFIG_FILE, Config, Ignore};
 use confirm::Confirmer;
 use context::Context;
@@ -50,30 +51,29 @@ pub fn check(side: Side<'_>, options: &Options, config: &Config) -> Result<Verdi
     }
     options.conditions.extend(config.terms.conditions());
     let roster = config.terms.roster(side, &options)?;
-    let mut exploration = explore(&[side], &options)?;
+    let engine = side.engine(&options);
+    let explore = |options: &Options| explore_with(&[side], &[engine.as_ref()], options);
+    let mut exploration = explore(&options)?;
     let (space, world) = (&exploration.space, &exploration.worlds[0]);
     let forbidden_names = config.terms.forbidden_names(space, world);
     options.is_patient = config.terms.has_clauses() && unknown_accounts(world).next().is_some();
     if options.is_patient || !forbidden_names.is_empty() {
         options.vary.extend(forbidden_names);
-        exploration = explore(&[side], &options)?;
+        exploration = explore(&options)?;
     }
     let world = &exploration.worlds[0];
     let holders = Holders::new(&exploration.space, world);
     let fixed = || Fixed::new(side, &options.settings);
     let contract = Contract::new(config, roster, &holders, fixed, &exploration.space, world)?;
     let context = Context::new(side, &options.settings, &exploration.space, world, &contract);
-    let mut confirmer = Confirmer::new(&context);
-    let mut findings = Vec::new();
-    for (rule, suspects) in rules::suspects(&context) {
-        findings.extend(confirmer.confirm(rule, suspects));
-    }
+    let confirmer = Confirmer::new(&context, engine.as_ref());
+    let (mut findings, undecided) = confirmer.confirm(&rules::suspects(&context))?;
     if findings.is_empty() {
         world.check_renders(&world.scope([]))?;
     }
     findings.sort_by(|left, right| left.order().cmp(&right.order()));
 
-    let mut verdict = Verdict { undecided: confirmer.into_doubts(), ..Verdict::default() };
+    let mut verdict = Verdict { undecided, ..Verdict::default() };
     verdict.notes = contract.notes(world);
     verdict.undecided.extend(unknown_accounts(world));
     let undecided = world.undecided.iter();

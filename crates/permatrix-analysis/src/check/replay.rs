@@ -1,76 +1,107 @@
 //! Renders a witness the ordinary way, to see whether the analysis was right about it.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
 
 use permatrix_chart::{
-    Engine, Error as ChartError, Mode, Plan, Rendered, Settings, Sources, Subcharts, manifests,
+    Engine, Error as ChartError, Mode, Plan, RenderedFile, Settings, Sources, Subcharts,
+    UserValues, alongside, manifests,
 };
-use permatrix_cond::{Cond, Configuration};
+use permatrix_cond::Configuration;
 use permatrix_rbac::{Field, Meta, Objects};
 use permatrix_template::FailureKind;
-use permatrix_value::{Piece, Str};
-use rustc_hash::FxHashSet;
 
 use super::Context;
 use super::suspect::Suspect;
+use crate::outputs::{Fingerprint, Memo, fingerprint};
 use crate::snapshot::no_objects;
-use crate::{Error, Location, Result, Source};
+use crate::{Location, Result};
 
-/// The fields of each object that the rules go by.
-type Outline = BTreeSet<Vec<String>>;
+/// The fields of an object that the rules go by. `None` if one of them is undecided.
+type Outline = Option<Vec<String>>;
+/// Each with the file that its object starts in.
+type Outlines = Arc<[(String, Outline)]>;
 
 enum Rendering {
-    Files(Box<Rendered>),
+    Files(Vec<Outlines>),
     Crash(Location),
     /// The file is named as Helm names it, from above the chart's folder.
     BrokenYaml(String),
     Refused,
 }
 
+/// A witness, to be rendered by the first thread that gets to it.
+struct Replay {
+    values: Option<UserValues>,
+    settings: Settings,
+    rendering: OnceLock<Rendering>,
+}
+
 pub(super) struct Replayer<'a> {
     context: &'a Context<'a>,
     /// Plain manifests have nothing to render.
-    engine: Option<Engine<'a>>,
-    renderings: BTreeMap<Configuration, Rendering>,
-    /// The outputs that are valid manifests. Most files print the same under every witness.
-    valid: FxHashSet<Str>,
+    engine: Option<&'a Engine<'a>>,
+    replays: RefCell<BTreeMap<Configuration, Arc<Replay>>>,
+    outputs: Memo<Fingerprint, Outlines>,
 }
 
 impl<'a> Replayer<'a> {
-    pub fn new(context: &'a Context<'a>) -> Replayer<'a> {
-        let engine = match context.side.source {
-            Source::Chart(chart) => Some(Engine::new(chart, context.settings.helm)),
-            Source::Manifests(_) => None,
+    pub fn new(context: &'a Context<'a>, engine: Option<&'a Engine<'a>>) -> Replayer<'a> {
+        Replayer { context, engine, replays: RefCell::default(), outputs: Memo::new() }
+    }
+
+    /// Runs `work`, which will ask for these witnesses in turn. A second core starts on them from the end.
+    pub fn expecting<'w, T>(
+        &self,
+        witnesses: impl Iterator<Item = &'w Configuration>,
+        work: impl FnOnce() -> T,
+    ) -> Result<T> {
+        let replays: Vec<_> = witnesses.map(|at| self.replay(at)).collect();
+        let Some(engine) = self.engine.filter(|_| !replays.is_empty()) else { return Ok(work()) };
+        let outputs = &self.outputs;
+        let ahead = || replays.iter().rev().for_each(|it| _ = it.rendering(engine, outputs));
+        Ok(alongside(ahead, work)?.1)
+    }
+
+    fn replay(&self, at: &Configuration) -> Arc<Replay> {
+        let Context { space, side, settings, .. } = self.context;
+        let new = || {
+            let witness = space.witness(at);
+            let values = side.values.with_flags(&witness.value_flags()).ok();
+            Replay { values, settings: witness.settings(settings), rendering: OnceLock::new() }
+                .into()
         };
-        Replayer { context, engine, renderings: BTreeMap::new(), valid: FxHashSet::default() }
+        self.replays.borrow_mut().entry(at.clone()).or_insert_with(new).clone()
     }
 
     /// Whether the chart fails where the suspect says so, or else renders the expected objects in the
     /// suspect's files.
-    pub fn bears_out(&mut self, suspect: &Suspect, at: &Configuration) -> bool {
-        let (Some(engine), context) = (&self.engine, self.context) else { return true };
-        let world = context.world;
-        let rendering = self.renderings.entry(at.clone()).or_insert_with(|| {
-            render(context, engine, at, &mut self.valid).unwrap_or_else(Rendering::of_error)
-        });
+    pub fn bears_out(&self, suspect: &Suspect, at: &Configuration) -> bool {
+        let (Some(engine), context) = (self.engine, self.context) else { return true };
+        let (world, replay) = (context.world, self.replay(at));
         let sites = suspect.related.iter().map(|(site, _)| *site).chain([suspect.site]);
         let sites = sites.flat_map(|site| [site, context.outermost(site)]);
         let files: BTreeSet<&str> =
             sites.map(|site| world.sources.get(site.file).path.as_str()).collect();
-        match (rendering, suspect.failure.is_some()) {
+        match (replay.rendering(engine, &self.outputs), suspect.failure.is_some()) {
             (Rendering::Crash(location), true) => *location == world.locate(suspect.site),
             (Rendering::BrokenYaml(broken), true) => {
                 let is_helper = |file: &str| permatrix_chart::is_partial(file);
                 let name = |file: &str| file.rsplit("templates/").next().map(str::to_owned);
                 files.iter().any(|file| is_helper(file) || name(file) == name(broken))
             }
-            (Rendering::Files(rendered), false) => {
-                let objects = objects_from(&files, rendered, context.settings);
+            (Rendering::Files(outputs), false) => {
                 // What is undecided, or found by `lookup`, is not what a plain render shows.
                 let is_unsure = !context.space.witness(at).lookups.is_empty()
                     || !suspect.when.doubts().is_empty();
-                let expected = outline(&world.objects, &world.sources, &files, at);
-                let rendered = outline(&objects, &rendered.sources, &files, &Configuration::new());
+                let is_wanted = |file: &str| files.contains(file);
+                let expected = outlines(&world.objects, &world.sources, is_wanted, at);
+                let expected: Option<BTreeSet<_>> =
+                    expected.iter().map(|it| it.1.as_ref()).collect();
+                let rendered =
+                    outputs.iter().flat_map(|it| it.iter()).filter(|it| is_wanted(&it.0));
+                let rendered: Option<BTreeSet<_>> = rendered.map(|it| it.1.as_ref()).collect();
                 is_unsure || expected.zip(rendered).is_none_or(|(one, other)| one == other)
             }
             _ => false,
@@ -78,32 +109,41 @@ impl<'a> Replayer<'a> {
     }
 }
 
-fn render(
-    context: &Context,
-    engine: &Engine,
-    at: &Configuration,
-    valid: &mut FxHashSet<Str>,
-) -> Result<Rendering> {
-    let witness = context.space.witness(at);
-    let Ok(values) = context.side.values.with_flags(&witness.value_flags()) else {
-        return Ok(Rendering::Refused);
-    };
-    let settings = witness.settings(context.settings);
-    let plan = Plan::new(engine.chart(), &values, &settings, Subcharts::AsConfigured)?;
-    plan.validate()?;
-    let rendered = engine.render(&plan, Mode::Report)?;
-    let mut texts = rendered.texts();
-    texts.retain(|(path, text)| manifests::is_manifest_file(path) && !valid.contains(text));
-    manifests::kinds(&texts, settings.helm)?;
-    valid.extend(texts.into_iter().map(|(_, text)| text));
-    Ok(Rendering::Files(Box::new(rendered)))
+impl Replay {
+    fn rendering(&self, engine: &Engine, known: &Memo<Fingerprint, Outlines>) -> &Rendering {
+        self.rendering
+            .get_or_init(|| self.render(engine, known).unwrap_or_else(Rendering::of_error))
+    }
+
+    fn render(
+        &self,
+        engine: &Engine,
+        known: &Memo<Fingerprint, Outlines>,
+    ) -> Result<Rendering, ChartError> {
+        let Some(values) = &self.values else { return Ok(Rendering::Refused) };
+        let plan = Plan::new(engine.chart(), values, &self.settings, Subcharts::AsConfigured)?;
+        plan.validate()?;
+        let (rendered, mut outputs) = (engine.render(&plan, Mode::Report)?, Vec::new());
+        manifests::each_file(&rendered.files, |file| {
+            let read = || self.read(file, &rendered.sources);
+            outputs.push(known.get_or(fingerprint(file, &rendered.sources), read)?);
+            Ok(())
+        })?;
+        Ok(Rendering::Files(outputs))
+    }
+
+    fn read(&self, file: &RenderedFile, sources: &Sources) -> Result<Outlines, ChartError> {
+        let mut objects = no_objects(&self.settings, true);
+        manifests::read(file, self.settings.helm, |document| objects.add_rendered(&document))?;
+        Ok(outlines(&objects, sources, |_| true, &Configuration::new()))
+    }
 }
 
 impl Rendering {
-    fn of_error(error: Error) -> Rendering {
+    fn of_error(error: ChartError) -> Rendering {
         match error {
-            Error::Chart(ChartError::File { file, .. }) => Rendering::BrokenYaml(file),
-            Error::Chart(ChartError::Template(error)) if error.kind == FailureKind::Crash => {
+            ChartError::File { file, .. } => Rendering::BrokenYaml(file),
+            ChartError::Template(error) if error.kind == FailureKind::Crash => {
                 error.places.first().map_or(Rendering::Refused, |place| {
                     Rendering::Crash(Location { file: place.file.path.clone(), line: place.line })
                 })
@@ -113,32 +153,14 @@ impl Rendering {
     }
 }
 
-/// The objects of each output that one of these files has a part in.
-fn objects_from(files: &BTreeSet<&str>, rendered: &Rendered, settings: &Settings) -> Objects {
-    let mut objects = no_objects(settings, true);
-    let is_wanted = |piece: &Piece| files.contains(&*rendered.sources.get(piece.site.file).path);
-    for file in rendered.files.iter().filter(|file| manifests::is_manifest_file(&file.path)) {
-        if file
-            .text
-            .pieces()
-            .chunk_by(|a, b| a.site.file == b.site.file)
-            .any(|run| is_wanted(&run[0]))
-        {
-            objects.add_text(&file.text, Cond::TRUE);
-        }
-    }
-    objects
-}
-
-/// `None` if some of it is undecided.
-fn outline(
+fn outlines(
     objects: &Objects,
     sources: &Sources,
-    files: &BTreeSet<&str>,
+    is_wanted_file: impl Fn(&str) -> bool,
     at: &Configuration,
-) -> Option<Outline> {
-    let is_wanted =
-        |meta: &Meta| files.contains(&*sources.get(meta.site.file).path) && meta.when.holds(at);
+) -> Outlines {
+    let file = |meta: &Meta| &sources.get(meta.site.file).path;
+    let is_wanted = |meta: &Meta| is_wanted_file(file(meta)) && meta.when.holds(at);
     let mut described: Vec<(&Meta, Vec<&Field>)> = Vec::new();
     for role in objects.roles.iter().filter(|role| is_wanted(&role.meta)) {
         let rules = role.policy.rules.iter();
@@ -160,9 +182,9 @@ fn outline(
         let words = fields.into_iter().chain([&meta.namespace]).flat_map(|field| &field.words);
         let words = words.filter(|word| word.when.holds(at)).chain([&meta.kind]);
         let texts = words.map(|word| (!word.is_undecided()).then(|| word.text.to_string()));
-        let mut texts = texts.collect::<Option<Vec<String>>>()?;
-        texts.sort_unstable();
-        Some(texts)
+        let mut texts = texts.collect::<Option<Vec<String>>>();
+        texts.iter_mut().for_each(|texts| texts.sort_unstable());
+        (file(meta).clone(), texts)
     };
     described.into_iter().map(describe).collect()
 }

@@ -22,7 +22,7 @@ mod stage;
 mod survey;
 mod undecided;
 
-use permatrix_chart::{Settings, SourceFile, UserValues};
+use permatrix_chart::{Engine, Settings, SourceFile, UserValues};
 use permatrix_cond::{Cond, Dimension};
 use permatrix_value::Site;
 use serde_json::Value as Json;
@@ -51,6 +51,16 @@ pub const MAX_RUNS: usize = 40;
 pub struct Side<'a> {
     pub source: &'a Source,
     pub values: &'a UserValues,
+}
+
+impl<'a> Side<'a> {
+    /// Plain manifests have none.
+    pub(crate) fn engine(&self, options: &Options) -> Option<Engine<'a>> {
+        match self.source {
+            Source::Chart(chart) => Some(Engine::new(chart, options.settings.helm)),
+            Source::Manifests(_) => None,
+        }
+    }
 }
 
 /// How much of a chart is looked at.
@@ -104,7 +114,17 @@ fn is_empty(value: &Json) -> bool {
 }
 
 pub fn explore(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
-    let result = until_nothing_is_new(sides, options);
+    let engines: Vec<_> = sides.iter().map(|side| side.engine(options)).collect();
+    explore_with(sides, &engines.iter().map(Option::as_ref).collect::<Vec<_>>(), options)
+}
+
+/// With each side's engine, which keeps the parsed templates.
+pub(crate) fn explore_with(
+    sides: &[Side<'_>],
+    engines: &[Option<&Engine>],
+    options: &Options,
+) -> Result<Exploration> {
+    let result = until_nothing_is_new(sides, engines, options);
     let is_override = |path: &ValuesPath| path.last().ends_with(&OVERRIDES[1..]);
     let varies_overrides =
         |space: &Space| space.axes().any(|(_, axis)| axis.path().is_some_and(is_override));
@@ -116,7 +136,8 @@ pub fn explore(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
         return result;
     }
     let pin = [&options.pin[..], &[OVERRIDES.to_owned()]].concat();
-    let mut exploration = until_nothing_is_new(sides, &Options { pin, ..options.clone() })?;
+    let mut exploration =
+        until_nothing_is_new(sides, engines, &Options { pin, ..options.clone() })?;
     for world in &mut exploration.worlds {
         let file = SourceFile { path: "values.yaml".into(), ..SourceFile::default() };
         let reason =
@@ -127,19 +148,17 @@ pub fn explore(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
     Ok(exploration)
 }
 
-fn until_nothing_is_new(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
+fn until_nothing_is_new(
+    sides: &[Side<'_>],
+    engines: &[Option<&Engine>],
+    options: &Options,
+) -> Result<Exploration> {
     let survey = Survey::new(Pins::new(sides, options)?, options.breadth);
     let mut stages = Vec::new();
-    for side in sides {
-        stages.push(match side.source {
-            Source::Chart(chart) => Some(Stage::new(
-                chart,
-                side.values,
-                &options.settings,
-                &mut survey.knowledge.borrow_mut(),
-            )?),
-            Source::Manifests(_) => None,
-        });
+    for (side, engine) in sides.iter().zip(engines) {
+        let knowledge = &mut survey.knowledge.borrow_mut();
+        let stage = engine.map(|it| Stage::new(it, side.values, &options.settings, knowledge));
+        stages.push(stage.transpose()?);
     }
     for Variation { path, .. } in &options.vary {
         let knowledge = &mut survey.knowledge.borrow_mut();

@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
-use permatrix_chart::{Chart, Engine, Instance, Plan, Settings, Subcharts, UserValues};
+use permatrix_chart::{Engine, Instance, Plan, Settings, Subcharts, UserValues};
 use permatrix_cond::{Cond, Dimension};
 use permatrix_template::Shape;
 use permatrix_value::{Data, Map, Str, Value};
@@ -20,7 +20,7 @@ use crate::{Input, Result, Space, ValuesPath};
 const GLOBAL: &str = "global";
 
 pub(super) struct Stage<'c> {
-    pub engine: Engine<'c>,
+    pub engine: &'c Engine<'c>,
     /// With every subchart on.
     pub plan: Plan<'c>,
     /// The plan's values, each knowing its input.
@@ -48,11 +48,12 @@ fn tag_path(tag: &Str) -> ValuesPath {
 
 impl<'c> Stage<'c> {
     pub fn new(
-        chart: &'c Chart,
+        engine: &'c Engine<'c>,
         user: &UserValues,
         settings: &Settings,
         knowledge: &mut Knowledge,
     ) -> Result<Stage<'c>> {
+        let chart = engine.chart();
         let plan = Plan::new(chart, user, settings, Subcharts::All)?;
         let global = knowledge.origins.at(&ValuesPath::default().join(GLOBAL));
         for instance in &plan.instances[1..] {
@@ -111,7 +112,6 @@ impl<'c> Stage<'c> {
             knowledge
                 .learn(origins::KUBE_VERSION, &Fact::Version(chart.metadata.kube_version.clone()));
         }
-        let engine = Engine::new(chart, settings.helm);
         let stage = Stage {
             engine,
             plan,

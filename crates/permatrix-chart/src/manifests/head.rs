@@ -22,13 +22,17 @@ pub(super) enum Hook {
 }
 
 /// A line of the document, and what is wrong there.
-type Fault = (u32, String);
+pub(super) type Fault = (u32, String);
 
 impl Head {
     pub fn read(text: &[u8]) -> Result<Head, Fault> {
         let document = permatrix_yaml::parse_first(text, FileId::default())
             .map_err(|error| (error.line, error.message))?;
-        let top = map(Some(&document), "a document")?;
+        Head::of(&document)
+    }
+
+    pub fn of(document: &Node) -> Result<Head, Fault> {
+        let top = map(Some(document), "a document")?;
         let metadata = map(loose::field(top, "metadata"), "metadata")?;
         let annotations = map(loose::field(metadata, "annotations"), "metadata.annotations")?;
         scalar(loose::field(top, "apiVersion"), "apiVersion")?;

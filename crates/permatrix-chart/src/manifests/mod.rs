@@ -7,13 +7,14 @@ use std::sync::OnceLock;
 
 use bstr::ByteSlice;
 use permatrix_value::{Helm, Str};
+use permatrix_yaml::{Node, Output};
 
 pub use head::is_dropped_hook;
-use head::{Head, Hook};
+use head::{Fault, Head, Hook};
 
 use crate::pattern::Pattern;
 use crate::second_core::from_both_ends;
-use crate::{Error, Result, is_partial};
+use crate::{Error, RenderedFile, Result, is_partial};
 
 /// Helm's order of installation. Other kinds follow alphabetically.
 #[rustfmt::skip]
@@ -53,7 +54,7 @@ pub fn is_manifest_file(path: &str) -> bool {
 
 /// Validates, orders and joins the documents of rendered files, given by their full template names.
 pub fn print(files: &[(String, Str)], options: &Options) -> Result<Vec<u8>> {
-    let (plain, hooks): (Vec<_>, Vec<_>) = documents(files, options.helm, Cores::Two)?
+    let (plain, hooks): (Vec<_>, Vec<_>) = documents(files, options.helm)?
         .into_iter()
         .partition(|document| document.head.hook.is_none());
     let mut output = Vec::with_capacity(files.iter().map(|(_, text)| text.len() + 100).sum());
@@ -71,19 +72,38 @@ pub fn print(files: &[(String, Str)], options: &Options) -> Result<Vec<u8>> {
     if options.show_only.is_empty() { Ok(output) } else { select(&output, options) }
 }
 
-/// Refuses what [`print`] refuses, and gives the file and the kind of each document.
-pub fn kinds(files: &[(String, Str)], helm: Helm) -> Result<Vec<(&str, String)>> {
-    let kinds = documents(files, helm, Cores::One)?.into_iter();
-    Ok(kinds.map(|document| (document.path, document.head.kind.to_string())).collect())
+/// Visits each file that holds manifests. Of several errors it gives the one that [`print`] would.
+pub fn each_file(
+    files: &[RenderedFile],
+    mut visit: impl FnMut(&RenderedFile) -> Result<()>,
+) -> Result<()> {
+    let files = files.iter().filter(|file| is_manifest_file(&file.path));
+    let faults = files.filter_map(|file| Some((&file.path, visit(file).err()?)));
+    faults.min_by_key(|(path, _)| *path).map_or(Ok(()), |(_, error)| Err(error))
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Cores {
-    One,
-    Two,
+/// Hands over each document of a file, with the lines of its templates. Refuses what [`print`] refuses.
+pub fn read(file: &RenderedFile, helm: Helm, mut take: impl FnMut(Node)) -> Result<()> {
+    let output = Output::new(&file.text);
+    for range in split::documents(output.bytes(), helm) {
+        match output.parse_first(range.clone()).ok().filter(|it| Head::of(it).is_ok()) {
+            Some(document) => take(document),
+            None => {
+                // The message counts lines of the output.
+                let fault = Head::read(&output.bytes()[range.clone()]).err().unwrap_or_default();
+                return Err(invalid(&file.path, &output.bytes()[..range.start], fault));
+            }
+        }
+    }
+    Ok(())
 }
 
-fn documents(files: &[(String, Str)], helm: Helm, cores: Cores) -> Result<Vec<Document<'_>>> {
+fn invalid(path: &str, before: &[u8], (line, cause): Fault) -> Error {
+    let line = before.find_iter("\n").count() + line as usize;
+    Error::file(path, format!("line {line} of its output is not a valid manifest: {cause}"))
+}
+
+fn documents(files: &[(String, Str)], helm: Helm) -> Result<Vec<Document<'_>>> {
     let mut files: Vec<_> = files.iter().filter(|(path, _)| is_manifest_file(path)).collect();
     files.sort_by_key(|(path, _)| path);
     let mut parts = Vec::new();
@@ -93,19 +113,12 @@ fn documents(files: &[(String, Str)], helm: Helm, cores: Cores) -> Result<Vec<Do
             parts.push((path, &content[..range.start], text, OnceLock::new()));
         }
     }
-    if cores == Cores::Two {
-        let bytes = parts.iter().map(|(_, _, text, _)| text.len()).sum();
-        from_both_ends(&parts, bytes, |(_, _, text, head)| {
-            _ = head.get_or_init(|| Head::read(text))
-        })?;
-    }
+    let bytes = parts.iter().map(|(_, _, text, _)| text.len()).sum();
+    from_both_ends(&parts, bytes, |(_, _, text, head)| _ = head.get_or_init(|| Head::read(text)))?;
     let mut documents = Vec::with_capacity(parts.len());
     for (path, before, text, head) in parts {
         let head = head.into_inner().unwrap_or_else(|| Head::read(text));
-        let head = head.map_err(|(line, cause)| {
-            let line = before.find_iter("\n").count() + line as usize;
-            Error::file(path, format!("line {line} of its output is not a valid manifest: {cause}"))
-        })?;
+        let head = head.map_err(|fault| invalid(path, before, fault))?;
         documents.push(Document { path, text, head });
     }
     let later_kinds = if helm == Helm::V4 { LATER_KINDS_OF_HELM_4 } else { &[] };

@@ -1,20 +1,20 @@
 //! `values.schema.json`, read and compiled when first needed.
 
 mod hints;
+mod quick;
 mod violation;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fmt;
-use std::path::Path;
 use std::rc::Rc;
 use std::sync::OnceLock;
-use std::thread;
 
 use permatrix_value::Str;
 use serde_json::Value as Json;
 
 pub use hints::Hints;
+use quick::Quick;
 pub use violation::Violation;
 
 use crate::{Error, Pass, Result};
@@ -25,6 +25,7 @@ pub struct Schema {
     file: String,
     text: Str,
     json: OnceLock<Result<Json>>,
+    quick: OnceLock<Option<Quick>>,
     compiled: OnceLock<Result<Compiled>>,
 }
 
@@ -42,17 +43,8 @@ impl PartialEq for Schema {
 
 impl Schema {
     pub(crate) fn new(file: String, text: Str) -> Schema {
-        Schema { file, text, json: OnceLock::new(), compiled: OnceLock::new() }
-    }
-
-    /// If the chart's folder has a schema, starts on the metaschemas in the background. The first schema has
-    /// to compile them, which takes longer than loading a chart.
-    pub fn anticipate(folder: &Path) {
-        if folder.join("values.schema.json").exists() {
-            let empty = Schema::new(String::new(), "{}".into());
-            // Without the thread, the first schema does that work.
-            drop(thread::Builder::new().spawn(move || drop(empty.compile())));
-        }
+        let (json, quick, compiled) = Default::default();
+        Schema { file, text, json, quick, compiled }
     }
 
     /// The schema's path, for messages.
@@ -63,12 +55,18 @@ impl Schema {
     /// What the schema objects to in its own chart's values, by path. Fails if the schema is broken.
     pub fn violations(&self, values: &Json) -> Result<Vec<Violation>> {
         let _pass = Pass::start();
+        if self.quick().is_some_and(|quick| quick.accepts(values)) {
+            return Ok(Vec::new());
+        }
         let Compiled { schemas, root, .. } = self.compiled()?;
         Ok(schemas.validate(values, *root).err().map(violation::leaves).unwrap_or_default())
     }
 
     /// The addresses of other documents that the schema refers to. They are taken to allow anything.
     pub fn unchecked(&self) -> &[String] {
+        if self.quick().is_some() {
+            return &[];
+        }
         self.compiled().map_or(&[], |compiled| &compiled.unchecked)
     }
 
@@ -85,6 +83,14 @@ impl Schema {
         serde_json::from_slice(&self.text).map_err(|error| {
             Error::at(&self.file, error.line() as u32, format!("invalid JSON: {error}"))
         })
+    }
+
+    fn quick(&self) -> Option<&Quick> {
+        let read = || {
+            let _pass = Pass::start();
+            Quick::new(self.json().ok()?)
+        };
+        self.quick.get_or_init(read).as_ref()
     }
 
     fn compiled(&self) -> Result<&Compiled> {

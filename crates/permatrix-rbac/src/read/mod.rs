@@ -55,6 +55,8 @@ pub struct Objects {
 #[derive(Clone, Copy)]
 enum Manifest<'a> {
     Document(&'a Document),
+    /// A whole document of a chart's output.
+    Rendered(&'a Node),
     Parsed(&'a Node),
 }
 
@@ -79,7 +81,7 @@ impl<'a> Manifest<'a> {
     fn read(self, select: &Select) -> Cow<'a, Node> {
         match self {
             Manifest::Document(document) => Cow::Owned(document.read(select)),
-            Manifest::Parsed(node) => Cow::Borrowed(node),
+            Manifest::Rendered(node) | Manifest::Parsed(node) => Cow::Borrowed(node),
         }
     }
 }
@@ -115,6 +117,11 @@ impl Objects {
 
     pub fn add_document(&mut self, document: &Document) {
         self.add(Manifest::Document(document), document.when, Cond::FALSE);
+    }
+
+    /// Adds a document that a chart printed in one configuration.
+    pub fn add_rendered(&mut self, document: &Node) {
+        self.add(Manifest::Rendered(document), Cond::TRUE, Cond::FALSE);
     }
 
     /// Adds an object that is parsed already. As in a list, its hook annotation means nothing.
@@ -222,6 +229,15 @@ impl Objects {
             self.roles.push(self.notes.role(meta, &at, &node));
         }
     }
+}
+
+/// Whether a document without conditions can add anything to objects that are read without details.
+pub fn bears_on_permissions(document: &Node) -> bool {
+    let is = |key, test: fn(&str) -> bool| {
+        document.get(key).iter().any(|(_, node)| node.as_str().is_some_and(|it| test(&it.text())))
+    };
+    is("kind", |kind| is_rbac(kind) || kind.ends_with("List"))
+        || is("apiVersion", |version| version.starts_with(RBAC_GROUP))
 }
 
 fn is_rbac(kind: &str) -> bool {

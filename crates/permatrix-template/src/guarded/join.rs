@@ -1,6 +1,7 @@
 //! Joins a new value, valid under a condition, with the old one.
 
 use std::collections::BTreeSet;
+use std::iter::zip;
 
 use permatrix_value::{
     Body, Cond, Data, List, Map, MapKind, Origin, Piece, Site, Str, Text, Value,
@@ -87,9 +88,15 @@ fn one_map(cases: &[(Cond, &Value)], context: Cond) -> Value {
                 .flat_map(|(_, map)| map.entries().keys().cloned().collect::<Vec<_>>())
                 .collect();
             let entry = |key: &Str| {
-                Value::choice(
-                    maps.iter().map(|(when, map)| (*when, map.get(key).unwrap_or_default())),
-                )
+                let mut cases: SmallVec<[_; 2]> = maps
+                    .iter()
+                    .map(|(when, map)| (*when, map.get(key).unwrap_or_default()))
+                    .collect();
+                // The maps are mostly copies of each other, with a change or two.
+                if cases[1..].iter().all(|(_, other)| has_same_data(&cases[0].1, other)) {
+                    return cases.swap_remove(0).1;
+                }
+                Value::choice(cases)
             };
             keys.into_iter().map(|key| (key.clone(), private_copy(&entry(&key), context))).collect()
         }
@@ -102,6 +109,29 @@ fn one_map(cases: &[(Cond, &Value)], context: Cond) -> Value {
     copy.set_origin(maps.iter().fold(Origin::NONE, |origin, (_, map)| origin.or(map.origin())));
     Value::from(copy)
         .with_origin(cases.iter().fold(Origin::NONE, |origin, (_, case)| origin.or(case.origin)))
+}
+
+/// Whether copies of the two could not be told apart.
+fn has_same_data(left: &Value, right: &Value) -> bool {
+    left.origin == right.origin
+        && match (&left.data, &right.data) {
+            (Data::Map(a), Data::Map(b)) => {
+                let shape = |map: &Map| (map.kind(), map.is_nil(), map.origin(), map.len());
+                shape(a) == shape(b)
+                    && zip(a.entries().iter(), b.entries().iter())
+                        .all(|(a, b)| a.0 == b.0 && has_same_data(a.1, b.1))
+            }
+            (Data::List(a), Data::List(b)) => {
+                (a.kind(), a.is_nil(), a.len()) == (b.kind(), b.is_nil(), b.len())
+                    && zip(a.items().iter(), b.items().iter()).all(|(a, b)| has_same_data(a, b))
+            }
+            (Data::Choice(a), Data::Choice(b)) => {
+                let (a, b) = (a.alternatives(), b.alternatives());
+                a.len() == b.len()
+                    && zip(a, b).all(|(a, b)| a.0 == b.0 && has_same_data(&a.1, &b.1))
+            }
+            _ => left.interchangeable(right),
+        }
 }
 
 /// The lengths of the common start and of the common end.

@@ -95,6 +95,10 @@ impl Deferred for Postponed {
         self.one_line
     }
 
+    fn is_hash(&self) -> bool {
+        is_hash(self.function.name)
+    }
+
     fn is_never_blank(&self) -> bool {
         is_hash(self.function.name)
             || self.function.name.ends_with("Json") && self.function.name.contains("to")

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::callee::Body;
 use super::cost::{deep_size, reading_steps, shallow_size};
 use super::expression::Arguments;
-use super::{Callee, Machine, Outcome};
+use super::{Callee, Machine, Outcome, Stop};
 use crate::Shape;
 use crate::guarded::{Budget, Postponed, Reach, Survey, combinations, undecided};
 
@@ -113,7 +113,11 @@ impl Machine<'_> {
             self.context,
             if may_wait { Budget::EAGER } else { Budget::FORCED },
         ) {
-            Ok(cases) => self.each_case(cases, |machine, args| machine.apply(call.function, &args)),
+            // A new map remembers where it was made.
+            Ok(cases) if call.function.name == "dict" => {
+                self.each_case(cases, |machine, args| machine.apply(call.function, &args))
+            }
+            Ok(cases) => self.apply_to_each(call.function, cases),
             Err(_) if may_wait => self.postpone(call),
             Err(why) => Ok(undecided(why)),
         }
@@ -134,14 +138,49 @@ impl Machine<'_> {
     }
 
     fn apply(&mut self, function: &Function, args: &[Value]) -> Outcome<Value> {
-        let mut result = match (function.call)(&self.env, args) {
-            Ok(result) => result,
-            Err(Error::Limit(message)) => return Err(self.limit(message)),
-            Err(Error::Failed(message)) => {
-                args.iter().for_each(|arg| self.miss(arg));
-                return Err(self.crash(format!("error calling {}: {message}", function.name)));
+        match (function.call)(&self.env, args) {
+            Ok(result) => self.account_for(function, args, result),
+            Err(error) => Err(self.fail_call(function, args, error)),
+        }
+    }
+
+    /// Narrowing the context is the costly part of a case, and only a failure needs it.
+    fn apply_to_each(
+        &mut self,
+        function: &Function,
+        cases: Vec<(Cond, Vec<Value>)>,
+    ) -> Outcome<Value> {
+        let mut results = Vec::with_capacity(cases.len());
+        for (when, args) in cases {
+            match (function.call)(&self.env, &args) {
+                Ok(result) => results.push((when, self.account_for(function, &args, result)?)),
+                Err(error) => {
+                    self.under(when, |machine| {
+                        Err::<(), _>(machine.fail_call(function, &args, error))
+                    })?;
+                }
             }
-        };
+        }
+        if results.is_empty() { Err(Stop::Failed) } else { Ok(Value::choice(results)) }
+    }
+
+    fn fail_call(&mut self, function: &Function, args: &[Value], error: Error) -> Stop {
+        match error {
+            Error::Limit(message) => self.limit(message),
+            Error::Failed(message) => {
+                args.iter().for_each(|arg| self.miss(arg));
+                self.crash(format!("error calling {}: {message}", function.name))
+            }
+        }
+    }
+
+    /// Counts the cost of a result, and traces it to the arguments.
+    fn account_for(
+        &mut self,
+        function: &Function,
+        args: &[Value],
+        mut result: Value,
+    ) -> Outcome<Value> {
         // What a function makes of a string alone, by parsing or splitting it, is new throughout.
         let is_new = result.as_str().is_none() && args.iter().all(|arg| arg.as_str().is_some());
         let size = if is_new { deep_size(&result) } else { shallow_size(&result) };

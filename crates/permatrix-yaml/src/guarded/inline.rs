@@ -19,6 +19,8 @@ pub(super) enum Mode {
     Tag,
     /// The first line of a block scalar.
     Header,
+    /// The same after a `+`, which keeps blank lines at the scalar's end.
+    KeepingHeader,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -70,6 +72,7 @@ impl Inline {
             (Mode::DoubleQuoted, b'\\') => Mode::Escape,
             (Mode::Escape, _) => Mode::DoubleQuoted,
             (Mode::Comment, b'\n') => Mode::Between,
+            (Mode::Header, b'+') => Mode::KeepingHeader,
             (Mode::Colon | Mode::Tag, _) if is_blank(byte) => Mode::Between,
             (Mode::Name, _) if is_name(byte) => Mode::Name,
             (Mode::Between | Mode::Name, _) => self.start_token(byte),

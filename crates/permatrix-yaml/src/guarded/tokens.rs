@@ -2,10 +2,12 @@
 //!
 //! A lazy piece that is not worked out is taken to close the quotes and brackets that it opens.
 
+use std::cell::LazyCell;
+
 use permatrix_value::Cond;
 
 use super::inline::{Inline, Mode, is_blank, is_name};
-use super::line::Line;
+use super::line::{End, Line};
 use super::states::States;
 use crate::plain::is_ordinary_text;
 
@@ -51,8 +53,15 @@ enum State {
 }
 
 impl State {
-    fn skips_fillers(self) -> bool {
-        !matches!(self, State::Open { .. } | State::AfterValue { kind: ValueKind::BlockScalar, .. })
+    /// Whether a blank line or comment means nothing, if no line up to the next content is indented further.
+    fn skips_filler(self, indent: impl Fn() -> usize) -> bool {
+        match self {
+            State::Open { .. } => false,
+            State::AfterValue { floor, kind: ValueKind::BlockScalar { keeps_blanks } } => {
+                !keeps_blanks && indent() < floor
+            }
+            _ => true,
+        }
     }
 
     /// Whether a line with this indent is structure, and no further line of a value.
@@ -68,7 +77,9 @@ impl State {
 #[derive(Clone, Copy, PartialEq)]
 enum ValueKind {
     Inline,
-    BlockScalar,
+    BlockScalar {
+        keeps_blanks: bool,
+    },
     /// Not all of it is known, so the deeper lines may have a structure of their own.
     Unseen,
 }
@@ -77,12 +88,14 @@ pub(super) fn tokens(lines: &[Line], scope: Cond) -> Tokens {
     let tokens = Tokens { list: Vec::new(), irregular: Cond::FALSE, unclosed: Cond::FALSE };
     let mut lexer = Lexer { lines, tokens, index: 0, when: scope, starts_line: true };
     let mut states = States::new(scope, State::Start);
+    let indents = LazyCell::new(|| indents_ahead(lines));
     for (index, line) in lines.iter().enumerate() {
         let rest = line.rest().iter().filter_map(|piece| piece.literal());
         if !rest.chain([&line.text]).all(|text| is_ordinary_text(text)) {
             lexer.tokens.irregular |= line.when;
         }
-        if is_filler(line) && line.is_complete() && states.all(State::skips_fillers) {
+        let skips = |state: State| state.skips_filler(|| indents[index]);
+        if is_filler(line) && line.is_complete() && states.all(skips) {
             continue;
         }
         states.expect(line.when, |state| state.ends_before(line.indent()) && starts_member(line));
@@ -110,6 +123,23 @@ pub(super) fn tokens(lines: &[Line], scope: Cond) -> Tokens {
     lexer.tokens
 }
 
+/// For each line, the most that it or any line up to the next content may be indented.
+fn indents_ahead(lines: &[Line]) -> Vec<usize> {
+    // The later lines that may come first, the nearest last. Each has the greatest indent from there on.
+    let mut ahead: Vec<(Cond, usize)> = Vec::new();
+    let mut indents = vec![0; lines.len()];
+    for (index, line) in lines.iter().enumerate().rev() {
+        let is_all_space = line.indent() == line.text.len();
+        let is_unknown = is_all_space && !matches!(line.end, End::Break);
+        let own = if is_unknown { usize::MAX } else { line.indent() };
+        let is_content = !is_all_space && !is_filler(line);
+        while ahead.pop_if(|(when, _)| is_content && when.implies(line.when)).is_some() {}
+        indents[index] = own.max(ahead.last().map_or(0, |(_, indent)| *indent));
+        ahead.push((line.when, indents[index]));
+    }
+    indents
+}
+
 /// A line is read once for each state before it, mostly with the same result.
 fn join_equal(tokens: &mut Vec<Token>, first: usize) {
     let identity = |token: &Token| (token.line, token.column, token.role, token.starts_line);
@@ -131,8 +161,9 @@ fn closed(state: State) -> State {
     match inline.after(b"\n") {
         inline if inline.is_open() => State::Open { floor, inline },
         Inline { has_content: false, .. } => State::AwaitingValue { floor },
-        Inline { mode: Mode::Header, .. } => {
-            State::AfterValue { floor, kind: ValueKind::BlockScalar }
+        Inline { mode: mode @ (Mode::Header | Mode::KeepingHeader), .. } => {
+            let keeps_blanks = mode == Mode::KeepingHeader;
+            State::AfterValue { floor, kind: ValueKind::BlockScalar { keeps_blanks } }
         }
         _ => State::AfterValue { floor, kind: ValueKind::Inline },
     }
@@ -193,7 +224,7 @@ impl Lexer<'_> {
                 self.emit(0, Role::More);
                 State::Open { floor, inline: inline.after(&line.text) }
             }
-            State::AfterValue { floor, kind: ValueKind::BlockScalar }
+            State::AfterValue { floor, kind: ValueKind::BlockScalar { .. } }
                 if indent >= floor || is_filler(line) =>
             {
                 self.emit(0, Role::More);

@@ -2,6 +2,7 @@
 
 mod compose;
 mod events;
+mod output;
 mod quick;
 mod scalar;
 #[cfg(test)]
@@ -14,6 +15,7 @@ use permatrix_value::{FileId, MAX_ITEMS, Origin, Site, Value};
 use crate::{Error, Node};
 
 pub(crate) use events::{is_allowed, is_ordinary_text};
+pub use output::Output;
 pub(crate) use scalar::replace_invalid;
 
 /// Tells where the text being parsed came from.

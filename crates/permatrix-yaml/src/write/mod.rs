@@ -138,6 +138,10 @@ impl Writer {
                 let traced = |string| Value::from(string).with_origin(text.origin());
                 variants.into_iter().map(|(when, string)| (when, traced(string))).collect()
             }),
+            // Mostly the checksum of a whole file, in an annotation that nothing reads.
+            Data::Lazy(lazy) if lazy.is_hash() => {
+                Err(Undecided::new("it is the hash of a text with many variants"))
+            }
             Data::Lazy(lazy) => lazy.force().map(|forced| vec![(Cond::TRUE, forced)]),
             _ => Ok(value.alternatives(scope).map(|(when, one)| (when, one.clone())).collect()),
         };

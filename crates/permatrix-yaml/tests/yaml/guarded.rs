@@ -190,6 +190,7 @@ fn ten_times_the_optional_parts_take_at_most_twenty_times_the_operations() {
         ("a:", "\n  # why\n  - b:\n    - rN", "\nd: 1"),
         ("a:\n", "  kN: x\n", "\n---\nd: 1\n"),
         ("", "\n---\nkind: kN", ""),
+        ("a:", "\n\n# why\n- b: |\n    rN", "\nd: 1"),
     ];
     for (before, each, after) in layouts {
         let [few, many] = [60, 600].map(|count| {

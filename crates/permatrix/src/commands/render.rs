@@ -1,7 +1,7 @@
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use permatrix_chart::{Engine, Mode, Plan, Schema, Subcharts, manifests};
+use permatrix_chart::{Engine, Mode, Plan, Subcharts, manifests};
 
 use super::Outcome;
 use crate::args::HelmArgs;
@@ -38,7 +38,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    Schema::anticipate(&args.chart);
     let chart = ManuallyDrop::new(args.helm.load(&args.chart)?);
     let settings = args.helm.settings(args.name.as_deref());
     let plan = Plan::new(&chart, &args.helm.user_values()?, &settings, Subcharts::AsConfigured)?;

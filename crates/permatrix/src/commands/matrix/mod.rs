@@ -4,7 +4,7 @@ mod report;
 use std::collections::BTreeSet;
 
 use clap::ValueEnum;
-use permatrix_analysis::{Matrix, Renderer, ScenarioFlags, Source};
+use permatrix_analysis::{Matrix, ScenarioFlags, Source};
 
 use super::Outcome;
 use crate::args::SourceArgs;
@@ -66,8 +66,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     };
     let (scenarios, warnings) = flags.scenarios(chart, &settings)?;
     warnings.iter().for_each(output::warning);
-    let renderer = Renderer::new(&source, settings.helm);
-    let matrix = in_parallel(|| Matrix::new(&renderer, scenarios, &settings))?;
+    let matrix = in_parallel(|| Matrix::new(chart, scenarios, &settings))?;
     let warnings: BTreeSet<_> = matrix.scenarios.iter().flat_map(|run| &run.warnings).collect();
     warnings.into_iter().for_each(output::warning);
 

@@ -1,14 +1,18 @@
 //! The permissions that are not the same in all of some scenarios.
 
+mod snapshots;
+
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
-use permatrix_chart::Settings;
+use permatrix_chart::{Chart, Engine, Settings};
 use permatrix_rbac::{Coverage, Permission};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::{Location, Renderer, Result, Scenario, Snapshot};
+use crate::{Location, Result, Scenario, Snapshot};
+use snapshots::Snapshots;
 
 #[derive(Debug, Serialize)]
 pub struct Matrix {
@@ -48,42 +52,42 @@ pub struct Difference {
 
 impl Matrix {
     /// Renders the scenarios on the current rayon pool, and compares them.
-    pub fn new(renderer: &Renderer, scenarios: Vec<Scenario>, settings: &Settings) -> Matrix {
-        let render = |scenario: &Scenario| match &scenario.values {
-            Ok(values) => renderer.snapshot(values, settings),
-            Err(error) => Err(error.clone()),
-        };
-        let snapshots: Vec<Result<Snapshot>> = scenarios.par_iter().map(render).collect();
+    pub fn new(chart: &Chart, scenarios: Vec<Scenario>, settings: &Settings) -> Matrix {
+        let engine = Engine::new(chart, settings.helm);
+        let snapshots = Snapshots::new(&engine, settings);
+        let render =
+            |scenario: &Scenario| snapshots.of(scenario.values.as_ref().map_err(Clone::clone)?);
+        let outcomes: Vec<Result<_>> = scenarios.par_iter().map(render).collect();
+        let address = |snapshot: &Arc<Snapshot>| Arc::as_ptr(snapshot).addr();
+        let distinct: BTreeMap<usize, &Snapshot> =
+            outcomes.iter().flatten().map(|(it, _)| (address(it), &**it)).collect();
+
         let mut granted = BTreeMap::<&Permission, BTreeSet<&Location>>::new();
-        for (permission, sources) in snapshots.iter().flatten().flat_map(|one| &one.permissions) {
+        for (permission, sources) in distinct.values().flat_map(|one| &one.permissions) {
             granted.entry(permission).or_default().extend(sources);
         }
         let allowed_by = |snapshot: &Snapshot| -> Vec<bool> {
             let coverage: Coverage = snapshot.permissions.keys().collect();
             granted.keys().map(|wanted| coverage.covering(wanted).next().is_some()).collect()
         };
-        let patterns: Vec<_> =
-            snapshots.par_iter().map(|snapshot| snapshot.as_ref().ok().map(allowed_by)).collect();
+        let patterns: BTreeMap<usize, Vec<bool>> = distinct
+            .par_iter()
+            .map(|(address, snapshot)| (*address, allowed_by(snapshot)))
+            .collect();
 
-        let mut columns = IndexMap::<Vec<bool>, Column>::new();
+        let mut columns = IndexMap::<&[bool], Column>::new();
         let mut results = Vec::new();
-        for ((scenario, snapshot), pattern) in scenarios.into_iter().zip(&snapshots).zip(patterns) {
-            let column = pattern.map(|pattern| {
-                let entry = columns.entry(pattern);
+        for (Scenario { name, args, .. }, outcome) in scenarios.into_iter().zip(&outcomes) {
+            let column = outcome.as_ref().ok().map(|(snapshot, _)| {
+                let entry = columns.entry(&patterns[&address(snapshot)]);
                 let index = entry.index();
-                entry
-                    .or_insert(Column { scenarios: Vec::new() })
-                    .scenarios
-                    .push(scenario.name.clone());
+                entry.or_insert(Column { scenarios: Vec::new() }).scenarios.push(name.clone());
                 index
             });
-            results.push(ScenarioResult {
-                name: scenario.name,
-                args: scenario.args,
-                column,
-                error: snapshot.as_ref().err().map(ToString::to_string),
-                warnings: snapshot.iter().flat_map(|one| one.warnings.clone()).collect(),
-            });
+            let error = outcome.as_ref().err().map(ToString::to_string);
+            let warnings = outcome.iter().flat_map(|(it, own)| own.iter().chain(&it.warnings));
+            let warnings = warnings.cloned().collect();
+            results.push(ScenarioResult { name, args, column, error, warnings });
         }
 
         let differing = granted.iter().enumerate().filter_map(|(row, (&permission, sources))| {
