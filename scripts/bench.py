@@ -5,7 +5,9 @@ CHARTS holds chart folders or .tgz files. NAME.base.yaml beside a chart is passe
 """
 
 import argparse
+import json
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -18,8 +20,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 RBAC = "apiVersion: rbac.authorization.k8s.io/v1\n"
-SCENARIOS = 1000
-HELM_SAMPLE = 20
+SWITCHES = 10
+SCENARIOS = 1 << SWITCHES
+HELM_SAMPLE = 10
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,12 @@ class Bench:
     helm: str
     repeats: int
 
-    def measure(self, *command: str | Path, repeats: int | None = None) -> Cost:
-        return summary([run(command) for _ in range(repeats or self.repeats)])
+    def measure(self, *command: str | Path) -> Cost:
+        return summary([run(command) for _ in range(self.repeats)])
+
+    def output(self, *arguments: str | Path) -> bytes | None:
+        result = subprocess.run([self.permatrix, *arguments], capture_output=True, check=False)
+        return None if result.returncode else result.stdout
 
     def compare(self, *commands: tuple[str | Path, ...]) -> list[Cost]:
         """The commands take turns, so that a slow spell of the machine meets all of them."""
@@ -50,14 +57,18 @@ def summary(costs: Sequence[Cost]) -> Cost:
     )
 
 
-def run(command: tuple[str | Path, ...]) -> Cost:
+def run(command: tuple[str | Path, ...], *, may_fail: bool = False) -> Cost:
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)
     # `check` exits 1 when it finds something.
-    if process.returncode != 0 and (process.returncode, command[1]) != (1, "check"):
+    if (
+        process.returncode != 0
+        and not may_fail
+        and (process.returncode, command[1]) != (1, "check")
+    ):
         sys.exit(f"exit status {process.returncode}: {' '.join(map(str, command))}")
     return Cost(seconds, usage.ru_maxrss / 1024)
 
@@ -98,8 +109,36 @@ def with_one_more_role(chart: Path, copy: Path) -> Path:
     return copy
 
 
-def commands(bench: Bench, found: list[tuple[str, Path, list[str]]], scratch: Path) -> list[float]:
-    """Returns Helm's time on each chart."""
+def switches(bench: Bench, chart: Path, values: list[str]) -> list[str]:
+    """Booleans that bear on permissions and render when flipped, and then unused ones."""
+    report = json.loads(bench.output("analyze", chart, *values, "--format", "json") or "{}")
+    found: list[str] = []
+    for dimension in report.get("dimensions", []):
+        name, choices = dimension["name"], dimension["choices"]
+        edit = choices[-1].get("edit", {})
+        is_switch = len(choices) == 2 and isinstance(edit.get("value"), bool)
+        flip = f"{name}={json.dumps(edit.get('value'))}"
+        if is_switch and bench.output("render", chart, *values, "--set", flip):
+            found.append(name)
+    return [*found, *(f"global.unused{index}" for index in range(SWITCHES))][:SWITCHES]
+
+
+def matrix_speed_up(bench: Bench, chart: Path, values: list[str]) -> float:
+    """Helm renders a sample of the scenarios, half before `matrix` and half after."""
+    names, rng = switches(bench, chart, values), random.Random(0)
+
+    def helm_seconds() -> float:
+        flags = [f"--set={name}={rng.choice(['true', 'false'])}" for name in names]
+        return run((bench.helm, "template", chart, *values, *flags), may_fail=True).seconds
+
+    before = [helm_seconds() for _ in range(HELM_SAMPLE // 2)]
+    varied = [f"--vary={name}=true,false" for name in names]
+    ours = run((bench.permatrix, "matrix", chart, *values, *varied))
+    after = [helm_seconds() for _ in range(HELM_SAMPLE // 2)]
+    return statistics.mean(before + after) * SCENARIOS / ours.seconds
+
+
+def commands(bench: Bench, found: list[tuple[str, Path, list[str]]], scratch: Path) -> None:
     head(
         "chart",
         "Helm ms",
@@ -108,6 +147,7 @@ def commands(bench: Bench, found: list[tuple[str, Path, list[str]]], scratch: Pa
         "analyze MiB",
         "check / analyze",
         "diff / analyze",
+        "Helm / matrix",
     )
     rows = []
     for name, chart, values in found:
@@ -121,28 +161,13 @@ def commands(bench: Bench, found: list[tuple[str, Path, list[str]]], scratch: Pa
         )
         helm = template.seconds
         ratios = (helm / render.seconds, analyze.seconds / helm, analyze.mebibytes)
-        rows.append(
-            (helm * 1000, *ratios, check.seconds / analyze.seconds, diff.seconds / analyze.seconds)
-        )
+        beside_analyze = (check.seconds / analyze.seconds, diff.seconds / analyze.seconds)
+        rows.append((helm * 1000, *ratios, *beside_analyze, matrix_speed_up(bench, chart, values)))
         row(name, *rows[-1])
     columns = list(zip(*rows, strict=True))
     row("**lowest**", *map(min, columns))
     row("**median**", *map(statistics.median, columns))
     row("**highest**", *map(max, columns))
-    return [milliseconds / 1000 for milliseconds in columns[0]]
-
-
-def matrix(bench: Bench, name: str, chart: Path, values: list[str]) -> None:
-    helm = (
-        bench.measure(bench.helm, "template", chart, *values, repeats=HELM_SAMPLE).seconds
-        * SCENARIOS
-    )
-    numbers = ",".join(f"s{index}" for index in range(SCENARIOS))
-    ours = bench.measure(
-        bench.permatrix, "matrix", chart, *values, "--vary", f"global.scenario={numbers}"
-    ).seconds
-    head("matrix on", "scenarios", "Helm s", "permatrix s", "Helm / matrix")
-    row(name, SCENARIOS, helm, ours, helm / ours)
 
 
 def write_chart(folder: Path, values: str, rules: str, dependencies: str = "") -> None:
@@ -226,8 +251,7 @@ def main() -> None:
         found = list(charts(options.charts, Path(scratch)))
         if not found:
             sys.exit(f"no charts in {options.charts}")
-        times = commands(bench, found, Path(scratch))
-        matrix(bench, *found[times.index(statistics.median_low(times))])
+        commands(bench, found, Path(scratch))
         scaling(bench, Path(scratch))
 
 

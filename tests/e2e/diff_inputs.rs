@@ -160,6 +160,27 @@ fn a_chart_changes_with_its_local_dependencies_and_links() {
 }
 
 #[test]
+fn circles_of_local_dependencies_or_links_are_refused() {
+    let site = Site::new();
+    site.chart(
+        "repo/app",
+        "dependencies: [{name: app, version: 1.0.0, repository: 'file://.'}]",
+        "pods",
+    );
+    site.chart("repo/linked", "", "pods");
+    let link = site.path("repo/linked/templates/self.yaml");
+    symlink("self.yaml", &link).unwrap();
+    site.commit();
+    fs::remove_file(link).unwrap();
+    site.chart("repo/app", "", "pods");
+    assert_contains(
+        &site.run("diff app --base main").refusal(),
+        "limit of 200 file:// dependencies",
+    );
+    assert_contains(&site.run("diff linked --base main").refusal(), "limit of 1000 symbolic links");
+}
+
+#[test]
 fn the_base_reuses_matching_archives_and_fetches_the_rest() {
     let site = Site::new();
     let needs = |version| {

@@ -60,6 +60,12 @@ fn a_subchart_is_named_from_the_chart_and_what_helm_drops_is_left_out() {
 }
 
 #[test]
+fn a_second_kind_in_another_case_hides_no_role() {
+    let chart = TempChart::new(&[("templates/role.yaml", &format!("{ROLE}KIND: Secret\n"))]);
+    assert_eq!(listed(chart.path()).len(), 1);
+}
+
+#[test]
 fn manifests_come_from_a_file_a_folder_or_standard_input() {
     let saved = format!("\u{feff}# roles\n---\n---\n{ROLE}").replace('\n', "\r\n");
     let holder = TempChart::new(&[("plain/.hidden/x.yaml", "{"), ("plain/README.md", "{")]);

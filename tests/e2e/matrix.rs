@@ -59,6 +59,30 @@ fn scenarios_are_compared_by_what_they_allow() {
 }
 
 #[test]
+fn equal_output_from_different_lines_keeps_each_source() {
+    let role =
+        format!("{{{{ if .Values.a }}}}{ROLE}{{{{ else if .Values.b }}}}{ROLE}{{{{ end }}}}");
+    let chart =
+        TempChart::new(&[("templates/r.yaml", &role), ("values.yaml", "{a: true, b: true}")]);
+    let sources =
+        each(&report(chart.path(), &["--vary", "a", "--vary", "b"]), "permissions", "sources");
+    let at = |line| json!({"file": "templates/r.yaml", "line": line});
+    assert_eq!(sources, json!([[at(6), at(14)]]));
+}
+
+#[test]
+fn a_global_that_only_a_subchart_has_can_be_varied() {
+    let role = format!("{{{{ if .Values.global.reads }}}}{ROLE}{{{{ end }}}}");
+    let chart = TempChart::new(&[
+        ("charts/sub/Chart.yaml", "{name: sub, version: 1.0.0}"),
+        ("charts/sub/values.yaml", "global: {reads: false}"),
+        ("charts/sub/templates/r.yaml", &role),
+    ]);
+    let report = report(chart.path(), &["--vary", "global.reads"]);
+    assert_eq!(each(&report, "permissions", "allowed"), json!([[true, false]]));
+}
+
+#[test]
 fn varied_values_multiply_and_identical_columns_merge() {
     let found =
         report(WIDGETS, &["--vary", "rbac.create", "--vary", "sources={service,secret},{}"]);

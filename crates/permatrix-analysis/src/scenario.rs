@@ -138,7 +138,7 @@ impl ScenarioFlags {
         if self.vary.is_empty() {
             return Ok(Vec::new());
         }
-        let known = Plan::new(chart, shared, settings, Subcharts::All)?.values;
+        let plan = Plan::new(chart, shared, settings, Subcharts::All)?;
         let (mut paths, mut axes) = (Vec::new(), Vec::new());
         for argument in &self.vary {
             let refused = |cause: &str| Error::invalid(format!("--vary {argument}: {cause}"));
@@ -155,7 +155,7 @@ impl ScenarioFlags {
                     UserValues::new(&setting(std::slice::from_ref(choice)), settings.helm)?.paths();
             }
             let [keys] = &keys[..] else { return Err(refused("expected one path, such as a.b")) };
-            match (look_up(&known, keys), argument.contains('=')) {
+            match (look_up_anywhere(&plan, keys), argument.contains('=')) {
                 (Ok(Data::Bool(_) | Data::Nil), _) | (Ok(_), true) => {}
                 (Ok(Data::List(_)), false) if path.contains('[') => {}
                 (Ok(_), false) => {
@@ -213,6 +213,14 @@ fn candidates(listed: &str) -> Vec<&str> {
         }
     }
     values
+}
+
+/// A global may have its default in any subchart.
+fn look_up_anywhere(plan: &Plan, keys: &[Str]) -> Result<Data, String> {
+    let subcharts =
+        plan.instances.iter().filter(|_| keys.first().is_some_and(|key| key == "global"));
+    let mut within = subcharts.map(|it| look_up(&plan.values, &[&it.values_path, keys].concat()));
+    within.find(Result::is_ok).unwrap_or_else(|| look_up(&plan.values, keys))
 }
 
 /// The value at a path, or why there is none.

@@ -31,11 +31,22 @@ pub enum Load {
     Parallel,
 }
 
-/// The pass over the chart that was last seen under way, and the processor time at first sight.
-type Sighting = Option<(usize, Duration)>;
+/// The processor time used so far.
+#[derive(Default)]
+struct Clock {
+    total: Duration,
+    /// The pass over the chart that was last seen under way.
+    pass: Option<usize>,
+    /// One core's share since that pass was first seen. Other cores may be in passes of their own.
+    in_pass: Duration,
+}
 
-fn sighted(pass: Option<usize>, now: Duration, earlier: Sighting) -> Sighting {
-    pass.map(|pass| earlier.filter(|(seen, _)| *seen == pass).unwrap_or((pass, now)))
+impl Clock {
+    fn advance(&mut self, total: Duration, waited: Duration, pass: Option<usize>) {
+        let goes_on = pass.is_some() && pass == self.pass;
+        let in_pass = self.in_pass + total.saturating_sub(self.total).min(waited);
+        *self = Clock { total, pass, in_pass: if goes_on { in_pass } else { Duration::ZERO } };
+    }
 }
 
 #[derive(clap::Args)]
@@ -71,11 +82,12 @@ impl Watchdog {
         } else {
             1
         };
-        let mut sighting = None;
+        let (mut clock, mut last) = (Clock::default(), start);
         while ended.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
             let now = ProcessTime::try_now().map_or(Duration::ZERO, |time| time.as_duration());
-            sighting = sighted(Pass::current(), now, sighting);
-            self.check_time(load, now / cores as u32, sighting)?;
+            let waited = std::mem::replace(&mut last, Instant::now()).elapsed();
+            clock.advance(now, waited, Pass::current());
+            self.check_time(load, cores, &clock)?;
             self.check_memory(cores)?;
             if start.elapsed() > PATIENCE {
                 show_progress();
@@ -84,7 +96,7 @@ impl Watchdog {
         runner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 
-    fn check_time(&self, load: Load, now: Duration, sighting: Sighting) -> Result<()> {
+    fn check_time(&self, load: Load, cores: usize, clock: &Clock) -> Result<()> {
         let passed = |what: &str, limit: u64| {
             Err(Error::new(format!(
                 "{what} passes the limit of {limit} s of processor time; raise it with --max-seconds"
@@ -92,11 +104,9 @@ impl Watchdog {
         };
         let usual = if load == Load::OneRender { PASS_SECONDS } else { COMMAND_SECONDS };
         let limit = self.max_seconds.unwrap_or(usual);
-        let limits_passes = load == Load::AllValues && self.max_seconds.is_none();
-        let in_pass = sighting.map_or(0, |(_, since)| now.saturating_sub(since).as_secs());
-        if now.as_secs() >= limit {
+        if (clock.total / cores as u32).as_secs() >= limit {
             passed("the work", limit)
-        } else if limits_passes && in_pass >= PASS_SECONDS {
+        } else if self.max_seconds.is_none() && clock.in_pass.as_secs() >= PASS_SECONDS {
             passed("one run of the chart", PASS_SECONDS)
         } else {
             Ok(())
@@ -121,12 +131,19 @@ mod tests {
 
     /// The first refusal, when these passes are seen under way, half a limit apart.
     fn refusal(max_seconds: Option<u64>, passes: &[Option<usize>]) -> Option<String> {
-        let (watchdog, mut sighting) = (Watchdog { max_seconds, max_memory: 0 }, None);
+        let (watchdog, mut clock) = (Watchdog { max_seconds, max_memory: 0 }, Clock::default());
+        let waited = Duration::from_secs(PASS_SECONDS / 2);
         (0..).zip(passes).find_map(|(step, &pass)| {
-            let now = Duration::from_secs(step * PASS_SECONDS / 2);
-            sighting = sighted(pass, now, sighting);
-            watchdog.check_time(Load::AllValues, now, sighting).err().map(|error| error.to_string())
+            clock.advance(waited * step, waited, pass);
+            watchdog.check_time(Load::AllValues, 1, &clock).err().map(|error| error.to_string())
         })
+    }
+
+    #[test]
+    fn busy_cores_do_not_add_up_within_a_pass() {
+        let (mut clock, second) = (Clock::default(), Duration::from_secs(1));
+        (0..3).for_each(|step| clock.advance(second * 64 * step, second, Some(1)));
+        assert_eq!(clock.in_pass, second * 2);
     }
 
     #[test]

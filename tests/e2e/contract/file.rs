@@ -22,6 +22,13 @@ fn refusal(contract: &str) -> String {
 }
 
 #[test]
+fn a_rule_that_multiplies_out_too_far_is_refused() {
+    let words: String = (0..101).map(|n| format!("w{n}, ")).collect();
+    let contract = PLAIN.replace("example.com", &words).replace("widgetclasses", &words);
+    assert_contains(&refusal(&contract), "limit of 10000 combinations");
+}
+
+#[test]
 fn it_reads_the_same_however_it_was_saved() {
     let forms = [
         format!("\u{feff}{}", PLAIN.replace('\n', "\r\n")),

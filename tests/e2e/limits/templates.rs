@@ -1,39 +1,4 @@
-//! A chart that asks for too much gets a refusal that names the limit.
-
-use crate::support::{TempChart, assert_contains, permatrix};
-
-const BINDING: &str = "
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata: {name: b}
-roleRef: {kind: ClusterRole, name: r}
-subjects: [{kind: ServiceAccount, name: s, namespace: ns}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata: {name: r}
-rules:
-";
-const RULE: &str = "\n- {apiGroups: [''], resources: [pods], verbs: [get]}\n";
-const ALL: &[&str] = &["render", "list", "analyze"];
-
-fn chart(values: &str, start: &str, rules: &str) -> TempChart {
-    let template = [start, BINDING, rules].concat();
-    TempChart::new(&[("values.yaml", values), ("templates/t.yaml", &template)])
-}
-
-#[track_caller]
-fn assert_refused(commands: &[&str], values: &str, template: &str, limit: &str) {
-    let chart = chart(values, template, RULE);
-    for command in commands {
-        assert_contains(&permatrix(&[command, chart.path()]).refusal(), limit);
-    }
-}
-
-fn toggles(count: usize) -> String {
-    (0..count).map(|index| format!("t{index}: false\n")).collect()
-}
+use super::{ALL, assert_refused};
 
 #[test]
 fn recursion() {
@@ -121,36 +86,4 @@ fn alias_expansion() {
     let values: String =
         ["a0: &a0 [x]\n".to_owned()].into_iter().chain((1..20).map(level)).collect();
     assert_refused(&["render"], &values, "", "limit of 2000000 nodes");
-}
-
-#[test]
-fn a_diagram_that_grows_too_large_is_inexact() {
-    // With all first halves tested before the second ones, the diagram doubles with each pair.
-    let order: String =
-        (0..36).map(|n| format!("{{{{ if .Values.t{n} }}}}#{{{{ end }}}}")).collect();
-    let pairs: String =
-        (0..18).map(|n| format!(" (and .Values.t{n} .Values.t{})", n + 18)).collect();
-    let chart = chart(&toggles(36), &order, &format!("{{{{ if or{pairs} }}}}{RULE}{{{{ end }}}}"));
-    let report = permatrix(&["analyze", chart.path(), "--format", "json"]).success();
-    assert_contains(&report, r#""exact": false"#);
-    assert_contains(&report, "limit of 100000 diagram nodes");
-}
-
-#[test]
-fn a_permission_whose_rules_together_outgrow_the_diagram_names_the_limit() {
-    let order: String =
-        (0..60).map(|n| format!("{{{{ if .Values.t{n} }}}}{{{{ end }}}}")).collect();
-    let rule = |n| format!("{{{{ if and .Values.t{n} .Values.t{} }}}}{RULE}{{{{ end }}}}", n + 30);
-    let chart = chart(&toggles(60), &order, &(0..30).map(rule).collect::<String>());
-    let report = permatrix(&["analyze", chart.path()]).success();
-    assert_contains(&report, "[inexact]");
-    assert_contains(&report, "limit of 100000 diagram nodes");
-}
-
-#[test]
-fn time_and_memory() {
-    let chart = chart("", "{{ range 9999999 }}{{ $_ := list 1 }}{{ end }}", RULE);
-    for flag in ["--max-seconds", "--max-memory"] {
-        assert_contains(&permatrix(&["render", chart.path(), flag, "0"]).refusal(), flag);
-    }
 }

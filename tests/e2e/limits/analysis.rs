@@ -1,0 +1,120 @@
+use super::{RULE, assert_refused, chart};
+use crate::support::{TempChart, assert_contains, permatrix};
+
+fn toggles(count: usize) -> String {
+    (0..count).map(|index| format!("t{index}: false\n")).collect()
+}
+
+fn analysis(chart: &TempChart) -> String {
+    permatrix(&["analyze", chart.path()]).success()
+}
+
+/// Runs `action` under each of the first toggles.
+fn under_each(count: usize, action: &str) -> String {
+    let one = |n: usize| {
+        format!("{{{{ if .Values.t{n} }}}}{action}{{{{ end }}}}").replace('N', &n.to_string())
+    };
+    (0..count).map(one).collect()
+}
+
+/// Tests one large condition against so many toggles, and lets a rule depend on it.
+fn with_costly_tests(count: usize) -> TempChart {
+    let pairs: String =
+        (1..15).map(|n| format!(" (and .Values.t{n} .Values.t{})", n + 14)).collect();
+    let start = format!(
+        "{}{{{{ $large := and .Values.t0 (or{pairs}) }}}}{{{{ range $n := until {count} }}}}\
+         {{{{ if and (get $.Values (print `t` (add 29 $n))) (not $.Values.t0) $large }}}}{{{{ end }}}}{{{{ end }}}}",
+        under_each(29, "")
+    );
+    let rules = ["and $large .Values.t29", ".Values.nameOverride"]
+        .map(|test| format!("{{{{ if {test} }}}}{RULE}{{{{ end }}}}"));
+    chart(&(toggles(29 + count) + "nameOverride: ''"), &start, &rules.concat())
+}
+
+#[test]
+fn a_diagram_that_grows_too_large_is_inexact() {
+    // With all first halves tested before the second ones, the diagram doubles with each pair.
+    let order: String =
+        (0..36).map(|n| format!("{{{{ if .Values.t{n} }}}}#{{{{ end }}}}")).collect();
+    let pairs: String =
+        (0..18).map(|n| format!(" (and .Values.t{n} .Values.t{})", n + 18)).collect();
+    let chart = chart(&toggles(36), &order, &format!("{{{{ if or{pairs} }}}}{RULE}{{{{ end }}}}"));
+    let report = permatrix(&["analyze", chart.path(), "--format", "json"]).success();
+    assert_contains(&report, r#""exact": false"#);
+    assert_contains(&report, "limit of 100000 diagram nodes");
+}
+
+#[test]
+fn a_permission_whose_rules_together_outgrow_the_diagram_names_the_limit() {
+    let order: String =
+        (0..60).map(|n| format!("{{{{ if .Values.t{n} }}}}{{{{ end }}}}")).collect();
+    let rule = |n| format!("{{{{ if and .Values.t{n} .Values.t{} }}}}{RULE}{{{{ end }}}}", n + 30);
+    let chart = chart(&toggles(60), &order, &(0..30).map(rule).collect::<String>());
+    let report = permatrix(&["analyze", chart.path()]).success();
+    assert_contains(&report, "[inexact]");
+    assert_contains(&report, "limit of 100000 diagram nodes");
+}
+
+#[test]
+fn after_much_work_only_small_conditions_are_exact() {
+    let chart = with_costly_tests(400);
+    assert_contains(&analysis(&chart), "limit of 128 diagram nodes");
+    let verdict = permatrix(&["check", chart.path()]).success();
+    assert_contains(&verdict, "*Override values give too many combinations");
+}
+
+#[test]
+fn too_much_work_on_conditions() {
+    let refusal = permatrix(&["analyze", with_costly_tests(1200).path()]).refusal();
+    assert_contains(&refusal, "limit of 60000000 operations");
+}
+
+#[test]
+fn a_value_with_too_many_variants_is_inexact() {
+    let start = "{{ $s := `` }}".to_owned() + &under_each(11, "{{ $s = print $s `xN` }}");
+    let report = analysis(&chart(&toggles(11), &start, &RULE.replace("pods", "r{{ sha1sum $s }}")));
+    assert_contains(&report, "[inexact]");
+    assert_contains(&report, "more than 1024 variants");
+}
+
+#[test]
+fn a_checksum_with_many_variants_leaves_the_rules_beside_it_exact() {
+    let start = "{{ $s := `` }}".to_owned() + &under_each(8, "{{ $s = print $s `xN` }}");
+    let chart = chart(&toggles(8), &start, RULE);
+    let template = std::fs::read_to_string(format!("{}/templates/t.yaml", chart.path())).unwrap();
+    let metadata =
+        "metadata:\n  name: r\n  annotations: {{ dict `sum` (sha256sum $s) | toYaml | nindent 4 }}";
+    chart.write("templates/t.yaml", &template.replace("metadata: {name: r}", metadata));
+    assert_contains(&analysis(&chart), "  always\n    get  pods\n\n1 permission");
+}
+
+#[test]
+fn a_long_condition_is_given_by_its_values() {
+    let start = "{{ $odd := false }}".to_owned() + &under_each(9, "{{ $odd = not $odd }}");
+    let chart = chart(&toggles(9), &start, &format!("{{{{ if $odd }}}}{RULE}{{{{ end }}}}"));
+    assert_contains(&analysis(&chart), "too long to print, which depends on t0, t1, t2");
+}
+
+#[test]
+fn rules_that_multiply_out_too_far() {
+    let words: String = (0..80).map(|n| format!("w{n}, ")).collect();
+    let rule = format!("- {{apiGroups: [{words}], resources: [{words}], verbs: [{words}]}}");
+    let (chart, limit) = (chart("", "", &rule), "more than 500000 permissions");
+    assert_contains(&analysis(&chart), limit);
+    assert_contains(&permatrix(&["list", chart.path()]).refusal(), limit);
+}
+
+#[test]
+fn too_many_undecided_tests() {
+    let template = "{{ $found := (lookup `v1` `Secret` `a` `b`).data }}\
+                    {{ range until 61000 }}{{ if eq (print .) $found }}{{ end }}{{ end }}";
+    assert_refused(&["analyze"], "", template, "limit of 60000 choices and undecided tests");
+}
+
+#[test]
+fn each_run_shows_a_new_dimension() {
+    let template = "{{ $key := `m` }}{{ range 50 }}{{ $next := get $.Values $key }}\
+                    {{ if ne $next (print $key `m`) }}{{ break }}{{ end }}\
+                    {{ $key = $next }}{{ if lt (len $key) 2 }}{{ break }}{{ end }}{{ end }}";
+    assert_refused(&["analyze"], "", template, "limit of 40 runs");
+}
