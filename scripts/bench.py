@@ -6,7 +6,6 @@ CHARTS holds chart folders or .tgz files. NAME.base.yaml beside a chart is passe
 
 import argparse
 import json
-import os
 import random
 import shutil
 import statistics
@@ -15,7 +14,7 @@ import sys
 import tarfile
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,11 +23,13 @@ SWITCHES = 10
 SCENARIOS = 1 << SWITCHES
 HELM_SAMPLE = 10
 
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    mebibytes: float
+# A child's peak memory starts at that of its parent, so a fresh, small process launches it.
+PRINT_PEAK = """
+import os, sys
+quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+print(os.wait4(child, 0)[2].ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -37,40 +38,29 @@ class Bench:
     helm: str
     repeats: int
 
-    def measure(self, *command: str | Path) -> Cost:
-        return summary([run(command) for _ in range(self.repeats)])
+    def mebibytes(self, *command: str | Path) -> float:
+        """The highest peak of resident memory."""
+        launch = [sys.executable, "-S", "-c", PRINT_PEAK, *command]
+        return max(int(subprocess.check_output(launch)) for _ in range(self.repeats)) / 1024
 
     def output(self, *arguments: str | Path) -> bytes | None:
         result = subprocess.run([self.permatrix, *arguments], capture_output=True, check=False)
         return None if result.returncode else result.stdout
 
-    def compare(self, *commands: tuple[str | Path, ...]) -> list[Cost]:
-        """The commands take turns, so that a slow spell of the machine meets all of them."""
-        rounds = [[run(command) for command in commands] for _ in range(self.repeats)]
-        return [summary(costs) for costs in zip(*rounds, strict=True)]
+    def compare(self, *commands: tuple[str | Path, ...]) -> list[float]:
+        """Median times. The commands take turns, so that a slow spell meets all of them."""
+        rounds = [[seconds(command) for command in commands] for _ in range(self.repeats)]
+        return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
-def summary(costs: Sequence[Cost]) -> Cost:
-    """The median time and the highest peak of memory."""
-    return Cost(
-        statistics.median(cost.seconds for cost in costs), max(cost.mebibytes for cost in costs)
-    )
-
-
-def run(command: tuple[str | Path, ...], *, may_fail: bool = False) -> Cost:
+def seconds(command: tuple[str | Path, ...], *, may_fail: bool = False) -> float:
     start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    process.returncode = os.waitstatus_to_exitcode(status)
+    status = subprocess.call(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    elapsed = time.perf_counter() - start
     # `check` exits 1 when it finds something.
-    if (
-        process.returncode != 0
-        and not may_fail
-        and (process.returncode, command[1]) != (1, "check")
-    ):
-        sys.exit(f"exit status {process.returncode}: {' '.join(map(str, command))}")
-    return Cost(seconds, usage.ru_maxrss / 1024)
+    if status != 0 and not may_fail and (status, command[1]) != (1, "check"):
+        sys.exit(f"exit status {status}: {' '.join(map(str, command))}")
+    return elapsed
 
 
 def charts(folder: Path, scratch: Path) -> Iterator[tuple[str, Path, list[str]]]:
@@ -129,13 +119,13 @@ def matrix_speed_up(bench: Bench, chart: Path, values: list[str]) -> float:
 
     def helm_seconds() -> float:
         flags = [f"--set={name}={rng.choice(['true', 'false'])}" for name in names]
-        return run((bench.helm, "template", chart, *values, *flags), may_fail=True).seconds
+        return seconds((bench.helm, "template", chart, *values, *flags), may_fail=True)
 
     before = [helm_seconds() for _ in range(HELM_SAMPLE // 2)]
     varied = [f"--vary={name}=true,false" for name in names]
-    ours = run((bench.permatrix, "matrix", chart, *values, *varied))
+    ours = seconds((bench.permatrix, "matrix", chart, *values, *varied))
     after = [helm_seconds() for _ in range(HELM_SAMPLE // 2)]
-    return statistics.mean(before + after) * SCENARIOS / ours.seconds
+    return statistics.mean(before + after) * SCENARIOS / ours
 
 
 def commands(bench: Bench, found: list[tuple[str, Path, list[str]]], scratch: Path) -> None:
@@ -152,17 +142,16 @@ def commands(bench: Bench, found: list[tuple[str, Path, list[str]]], scratch: Pa
     rows = []
     for name, chart, values in found:
         changed = with_one_more_role(chart, scratch / "changed" / name)
-        template, render, analyze, check, diff = bench.compare(
+        helm, render, analyze, check, diff = bench.compare(
             (bench.helm, "template", chart, *values),
             (bench.permatrix, "render", chart, *values),
             (bench.permatrix, "analyze", chart, *values),
             (bench.permatrix, "check", chart, *values),
             (bench.permatrix, "diff", chart, changed, *values),
         )
-        helm = template.seconds
-        ratios = (helm / render.seconds, analyze.seconds / helm, analyze.mebibytes)
-        beside_analyze = (check.seconds / analyze.seconds, diff.seconds / analyze.seconds)
-        rows.append((helm * 1000, *ratios, *beside_analyze, matrix_speed_up(bench, chart, values)))
+        memory = bench.mebibytes(bench.permatrix, "analyze", chart, *values)
+        ratios = (helm / render, analyze / helm, memory, check / analyze, diff / analyze)
+        rows.append((helm * 1000, *ratios, matrix_speed_up(bench, chart, values)))
         row(name, *rows[-1])
     columns = list(zip(*rows, strict=True))
     row("**lowest**", *map(min, columns))
@@ -226,17 +215,13 @@ def scaling(bench: Bench, scratch: Path) -> None:
         ("subcharts", with_subcharts, 20),
     ]
     for name, write, count in kinds:
-        costs = []
+        runs = []
         for size in (count, count * 10):
             write(scratch / f"{name}{size}", size)
-            costs.append(bench.measure(bench.permatrix, "analyze", scratch / f"{name}{size}"))
-        row(
-            name,
-            count,
-            count * 10,
-            costs[1].seconds / costs[0].seconds,
-            costs[1].mebibytes / costs[0].mebibytes,
-        )
+            runs.append((bench.permatrix, "analyze", scratch / f"{name}{size}"))
+        quick, slow = bench.compare(*runs)
+        small, large = (bench.mebibytes(*command) for command in runs)
+        row(name, count, count * 10, slow / quick, large / small)
 
 
 def main() -> None:
