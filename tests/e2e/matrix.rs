@@ -153,6 +153,23 @@ fn many_columns_still_fit_the_width() {
 }
 
 #[test]
+fn a_warning_stays_with_the_scenarios_that_have_its_subchart() {
+    let entry = "{name: db, version: 1.0.0, condition: db.enabled}";
+    let chart = chart_with_verb(&[
+        (
+            "Chart.yaml",
+            &format!("{{apiVersion: v2, name: a, version: 1.0.0, dependencies: [{entry}]}}"),
+        ),
+        ("charts/db/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}"),
+        ("charts/db/crds/role.yaml", ROLE),
+    ]);
+    let run = matrix(chart.path(), &["--vary", "db.enabled", "--format", "json"]);
+    let warnings = each(&serde_json::from_str(&run.stdout).unwrap(), "scenarios", "warnings");
+    assert_contains(warnings[0][0].as_str().unwrap(), "charts/db/crds/role.yaml");
+    assert_eq!(warnings[1], json!([]));
+}
+
+#[test]
 fn markdown_has_a_table_for_each_holder() {
     let expected = "\
 ### ClusterRole reader, not bound

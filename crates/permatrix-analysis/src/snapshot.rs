@@ -121,35 +121,39 @@ pub(crate) fn no_objects(settings: &Settings, details: bool) -> Objects {
     Objects::new(ReadOptions { keeps_hook, details, ..ReadOptions::new(&settings.namespace) })
 }
 
-/// The output of one configuration, and warnings of what is left out of it.
-pub(crate) fn render(
-    engine: &Engine,
+/// The output of one configuration, and the plan that gave it.
+pub(crate) fn render<'c>(
+    engine: &Engine<'c>,
     values: &UserValues,
     settings: &Settings,
-) -> Result<(Rendered, Vec<String>)> {
+) -> Result<(Rendered, Plan<'c>)> {
     let plan = Plan::new(engine.chart(), values, settings, Subcharts::AsConfigured)?;
     plan.validate()?;
-    let rendered = engine.render(&plan, Mode::Report)?;
-    let mut warnings = plan.unchecked_schemas();
-    for (file, line) in plan.instances.iter().flat_map(|it| crd_files::with_rbac(&plan, it)) {
-        warnings.push(format!("{}:{line}: {}", file.path, crd_files::RBAC_IN_CRDS));
-    }
-    Ok((rendered, warnings))
+    Ok((engine.render(&plan, Mode::Report)?, plan))
 }
 
-/// The objects of one configuration, their files, and the warnings of [`render`].
+/// What a render leaves out. That depends only on which subcharts are on.
+pub(crate) fn omissions(plan: &Plan) -> Vec<String> {
+    let mut warnings = plan.unchecked_schemas();
+    for (file, line) in plan.instances.iter().flat_map(|it| crd_files::with_rbac(plan, it)) {
+        warnings.push(format!("{}:{line}: {}", file.path, crd_files::RBAC_IN_CRDS));
+    }
+    warnings
+}
+
+/// The objects of one configuration, their files, and its [`omissions`].
 pub(crate) fn render_objects(
     engine: &Engine,
     values: &UserValues,
     settings: &Settings,
     details: bool,
 ) -> Result<(Objects, Sources, Vec<String>)> {
-    let (rendered, warnings) = render(engine, values, settings)?;
+    let (rendered, plan) = render(engine, values, settings)?;
     let mut objects = no_objects(settings, details);
     manifests::each_file(&rendered.files, |file| {
         manifests::read(file, settings.helm, |document| objects.add_rendered(&document))
     })?;
-    Ok((objects, rendered.sources, warnings))
+    Ok((objects, rendered.sources, omissions(&plan)))
 }
 
 fn of_chart(engine: &Engine, values: &UserValues, settings: &Settings) -> Result<Snapshot> {

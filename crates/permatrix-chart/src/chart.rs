@@ -27,7 +27,7 @@ pub struct Chart {
     pub schema: Option<Schema>,
     /// The content of `values.yaml`.
     pub values_text: Str,
-    values: ValuesFile,
+    pub(crate) values: ValuesFile,
 }
 
 impl Chart {

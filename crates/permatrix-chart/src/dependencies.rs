@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use permatrix_functions::semver::{Constraint, Version};
 use permatrix_value::{Helm, Map, Str, Value};
 
-use crate::values::coalesce::{Nulls, coalesce, underlay};
+use crate::values::coalesce::{Nulls, coalesce, coalesce_with, separate_globals, underlay};
 use crate::values::{deep_copy, lookup};
 use crate::{Chart, Dependency, Error, Result};
 
@@ -32,14 +32,15 @@ pub(crate) struct Tree<'c> {
     /// This chart's entries that are on.
     pub dependencies: Vec<&'c Dependency>,
     pub children: Vec<Tree<'c>>,
-    /// What replaces the chart's defaults once it has imported values.
+    /// What replaces the chart's defaults once it has imported values. No map is in it twice.
     imported: Option<Map>,
 }
 
 impl<'c> Tree<'c> {
     pub fn resolve(chart: &'c Chart, user: &Map, choice: &Subcharts, helm: Helm) -> Result<Self> {
         let mut tree = Tree::as_loaded(chart, &chart.metadata.name);
-        Selection { choice, helm, instances: 0 }.apply(&mut tree, user, &[])?;
+        let keys = deciding_keys(chart);
+        Selection { choice, helm, keys, instances: 0 }.apply(&mut tree, user, &[])?;
         tree.import_values()?;
         Ok(tree)
     }
@@ -61,6 +62,14 @@ impl<'c> Tree<'c> {
         self.imported.as_ref().map_or_else(|| self.chart.defaults(), deep_copy)
     }
 
+    /// Completes the user's values. It uses up this chart's imported defaults, to spare copying them.
+    pub fn complete(&mut self, values: &Map, helm: Helm) -> Result<()> {
+        let own = self.imported.take().unwrap_or_else(|| self.chart.defaults());
+        let defaults =
+            |tree: &Tree| if std::ptr::eq(tree, self) { own.clone() } else { tree.defaults() };
+        coalesce_with(values, self, Nulls::Delete(helm), &defaults)
+    }
+
     fn size(&self) -> usize {
         1 + self.children.iter().map(Tree::size).sum::<usize>()
     }
@@ -73,10 +82,15 @@ impl<'c> Tree<'c> {
         let merged = Map::default();
         coalesce(&merged, self, Nulls::Keep)?;
         let imports = self.imports(&merged);
-        // Pushing globals has left maps shared, and an import must reach only its own path.
-        let merged = if imports.is_empty() { merged } else { deep_copy(&merged) };
-        underlay(&merged, &imports, Nulls::Keep);
-        self.imported = Some(merged);
+        self.imported = Some(if imports.is_empty() {
+            separate_globals(&merged, self);
+            merged
+        } else {
+            // Pushing globals has left maps shared, and an import must reach only its own path.
+            let merged = deep_copy(&merged);
+            underlay(&merged, &imports, Nulls::Keep);
+            deep_copy(&merged)
+        });
         Ok(())
     }
 
@@ -117,6 +131,8 @@ fn take(table: &Map, taken: &mut BTreeSet<usize>) -> bool {
 struct Selection<'a> {
     choice: &'a Subcharts,
     helm: Helm,
+    /// Only the defaults under these keys are merged, since a chart may have thousands of others.
+    keys: BTreeSet<&'a [u8]>,
     instances: usize,
 }
 
@@ -143,7 +159,8 @@ impl Selection<'_> {
         let mut values = outer.clone();
         if *self.choice == Subcharts::AsConfigured && has_switches(chart) {
             values = deep_copy(outer);
-            coalesce(&values, tree, Nulls::Delete(self.helm))?;
+            let defaults = |tree: &Tree| tree.chart.values.only(|key| self.keys.contains(key));
+            coalesce_with(&values, tree, Nulls::Delete(self.helm), &defaults)?;
         }
         let path_to = |name: &str| [path, &[name.into()]].concat();
         tree.dependencies.retain(|entry| match self.choice {
@@ -181,6 +198,20 @@ fn is_switch(entry: &Dependency) -> bool {
 fn has_switches(chart: &Chart) -> bool {
     chart.metadata.dependencies.iter().flatten().any(is_switch)
         || chart.subcharts.iter().any(has_switches)
+}
+
+/// Every key on the way to a condition, the tags or a subchart's section, at any depth.
+fn deciding_keys(chart: &Chart) -> BTreeSet<&[u8]> {
+    let (mut keys, mut pending) = (BTreeSet::from([&b"tags"[..]]), vec![chart]);
+    while let Some(chart) = pending.pop() {
+        keys.insert(chart.metadata.name.as_bytes());
+        for entry in chart.metadata.dependencies.iter().flatten() {
+            keys.insert(entry.key().as_bytes());
+            keys.extend(entry.condition.trim().split([',', '.']).map(str::as_bytes));
+        }
+        pending.extend(&chart.subcharts);
+    }
+    keys
 }
 
 /// The paths of an entry's condition, given the values path of the chart that declares it.

@@ -5,7 +5,6 @@ use permatrix_value::{Data, Helm, Map, MapKind, Str, Value};
 
 use crate::dependencies::{Tree, condition_paths};
 use crate::second_core::alongside;
-use crate::values::coalesce::{Nulls, coalesce};
 use crate::values::{Private, lookup};
 use crate::{
     Chart, Dependency, Error, Result, Schema, Settings, Sources, Subcharts, UserValues, objects,
@@ -63,8 +62,8 @@ impl<'c> Plan<'c> {
     ) -> Result<Plan<'c>> {
         settings.check_release_name()?;
         let values = user.to_map();
-        let tree = Tree::resolve(chart, &values, &subcharts, settings.helm)?;
-        coalesce(&values, &tree, Nulls::Delete(settings.helm))?;
+        let mut tree = Tree::resolve(chart, &values, &subcharts, settings.helm)?;
+        tree.complete(&values, settings.helm)?;
         let mut plan =
             Plan { values, instances: Vec::new(), settings: settings.clone(), user: user.clone() };
         plan.add(tree, None);

@@ -1,4 +1,5 @@
 use std::borrow::{Borrow, Cow};
+use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::{Deref, Range};
@@ -6,7 +7,7 @@ use std::ops::{Deref, Range};
 use hipstr::HipByt;
 
 /// A Go string: bytes that are usually UTF-8. Cloning and slicing do not copy long strings.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Str(HipByt<'static>);
 
 impl Str {
@@ -34,6 +35,7 @@ impl Deref for Str {
 }
 
 impl AsRef<[u8]> for Str {
+    #[inline]
     fn as_ref(&self) -> &[u8] {
         self
     }
@@ -42,6 +44,21 @@ impl AsRef<[u8]> for Str {
 impl Borrow<[u8]> for Str {
     fn borrow(&self) -> &[u8] {
         self
+    }
+}
+
+impl Ord for Str {
+    /// Byte order. Most keys of a map differ in their first byte, which spares a call to `memcmp`.
+    #[inline]
+    fn cmp(&self, other: &Str) -> Ordering {
+        let (own, other) = (self.as_bytes(), other.as_bytes());
+        own.first().cmp(&other.first()).then_with(|| own.cmp(other))
+    }
+}
+
+impl PartialOrd for Str {
+    fn partial_cmp(&self, other: &Str) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -7,7 +7,7 @@ use permatrix_rbac::bears_on_permissions;
 use permatrix_yaml::Node;
 
 use crate::outputs::{Fingerprint, Memo, fingerprint};
-use crate::snapshot::{no_objects, render};
+use crate::snapshot::{no_objects, omissions, render};
 use crate::{Result, Snapshot};
 
 pub(super) struct Snapshots<'a> {
@@ -16,16 +16,19 @@ pub(super) struct Snapshots<'a> {
     /// The documents of each valid output that bear on permissions.
     documents: Memo<Fingerprint, Arc<[Node]>>,
     snapshots: Memo<Vec<Fingerprint>, Arc<Snapshot>>,
+    /// By the paths of the charts that are on.
+    omissions: Memo<Vec<String>, Vec<String>>,
 }
 
 impl<'a> Snapshots<'a> {
     pub fn new(engine: &'a Engine<'a>, settings: &'a Settings) -> Snapshots<'a> {
-        Snapshots { engine, settings, documents: Memo::new(), snapshots: Memo::new() }
+        let (documents, snapshots, omissions) = (Memo::new(), Memo::new(), Memo::new());
+        Snapshots { engine, settings, documents, snapshots, omissions }
     }
 
     /// The snapshot, and the warnings that do not come from its objects.
     pub fn of(&self, values: &UserValues) -> Result<(Arc<Snapshot>, Vec<String>)> {
-        let (rendered, warnings) = render(self.engine, values, self.settings)?;
+        let (rendered, plan) = render(self.engine, values, self.settings)?;
         let (mut key, mut documents) = (Vec::new(), Vec::new());
         manifests::each_file(&rendered.files, |file| {
             let fingerprint = fingerprint(file, &rendered.sources);
@@ -48,6 +51,7 @@ impl<'a> Snapshots<'a> {
             Snapshot::new(&objects, Vec::new(), |file| &rendered.sources.get(file).path)
                 .map(Arc::new)
         })?;
-        Ok((snapshot, warnings))
+        let charts = plan.instances.iter().map(|instance| instance.path.clone()).collect();
+        self.omissions.get_or(charts, || Ok(omissions(&plan))).map(|warnings| (snapshot, warnings))
     }
 }

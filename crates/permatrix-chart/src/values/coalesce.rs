@@ -19,7 +19,17 @@ pub(crate) enum Nulls {
 
 /// Completes `values` with the defaults of the whole tree.
 pub(crate) fn coalesce(values: &Map, tree: &Tree, nulls: Nulls) -> Result<()> {
-    add_defaults(values, tree, nulls);
+    coalesce_with(values, tree, nulls, &|tree| tree.defaults())
+}
+
+/// Takes each chart's defaults from a function, which must give fresh maps.
+pub(crate) fn coalesce_with(
+    values: &Map,
+    tree: &Tree,
+    nulls: Nulls,
+    defaults: &impl Fn(&Tree) -> Map,
+) -> Result<()> {
+    add_defaults(values, &defaults(tree), tree, nulls);
     for child in &tree.children {
         let name = child.name;
         let section = values.get(name).unwrap_or_else(|| Map::default().into());
@@ -28,14 +38,14 @@ pub(crate) fn coalesce(values: &Map, tree: &Tree, nulls: Nulls) -> Result<()> {
         })?;
         values.insert(name, section.clone());
         push_globals(section, values);
-        coalesce(section, child, nulls)?;
+        coalesce_with(section, child, nulls, defaults)?;
     }
     Ok(())
 }
 
-fn add_defaults(values: &Map, tree: &Tree, nulls: Nulls) {
+fn add_defaults(values: &Map, defaults: &Map, tree: &Tree, nulls: Nulls) {
     let drops_null_defaults = nulls == Nulls::Delete(Helm::V4);
-    for (key, default) in tree.defaults().entries().iter() {
+    for (key, default) in defaults.entries().iter() {
         match values.get(key) {
             None if drops_null_defaults && default.is_nil() => {}
             None => {
@@ -86,6 +96,19 @@ fn remove_nulls(map: &Map) {
     }
     for key in nulls {
         map.remove(key);
+    }
+}
+
+/// Gives each subchart's section globals that it shares with no other.
+pub(crate) fn separate_globals(values: &Map, tree: &Tree) {
+    for child in &tree.children {
+        let Some(section) = values.get(child.name).and_then(|it| it.as_map().cloned()) else {
+            continue;
+        };
+        if let Some(globals) = section.get(GLOBAL) {
+            section.insert(GLOBAL, globals.deep_copy());
+        }
+        separate_globals(&section, child);
     }
 }
 

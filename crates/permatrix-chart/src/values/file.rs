@@ -27,11 +27,18 @@ impl ValuesFile {
     }
 
     pub(crate) fn to_map(&self) -> Map {
+        self.only(|_| true)
+    }
+
+    /// The top-level entries whose keys are wanted.
+    pub(crate) fn only(&self, is_wanted: impl Fn(&[u8]) -> bool) -> Map {
         let merged = Map::default();
-        for document in &self.0 {
-            if let Some(map) = document.to_value().as_map() {
-                lay_over(&merged, map);
+        for entries in self.0.iter().filter_map(loose::entries) {
+            let own = Map::default();
+            for entry in entries.iter().filter(|entry| is_wanted(&entry.key)) {
+                own.insert(entry.key.clone(), entry.value.to_value());
             }
+            lay_over(&merged, &own);
         }
         merged
     }

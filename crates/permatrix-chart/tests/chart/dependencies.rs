@@ -44,6 +44,25 @@ fn without_declared_dependencies_no_condition_counts() {
 }
 
 #[test]
+fn defaults_decide_under_any_key() {
+    for (defaults, expected) in [
+        ("other: {b: false}", "root a"),
+        ("x: {b: false}", "root"),
+        ("a: {b: false}", "root"),
+        ("global: {b: false}", "root"),
+        ("tags: {t: false}", "root"),
+    ] {
+        let entry = "{name: db, version: 1, alias: a, condition: ' x.b,a.b,a.global.b', tags: [t]}";
+        let chart = load(&[
+            ("Chart.yaml", &format!("{{name: root, version: 1, dependencies: [{entry}]}}")),
+            ("values.yaml", defaults),
+            ("charts/db/Chart.yaml", "{name: db, version: 1}"),
+        ]);
+        assert_eq!(names(&plan(&chart, "")), expected, "{defaults}");
+    }
+}
+
+#[test]
 fn an_alias_needs_a_matching_version() {
     let chart = family("[{name: db, version: 2.x, alias: a}, {name: db, version: 2.x, alias: b}]");
     let both = plan(&chart, "b.keep=true");

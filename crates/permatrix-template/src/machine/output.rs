@@ -2,6 +2,8 @@
 
 use std::mem::{replace, take};
 
+use std::sync::LazyLock;
+
 use memchr::memmem;
 use permatrix_functions::{display, lookup};
 use permatrix_value::{Body, Cond, Data, MAX_STRING, Origin, Piece, Site, Str, Text, Value};
@@ -141,10 +143,11 @@ impl Machine<'_> {
     }
 
     pub(super) fn finish_file(&self, pieces: Vec<Piece>) -> Text {
-        let text = Text::from(pieces);
-        let pieces = match text.pieces().first().filter(|_| !self.positions) {
-            Some(first) => vec![first.with_literal(text.uniform(Cond::TRUE).unwrap_or_default())],
-            None => text.pieces().to_vec(),
+        let pieces = match pieces.first().filter(|_| !self.positions).cloned() {
+            Some(first) => {
+                vec![first.with_literal(Text::from(pieces).uniform(Cond::TRUE).unwrap_or_default())]
+            }
+            None => pieces,
         };
         without_no_value(pieces).into()
     }
@@ -152,13 +155,13 @@ impl Machine<'_> {
 
 /// Helm deletes Go's marker for nil from each file and from each result of `tpl`.
 pub(super) fn without_no_value(mut pieces: Vec<Piece>) -> Vec<Piece> {
-    let marker = memmem::Finder::new(NO_VALUE);
+    static MARKER: LazyLock<memmem::Finder> = LazyLock::new(|| memmem::Finder::new(NO_VALUE));
     for piece in &mut pieces {
-        let Some(text) = piece.literal().filter(|text| marker.find(text).is_some()) else {
+        let Some(text) = piece.literal().filter(|text| MARKER.find(text).is_some()) else {
             continue;
         };
         let (mut kept, mut from) = (Vec::with_capacity(text.len()), 0);
-        for at in marker.find_iter(text) {
+        for at in MARKER.find_iter(text) {
             kept.extend_from_slice(&text[from..at]);
             from = at + NO_VALUE.len();
         }
