@@ -26,6 +26,15 @@ fn listed(path: &str) -> Vec<Value> {
 }
 
 #[test]
+fn a_block_scalar_that_ends_a_document_keeps_its_line_break() {
+    let role = ROLE.replace("[get]\n", "|\n      get").replace("verbs: |", "verbs:\n    - |");
+    for rest in ["", "\n", "\n---\nkind: ConfigMap\n"] {
+        let chart = TempChart::new(&[("templates/role.yaml", &format!("{role}{rest}"))]);
+        assert_eq!(listed(chart.path())[0]["verb"], "get\n", "{rest:?}");
+    }
+}
+
+#[test]
 fn a_permission_names_its_holder_and_the_line_of_its_rule() {
     let run = permatrix(&["list", WIDGETS, "--release", "w", "-n", "apps", "--format", "json"]);
     let expected = json!({

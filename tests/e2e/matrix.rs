@@ -163,7 +163,7 @@ fn a_warning_stays_with_the_scenarios_that_have_its_subchart() {
         ("charts/db/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}"),
         ("charts/db/crds/role.yaml", ROLE),
     ]);
-    let run = matrix(chart.path(), &["--vary", "db.enabled", "--format", "json"]);
+    let run = matrix(chart.path(), &["--vary", "db.enabled=true,false", "--format", "json"]);
     let warnings = each(&serde_json::from_str(&run.stdout).unwrap(), "scenarios", "warnings");
     assert_contains(warnings[0][0].as_str().unwrap(), "charts/db/crds/role.yaml");
     assert_eq!(warnings[1], json!([]));

@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use permatrix_template::{
-    Attention, Failure, FailureKind, Frame, Library, Machine, Options, ParsedFile, Record,
-    SyntaxError,
+    Attention, Failure, Frame, Library, Machine, Options, ParsedFile, Record, SyntaxError,
 };
 use permatrix_value::{Cond, FileId, Helm, Map, MapKind, Str, Text, Value};
 use rustc_hash::FxHashMap;
@@ -131,14 +130,9 @@ impl<'c> Engine<'c> {
             };
             match parsed {
                 Ok(parsed) => library.add(name.as_str().into(), file, parsed, when),
-                Err(SyntaxError { line, offset, message }) => {
+                Err(SyntaxError { line, offset, message, kind }) => {
                     let frames = vec![Frame { file, line: *line, offset: *offset }];
-                    syntax_errors.push(Failure::new(
-                        when,
-                        FailureKind::Crash,
-                        message.clone(),
-                        frames,
-                    ));
+                    syntax_errors.push(Failure::new(when, *kind, message.clone(), frames));
                     continue;
                 }
             }

@@ -32,6 +32,7 @@ mod yaml;
 use permatrix_value::{Data, Helm, ListKind, MapKind, Value};
 
 pub use format::display;
+pub use regex::rust_pattern;
 pub use types::{kind_name, type_name};
 
 /// The Go type of a parameter.

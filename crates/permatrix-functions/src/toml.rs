@@ -17,9 +17,13 @@ table!(functions {
 });
 
 fn from_toml(text: Cow<str>) -> Result<Map> {
-    let table = text
-        .parse()
-        .map_err(|error: toml::de::Error| Error::failed(format!("toml: {}", error.message())));
+    let table = text.parse().map_err(|error: toml::de::Error| match error.message() {
+        // The parser tells its own limit from a syntax error only in words.
+        message if message.contains("recurs") => {
+            Error::Limit("TOML passes the limit of 80 nested levels".into())
+        }
+        message => Error::failed(format!("toml: {message}")),
+    });
     map_or_message(table.and_then(read_table))
 }
 

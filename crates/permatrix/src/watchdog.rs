@@ -22,12 +22,15 @@ const SLOWNESS: u64 = if cfg!(debug_assertions) { 10 } else { 1 };
 const PASS_SECONDS: u64 = 8 * SLOWNESS;
 const COMMAND_SECONDS: u64 = 30 * SLOWNESS;
 
+/// The MiB allowed for each core after the first. A render of a large chart takes about 10.
+const MEMORY_PER_CORE: usize = 32;
+
 /// How much a command has to do.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Load {
     OneRender,
     AllValues,
-    /// Each core is allowed as much as one analysis.
+    /// Each core is allowed as much time as one analysis, and a little more memory.
     Parallel,
 }
 
@@ -114,9 +117,9 @@ impl Watchdog {
     }
 
     fn check_memory(&self, cores: usize) -> Result<()> {
-        let max_memory = self.max_memory;
+        let max_memory = self.max_memory.saturating_add((cores - 1) * MEMORY_PER_CORE);
         let memory = memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem >> 20);
-        if memory / cores >= max_memory {
+        if memory >= max_memory {
             return Err(Error::new(format!(
                 "the work passes the limit of {max_memory} MiB of memory; raise it with --max-memory"
             )));

@@ -1,4 +1,5 @@
 use super::{ALL, assert_refused};
+use crate::support::{TempChart, assert_contains, permatrix};
 
 #[test]
 fn recursion() {
@@ -29,6 +30,38 @@ fn deep_nesting() {
         assert_refused(ALL, "", &template, "limit of 500");
     }
     assert_refused(ALL, &format!("a: {}", nested("[", "]")), "", "limit of 500");
+}
+
+/// Helm runs all of these, so taking one for a failure of the chart would hide what follows it.
+#[test]
+fn a_limit_in_a_branch_is_no_failure_of_the_chart() {
+    let nested = |open: &str, close: &str| format!("{}1{}", open.repeat(600), close.repeat(600));
+    let groups = nested("(", ")");
+    for (call, limit) in [
+        (format!("tpl `{{{{ {groups} }}}}` ."), "limit of 500 levels"),
+        (format!("regexMatch `{groups}` `1`"), "limit of 250 nested levels"),
+        (format!("regexFind `{groups}` `1`"), "limit of 250 nested levels"),
+        (r"regexMatch `\x{D800}?` ``".into(), "surrogate code point is not supported"),
+        ("regexMatch `a(?i)*` ``".into(), "repeat directly after flags is not supported"),
+        (format!("fromToml `a = {}`", nested("[", "]")), "limit of 80 nested levels"),
+        (format!("fromToml `{}b = 1`", "a.".repeat(100)), "limit of 80 nested levels"),
+    ] {
+        let template = format!("{{{{ if .Values.b }}}}{{{{ $_ := {call} }}}}{{{{ end }}}}");
+        assert_refused(&["analyze", "check"], "b: false", &template, limit);
+    }
+}
+
+#[test]
+fn deep_nesting_in_a_subchart_that_is_off() {
+    let entry = "{name: db, version: 1.0.0, condition: db.enabled}";
+    let chart = TempChart::new(&[
+        ("Chart.yaml", &format!("{{name: a, version: 1.0.0, dependencies: [{entry}]}}")),
+        ("values.yaml", "db: {enabled: false}"),
+        ("charts/db/Chart.yaml", "{name: db, version: 1.0.0}"),
+        ("charts/db/templates/t.yaml", &("{{ if 1 }}".repeat(600) + &"{{ end }}".repeat(600))),
+    ]);
+    permatrix(&["list", chart.path()]).success();
+    assert_contains(&permatrix(&["analyze", chart.path()]).refusal(), "limit of 500 levels");
 }
 
 #[test]

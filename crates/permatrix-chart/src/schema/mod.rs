@@ -1,6 +1,7 @@
 //! `values.schema.json`, read and compiled when first needed.
 
 mod hints;
+mod patterns;
 mod quick;
 mod violation;
 
@@ -14,6 +15,7 @@ use permatrix_value::Str;
 use serde_json::Value as Json;
 
 pub use hints::Hints;
+use patterns::Patterns;
 use quick::Quick;
 pub use violation::Violation;
 
@@ -33,6 +35,7 @@ struct Compiled {
     schemas: boon::Schemas,
     root: boon::SchemaIndex,
     unchecked: Vec<String>,
+    patterns: Patterns,
 }
 
 impl PartialEq for Schema {
@@ -58,8 +61,9 @@ impl Schema {
         if self.quick().is_some_and(|quick| quick.accepts(values)) {
             return Ok(Vec::new());
         }
-        let Compiled { schemas, root, .. } = self.compiled()?;
-        Ok(schemas.validate(values, *root).err().map(violation::leaves).unwrap_or_default())
+        let Compiled { schemas, root, patterns, .. } = self.compiled()?;
+        let error = schemas.validate(values, *root).err();
+        Ok(error.map(|error| violation::leaves(error, patterns)).unwrap_or_default())
     }
 
     /// The addresses of other documents that the schema refers to. They are taken to allow anything.
@@ -99,7 +103,8 @@ impl Schema {
 
     fn compile(&self) -> Result<Compiled> {
         let _pass = Pass::start();
-        let json = self.parse()?;
+        let (mut json, mut patterns) = (self.parse()?, Patterns::default());
+        patterns.translate(&mut json);
         let unchecked = Rc::new(RefCell::new(BTreeSet::new()));
         let mut compiler = boon::Compiler::new();
         compiler
@@ -107,11 +112,12 @@ impl Schema {
         let mut schemas = boon::Schemas::new();
         let invalid = |error: boon::CompileError| {
             let cause = format!("{error:#}").replace(ADDRESS, "values.schema.json");
+            let cause = patterns.fault.as_ref().unwrap_or(&cause);
             Error::file(&self.file, format!("invalid schema: {cause}"))
         };
         compiler.add_resource(ADDRESS, json).map_err(invalid)?;
         let root = compiler.compile(ADDRESS, &mut schemas).map_err(invalid)?;
-        Ok(Compiled { schemas, root, unchecked: unchecked.take().into_iter().collect() })
+        Ok(Compiled { schemas, root, unchecked: unchecked.take().into_iter().collect(), patterns })
     }
 }
 

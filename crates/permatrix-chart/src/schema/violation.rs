@@ -2,6 +2,8 @@ use std::fmt;
 
 use boon::{ErrorKind, InstanceToken, ValidationError};
 
+use super::patterns::Patterns;
+
 /// One rule of a schema that values break.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Violation {
@@ -21,11 +23,11 @@ impl fmt::Display for Violation {
 }
 
 /// The errors that have no cause beneath them, sorted.
-pub(super) fn leaves(error: ValidationError) -> Vec<Violation> {
+pub(super) fn leaves(error: ValidationError, patterns: &Patterns) -> Vec<Violation> {
     let (mut pending, mut violations) = (vec![error], Vec::new());
     while let Some(error) = pending.pop() {
         if error.causes.is_empty() {
-            violations.push(violation(&error));
+            violations.push(violation(&error, patterns));
         }
         pending.extend(error.causes);
     }
@@ -34,13 +36,15 @@ pub(super) fn leaves(error: ValidationError) -> Vec<Violation> {
     violations
 }
 
-fn violation(error: &ValidationError) -> Violation {
+fn violation(error: &ValidationError, patterns: &Patterns) -> Violation {
     let path = error.instance_location.tokens.iter().map(|token| match token {
         InstanceToken::Prop(key) => key.to_string(),
         InstanceToken::Item(index) => index.to_string(),
     });
     let message = match &error.kind {
-        ErrorKind::Pattern { want, .. } => format!("does not match the pattern {want}"),
+        ErrorKind::Pattern { want, .. } => {
+            format!("does not match the pattern {}", patterns.as_written(want))
+        }
         ErrorKind::Format { want, .. } => format!("is not a valid {want}"),
         ErrorKind::FalseSchema => "is not allowed".to_owned(),
         other => other.to_string(),

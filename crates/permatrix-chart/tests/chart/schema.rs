@@ -22,6 +22,41 @@ fn violations_are_leaves_and_quote_no_value() {
 }
 
 #[test]
+fn patterns_are_read_as_go_reads_them() {
+    for (pattern, accepted, refused) in [
+        (r"^[\w-.]+$", "a-b.c", "a/b"),
+        ("^{{.*}}$", "{{x}}", "x"),
+        (r"^[^[\]]+$", "a", "["),
+        ("^[a&&b]$", "&", "c"),
+        (r"^\s$", " ", "\u{a0}"),
+        ("(?ii)^a(?i-i)b$", "Ab", "AB"),
+    ] {
+        let chart = with_schema(json!({"properties": {
+            "default": {"pattern": pattern},
+            "keys": {"patternProperties": {pattern: true}, "additionalProperties": false},
+            "fixed": {"const": {"pattern": pattern}},
+        }}));
+        let schema = chart.schema.unwrap();
+        let violations = |text: &str| {
+            let values = json!({"default": text, "keys": {text: 1}, "fixed": {"pattern": pattern}});
+            schema.violations(&values).unwrap()
+        };
+        assert_eq!(violations(accepted), []);
+        let found = violations(refused);
+        assert_eq!(Vec::from_iter(found.iter().map(|it| &it.path[0])), ["default", "keys"]);
+        assert_eq!(found[0].message, format!("does not match the pattern {pattern}"));
+    }
+}
+
+#[test]
+fn a_pattern_that_go_refuses_breaks_the_schema() {
+    let chart = with_schema(json!({"properties": {"a": {"pattern": "a{1,1024}"}}}));
+    assert_fails(plan(&chart, "").validate(), "invalid repeat count: `a{1,1024}`");
+    let elsewhere = with_schema(json!({"x-note": {"pattern": "a{1,1024}"}, "multipleOf": 1}));
+    assert!(plan(&elsewhere, "").validate().is_ok());
+}
+
+#[test]
 fn a_subchart_is_checked_with_its_globals() {
     let chart = load(&[
         ROOT,

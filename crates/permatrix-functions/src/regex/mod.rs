@@ -11,6 +11,7 @@ use permatrix_value::{List, ListKind, MAX_ITEMS, Str, Value};
 use regex_automata::nfa::thompson;
 use regex_automata::nfa::thompson::pikevm::{Cache, PikeVM};
 use regex_automata::util::captures::Captures;
+use regex_syntax::ast::ErrorKind::NestLimitExceeded;
 use rustc_hash::FxHashMap;
 
 use crate::{Error, Result, limits};
@@ -27,6 +28,7 @@ table!(functions {
 });
 
 const MAX_PROGRAM_MIB: usize = 16;
+const MAX_NESTING: u32 = 250;
 const MAX_CACHED: usize = 256;
 
 thread_local! {
@@ -72,20 +74,43 @@ fn searchable(text: &[u8]) -> Cow<'_, [u8]> {
         .collect()
 }
 
+/// A pattern of Go's in the syntax of the `regex` crate, which may still refuse it.
+pub fn rust_pattern(pattern: &str) -> Result<String> {
+    Ok(translate(pattern.as_bytes())?.0)
+}
+
+fn translate(pattern: &[u8]) -> Result<(String, Vec<String>)> {
+    let text = str::from_utf8(pattern).map_err(|_| invalid(pattern, "invalid UTF-8"))?;
+    syntax::translate(text).map_err(|cause| match cause {
+        syntax::SURROGATE | syntax::REPEATED_FLAGS => {
+            Error::Limit(format!("a regular expression with {cause} is not supported"))
+        }
+        _ => invalid(pattern, cause),
+    })
+}
+
+/// Only for what Go refuses too: `regexMatch` takes it as no match.
+fn invalid(pattern: &[u8], cause: &str) -> Error {
+    Error::failed(format!("error parsing regexp: {cause}: `{}`", pattern.as_bstr()))
+}
+
+fn too_large(limit: String) -> Error {
+    Error::Limit(format!("a regular expression passes the limit of {limit}"))
+}
+
 impl Regex {
     fn new(pattern: &[u8]) -> Result<Regex> {
-        let invalid = |cause: &str| {
-            Error::failed(format!("error parsing regexp: {cause}: `{}`", pattern.as_bstr()))
-        };
-        let text = str::from_utf8(pattern).map_err(|_| invalid("invalid UTF-8"))?;
-        let (translated, group_names) = syntax::translate(text).map_err(invalid)?;
-        let program = COMPILER
-            .with(|compiler| compiler.build(&translated).map_err(|error| error.size_limit()));
-        let program = program.map_err(|size_limit| match size_limit {
-            Some(_) => Error::Limit(format!(
-                "a regular expression passes the limit of {MAX_PROGRAM_MIB} MiB"
-            )),
-            None => invalid("invalid syntax"),
+        let (translated, group_names) = translate(pattern)?;
+        let tree =
+            regex_syntax::ParserBuilder::new().nest_limit(MAX_NESTING).build().parse(&translated);
+        let tree = tree.map_err(|error| match error {
+            regex_syntax::Error::Parse(error) if matches!(error.kind(), NestLimitExceeded(_)) => {
+                too_large(format!("{MAX_NESTING} nested levels"))
+            }
+            _ => invalid(pattern, "invalid syntax"),
+        })?;
+        let program = COMPILER.with(|compiler| {
+            compiler.build_from_hir(&tree).map_err(|_| too_large(format!("{MAX_PROGRAM_MIB} MiB")))
         })?;
         // The engine keeps every group's position for every state.
         limits::items(program.states().len() * (group_names.len() + 1))?;

@@ -3,6 +3,10 @@
 /// The cause of a syntax error, in Go's words.
 type Parsed<T> = Result<T, &'static str>;
 
+/// The causes for refusing what Go accepts.
+pub(super) const SURROGATE: &str = "a surrogate code point";
+pub(super) const REPEATED_FLAGS: &str = "a repeat directly after flags";
+
 const MAX_REPEAT: usize = 1000;
 const POSIX_CLASSES: [&str; 14] = [
     "alnum", "alpha", "ascii", "blank", "cntrl", "digit", "graph", "lower", "print", "punct",
@@ -18,16 +22,25 @@ struct Translator<'a> {
 /// The pattern in Rust's syntax, and the name of each capturing group.
 pub(super) fn translate(pattern: &str) -> Parsed<(String, Vec<String>)> {
     let mut translator = Translator { rest: pattern, out: String::new(), group_names: Vec::new() };
-    let mut after_repeat = false;
+    let (mut after_repeat, mut after_flags) = (false, false);
     while let Some(character) = translator.next() {
         let repeat = translator.repeat(character)?;
+        if repeat && after_flags {
+            return Err(REPEATED_FLAGS);
+        }
+        after_flags = false;
         if repeat && after_repeat {
             return Err("invalid nested repetition operator");
         }
         after_repeat = repeat;
         match character {
             _ if repeat => {}
-            '(' => translator.group()?,
+            '(' => {
+                // At the start there is nothing to repeat, which Go refuses too.
+                let is_first = translator.out.is_empty();
+                translator.group()?;
+                after_flags = !is_first && translator.out.ends_with(')');
+            }
             '[' => translator.class()?,
             '\\' => translator.escape()?,
             ')' | '|' | '^' | '$' | '.' => translator.out.push(character),
@@ -104,6 +117,7 @@ impl<'a> Translator<'a> {
         let rest = self.rest.trim_start_matches(['i', 'm', 's', 'U', '-']);
         let flags = &self.rest[..self.rest.len() - rest.len()];
         self.rest = rest;
+        let flags = without_repeats(flags);
         match self.next() {
             Some(')') if flags.is_empty() => {}
             Some(end @ (':' | ')')) => self.out += &format!("(?{flags}{end}"),
@@ -120,7 +134,7 @@ impl<'a> Translator<'a> {
             let text = self.until(r"\E").unwrap_or_else(|| std::mem::take(&mut self.rest));
             text.chars().for_each(|character| self.literal(character));
         } else if !self.named_class()? {
-            let character = self.escaped_character().ok_or("invalid escape sequence")?;
+            let character = self.escaped_character()?;
             self.literal(character);
         }
         Ok(())
@@ -151,7 +165,12 @@ impl<'a> Translator<'a> {
         Ok(true)
     }
 
-    fn escaped_character(&mut self) -> Option<char> {
+    fn escaped_character(&mut self) -> Parsed<char> {
+        let code = self.escaped_code().filter(|code| *code <= char::MAX.into());
+        char::from_u32(code.ok_or("invalid escape sequence")?).ok_or(SURROGATE)
+    }
+
+    fn escaped_code(&mut self) -> Option<u32> {
         let octal =
             self.rest.bytes().take(3).take_while(|byte| matches!(byte, b'0'..=b'7')).count();
         let (digits, radix) = if octal > 1 || self.rest.starts_with('0') {
@@ -163,13 +182,12 @@ impl<'a> Translator<'a> {
         } else {
             let character = self.next()?;
             return match "a_tnvfr".find(character).filter(|_| character != '_') {
-                Some(position) => Some(char::from(7 + position as u8)),
-                None => (character.is_ascii() && !character.is_alphanumeric()).then_some(character),
+                Some(position) => Some(7 + position as u32),
+                None => (character.is_ascii() && !character.is_alphanumeric())
+                    .then_some(character.into()),
             };
         };
-        char::from_u32(
-            u32::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?,
-        )
+        u32::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))
     }
 
     fn take(&mut self, length: usize) -> Option<&'a str> {
@@ -216,12 +234,18 @@ impl<'a> Translator<'a> {
 
     fn class_character(&mut self) -> Parsed<()> {
         let character = match self.next().ok_or("missing closing ]")? {
-            '\\' => self.escaped_character().ok_or("invalid escape sequence")?,
+            '\\' => self.escaped_character()?,
             character => character,
         };
         self.literal(character);
         Ok(())
     }
+}
+
+/// Go lets a flag be named twice, and the last one counts.
+fn without_repeats(flags: &str) -> String {
+    let is_last = |&(at, flag): &(usize, char)| flag == '-' || flags.rfind(flag) == Some(at);
+    flags.char_indices().filter(is_last).map(|(_, flag)| flag).collect()
 }
 
 /// The largest count in `n`, `n,` or `n,m`. Anything else in braces is literal text.

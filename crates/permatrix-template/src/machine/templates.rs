@@ -95,7 +95,9 @@ impl Machine<'_> {
         let actions = memmem::find_iter(source, b"{{").count();
         self.spend(source.len() / 16, actions * PARSED_ACTION_BYTES)?;
         let parsed = ParsedFile::parse(source, self.env.helm).map_err(|error| {
-            self.crash(format!("cannot parse the text given to tpl, line {}: {error}", error.line))
+            let message =
+                format!("cannot parse the text given to tpl, line {}: {error}", error.line);
+            self.stop(error.kind, message)
         })?;
         let mut overlay = Library::default();
         overlay.add_defines(None, &parsed, Cond::TRUE);

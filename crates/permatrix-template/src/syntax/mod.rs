@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use permatrix_value::{FileId, Helm, Str};
 
+use crate::FailureKind;
 use ast::{Position, Template};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -19,11 +20,14 @@ pub struct SyntaxError {
     /// Bytes from the start of the file.
     pub offset: u32,
     pub message: String,
+    /// A crash, unless the text passes a limit that Helm does not have.
+    pub kind: FailureKind,
 }
 
 impl SyntaxError {
     fn new(at: Position, message: impl Into<String>) -> SyntaxError {
-        SyntaxError { line: at.line, offset: at.offset, message: message.into() }
+        let Position { line, offset } = at;
+        SyntaxError { line, offset, message: message.into(), kind: FailureKind::Crash }
     }
 }
 

@@ -8,6 +8,7 @@ use super::ast::{Block, Node, Position, Template};
 use super::lexer::{self, Kind, Token};
 use super::pipeline::{Few, exact};
 use super::{ParsedFile, SyntaxError};
+use crate::FailureKind;
 
 pub(super) type Parsed<T> = Result<T, SyntaxError>;
 
@@ -86,10 +87,9 @@ impl Parser<'_> {
 
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth >= MAX_DEPTH {
-            return Err(SyntaxError::new(
-                self.peek().at(),
-                format!("nested deeper than the limit of {MAX_DEPTH} levels"),
-            ));
+            let message = format!("nested deeper than the limit of {MAX_DEPTH} levels");
+            let error = SyntaxError::new(self.peek().at(), message);
+            return Err(SyntaxError { kind: FailureKind::Limit, ..error });
         }
         self.depth += 1;
         let parsed = parse(self);

@@ -40,11 +40,12 @@ impl Output {
         &self.bytes
     }
 
-    /// As [`parse_first`](super::parse_first) on these bytes.
+    /// As [`parse_first`](super::parse_first) on these bytes, and the line break that Helm puts after a document.
     pub fn parse_first(&self, range: Range<usize>) -> Result<Node, Error> {
         let first_line = self.breaks.partition_point(|end| *end < range.start);
         let window = Window { output: self, start: range.start, first_line };
-        let document = parse_placed(self.bytes.get(range).unwrap_or_default(), &window, 1)?.pop();
+        let text = [self.bytes.get(range).unwrap_or_default(), b"\n"].concat();
+        let document = parse_placed(&text, &window, 1)?.pop();
         Ok(document.unwrap_or_else(|| Node::null(window.at(0, 0..0).0)))
     }
 }

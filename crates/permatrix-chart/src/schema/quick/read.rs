@@ -1,5 +1,6 @@
 //! From a schema to its rules. Each function gives `None` unless the metaschema is sure to accept its part.
 
+use permatrix_functions::rust_pattern;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value as Json};
@@ -190,8 +191,6 @@ fn types(value: &Json) -> Option<u8> {
     names.iter().map(bit).sum::<Option<u8>>().filter(|bits| *bits != 0)
 }
 
-/// Escapes such as `\d` mean something else in a schema.
 fn pattern(text: &str) -> Option<Regex> {
-    let has_class = text.split('\\').skip(1).any(|rest| rest.starts_with(char::is_alphanumeric));
-    if has_class { None } else { Regex::new(text).ok() }
+    Regex::new(&rust_pattern(text).ok()?).ok()
 }
