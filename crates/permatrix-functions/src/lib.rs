@@ -77,7 +77,7 @@ pub enum Error {
     /// Helm fails here too.
     #[error("{0}")]
     Failed(String),
-    /// The call passes one of permatrix's limits, which the message names.
+    /// The call passes one of permatrix's limits, or is not supported. The message says which.
     #[error("{0}")]
     Limit(String),
 }
@@ -85,6 +85,11 @@ pub enum Error {
 impl Error {
     fn failed(cause: impl ToString) -> Error {
         Error::Failed(cause.to_string())
+    }
+
+    /// For what Helm may well do: as a failure it would hide the rest of the branch.
+    fn unsupported(what: &str) -> Error {
+        Error::Limit(format!("{what} is not supported"))
     }
 
     /// The message, for a function that swallows Helm's errors. A limit is never swallowed.
@@ -136,6 +141,11 @@ pub fn lookup(name: &str, helm: Helm) -> Option<&'static Function> {
         return None;
     }
     FAMILIES.iter().find_map(|family| family(name))
+}
+
+/// Stands for the methods that Go has and permatrix lacks.
+fn unsupported_method(_: &Value, _: &[Value]) -> Result<Value> {
+    Err(Error::unsupported("this method"))
 }
 
 /// The receiver's method with this name. It takes the receiver as its first argument.

@@ -150,6 +150,9 @@ fn slice(value: &Value, bounds: &[Value]) -> Result<Value> {
 }
 
 fn chunk(size: i64, list: &Value) -> Result<List> {
+    if size < 0 {
+        return Err(Error::unsupported("a negative size of a chunk"));
+    }
     let size = (usize::try_from(size).ok().filter(|&size| size > 0))
         .ok_or_else(|| Error::failed("the size of a chunk must be positive"))?;
     let chunks = as_slice(list)?.items().chunks(size).map(|chunk| chunk.to_vec().into()).collect();

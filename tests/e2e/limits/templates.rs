@@ -43,6 +43,10 @@ fn a_limit_in_a_branch_is_no_failure_of_the_chart() {
         (format!("regexFind `{groups}` `1`"), "limit of 250 nested levels"),
         (r"regexMatch `\x{D800}?` ``".into(), "surrogate code point is not supported"),
         ("regexMatch `a(?i)*` ``".into(), "repeat directly after flags is not supported"),
+        ("chunk -2 (list 1)".into(), "negative size of a chunk is not supported"),
+        ("now.Round 1".into(), "this method is not supported"),
+        ("(now.Sub now).Abs".into(), "this method is not supported"),
+        ("(semver `1.0.0`).Value".into(), "this method is not supported"),
         (format!("fromToml `a = {}`", nested("[", "]")), "limit of 80 nested levels"),
         (format!("fromToml `{}b = 1`", "a.".repeat(100)), "limit of 80 nested levels"),
     ] {

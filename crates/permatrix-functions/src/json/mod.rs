@@ -6,7 +6,7 @@ mod write;
 use permatrix_value::{Data, Entries, List, ListKind, Map, MapKind, Value};
 
 use crate::{Error, Result};
-use read::parse;
+use read::{parse, parse_past_overflow};
 use write::{Style, write};
 
 table!(functions {
@@ -41,7 +41,14 @@ fn to_raw_json(value: &Value) -> Result<String> {
 }
 
 fn from_json(text: &[u8]) -> Result<Map> {
-    map_or_message(parse(text).and_then(|value| decode_map(&value)))
+    map_or_message(parse_past_overflow(text).and_then(|(value, overflow)| {
+        match (value.as_map(), overflow) {
+            (_, None) => {}
+            (Some(map), Some(error)) => map.insert("Error", error.to_string()),
+            (None, Some(error)) => return Err(error),
+        }
+        decode_map(&value)
+    }))
 }
 
 fn from_json_array(text: &[u8]) -> Result<List> {

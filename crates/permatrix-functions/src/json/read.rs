@@ -9,13 +9,23 @@ use crate::{Error, Result, limits};
 struct Reader<'a> {
     rest: &'a [u8],
     nodes: usize,
+    overflow: Option<Error>,
 }
 
 pub(super) fn parse(text: &[u8]) -> Result<Value> {
-    let mut reader = Reader { rest: text, nodes: 0 };
+    let (value, overflow) = parse_past_overflow(text)?;
+    overflow.map_or(Ok(value), Err)
+}
+
+/// Go reads a number that is too large as nil, goes on, and reports the first one at the end.
+pub(super) fn parse_past_overflow(text: &[u8]) -> Result<(Value, Option<Error>)> {
+    let mut reader = Reader { rest: text, nodes: 0, overflow: None };
     let value = reader.value(0)?;
     reader.skip_space();
-    if reader.rest.is_empty() { Ok(value) } else { Err(reader.unexpected("after top-level value")) }
+    if !reader.rest.is_empty() {
+        return Err(reader.unexpected("after top-level value"));
+    }
+    Ok((value, reader.overflow))
 }
 
 impl<'a> Reader<'a> {
@@ -101,13 +111,12 @@ impl<'a> Reader<'a> {
             self.digits("in exponent of numeric literal")?;
         }
         let text = String::from_utf8_lossy(&start[..start.len() - self.rest.len()]);
-        text.parse().ok().filter(|number: &f64| number.is_finite()).map(Value::from).ok_or_else(
-            || {
-                Error::failed(format!(
-                    "json: cannot unmarshal number {text} into Go value of type float64"
-                ))
-            },
-        )
+        if let Some(number) = text.parse().ok().filter(|number: &f64| number.is_finite()) {
+            return Ok(number.into());
+        }
+        let cause = format!("json: cannot unmarshal number {text} into Go value of type float64");
+        self.overflow.get_or_insert(Error::Failed(cause));
+        Ok(Value::NIL)
     }
 
     fn digits(&mut self, place: &str) -> Result<()> {

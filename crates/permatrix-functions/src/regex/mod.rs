@@ -83,7 +83,7 @@ fn translate(pattern: &[u8]) -> Result<(String, Vec<String>)> {
     let text = str::from_utf8(pattern).map_err(|_| invalid(pattern, "invalid UTF-8"))?;
     syntax::translate(text).map_err(|cause| match cause {
         syntax::SURROGATE | syntax::REPEATED_FLAGS => {
-            Error::Limit(format!("a regular expression with {cause} is not supported"))
+            Error::unsupported(&format!("a regular expression with {cause}"))
         }
         _ => invalid(pattern, cause),
     })

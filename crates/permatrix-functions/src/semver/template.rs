@@ -7,7 +7,7 @@ use permatrix_value::{Helm, Record, Value};
 
 use super::{Constraint, Version};
 use crate::types::typed_integer;
-use crate::{Env, Error, Result};
+use crate::{Env, Error, Result, unsupported_method};
 
 const POINTER: &str = "*semver.Version";
 
@@ -35,6 +35,7 @@ table!(methods {
     "LessThanEqual" => at_most(This, Record(POINTER));
     "GreaterThan" => greater(This, Record(POINTER));
     "GreaterThanEqual" => at_least(This, Record(POINTER));
+    "MarshalJSON" | "MarshalText" | "Value" => unsupported_method(Any, ..Any);
 });
 
 struct Parsed {

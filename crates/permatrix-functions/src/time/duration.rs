@@ -8,6 +8,7 @@ use super::{Time, now};
 use crate::Env;
 use crate::table::Argument;
 use crate::types::typed_integer;
+use crate::unsupported_method;
 
 pub(crate) const GO_TYPE: &str = "time.Duration";
 pub(super) const SECOND: i64 = 1_000_000_000;
@@ -27,6 +28,7 @@ table!(methods {
     "Seconds" => seconds(This);
     "Milliseconds" => milliseconds(This);
     "Nanoseconds" => nanoseconds(This);
+    "Abs" | "Microseconds" | "Round" | "Truncate" => unsupported_method(Any, ..Any);
 });
 
 pub(super) fn value(nanoseconds: i64) -> Value {

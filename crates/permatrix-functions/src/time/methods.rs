@@ -10,7 +10,7 @@ use permatrix_value::Value;
 use super::layout::{MONTHS, WEEKDAYS};
 use super::{GO_TYPE, Time, ZERO, duration, out_of_range};
 use crate::types::{integer, typed_integer};
-use crate::{Error, Result, display};
+use crate::{Error, Result, display, unsupported_method};
 
 table!(of_time {
     "Year" => year(This);
@@ -40,6 +40,9 @@ table!(of_time {
     "Add" => add(This, Any);
     "Truncate" => truncate(This, Any);
     "AddDate" => add_date(This, Int, Int, Int);
+    "AppendBinary" | "AppendFormat" | "AppendText" | "GoString" | "GobEncode" | "In" | "IsDST"
+        | "Location" | "MarshalBinary" | "MarshalJSON" | "MarshalText" | "Round"
+        => unsupported_method(Any, ..Any);
 });
 
 table!(of_month_or_weekday {
