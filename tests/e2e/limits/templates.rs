@@ -56,6 +56,17 @@ fn a_limit_in_a_branch_is_no_failure_of_the_chart() {
 }
 
 #[test]
+fn output_in_utf16_is_undecided() {
+    let units = crate::list::ROLE.encode_utf16().map(|unit| format!(r"\x00\x{unit:02x}"));
+    let text = String::from_iter(units);
+    let template = format!(r#"{{{{ if .Values.b }}}}{{{{ "\xfe\xff{text}" }}}}{{{{ end }}}}"#);
+    let chart = TempChart::new(&[("values.yaml", "b: false"), ("templates/t.yaml", &template)]);
+    assert_contains(&permatrix(&["analyze", chart.path()]).stdout, "this YAML is in UTF-16");
+    let list = permatrix(&["list", chart.path(), "--set", "b=true"]);
+    assert_contains(&list.refusal(), "invalid UTF-16");
+}
+
+#[test]
 fn deep_nesting_in_a_subchart_that_is_off() {
     let entry = "{name: db, version: 1.0.0, condition: db.enabled}";
     let chart = TempChart::new(&[

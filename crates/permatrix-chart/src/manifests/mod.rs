@@ -86,11 +86,13 @@ pub fn each_file(
 pub fn read(file: &RenderedFile, helm: Helm, mut take: impl FnMut(Node)) -> Result<()> {
     let output = Output::new(&file.text);
     for range in split::documents(output.bytes(), helm) {
-        match output.parse_first(range.clone()).ok().filter(|it| Head::of(it).is_ok()) {
-            Some(document) => take(document),
-            None => {
+        match output.parse_first(range.clone()) {
+            Ok(document) if Head::of(&document).is_ok() => take(document),
+            parsed => {
                 // The message counts lines of the output.
-                let fault = Head::read(&output.bytes()[range.clone()]).err().unwrap_or_default();
+                let fault = Head::read(&output.bytes()[range.clone()]).err();
+                let fault =
+                    fault.or(parsed.err().map(|it| (1, it.to_string()))).unwrap_or_default();
                 return Err(invalid(&file.path, &output.bytes()[..range.start], fault));
             }
         }

@@ -83,6 +83,21 @@ fn forced(mut pending: Vec<Piece>, is_relevant: impl Fn(Cond) -> bool) -> Vec<Pi
     pieces
 }
 
+/// Helm's parser takes UTF-16 after a byte order mark, but such text cannot be cut into lines bytewise.
+fn unknown_where_utf16(
+    lines: &[Line],
+    node: Node,
+    mut faults: Vec<SyntaxError>,
+) -> (Node, Vec<SyntaxError>) {
+    let is_marked = |line: &&Line| matches!(line.text[..], [0xfe, 0xff, ..] | [0xff, 0xfe, ..]);
+    let Some(first) = lines.iter().find(is_marked) else { return (node, faults) };
+    let when = Cond::any(lines.iter().filter(is_marked).map(|line| line.when));
+    faults.iter_mut().for_each(|fault| fault.when -= when);
+    faults.retain(|fault| !fault.when.is_false());
+    let unknown = Node::unknown(first.site(), "this YAML is in UTF-16");
+    (Node::choice(node.site, vec![(when, unknown), (!when, node)]), faults)
+}
+
 impl Document {
     /// The selected parts. Where the document is invalid YAML, they are unknown or meaningless.
     pub fn read(&self, select: &Select) -> Node {
@@ -123,7 +138,7 @@ impl Document {
             let Reader { mut wanted, faults, .. } = reader;
             wanted.retain(|index| may_force(&lines[*index]));
             if wanted.is_empty() || rounds == MAX_DEPTH {
-                return (node, faults);
+                return unknown_where_utf16(&lines, node, faults);
             }
             let mut next = Vec::with_capacity(lines.len());
             for (index, line) in lines.iter().enumerate() {
