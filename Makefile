@@ -56,8 +56,9 @@ fuzz:
 			-dict=fuzz/template.dict -max_len=1024 -timeout=30 -max_total_time=$(FUZZ_SECONDS) || exit; \
 	done
 
-dist: build
-	scripts/dist target/release/permatrix target/dist
+dist:
+	cargo build --profile dist --locked
+	scripts/dist target/dist/permatrix target/archives
 
 package:
 	cargo package --workspace --locked

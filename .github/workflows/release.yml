@@ -26,18 +26,18 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      - run: cargo build --release --locked
+      - run: cargo build --profile dist --locked
       - name: Check the version against the tag, and run the main job
         run: |
-          test "$(target/release/permatrix --version)" = "permatrix ${GITHUB_REF_NAME#v}"
-          target/release/permatrix analyze charts-testdata/widget-operator
-      - run: scripts/dist "target/release/permatrix$SUFFIX" target/dist
+          test "$(target/dist/permatrix --version)" = "permatrix ${GITHUB_REF_NAME#v}"
+          target/dist/permatrix analyze charts-testdata/widget-operator
+      - run: scripts/dist "target/dist/permatrix$SUFFIX" target/archives
         env:
           SUFFIX: ${{ runner.os == 'Windows' && '.exe' || '' }}
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}
-          path: target/dist/*.tar.gz
+          path: target/archives/*.tar.gz
 
   crates:
     runs-on: ubuntu-24.04
