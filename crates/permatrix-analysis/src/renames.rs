@@ -214,8 +214,10 @@ fn spellings<'a>(
         let changes = plain.len();
         let is_listed = |(dimension, choice): (&Dimension, &usize)| {
             let axis = space.axis(*dimension);
-            axis.is_some_and(|axis| axis.choices[*choice].value == json!([&*word.text]))
-                && word.when.implies(dimension.is(*choice))
+            axis.is_some_and(|axis| match &axis.input {
+                Input::Member(_, item) => *item == *word.text && *item == space.settings.namespace,
+                _ => axis.choices[*choice].value == json!([&*word.text]),
+            }) && word.when.implies(dimension.is(*choice))
         };
         plain.retain(|dimension, choice| !is_made_up(space, *dimension, *choice));
         let is_scope = matches!(place, Place::BindingNamespace(_) | Place::RoleNamespace(_));
@@ -235,6 +237,7 @@ fn spellings<'a>(
 }
 
 fn is_made_up(space: &Space, dimension: Dimension, choice: usize) -> bool {
-    let axis = space.axis(dimension).filter(|axis| matches!(axis.input, Input::Value(_)));
-    axis.is_some_and(|axis| axis.choices[choice].is_placeholder)
+    space
+        .axis(dimension)
+        .is_some_and(|axis| axis.choices[choice].is_placeholder || axis.choices[choice].is_example)
 }

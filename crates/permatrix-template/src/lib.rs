@@ -17,6 +17,7 @@ pub use failure::{Doubt, Failure, FailureKind, Frame};
 pub use library::Library;
 pub use machine::{
     Attention, Guard, GuardKind, MAX_NESTING, MAX_STEPS, MAX_WORK, Machine, Options, Record,
+    is_chance,
 };
-pub use probe::{Probe, Shape, Step, Usage};
+pub use probe::{Decision, Probe, Shape, Step, Tracer, Usage, Verdict};
 pub use syntax::{ParsedFile, SyntaxError};

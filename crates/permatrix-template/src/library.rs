@@ -37,6 +37,12 @@ impl Library {
         known.retain(|(when, _)| !when.is_false());
     }
 
+    pub(crate) fn names(&self) -> Vec<Str> {
+        let mut names: Vec<Str> = self.templates.keys().cloned().collect();
+        names.sort();
+        names
+    }
+
     pub(crate) fn get(&self, name: &[u8]) -> Option<&Definitions> {
         self.templates.get(name)
     }

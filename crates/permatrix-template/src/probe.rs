@@ -1,6 +1,6 @@
 //! How the interpreter tells an analysis what the templates do with their inputs.
 
-use permatrix_value::{Cond, Map, Origin, Str, Value};
+use permatrix_value::{Cond, Origin, Str, Undecided, Value};
 
 use crate::Failure;
 
@@ -40,11 +40,12 @@ pub enum Usage {
     Iterated,
     /// Parsed as YAML or JSON.
     Parsed,
-    /// Part of `path`, which was looked up among `files`.
-    FileName {
-        path: Str,
-        files: Map,
-    },
+    /// Its truth decides something. Only [`Probe::adopt`] hears this; see [`Probe::decide`].
+    Decides,
+    /// Something changes if the inputs behind it become empty or filled.
+    Shows,
+    /// It is the result of a call that failed.
+    Fails,
     /// Only a hint at its type.
     Like(Shape),
 }
@@ -56,9 +57,37 @@ pub enum Step<'a> {
     Item,
 }
 
-pub trait Probe {
-    /// The origin of a part of `whole`, given the origin that the part carries itself.
-    fn part(&self, whole: Origin, step: Step<'_>, own: Origin) -> Origin;
+/// One test, in one place.
+#[derive(Clone, Copy, Debug)]
+pub struct Decision {
+    /// The origin of the value whose truth is asked for.
+    pub test: Origin,
+    /// The test is made where both of these hold.
+    pub context: Cond,
+    pub here: Cond,
+    /// Where it passes with the values of this run.
+    pub computed: Cond,
+    pub is_watched: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    /// The choices of the inputs show every way in which it can go.
+    AsComputed,
+    ReversedWhere(Cond),
+    Unknown(Undecided),
+}
+
+/// Keeps track of how values derive from inputs.
+pub trait Tracer {
+    /// The origin of a part of `whole`.
+    fn part(&self, whole: Origin, step: Step<'_>, part: &Value) -> Origin;
+
+    /// The origin of the key under which `whole` has an entry with this origin.
+    fn key(&self, whole: Origin, entry: Origin) -> Origin;
+
+    /// The origin of a function's result.
+    fn derive(&self, function: &'static str, args: &[Value]) -> Origin;
 
     /// The origin of something made from both.
     fn either(&self, first: Origin, second: Origin) -> Origin;
@@ -66,12 +95,41 @@ pub trait Probe {
     /// The origin of a map after `over` was merged onto it.
     fn merged(&self, under: Origin, over: Origin) -> Origin;
 
+    /// The origin of a value that is used where `input` is not set.
+    fn in_place_of(&self, own: Origin, input: Origin) -> Origin;
+
+    /// The origin of a value that could be anything.
+    fn obscured(&self, origin: Origin) -> Origin;
+
+    /// The origin of a value that grows with the turns of a loop.
+    fn accumulated(&self, origin: Origin) -> Origin;
+
+    /// Whether it comes from values or from the cluster, even pinned ones.
+    fn has_inputs(&self, origin: Origin) -> bool;
+
+    /// Whether it can change with values or with the cluster.
+    fn varies(&self, origin: Origin) -> bool;
+
+    /// Whether it can change with those, or with the release.
+    fn is_dependent(&self, origin: Origin) -> bool;
+
+    /// Whether it is a collection whose items are each accounted for.
+    fn has_own_items(&self, origin: Origin) -> bool;
+
+    /// Keeps the names that a computed one could be. Returns whether one input chooses among them.
+    fn narrow_names(&self, name: Origin, names: &mut Vec<Str>) -> bool;
+}
+
+pub trait Probe: Tracer {
+    /// Accounts for a test.
+    fn decide(&self, decision: Decision) -> Verdict;
+
+    /// Whether a call that failed might succeed with values that were not found.
+    fn may_succeed_unseen(&self, call: Origin) -> bool;
+
     /// Notes a use. If the values of this run do not cover it yet, the result is a guess at where the
     /// test comes out the other way, so that the run explores both sides. Otherwise it is false.
     fn observe(&self, origin: Origin, usage: &Usage) -> Cond;
-
-    /// Whether the input can have values beyond its choices, which this use might tell apart.
-    fn is_open_ended(&self, origin: Origin, usage: &Usage) -> bool;
 
     /// Whether the output of unwatched files is read too. What is found there gets confirmed by a render.
     fn reads_workloads(&self) -> bool;

@@ -26,11 +26,28 @@ impl Site {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Origin(pub u32);
 
+const MIXED: u32 = 1 << 31;
+
 impl Origin {
     pub const NONE: Origin = Origin(0);
 
     pub fn is_some(self) -> bool {
         self != Origin::NONE
+    }
+
+    /// The origin of something that holds this input's value among other things, or only a part of it.
+    pub fn mixed(self) -> Origin {
+        if self.is_some() { Origin(self.0 | MIXED) } else { self }
+    }
+
+    /// The origin before [`Origin::mixed`].
+    pub fn unmixed(self) -> Origin {
+        Origin(self.0 & !MIXED)
+    }
+
+    /// The origin of what is this value in some configurations and that one in others.
+    pub fn with(self, other: Origin) -> Origin {
+        if self == other { self } else { self.or(other).mixed() }
     }
 
     pub fn or(self, other: Origin) -> Origin {

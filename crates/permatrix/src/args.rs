@@ -18,7 +18,7 @@ pub struct SourceArgs {
     /// A chart's folder or .tgz, repo/name or oci://...; or plain manifests in a file, a folder, or - for standard input
     pub chart: PathBuf,
     /// The release's name [default: release-name]
-    #[arg(long, value_name = "NAME", help_heading = RELEASE)]
+    #[arg(long, alias = "name-template", value_name = "NAME", help_heading = RELEASE)]
     pub release: Option<String>,
     #[command(flatten)]
     pub helm: HelmArgs,
@@ -47,11 +47,14 @@ pub struct VaryArgs {
 }
 
 impl VaryArgs {
-    pub fn options(&self, settings: Settings) -> Result<Options> {
+    pub fn options(&self, helm: &HelmArgs, release: Option<&str>) -> Result<Options> {
+        let settings = helm.settings(release);
         let vary = self.vary.iter().map(|flag| Variation::parse(flag, settings.helm));
         Ok(Options {
             vary: vary.collect::<Result<_, _>>()?,
             pin: self.pin.clone(),
+            is_release_given: release.is_some(),
+            is_namespace_given: helm.namespace.as_ref().is_some_and(|it| !it.is_empty()),
             settings,
             ..Options::default()
         })

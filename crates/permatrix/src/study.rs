@@ -6,7 +6,7 @@ use permatrix_analysis::{
     Fixed, Location, Options, Renames, Scope, Side, Source, Space, World, explore,
 };
 use permatrix_chart::{Plan, Subcharts, UserValues};
-use permatrix_cond::{Cond, Configuration};
+use permatrix_cond::{Cond, Configuration, Dimension};
 use permatrix_rbac::{Catalogue, Resource, Target};
 use serde::Serialize;
 
@@ -72,7 +72,7 @@ pub struct Caveat {
 impl Study {
     /// `resources` are those that the user asks about.
     pub fn new(source: &SourceArgs, vary: &VaryArgs, resources: &[String]) -> Result<Study> {
-        let mut options = vary.options(source.settings())?;
+        let mut options = vary.options(&source.helm, source.release.as_deref())?;
         options.crds =
             resources.iter().any(|typed| Catalogue::kubernetes().targets(typed).is_err());
         let (source, values) = (source.load()?, source.helm.user_values()?);
@@ -99,13 +99,24 @@ impl Study {
         self.space.is_never(cond, self.care)
     }
 
+    /// The condition as a diagram shows it: over the choices of the scope, with all else at its baseline.
+    pub fn on_choices(&self, cond: Cond) -> Cond {
+        let is_shown =
+            |it: &Dimension| self.scope.dimensions.contains(it) && self.space.axis(*it).is_some();
+        let others: Vec<Dimension> =
+            cond.dimensions().into_iter().filter(|it| !is_shown(it)).collect();
+        if others.is_empty() { cond } else { cond.at_baseline(&others) }
+    }
+
     /// The condition is worded for where `care` holds.
     pub fn verdict(&self, cond: Cond, care: Cond) -> Verdict {
         let possibly = cond.possibly();
+        let phrase = self.space.phrase(possibly, care);
         Verdict {
-            when_text: self.space.phrase(possibly, care).to_string(),
+            when_text: phrase.to_string(),
             by_default: possibly.holds(&self.usual),
-            exact: possibly == cond || self.is_never(possibly - cond.surely()),
+            exact: phrase.is_exact()
+                && (possibly == cond || self.is_never(possibly - cond.surely())),
         }
     }
 

@@ -113,7 +113,12 @@ impl<'a> Confirmer<'a> {
         let mut replays = 0;
         for _ in 0..MAX_OBSTACLES {
             let Some(at) = self.context.space.simplest(open) else {
-                return if replays == 0 { Search::Moot } else { Search::GaveUp };
+                // A danger that only a named test leads to is not ruled out for want of a witness.
+                let is_danger = peers.iter().any(|it| it.risk.is_some() || it.breaks_contract);
+                let may_hold = is_danger
+                    && !open.is_false()
+                    && !self.context.space.is_never(open, self.renders());
+                return if replays == 0 && !may_hold { Search::Moot } else { Search::GaveUp };
             };
             // None may hold, if their union outgrew its diagram.
             let suspect = holding(peers, &at).first().copied();
@@ -187,12 +192,16 @@ impl<'a> Confirmer<'a> {
         }
     }
 
+    fn renders(&self) -> Cond {
+        *self.renders.get_or_init(|| !self.context.world.permissions_scope().hopeless)
+    }
+
     /// The condition, on the assumption that the chart renders and the values are sensible.
     fn wording(&self, suspect: &Suspect, when: Cond, at: &Configuration) -> String {
-        let Context { space, world, .. } = self.context;
+        let space = self.context.space;
         let mut care = match suspect.failure {
             Some(_) => Cond::TRUE,
-            None => *self.renders.get_or_init(|| !world.permissions_scope().hopeless),
+            None => self.renders(),
         };
         if suspect.risk.is_none() {
             care -= self.context.space.choosing(when, is_far_fetched);
@@ -227,6 +236,7 @@ fn is_far_fetched(axis: &Axis, choice: &Choice) -> bool {
     let has_blank = choice.value.as_array().is_some_and(|items| items.contains(&"".into()));
     let adds_blank = matches!(&axis.input, Input::Member(_, item) if item == "");
     matches!(axis.input, Input::Lookup(_))
+        || choice.is_contrived
         || choice.value.is_null()
         || choice.value == ""
         || has_blank

@@ -3,8 +3,9 @@ use std::fmt::{self, Display, Formatter};
 use permatrix_cond::Formula;
 use serde_json::Value as Json;
 
+use super::expressions::write_test;
 use super::parse::{KEYWORDS, is_word_character};
-use super::{Bound, Check, Condition, Literal, Operand, Test};
+use super::{Bound, Check, Condition, Literal, Test};
 use crate::ValuesPath;
 
 /// So many items of one list are named together.
@@ -37,7 +38,7 @@ fn text(formula: &Formula<Literal>, is_nested: bool) -> String {
             texts.push(text(part, true));
         } else if parts[..index].iter().all(|earlier| of_list(earlier).is_none()) {
             let quantity = if is_any { "any" } else { "none" };
-            texts.push(format!("{list} has {quantity} of {}", self::list(&items)));
+            texts.push(format!("{} has {quantity} of {}", Written(list), self::list(&items)));
         }
     }
     match texts.len() {
@@ -48,7 +49,7 @@ fn text(formula: &Formula<Literal>, is_nested: bool) -> String {
 }
 
 /// The list and the item, if the formula says that the one has the other, or with `passes` false, lacks it.
-fn membership(formula: &Formula<Literal>, passes: bool) -> Option<(&Operand, &Json)> {
+fn membership(formula: &Formula<Literal>, passes: bool) -> Option<(&ValuesPath, &Json)> {
     match formula {
         Formula::Atom(Literal { test: Test::Value(list, Check::Has(item)), passes: own }) => {
             (*own == passes).then_some((list, item))
@@ -61,7 +62,12 @@ impl Display for Literal {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let (not, no) = if self.passes { ("", "") } else { ("not ", "no ") };
         let (operand, check) = match &self.test {
-            Test::Value(operand, check) => (operand, check),
+            Test::Value(path, check) => (Written(path), check),
+            Test::Holds(expression) => return write_test(out, expression, self.passes),
+            Test::SomeItem(path, inner) => {
+                let quantity = if self.passes { "some" } else { "no" };
+                return write!(out, "{quantity} item of {} ({inner})", Written(path));
+            }
             Test::Kubernetes(bound) => return write!(out, "{not}Kubernetes {bound}"),
             Test::Api(api) => return write!(out, "cluster has {no}{}", words(api, 1)),
             Test::Upgrade => return write!(out, "{not}upgrade"),
@@ -79,8 +85,6 @@ impl Display for Literal {
             },
             Check::Has(item) => write!(out, "{item} {not}in {operand}"),
             Check::HasOthers => write!(out, "{operand} has {no}other items"),
-            Check::Length(count) if self.passes => write!(out, "len({operand}) >= {count}"),
-            Check::Length(count) => write!(out, "len({operand}) < {count}"),
             Check::Within(bound) => write!(out, "{not}{operand} {bound}"),
             Check::Passed => write!(out, "{operand} is {not}set by the user"),
             Check::SetTo(values) => match &values[..] {
@@ -112,15 +116,19 @@ fn escaped(path: &ValuesPath) -> String {
     path.keys().iter().map(key).collect::<Vec<String>>().join(".")
 }
 
-impl Display for Operand {
+/// A values path, as a condition spells it.
+pub(super) struct Written<'a>(pub &'a ValuesPath);
+
+impl Display for Written<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let path = escaped(&self.path);
-        let is_ambiguous = KEYWORDS.contains(&&*path) || path.starts_with(".Values");
-        write!(out, "{}{path}", if is_ambiguous { ".Values." } else { "" })?;
-        self.within.iter().try_for_each(|keys| match keys.keys() {
-            [] => write!(out, "[]"),
-            _ => write!(out, "[].{}", escaped(keys)),
-        })
+        let path = escaped(self.0);
+        let is_ambiguous = KEYWORDS.contains(&&*path)
+            || path.starts_with(".Values")
+            || serde_json::from_str::<Json>(&path).is_ok();
+        match &*path {
+            "" => out.write_str(".Values"),
+            _ => write!(out, "{}{path}", if is_ambiguous { ".Values." } else { "" }),
+        }
     }
 }
 

@@ -1,15 +1,18 @@
 //! What a condition means in a space.
 
-use std::cmp::Ordering;
-
-use permatrix_chart::{Plan, Settings, Subcharts, built_in_api_versions};
-use permatrix_cond::{Cond, Dimension, Formula};
-use permatrix_functions::semver::Version;
+use permatrix_chart::{Plan, Settings, Subcharts};
+use permatrix_cond::{Cond, Configuration, Dimension, Formula};
+use permatrix_explore::{Expression, Scene, Variable};
 use permatrix_value::Value;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
-use super::{Bound, Check, Condition, Literal, Operand, Test};
+use super::scenes::{holds, item};
+use super::{Check, Condition, Literal, Test};
+use crate::space::{applied, lay_over};
 use crate::{Axis, Input, Result, Side, Source, Space, ValuesPath};
+
+/// The most combinations of choices on which one test is tried.
+const MAX_COMBINATIONS: usize = 4096;
 
 /// What the inputs are where they are no dimension.
 #[derive(Clone, Debug, Default)]
@@ -34,22 +37,6 @@ impl Fixed {
     pub fn value(&self, path: &ValuesPath) -> Option<&Json> {
         path.find(&self.values)
     }
-
-    fn passes(&self, test: &Test) -> bool {
-        let settings = &self.settings;
-        match test {
-            Test::Value(operand, _) => {
-                test.passes(self.value(&operand.path).unwrap_or(&Json::Null), false, &[])
-            }
-            Test::Kubernetes(bound) => bound.admits(&settings.cluster_version().into()),
-            Test::Api(api) => {
-                settings.api_versions.contains(api)
-                    || built_in_api_versions(settings.helm).any(|known| known == *api)
-            }
-            Test::Upgrade => settings.is_upgrade,
-            Test::Lookup(_) => false,
-        }
-    }
 }
 
 impl Condition {
@@ -59,7 +46,7 @@ impl Condition {
     }
 }
 
-pub(super) fn evaluate(formula: &Formula<Literal>, space: &Space, fixed: &Fixed) -> Cond {
+fn evaluate(formula: &Formula<Literal>, space: &Space, fixed: &Fixed) -> Cond {
     let part = |part| evaluate(part, space, fixed);
     match formula {
         Formula::All(parts) => Cond::all(parts.iter().map(part)),
@@ -69,120 +56,139 @@ pub(super) fn evaluate(formula: &Formula<Literal>, space: &Space, fixed: &Fixed)
     }
 }
 
-fn choosing(dimension: Dimension, passing: Vec<bool>) -> Cond {
-    Cond::any((0..).zip(passing).filter(|(_, is_in)| *is_in).map(|(index, _)| dimension.is(index)))
-}
-
-impl Space {
-    /// The items of a list that are dimensions, and where the list has each.
-    pub(super) fn members(&self, list: &ValuesPath) -> Vec<(&Json, Cond)> {
-        let members = self.axes_at(list).filter_map(|(dimension, axis)| match &axis.input {
-            Input::Member(_, item) => {
-                Some((item, dimension.is(usize::from(axis.choices[0].value == false))))
-            }
-            _ => None,
-        });
-        members.collect()
-    }
-}
-
 impl Test {
     fn evaluate(&self, space: &Space, fixed: &Fixed) -> Cond {
-        let members = self.path().map(|path| space.members(path)).unwrap_or_default();
-        let items: Vec<&Json> = members.iter().map(|(item, _)| *item).collect();
-        let own = |test: &Test| match test.axis(space) {
-            Some((dimension, axis)) => choosing(dimension, test.passing(axis, &items)),
-            None => match test.path().and_then(|path| space.lists.get(path)) {
-                Some(list) => test.passes(&list.clone().into(), false, &items).into(),
-                None => fixed.passes(test).into(),
-            },
-        };
-        match self {
-            Test::Value(Operand { path, within }, check) if within.is_empty() => match check {
-                Check::Has(item) => {
-                    let member = members.iter().find(|(other, _)| *other == item);
-                    member.map_or_else(|| own(self), |(_, when)| *when)
-                }
-                Check::Filled if !members.is_empty() => {
-                    own(&Test::of(path, Check::HasOthers))
-                        | Cond::any(members.iter().map(|(_, when)| *when))
-                }
-                _ => own(self),
-            },
-            _ => own(self),
-        }
-    }
-
-    fn axis<'s>(&self, space: &'s Space) -> Option<(Dimension, &'s Axis)> {
-        let is_own = |(_, axis): &(Dimension, &Axis)| self.is_about(&axis.input);
-        match self.path() {
-            Some(path) => space.axes_at(path).find(is_own),
-            None => space.axes().find(is_own),
-        }
-    }
-
-    fn is_about(&self, input: &Input) -> bool {
-        match (self, input) {
-            (Test::Value(operand, _), Input::Value(path)) => operand.path == *path,
-            (Test::Api(name), Input::ApiVersion(other))
-            | (Test::Lookup(name), Input::Lookup(other)) => name == other,
-            (Test::Kubernetes(_), Input::KubeVersion) | (Test::Upgrade, Input::Upgrade) => true,
+        let is_own = |axis: &Axis| match (self, &axis.input) {
+            (Test::Api(name), Input::ApiVersion(own))
+            | (Test::Lookup(name), Input::Lookup(own)) => name == own,
+            (Test::Upgrade, Input::Upgrade) => true,
             _ => false,
+        };
+        if let Some((dimension, _)) = space.axes().find(|(_, axis)| is_own(axis)) {
+            return dimension.is(1);
+        }
+        let variables = match self {
+            Test::Holds(expression) => expression.variables(),
+            Test::Kubernetes(_) => vec![Variable::KubeVersion],
+            _ => self.path().cloned().map(Variable::Value).into_iter().collect(),
+        };
+        let mut axes: Vec<(Dimension, &Axis)> =
+            space.axes().filter(|(_, axis)| variables.iter().any(|it| axis.bears_on(it))).collect();
+        let (by_members, absent) = self.by_members(space, fixed, &mut axes);
+        let computed = by_members | self.by_choices(space, fixed, (&variables, &axes), absent);
+        let is_it = |it: &Expression| matches!(self, Test::Holds(own) if own == it);
+        match space.tests.iter().find(|(_, named)| is_it(&named.expression)) {
+            Some((&dimension, _)) => {
+                space.note_passing(dimension, computed.possibly());
+                (computed - dimension.is(1)) | (dimension.is(1) - computed)
+            }
+            None => computed,
         }
     }
 
-    /// Whether each choice passes. `members` are the items that have dimensions of their own.
-    pub(super) fn passing(&self, axis: &Axis, members: &[&Json]) -> Vec<bool> {
-        let choices = axis.choices.iter().enumerate();
-        choices.map(|(index, choice)| self.passes(&choice.value, index > 0, members)).collect()
-    }
-
-    fn passes(&self, value: &Json, is_passed: bool, members: &[&Json]) -> bool {
-        let (operand, check) = match self {
-            Test::Value(operand, check) => (operand, check),
-            Test::Kubernetes(bound) => return bound.admits(value),
-            Test::Api(_) | Test::Upgrade | Test::Lookup(_) => return *value == true,
+    /// Where one member passes the test by itself. Such members need not be tried in combination, so they
+    /// leave `axes`; the configuration in which they are all absent is returned too.
+    fn by_members(
+        &self,
+        space: &Space,
+        fixed: &Fixed,
+        axes: &mut Vec<(Dimension, &Axis)>,
+    ) -> (Cond, Configuration) {
+        let (mut passing, mut absent) = (Vec::new(), Configuration::new());
+        let passes = |key: Option<&str>, value: &Json, is_made_up: bool| match self {
+            Test::SomeItem(_, inner) => Some(holds(
+                &inner.0,
+                Scene { values: &item(key, value), settings: &fixed.settings },
+            )),
+            Test::Value(_, Check::Filled) => Some(true),
+            Test::Value(_, Check::Has(own)) => Some(own == value),
+            Test::Value(_, Check::HasOthers) => Some(is_made_up),
+            _ => None,
         };
-        let parts = operand.within.iter().fold(vec![value], |parts, keys| {
-            let items = parts.into_iter().flat_map(items);
-            items.map(|item| keys.find(item).unwrap_or(&Json::Null)).collect()
-        });
-        parts.into_iter().any(|part| match check {
-            Check::Filled => Value::from(part).is_truthy(),
-            Check::Unset => part.is_null(),
-            Check::Among(values) => values.iter().any(|value| same(value, part)),
-            Check::Has(item) => items(part).contains(&item),
-            Check::HasOthers => items(part).iter().any(|item| !members.contains(item)),
-            Check::Length(count) => items(part).len() >= *count,
-            Check::Within(bound) => bound.admits(part),
-            Check::Passed => is_passed,
-            Check::SetTo(values) => is_passed && values.iter().any(|value| same(value, part)),
-        })
-    }
-}
-
-/// The items of a list, or the values of a map.
-pub(super) fn items(value: &Json) -> Vec<&Json> {
-    match value {
-        Json::Array(items) => items.iter().collect(),
-        Json::Object(entries) => entries.values().collect(),
-        _ => Vec::new(),
-    }
-}
-
-fn same(left: &Json, right: &Json) -> bool {
-    left == right || left.is_number() && left.as_f64() == right.as_f64()
-}
-
-impl Bound {
-    /// What is neither a number nor a version is on neither side.
-    fn admits(&self, value: &Json) -> bool {
-        let order = || match value {
-            Json::Number(number) => number.as_f64()?.partial_cmp(&self.limit.parse().ok()?),
-            _ => {
-                Some(Version::parse(value.as_str()?).ok()?.cmp(&Version::parse(&self.limit).ok()?))
+        let mut replaced = Cond::FALSE;
+        axes.retain(|&(dimension, axis)| {
+            let is_direct = axis.path() == self.path();
+            let mut is_member = false;
+            for (at, choice) in axis.choices.iter().enumerate() {
+                let passes = match &axis.input {
+                    Input::Member(_, own) if is_direct && choice.value == true => {
+                        passes(None, own, choice.is_placeholder)
+                    }
+                    Input::Entry(_, key) if is_direct && at > 0 => {
+                        passes(Some(key), &choice.value, true)
+                    }
+                    Input::Value(path)
+                        if at > 0 && self.path().is_some_and(|it| it.starts_with(path)) =>
+                    {
+                        let is_kept = choice.value.is_object()
+                            && !(is_direct && space.lists.contains_key(path));
+                        replaced |= if is_kept { Cond::FALSE } else { dimension.is(at) };
+                        None
+                    }
+                    _ => None,
+                };
+                is_member |= passes.is_some();
+                passing.extend((passes == Some(true)).then(|| dimension.is(at)));
             }
+            absent.extend((is_member && axis.choices[0].value == true).then_some((dimension, 1)));
+            !is_member
+        });
+        (Cond::any(passing) - replaced, absent)
+    }
+
+    fn by_choices(
+        &self,
+        space: &Space,
+        fixed: &Fixed,
+        (variables, axes): (&[Variable], &[(Dimension, &Axis)]),
+        absent: Configuration,
+    ) -> Cond {
+        let mut axes = axes.to_vec();
+        let count = |axes: &[(Dimension, &Axis)]| {
+            axes.iter().fold(1, |count: usize, it| count.saturating_mul(it.1.choices.len()))
         };
-        order() == Some(self.side) || self.is_inclusive && order() == Some(Ordering::Equal)
+        if count(&axes) > MAX_COMBINATIONS {
+            if !matches!(self, Test::Value(..)) {
+                return Cond::unknown("a test of the condition depends on too many values");
+            }
+            // What lies within a map hardly changes what the map itself is.
+            axes.retain(|(_, axis)| {
+                axis.path().zip(self.path()).is_some_and(|(own, path)| path.starts_with(own))
+            });
+        }
+        let mut defaults = json!({});
+        for variable in variables {
+            if let Variable::Value(path) = variable {
+                let own =
+                    space.axes_at(path).find(|(_, axis)| matches!(axis.input, Input::Value(_)));
+                let hidden = own.map(|(_, axis)| &axis.choices[0].value).filter(|it| !it.is_null());
+                fixed
+                    .value(path)
+                    .or(hidden)
+                    .inspect(|it| lay_over(&mut defaults, path.wrap((*it).clone())));
+            }
+        }
+        let passing = (0..count(&axes).min(MAX_COMBINATIONS)).filter_map(|mut number| {
+            let mut choices = Configuration::new();
+            for (dimension, axis) in &axes {
+                choices.insert(*dimension, number % axis.choices.len());
+                number /= axis.choices.len();
+            }
+            let is_own = |(dimension, axis): &(Dimension, &Axis)| {
+                axis.path() == self.path() && choices[dimension] > 0
+            };
+            let is_passed = axes.iter().any(is_own);
+            let mut all = choices.clone();
+            all.extend(absent.iter().filter(|_| !is_passed));
+            let witness = space.witness(&all);
+            let settings = &witness.settings(&fixed.settings);
+            let values = match witness.values.is_empty() {
+                true => defaults.clone(),
+                false => applied(&defaults, &witness.values.into())?,
+            };
+            let is_here = || Cond::all(choices.iter().map(|(dimension, at)| dimension.is(*at)));
+            self.holds(Scene { values: &values, settings }, is_passed).then(is_here)
+        });
+        Cond::any(passing)
     }
 }

@@ -1,9 +1,14 @@
 //! The language in which conditions are printed and written.
 
+mod coherence;
 mod display;
 mod evaluate;
+mod expressions;
+mod items;
 mod parse;
 mod phrase;
+mod rows;
+mod scenes;
 #[cfg(test)]
 mod tests;
 mod wording;
@@ -12,6 +17,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use permatrix_cond::Formula;
+use permatrix_explore::{Expression, Variable};
 use serde_json::Value as Json;
 
 use crate::ValuesPath;
@@ -35,19 +41,15 @@ struct Literal {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Test {
-    Value(Operand, Check),
+    Value(ValuesPath, Check),
+    /// It fails wherever a template that made it would.
+    Holds(Expression),
+    /// The inner condition knows no values but `item` and `key`.
+    SomeItem(ValuesPath, Box<Condition>),
     Kubernetes(Bound),
     Api(String),
     Upgrade,
     Lookup(String),
-}
-
-/// A value, or with `roles[].name` a part of any of its items.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Operand {
-    pub path: ValuesPath,
-    /// For each `[]`, the keys that follow it.
-    pub within: Vec<ValuesPath>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,10 +59,8 @@ pub(crate) enum Check {
     Unset,
     Among(Vec<Json>),
     Has(Json),
-    /// The list has an item that is no dimension of its own.
+    /// The list has an item that the chart does not look for.
     HasOthers,
-    /// It has at least so many items.
-    Length(usize),
     Within(Bound),
     /// The user set it, to anything.
     Passed,
@@ -95,11 +95,47 @@ impl Literal {
 
 impl Test {
     fn of(path: &ValuesPath, check: Check) -> Test {
-        Test::Value(Operand { path: path.clone(), within: Vec::new() }, check)
+        Test::Value(path.clone(), check)
+    }
+
+    /// A template's test, in the plainest form that the language has for it.
+    fn from_expression(expression: &Expression) -> Test {
+        let is_invalid = |kind: &Expression| kind.as_literal().is_some_and(|it| it == "invalid");
+        match (expression, expression.as_equality()) {
+            (Expression::Read(Variable::Value(path)), _) => Test::of(path, Check::Filled),
+            (_, Some((path, literal))) => Test::of(path, Check::Among(vec![literal.clone()])),
+            (Expression::Call("kindIs", args), _) if args.first().is_some_and(is_invalid) => {
+                let path = args.get(1).and_then(Expression::as_path);
+                path.map_or_else(
+                    || Test::Holds(expression.clone()),
+                    |it| Test::of(it, Check::Unset),
+                )
+            }
+            _ => Test::Holds(expression.clone()),
+        }
+    }
+
+    /// The tests that a template would make to decide this one.
+    pub fn expressions(&self) -> Vec<Expression> {
+        let call = |name, path: &ValuesPath, literal: &Json| {
+            let args = [Expression::value(path.clone()), Expression::Literal(literal.clone())];
+            Expression::call(name, args)
+        };
+        match self {
+            Test::Holds(expression) => vec![expression.clone()],
+            Test::Value(path, Check::Filled) => vec![Expression::value(path.clone())],
+            Test::Value(path, Check::Unset) => vec![call("eq", path, &Json::Null)],
+            Test::Value(path, Check::Among(values)) => values
+                .iter()
+                .filter(|it| !it.is_number())
+                .map(|it| call("deepEqual", path, it))
+                .collect(),
+            _ => Vec::new(),
+        }
     }
 
     fn path(&self) -> Option<&ValuesPath> {
-        if let Test::Value(operand, _) = self { Some(&operand.path) } else { None }
+        if let Test::Value(path, _) | Test::SomeItem(path, _) = self { Some(path) } else { None }
     }
 
     fn is(self, passes: bool) -> Formula<Literal> {
@@ -108,7 +144,7 @@ impl Test {
 }
 
 impl Condition {
-    /// The values that it names.
+    /// The values that it names, apart from those within a function's arguments.
     pub fn paths(&self) -> BTreeSet<&ValuesPath> {
         self.tests().filter_map(Test::path).collect()
     }

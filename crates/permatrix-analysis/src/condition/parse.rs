@@ -1,13 +1,15 @@
 use std::cmp::Ordering;
 
 use permatrix_cond::Formula;
+use permatrix_explore::{Expression, Variable};
 use permatrix_functions::semver::Version;
 use serde_json::Value as Json;
 
-use super::{Bound, Check, Condition, Literal, Operand, Test};
+use super::{Bound, Check, Condition, Literal, Test};
 use crate::ValuesPath;
+use crate::explore::ITEM;
 
-const MAX_NESTING: usize = 64;
+pub(super) const MAX_NESTING: usize = 64;
 
 /// A value with one of these names is written `.Values.NAME`.
 pub(super) const KEYWORDS: [&str; 10] =
@@ -25,11 +27,11 @@ pub struct SyntaxError {
     pub message: String,
 }
 
-type Parsed<T = Formula<Literal>> = Result<T, SyntaxError>;
+pub(super) type Parsed<T = Formula<Literal>> = Result<T, SyntaxError>;
 
-struct Parser<'a> {
+pub(super) struct Parser<'a> {
     text: &'a str,
-    rest: &'a str,
+    pub rest: &'a str,
 }
 
 impl Condition {
@@ -48,21 +50,21 @@ impl<'a> Parser<'a> {
         SyntaxError { offset: self.text.len() - self.rest.len(), message }
     }
 
-    fn expected(&self, what: &str) -> SyntaxError {
+    pub fn expected(&self, what: &str) -> SyntaxError {
         self.error(match self.rest.split_whitespace().next() {
             Some(found) => format!("expected {what}, found `{found}`"),
             None => format!("expected {what}, found the end of the condition"),
         })
     }
 
-    fn advance(&mut self, length: usize) -> &'a str {
+    pub fn advance(&mut self, length: usize) -> &'a str {
         let (taken, rest) = self.rest.split_at(length);
         self.rest = rest.trim_start();
         taken
     }
 
     /// Takes all of the words and signs in `tokens`, or nothing.
-    fn take(&mut self, tokens: &str) -> bool {
+    pub fn take(&mut self, tokens: &str) -> bool {
         let rest = tokens.split(' ').try_fold(self.rest, |rest, token| {
             let rest = rest.strip_prefix(token)?;
             let goes_on = rest.starts_with(|next| is_word_character(next) || next == '\\');
@@ -72,12 +74,12 @@ impl<'a> Parser<'a> {
         rest.is_some()
     }
 
-    fn expect(&mut self, token: &str) -> Parsed<()> {
+    pub fn expect(&mut self, token: &str) -> Parsed<()> {
         self.take(token).then_some(()).ok_or_else(|| self.expected(&format!("`{token}`")))
     }
 
     /// The next word with its escapes, unless it is a keyword.
-    fn peek(&self) -> Option<&'a str> {
+    pub fn peek(&self) -> Option<&'a str> {
         let mut is_escaped = false;
         let end = self.rest.find(|character| {
             let is_part = is_escaped || character == '\\' || is_word_character(character);
@@ -105,9 +107,13 @@ impl<'a> Parser<'a> {
         Ok(Formula::any(any))
     }
 
+    pub fn too_deep(&self) -> SyntaxError {
+        self.error(format!("the condition passes the limit of {MAX_NESTING} levels"))
+    }
+
     fn term(&mut self, depth: usize) -> Parsed {
         if depth > MAX_NESTING {
-            Err(self.error(format!("the condition passes the limit of {MAX_NESTING} levels")))
+            Err(self.too_deep())
         } else if self.take("not") {
             Ok(self.term(depth + 1)?.negated(&Literal::negated))
         } else if self.take("(") {
@@ -117,6 +123,14 @@ impl<'a> Parser<'a> {
             Ok(Formula::all([]))
         } else if self.take("never") {
             Ok(Formula::any([]))
+        } else if let Some(passes) = [true, false]
+            .into_iter()
+            .find(|it| self.take(if *it { "some item of" } else { "no item of" }))
+        {
+            let collection = self.path()?;
+            self.expect("(")?;
+            let inner = Condition(self.alternatives(depth + 1)?);
+            self.expect(")").map(|()| Test::SomeItem(collection, inner.into()).is(passes))
         } else {
             self.test()
         }
@@ -124,45 +138,73 @@ impl<'a> Parser<'a> {
 
     fn test(&mut self) -> Parsed {
         if self.take("upgrade") {
-            Ok(Test::Upgrade.is(true))
-        } else if self.take("Kubernetes") {
-            let bound = self.bound()?.ok_or_else(|| self.expected("`>=`, `>`, `<=` or `<`"))?;
-            Ok(Test::Kubernetes(bound).is(true))
-        } else if self.rest.starts_with(['"', '\'']) {
-            let item = self.literal()?;
-            let passes = !self.take("not");
-            self.expect("in")?;
-            Ok(Test::Value(self.operand()?, Check::Has(item)).is(passes))
-        } else if self.take("len (") {
-            self.length()
-        } else {
-            self.about_name()
+            return Ok(Test::Upgrade.is(true));
+        }
+        let start = self.rest;
+        let subject = self.operand(0)?;
+        let after = self.rest;
+        // The short forms compare with a literal. What they cannot read may still be an expression.
+        let short = match &subject {
+            Expression::Read(Variable::Value(path)) => self.about_value(path),
+            Expression::Read(Variable::KubeVersion) => {
+                self.bound().map(|bound| Some(Test::Kubernetes(bound?).is(true)))
+            }
+            Expression::Literal(item) => self.about_item(item),
+            _ => Ok(None),
+        };
+        if let Ok(Some(formula)) = short {
+            return Ok(formula);
+        }
+        self.rest = after;
+        let long = self.about(subject.clone());
+        match (short, &subject) {
+            (Err(error), _) if long.is_err() || self.rest.len() == after.len() => Err(error),
+            // A value may be called `true` or `1`.
+            (_, Expression::Literal(_)) if self.rest.len() == after.len() => {
+                self.rest = start;
+                Ok(Test::Value(self.path()?, Check::Filled).is(true))
+            }
+            _ => long,
         }
     }
 
+    /// `"x" in roles[].verbs`. Without a `[]`, it is an expression like any other.
+    fn about_item(&mut self, item: &Json) -> Parsed<Option<Formula<Literal>>> {
+        let passes = !self.take("not");
+        if !self.take("in") {
+            return Ok(None);
+        }
+        let (path, within) = (self.path()?, self.within());
+        Ok((!within.is_empty())
+            .then(|| nested(&path, &within, Check::Has(item.clone())).is(passes)))
+    }
+
     /// `cluster` and `lookup` may be values too; only what follows tells.
-    fn about_name(&mut self) -> Parsed {
-        let operand = self.operand()?;
+    fn about_value(&mut self, path: &ValuesPath) -> Parsed<Option<Formula<Literal>>> {
+        let within = self.within();
+        if within.len() > MAX_NESTING {
+            return Err(self.too_deep());
+        }
+        let test = |check| nested(path, &within, check);
         for (is_any, words) in [(true, "has any of"), (false, "has none of")] {
             if self.take(words) {
-                let has = |item| Test::Value(operand.clone(), Check::Has(item)).is(is_any);
-                return Ok(Formula::join(!is_any, self.list()?.into_iter().map(has)));
+                let has = |item| test(Check::Has(item)).is(is_any);
+                return Ok(Some(Formula::join(!is_any, self.list()?.into_iter().map(has))));
             }
         }
-        let is = |name: &str| operand.path.keys() == [name];
-        let (check, passes) = match self.check()? {
-            Some(found) => found,
+        let is = |name: &str| path.keys() == [name];
+        Ok(match self.check()? {
+            Some((check, passes)) => Some(test(check).is(passes)),
             None if is("cluster") && self.take("has") => {
                 let passes = !self.take("no");
-                return Ok(Test::Api(self.name("an API such as `apps/v1`", 1)?).is(passes));
+                Some(Test::Api(self.name("an API such as `apps/v1`", 1)?).is(passes))
             }
             None if is("lookup") && self.take("finds") => {
                 let passes = !self.take("no");
-                return Ok(Test::Lookup(self.name("a kind and a name", 2)?).is(passes));
+                Some(Test::Lookup(self.name("a kind and a name", 2)?).is(passes))
             }
-            None => (Check::Filled, true),
-        };
-        Ok(Test::Value(operand, check).is(passes))
+            None => (!within.is_empty()).then(|| test(Check::Filled).is(true)),
+        })
     }
 
     fn check(&mut self) -> Parsed<Option<(Check, bool)>> {
@@ -191,31 +233,30 @@ impl<'a> Parser<'a> {
         Ok(self.bound()?.map(|bound| (Check::Within(bound), true)))
     }
 
-    fn length(&mut self) -> Parsed {
-        let operand = self.operand()?;
-        self.expect(")")?;
-        let expected = self.expected("a comparison with a whole number, such as `>= 2`");
-        let bound = self.bound()?.ok_or_else(|| expected.clone())?;
-        let count: usize = bound.limit.parse().map_err(|_| expected)?;
-        let is_above = bound.side == Ordering::Greater;
-        let least = count.saturating_add((is_above != bound.is_inclusive).into());
-        Ok(Test::Value(operand, Check::Length(least)).is(is_above))
-    }
-
-    fn operand(&mut self) -> Parsed<Operand> {
+    pub fn path(&mut self) -> Parsed<ValuesPath> {
         let word = self.peek().unwrap_or_default();
         let path = ValuesPath::parse(word.strip_prefix(".Values.").unwrap_or(word));
         if path.keys().iter().all(String::is_empty) {
             return Err(self.expected("a values path"));
         }
         self.advance(word.len());
+        Ok(if word == ".Values" { ValuesPath::default() } else { path })
+    }
+
+    /// For each `[]` of `roles[].name`, the keys that follow it.
+    fn within(&mut self) -> Vec<ValuesPath> {
         let mut within = Vec::new();
-        while self.take("[]") {
+        while within.len() <= MAX_NESTING && self.take("[]") {
             let keys = self.peek().filter(|word| word.starts_with('.'));
             let keys = keys.map(|word| ValuesPath::parse(&self.advance(word.len())[1..]));
             within.push(keys.unwrap_or_default());
         }
-        Ok(Operand { path, within })
+        within
+    }
+
+    pub fn is_at_literal(&self) -> bool {
+        self.rest.starts_with(['"', '\'', '[', '{'])
+            || self.peek().is_some_and(|word| serde_json::from_str::<Json>(word).is_ok())
     }
 
     fn bound(&mut self) -> Parsed<Option<Bound>> {
@@ -253,7 +294,7 @@ impl<'a> Parser<'a> {
     }
 
     /// JSON, or text in single quotes.
-    fn literal(&mut self) -> Parsed<Json> {
+    pub fn literal(&mut self) -> Parsed<Json> {
         if let Some((text, _)) = self.rest.strip_prefix('\'').and_then(|rest| rest.split_once('\''))
         {
             self.advance(text.len() + 2);
@@ -266,4 +307,12 @@ impl<'a> Parser<'a> {
         self.advance(values.byte_offset());
         Ok(value)
     }
+}
+
+/// `roles[].name == "x"` asks whether some item of `roles` has that name.
+fn nested(path: &ValuesPath, within: &[ValuesPath], check: Check) -> Test {
+    let Some((keys, deeper)) = within.split_first() else { return Test::of(path, check) };
+    let part: ValuesPath =
+        [ITEM].into_iter().chain(keys.keys().iter().map(String::as_str)).collect();
+    Test::SomeItem(path.clone(), Condition(nested(&part, deeper, check).is(true)).into())
 }

@@ -1,26 +1,23 @@
 //! From a set of configurations to words.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::fmt;
 use std::rc::Rc;
 
-use permatrix_cond::{Cond, Formula, Simplifier};
+use permatrix_cond::{Cond, Dimension, Formula, Simplifier};
 use rustc_hash::FxHashMap;
 
-use super::evaluate::evaluate;
-use super::{Check, Condition, Fixed, Literal, Test};
-use crate::Space;
-
-/// A longer formula would not be read.
-const MAX_TESTS: usize = 120;
+use super::rows::Row;
+use super::wording::{Worded, yes_or_no};
+use super::{Condition, Literal, Test};
+use crate::{Input, Space};
 
 /// A condition as people read it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Phrase {
     Exact(Condition),
-    /// No short formula was found. These are the inputs that it depends on.
-    Involved(Vec<String>),
+    /// No formula was found for it. This one holds wherever it does, and elsewhere too.
+    Wider(Condition),
 }
 
 /// What a space has worded so far.
@@ -31,55 +28,64 @@ pub(crate) struct Phrases(Rc<RefCell<Memory>>);
 struct Memory {
     simplifier: Simplifier,
     phrases: FxHashMap<(Cond, Cond), Phrase>,
+    rows: FxHashMap<Dimension, Vec<Row>>,
 }
 
 impl Space {
     /// A short formula that equals `cond` wherever `care` holds. Unknowns count as possibly true.
     pub fn phrase(&self, cond: Cond, care: Cond) -> Phrase {
-        let Memory { simplifier, phrases } = &mut *self.phrases.0.borrow_mut();
+        let Memory { simplifier, phrases, rows } = &mut *self.phrases.0.borrow_mut();
         let phrase = phrases.entry((cond, care)).or_insert_with(|| {
-            let cond = cond.possibly();
-            let formula = simplifier.formula(cond, care, &mut |dimension, wanted| {
-                let no_axis = || (Formula::all([]), vec![true; wanted.len()]);
-                self.axis(dimension).map_or_else(no_axis, |axis| self.word(axis, wanted))
-            });
-            match formula.filter(|formula| formula.atoms().len() <= MAX_TESTS) {
-                Some(formula) => Phrase::Exact(Condition(self.with_whole_lists(formula))),
-                None => {
-                    let axes = cond.dimensions().into_iter().filter_map(|at| self.axis(at));
-                    let names =
-                        axes.map(|axis| axis.path().map_or(axis.name(), ToString::to_string));
-                    Phrase::Involved(names.collect::<BTreeSet<_>>().into_iter().collect())
+            let outcomes = self.by_outcomes(cond.possibly());
+            let (mut cond, care) = self.coherent(outcomes, self.by_outcomes(care));
+            let mut formula = |cond: Cond| {
+                let word =
+                    &mut |dimension, wanted: &[_]| self.word_dimension(dimension, wanted, rows);
+                Some(Condition(self.with_members_joined(simplifier.formula(cond, care, word)?)))
+            };
+            if let Some(exact) = formula(cond) {
+                return Phrase::Exact(exact);
+            }
+            // The outermost switches come first, and say the most.
+            while cond.size() > 2 {
+                let dimensions: Vec<Dimension> = cond.dimensions().into_iter().collect();
+                cond = cond.exists(&dimensions[dimensions.len() / 2..]);
+                if let Some(wider) = formula(cond) {
+                    return Phrase::Wider(wider);
                 }
             }
+            Phrase::Wider(Condition(Formula::all([])))
         });
         phrase.clone()
+    }
+
+    fn word_dimension(
+        &self,
+        dimension: Dimension,
+        wanted: &[Option<bool>],
+        rows: &mut FxHashMap<Dimension, Vec<Row>>,
+    ) -> Worded {
+        if let Some(named) = self.tests.get(&dimension) {
+            return yes_or_no(Test::Holds(named.expression.clone()), wanted);
+        }
+        let Some(axis) = self.axis(dimension) else {
+            return (Formula::<Literal>::all([]), vec![true; wanted.len()]);
+        };
+        match (&axis.input, axis.variable()) {
+            (Input::Member(..) | Input::Entry(..), _) => self.word_member(dimension, axis, wanted),
+            (Input::ApiVersion(api), _) => yes_or_no(Test::Api(api.clone()), wanted),
+            (Input::Lookup(object), _) => yes_or_no(Test::Lookup(object.clone()), wanted),
+            (_, None) => yes_or_no(Test::Upgrade, wanted),
+            (_, Some(variable)) => {
+                let rows = rows.entry(dimension).or_insert_with(|| self.rows(axis, &variable));
+                self.word(axis, rows, wanted)
+            }
+        }
     }
 
     /// Whether `cond` is known to hold nowhere that `care` does. It builds no diagram for their product.
     pub fn is_never(&self, cond: Cond, care: Cond) -> bool {
         !self.phrases.0.borrow_mut().simplifier.meets(cond, care)
-    }
-
-    /// Says `sources` where the parts ask for each item that it can have.
-    fn with_whole_lists(&self, formula: Formula<Literal>) -> Formula<Literal> {
-        let (is_all, parts) = match formula {
-            Formula::All(parts) if !self.lists.is_empty() => (true, parts),
-            Formula::Any(parts) if !self.lists.is_empty() => (false, parts),
-            _ => return formula,
-        };
-        let mut parts: Vec<_> = parts.into_iter().map(|part| self.with_whole_lists(part)).collect();
-        for path in self.lists.keys() {
-            let is_about = |part: &Formula<Literal>| matches!(part, Formula::Atom(literal) if literal.test.path() == Some(path));
-            let about: Vec<_> = parts.iter().filter(|part| is_about(part)).cloned().collect();
-            let whole = Test::of(path, Check::Filled).is(!is_all);
-            let meaning = |formula| evaluate(formula, self, &Fixed::default());
-            if about.len() > 1 && meaning(&Formula::join(is_all, about)) == meaning(&whole) {
-                parts.retain(|part| !is_about(part));
-                parts.push(whole);
-            }
-        }
-        Formula::join(is_all, parts)
     }
 }
 
@@ -92,11 +98,15 @@ impl Phrase {
         *self == Phrase::Exact(Condition(Formula::any([])))
     }
 
+    pub fn is_exact(&self) -> bool {
+        matches!(self, Phrase::Exact(_))
+    }
+
     /// How long it is.
     pub fn tests(&self) -> usize {
         match self {
             Phrase::Exact(condition) => condition.tests().count(),
-            Phrase::Involved(_) => usize::MAX,
+            Phrase::Wider(_) => usize::MAX,
         }
     }
 
@@ -113,11 +123,7 @@ impl Phrase {
 
 impl fmt::Display for Phrase {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Phrase::Exact(condition) => condition.fmt(out),
-            Phrase::Involved(names) => {
-                write!(out, "a condition too long to print, which depends on {}", names.join(", "))
-            }
-        }
+        let (Phrase::Exact(condition) | Phrase::Wider(condition)) = self;
+        condition.fmt(out)
     }
 }

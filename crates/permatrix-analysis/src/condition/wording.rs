@@ -3,15 +3,16 @@
 use std::cmp::Ordering;
 
 use permatrix_cond::Formula;
+use permatrix_explore::{Expression, Purpose, Variable};
 use permatrix_functions::semver::Version;
 use serde_json::Value as Json;
 
-use super::evaluate::items;
-use super::{Bound, Check, Literal, Operand, Test};
+use super::rows::Row;
+use super::{Bound, Check, Literal, Test};
 use crate::{Axis, Choice, Input, Space, ValuesPath};
 
-/// A formula about one axis, and whether each choice passes it.
-type Worded = (Formula<Literal>, Vec<bool>);
+/// A formula about one axis, and whether each row passes it.
+pub(super) type Worded = (Formula<Literal>, Vec<bool>);
 
 /// Pairs are only tried among this many tests.
 const MAX_PAIRED: usize = 64;
@@ -22,89 +23,109 @@ fn join(is_all: bool, parts: Vec<Worded>, choices: usize) -> Worded {
     (Formula::join(is_all, parts.into_iter().map(|part| part.0)), passing)
 }
 
-impl Space {
-    pub(super) fn word(&self, axis: &Axis, wanted: &[Option<bool>]) -> Worded {
-        let fits = |passes: &dyn Fn(usize) -> bool| {
-            wanted.iter().enumerate().all(|(at, wanted)| wanted.is_none_or(|is| is == passes(at)))
-        };
-        let tests = self.tests(axis, wanted);
-        if let Some(single) = tests.iter().find(|test| fits(&|at| test.1[at])) {
-            return single.clone();
-        }
-        for (index, second) in tests.iter().enumerate().take(MAX_PAIRED) {
-            for first in &tests[..index] {
-                let is_all = fits(&|at| first.1[at] && second.1[at]);
-                if is_all || fits(&|at| first.1[at] || second.1[at]) {
-                    return join(is_all, vec![first.clone(), second.clone()], wanted.len());
-                }
-            }
-        }
-        let mut any: Vec<Worded> = Vec::new();
-        for choice in (0..wanted.len()).filter(|&choice| wanted[choice] == Some(true)) {
-            if !any.iter().any(|known| known.1[choice]) {
-                any.push(self.single_out(axis, choice, wanted, &tests));
-            }
-        }
-        join(false, any, wanted.len())
+/// One of the tests that fits, or else a pair, or else a sum. `by_value` words a row that no test sets apart.
+pub(super) fn plainest(
+    tests: &[Worded],
+    wanted: &[Option<bool>],
+    by_value: &dyn Fn(usize) -> Formula<Literal>,
+) -> Worded {
+    let fits = |passes: &dyn Fn(usize) -> bool| {
+        wanted.iter().enumerate().all(|(at, wanted)| wanted.is_none_or(|is| is == passes(at)))
+    };
+    if let Some(single) = tests.iter().find(|test| fits(&|at| test.1[at])) {
+        return single.clone();
     }
-
-    /// Tests that `choice` passes and that together leave out each choice that must fail.
-    fn single_out(
-        &self,
-        axis: &Axis,
-        choice: usize,
-        wanted: &[Option<bool>],
-        tests: &[Worded],
-    ) -> Worded {
-        let mut left: Vec<usize> =
-            (0..wanted.len()).filter(|&at| wanted[at] == Some(false)).collect();
-        let mut all = Vec::new();
-        while !left.is_empty() {
-            let kept = |test: &&Worded| left.iter().filter(|&&at| test.1[at]).count();
-            let best = tests.iter().filter(|test| test.1[choice]).min_by_key(kept);
-            let Some(best) = best.filter(|best| kept(best) < left.len()) else {
-                // Nothing but its whole value sets this choice apart.
-                let path = axis.path().cloned().unwrap_or_default();
-                let value = vec![axis.choices[choice].value.clone()];
-                let test = match choice {
-                    0 => Test::of(&path, Check::Passed).is(false),
-                    _ => Test::of(&path, Check::SetTo(value)).is(true),
-                };
-                return (test, (0..wanted.len()).map(|at| at == choice).collect());
-            };
-            left.retain(|&at| best.1[at]);
-            all.push(best.clone());
+    for (index, second) in tests.iter().enumerate().take(MAX_PAIRED) {
+        for first in &tests[..index] {
+            let is_all = fits(&|at| first.1[at] && second.1[at]);
+            if is_all || fits(&|at| first.1[at] || second.1[at]) {
+                return join(is_all, vec![first.clone(), second.clone()], wanted.len());
+            }
         }
-        join(true, all, wanted.len())
+    }
+    let mut any: Vec<Worded> = Vec::new();
+    for row in (0..wanted.len()).filter(|&row| wanted[row] == Some(true)) {
+        if !any.iter().any(|known| known.1[row]) {
+            let alone = || (by_value(row), (0..wanted.len()).map(|at| at == row).collect());
+            any.push(single_out(row, wanted, tests).unwrap_or_else(alone));
+        }
+    }
+    join(false, any, wanted.len())
+}
+
+/// Tests that a row passes and that together leave out each row that must fail.
+fn single_out(row: usize, wanted: &[Option<bool>], tests: &[Worded]) -> Option<Worded> {
+    let mut left: Vec<usize> = (0..wanted.len()).filter(|&at| wanted[at] == Some(false)).collect();
+    let mut all = Vec::new();
+    while !left.is_empty() {
+        let kept = |test: &&Worded| left.iter().filter(|&&at| test.1[at]).count();
+        let best = tests.iter().filter(|test| test.1[row]).min_by_key(kept);
+        let best = best.filter(|best| kept(best) < left.len())?;
+        left.retain(|&at| best.1[at]);
+        all.push(best.clone());
+    }
+    Some(join(true, all, wanted.len()))
+}
+
+pub(super) fn yes_or_no(test: Test, wanted: &[Option<bool>]) -> Worded {
+    let passes = wanted[1].or(wanted[0].map(|it| !it)) != Some(false);
+    (test.is(passes), vec![!passes, passes])
+}
+
+impl Space {
+    pub(super) fn word(&self, axis: &Axis, rows: &[Row], of_choices: &[Option<bool>]) -> Worded {
+        let wanted: Vec<Option<bool>> = rows.iter().map(|row| row.wanted(of_choices)).collect();
+        let by_value = |row: usize| match (axis.choices.get(row), axis.variable()) {
+            (Some(_), Some(Variable::Value(path))) if row == 0 => {
+                Test::of(&path, Check::Passed).is(false)
+            }
+            (Some(choice), Some(Variable::Value(path))) => {
+                Test::of(&path, Check::SetTo(vec![choice.value.clone()])).is(true)
+            }
+            (Some(choice), Some(variable)) => is_spelt(variable, choice).is(true),
+            _ => Formula::any([]),
+        };
+        let (formula, mut passing) =
+            plainest(&self.tests(axis, rows, of_choices), &wanted, &by_value);
+        passing.truncate(axis.choices.len());
+        (formula, passing)
     }
 
     /// What can be asked about an axis, the plainest first.
-    fn tests(&self, axis: &Axis, wanted: &[Option<bool>]) -> Vec<Worded> {
-        let members = axis.path().map(|path| self.members(path)).unwrap_or_default();
-        let members: Vec<&Json> = members.into_iter().map(|(item, _)| item).collect();
-        let tests = match &axis.input {
-            Input::Value(path) => value_tests(path, axis, wanted, !members.is_empty()),
-            Input::Member(path, item) => vec![Test::of(path, Check::Has(item.clone()))],
-            Input::KubeVersion => bounds(axis, ".0").map(Test::Kubernetes).collect(),
-            Input::ApiVersion(api) => vec![Test::Api(api.clone())],
-            Input::Upgrade => vec![Test::Upgrade],
-            Input::Lookup(object) => vec![Test::Lookup(object.clone())],
+    fn tests(&self, axis: &Axis, rows: &[Row], wanted: &[Option<bool>]) -> Vec<Worded> {
+        let (mut tests, last) = match (&axis.input, axis.variable()) {
+            (Input::Value(path), _) => value_tests(path, axis, wanted, self.has_members(path)),
+            (Input::KubeVersion, _) => {
+                (bounds(axis, ".0").map(Test::Kubernetes).collect(), Vec::new())
+            }
+            (_, variable) => {
+                let named = axis.choices.iter().filter(|choice| !choice.is_placeholder);
+                (
+                    Vec::new(),
+                    named.filter_map(|choice| Some(is_spelt(variable.clone()?, choice))).collect(),
+                )
+            }
         };
-        let mut worded = Vec::new();
+        let predicates = self.predicates_of(axis);
+        let own = predicates.iter().filter(|it| it.purpose == Purpose::Partition);
+        tests.extend(own.map(|it| Test::from_expression(&it.expression)));
+        tests.extend(last);
+        let (mut worded, mut negated_bounds) = (Vec::new(), Vec::new());
         for test in tests {
-            let passing = match axis.input {
-                Input::Member(..) => axis.choices.iter().map(|is| is.value == true).collect(),
-                _ => test.passing(axis, &members),
-            };
+            let passing: Vec<bool> = rows.iter().map(|row| row.passes(&test)).collect();
             let failing = passing.iter().map(|passes| !passes).collect();
             let is_bound = matches!(test, Test::Kubernetes(_) | Test::Value(_, Check::Within(_)));
             worded.push((test.clone().is(true), passing));
-            worded.extend((!is_bound).then(|| (test.is(false), failing)));
+            (if is_bound { &mut negated_bounds } else { &mut worded })
+                .push((test.is(false), failing));
         }
+        worded.append(&mut negated_bounds);
         if let Some(path) = axis.path().filter(|_| axis.defaults_differ) {
             // The baseline is no one value, so no test of the value may speak for it.
-            let passed = Test::of(path, Check::Passed);
-            let passed = (passed.clone().is(true), passed.passing(axis, &[]));
+            let passed = (
+                Test::of(path, Check::Passed).is(true),
+                (0..rows.len()).map(|at| at > 0).collect(),
+            );
             let is_about_user = |test: &Worded| {
                 let check = |literal: &&Literal| {
                     matches!(literal.test, Test::Value(_, Check::Passed | Check::SetTo(_)))
@@ -112,11 +133,18 @@ impl Space {
                 test.0.atoms().iter().all(check)
             };
             for test in worded.iter_mut().filter(|test| !is_about_user(test)) {
-                *test = join(true, vec![passed.clone(), test.clone()], wanted.len());
+                *test = join(true, vec![passed.clone(), test.clone()], rows.len());
             }
         }
         worded
     }
+}
+
+/// For the cluster's version and the release.
+fn is_spelt(variable: Variable, choice: &Choice) -> Test {
+    let prefix = if variable == Variable::KubeVersion { "v" } else { "" };
+    let text = Expression::literal(format!("{prefix}{}", choice.label()));
+    Test::Holds(Expression::call("eq", [Expression::Read(variable), text]))
 }
 
 /// Both sides of the start of each interval, spelt without `suffix`.
@@ -138,22 +166,26 @@ fn is_literal(axis: &Axis, choice: &Choice) -> bool {
     };
     match &choice.value {
         _ if choice.is_placeholder => false,
-        Json::Number(number) if axis.is_ordered => {
+        Json::Number(number) if axis.is_ordered && !choice.is_example => {
             number.as_f64().is_some_and(|at| (at == 0.0 || starts_at(at)) && starts_at(at + 1.0))
         }
-        Json::String(text) if axis.is_ordered => Version::parse(text).is_err(),
+        Json::String(text) if axis.is_ordered && !choice.is_example => {
+            Version::parse(text).is_err()
+        }
+        Json::Array(_) | Json::Object(_) if choice.is_example => true,
         Json::Array(items) => items.iter().all(Json::is_string),
         Json::Object(_) => false,
         _ => true,
     }
 }
 
+/// The tests to prefer to the templates' own, and those to try after them.
 fn value_tests(
     path: &ValuesPath,
     axis: &Axis,
     wanted: &[Option<bool>],
     has_members: bool,
-) -> Vec<Test> {
+) -> (Vec<Test>, Vec<Test>) {
     let literals = |is_wanted: &dyn Fn(usize) -> bool| -> Vec<Json> {
         let choices = axis.choices.iter().enumerate().skip(axis.defaults_differ.into());
         let choices = choices.filter(|(at, choice)| is_wanted(*at) && is_literal(axis, choice));
@@ -176,41 +208,17 @@ fn value_tests(
             .iter()
             .any(|choice| choice.value.as_str().is_some_and(|t| !t.is_empty()));
     let is_counted = axis.is_ordered && axis.choices.iter().any(|choice| choice.value.is_number());
-    let filled = if has_members { Check::HasOthers } else { Check::Filled };
+    let filled = (!has_members).then_some(Check::Filled);
     if !is_mode && !is_counted {
-        checks.extend([filled.clone(), Check::Unset]);
+        checks.extend(filled.clone().into_iter().chain([Check::Unset]));
     }
     checks.extend(bounds(axis, "").map(Check::Within));
     checks.extend(lists.map(Check::Among));
-    checks.extend((!is_counted).then_some(filled));
-    checks.extend([Check::Unset, Check::Length(2)]);
-    checks.extend(literals(&|_| true).into_iter().map(|value| Check::Among(vec![value])));
-
-    let mut tests: Vec<Test> = checks.into_iter().map(|check| Test::of(path, check)).collect();
-    for choice in &axis.choices {
-        let operand = Operand { path: path.clone(), within: Vec::new() };
-        item_tests(&operand, &choice.value, &mut tests);
-    }
-    tests
-}
-
-/// Tests of the fields of the records in a list or a map.
-fn item_tests(holder: &Operand, value: &Json, tests: &mut Vec<Test>) {
-    let mut waiting: Vec<_> =
-        items(value).into_iter().map(|it| (ValuesPath::default(), it)).collect();
-    while let Some((keys, part)) = waiting.pop() {
-        let mut operand = holder.clone();
-        operand.within.push(keys.clone());
-        let is_real = part.as_str().is_some_and(|text| !text.starts_with("my-"));
-        let checks = [Some(Check::Filled), is_real.then(|| Check::Among(vec![part.clone()]))];
-        for test in checks.into_iter().flatten().map(|check| Test::Value(operand.clone(), check)) {
-            if !tests.contains(&test) {
-                tests.push(test);
-            }
-        }
-        match part {
-            Json::Object(fields) => waiting.extend(fields.iter().map(|(k, it)| (keys.join(k), it))),
-            _ => item_tests(&operand, part, tests),
-        }
-    }
+    checks.extend(filled.filter(|_| !is_counted).into_iter().chain([Check::Unset]));
+    let singles = literals(&|_| true).into_iter().map(|value| Check::Among(vec![value]));
+    let items = axis.choices.iter().filter_map(|choice| choice.value.as_array()).flatten();
+    let items =
+        items.filter(|item| !has_members && item.as_str().is_some_and(|it| !it.starts_with("my-")));
+    let last = singles.chain(items.cloned().map(Check::Has)).map(|check| Test::of(path, check));
+    (checks.into_iter().map(|check| Test::of(path, check)).collect(), last.collect())
 }

@@ -103,7 +103,8 @@ impl Classifier<'_> {
             holder_when: (!holder.is_true()).then(|| pair.words(holder)),
             further_when: pair.space.phrase(when, care & holder).to_string(),
             is_echo: false,
-            exact: !(when.possibly() - when.surely()).intersects(care),
+            exact: !(when.possibly() - when.surely()).intersects(care)
+                && pair.space.phrase(when, care).is_exact(),
             by_default: (when & care).possibly().holds(&pair.usual),
             witness: pair.space.witness(&candidate.configuration),
             sources,

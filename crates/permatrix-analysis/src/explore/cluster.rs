@@ -4,7 +4,9 @@ use permatrix_chart::{Settings, capabilities, kube_version, release};
 use permatrix_cond::Cond;
 use permatrix_value::{Data, List, ListKind, Record, Value};
 
-use super::origins::{API_VERSIONS, KUBE_MINOR, KUBE_VERSION, UPGRADE};
+use super::origins::{
+    API_VERSIONS, CHANCE, KUBE_MINOR, KUBE_VERSION, RELEASE_NAME, RELEASE_NAMESPACE, UPGRADE,
+};
 use crate::{Input, Result, Space};
 
 fn with_fields(record: &Value, change: impl Fn(&str, &Value) -> Value) -> Value {
@@ -53,6 +55,20 @@ pub(super) fn objects(settings: &Settings, space: &Space) -> Result<(Value, Valu
             _ => value.clone(),
         });
     let release = release(settings);
+    for (field, input, origin) in [
+        ("Name", Input::ReleaseName, RELEASE_NAME),
+        ("Namespace", Input::ReleaseNamespace, RELEASE_NAMESPACE),
+    ] {
+        let usual = release.get(field).unwrap_or_default().with_origin(origin);
+        let others = space
+            .other_names(&input)
+            .map(|(when, name)| (when, Value::from(name).with_origin(origin)));
+        release.insert(
+            field,
+            others.fold(usual, |usual, (when, name)| Value::either(when, name, usual)),
+        );
+    }
+    release.insert("Revision", release.get("Revision").unwrap_or_default().with_origin(CHANCE));
     let flag = |truth: bool| Value::from(truth).with_origin(UPGRADE);
     release.insert("IsUpgrade", Value::either(is_upgrade, flag(true), flag(false)));
     release.insert("IsInstall", Value::either(is_upgrade, flag(false), flag(true)));

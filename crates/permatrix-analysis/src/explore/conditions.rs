@@ -1,28 +1,42 @@
 //! A written condition tests inputs just as a template does.
 
+use permatrix_explore::Variable;
 use permatrix_template::Shape;
+use permatrix_value::Origin;
 
 use super::facts::Fact;
 use super::origins;
 use super::survey::Knowledge;
-use crate::Condition;
 use crate::condition::{Bound, Check, Test};
+use crate::{Condition, ValuesPath};
 
 pub(super) fn learn(condition: &Condition, knowledge: &mut Knowledge) {
-    for test in condition.tests() {
-        let (input, facts) = match test {
-            Test::Value(operand, _) if !operand.within.is_empty() => {
-                (knowledge.origins.at(&operand.path), vec![Fact::Truth])
-            }
-            Test::Value(operand, check) => (knowledge.origins.at(&operand.path), facts(check)),
-            Test::Kubernetes(bound) => (origins::KUBE_VERSION, vec![version(bound)]),
-            Test::Api(api) => (origins::API_VERSIONS, vec![Fact::Contains(api.as_str().into())]),
-            Test::Upgrade => (origins::UPGRADE, vec![Fact::Truth]),
-            Test::Lookup(_) => continue,
-        };
-        for fact in &facts {
-            knowledge.learn(input, fact);
+    condition.tests().for_each(|test| learn_test(test, None, knowledge));
+}
+
+/// With a `collection`, the test is about one of its items.
+fn learn_test(test: &Test, collection: Option<Origin>, knowledge: &mut Knowledge) {
+    let mut input = |path: &ValuesPath| {
+        knowledge.origins.of_variable(&Variable::Value(path.clone()), collection)
+    };
+    let (input, facts) = match test {
+        Test::Value(path, check) => (input(path), facts(check)),
+        Test::SomeItem(path, inner) if collection.is_none() => {
+            let own = input(path);
+            inner.tests().for_each(|test| learn_test(test, Some(own), knowledge));
+            (own, vec![Fact::Iterated])
         }
+        Test::SomeItem(path, _) => (input(path), vec![Fact::Iterated]),
+        Test::Kubernetes(bound) => (origins::KUBE_VERSION, vec![version(bound)]),
+        Test::Api(api) => (origins::API_VERSIONS, vec![Fact::Contains(api.as_str().into())]),
+        Test::Upgrade => (origins::UPGRADE, vec![Fact::Truth]),
+        Test::Holds(_) | Test::Lookup(_) => (Origin::NONE, Vec::new()),
+    };
+    for fact in &facts {
+        knowledge.learn(input, fact);
+    }
+    for expression in test.expressions() {
+        knowledge.account(expression, collection);
     }
 }
 
@@ -40,7 +54,7 @@ fn facts(check: &Check) -> Vec<Fact> {
             values.iter().cloned().map(Fact::Equals).chain(like).collect()
         }
         Check::Has(item) => vec![Fact::Contains(item.clone())],
-        Check::Length(count) => vec![Fact::Truth, Fact::Compared((*count).into())],
+
         Check::Within(bound) => match bound.limit.parse::<f64>() {
             Ok(number) => vec![Fact::Compared(number.into())],
             Err(_) => vec![version(bound)],

@@ -55,29 +55,40 @@ impl Editor<'_> {
         map.insert(key, Value::either(when, self.origins.tag(&new, origin), old));
     }
 
+    /// An entry that stands for a class of them, whatever its key.
+    pub fn add_entry(&mut self, root: &Map, path: &[String], value: &Json, when: Cond) {
+        let Some((map, key)) = self.parent(root, path, when) else { return };
+        let item = self.origins.step(map.origin(), Step::Item);
+        let (key, _, old) = self.child(&map, key);
+        map.insert(key, Value::either(when, self.origins.tag(&value.into(), item), old));
+    }
+
     /// Each change is an item, where it changes, and whether it is then added or taken out.
     pub fn change_members(&mut self, root: &Map, path: &[String], changes: &[(&Json, Cond, bool)]) {
         let any = Cond::any(changes.iter().map(|(_, when, _)| *when));
         let Some((map, key)) = self.parent(root, path, any) else { return };
         let (key, origin, old) = self.child(&map, key);
         let item_origin = self.origins.step(origin, Step::Item);
-        let changes: Vec<_> =
-            changes.iter().map(|&(item, when, adds)| (Value::from(item), when, adds)).collect();
+        let changes: Vec<_> = changes
+            .iter()
+            .map(|&(item, when, adds)| (self.origins.tag(&item.into(), item_origin), when, adds))
+            .collect();
         let changed = |case: &Value| {
             let leaves = |item: &Value| {
                 Cond::any(
                     changes
                         .iter()
-                        .filter(|change| change.0.interchangeable(item))
+                        .filter(|change| {
+                            change.0.interchangeable(item)
+                                || item.as_str().is_none() && change.0.to_json() == item.to_json()
+                        })
                         .map(|change| change.1),
                 )
             };
             let kept = case.as_list().map(|list| list.to_vec()).unwrap_or_default().into_iter();
             let added = changes.iter().filter(|change| change.2);
             let items = kept.map(|item| item.clone().only(!leaves(&item)));
-            let items = items.chain(
-                added.map(|(item, when, _)| item.clone().with_origin(item_origin).only(*when)),
-            );
+            let items = items.chain(added.map(|(item, when, _)| item.clone().only(*when)));
             let list = Value::from(items.collect::<Vec<_>>()).with_origin(origin);
             if case.as_list().is_some() { list } else { Value::either(any, list, case.clone()) }
         };

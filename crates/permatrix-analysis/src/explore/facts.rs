@@ -18,8 +18,8 @@ pub(super) enum Fact {
     Version(String),
     Iterated,
     Parsed,
-    /// It was part of this path, among the chart's files.
-    FileName(String),
+    /// The ledger has a test of it.
+    Decided,
     Like(Shape),
     /// It is printed as rules, subjects or whole objects.
     Open,
@@ -44,7 +44,7 @@ impl From<&Usage> for Fact {
             Usage::Version(constraint) => Fact::Version(constraint.to_string()),
             Usage::Iterated => Fact::Iterated,
             Usage::Parsed => Fact::Parsed,
-            Usage::FileName { path, .. } => Fact::FileName(path.to_string()),
+            Usage::Decides | Usage::Shows | Usage::Fails => Fact::Decided,
             Usage::Like(shape) => Fact::Like(*shape),
         }
     }

@@ -4,11 +4,15 @@
 //! finds nothing new. Several charts share one space, so that their conditions can be compared.
 
 mod axes;
+mod calls;
 mod cluster;
 mod conditions;
+mod derivation;
+mod dimensions;
 mod edits;
 mod facts;
 mod intervals;
+mod ledger;
 mod names;
 mod open_inputs;
 mod origins;
@@ -20,19 +24,18 @@ mod run;
 mod schemas;
 mod stage;
 mod survey;
+mod tracer;
 mod undecided;
 
 use permatrix_chart::{Engine, Settings, SourceFile, UserValues};
-use permatrix_cond::{Cond, Dimension};
+use permatrix_cond::Cond;
 use permatrix_value::Site;
 use serde_json::Value as Json;
 
-use crate::{
-    Condition, Error, Input, Result, Source, Space, Undecided, ValuesPath, Variation, World,
-};
-use axes::{Axes, Planner};
+use crate::{Condition, Error, Result, Source, Space, Undecided, ValuesPath, Variation, World};
+use axes::Planner;
 use facts::Fact;
-pub(crate) use origins::ANY_KEY;
+pub(crate) use origins::{ANY_KEY, ITEM, KEY};
 use pins::Pins;
 use placeholder::Inventor;
 pub(crate) use placeholder::ROOT_FIELDS;
@@ -97,6 +100,10 @@ pub struct Options {
     pub crds: bool,
     /// Spend far more on finding each workload's account.
     pub is_patient: bool,
+    /// Otherwise the release's name varies where the templates test it.
+    pub is_release_given: bool,
+    /// Otherwise its namespace does.
+    pub is_namespace_given: bool,
 }
 
 /// Its conditions live in this thread, and only until the thread's next exploration.
@@ -153,7 +160,7 @@ fn until_nothing_is_new(
     engines: &[Option<&Engine>],
     options: &Options,
 ) -> Result<Exploration> {
-    let survey = Survey::new(Pins::new(sides, options)?, options.breadth);
+    let survey = Survey::new(Pins::new(sides, options)?, options);
     let mut stages = Vec::new();
     for (side, engine) in sides.iter().zip(engines) {
         let knowledge = &mut survey.knowledge.borrow_mut();
@@ -177,10 +184,11 @@ fn until_nothing_is_new(
 
     let mut axes = plan();
     for round in 0..MAX_RUNS {
-        let space = begin(&axes, &survey)?;
+        let mut space = dimensions::begin(&axes, &mut survey.knowledge.borrow_mut())?;
         let watched_before = watched.clone();
         let mut runs = Vec::new();
         for ((side, stage), watched) in sides.iter().zip(&stages).zip(&mut watched) {
+            survey.knowledge.borrow_mut().ledger.seen.push(Default::default());
             runs.push(match (stage, side.source) {
                 (Some(stage), _) => stage.run(&space, &survey, watched, options)?,
                 (None, Source::Manifests(files)) => Run::of_manifests(files)?,
@@ -193,14 +201,14 @@ fn until_nothing_is_new(
             }
         }
         let next = plan();
-        if survey.has_guessed() || !next.is_like(&axes) {
+        if survey.has_guessed() || survey.is_outdated() || !next.is_like(&axes) {
             axes = next;
             continue;
         }
         let (known, obstacles) =
             (survey.knowledge.borrow().count, survey.knowledge.borrow().obstacles.len());
         let read = |(run, watched): (Run, &mut Watched)| {
-            run.read(&mut survey.knowledge.borrow_mut(), watched, options)
+            run.read(&space, &mut survey.knowledge.borrow_mut(), watched, options)
         };
         let readings =
             runs.into_iter().zip(&mut watched).map(read).collect::<Result<Vec<Reading>>>()?;
@@ -219,10 +227,9 @@ fn until_nothing_is_new(
             .filter(|next| !next.is_like(&axes));
         match next {
             None if !watches_more && survey.knowledge.borrow().obstacles.len() == obstacles => {
-                return Ok(Exploration {
-                    space,
-                    worlds: readings.into_iter().map(Reading::finish).collect(),
-                });
+                dimensions::finish(&mut space, &mut survey.knowledge.borrow_mut());
+                let worlds = readings.into_iter().map(|reading| reading.finish(&space)).collect();
+                return Ok(Exploration { space, worlds });
             }
             _ => axes = next.unwrap_or(axes),
         }
@@ -236,25 +243,4 @@ fn too_many_dimensions() -> Error {
     Error::invalid(
         "the chart passes the limit of 60000 choices and undecided tests; fix some values with --pin",
     )
-}
-
-/// Starts a run: the axes get fresh dimensions, in order.
-fn begin(axes: &Axes, survey: &Survey) -> Result<Space> {
-    permatrix_cond::reset();
-    let knowledge = &mut *survey.knowledge.borrow_mut();
-    knowledge.begin_run();
-    let mut space = Space { lists: axes.lists.clone(), ..Space::default() };
-    for axis in &axes.axes {
-        let dimension = Dimension::new(axis.choices.len()).ok_or_else(too_many_dimensions)?;
-        if let Input::Lookup(object) = &axis.input {
-            knowledge.lookups.insert(object.clone(), dimension.is(1));
-        }
-        if let Some(path) = axis.path() {
-            let input = knowledge.origins.at(path);
-            knowledge.varied.insert(input);
-            knowledge.escapes.extend((!knowledge.observed.contains(&input)).then_some(dimension));
-        }
-        space.axes.insert(dimension, axis.clone());
-    }
-    Ok(space)
 }

@@ -27,7 +27,7 @@ pub(super) fn open_inputs(
         for input in knowledge.public_inputs(origin) {
             let holder = knowledge.origins.holder(input);
             let is_whole = |origin| knowledge.facts(origin).has(Fact::Like(Shape::Serialized));
-            if is_whole(input) || is_whole(holder) || !knowledge.origins.is_joined(origin) {
+            if is_whole(input) || is_whole(holder) || knowledge.origins.inputs(origin).len() == 1 {
                 knowledge.learn(holder, &Fact::Open);
                 add(knowledge, input, when, site);
             }

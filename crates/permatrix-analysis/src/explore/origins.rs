@@ -2,64 +2,92 @@
 
 use std::collections::BTreeMap;
 
+use permatrix_explore::{Expression, Variable};
 use permatrix_template::Step;
 use permatrix_value::{Data, List, Origin, Str, Value};
-use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::smallvec;
 
+use super::derivation::{Derivation, Inputs, Meaning, Operand};
+use super::pins::Pins;
 use crate::ValuesPath;
+pub(crate) use permatrix_explore::samples::ANY_KEY;
 
-pub(super) const VALUES: Origin = Origin(1);
-pub(super) const KUBE_VERSION: Origin = Origin(2);
-pub(super) const KUBE_MINOR: Origin = Origin(3);
-pub(super) const API_VERSIONS: Origin = Origin(4);
-pub(super) const UPGRADE: Origin = Origin(5);
+pub(super) const KUBE_VERSION: Origin = Origin(1);
+pub(super) const KUBE_MINOR: Origin = Origin(2);
+pub(super) const API_VERSIONS: Origin = Origin(3);
+pub(super) const UPGRADE: Origin = Origin(4);
+pub(super) const RELEASE_NAME: Origin = Origin(5);
+pub(super) const RELEASE_NAMESPACE: Origin = Origin(6);
+/// Random values, the clock and the release's revision.
+pub(super) const CHANCE: Origin = Origin(7);
+pub(super) const VALUES: Origin = Origin(8);
 
-/// The key of a made-up map entry. Like a list's item, it stands for any.
-pub(crate) const ANY_KEY: &str = "my-key";
+/// What a test of a collection's item calls that item, and its key.
+pub(crate) const ITEM: &str = "item";
+pub(crate) const KEY: &str = "key";
 
-/// A helper that recurses into a guessed value would otherwise go on finding deeper inputs.
+/// A helper that recurses into a guessed value would otherwise go on finding deeper inputs. Whatever
+/// lies beyond one of these limits is opaque, so a test of it is undecided.
 const MAX_PATH: usize = 24;
 const MAX_NESTED_ITEMS: usize = 3;
 const MAX_JOINED: usize = 256;
 
-pub(super) type Inputs = SmallVec<[Origin; 4]>;
+pub(super) fn is_value(input: Origin) -> bool {
+    input >= VALUES
+}
+
+pub(super) fn is_release(input: Origin) -> bool {
+    matches!(input, RELEASE_NAME | RELEASE_NAMESPACE)
+}
 
 #[derive(Default)]
 struct Entry {
     parent: Origin,
-    /// `None` for an item.
+    /// `None` for an item, and for the key of one.
     key: Option<Str>,
     depth: usize,
     /// How many steps of the path are items.
     items: usize,
     children: BTreeMap<Str, Origin>,
     item: Origin,
-    /// The inputs that this one is made from. Empty for an input itself.
-    joined: Inputs,
+    item_key: Origin,
+    is_free: bool,
+    /// It is free, or something beneath it may be.
+    varies: bool,
+    /// `None` for an input itself.
+    derivation: Option<Box<Derivation>>,
 }
 
 pub(super) struct Origins {
     entries: Vec<Entry>,
-    joins: FxHashMap<Inputs, Origin>,
+    pins: Pins,
+    derived: FxHashMap<Derivation, Origin>,
     pairs: FxHashMap<(Origin, Origin), Origin>,
     /// Maps of defaults onto which a chart merges the map above them, where users set the same keys.
     aliases: Vec<(Origin, Origin)>,
+    /// The texts that an input is compared with. As a choice, each stands for itself alone.
+    literals: FxHashSet<(Origin, Str)>,
+    /// Whether the release's name or namespace has choices.
+    pub is_release_tested: bool,
 }
 
 impl Origins {
-    pub fn new() -> Origins {
-        let entries = (0..=UPGRADE.0).map(|_| Entry::default()).collect();
-        Origins {
-            entries,
-            joins: FxHashMap::default(),
-            pairs: FxHashMap::default(),
-            aliases: Vec::new(),
-        }
+    pub fn new(pins: Pins) -> Origins {
+        let fixed = |number| {
+            let is_free = pins.allows_setting(Origin(number));
+            Entry { is_free, varies: is_free && !is_release(Origin(number)), ..Entry::default() }
+        };
+        let mut entries: Vec<Entry> = (0..=VALUES.0).map(fixed).collect();
+        entries[VALUES.0 as usize].varies = pins.may_vary_beneath(&ValuesPath::default());
+        let chance = Derivation { varies: true, is_filled: false, ..Derivation::default() };
+        entries[CHANCE.0 as usize].derivation = Some(chance.meaning_only(Meaning::Opaque).into());
+        let (derived, pairs, aliases, literals) = Default::default();
+        Origins { entries, pins, derived, pairs, aliases, literals, is_release_tested: false }
     }
 
     fn entry(&self, origin: Origin) -> &Entry {
-        &self.entries[origin.0 as usize]
+        &self.entries[origin.unmixed().0 as usize]
     }
 
     fn add(&mut self, entry: Entry) -> Origin {
@@ -75,41 +103,260 @@ impl Origins {
         Some(self.entry(origin).item).filter(|item| item.is_some())
     }
 
-    pub fn is_joined(&self, origin: Origin) -> bool {
-        !self.entry(origin).joined.is_empty()
+    /// Whether the input is to have choices.
+    pub fn is_free(&self, input: Origin) -> bool {
+        self.entry(input).is_free
+    }
+
+    pub fn varies(&self, origin: Origin) -> bool {
+        self.derivation(origin).map_or(self.entry(origin).varies, |it| it.varies)
+    }
+
+    pub fn derivation(&self, origin: Origin) -> Option<&Derivation> {
+        self.entry(origin).derivation.as_deref()
     }
 
     pub fn inputs(&self, origin: Origin) -> Inputs {
-        match &self.entry(origin).joined[..] {
-            [] if origin.is_some() => smallvec![origin],
-            joined => joined.into(),
+        match self.derivation(origin) {
+            Some(derivation) => derivation.inputs.clone(),
+            None if origin.is_some() && !is_release(origin.unmixed()) => {
+                smallvec![origin.unmixed()]
+            }
+            None => Inputs::new(),
         }
     }
 
-    pub fn step(&mut self, parent: Origin, step: Step<'_>) -> Origin {
-        if self.is_joined(parent) {
-            let parts: Inputs =
-                self.inputs(parent).into_iter().map(|input| self.step(input, step)).collect();
-            return self.join(parts);
+    /// What is known of any origin, an input's too.
+    pub fn described(&self, origin: Origin) -> Derivation {
+        let own = origin.unmixed();
+        let derivation = match self.derivation(own) {
+            Some(derivation) => derivation.clone(),
+            None if !own.is_some() => return Derivation::default(),
+            // It has two values only, and both are choices.
+            None if own == UPGRADE => Derivation {
+                inputs: smallvec![own],
+                rivals: smallvec![own],
+                ..Derivation::default()
+            },
+            None => Derivation {
+                meaning: Meaning::Same(own),
+                inputs: self.inputs(own),
+                varies: self.entry(own).varies,
+                reads_release: is_release(own) && self.is_free(own),
+                is_filled: !is_value(own),
+                ..Derivation::default()
+            },
+        };
+        if own == origin { derivation } else { derivation.gathered() }
+    }
+
+    pub fn intern(&mut self, mut derivation: Derivation) -> Origin {
+        for inputs in [&mut derivation.inputs, &mut derivation.rivals] {
+            inputs.sort();
+            inputs.dedup();
         }
+        if derivation.inputs.len() > MAX_JOINED {
+            derivation.inputs.truncate(MAX_JOINED);
+            derivation = derivation.meaning_only(Meaning::Opaque);
+        }
+        if !derivation.is_dependent() {
+            let Derivation { inputs, rivals, .. } = derivation;
+            if inputs.is_empty() && rivals.is_empty() {
+                return Origin::NONE;
+            }
+            derivation = Derivation { inputs, rivals, ..Derivation::default() };
+        }
+        self.derived.get(&derivation).copied().unwrap_or_else(|| {
+            let origin =
+                self.add(Entry { derivation: Some(derivation.clone().into()), ..Entry::default() });
+            self.derived.insert(derivation, origin);
+            origin
+        })
+    }
+
+    /// The origin without the mark of [`Origin::mixed`], which becomes a derivation.
+    pub fn plain(&mut self, origin: Origin) -> Origin {
+        if origin == origin.unmixed() { origin } else { self.intern(self.described(origin)) }
+    }
+
+    /// The input or the call that the origin stands for, or else itself.
+    pub fn resolved(&mut self, origin: Origin) -> Origin {
+        let origin = self.plain(origin);
+        match self.derivation(origin) {
+            Some(Derivation { meaning: Meaning::Same(own), .. }) => *own,
+            _ => origin,
+        }
+    }
+
+    /// The origin of a value, with that of the maps which were merged into it.
+    pub fn whole(&mut self, value: &Value) -> Origin {
+        match value.as_map().map(|map| map.origin()).filter(|it| it.is_some()) {
+            Some(merged) if merged != value.origin => self.either(value.origin, merged),
+            _ => self.plain(value.origin),
+        }
+    }
+
+    pub fn obscured(&mut self, origin: Origin) -> Origin {
+        let known = Derivation { varies: true, is_filled: false, ..self.described(origin) };
+        self.intern(known.meaning_only(Meaning::Opaque))
+    }
+
+    /// Whether each item of the collection is a member of an input, or the chart's own.
+    pub fn has_own_items(&self, origin: Origin) -> bool {
+        let own = self.described(origin);
+        !own.is_loose && own.inputs.iter().all(|it| is_value(*it) && self.entry(*it).items == 0)
+    }
+
+    pub fn is_opaque_mixture(&self, origin: Origin) -> bool {
+        self.derivation(origin)
+            .is_some_and(|it| it.meaning == Meaning::Opaque && it.inputs.len() > 1)
+    }
+
+    pub fn note_literal(&mut self, input: Origin, literal: &str) -> bool {
+        self.literals.insert((input, literal.into()))
+    }
+
+    pub fn is_known_literal(&self, input: Origin, value: &Value) -> bool {
+        value.as_str().is_some_and(|text| {
+            self.derivation(input).is_none() && self.literals.contains(&(input, text.clone()))
+        })
+    }
+
+    pub fn steps(&mut self, inputs: &[Origin], step: Step<'_>) -> Inputs {
+        let parts: Inputs = inputs.iter().map(|input| self.step(*input, step)).collect();
+        parts.into_iter().flat_map(|part| self.inputs(part)).collect()
+    }
+
+    /// A part of an input.
+    pub fn step(&mut self, parent: Origin, step: Step<'_>) -> Origin {
         let key = match step {
-            Step::Key(key) if *key != ANY_KEY => Some(key),
+            Step::Key(key) if !key.starts_with(ANY_KEY.as_bytes()) => Some(key),
             _ => None,
         };
-        let Entry { depth, items, children, item, .. } = self.entry(parent);
+        let Entry { depth, items, children, item, derivation, .. } = self.entry(parent);
         let known = key.map_or(*item, |key| children.get(key).copied().unwrap_or_default());
         let (depth, items) = (depth + 1, items + usize::from(key.is_none()));
-        let is_value = parent == VALUES || parent.0 > UPGRADE.0;
-        if known.is_some() || !is_value || depth > MAX_PATH || items > MAX_NESTED_ITEMS {
+        if known.is_some() || !is_value(parent) {
             return known;
         }
-        let child = self.add(Entry { parent, key: key.cloned(), depth, items, ..Entry::default() });
+        if derivation.is_some() || depth > MAX_PATH || items > MAX_NESTED_ITEMS {
+            return if self.varies(parent) { self.obscured(parent) } else { Origin::NONE };
+        }
+        let child =
+            self.add_part(Entry { parent, key: key.cloned(), depth, items, ..Entry::default() });
         let parent = &mut self.entries[parent.0 as usize];
         match key {
             Some(key) => drop(parent.children.insert(key.clone(), child)),
             None => parent.item = child,
         }
         child
+    }
+
+    fn add_part(&mut self, entry: Entry) -> Origin {
+        let part = self.add(entry);
+        let (is_free, varies) = match self.pins.is_empty() {
+            true => (true, true),
+            false => {
+                let path = self.path(part);
+                let is_free = self.pins.allows(&path);
+                (is_free, is_free || self.holder(part) == part && self.pins.may_vary_beneath(&path))
+            }
+        };
+        let entry = &mut self.entries[part.0 as usize];
+        (entry.is_free, entry.varies) = (is_free, varies);
+        part
+    }
+
+    /// The key of any entry of a map, if `item` is the value of any.
+    pub fn key_of_item(&mut self, item: Origin) -> Option<Origin> {
+        let &Entry { parent, depth, items, .. } = self.entry(item);
+        if !item.is_some() || self.entry(parent).item != item {
+            return None;
+        }
+        if !self.entry(parent).item_key.is_some() {
+            let key = self.add_part(Entry { parent, depth, items, ..Entry::default() });
+            self.entries[parent.0 as usize].item_key = key;
+        }
+        Some(self.entry(parent).item_key)
+    }
+
+    /// The key, the item and its fields, in the order in which they were first used.
+    pub fn parts_of_items(&self, collection: Origin) -> Vec<Origin> {
+        let Entry { item, item_key, .. } = self.entry(collection);
+        let mut parts: Vec<Origin> =
+            [*item, *item_key].into_iter().filter(|it| it.is_some()).collect();
+        let mut next = 0;
+        while let Some(&part) = parts.get(next) {
+            parts.extend(self.children(part).map(|(_, field)| field));
+            next += 1;
+        }
+        parts.sort();
+        parts
+    }
+
+    /// Such as `item.name` or `key`, for a part of an item of a value.
+    pub fn path_in_item(&self, part: Origin) -> Option<ValuesPath> {
+        let way = self.lineage(part).take_while(|at| self.entry(*at).items == 1).map(|at| {
+            let Entry { parent, key, .. } = self.entry(at);
+            let own = if self.entry(*parent).item_key == at { KEY } else { ITEM };
+            key.as_ref().map_or(own.to_owned(), Str::to_string)
+        });
+        let keys: Vec<String> = way.collect();
+        (!keys.is_empty()).then(|| keys.into_iter().rev().collect())
+    }
+
+    /// The expression of an input or a call, and the collection if it is about an item of one.
+    pub fn expression(&mut self, origin: Origin) -> Option<(Expression, Option<Origin>)> {
+        let mut scopes = Vec::new();
+        let expression = self.spell(origin, &mut scopes)?;
+        let scope = scopes.pop().flatten();
+        scopes.iter().all(|other| *other == scope).then_some((expression, scope))
+    }
+
+    fn spell(&mut self, origin: Origin, scopes: &mut Vec<Option<Origin>>) -> Option<Expression> {
+        let origin = self.resolved(origin);
+        if let Some(derivation) = self.derivation(origin) {
+            let Meaning::Call(function, operands) = derivation.meaning.clone() else { return None };
+            let args = operands.iter().map(|operand| match operand {
+                Operand::Literal(literal) => Some(Expression::Literal(literal.clone())),
+                Operand::Traced(origin) => self.spell(*origin, scopes),
+            });
+            return Some(Expression::Call(function, args.collect::<Option<_>>()?));
+        }
+        let input = if self.has_aliases() { self.public(origin) } else { origin };
+        let holder = self.holder(input);
+        scopes.push((holder != input).then_some(holder));
+        Some(Expression::Read(match input {
+            KUBE_VERSION => Variable::KubeVersion,
+            KUBE_MINOR => Variable::KubeMinor,
+            API_VERSIONS => Variable::ApiVersions,
+            RELEASE_NAME => Variable::ReleaseName,
+            RELEASE_NAMESPACE => Variable::ReleaseNamespace,
+            _ if !is_value(input) => return None,
+            _ if holder == input => Variable::Value(self.path(input)),
+            _ => Variable::Value(self.path_in_item(input)?),
+        }))
+    }
+
+    /// The input behind a variable of [`Origins::expression`].
+    pub fn of_variable(&mut self, variable: &Variable, collection: Option<Origin>) -> Origin {
+        match (variable, collection) {
+            (Variable::KubeVersion | Variable::KubeMinor, _) => KUBE_VERSION,
+            (Variable::ApiVersions, _) => API_VERSIONS,
+            (Variable::ReleaseName, _) => RELEASE_NAME,
+            (Variable::ReleaseNamespace, _) => RELEASE_NAMESPACE,
+            (Variable::Value(path), None) => self.at(path),
+            (Variable::Value(path), Some(collection)) => {
+                let item = self.step(collection, Step::Item);
+                match path.keys() {
+                    [first, ..] if first == KEY => self.key_of_item(item).unwrap_or_default(),
+                    [_, fields @ ..] => fields
+                        .iter()
+                        .fold(item, |at, key| self.step(at, Step::Key(&key.as_str().into()))),
+                    [] => Origin::NONE,
+                }
+            }
+        }
     }
 
     pub fn at(&mut self, path: &ValuesPath) -> Origin {
@@ -127,24 +374,15 @@ impl Origins {
         if let Some(&known) = self.pairs.get(&(first, second)) {
             return known;
         }
-        let joined = self.join(self.inputs(first).into_iter().chain(self.inputs(second)).collect());
+        let (mut both, other) =
+            (self.described(first).gathered(), self.described(second).gathered());
+        both.absorb(&other);
+        both.is_loose |= other.is_loose;
+        both.is_cut &= other.is_cut;
+        both.is_filled &= other.is_filled;
+        let joined = self.intern(both.meaning_only(Meaning::Gathered));
         self.pairs.insert((first, second), joined);
         joined
-    }
-
-    fn join(&mut self, mut inputs: Inputs) -> Origin {
-        inputs.retain(|input| input.is_some());
-        inputs.sort();
-        inputs.dedup();
-        inputs.truncate(MAX_JOINED);
-        if inputs.len() < 2 {
-            return inputs.pop().unwrap_or_default();
-        }
-        self.joins.get(&inputs).copied().unwrap_or_else(|| {
-            let joined = self.add(Entry { joined: inputs.clone(), ..Entry::default() });
-            self.joins.insert(inputs, joined);
-            joined
-        })
     }
 
     /// The input and those above it, innermost first.
@@ -177,8 +415,14 @@ impl Origins {
 
     /// Notes that `over` was merged onto `under`, if that makes them two spellings of the same inputs.
     pub fn alias(&mut self, under: Origin, over: Origin) -> bool {
-        let is_alias =
-            self.entry(under).items == 0 && self.lineage(under).skip(1).any(|above| above == over);
+        let plain = |origin| match &self.inputs(origin)[..] {
+            [only] => *only,
+            _ => Origin::NONE,
+        };
+        let (under, over) = (plain(under), plain(over));
+        let is_alias = over.is_some()
+            && self.entry(under).items == 0
+            && self.lineage(under).skip(1).any(|above| above == over);
         if is_alias && !self.aliases.contains(&(under, over)) {
             self.aliases.push((under, over));
         }
@@ -197,6 +441,10 @@ impl Origins {
         let Entry { parent, key, .. } = self.entry(origin);
         let (parent, key) = (*parent, key.clone());
         match parent.is_some().then(|| self.public(parent)).filter(|public| *public != parent) {
+            Some(public) if self.entry(parent).item_key == origin => {
+                let item = self.step(public, Step::Item);
+                self.key_of_item(item).unwrap_or(origin)
+            }
             Some(public) => self.step(public, key.as_ref().map_or(Step::Item, Step::Key)),
             None => origin,
         }

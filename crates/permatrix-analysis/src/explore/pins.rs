@@ -3,7 +3,7 @@
 use glob::Pattern;
 use permatrix_value::Origin;
 
-use super::origins::{self, Origins};
+use super::origins;
 use super::{Options, Side};
 use crate::{Error, Result, ValuesPath};
 
@@ -13,6 +13,8 @@ pub(super) struct Pins {
     freed: Vec<ValuesPath>,
     kube_version: bool,
     upgrade: bool,
+    release_name: bool,
+    release_namespace: bool,
 }
 
 impl Pins {
@@ -30,29 +32,45 @@ impl Pins {
             freed: options.vary.iter().map(|varied| varied.path.clone()).collect(),
             kube_version: options.settings.kube_version.is_some(),
             upgrade: options.settings.is_upgrade,
+            release_name: options.is_release_given,
+            release_namespace: options.is_namespace_given,
         })
     }
 
-    pub fn allows(&self, input: Origin, origins: &Origins) -> bool {
+    /// Whether an input that is no value may vary.
+    pub fn allows_setting(&self, input: Origin) -> bool {
         match input {
-            origins::VALUES => false,
             origins::KUBE_VERSION | origins::KUBE_MINOR => !self.kube_version,
             origins::API_VERSIONS => true,
             origins::UPGRADE => !self.upgrade,
-            _ if self.passed.is_empty() && self.patterns.is_empty() => true,
-            _ => self.allows_path(&origins.path(input)),
+            origins::RELEASE_NAME => !self.release_name,
+            origins::RELEASE_NAMESPACE => !self.release_namespace,
+            _ => false,
         }
     }
 
-    fn allows_path(&self, path: &ValuesPath) -> bool {
-        let prefixes = || (1..=path.keys().len()).map(|length| path.keys()[..length].join("."));
+    /// Whether no value is pinned.
+    pub fn is_empty(&self) -> bool {
+        self.passed.is_empty() && self.patterns.is_empty()
+    }
+
+    pub fn allows(&self, path: &ValuesPath) -> bool {
         // Changing a map above a passed value could take that value away.
-        let is_pinned =
-            self.passed.iter().any(|passed| path.starts_with(passed) || passed.starts_with(path))
-                || self
-                    .patterns
-                    .iter()
-                    .any(|pattern| prefixes().any(|prefix| pattern.matches(&prefix)));
-        !is_pinned || self.freed.iter().any(|freed| path.starts_with(freed))
+        let is_above = self.passed.iter().any(|passed| passed.starts_with(path));
+        self.is_freed(path) || !is_above && !self.holds_all_of(path)
+    }
+
+    pub fn may_vary_beneath(&self, path: &ValuesPath) -> bool {
+        !self.holds_all_of(path) || self.freed.iter().any(|freed| freed.starts_with(path))
+    }
+
+    fn is_freed(&self, path: &ValuesPath) -> bool {
+        self.freed.iter().any(|freed| path.starts_with(freed))
+    }
+
+    fn holds_all_of(&self, path: &ValuesPath) -> bool {
+        let prefixes = || (0..=path.keys().len()).map(|length| path.keys()[..length].join("."));
+        self.passed.iter().any(|passed| path.starts_with(passed))
+            || self.patterns.iter().any(|pattern| prefixes().any(|prefix| pattern.matches(&prefix)))
     }
 }

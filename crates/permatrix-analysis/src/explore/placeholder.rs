@@ -12,7 +12,7 @@ use super::facts::{Fact, Facts};
 use super::origins::ANY_KEY;
 use super::survey::Knowledge;
 
-/// The most variants of one made-up record.
+/// The most variants of one made-up record. They are hints: the classes of its fields are planned apart.
 const MAX_RECORDS: usize = 24;
 /// Names are cut at 63 characters, and a placeholder should survive that with a prefix.
 const MAX_WORD: usize = 28;
@@ -42,7 +42,7 @@ impl Kind {
         }
     }
 
-    fn named(name: &str) -> Option<Kind> {
+    pub fn named(name: &str) -> Option<Kind> {
         match name {
             "boolean" => Some(Kind::Bool),
             "integer" | "number" => Some(Kind::Number),
@@ -148,14 +148,7 @@ impl Inventor<'_> {
         let is_word =
             |text: &Json| text.as_str().is_some_and(|text| text != "true" && text != "false");
         let is_textual = |fact: &Fact| {
-            matches!(
-                fact,
-                Fact::Substring(_)
-                    | Fact::Version(_)
-                    | Fact::FileName(_)
-                    | Fact::Parsed
-                    | Fact::Name
-            )
+            matches!(fact, Fact::Substring(_) | Fact::Version(_) | Fact::Parsed | Fact::Name)
         };
         let key = self.key(origin);
         let is_collection = facts.has(Fact::Iterated) || like(Shape::Serialized);
@@ -222,7 +215,7 @@ impl Inventor<'_> {
         }
     }
 
-    fn items(&self, whole: Origin, hints: &Hints) -> Vec<Json> {
+    pub fn items(&self, whole: Origin, hints: &Hints) -> Vec<Json> {
         let hints = hints.items.as_deref().cloned().unwrap_or_default();
         let item = self.knowledge.origins.item(whole);
         let is_text = item.is_some_and(|item| self.facts(item).has(Fact::Like(Shape::Text)));
@@ -268,7 +261,7 @@ impl Inventor<'_> {
                 continue;
             }
             let kind = match self.kind(field, &Hints::default()) {
-                Kind::Bool if facts.0.is_empty() => Kind::Text,
+                Kind::Bool if facts.0.iter().all(|fact| *fact == Fact::Decided) => Kind::Text,
                 kind => kind,
             };
             let mut values = self.values(field, kind, &Hints::default()).into_iter();

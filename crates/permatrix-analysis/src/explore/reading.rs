@@ -15,10 +15,10 @@ use super::open_inputs::open_inputs;
 use super::relevance::{Watched, shows_rbac};
 use super::run::Run;
 use super::survey::Knowledge;
-use super::undecided::undecided;
+use super::undecided::{doubt_unwitnessed, undecided};
 use super::{Breadth, Options};
 use crate::snapshot::no_objects;
-use crate::{Error, Result, World};
+use crate::{Error, Input, Result, Space, World};
 
 /// How the message of a failure starts if the templates ran to their end.
 pub(crate) const BROKEN_YAML: &str = "the output is not valid YAML";
@@ -42,6 +42,7 @@ impl Run {
     /// Reads the objects. What they show about inputs and files is added to `knowledge` and `watched`.
     pub fn read(
         self,
+        space: &Space,
         knowledge: &mut Knowledge,
         watched: &mut Watched,
         options: &Options,
@@ -56,6 +57,10 @@ impl Run {
             keeps_hook: |annotation| !is_dropped_hook(annotation),
             details: options.breadth == Breadth::Workloads,
             crds: options.crds,
+            other_namespaces: space
+                .other_names(&Input::ReleaseNamespace)
+                .map(|(when, name)| (when, name.into()))
+                .collect(),
             ..ReadOptions::new(&options.settings.namespace)
         });
         self.manifests.iter().for_each(|document| objects.add_node(document, Cond::TRUE));
@@ -114,7 +119,7 @@ pub(super) struct Reading {
 
 impl Reading {
     /// Nothing may be read after this: a check that gives up halfway leaves lazy text spoilt.
-    pub fn finish(self) -> World {
+    pub fn finish(self, space: &Space) -> World {
         let Reading { mut world, read, unread } = self;
         let in_read = read
             .iter()
@@ -136,6 +141,7 @@ impl Reading {
                 ..Failure::new(error.when, FailureKind::Crash, message, frames)
             });
         }
+        doubt_unwitnessed(&mut world, space);
         world.undecided = undecided(&world.grants, &world.record, &world.failures);
         world
     }

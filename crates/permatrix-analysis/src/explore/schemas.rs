@@ -173,7 +173,7 @@ impl Stage<'_> {
         failures
     }
 
-    /// The choices that are only there because another chart's schema accepts them.
+    /// The choices that only another chart's schema accepts, or that stand for values which were not found.
     fn refused_choices(&self, space: &Space, enabled: &[Cond]) -> Vec<Failure> {
         let mut failures = Vec::new();
         for (dimension, axis) in space.axes() {
@@ -181,12 +181,22 @@ impl Stage<'_> {
             let judges = || self.schemas().filter(|section| section.inner(path).is_some());
             let Some(innermost) = judges().last() else { continue };
             let choices = axis.choices.iter().enumerate().skip(1);
-            let refused = choices.filter(|(_, choice)| !self.schema_accepts(path, &choice.value));
-            let chosen = Cond::any(refused.map(|(index, _)| dimension.is(index)));
-            if !chosen.is_false() {
-                let when = chosen & Cond::all(judges().map(|section| enabled[section.instance]));
-                let message = format!("{} forbids this {path}", innermost.schema.file());
-                failures.push(Failure::new(when, FailureKind::Refusal, message, Vec::new()));
+            let refused: Vec<_> =
+                choices.filter(|(_, it)| !self.schema_accepts(path, &it.value)).collect();
+            // A made-up value stands for others, which the schema may well accept.
+            for may_have_escape in [false, true] {
+                let alike = refused.iter().filter(|(_, choice)| {
+                    (choice.is_placeholder && self.hints(path) != Hints::default())
+                        == may_have_escape
+                });
+                let chosen = Cond::any(alike.map(|(index, _)| dimension.is(*index)));
+                if !chosen.is_false() {
+                    let when =
+                        chosen & Cond::all(judges().map(|section| enabled[section.instance]));
+                    let message = format!("{} forbids this {path}", innermost.schema.file());
+                    let failure = Failure::new(when, FailureKind::Refusal, message, Vec::new());
+                    failures.push(Failure { may_have_escape, ..failure });
+                }
             }
         }
         failures

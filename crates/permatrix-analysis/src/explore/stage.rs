@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_chart::{Engine, Instance, Plan, Settings, Subcharts, UserValues};
 use permatrix_cond::{Cond, Dimension};
+use permatrix_explore::Expression;
 use permatrix_template::Shape;
 use permatrix_value::{Data, Map, Str, Value};
 use rustc_hash::FxHashMap;
@@ -83,6 +84,11 @@ impl<'c> Stage<'c> {
                 let switch = knowledge.origins.at(&path);
                 knowledge.learn(switch, &Fact::Like(Shape::Bool));
                 knowledge.learn(switch, &Fact::Truth);
+                // Helm takes nothing but a boolean for an answer, and otherwise asks the next switch.
+                for truth in [true, false] {
+                    let args = [Expression::value(path.clone()), Expression::literal(truth)];
+                    knowledge.account(Expression::call("deepEqual", args), None);
+                }
                 knowledge.observed.insert(switch);
             }
             let entries = instance
@@ -151,18 +157,34 @@ impl<'c> Stage<'c> {
         if found.is_empty() { vec![Json::Null] } else { found.into_iter().rev().collect() }
     }
 
+    pub fn whole_default(&self, path: &ValuesPath) -> Option<Json> {
+        find(&self.values, path.keys()).map(|value| value.to_json())
+    }
+
+    /// Whether the value can be something else than a map, which the globals and a subchart's section cannot.
+    pub fn can_replace(&self, path: &ValuesPath) -> bool {
+        let is_shared = path.keys() == [GLOBAL] && self.plan.instances.len() > 1;
+        !is_shared && !self.holds_chart(path)
+    }
+
+    fn holds_chart(&self, path: &ValuesPath) -> bool {
+        let mut sections =
+            self.plan.instances.iter().map(|it| ValuesPath::from_iter(&it.values_path));
+        sections.any(|section| section.starts_with(path))
+    }
+
     /// Whether null at this path removes the value, as it does not for a global or a subchart's section.
     pub fn can_unset(&self, path: &ValuesPath) -> bool {
-        let holds_chart = |instance: &Instance<'_>| {
-            ValuesPath::from_iter(&instance.values_path).starts_with(path)
-        };
-        self.sections(path).count() == 1 && !self.plan.instances.iter().any(holds_chart)
+        self.sections(path).count() == 1 && !self.holds_chart(path)
     }
 
     /// Where each instance is on.
     pub fn enabled(&self, space: &Space) -> Vec<Cond> {
-        let switches: FxHashMap<&ValuesPath, Dimension> =
-            space.axes().filter_map(|(dimension, axis)| Some((axis.path()?, dimension))).collect();
+        let switches: FxHashMap<&ValuesPath, Dimension> = space
+            .axes()
+            .filter(|(_, axis)| matches!(axis.input, Input::Value(_)))
+            .filter_map(|(dimension, axis)| Some((axis.path()?, dimension)))
+            .collect();
         let is = |path: &ValuesPath, truth: bool| {
             let by_default =
                 find(&self.values, path.keys()).and_then(|value| value.as_bool()) == Some(truth);
@@ -238,6 +260,18 @@ impl<'c> Stage<'c> {
                             self.sections(path).filter_map(|section| sections.get(section))
                         {
                             editor.set(section, path.keys(), &choice.value, dimension.is(index));
+                        }
+                    }
+                    Input::Entry(path, key) => {
+                        for section in
+                            self.sections(path).filter_map(|section| sections.get(section))
+                        {
+                            editor.add_entry(
+                                section,
+                                path.join(key).keys(),
+                                &choice.value,
+                                dimension.is(index),
+                            );
                         }
                     }
                     Input::Member(path, item) => members.entry(path).or_default().push((

@@ -1,35 +1,36 @@
 //! Listens to the interpreter, and remembers what the templates do with each input.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
 use indexmap::IndexSet;
+use permatrix_chart::Settings;
 use permatrix_cond::{Cond, Dimension};
-use permatrix_template::{Failure, FailureKind, Frame, Probe, Shape, Step, Usage};
+use permatrix_template::{Decision, Failure, FailureKind, Frame, Probe, Shape, Usage, Verdict};
 use permatrix_value::{Lazy, Map, Origin, Str, Undecided, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
-use super::Breadth;
+use super::derivation::Inputs;
 use super::facts::{Fact, Facts};
+use super::ledger::Ledger;
 use super::origins::{self, Origins};
 use super::pins::Pins;
 use super::placeholder::Words;
+use super::{Breadth, Options};
 
-/// Comparisons with computed strings could otherwise go on giving new literals.
-const MAX_FACTS: usize = 5000;
+/// Comparisons with computed strings could otherwise go on giving new literals. Further tests are undecided.
+pub(super) const MAX_FACTS: usize = 5000;
 
 pub(super) struct Knowledge {
     pub origins: Origins,
-    pub pins: Pins,
+    pub ledger: Ledger,
+    pub settings: Settings,
     pub words: Words,
     facts: FxHashMap<Origin, Facts>,
     no_facts: Facts,
     /// The inputs whose default is a boolean.
     pub booleans: FxHashSet<Origin>,
-    /// The names of the files that a computed path was looked up among.
-    pub file_names: BTreeSet<String>,
     /// The objects that `lookup` asks for, and in this run where it finds them.
     pub lookups: indexmap::IndexMap<String, Cond>,
     /// The inputs in the order in which this run first used them, and then those of earlier runs.
@@ -42,6 +43,7 @@ pub(super) struct Knowledge {
     pub escapes: FxHashSet<Dimension>,
     /// The failures that hide a permission.
     pub obstacles: FxHashSet<Vec<Frame>>,
+    entered: FxHashSet<(Origin, Fact)>,
     guesses: FxHashMap<(Origin, Fact), Cond>,
     /// How many facts there are. It tells whether a run found any.
     pub count: usize,
@@ -53,15 +55,16 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub fn new(pins: Pins, breadth: Breadth) -> Survey {
+    pub fn new(pins: Pins, options: &Options) -> Survey {
         let knowledge = Knowledge {
-            origins: Origins::new(),
-            pins,
+            origins: Origins::new(pins),
+            ledger: Ledger::default(),
+            settings: options.settings.clone(),
             words: Words::default(),
             facts: FxHashMap::default(),
             no_facts: Facts::default(),
             booleans: FxHashSet::default(),
-            file_names: BTreeSet::new(),
+
             lookups: Default::default(),
             order: Default::default(),
             varied: FxHashSet::default(),
@@ -69,9 +72,20 @@ impl Survey {
             escapes: FxHashSet::default(),
             obstacles: FxHashSet::default(),
             guesses: FxHashMap::default(),
+            entered: FxHashSet::default(),
             count: 0,
         };
-        Survey { knowledge: RefCell::new(knowledge), breadth }
+        Survey { knowledge: RefCell::new(knowledge), breadth: options.breadth }
+    }
+
+    pub fn origins(&self) -> RefMut<'_, Origins> {
+        RefMut::map(self.knowledge.borrow_mut(), |knowledge| &mut knowledge.origins)
+    }
+
+    /// Whether another run with the same axes could decide more.
+    pub fn is_outdated(&self) -> bool {
+        let ledger = &self.knowledge.borrow().ledger;
+        ledger.has_open_tests && ledger.knows_more
     }
 
     /// Whether this run has followed a guess, which makes its output worthless.
@@ -89,6 +103,9 @@ impl Knowledge {
         self.guesses.clear();
         self.order.clear();
         self.escapes.clear();
+        self.ledger.switches.clear();
+        self.ledger.seen.clear();
+        (self.ledger.has_open_tests, self.ledger.knows_more) = (false, false);
     }
 
     /// Each input that something is known about, by the first use.
@@ -100,7 +117,7 @@ impl Knowledge {
         holders.collect::<IndexSet<Origin, FxBuildHasher>>().into_iter().collect()
     }
 
-    pub fn public_inputs(&mut self, origin: Origin) -> origins::Inputs {
+    pub fn public_inputs(&mut self, origin: Origin) -> Inputs {
         let mut inputs = self.origins.inputs(origin);
         if self.origins.has_aliases() {
             inputs.iter_mut().for_each(|input| *input = self.origins.public(*input));
@@ -128,9 +145,38 @@ impl Knowledge {
             return false;
         }
         facts.0.insert(fact.clone());
-        let is_free = self.pins.allows(input, &self.origins);
+        let is_free = self.origins.is_free(input);
         self.count += usize::from(is_free);
         is_free
+    }
+
+    /// Where a new use is taken to come out the other way. The run then only serves to find inputs.
+    pub fn guess(&mut self, origin: Origin, fact: &Fact) -> Cond {
+        *self.guesses.entry((origin, fact.clone())).or_insert_with(|| {
+            permatrix_cond::coarsen();
+            Dimension::new(2).map_or(Cond::FALSE, |dimension| dimension.is(1))
+        })
+    }
+
+    /// Returns whether the use was one that only the ledger cares about.
+    fn enter_in_ledger(&mut self, origin: Origin, usage: &Usage) -> bool {
+        let fact = match usage {
+            Usage::Decides => {
+                self.adopt_test(origin);
+                return true;
+            }
+            Usage::Shows => Fact::Truth,
+            Usage::Fails => Fact::Required,
+            // Too many inputs behind an opaque value make poor hints.
+            _ => return self.origins.is_opaque_mixture(origin),
+        };
+        if self.entered.insert((origin, fact)) {
+            match usage {
+                Usage::Shows => _ = self.ask_emptiness(origin),
+                _ => self.note_failure(origin),
+            }
+        }
+        true
     }
 
     pub fn learn_all(&mut self, origin: Origin, fact: &Fact) {
@@ -153,38 +199,24 @@ impl Knowledge {
 }
 
 impl Probe for Survey {
-    fn part(&self, whole: Origin, step: Step<'_>, own: Origin) -> Origin {
-        let origins = &mut self.knowledge.borrow_mut().origins;
-        if own.is_some() && !origins.is_joined(whole) {
-            return own;
-        }
-        // A merged map's entry could come from any of the maps, also one that lacks it now.
-        let inherited = origins.step(whole, step);
-        origins.either(own, inherited)
+    fn decide(&self, decision: Decision) -> Verdict {
+        self.knowledge.borrow_mut().decide(decision)
     }
 
-    fn either(&self, first: Origin, second: Origin) -> Origin {
-        self.knowledge.borrow_mut().origins.either(first, second)
-    }
-
-    fn merged(&self, under: Origin, over: Origin) -> Origin {
-        let origins = &mut self.knowledge.borrow_mut().origins;
-        if origins.alias(under, over) { under } else { origins.either(under, over) }
+    fn may_succeed_unseen(&self, call: Origin) -> bool {
+        self.knowledge.borrow_mut().may_succeed_unseen(call)
     }
 
     fn observe(&self, origin: Origin, usage: &Usage) -> Cond {
         let knowledge = &mut *self.knowledge.borrow_mut();
-        if let Usage::FileName { files, .. } = usage {
-            knowledge.file_names.extend(files.entries().keys().map(Str::to_string));
+        if knowledge.enter_in_ledger(origin, usage) {
+            return Cond::FALSE;
         }
         let (fact, mut guess) = (Fact::from(usage), Cond::FALSE);
         for input in knowledge.public_inputs(origin) {
             knowledge.observed.extend(fact.is_test().then(|| knowledge.origins.holder(input)));
             if knowledge.learn(input, &fact) && fact.is_test() {
-                // The run now only serves to find inputs.
-                permatrix_cond::coarsen();
-                let fresh = Dimension::new(2).map_or(Cond::FALSE, |dimension| dimension.is(1));
-                knowledge.guesses.insert((input, fact.clone()), fresh);
+                knowledge.guess(input, &fact);
             }
             if guess.is_false() && !knowledge.guesses.is_empty() {
                 guess =
@@ -192,23 +224,6 @@ impl Probe for Survey {
             }
         }
         guess
-    }
-
-    fn is_open_ended(&self, origin: Origin, usage: &Usage) -> bool {
-        let knowledge = self.knowledge.borrow();
-        let is_open = |input: Origin| match input {
-            origins::KUBE_VERSION => !matches!(usage, Usage::Version(_)),
-            origins::API_VERSIONS => matches!(usage, Usage::Iterated),
-            _ => input.0 > origins::UPGRADE.0 && !knowledge.booleans.contains(&input),
-        };
-        let is_free = |input: &Origin| knowledge.pins.allows(*input, &knowledge.origins);
-        !matches!(usage, Usage::Like(_))
-            && knowledge
-                .origins
-                .inputs(origin)
-                .into_iter()
-                .filter(|input| is_open(*input))
-                .any(|input| is_free(&input))
     }
 
     fn reads_workloads(&self) -> bool {
@@ -219,9 +234,10 @@ impl Probe for Survey {
         let knowledge = &mut *self.knowledge.borrow_mut();
         matches!(usage, Usage::Like(_))
             || self.breadth == Breadth::Workloads
+                && !matches!(usage, Usage::Shows | Usage::Fails)
                 && (matches!(usage, Usage::Equals(_))
                     || knowledge.origins.inputs(origin).into_iter().any(|input| {
-                        input.0 <= origins::UPGRADE.0
+                        !origins::is_value(input)
                             || knowledge.booleans.contains(&input)
                             || knowledge.names_an_account_or_namespace(input)
                     }))
@@ -248,7 +264,10 @@ impl Probe for Survey {
     }
 
     fn adopt(&self, origin: Origin, usage: &Usage) {
-        self.knowledge.borrow_mut().learn_all(origin, &usage.into());
+        let knowledge = &mut *self.knowledge.borrow_mut();
+        if !knowledge.enter_in_ledger(origin, usage) {
+            knowledge.learn_all(origin, &usage.into());
+        }
     }
 
     fn lookup(&self, query: &[Str]) -> Value {

@@ -4,11 +4,55 @@ use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::Cond;
-use permatrix_rbac::Grants;
+use permatrix_rbac::{Grants, Permission};
 use permatrix_template::{Failure, Record};
 use permatrix_value::{FileId, Site};
 
-use crate::Undecided;
+use super::BROKEN_YAML;
+use crate::{Space, Undecided, World};
+
+const UNWITNESSED: &str = "no values were found that pass the tests around this rule together";
+
+/// Makes a permission inexact if only named tests lead to it, and no choices show it under any name.
+pub(super) fn doubt_unwitnessed(world: &mut World, space: &Space) {
+    if space.tests.is_empty() {
+        return;
+    }
+    let action = |held: &Permission| {
+        let Permission { api_group, resource, non_resource_url, verb, .. } = held.clone();
+        (
+            held.subject.kind.clone(),
+            api_group,
+            resource,
+            non_resource_url,
+            verb,
+            held.namespace.is_some(),
+        )
+    };
+    let (scope, mut is_shown) = (world.permissions_scope(), BTreeMap::new());
+    let mut shown = BTreeSet::new();
+    for (held, grant) in &world.grants.permissions {
+        let is_concrete = |when: &Cond| {
+            let concrete = space.concrete(*when);
+            concrete == *when || !concrete.implies(scope.fails)
+        };
+        if *is_shown.entry(grant.when).or_insert_with_key(is_concrete) {
+            shown.insert(action(held));
+        }
+    }
+    let mut unknowns = BTreeMap::new();
+    for (_, grant) in
+        world.grants.permissions.iter_mut().filter(|it| !shown.contains(&action(it.0)))
+    {
+        let Some(site) = grant.ways.first().map(|way| way.site) else { continue };
+        let unknown =
+            *unknowns.entry((site.file, site.line)).or_insert_with(|| Cond::unknown(UNWITNESSED));
+        let (when, reason) = (grant.when, UNWITNESSED.into());
+        world.grants.undecided.push((when, site, reason));
+        grant.when &= unknown;
+        grant.ways.iter_mut().for_each(|way| way.when &= unknown);
+    }
+}
 
 pub(super) fn undecided(grants: &Grants, record: &Record, failures: &[Failure]) -> Vec<Undecided> {
     let conds: BTreeSet<Cond> = grants.permissions.values().map(|grant| grant.when).collect();
@@ -36,8 +80,13 @@ pub(super) fn undecided(grants: &Grants, record: &Record, failures: &[Failure]) 
             all.extend(own.or_else(joined).map(|(when, site)| (when, site, reason.to_string())));
         }
     }
-    let certain_failures: LazyCell<Vec<Cond>, _> =
-        LazyCell::new(|| failures.iter().map(|failure| failure.when.surely()).collect());
+    let certain_failures: LazyCell<Vec<Cond>, _> = LazyCell::new(|| {
+        failures
+            .iter()
+            .filter(|it| !it.may_have_escape || it.message.starts_with(BROKEN_YAML))
+            .map(|it| it.when.surely())
+            .collect()
+    });
     let mut distinct: BTreeMap<(FileId, u32, String), Undecided> = BTreeMap::new();
     for (when, site, reason) in all {
         // With a part of a condition unknown, lines seem to meet that are never printed together.

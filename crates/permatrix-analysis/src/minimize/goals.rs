@@ -50,7 +50,8 @@ impl<'w> Problem<'w> {
                 .map(|(dimension, _)| dimension)
                 .collect()
         };
-        let mut free = axes(|input| matches!(input, Input::Value(_) | Input::Member(..)));
+        let mut free =
+            axes(|input| matches!(input, Input::Value(_) | Input::Member(..) | Input::Entry(..)));
         free.retain(|dimension| scope.dimensions.contains(dimension));
         let over_values = |cond: Cond| {
             let cond = cond.possibly();

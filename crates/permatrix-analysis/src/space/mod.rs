@@ -1,21 +1,24 @@
 //! What can vary about a release: its dimensions, and what each choice means to Helm.
 
-mod path;
+mod named;
 mod stand_ins;
 mod witness;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
+use permatrix_chart::Settings;
 use permatrix_cond::{Cond, Dimension};
+use permatrix_explore::{Predicate, Variable};
 use serde::Serialize;
 use serde_json::Value as Json;
 
 use crate::condition::Phrases;
-pub use path::ValuesPath;
+pub(crate) use named::NamedTest;
+pub use permatrix_explore::ValuesPath;
 pub use stand_ins::StandIns;
 pub use witness::Witness;
-pub(crate) use witness::lay_over;
+pub(crate) use witness::{applied, lay_over};
 
 /// The thing that a dimension varies.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +26,10 @@ pub enum Input {
     Value(ValuesPath),
     /// Whether the list at a path has an item.
     Member(ValuesPath, Json),
+    /// What the map at a path has under a key, which stands for a class of keys.
+    Entry(ValuesPath, String),
+    ReleaseName,
+    ReleaseNamespace,
     KubeVersion,
     /// Whether the cluster has an API.
     ApiVersion(String),
@@ -38,6 +45,8 @@ pub enum Edit {
     Set { path: ValuesPath, value: Json },
     Include { path: ValuesPath, value: Json },
     Exclude { path: ValuesPath, value: Json },
+    Release { value: String },
+    Namespace { value: String },
     KubeVersion { value: String },
     ApiVersion { value: String },
     Upgrade,
@@ -52,6 +61,10 @@ pub struct Choice {
     pub is_placeholder: bool,
     /// The value is only a part that a template looks for, and stands for any string that has it.
     pub is_fragment: bool,
+    /// It is only there to show a named test, and otherwise behaves like another choice.
+    pub is_example: bool,
+    /// It completes the classes of the input, but is nothing that the chart suggests.
+    pub is_contrived: bool,
     /// For versions and numbers: the choice stands for everything from this one up to the next choice's.
     /// The lowest choice has none.
     pub from: Option<String>,
@@ -74,6 +87,13 @@ pub struct Space {
     pub(crate) axes: BTreeMap<Dimension, Axis>,
     /// The baseline of each list whose members vary.
     pub(crate) lists: BTreeMap<ValuesPath, Vec<Json>>,
+    /// The default of each map whose entries vary.
+    pub(crate) maps: BTreeMap<ValuesPath, Json>,
+    pub(crate) tests: BTreeMap<Dimension, NamedTest>,
+    /// What the templates ask of each input, and of the items of those with members.
+    pub(crate) predicates: BTreeMap<Variable, Vec<Predicate>>,
+    pub(crate) item_predicates: BTreeMap<ValuesPath, Vec<Predicate>>,
+    pub(crate) settings: Settings,
     pub(crate) phrases: Phrases,
     /// The dimensions of each values path. `axes` must not change once this is filled.
     pub(crate) by_path: OnceCell<BTreeMap<ValuesPath, Vec<Dimension>>>,
@@ -81,7 +101,8 @@ pub struct Space {
 
 impl Choice {
     pub(crate) fn of(value: impl Into<Json>) -> Choice {
-        Choice { value: value.into(), is_placeholder: false, is_fragment: false, from: None }
+        let (is_placeholder, is_fragment, is_example, is_contrived, from) = Default::default();
+        Choice { value: value.into(), is_placeholder, is_fragment, is_example, is_contrived, from }
     }
 
     pub(crate) fn placeholder(value: impl Into<Json>) -> Choice {
@@ -108,8 +129,27 @@ impl Axis {
 
     pub fn path(&self) -> Option<&ValuesPath> {
         match &self.input {
-            Input::Value(path) | Input::Member(path, _) => Some(path),
+            Input::Value(path) | Input::Member(path, _) | Input::Entry(path, _) => Some(path),
             _ => None,
+        }
+    }
+
+    /// What expressions call the input, or the collection that it is a member of.
+    pub(crate) fn variable(&self) -> Option<Variable> {
+        match &self.input {
+            Input::KubeVersion => Some(Variable::KubeVersion),
+            Input::ApiVersion(_) => Some(Variable::ApiVersions),
+            Input::ReleaseName => Some(Variable::ReleaseName),
+            Input::ReleaseNamespace => Some(Variable::ReleaseNamespace),
+            _ => self.path().cloned().map(Variable::Value),
+        }
+    }
+
+    /// Whether a choice can change the variable.
+    pub(crate) fn bears_on(&self, variable: &Variable) -> bool {
+        match (self.path(), variable) {
+            (Some(own), Variable::Value(path)) => own.starts_with(path) || path.starts_with(own),
+            _ => self.variable().as_ref() == Some(variable),
         }
     }
 
@@ -118,6 +158,9 @@ impl Axis {
         match &self.input {
             Input::Value(path) => path.to_string(),
             Input::Member(path, item) => format!("{item} in {path}"),
+            Input::Entry(path, key) => path.join(key).to_string(),
+            Input::ReleaseName => "release name".into(),
+            Input::ReleaseNamespace => "release namespace".into(),
             Input::KubeVersion => "Kubernetes".into(),
             Input::ApiVersion(api) => format!("cluster has {api}"),
             Input::Upgrade => "upgrade".into(),
@@ -128,13 +171,15 @@ impl Axis {
     /// `None` for the baseline.
     pub fn edit(&self, choice: usize) -> Option<Edit> {
         let value = self.choices.get(choice).filter(|_| choice > 0)?.value.clone();
+        let text = value.as_str().unwrap_or_default().to_owned();
         Some(match self.input.clone() {
             Input::Value(path) => Edit::Set { path, value },
             Input::Member(path, item) if value == true => Edit::Include { path, value: item },
             Input::Member(path, item) => Edit::Exclude { path, value: item },
-            Input::KubeVersion => {
-                Edit::KubeVersion { value: value.as_str().unwrap_or_default().into() }
-            }
+            Input::Entry(path, key) => Edit::Set { path: path.join(key), value },
+            Input::ReleaseName => Edit::Release { value: text },
+            Input::ReleaseNamespace => Edit::Namespace { value: text },
+            Input::KubeVersion => Edit::KubeVersion { value: text },
             Input::ApiVersion(value) => Edit::ApiVersion { value },
             Input::Upgrade => Edit::Upgrade,
             Input::Lookup(object) => Edit::Lookup { object },
@@ -188,6 +233,19 @@ impl Space {
         Cond::any(unwanted)
     }
 
+    pub(crate) fn has_members(&self, path: &ValuesPath) -> bool {
+        self.lists.contains_key(path) || self.maps.contains_key(path)
+    }
+
+    /// Where the release has another name or namespace than usual.
+    pub(crate) fn other_names(&self, input: &Input) -> impl Iterator<Item = (Cond, &str)> {
+        let axis = self.axes().find(|(_, axis)| axis.input == *input);
+        axis.into_iter().flat_map(|(dimension, axis)| {
+            let others = axis.choices.iter().enumerate().skip(1);
+            others.filter_map(move |(at, choice)| Some((dimension.is(at), choice.value.as_str()?)))
+        })
+    }
+
     /// The baseline of a list whose members vary.
     pub fn list(&self, path: &ValuesPath) -> Option<&[Json]> {
         self.lists.get(path).map(Vec::as_slice)
@@ -198,6 +256,7 @@ impl Space {
         let mut axes: Vec<_> = self.axes().collect();
         axes.sort_by_key(|(_, axis)| match &axis.input {
             Input::Value(path) => usize::MAX - 1 - path.keys().len(),
+            Input::Entry(path, _) => usize::MAX - 2 - path.keys().len(),
             _ => usize::MAX,
         });
         axes

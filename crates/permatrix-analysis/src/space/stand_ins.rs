@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use permatrix_cond::Cond;
 use permatrix_rbac::{Name, Permission};
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
-use super::Space;
+use super::{Input, Space};
 
 /// Each made-up word with what replaces it, the longest first.
 pub struct StandIns(Vec<(String, String)>);
@@ -17,7 +17,13 @@ impl Space {
         let mut words = Vec::new();
         for axis in cond.dimensions().into_iter().filter_map(|dimension| self.axis(dimension)) {
             for choice in axis.choices.iter().filter(|choice| choice.is_placeholder) {
-                add_words(&axis.name(), &choice.value, &mut words);
+                match &axis.input {
+                    Input::Member(path, item) => add_words(&format!("{path}[]"), item, &mut words),
+                    Input::Entry(path, key) => {
+                        add_words(&path.to_string(), &json!({key: choice.value}), &mut words);
+                    }
+                    _ => add_words(&axis.name(), &choice.value, &mut words),
+                }
             }
         }
         words.sort_by_key(|(word, _)| Reverse(word.len()));

@@ -2,9 +2,9 @@
 
 use permatrix_chart::{Settings, ValueFlags};
 use permatrix_cond::{Cond, Configuration, Dimension};
+use permatrix_explore::escaped;
 use serde_json::Value as Json;
 
-use super::path::escaped;
 use super::{Edit, Input, Space, ValuesPath};
 
 /// What to pass to Helm, after the user's own arguments, to get a configuration.
@@ -12,6 +12,8 @@ use super::{Edit, Input, Space, ValuesPath};
 pub struct Witness {
     /// The values that it sets, as the content of a values file.
     pub values: serde_json::Map<String, Json>,
+    pub release: Option<String>,
+    pub namespace: Option<String>,
     pub kube_version: Option<String>,
     pub api_versions: Vec<String>,
     pub is_upgrade: bool,
@@ -30,17 +32,32 @@ pub(crate) fn lay_over(under: &mut Json, over: Json) {
     }
 }
 
+/// What a value becomes when a values file sets it. `None` if that deletes it.
+pub(crate) fn applied(default: &Json, over: &Json) -> Option<Json> {
+    let Json::Object(changes) = over else { return Some(over.clone()).filter(|it| !it.is_null()) };
+    let mut entries = default.as_object().cloned().unwrap_or_default();
+    for (key, change) in changes {
+        match applied(entries.get(key).unwrap_or(&Json::Null), change) {
+            Some(value) => entries.insert(key.clone(), value),
+            None => entries.remove(key),
+        };
+    }
+    Some(entries.into())
+}
+
 impl Space {
     /// The configuration with the fewest changes in which a condition holds. Real values come before
     /// placeholders, and what Helm's flags can say before what they cannot.
     pub fn simplest(&self, cond: Cond) -> Option<Configuration> {
         const CHANGE: u64 = 1000;
+        let cond = self.concrete(cond);
         let cost = |dimension: Dimension, choice: usize| match self.axis(dimension) {
             Some(axis) if matches!(axis.input, Input::Lookup(_)) => CHANGE * CHANGE,
             Some(axis) => {
                 let chosen = &axis.choices[choice];
                 CHANGE
                     + 20 * u64::from(chosen.is_placeholder || chosen.value.is_null())
+                    + 40 * u64::from(chosen.is_contrived)
                     + choice.min(10) as u64
             }
             None => 0,
@@ -68,6 +85,8 @@ impl Space {
                     lay_over(&mut values, path.wrap(list));
                 }
                 Edit::KubeVersion { value } => witness.kube_version = Some(value),
+                Edit::Release { value } => witness.release = Some(value),
+                Edit::Namespace { value } => witness.namespace = Some(value),
                 Edit::ApiVersion { value } => witness.api_versions.push(value),
                 Edit::Upgrade => witness.is_upgrade = true,
                 Edit::Lookup { object } => witness.lookups.push(object),
@@ -99,6 +118,8 @@ impl Witness {
         let mut settings = base.clone();
         settings.kube_version = self.kube_version.clone().or(settings.kube_version);
         settings.api_versions.extend_from_slice(&self.api_versions);
+        settings.release = self.release.clone().unwrap_or(settings.release);
+        settings.namespace = self.namespace.clone().unwrap_or(settings.namespace);
         settings.is_upgrade |= self.is_upgrade;
         settings
     }
@@ -109,6 +130,8 @@ impl Witness {
         let groups = [
             ("--set", set),
             ("--set-json", set_json),
+            ("--name-template", self.release.iter().cloned().collect()),
+            ("--namespace", self.namespace.iter().cloned().collect()),
             ("--kube-version", self.kube_version.iter().cloned().collect()),
             ("--api-versions", self.api_versions.clone()),
         ];

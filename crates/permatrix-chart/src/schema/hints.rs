@@ -14,7 +14,14 @@ pub struct Hints {
     pub members: Vec<Json>,
     pub properties: Vec<String>,
     pub required: Vec<String>,
+    pub required_fields: Vec<(String, Hints)>,
     pub items: Option<Box<Hints>>,
+    pub patterns: Vec<String>,
+    pub formats: Vec<String>,
+    /// The least and the greatest numbers.
+    pub bounds: Vec<f64>,
+    pub min_length: usize,
+    pub min_items: usize,
 }
 
 /// A step of the path into a list, whatever it is called, leads to the list's items.
@@ -53,7 +60,19 @@ fn describe(root: &Json, schemas: &[&Json], depth: usize) -> Hints {
     let constants = schemas.iter().filter_map(|schema| schema.get("const"));
     let properties = all("properties").filter_map(Json::as_object).flat_map(|map| map.keys());
     let items = expand(root, all("items").collect());
+    let least = |key| all(key).filter_map(Json::as_u64).max().unwrap_or(0) as usize;
+    let bounds = ["minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"];
+    let field = |key: String| {
+        let field = expand(root, schemas.iter().filter_map(|it| child(it, &key)).collect());
+        (key, describe(root, &field, depth / 2))
+    };
     Hints {
+        patterns: names("pattern"),
+        formats: names("format"),
+        bounds: bounds.into_iter().flat_map(all).filter_map(Json::as_f64).collect(),
+        min_length: least("minLength"),
+        min_items: least("minItems"),
+        required_fields: names("required").into_iter().filter(|_| depth > 0).map(field).collect(),
         types: names("type"),
         members: distinct(all("enum").chain(constants).cloned()),
         properties: distinct(properties.cloned()),

@@ -30,6 +30,8 @@ const LIST: Select =
 pub struct ReadOptions {
     /// Where an object without a namespace is.
     pub release_namespace: Name,
+    /// The configurations in which the release has another namespace.
+    pub other_namespaces: Vec<(Cond, Name)>,
     /// Whether a document with this `helm.sh/hook` annotation is kept.
     pub keeps_hook: fn(&str) -> bool,
     /// Also read service accounts and workloads, and keep the whole `node` of each RBAC object.
@@ -73,7 +75,13 @@ impl ReadOptions {
     /// Reads roles and bindings only, and keeps every hook.
     pub fn new(release_namespace: &str) -> ReadOptions {
         let release_namespace = release_namespace.into();
-        ReadOptions { release_namespace, keeps_hook: |_| true, details: false, crds: false }
+        ReadOptions {
+            release_namespace,
+            other_namespaces: Vec::new(),
+            keeps_hook: |_| true,
+            details: false,
+            crds: false,
+        }
     }
 }
 
@@ -269,8 +277,12 @@ impl ReadOptions {
         };
         meta.api_version.words.iter_mut().for_each(|word| word.when &= when);
         if !meta.is_cluster_scoped() {
-            let release = Word::new(when, self.release_namespace.clone(), metadata.site);
-            meta.namespace = notes.string(&metadata.get("namespace")).or_else(when, &[release]);
+            let elsewhere = Cond::any(self.other_namespaces.iter().map(|(when, _)| *when));
+            let namespaces = [(!elsewhere, self.release_namespace.clone())].into_iter();
+            let release: Vec<Word> = (namespaces.chain(self.other_namespaces.iter().cloned()))
+                .map(|(also, name)| Word::new(when & also, name, metadata.site))
+                .collect();
+            meta.namespace = notes.string(&metadata.get("namespace")).or_else(when, &release);
         }
         Some((meta, at))
     }

@@ -22,9 +22,9 @@ impl Machine<'_> {
         for (left_when, left) in left.alternatives(self.context) {
             for (right_when, right) in right.alternatives(self.context) {
                 let (input, other) =
-                    if left.origin.is_some() { (left, right) } else { (right, left) };
+                    if self.has_inputs(left.origin) { (left, right) } else { (right, left) };
                 if let Some(usage) =
-                    usage(other).filter(|_| input.origin.is_some() && input.origin != other.origin)
+                    usage(other).filter(|_| input.origin.is_some() && !self.varies(other.origin))
                 {
                     let differs = self.notice(input.origin, || usage);
                     guess |= differs & left_when & right_when;
@@ -57,8 +57,10 @@ pub(super) fn equals_usage(other: &Value) -> Option<Usage> {
     }
 }
 
-fn scanned(result: Result<Cond, Undecided>) -> Value {
-    result.map_or_else(undecided, Value::truth)
+impl Machine<'_> {
+    fn scanned(&mut self, call: &Call<'_>, result: Result<Cond, Undecided>) -> Value {
+        result.map_or_else(undecided, |computed| Value::truth(self.decide_call(call, computed)))
+    }
 }
 
 pub(crate) fn equal(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
@@ -70,7 +72,10 @@ pub(crate) fn equal(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value
         [Value { data: Data::Text(text), .. }, Value { data: Data::Str(wanted), .. }]
         | [Value { data: Data::Str(wanted), .. }, Value { data: Data::Text(text), .. }] => {
             let equal = scan::equals(text, wanted, machine.context);
-            Ok(scanned(equal.map(|equal| if call.function.name == "ne" { !equal } else { equal })))
+            Ok(machine.scanned(
+                call,
+                equal.map(|equal| if call.function.name == "ne" { !equal } else { equal }),
+            ))
         }
         _ => machine.lift(call),
     };
@@ -110,9 +115,13 @@ pub(crate) fn version(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Val
 
 pub(crate) fn substring(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
     // A test for `{{` asks whether a value is a template, which is no mode of its own.
+    let asks_for_template = call.args[0].as_str().is_some_and(|text| text.starts_with(b"{{"));
+    machine.trusting(asks_for_template, |machine| find_part(machine, call, !asks_for_template))
+}
+
+fn find_part(machine: &mut Machine<'_>, call: &Call<'_>, is_mode: bool) -> Outcome<Value> {
     let usages = |part: &Value| {
-        let literal =
-            part.as_str().filter(|text| !part.origin.is_some() && !text.starts_with(b"{{"));
+        let literal = part.as_str().filter(|_| is_mode && !part.origin.is_some());
         literal.cloned().map(Usage::Substring).into_iter().collect()
     };
     test_by_string(machine, call, usages, |machine| {
@@ -130,30 +139,8 @@ pub(crate) fn substring(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<V
             _ => scan::contains,
         };
         let text = Text::from(machine.pieces(&call.args[1])?);
-        Ok(scanned(test(&text, part, machine.context)))
+        Ok(machine.scanned(call, test(&text, part, machine.context)))
     })
-}
-
-/// Of a pattern, only alternatives that are plain words give choices, as in `^(full|lite)$`.
-pub(crate) fn pattern(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
-    let usages = |pattern: &Value| {
-        let pattern = pattern
-            .as_str()
-            .map(|text| text.text().replace("(?i)", "").replace("(?:", ""))
-            .unwrap_or_default();
-        let words = pattern.split('|').map(|word| word.trim_matches(['^', '$', '(', ')']));
-        let is_word = |word: &&str| {
-            !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_/ ".contains(c))
-        };
-        let usage =
-            |word: &str| match pattern.contains(['^', '$']) || ["true", "false"].contains(&word) {
-                true => Usage::Equals(word.into()),
-                false => Usage::Substring(word.into()),
-            };
-        words.filter(is_word).map(usage).collect()
-    };
-    machine.count_test(machine.joint_origin(&call.args[1..]), &Usage::Truth);
-    test_by_string(machine, call, usages, |machine| machine.lift(call))
 }
 
 pub(crate) fn kind(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
@@ -168,7 +155,7 @@ pub(crate) fn kind(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
     args.push(tested.map_alternatives(|case| match &case.data {
         Data::Text(_) => Some("".into()),
         Data::Lazy(lazy) if lazy.serialized().is_some() => Some("".into()),
-        _ if case.origin.is_some() => Some(Value::new(case.data.clone())),
+
         _ => None,
     }));
     let result = machine.lift(&call.with(&args));
@@ -179,13 +166,18 @@ pub(crate) fn kind(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
 pub(crate) fn file(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
     let [files, path] = call.args else { return machine.lift(call) };
     machine.each(path, &mut |machine, path| {
-        if let (Some(files), Some(name)) = (files.as_map(), path.as_str()) {
-            machine.notice(path.origin, || Usage::FileName {
-                path: name.clone(),
-                files: files.clone(),
-            });
+        if call.function.name == "Glob" && machine.varies(path.origin) {
+            machine
+                .give_up(&Undecided::new("the pattern is computed, and could match other files"));
         }
+        let existing = || match files.as_map().filter(|_| call.function.name != "Glob") {
+            Some(files) => files.entries().keys().cloned().collect(),
+            None => Vec::new(),
+        };
+        let paths = machine.spellings(path, existing);
         // The content is the chart's, though an input chose it.
-        machine.lift(&call.with(&[files.clone(), Value::new(path.data.clone())]))
+        machine.each_case(paths, |machine, path| {
+            machine.lift(&call.with(&[files.clone(), Value::new(path.data)]))
+        })
     })
 }

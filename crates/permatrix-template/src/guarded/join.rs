@@ -106,9 +106,12 @@ fn one_map(cases: &[(Cond, &Value)], context: Cond) -> Value {
         entries.into_iter().filter(|(_, entry)| !entry.is_missing()).collect(),
     );
     copy.set_birth(context);
-    copy.set_origin(maps.iter().fold(Origin::NONE, |origin, (_, map)| origin.or(map.origin())));
-    Value::from(copy)
-        .with_origin(cases.iter().fold(Origin::NONE, |origin, (_, case)| origin.or(case.origin)))
+    copy.set_origin(shared(maps.iter().map(|(_, map)| map.origin())));
+    Value::from(copy).with_origin(shared(cases.iter().map(|(_, case)| case.origin)))
+}
+
+fn shared(origins: impl Iterator<Item = Origin>) -> Origin {
+    origins.reduce(Origin::with).unwrap_or_default()
 }
 
 /// Whether copies of the two could not be told apart.
@@ -182,12 +185,16 @@ fn join_lists(when: Cond, new: &Value, old: &Value) -> Option<Value> {
         (rest, shared) = (&rest[position + 1..], shared + 1);
     }
     // Unrelated inputs stay apart, so that each hears of the tests that are made.
-    if shared == 0 && new.origin.is_some() && old.origin.is_some() && new.origin != old.origin {
+    if shared == 0
+        && new.origin.is_some()
+        && old.origin.is_some()
+        && new.origin.unmixed() != old.origin.unmixed()
+    {
         return None;
     }
     items.extend(rest.iter().map(|item| item.clone().only(!when)));
     items.retain(|item| !item.presence().is_false());
-    Some(Value::from(List::new(new_list.kind(), items)).with_origin(new.origin.or(old.origin)))
+    Some(Value::from(List::new(new_list.kind(), items)).with_origin(new.origin.with(old.origin)))
 }
 
 fn join_texts(when: Cond, new: &Value, old: &Value) -> Option<Value> {

@@ -1,6 +1,6 @@
 //! Lists whose items each have a condition.
 
-use permatrix_value::{Cond, Data, List, ListKind, Str, Undecided, Value};
+use permatrix_value::{Cond, Data, List, ListKind, Origin, Str, Undecided, Value};
 use rustc_hash::FxHashSet;
 
 use super::comparison::equals_usage;
@@ -10,6 +10,13 @@ use crate::{Shape, Usage};
 
 /// Counting more guarded items than this gives up, as the cost grows with the square.
 const MAX_COUNT_ALTERNATIVES: usize = 128;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Compare {
+    Decided,
+    /// The caller accounts for the test in another way.
+    AsComputed,
+}
 
 /// A count, plus one where `present` holds.
 pub(crate) fn count_one_more(count: &Value, present: Cond) -> Value {
@@ -44,7 +51,7 @@ impl Machine<'_> {
     }
 
     /// Where two values, either of which may be an absent item, are present and equal.
-    fn same_item(&mut self, left: &Value, right: &Value) -> Outcome<Cond> {
+    fn same_item(&mut self, left: &Value, right: &Value, compares: Compare) -> Outcome<Cond> {
         let mut same = Cond::FALSE;
         for (left_when, left) in
             left.alternatives(Cond::TRUE).filter(|(_, case)| !case.is_missing())
@@ -52,6 +59,7 @@ impl Machine<'_> {
             for (right_when, right) in
                 right.alternatives(Cond::TRUE).filter(|(_, case)| !case.is_missing())
             {
+                let here = left_when & right_when;
                 let equal = match (left.as_str(), right.as_str()) {
                     (Some(left), Some(right)) => Cond::from(left == right),
                     _ => {
@@ -60,13 +68,28 @@ impl Machine<'_> {
                         self.truth(&equal)
                     }
                 };
-                same |= equal & left_when & right_when;
+                if compares == Compare::Decided
+                    && (left.origin.is_some() || right.origin.is_some())
+                    && here.intersects(self.context)
+                {
+                    let test = self.derive("eq", &[left.clone(), right.clone()]);
+                    same |= here & self.decide(test, here, equal);
+                } else {
+                    same |= here & equal;
+                }
             }
         }
         Ok(same)
     }
 
     fn member(&mut self, needle: &Value, whole: &Value, items: &[Value]) -> Outcome<Value> {
+        // A needle that is itself an input is looked for in the list as a whole.
+        let is_sought_whole = self.varies(whole.origin) && self.varies(self.joint_origin([needle]));
+        let compares = if self.has_own_items(whole.origin) && !is_sought_whole {
+            Compare::Decided
+        } else {
+            Compare::AsComputed
+        };
         let mut found = Vec::new();
         for (when, case) in
             needle.alternatives(self.context).filter(|(_, case)| case.is_plain() && !case.is_nil())
@@ -80,9 +103,29 @@ impl Machine<'_> {
             if !whole.origin.is_some() || origin.is_some() && told.insert(origin) {
                 found.push(self.notice_pair(&item.within(item.presence()), needle, equals_usage));
             }
-            found.push(self.same_item(item, needle)?);
+            found.push(self.same_item(item, needle, compares)?);
         }
-        Ok(Value::truth(Cond::any(found)))
+        let mut found = Cond::any(found);
+        if self.varies(whole.origin) {
+            // Items that this run lacks could be equal to it too.
+            let computed = found;
+            for (when, case) in needle.alternatives(self.context) {
+                let test = self.derive("has", &[case.clone(), whole.clone()]);
+                let outcome = self.decide(test, when, computed);
+                if outcome != computed {
+                    found = (found - when) | (when & outcome);
+                }
+            }
+        }
+        Ok(Value::truth(found))
+    }
+
+    fn has_own_items(&self, list: Origin) -> bool {
+        !list.is_some() || self.probe.is_none_or(|probe| probe.has_own_items(list))
+    }
+
+    fn items(&self, whole: &Value, list: &List) -> Vec<Value> {
+        list.items().iter().map(|item| self.item(whole.origin, item)).collect()
     }
 
     /// The list with each item absent where `drops` says so.
@@ -92,14 +135,15 @@ impl Machine<'_> {
         mut drops: impl FnMut(&mut Self, &Value, &[Value]) -> Outcome<Cond>,
     ) -> Outcome<Value> {
         self.each_list(call, 0, |machine, whole, list| {
-            let items = list.to_vec();
+            let items = machine.items(whole, list);
             let mut kept = Vec::with_capacity(items.len());
             machine.spend(items.len() * items.len() / 64, 0)?;
             for (index, item) in items.iter().enumerate() {
                 kept.push(item.clone().only(!drops(machine, item, &items[..index])?));
             }
             kept.retain(|item| !item.presence().is_false());
-            Ok(Value::from(kept).with_origin(whole.origin))
+            let args: Vec<Value> = [whole].into_iter().chain(&call.args[1..]).cloned().collect();
+            Ok(Value::from(kept).with_origin(machine.derive(call.function.name, &args)))
         })
     }
 }
@@ -139,7 +183,11 @@ pub(crate) fn end(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> 
         let end = items
             .into_iter()
             .fold(Value::NIL, |other, item| Value::either(item.presence(), item, other));
-        Ok(machine.item(whole.origin, &end))
+        if !machine.varies(whole.origin) {
+            return Ok(machine.item(whole.origin, &end));
+        }
+        let origin = machine.derive(call.function.name, std::slice::from_ref(whole));
+        Ok(end.map_alternatives(|case| Some(case.clone().with_origin(origin))))
     })
 }
 
@@ -149,8 +197,6 @@ pub(crate) fn len(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> 
         let presences: Vec<Cond> = match &whole.data {
             Data::List(list) => list.items().iter().map(Value::presence).collect(),
             Data::Map(map) => map.entries().values().map(Value::presence).collect(),
-            // A number that the length is compared with is no value that the string could have.
-            Data::Str(_) => return machine.lift(&call.with(&[Value::new(whole.data.clone())])),
             _ => return machine.lift(&call.with(std::slice::from_ref(whole))),
         };
         let (certain, guarded): (Vec<Cond>, Vec<Cond>) =
@@ -158,9 +204,9 @@ pub(crate) fn len(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> 
         let count = guarded
             .into_iter()
             .fold(Value::int(certain.len() as i64), |count, when| count_one_more(&count, when));
-        Ok(count.map_alternatives(|case| {
-            whole.origin.is_some().then(|| case.clone().with_origin(whole.origin))
-        }))
+        let origin = machine.derive("len", std::slice::from_ref(whole));
+        Ok(count
+            .map_alternatives(|case| origin.is_some().then(|| case.clone().with_origin(origin))))
     })
 }
 
@@ -181,17 +227,17 @@ pub(crate) fn has_api_version(machine: &mut Machine<'_>, call: &Call<'_>) -> Out
 
 pub(crate) fn without(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
     machine.filter(call, |machine, item, _| {
-        call.args[1..]
-            .iter()
-            .try_fold(Cond::FALSE, |drops, unwanted| Ok(drops | machine.same_item(item, unwanted)?))
+        call.args[1..].iter().try_fold(Cond::FALSE, |drops, unwanted| {
+            Ok(drops | machine.same_item(item, unwanted, Compare::Decided)?)
+        })
     })
 }
 
 pub(crate) fn uniq(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
     machine.filter(call, |machine, item, earlier| {
-        earlier
-            .iter()
-            .try_fold(Cond::FALSE, |drops, other| Ok(drops | machine.same_item(item, other)?))
+        earlier.iter().try_fold(Cond::FALSE, |drops, other| {
+            Ok(drops | machine.same_item(item, other, Compare::AsComputed)?)
+        })
     })
 }
 
@@ -213,7 +259,8 @@ pub(crate) fn sort_alpha(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<
                 keyed.sort_by_key(|(key, _)| *key);
                 let sorted =
                     List::new(ListKind::Strings, keyed.into_iter().map(|(_, item)| item).collect());
-                Ok(Value::from(sorted).with_origin(whole.origin))
+                Ok(Value::from(sorted)
+                    .with_origin(machine.derive("sortAlpha", std::slice::from_ref(whole))))
             }
             None => machine.lift(&call.with(std::slice::from_ref(whole))),
         }

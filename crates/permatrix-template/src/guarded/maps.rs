@@ -27,39 +27,58 @@ impl Machine<'_> {
         &mut self,
         map: &Value,
         key: &Value,
-        mut compute: impl FnMut(&mut Self, Value) -> Outcome<Value>,
+        mut compute: impl FnMut(&mut Self, &Value, &Value, Value) -> Outcome<Value>,
     ) -> Outcome<Value> {
         self.each_top(&[map.clone(), key.clone()], |machine, args| {
-            machine.notice_keys(&args[0], &args[1]);
-            let entry = machine.entry(&args[0], args[1].as_str().unwrap_or(&Str::default()));
-            compute(machine, entry)
+            let (table, key) = (&args[0], &args[1]);
+            let keys = machine.keys_of(table, key);
+            machine.each_case(keys, |machine, key| {
+                let entry = machine.entry(table, key.as_str().unwrap_or(&Str::default()));
+                let entry = machine.selected(table, &key, entry);
+                compute(machine, table, &key, entry)
+            })
         })
     }
 
-    /// An input that selects from a table is compared with each of the table's keys.
-    fn notice_keys(&mut self, table: &Value, key: &Value) {
-        const MAX_MODES: usize = 64;
-        if let Some(map) =
-            table.as_map().filter(|map| key.origin.is_some() && map.len() <= MAX_MODES)
-        {
-            for (name, _) in map.to_vec() {
-                self.notice(key.origin, || Usage::Equals(name.into()));
-            }
+    /// An input that selects from a table can be each of the table's keys.
+    fn keys_of(&mut self, table: &Value, key: &Value) -> Vec<(Cond, Value)> {
+        // Users can add the entry that the key's present value would select.
+        let own = key.as_str().filter(|_| self.varies(self.whole_origin(table)));
+        self.spellings(key, || {
+            let mut keys = table
+                .as_map()
+                .map(|map| map.entries().keys().cloned().collect())
+                .unwrap_or(Vec::new());
+            keys.extend(own.filter(|own| !keys.contains(own)).cloned());
+            keys
+        })
+    }
+
+    /// What users have under a key of their own choosing is not what they have under this one.
+    fn selected(&self, table: &Value, key: &Value, entry: Value) -> Value {
+        if !self.varies(key.origin) || !self.varies(self.whole_origin(table)) {
+            return entry;
         }
+        let origin = self.derive("index", &[table.clone(), key.clone()]);
+        entry.map_alternatives(|case| case.is_nil().then(|| case.clone().with_origin(origin)))
     }
 
     fn index_once(&mut self, call: &Call<'_>, whole: &Value, key: &Value) -> Outcome<Value> {
         match (&whole.data, key.as_str()) {
-            (Data::Map(_), Some(name)) => {
-                self.notice_keys(whole, key);
-                return Ok(self.entry_or_zero(whole, name));
+            (Data::Map(_), Some(_)) => {
+                let keys = self.keys_of(whole, key);
+                return self.each_case(keys, |machine, key| {
+                    let entry =
+                        machine.entry_or_zero(whole, key.as_str().unwrap_or(&Str::default()));
+                    Ok(machine.selected(whole, &key, entry))
+                });
             }
             (_, Some(name)) => drop(self.part(whole.origin, Step::Key(name), Value::MISSING)),
             (_, None) => drop(self.notice(whole.origin, || Usage::Iterated)),
         }
         let item =
             self.lift(&Call { reach: Reach::Shape, ..call.with(&[whole.clone(), key.clone()]) })?;
-        Ok(if whole.as_list().is_some() { self.item(whole.origin, &item) } else { item })
+        Ok(item)
     }
 
     fn dig(&mut self, from: &Value, keys: &[Value], fallback: &Value) -> Outcome<Value> {
@@ -69,11 +88,16 @@ impl Machine<'_> {
                 (args[0].as_map().map(|map| map.kind()), args[1].as_str())
             else {
                 machine.notice(args[0].origin, || Usage::Like(Shape::Map));
+                machine.refuse_type("keys", &args[0]);
                 return Err(machine.crash(
                     "error calling dig: it needs string keys that lead through plain maps",
                 ));
             };
-            let entry = machine.entry(&args[0], key);
+            let entry = match args[1].origin.is_some() {
+                true => machine.each_entry(&args[0], &args[1], |_, _, _, entry| Ok(entry))?,
+                false => machine.entry(&args[0], key),
+            };
+            machine.decide_presence(&args[0], &args[1], entry.presence());
             machine.each_case(entry.alternatives(machine.context), |machine, case| {
                 if !case.is_missing() {
                     return machine.dig(case, rest, fallback);
@@ -82,25 +106,42 @@ impl Machine<'_> {
                 let absent = names.fold(case.clone(), |at, name| {
                     machine.part(at.origin, Step::Key(name), Value::MISSING)
                 });
-                let traced = |case: &Value| {
-                    Some(case.clone().with_origin(machine.either(case.origin, absent.origin)))
-                };
-                Ok(fallback.clone().map_alternatives(traced))
+                Ok(machine.in_place_of(fallback.clone(), absent.origin))
             })
         })
+    }
+
+    /// Where the map has the key, given where it has it with the values of this run.
+    pub(crate) fn decide_presence(&mut self, map: &Value, key: &Value, computed: Cond) -> Cond {
+        match self.varies(self.whole_origin(map)) {
+            true => self.decide(
+                self.derive("hasKey", &[map.clone(), key.clone()]),
+                Cond::TRUE,
+                computed,
+            ),
+            false => computed,
+        }
     }
 
     /// A list with one item for each entry of the maps.
     fn listed(
         &mut self,
-        maps: &[Value],
+        call: &Call<'_>,
         kind: ListKind,
-        item: impl Fn(Str, Value) -> Value,
+        item: impl Fn(Value, Value) -> Value,
     ) -> Outcome<Value> {
-        self.each_top(maps, |machine, maps| {
-            let entries = maps.iter().filter_map(Value::as_map).flat_map(|map| map.to_vec());
-            let items = entries.map(|(key, entry)| item(key, entry)).collect();
-            Ok(Value::from(List::new(kind, items)).with_origin(machine.joint_origin(maps)))
+        self.each_top(call.args, |machine, maps| {
+            let mut items = Vec::new();
+            for map in maps {
+                machine.notice(machine.whole_origin(map), || Usage::Like(Shape::Map));
+                machine.notice(machine.whole_origin(map), || Usage::Iterated);
+                let entries = map.as_map().map(|map| map.to_vec()).unwrap_or_default().into_iter();
+                items.extend(
+                    entries.map(|(key, entry)| item(machine.key(map, &key, &entry), entry)),
+                );
+            }
+            let origin = machine.derive(call.function.name, maps);
+            Ok(Value::from(List::new(kind, items)).with_origin(origin))
         })
     }
 }
@@ -111,12 +152,12 @@ pub(crate) fn subset(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Valu
         if let Some(map) = subset.as_map() {
             map.set_birth(machine.context);
         }
-        Ok(subset.with_origin(machine.whole_origin(&args[0])))
+        Ok(subset)
     })
 }
 
 pub(crate) fn get(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
-    machine.each_entry(&call.args[0], &call.args[1], |_, entry| {
+    machine.each_entry(&call.args[0], &call.args[1], |_, _, _, entry| {
         Ok(entry.map_alternatives(|case| {
             case.is_missing().then(|| Value::from("").with_origin(case.origin))
         }))
@@ -124,8 +165,9 @@ pub(crate) fn get(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> 
 }
 
 pub(crate) fn has_key(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
-    machine.each_entry(&call.args[0], &call.args[1], |machine, entry| {
-        Ok(Value::truth(with_guess(entry.presence(), machine.notice_all(&entry, &Usage::Presence))))
+    machine.each_entry(&call.args[0], &call.args[1], |machine, map, key, entry| {
+        let present = machine.decide_presence(map, key, entry.presence());
+        Ok(Value::truth(with_guess(present, machine.notice_all(&entry, &Usage::Presence))))
     })
 }
 
@@ -153,7 +195,8 @@ pub(crate) fn dig(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> 
 pub(crate) fn pluck(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
     let mut items = Vec::new();
     for map in &call.args[1..] {
-        items.push(machine.each_entry(map, &call.args[0], |machine, entry| {
+        items.push(machine.each_entry(map, &call.args[0], |machine, map, key, entry| {
+            machine.decide_presence(map, key, entry.presence());
             machine.notice_all(&entry, &Usage::Fallback);
             Ok(entry)
         })?);
@@ -163,10 +206,9 @@ pub(crate) fn pluck(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value
 }
 
 pub(crate) fn keys(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
-    machine
-        .listed(call.args, ListKind::Strings, |key, entry| Value::from(key).only(entry.presence()))
+    machine.listed(call, ListKind::Strings, |key, entry| key.only(entry.presence()))
 }
 
 pub(crate) fn values(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
-    machine.listed(call.args, ListKind::Any, |_, entry| entry)
+    machine.listed(call, ListKind::Any, |_, entry| entry)
 }

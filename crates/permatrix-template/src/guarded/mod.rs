@@ -5,6 +5,7 @@
 //! and not `2^n`.
 
 pub(crate) mod comparison;
+mod computed_keys;
 mod expand;
 mod join;
 pub(crate) mod lists;
@@ -16,7 +17,9 @@ pub(crate) mod serial;
 pub(crate) mod strings;
 pub(crate) mod truth;
 
+pub(crate) use computed_keys::ComputedKeys;
 pub(crate) use expand::{Budget, Reach, Survey, combinations};
 pub(crate) use join::{join, private_copy};
 pub(crate) use lists::count_one_more;
 pub(crate) use postponed::{Postponed, undecided};
+pub(crate) use truth::with_guess;

@@ -1,6 +1,6 @@
 //! The functions that change a map. A change takes effect in the current context only.
 
-use permatrix_value::{Cond, Data, MAX_DEPTH, Map, MapKind, Str, Undecided, Value};
+use permatrix_value::{Cond, Data, MAX_DEPTH, Map, MapKind, Origin, Str, Undecided, Value};
 
 use super::{join, private_copy, undecided};
 use crate::machine::{ENTRY_BYTES, Machine, Outcome, deep_size};
@@ -27,7 +27,13 @@ impl Machine<'_> {
             match (args[0].as_map(), args[1].as_str()) {
                 (Some(map), _) if map.kind() == MapKind::Nil && value.is_missing() => {}
                 (Some(map), Some(key)) if map.kind() != MapKind::Nil => {
-                    machine.store(map, key, value.clone())
+                    if let Some(probe) = machine.probe.filter(|_| args[0].origin.is_some()) {
+                        // The map is no longer just what the user gave.
+                        map.set_origin(probe.merged(machine.whole_origin(&args[0]), Origin::NONE));
+                    }
+                    let value = machine.carried_entry(value.clone());
+                    machine.note_key(map, &args[1], &value);
+                    machine.store(map, key, value)
                 }
                 _ => {
                     machine.notice(args[0].origin, || crate::Usage::Required);
@@ -72,6 +78,10 @@ impl Machine<'_> {
         overwrite: bool,
         depth: usize,
     ) -> Outcome<()> {
+        if source.is_nil() {
+            // Users can give a map here, whose entries would then count.
+            self.probe.inspect(|it| target.set_origin(it.merged(target.origin(), source.origin)));
+        }
         let Some(entries) = source.as_map().filter(|map| !map.same(target)).map(Map::to_vec) else {
             return Ok(());
         };
@@ -83,6 +93,7 @@ impl Machine<'_> {
         self.spend(entries.len(), entries.len() * ENTRY_BYTES)?;
         if let Some(probe) = self.probe {
             target.set_origin(probe.merged(target.origin(), self.whole_origin(source)));
+            self.inherit_keys(target, source);
         }
         for (key, entry) in entries {
             let old = target.get(&key).unwrap_or_default();
@@ -167,5 +178,7 @@ pub(crate) fn deep_copy(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Va
     })?;
     machine.survey(&original)?;
     machine.spend(0, deep_size(&original))?;
-    Ok(private_copy(&original, machine.context))
+    let copy = private_copy(&original, machine.context);
+    copy.as_map().inspect(|map| machine.inherit_keys(map, &original));
+    Ok(copy)
 }

@@ -10,6 +10,8 @@ use permatrix_value::{
     Body, Cond, Data, Deferred, Lazy, List, Map, Origin, Piece, Site, Text, Undecided, Value,
 };
 
+use rustc_hash::FxHashSet;
+
 use super::{Budget, Reach, combinations, private_copy, undecided};
 use crate::machine::{Call, Machine, Outcome, deep_size};
 use crate::{Shape, Usage};
@@ -175,7 +177,9 @@ pub(crate) fn write(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value
         let (function, env, context) = (call.function, machine.env, machine.context);
         let serialized =
             Serialized { function, env, value: value.clone(), context, text: OnceCell::new() };
-        Ok(Value::from(Rc::new(serialized) as Lazy).with_origin(value.origin))
+        let is_input = machine.whole_origin(value).is_some();
+        let origin = is_input.then(|| machine.derive(function.name, std::slice::from_ref(value)));
+        Ok(Value::from(Rc::new(serialized) as Lazy).with_origin(origin.unwrap_or_default()))
     })
 }
 
@@ -238,9 +242,62 @@ fn serialized_values(text: &Text, context: Cond, reads_yaml: bool) -> Option<Vec
     (!values.is_empty()).then(|| values.into_iter().chain([(!covered, Value::MISSING)]).collect())
 }
 
+/// What each input printed into a text.
+struct Printed<'t>(FxHashSet<(Origin, &'t [u8])>);
+
+impl<'t> Printed<'t> {
+    fn of(text: &'t Text) -> Printed<'t> {
+        let traced = text.pieces().iter().filter(|piece| piece.origin.is_some());
+        let words = traced.filter_map(|piece| {
+            Some((piece.origin, piece.literal()?.split(|byte| b"\n\"'".contains(byte))))
+        });
+        let words = words.flat_map(|(origin, words)| {
+            words.map(move |word| {
+                let value = word.rsplit(|byte| *byte == b' ').next().unwrap_or_default();
+                [(origin, word), (origin, value)]
+            })
+        });
+        Printed(words.flatten().collect())
+    }
+}
+
+impl Machine<'_> {
+    /// A parsed scalar is the input that was printed only if nothing else was printed with it.
+    fn retraced(&self, value: Value, printed: &Printed<'_>) -> Value {
+        value.map_alternatives(|case| match &case.data {
+            Data::List(list) => {
+                list.replace(
+                    list.to_vec().into_iter().map(|it| self.retraced(it, printed)).collect(),
+                );
+                None
+            }
+            Data::Map(map) => {
+                map.to_vec()
+                    .into_iter()
+                    .for_each(|(key, it)| map.insert(key, self.retraced(it, printed)));
+                None
+            }
+            Data::Str(text)
+                if case.origin.is_some() && !printed.0.contains(&(case.origin, text)) =>
+            {
+                Some(case.clone().with_origin(case.origin.mixed()))
+            }
+            _ => None,
+        })
+    }
+}
+
 pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
     let (name, source, context) = (call.function.name, &call.args[0], machine.context);
     if machine.probe.is_none() {
+        return machine.lift(call);
+    }
+    let is_input = |(_, case): (Cond, &Value)| case.as_str().is_some() && case.origin.is_some();
+    if source
+        .alternatives(context)
+        .all(|case| is_input(case) || case.1.as_str().is_some_and(|it| it.is_empty()))
+    {
+        machine.notice_all(source, &Usage::Parsed);
         return machine.lift(call);
     }
     let reads_yaml = name.starts_with("fromYaml");
@@ -253,7 +310,10 @@ pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
             // What is forced stays forced, so that must not happen under the budget.
             let text = text.forced(context).map_or(text, Text::from);
             match within_budget(budget, || permatrix_yaml::read(&text, context)) {
-                Some((node, invalid)) => vec![(!invalid, node.to_value()), (invalid, "[".into())],
+                Some((node, invalid)) => {
+                    let parsed = machine.retraced(node.to_value(), &Printed::of(&text));
+                    vec![(!invalid, parsed), (invalid, "[".into())]
+                }
                 None if !machine.is_watched()
                     && machine.probe.is_some_and(|it| it.reads_workloads()) =>
                 {

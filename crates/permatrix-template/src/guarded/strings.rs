@@ -199,7 +199,8 @@ pub(crate) fn join(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
             parts.push(Value::either(present, item, "".into()));
             earlier |= present;
         }
-        machine.concatenate(&parts)
+        let joined = machine.concatenate(&parts)?;
+        Ok(if machine.varies(whole.origin) { machine.accumulated(joined) } else { joined })
     })
 }
 

@@ -1,13 +1,13 @@
 //! Truth, and the functions that choose by it.
 
-use permatrix_value::{Body, Cond, Data, Lazy, Piece, Value};
+use permatrix_value::{Body, Cond, Data, Lazy, Piece, Text, Value};
 
 use super::join;
 use crate::machine::{Call, Machine, Outcome};
 use crate::{Shape, Usage};
 
 /// `truth`, reversed where the probe guesses that it could be.
-pub(super) fn with_guess(truth: Cond, guess: Cond) -> Cond {
+pub(crate) fn with_guess(truth: Cond, guess: Cond) -> Cond {
     (truth - guess) | (guess - truth)
 }
 
@@ -63,12 +63,45 @@ impl Machine<'_> {
         }
     }
 
+    /// Where a value counts as true, under any values that the inputs' choices stand for.
+    pub(crate) fn decided_truth(&mut self, value: &Value) -> Cond {
+        let computed = self.truth(value);
+        let (mut decided, context) = (computed, self.context);
+        for (when, case) in value.alternatives(context) {
+            let outcome = match &case.data {
+                Data::Text(text) => self.decided_text(text, when, computed),
+                _ => self.decide(self.whole_origin(case), when, computed),
+            };
+            if outcome != computed {
+                decided = (decided - when) | (when & outcome);
+            }
+        }
+        decided
+    }
+
+    /// A text is filled by its own pieces, or else by any input that it prints.
+    fn decided_text(&mut self, text: &Text, here: Cond, computed: Cond) -> Cond {
+        let (printed, own): (Vec<&Piece>, Vec<&Piece>) =
+            text.pieces().iter().partition(|piece| piece.origin.is_some());
+        let own = own.into_iter().filter(|piece| piece.literal().is_some());
+        let certain = Cond::any(own.map(|piece| piece.when));
+        if printed.is_empty() || (self.context & here).implies(certain) {
+            return computed;
+        }
+        let mut filled = computed - Cond::any(printed.iter().map(|piece| piece.when));
+        for piece in printed {
+            let test = self.derive("toString", &[Value::from("?").with_origin(piece.origin)]);
+            filled |= piece.when & self.decide(test, here & piece.when, computed);
+        }
+        filled | certain
+    }
+
     /// The truth of a value that decides a branch.
     pub(crate) fn test(&mut self, value: &Value) -> Cond {
-        let truth = self.truth(value);
         if self.probe.is_none() {
-            return truth;
+            return self.truth(value);
         }
+        let truth = self.decided_truth(value);
         for (_, case) in value.alternatives(Cond::TRUE).filter(|(_, case)| case.as_bool().is_some())
         {
             self.notice(case.origin, || Usage::Like(Shape::Bool));
@@ -83,17 +116,14 @@ impl Machine<'_> {
         {
             self.hint(given, shape);
         }
-        let filled = with_guess(self.truth(given), self.notice_all(given, &Usage::Fallback));
+        let filled =
+            with_guess(self.decided_truth(given), self.notice_all(given, &Usage::Fallback));
         if self.context.implies(filled) {
             return given.clone();
         }
         if !self.context.intersects(filled) {
             // Whatever is done with the fallback would be done with the input, were it set.
-            let input = self.joint_origin([given]);
-            let traced = |case: &Value| {
-                input.is_some().then(|| case.clone().with_origin(self.either(case.origin, input)))
-            };
-            return fallback.map_alternatives(traced);
+            return self.in_place_of(fallback, self.joint_origin([given]));
         }
         Value::either(filled, given.clone(), fallback)
     }

@@ -59,6 +59,12 @@ impl Machine<'_> {
             (Data::Missing, Param::Strings) => List::nil(ListKind::Strings).into(),
             _ => {
                 self.miss(&value);
+                match param {
+                    Param::Str => self.refuse_type("upper", &value),
+                    Param::Map => self.refuse_type("keys", &value),
+                    Param::Bool => self.refuse_type("boolean", &value),
+                    _ => {}
+                }
                 let found = type_name(&value, self.env.helm);
                 return Err(self.crash(format!(
                     "wrong type for value; expected {}; got {found}",

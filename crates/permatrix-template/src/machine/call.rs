@@ -1,15 +1,15 @@
 //! Calls functions, on each possible combination of their arguments' alternatives.
 
 use permatrix_functions::{Error, Function, Param};
-use permatrix_value::{Cond, Data, Origin, Value};
+use permatrix_value::{Cond, Data, Origin, Undecided, Value};
 use smallvec::SmallVec;
 
 use super::callee::Body;
 use super::cost::{deep_size, reading_steps, shallow_size};
 use super::expression::Arguments;
 use super::{Callee, Machine, Outcome, Stop};
-use crate::Shape;
 use crate::guarded::{Budget, Postponed, Reach, Survey, combinations, undecided};
+use crate::{Shape, Step, Usage};
 
 /// A call of a pure function, with arguments of the right types.
 #[derive(Clone, Copy)]
@@ -106,9 +106,12 @@ impl Machine<'_> {
             return self.apply(call.function, call.args);
         }
         self.spend(Budget::EAGER.variants, 0)?;
-        let may_wait = Postponed::is_safe(call);
+        // A test is never postponed where it matters, since it must be accounted for.
+        let may_wait = Postponed::is_safe(call) && !(self.watched && is_test(call.function.name));
+        let traced: SmallVec<[Value; 4]> =
+            call.args.iter().map(|arg| self.traced(arg, call)).collect();
         match combinations(
-            call.args,
+            &traced,
             call.reach,
             self.context,
             if may_wait { Budget::EAGER } else { Budget::FORCED },
@@ -123,12 +126,34 @@ impl Machine<'_> {
         }
     }
 
+    /// Gives an argument the origin that its plain variants are to have.
+    fn traced(&self, arg: &Value, call: &Call<'_>) -> Value {
+        if matches!(call.reach, Reach::Nothing | Reach::First | Reach::Keys) {
+            return arg.clone();
+        }
+        arg.clone().map_alternatives(|case| {
+            let origin = match case.data {
+                Data::Text(_) => self.derive("toString", std::slice::from_ref(case)),
+                Data::Lazy(_) if !case.origin.is_some() => {
+                    self.derive("toString", std::slice::from_ref(case))
+                }
+                _ => self.whole_origin(case),
+            };
+            (origin != case.origin).then(|| case.clone().with_origin(origin))
+        })
+    }
+
     pub(crate) fn postpone(&mut self, call: &Call<'_>) -> Outcome<Value> {
         for arg in call.args {
             self.survey(arg)?;
             self.spend(0, size_of::<Postponed>() + deep_size(arg))?;
         }
-        Ok(Postponed::value(call, self.env, self.context, self.joint_origin(call.args)))
+        Ok(Postponed::value(
+            call,
+            self.env,
+            self.context,
+            self.derive(call.function.name, call.args),
+        ))
     }
 
     /// Everything that any alternative of the values came from.
@@ -139,7 +164,7 @@ impl Machine<'_> {
 
     fn apply(&mut self, function: &Function, args: &[Value]) -> Outcome<Value> {
         match (function.call)(&self.env, args) {
-            Ok(result) => self.account_for(function, args, result),
+            Ok(result) => self.account_for(function, args, result, Cond::TRUE),
             Err(error) => Err(self.fail_call(function, args, error)),
         }
     }
@@ -153,7 +178,9 @@ impl Machine<'_> {
         let mut results = Vec::with_capacity(cases.len());
         for (when, args) in cases {
             match (function.call)(&self.env, &args) {
-                Ok(result) => results.push((when, self.account_for(function, &args, result)?)),
+                Ok(result) => {
+                    results.push((when, self.account_for(function, &args, result, when)?))
+                }
                 Err(error) => {
                     self.under(when, |machine| {
                         Err::<(), _>(machine.fail_call(function, &args, error))
@@ -169,7 +196,21 @@ impl Machine<'_> {
             Error::Limit(message) => self.limit(message),
             Error::Failed(message) => {
                 args.iter().for_each(|arg| self.miss(arg));
-                self.crash(format!("error calling {}: {message}", function.name))
+                let call = self.derive(function.name, args);
+                self.notice(call, || Usage::Fails);
+                let stop = self.crash(format!("error calling {}: {message}", function.name));
+                let is_open = self.watched && call.is_some() && !args.iter().any(Value::is_nil);
+                if is_open && self.probe.is_some_and(|probe| probe.may_succeed_unseen(call)) {
+                    self.record
+                        .failures
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|it| it.may_have_escape = true);
+                    let why =
+                        format!("no value was found with which {} succeeds here", function.name);
+                    self.give_up(&Undecided::new(why));
+                }
+                stop
             }
         }
     }
@@ -180,48 +221,68 @@ impl Machine<'_> {
         function: &Function,
         args: &[Value],
         mut result: Value,
+        here: Cond,
     ) -> Outcome<Value> {
         // What a function makes of a string alone, by parsing or splitting it, is new throughout.
         let is_new = result.as_str().is_none() && args.iter().all(|arg| arg.as_str().is_some());
         let size = if is_new { deep_size(&result) } else { shallow_size(&result) };
         self.spend(1 + reading_steps(args), size)?;
-        if self.probe.is_some() && !result.origin.is_some() {
-            result.origin = self.derived_origin(function, args, &result);
-            if function.name.to_ascii_lowercase().contains("split") {
-                trace_parts(&result);
-            }
-            if let Some(map) = result.as_map().filter(|_| function.name == "dict") {
+        let Some(probe) = self.probe else { return Ok(result) };
+        match (function.name, &result.data) {
+            ("list" | "tuple", _) | (_, Data::Choice(_)) => {}
+            ("dict", Data::Map(map)) => {
                 map.set_birth(self.context);
+                for pair in args.chunks_exact(2) {
+                    self.note_key(map, &pair[0], &pair[1]);
+                }
+            }
+            (name, Data::Bool(truth)) if is_test(name) => {
+                let test = self.derive(name, args);
+                return Ok(Value::truth(self.decide(test, here, Cond::from(*truth))));
+            }
+            (name, _) if is_chance(name) => result.origin = probe.derive(name, args),
+            // A part of the chart's own collection keeps its origin.
+            _ if result.origin.is_some() && !args.iter().any(|arg| arg.origin.is_some()) => {}
+            (name, _) => {
+                result.origin = self.derive(name, args).or(result.origin);
+                if is_new && result.origin.is_some() {
+                    self.trace_parts(&result);
+                }
             }
         }
         Ok(result)
     }
 
-    /// A test of the result is traced to the arguments, so that `eq (lower .Values.mode) "x"` finds "x".
-    fn derived_origin(&self, function: &Function, args: &[Value], result: &Value) -> Origin {
-        match &result.data {
-            Data::Bool(_) | Data::Choice(_) => Origin::NONE,
-            _ if matches!(function.name, "list" | "tuple" | "dict") => Origin::NONE,
-            // The name of a type is not a value that the input could have.
-            _ if function.name == "printf" && args[0].as_str().is_some_and(|it| *it == "%T") => {
-                Origin::NONE
+    /// The parts of what was parsed or split take their origins along when they are moved elsewhere.
+    fn trace_parts(&self, whole: &Value) {
+        let traced = |step: Step<'_>, part: Value| {
+            let part = self.part(whole.origin, step, part);
+            self.trace_parts(&part);
+            part
+        };
+        match &whole.data {
+            Data::List(list) => {
+                list.replace(list.to_vec().into_iter().map(|it| traced(Step::Item, it)).collect());
             }
-            Data::List(_) if args.iter().any(|arg| arg.as_list().is_some()) => {
-                self.joint_origin(args.iter().filter(|arg| arg.as_list().is_some()))
+            Data::Map(map) => {
+                for (key, part) in map.to_vec() {
+                    map.insert(key.clone(), traced(Step::Key(&key), part));
+                }
             }
-            _ => self.joint_origin(args),
+            _ => {}
         }
     }
 }
 
-/// The parts of a string that was split have no paths of their own.
-fn trace_parts(parts: &Value) {
-    let traced = |part: Value| part.with_origin(parts.origin);
-    match &parts.data {
-        Data::List(list) => list.replace(list.to_vec().into_iter().map(traced).collect()),
-        Data::Map(map) => {
-            map.to_vec().into_iter().for_each(|(key, part)| map.insert(key, traced(part)))
-        }
-        _ => {}
-    }
+/// Whether the function answers yes or no, rather than handing on a value that may be a boolean.
+fn is_test(function: &str) -> bool {
+    matches!(function, "eq" | "ne" | "lt" | "le" | "gt" | "ge" | "contains" | "deepEqual")
+        || ["has", "mustHas", "kindIs", "typeIs"].iter().any(|it| function.starts_with(it))
+        || ["Match", "Compare", "sAbs"].iter().any(|it| function.ends_with(it))
+}
+
+/// Whether the function gives another result at each render.
+pub fn is_chance(function: &str) -> bool {
+    matches!(function, "uuidv4" | "shuffle" | "now" | "ago" | "getHostByName")
+        || function.starts_with("rand")
 }

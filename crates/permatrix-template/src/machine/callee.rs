@@ -90,7 +90,7 @@ fn treatment(name: &str) -> Treatment {
         "lt" | "le" | "gt" | "ge" => (Reach::Top, Some(comparison::order)),
         "semverCompare" => (Reach::Top, Some(comparison::version)),
         "contains" | "hasPrefix" | "hasSuffix" => (Reach::Top, Some(comparison::substring)),
-        "regexMatch" | "mustRegexMatch" => (Reach::Top, Some(comparison::pattern)),
+        "regexMatch" | "mustRegexMatch" => (Reach::Top, None),
         "kindIs" | "kindOf" | "typeIs" | "typeIsLike" | "typeOf" => {
             (Reach::Top, Some(comparison::kind))
         }

@@ -54,6 +54,7 @@ impl Machine<'_> {
             Data::Nil => {
                 self.part(receiver.origin, Step::Key(name), Value::MISSING);
                 self.miss(receiver);
+                self.refuse_type("keys", receiver);
                 Err(self.crash(format!("nil pointer evaluating .{name}")))
             }
             Data::Map(_) | Data::Record(_) if arguments.count() > 0 => {
@@ -61,11 +62,20 @@ impl Machine<'_> {
             }
             Data::Map(_) => Ok(self.entry_or_zero(receiver, name)),
             Data::Record(record) if record.field(name).is_some() => {
-                Ok(record.field(name).cloned().unwrap_or_default())
+                let field = record.field(name).cloned().unwrap_or_default();
+                // The cluster's version traces its own fields.
+                let is_computed =
+                    !record.type_name.ends_with("KubeVersion") && self.varies(receiver.origin);
+                Ok(if is_computed {
+                    self.obscured(field.with_origin(receiver.origin))
+                } else {
+                    field
+                })
             }
             _ => {
                 self.part(receiver.origin, Step::Key(name), Value::MISSING);
                 self.notice(receiver.origin, || Usage::Like(Shape::Map));
+                self.refuse_type("keys", receiver);
                 Err(self.crash(format!(
                     "can't evaluate field {name} in type {}",
                     type_name(receiver, self.env.helm)
@@ -78,7 +88,7 @@ impl Machine<'_> {
     pub(crate) fn entry(&mut self, map: &Value, key: &Str) -> Value {
         map.as_map().inspect(|map| self.dependencies.read_entry(map, key));
         let entry = map.as_map().and_then(|map| map.entries().get(key).cloned());
-        let entry = entry.unwrap_or_default();
+        let entry = self.or_under_computed_key(map, key, entry.unwrap_or_default());
         match self.probe.filter(|_| map.as_map().is_some_and(|map| map.kind() != MapKind::Strings))
         {
             Some(_) => {

@@ -3,7 +3,7 @@
 use std::mem::replace;
 
 use permatrix_functions::kind_name;
-use permatrix_value::{Cond, Data, Origin, Str, Value};
+use permatrix_value::{Cond, Data, ListKind, Origin, Str, Undecided, Value};
 
 use super::{GuardKind, Machine, Outcome};
 use crate::guarded::count_one_more;
@@ -12,6 +12,10 @@ use crate::{Step, Usage};
 
 /// One turn of a loop: where it happens, its key if it is not a position, and its item.
 type Turn = (Cond, Option<Value>, Value);
+type Turns = Box<dyn Iterator<Item = Turn>>;
+
+const ORDER_MATTERS: &str = "the loop stops early, so the order of its items matters";
+const MORE_ITEMS: &str = "the loop may have further items, which differ in an undecided test";
 
 impl Machine<'_> {
     pub(super) fn range(&mut self, block: &Block, dot: &Value) -> Outcome<()> {
@@ -19,18 +23,18 @@ impl Machine<'_> {
         self.each(&collection, &mut |machine, collection| {
             machine.move_to(block.test.at);
             let site = machine.site();
-            let open_tests = machine.coverage.open_tests;
             let turns = machine.turns(collection, block.test.targets.len())?;
+            let is_over_input = machine.varies(machine.whole_origin(collection));
+            let turns = if is_over_input { machine.decided(collection, turns) } else { turns };
             machine.attend(&block.test);
             let outer = (
                 replace(&mut machine.skipping, Cond::FALSE),
                 replace(&mut machine.broken, Cond::FALSE),
             );
-            let is_open = usize::from(machine.coverage.open_tests > open_tests);
-            machine.coverage.open_loops += is_open;
-            let entered =
-                machine.guarded(GuardKind::Loop, site, |machine| machine.take_turns(block, turns));
-            machine.coverage.open_loops -= is_open;
+            let entered = machine.guarded(GuardKind::Loop, site, |machine| match is_over_input {
+                true => machine.take_input_turns(block, turns),
+                false => machine.take_turns(block, turns, None),
+            });
             (machine.skipping, machine.broken) = outer;
             if !block.otherwise.is_empty() {
                 let otherwise = |machine: &mut Self| machine.execute(&block.otherwise, dot);
@@ -43,8 +47,64 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Returns where the loop has at least one turn.
-    fn take_turns(&mut self, block: &Block, turns: impl Iterator<Item = Turn>) -> Outcome<Cond> {
+    /// Whether there is any turn is a test like any other.
+    fn decided(&mut self, collection: &Value, turns: Turns) -> Turns {
+        let (test, computed) = match collection.as_integer() {
+            Some(count) => {
+                (self.derive("gt", &[collection.clone(), Value::int(0)]), Cond::from(count > 0))
+            }
+            None if collection.is_plain() => {
+                (self.whole_origin(collection), self.truth(collection))
+            }
+            None => return turns,
+        };
+        let entered = self.decide(test, Cond::TRUE, computed);
+        if entered == computed {
+            return turns;
+        }
+        let holds_numbers = collection.as_integer().is_some()
+            || collection.as_list().is_some_and(|list| list.kind() == ListKind::Ints);
+        let made_up = |value: Value| self.obscured(value.with_origin(collection.origin));
+        let key = collection.as_map().map(|_| made_up("my-key".into()));
+        let item = made_up(if holds_numbers { Value::int(0) } else { "my-value".into() });
+        let real = turns.map(move |(present, key, item)| (present & entered, key, item));
+        Box::new(real.chain([(entered - computed, key, item)]))
+    }
+
+    fn take_input_turns(&mut self, block: &Block, turns: Turns) -> Outcome<Cond> {
+        let (start, before, assumptions) = (self.output.len(), self.loops, self.assumptions.len());
+        self.loops.serial += usize::from(before.depth == 0);
+        self.loops.depth += 1;
+        let (mut last, mut reordered) = (None, Cond::FALSE);
+        let turns = turns.inspect(|turn| {
+            last = Some(turn.clone()).filter(|it| !it.0.is_false()).or(last.take())
+        });
+        let mut entered = self.take_turns(block, turns, Some(&mut reordered));
+        let carries_doubt =
+            self.assumptions.len() > assumptions && self.loops.changes > before.changes;
+        if let Some((present, key, item)) = last.filter(|_| carries_doubt && entered.is_ok()) {
+            self.move_to(block.test.at);
+            let again = (present & self.assume(&Undecided::new(MORE_ITEMS)), key, item);
+            entered =
+                self.take_turns(block, [again].into_iter(), Some(&mut reordered)).and(entered);
+        }
+        self.loops.depth -= 1;
+        let unreached = self.broken & reordered;
+        for piece in self.output.iter_mut().skip(start) {
+            piece.when -= unreached;
+            self.has_repeated |= piece.literal().is_none_or(|text| !text.trim_ascii().is_empty());
+        }
+        entered
+    }
+
+    /// Returns where the loop has at least one turn. Over an input, `reordered` becomes the unknown for
+    /// "the items come in another order", once the loop breaks.
+    fn take_turns(
+        &mut self,
+        block: &Block,
+        turns: impl Iterator<Item = Turn>,
+        mut reordered: Option<&mut Cond>,
+    ) -> Outcome<Cond> {
         let (context, local) = (self.context, self.local);
         let mut entered = Vec::new();
         let mut position = Value::int(0);
@@ -52,20 +112,26 @@ impl Machine<'_> {
             if entered.last() != Some(&Cond::TRUE) && !block.otherwise.is_empty() {
                 entered.push(present);
             }
-            let outcome = self.under(present - self.broken, |machine| {
+            let stopped = self.broken - reordered.as_deref().copied().unwrap_or(Cond::FALSE);
+            let outcome = self.under(present - stopped, |machine| {
                 let item = item.within(machine.context);
-                let key = key.unwrap_or_else(|| position.clone());
-                machine.bind(
-                    &block.test,
-                    [item.clone(), key].into_iter(),
-                    machine.dependencies.mark(),
-                )?;
+                let key = key.unwrap_or_else(|| match reordered {
+                    Some(_) => machine.obscured(position.clone()),
+                    None => position.clone(),
+                });
+                let mark = machine.dependencies.mark();
+                machine.bind(&block.test, [item.clone(), key].into_iter(), mark)?;
                 machine.execute(&block.body, &item)
             });
             (self.context, self.local, self.skipping) = (context, local, Cond::FALSE);
             outcome?;
-            if context.implies(self.broken) {
-                break;
+            match &mut reordered {
+                Some(unknown) if unknown.is_false() && !self.broken.is_false() && self.watched => {
+                    self.move_to(block.test.at);
+                    **unknown = self.assume(&Undecided::new(ORDER_MATTERS));
+                }
+                None if context.implies(self.broken) => break,
+                _ => {}
             }
             if block.test.targets.len() == 2 {
                 position = count_one_more(&position, present);
@@ -74,11 +140,7 @@ impl Machine<'_> {
         Ok(Cond::any(entered))
     }
 
-    fn turns(
-        &mut self,
-        collection: &Value,
-        variables: usize,
-    ) -> Outcome<Box<dyn Iterator<Item = Turn>>> {
+    fn turns(&mut self, collection: &Value, variables: usize) -> Outcome<Turns> {
         let origin = self.whole_origin(collection);
         let mut turns: Vec<Turn> = match &collection.data {
             Data::Missing | Data::Nil => Vec::new(),
@@ -90,9 +152,15 @@ impl Machine<'_> {
             Data::Map(map) => {
                 let turn = |(key, value): (&Str, &Value)| {
                     let item = self.part(origin, Step::Key(key), value.clone());
-                    (value.presence(), Some(key.clone().into()), item)
+                    (value.presence(), Some(self.key(collection, key, value)), item)
                 };
-                map.entries().iter().map(turn).collect()
+                let turns: Vec<Turn> = map.entries().iter().map(turn).collect();
+                // Users can take out each entry that the chart itself has.
+                for (present, key, _) in &turns {
+                    let own = key.as_ref().filter(|key| !key.origin.is_some());
+                    own.inspect(|key| _ = self.decide_presence(collection, key, *present));
+                }
+                turns
             }
             Data::Bytes(bytes) => {
                 bytes.iter().map(|&byte| (Cond::TRUE, None, Value::int(byte.into()))).collect()
@@ -101,8 +169,9 @@ impl Machine<'_> {
                 let guess = self.notice(origin, || Usage::Compared(0.0));
                 let number =
                     if matches!(collection.data, Data::Int(_)) { Value::int } else { Value::int64 };
-                let turns = (0..*count).map(move |index| (Cond::TRUE, None, number(index)));
-                return Ok(Box::new(turns.chain([(guess, None, number(0))])));
+                let item = self.item(origin, &number(0)).origin;
+                let turn = move |index| (Cond::TRUE, None, number(index).with_origin(item));
+                return Ok(Box::new((0..*count).map(turn).chain([(guess, None, number(0))])));
             }
             Data::Lazy(lazy) => {
                 let Err(why) = lazy.force() else { return Ok(Box::new(std::iter::empty())) };
@@ -110,6 +179,7 @@ impl Machine<'_> {
             }
             _ => {
                 self.notice(origin, || Usage::Like(crate::Shape::List));
+                self.refuse_type("first", collection);
                 return Err(self.crash(format!(
                     "range can't iterate over a value of kind {}",
                     kind_name(collection)
@@ -118,7 +188,8 @@ impl Machine<'_> {
         };
         let guess = self.notice(origin, || Usage::Iterated);
         if !guess.is_false() {
-            turns.push((guess, Some("key".into()), self.item(origin, &Value::MISSING)));
+            let item = self.item(origin, &Value::MISSING);
+            turns.push((guess, Some(self.key(collection, &"my-key".into(), &item)), item));
         }
         Ok(Box::new(turns.into_iter()))
     }

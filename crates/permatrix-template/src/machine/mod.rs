@@ -3,31 +3,36 @@
 mod arguments;
 mod call;
 mod callee;
+mod carried;
 mod cost;
-mod coverage;
+mod decide;
 mod dependencies;
 mod expression;
 mod fields;
+mod habits;
 mod loops;
 mod output;
 mod statement;
 mod templates;
 mod watch;
 
+use permatrix_cond::Dimension;
 use permatrix_functions::Env;
 use permatrix_value::{Cond, Data, FileId, Helm, Piece, Site, Str, Text, Trail, Undecided, Value};
 use rustc_hash::FxHashMap;
 
 pub(crate) use call::Call;
+pub use call::is_chance;
 pub(crate) use callee::Callee;
 pub(crate) use cost::{ENTRY_BYTES, deep_size};
 pub use cost::{MAX_STEPS, MAX_WORK};
 pub(crate) use statement::wrap_nil;
 
+use crate::guarded::ComputedKeys;
 use crate::syntax::ast::Position;
 use crate::{Doubt, Failure, FailureKind, Frame, Library, Probe, Spots};
+use carried::{Drift, InputLoops};
 use cost::Cost;
-use coverage::Coverage;
 use dependencies::{Bundle, Dependencies};
 
 /// How deep blocks, parentheses and includes may nest, counted together.
@@ -105,6 +110,9 @@ struct Variable {
     value: Value,
     declared: Cond,
     uses: Bundle,
+    /// How many loops over inputs were running when it was declared.
+    depth: usize,
+    drift: Drift,
 }
 
 pub struct Machine<'a> {
@@ -137,7 +145,15 @@ pub struct Machine<'a> {
     patience: Option<usize>,
     /// The effort at which the outermost running `include` is abandoned.
     deadline: Option<usize>,
-    coverage: Coverage,
+    is_trusting: bool,
+    /// The unknowns that are false for the values of this run.
+    assumptions: Vec<Dimension>,
+    /// The failures, by their index, that end a branch of a watched file.
+    watched_crashes: Vec<usize>,
+    loops: InputLoops,
+    /// Whether a loop over an input has written to the text that is being collected.
+    has_repeated: bool,
+    pub(crate) computed_keys: ComputedKeys,
     dependencies: Dependencies,
     /// Counts the exits from loops, on whose guards later statements depend.
     exits: usize,
@@ -176,7 +192,12 @@ impl<'a> Machine<'a> {
             spots: Spots::default(),
             patience: options.patience,
             deadline: None,
-            coverage: Coverage::default(),
+            is_trusting: false,
+            assumptions: Vec::new(),
+            watched_crashes: Vec::new(),
+            loops: InputLoops::default(),
+            has_repeated: false,
+            computed_keys: ComputedKeys::default(),
             dependencies: Dependencies::default(),
             exits: 0,
             cost: Cost::default(),
@@ -206,8 +227,33 @@ impl<'a> Machine<'a> {
         &self.record.failures
     }
 
+    /// A failure that rests on an assumption is kept as it is for the values of this run, and other values
+    /// may avert it.
     pub fn into_record(mut self) -> Record {
-        self.record.doubts.extend(self.coverage.doubts());
+        if self.assumptions.is_empty() {
+            return self.record;
+        }
+        for (index, failure) in self.record.failures.iter_mut().enumerate() {
+            let as_computed = failure.when.at_baseline(&self.assumptions);
+            if as_computed == failure.when || failure.kind == FailureKind::Limit {
+                continue;
+            }
+            if self.watched_crashes.contains(&index) && as_computed.is_false() {
+                let site = failure.frames.first().map(|at| Site::new(at.file, at.line));
+                self.record.doubts.extend(site.map(|site| {
+                    Doubt {
+                        when: failure.when,
+                        outcome: None,
+                        site,
+                        reason:
+                            "no value was found that gets past this line, behind an undecided test"
+                                .into(),
+                    }
+                }));
+            }
+            (failure.when, failure.may_have_escape) = (as_computed, true);
+        }
+        self.record.failures.retain(|failure| !failure.when.is_false());
         self.record
     }
 
@@ -225,6 +271,9 @@ impl<'a> Machine<'a> {
         let frames = std::iter::once(self.here).chain(self.callers.iter().rev().copied()).collect();
         let mut failure = Failure::new(self.context, kind, message.into(), frames);
         failure.may_have_escape = !self.report_escapes(&failure);
+        if self.watched && kind == FailureKind::Crash && !self.assumptions.is_empty() {
+            self.watched_crashes.push(self.record.failures.len());
+        }
         self.record.failures.push(failure);
         if kind == FailureKind::Limit { Stop::Limit } else { Stop::Failed }
     }

@@ -9,8 +9,8 @@ use permatrix_functions::{display, lookup};
 use permatrix_value::{Body, Cond, Data, MAX_STRING, Origin, Piece, Site, Str, Text, Value};
 
 use super::{Call, Machine, Outcome};
-use crate::Shape;
 use crate::guarded::{Budget, Reach};
+use crate::{Shape, Usage};
 
 const NO_VALUE: &str = "<no value>";
 
@@ -31,6 +31,10 @@ impl Machine<'_> {
 
     pub(super) fn print(&mut self, value: &Value) -> Outcome<()> {
         self.hint(value, Shape::Printed);
+        if value.is_nil() || value.as_str().is_some_and(|text| text.is_empty()) {
+            // It leaves no trace in the text, which a filled value would.
+            self.notice(value.origin, || Usage::Shows);
+        }
         let body = match &value.data {
             Data::Str(text) if text.is_empty() => return Ok(()),
             Data::Str(text) => Body::Printed(text.clone()),
@@ -117,19 +121,16 @@ impl Machine<'_> {
             pieces.iter().all(|piece| piece.literal().is_some_and(|text| !text.contains(&b'\n')));
         let text = Text::from(pieces);
         if is_one_line && let Ok(variants) = text.variants(self.context, Budget::EAGER.variants) {
-            let origin = |when: Cond| {
-                let printed = text
-                    .pieces()
-                    .iter()
-                    .filter(|piece| piece.origin.is_some() && piece.when.intersects(when));
-                printed.fold(Origin::NONE, |joint, piece| self.either(joint, piece.origin))
+            let is_traced = text.pieces().iter().any(|piece| piece.origin.is_some());
+            let variant = |(when, bytes): (Cond, Str)| {
+                let origin =
+                    if is_traced { self.origin_of_line(&text, when) } else { Origin::NONE };
+                (when, Value::from(bytes).with_origin(origin))
             };
-            let variant =
-                |(when, bytes): (Cond, Str)| (when, Value::from(bytes).with_origin(origin(when)));
             return Ok(Value::choice(variants.into_iter().map(variant)));
         }
         let is_input = |piece: &Piece| {
-            piece.origin.is_some()
+            self.has_inputs(piece.origin)
                 || piece.literal().is_some_and(|text| text.trim_ascii().is_empty())
         };
         let origin = match text.pieces().iter().all(is_input) {
@@ -139,10 +140,48 @@ impl Machine<'_> {
                 .fold(Origin::NONE, |joint, piece| self.either(joint, piece.origin)),
             false => Origin::NONE,
         };
-        Ok(Value::from(text).with_origin(origin))
+        Ok(Value::from(text).with_origin(origin.mixed()))
     }
 
-    pub(super) fn finish_file(&self, pieces: Vec<Piece>) -> Text {
+    /// The origin of one variant of a short text: its pieces, printed one after the other.
+    fn origin_of_line(&self, text: &Text, when: Cond) -> Origin {
+        let (scope, mut parts, mut is_uniform) = (when & self.context, Vec::new(), true);
+        for piece in text.pieces().iter().filter(|piece| piece.when.intersects(scope)) {
+            let part = Value::from(piece.literal().cloned().unwrap_or_default());
+            let origin = self.derive("toString", &[part.clone().with_origin(piece.origin)]);
+            is_uniform &= scope.implies(piece.when);
+            parts.push(part.with_origin(origin));
+        }
+        match &parts[..] {
+            [only] => only.origin,
+            _ if is_uniform => self.derive("print", &parts),
+            // Equal texts from different pieces share a variant.
+            _ => self.joint_origin(&parts).mixed(),
+        }
+    }
+
+    /// What a template writes, as a value.
+    pub(super) fn written(
+        &mut self,
+        action: impl FnOnce(&mut Self) -> Outcome<Vec<Piece>>,
+    ) -> Outcome<Value> {
+        let outer = take(&mut self.has_repeated);
+        let pieces = action(self);
+        let has_repeated = replace(&mut self.has_repeated, outer);
+        let text = self.string(pieces?)?;
+        let is_empty = |case: &Value| case.as_str().is_some_and(|text| text.is_empty());
+        Ok(text.map_alternatives(|case| {
+            (has_repeated && !is_empty(case)).then(|| self.accumulated(case.clone()))
+        }))
+    }
+
+    pub(super) fn finish_file(&self, mut pieces: Vec<Piece>) -> Text {
+        // Readers take the first origin on a line for the input that the line prints.
+        for piece in
+            pieces.iter_mut().filter(|it| it.origin.is_some() && !self.has_inputs(it.origin))
+        {
+            piece.origin = Origin::NONE;
+        }
         let pieces = match pieces.first().filter(|_| !self.positions).cloned() {
             Some(first) => {
                 vec![first.with_literal(Text::from(pieces).uniform(Cond::TRUE).unwrap_or_default())]

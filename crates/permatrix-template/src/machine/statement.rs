@@ -2,7 +2,7 @@
 
 use permatrix_value::{Cond, Data, Value};
 
-use super::{GuardKind, Machine, Outcome, Stop, Variable};
+use super::{GuardKind, Machine, Outcome, Stop, Variable, habits};
 use crate::guarded::join;
 use crate::syntax::ast::{self, Block, Node, Pipeline};
 
@@ -56,21 +56,16 @@ impl Machine<'_> {
     }
 
     fn branch(&mut self, block: &Block, dot: &Value, rebinds_dot: bool) -> Outcome<()> {
-        let open_tests = self.coverage.open_tests;
-        let value = self.pipeline(&block.test, dot)?;
-        self.move_to(block.test.at);
-        let (truth, site) = (self.test(&value), self.site());
+        let only_shapes_text = self.probe.is_some()
+            && (habits::is_separator(block) || habits::chooses_a_full_name(block));
+        let (value, truth) = self.trusting(only_shapes_text, |machine| {
+            let value = machine.pipeline(&block.test, dot)?;
+            machine.move_to(block.test.at);
+            let truth = machine.test(&value);
+            Ok((value, truth))
+        })?;
+        let site = self.site();
         self.attend(&block.test);
-        if self.probe.is_some() && self.watched && self.file.is_some() {
-            let is_open = self.coverage.open_tests > open_tests || self.coverage.open_loops > 0;
-            for (branch, when) in [(&block.body, truth), (&block.otherwise, !truth)] {
-                if self.context.intersects(when) {
-                    self.coverage.taken(branch);
-                } else if is_open {
-                    self.coverage.passed_by(branch, site, self.context);
-                }
-            }
-        }
         let then = self.under(truth, |machine| {
             let inner = rebinds_dot.then(|| value.within(machine.context));
             machine.guarded(GuardKind::Then, site, |machine| {
@@ -100,17 +95,30 @@ impl Machine<'_> {
         Ok(self.variables[slot].value.clone())
     }
 
+    pub(super) fn blank_variable(&self) -> Variable {
+        let (declared, depth) = (self.context, self.loops.depth);
+        Variable { value: Value::MISSING, declared, uses: Default::default(), depth, drift: None }
+    }
+
     /// Declares a variable, whose value rests on the uses since `mark`.
     fn declare(&mut self, variable: &ast::Variable, value: Value, mark: usize) -> Outcome<()> {
         let slot = self.slot(variable)?;
         self.variables[slot] =
-            Variable { value, declared: self.context, uses: self.dependencies.bundle(mark) };
+            Variable { value, uses: self.dependencies.bundle(mark), ..self.blank_variable() };
         Ok(())
     }
 
     /// An assignment takes effect in the current context only.
-    fn assign(&mut self, variable: &ast::Variable, value: Value) -> Outcome<()> {
+    fn assign(
+        &mut self,
+        variable: &ast::Variable,
+        mut value: Value,
+        written: &Pipeline,
+    ) -> Outcome<()> {
         let slot = self.slot(variable)?;
+        if self.variables[slot].depth < self.loops.depth {
+            value = self.carried(slot, value, written);
+        }
         let variable = &mut self.variables[slot];
         self.dependencies.read(&variable.uses);
         variable.uses = self.dependencies.bundle(0);
@@ -128,7 +136,7 @@ impl Machine<'_> {
     ) -> Outcome<()> {
         pipeline.targets.iter().rev().zip(values).try_for_each(|(target, value)| {
             match pipeline.assigns {
-                true => self.assign(target, value),
+                true => self.assign(target, value, pipeline),
                 false => self.declare(target, value, mark),
             }
         })

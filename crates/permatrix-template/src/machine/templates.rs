@@ -3,11 +3,11 @@
 use std::mem::replace;
 
 use memchr::memmem;
-use permatrix_value::{Body, Cond, Data, Map, Piece, Str, Text, Undecided, Value};
+use permatrix_value::{Body, Cond, Data, Map, Origin, Piece, Str, Text, Undecided, Value};
 
 use super::output::without_no_value;
 use super::statement::unwrap_nil;
-use super::{GuardKind, Machine, Outcome, Stop, Variable};
+use super::{GuardKind, Machine, Outcome, Stop};
 use crate::guarded::{Budget, Reach, combinations, undecided};
 use crate::syntax::{Definition, ParsedFile};
 use crate::{FailureKind, Library, Usage};
@@ -57,8 +57,7 @@ impl Machine<'_> {
         self.admit_variables(start + definition.template.slots)?;
         let outer =
             (replace(&mut self.frame_start, start), replace(&mut self.file, definition.file));
-        let blank =
-            Variable { value: Value::MISSING, declared: self.context, uses: Default::default() };
+        let blank = self.blank_variable();
         self.variables.resize(start + definition.template.slots, blank);
         self.variables[start].value = dot.clone();
         let outcome = self.execute(&definition.template.nodes, &dot);
@@ -145,12 +144,37 @@ impl Machine<'_> {
         }
     }
 
+    fn run_source(&mut self, source: &Value, dot: &Value) -> Outcome<Vec<Piece>> {
+        let mut pieces = match &source.data {
+            Data::Str(text) => self.capture(|machine| machine.run_text(text, dot))?,
+            _ => {
+                let text = Text::from(self.pieces(source)?);
+                self.capture(|machine| machine.run_guarded_text(&text, dot))?
+            }
+        };
+        if !self.positions {
+            let whole = Text::from(pieces.clone()).uniform(Cond::TRUE).unwrap_or_default();
+            pieces.truncate(1);
+            pieces.iter_mut().for_each(|piece| piece.body = Body::Printed(whole.clone()));
+        }
+        self.trace_to(&mut pieces, source.origin);
+        Ok(without_no_value(pieces))
+    }
+
+    /// Traces what a template printed to the input that held the template.
+    fn trace_to(&self, pieces: &mut [Piece], source: Origin) {
+        if self.has_inputs(source) {
+            let untraced = pieces.iter_mut().filter(|piece| !self.has_inputs(piece.origin));
+            untraced.for_each(|piece| piece.origin = source.mixed());
+        }
+    }
+
     fn run_piece(&mut self, text: &Str, piece: &Piece, dot: &Value) -> Outcome<()> {
         let start = self.output.len();
         self.run_text(text, dot)?;
-        self.output[start..]
-            .iter_mut()
-            .for_each(|written| written.origin = written.origin.or(piece.origin));
+        let mut written = self.output.split_off(start);
+        self.trace_to(&mut written, piece.origin);
+        self.output.append(&mut written);
         Ok(())
     }
 }
@@ -184,42 +208,43 @@ pub(super) fn include(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Valu
             .filter(|_| !machine.watched && machine.spots.is_empty() && machine.deadline.is_none());
         machine.deadline =
             machine.deadline.or(patience.map(|patience| permatrix_cond::effort() + patience));
-        let pieces = machine.capture(|machine| machine.call_template(name, dot.clone()));
+        let text = machine
+            .written(|machine| machine.capture(|machine| machine.call_template(name, dot.clone())));
         machine.deadline = machine.deadline.filter(|_| patience.is_none());
         machine.include_depths.entry(name.clone()).and_modify(|depth| *depth -= 1);
-        match pieces {
+        match text {
             Err(Stop::Abandoned) if patience.is_some() => {
                 Ok(undecided(Undecided::new(format!("{name:?} has too many variants"))))
             }
-            _ => machine.string(pieces?),
+            _ => text,
         }
     };
-    match args[0].as_str() {
-        Some(name) => include(machine, std::slice::from_ref(name)),
-        None => machine.each_strings(&args[..1], include),
+    if let Some(name) = args[0].as_str().filter(|_| !args[0].origin.is_some()) {
+        return include(machine, std::slice::from_ref(name));
     }
+    machine.each(&args[0], &mut |machine, name| {
+        let library = machine.library;
+        let names = machine.spellings(name, || library.names());
+        machine.each_case(names, |machine, name| machine.each_strings(&[name], include))
+    })
 }
 
 pub(super) fn tpl(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
     let dot = unwrap_nil(args[1].clone());
     machine.each_case(args[0].alternatives(machine.context), |machine, source| {
-        let mut pieces = match &source.data {
-            Data::Str(text) if !has_action(text) && memmem::find(text, b"<no value>").is_none() => {
-                return Ok(source.clone());
-            }
-            Data::Str(text) => machine.capture(|machine| machine.run_text(text, &dot))?,
-            _ => {
-                let text = Text::from(machine.pieces(source)?);
-                machine.capture(|machine| machine.run_guarded_text(&text, &dot))?
-            }
-        };
-        if !machine.positions {
-            let whole = Text::from(pieces.clone()).uniform(Cond::TRUE).unwrap_or_default();
-            pieces.truncate(1);
-            pieces.iter_mut().for_each(|piece| piece.body = Body::Printed(whole.clone()));
+        if source
+            .as_str()
+            .is_some_and(|text| !has_action(text) && memmem::find(text, b"<no value>").is_none())
+        {
+            return Ok(source.clone());
         }
-        pieces.iter_mut().for_each(|piece| piece.origin = piece.origin.or(source.origin));
-        machine.string(without_no_value(pieces))
+        let text = machine.written(|machine| machine.run_source(source, &dot))?;
+        // Another value would give another text, whatever this one's actions printed.
+        let is_replaceable = source.as_str().is_some() && machine.varies(source.origin);
+        Ok(text.map_alternatives(|case| {
+            let origin = machine.either(case.origin, source.origin).mixed();
+            is_replaceable.then(|| case.clone().with_origin(origin))
+        }))
     })
 }
 
@@ -232,6 +257,7 @@ pub(super) fn required(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Val
         let guess = if absent.is_false() {
             Cond::FALSE
         } else {
+            machine.refuse_type("required", value);
             machine.notice(value.origin, || Usage::Required)
         };
         machine.under(absent - guess, |machine| fail(machine, &args[..1]))?;

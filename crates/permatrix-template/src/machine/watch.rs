@@ -11,20 +11,13 @@ impl Machine<'_> {
     pub(crate) fn notice(&mut self, origin: Origin, usage: impl FnOnce() -> Usage) -> Cond {
         if let Some(probe) = self.probe.filter(|_| origin.is_some()) {
             let usage = usage();
-            self.count_test(origin, &usage);
+
             if self.watched || probe.wants(origin, &usage) {
                 return probe.observe(origin, &usage);
             }
             self.dependencies.add(origin, usage);
         }
         Cond::FALSE
-    }
-
-    /// Counts a test towards coverage, without making the input vary.
-    pub(crate) fn count_test(&mut self, origin: Origin, usage: &Usage) {
-        if let Some(probe) = self.probe.filter(|_| self.watched && origin.is_some()) {
-            self.coverage.open_tests += usize::from(probe.is_open_ended(origin, usage));
-        }
     }
 
     /// Notes the same use of each alternative.
@@ -54,6 +47,12 @@ impl Machine<'_> {
         if value.is_nil() {
             self.notice(value.origin, || Usage::Required);
         }
+    }
+
+    /// Before a failure: `function` would not take the value either, and others might do.
+    pub(crate) fn refuse_type(&mut self, function: &'static str, value: &Value) {
+        let call = self.derive(function, std::slice::from_ref(value));
+        self.notice(call, || Usage::Fails);
     }
 
     /// Tells the probe what could avert the failure of the current statement, if it asks. Returns
@@ -91,6 +90,18 @@ impl Machine<'_> {
         }
     }
 
+    pub(crate) fn has_inputs(&self, origin: Origin) -> bool {
+        origin.is_some() && self.probe.is_some_and(|probe| probe.has_inputs(origin))
+    }
+
+    /// A value that is used where `input` is not set.
+    pub(crate) fn in_place_of(&self, value: Value, input: Origin) -> Value {
+        let Some(probe) = self.probe.filter(|_| self.has_inputs(input)) else { return value };
+        value.map_alternatives(|case| {
+            Some(case.clone().with_origin(probe.in_place_of(case.origin, input)))
+        })
+    }
+
     /// The origin under which a value's parts are found.
     pub(crate) fn whole_origin(&self, whole: &Value) -> Origin {
         self.either(whole.origin, whole.as_map().map(Map::origin).unwrap_or_default())
@@ -99,9 +110,9 @@ impl Machine<'_> {
     /// A part of a value, marked with where it came from.
     pub(crate) fn part(&self, whole: Origin, step: Step<'_>, part: Value) -> Value {
         let Some(probe) = self.probe.filter(|_| whole.is_some()) else { return part };
-        let origin = |case: &Value| probe.part(whole, step, case.origin);
         part.map_alternatives(|case| {
-            (origin(case) != case.origin).then(|| case.clone().with_origin(origin(case)))
+            let origin = probe.part(whole, step, case);
+            (origin != case.origin).then(|| case.clone().with_origin(origin))
         })
     }
 }

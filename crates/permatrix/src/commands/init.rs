@@ -39,7 +39,7 @@ pub fn run(args: Args) -> Result<Outcome> {
             "{name} exists, and is left as it is; --config - prints a fresh contract"
         )));
     }
-    let options = args.vary.options(args.source.settings())?;
+    let options = args.vary.options(&args.source.helm, args.source.release.as_deref())?;
     let contract = starting_contract(Side { source: &source, values: &values }, &options)?;
     if is_printed {
         output::print(contract)?;

@@ -1,56 +1,40 @@
 //! The choices of a list or a map.
 
-use permatrix_chart::Hints;
 use serde_json::{Value as Json, json};
 
-use super::Planner;
 use super::value::Subject;
+use super::{Axes, Planner};
 use crate::Choice;
 use crate::explore::facts::Fact;
 use crate::explore::is_empty;
+use crate::explore::origins::ITEM;
 use crate::explore::placeholder::Kind;
 
 impl Planner<'_> {
-    pub(super) fn lists(&self, subject: &Subject<'_>, members: &mut Vec<Json>) -> Vec<Choice> {
-        let (facts, origins) = (subject.facts, &self.inventor.knowledge.origins);
-        let items = subject.default().as_array().cloned().unwrap_or_default();
-        let asked = facts.members().chain(self.item_facts(subject.origin).literals());
-        let mut asked: indexmap::IndexSet<Json> =
-            asked.filter(|item| item.is_string()).cloned().collect();
-        asked.extend(facts.substrings().chain(self.item_facts(subject.origin).substrings()));
-        // One more item stands for all that the default lacks.
-        let tells_items_apart = self.item_facts(subject.origin).is_tested()
-            || facts.thresholds().any(|length| length >= 1.0);
-        if tells_items_apart && items.first().is_some_and(Json::is_string) {
-            asked.insert(self.inventor.word(subject.origin).into());
+    /// For a list without members, which is replaced as a whole.
+    pub(super) fn lists(&self, subject: &Subject<'_>, planned: &mut Axes) -> Vec<Choice> {
+        let facts = subject.facts;
+        let mut asked = self.sought(subject);
+        let is_tested = !self.inventor.knowledge.tested_parts(subject.origin).is_empty();
+        if is_tested && !facts.has(Fact::Open) {
+            let classes = self.item_classes(subject, Kind::List, planned).into_iter();
+            asked.extend(classes.map(|mut class| class[ITEM].take()));
         }
+        // Adding to or taking from a list means the same only where there is one default.
         let mut choices = Vec::new();
-        if subject.defaults.len() > 1 || subject.is_hidden {
-            // Adding to or taking from a list means the same only where there is one default.
-            for list in subject
-                .defaults
-                .iter()
-                .map(|default| default.as_array().cloned().unwrap_or_default())
-            {
-                choices.extend(asked.iter().map(|item| {
-                    let others = list.iter().filter(|other| *other != item);
-                    Choice::of(
-                        others
-                            .chain((!list.contains(item)).then_some(item))
-                            .cloned()
-                            .collect::<Json>(),
-                    )
-                }));
-            }
-            asked.clear();
+        for list in subject.defaults.iter().map(|it| it.as_array().cloned().unwrap_or_default()) {
+            choices.extend(asked.iter().map(|item| {
+                let others = list.iter().filter(|other| *other != item);
+                Choice::of(
+                    others.chain((!list.contains(item)).then_some(item)).cloned().collect::<Json>(),
+                )
+            }));
         }
+        choices
+            .extend((asked.len() > 1).then(|| Choice::of(asked.iter().cloned().collect::<Json>())));
         if subject.may_be_filled() && facts.has_any(&[Fact::Truth, Fact::Iterated, Fact::Fallback])
         {
-            if asked.is_empty() {
-                choices.push(Choice::of(json!([])));
-            } else if facts.has(Fact::Truth) {
-                asked.extend(items.iter().filter(|item| item.is_string()).cloned());
-            }
+            choices.push(Choice::of(json!([])));
         }
         if subject.may_be_empty() && facts.emptiness_matters() {
             let placeholders = self.placeholders(subject, Kind::List);
@@ -64,32 +48,9 @@ impl Planner<'_> {
             {
                 choices.push(Choice::of(json!([namespace])));
             }
-            if let Some(word) = word.filter(|_| facts.thresholds().any(|length| length >= 1.0)) {
-                choices.push(Choice::placeholder(json!([word, format!("{word}-b")])));
-            }
-        }
-        // The chart's own records, each with one tested field changed.
-        for (key, field) in
-            origins.item(subject.origin).into_iter().flat_map(|item| origins.children(item))
-        {
-            let facts = self.inventor.knowledge.facts(field);
-            let is_switch = facts.has(Fact::Truth)
-                && self.inventor.kind(field, &Hints::default()) == Kind::Bool;
-            for value in facts
-                .literals()
-                .cloned()
-                .chain([true, false].map(Json::from).into_iter().filter(|_| is_switch))
-            {
-                let mut changed = items.clone();
-                changed
-                    .iter_mut()
-                    .filter_map(Json::as_object_mut)
-                    .for_each(|item| drop(item.insert(key.to_string(), value.clone())));
-                choices.push(Choice::of(changed));
-            }
         }
         choices.retain(|choice| subject.may_be_filled() || !is_empty(&choice.value));
-        members.extend(asked);
+
         choices
     }
 

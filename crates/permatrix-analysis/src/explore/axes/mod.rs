@@ -1,13 +1,18 @@
 //! From what is known about the inputs to the axes of the next run.
 
+mod classes;
 mod collections;
+mod examples;
+mod members;
 mod texts;
 mod value;
 
 use std::collections::BTreeMap;
 
 use permatrix_chart::built_in_api_versions;
+use permatrix_explore::{Expression, Variable};
 use permatrix_value::Origin;
+use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
 use super::placeholder::Inventor;
@@ -19,6 +24,12 @@ use crate::{Axis, Choice, Input, ValuesPath};
 pub(super) struct Axes {
     pub axes: Vec<Axis>,
     pub lists: BTreeMap<ValuesPath, Vec<Json>>,
+    /// The default of each map whose entries vary.
+    pub maps: BTreeMap<ValuesPath, Json>,
+    /// How many of the ledger's named tests have dimensions.
+    pub named: usize,
+    pub left_over: FxHashSet<Origin>,
+    pub stuck: FxHashSet<Expression>,
 }
 
 pub(super) struct Planner<'a> {
@@ -30,10 +41,10 @@ pub(super) struct Planner<'a> {
 impl Planner<'_> {
     pub fn plan(&self) -> Axes {
         let knowledge = self.inventor.knowledge;
-        let mut planned = Axes::default();
+        let mut planned = Axes { named: knowledge.ledger.named.len(), ..Axes::default() };
         let mut has_version = false;
         let inputs = knowledge.known_inputs().into_iter();
-        for origin in inputs.filter(|input| knowledge.pins.allows(*input, &knowledge.origins)) {
+        for origin in inputs.filter(|input| knowledge.origins.is_free(*input)) {
             match origin {
                 origins::KUBE_VERSION | origins::KUBE_MINOR if has_version => {}
                 origins::KUBE_VERSION | origins::KUBE_MINOR => {
@@ -45,6 +56,9 @@ impl Planner<'_> {
                     planned.axes.push(Axis::yes_or_no(Input::Upgrade, false));
                 }
                 origins::UPGRADE => {}
+                origins::RELEASE_NAME | origins::RELEASE_NAMESPACE => {
+                    planned.axes.push(self.release(origin))
+                }
                 // A key that was computed from a placeholder is no input that anyone has.
                 _ if knowledge
                     .origins
@@ -61,6 +75,7 @@ impl Planner<'_> {
                 .keys()
                 .map(|object| Axis::yes_or_no(Input::Lookup(object.clone()), false)),
         );
+        self.add_examples(&mut planned);
         planned.axes.retain(|axis| axis.choices.len() > 1);
         planned
     }
@@ -72,6 +87,7 @@ impl Planner<'_> {
         let fields =
             knowledge.origins.children(origin).map(|(_, field)| field).filter(|_| is_in_item);
         knowledge.facts(origin).is_tested()
+            || !knowledge.tested_parts(origin).is_empty()
             || fields.chain(knowledge.origins.item(origin)).any(|part| self.is_tested(part))
     }
 
@@ -89,7 +105,20 @@ impl Planner<'_> {
             self.stages.iter().any(|stage| stage.accepts_kube_version(&choice.value))
         };
         choices.retain(|choice| choice.value == baseline || accepted(choice));
-        Axis { is_ordered: true, ..Axis::new(Input::KubeVersion, choices) }
+        let mut axis = Axis { is_ordered: true, ..Axis::new(Input::KubeVersion, choices) };
+        self.complete_setting(origins::KUBE_VERSION, &Variable::KubeVersion, &mut axis);
+        axis
+    }
+
+    fn release(&self, origin: Origin) -> Axis {
+        let settings = &self.options.settings;
+        let (input, variable, own) = match origin {
+            origins::RELEASE_NAME => (Input::ReleaseName, Variable::ReleaseName, &settings.release),
+            _ => (Input::ReleaseNamespace, Variable::ReleaseNamespace, &settings.namespace),
+        };
+        let mut axis = Axis::new(input, vec![Choice::of(own.as_str())]);
+        self.complete_setting(origin, &variable, &mut axis);
+        axis
     }
 
     fn api_versions(&self) -> impl Iterator<Item = Axis> {
@@ -113,6 +142,8 @@ impl Axes {
             sorted.sort_by_cached_key(Axis::name);
             sorted
         };
-        self.axes.len() == other.axes.len() && sorted(self) == sorted(other)
+        (self.named, &self.left_over, &self.stuck) == (other.named, &other.left_over, &other.stuck)
+            && self.axes.len() == other.axes.len()
+            && sorted(self) == sorted(other)
     }
 }

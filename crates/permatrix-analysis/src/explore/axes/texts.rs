@@ -17,34 +17,24 @@ impl Planner<'_> {
         let mut literals: Vec<Json> =
             facts.literals().chain(parts).filter(|literal| !literal.is_number()).cloned().collect();
         literals.extend(facts.substrings());
-        for fact in &facts.0 {
-            match fact {
-                // Text that holds a number. A comparison with 0 needs no choices of its own.
-                Fact::Compared(at) => {
-                    let at = at.as_f64().filter(|at| *at != 0.0).map(|at| at as i64);
-                    literals.extend(
-                        at.into_iter()
-                            .flat_map(|at| [at - 1, at + 1])
-                            .map(|number| number.to_string().into()),
-                    );
-                }
-                Fact::FileName(path) => literals.extend(self.file_names(subject, path)),
-                _ => {}
-            }
-        }
+        // Text that holds a number. A comparison with 0 needs no choices of its own.
+        let bounds = facts.0.iter().filter_map(|fact| match fact {
+            Fact::Compared(at) => at.as_f64().filter(|at| *at != 0.0).map(|at| at as i64),
+            _ => None,
+        });
+        let around = bounds.flat_map(|at| [at.saturating_sub(1), at.saturating_add(1)]);
+        literals.extend(around.map(|number| number.to_string().into()));
         if literals.contains(&"true".into()) {
             literals.push("false".into());
         }
         let is_mode = literals.iter().any(|literal| !is_empty(literal));
         let needs_other = subject.defaults.iter().all(|default| literals.contains(default))
             && !literals.contains(&"false".into());
-        let needs_any = subject.may_be_empty()
-            && (facts.emptiness_matters()
-                || facts.0.iter().any(|fact| matches!(fact, Fact::FileName(_))));
+        let needs_any = subject.may_be_empty() && facts.emptiness_matters();
         let choice = |literal: Json| {
             let is_fragment =
                 literal.as_str().is_some_and(|it| facts.has(Fact::Substring(it.into())));
-            Choice { is_fragment, ..Choice::of(literal) }
+            Choice { is_fragment, is_example: is_fragment, ..Choice::of(literal) }
         };
         let mut choices: Vec<Choice> = literals.into_iter().map(choice).collect();
         if !subject.hints.members.is_empty() && (is_mode || needs_any) {
@@ -72,23 +62,5 @@ impl Planner<'_> {
             choices.push(Choice::of(self.options.settings.namespace.as_str()));
         }
         choices
-    }
-
-    /// What the input would have to be for `path`, which was built from it, to name each other file.
-    fn file_names(&self, subject: &Subject<'_>, path: &str) -> Vec<Json> {
-        let word = self.inventor.word(subject.origin);
-        let own = subject.defaults.iter().filter_map(Json::as_str).filter(|text| !text.is_empty());
-        let Some((start, end)) =
-            [word.as_str()].into_iter().chain(own).find_map(|own| path.rsplit_once(own))
-        else {
-            return Vec::new();
-        };
-        let names = self
-            .inventor
-            .knowledge
-            .file_names
-            .iter()
-            .filter(|_| !start.is_empty() || !end.is_empty());
-        names.filter_map(|name| Some(name.strip_prefix(start)?.strip_suffix(end)?.into())).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! The axis of one values path, whatever its type.
 
 use permatrix_chart::Hints;
+use permatrix_explore::samples;
 use permatrix_template::Shape;
 use permatrix_value::Origin;
 use serde_json::{Value as Json, json};
@@ -38,7 +39,7 @@ impl Subject<'_> {
 }
 
 impl Planner<'_> {
-    fn subject(&self, origin: Origin) -> Subject<'_> {
+    pub(super) fn subject(&self, origin: Origin) -> Subject<'_> {
         let knowledge = self.inventor.knowledge;
         let path = knowledge.origins.path(origin);
         let hidden = knowledge.origins.hidden_spellings(&path);
@@ -58,19 +59,37 @@ impl Planner<'_> {
         Subject { origin, path, facts: knowledge.facts(origin), defaults, is_hidden, hints }
     }
 
+    pub(super) fn kind(&self, subject: &Subject<'_>) -> Kind {
+        let of_default = subject.defaults.iter().rev().find_map(Kind::of);
+        of_default.unwrap_or_else(|| self.inventor.kind(subject.origin, &subject.hints))
+    }
+
+    /// The last chart's default, with all that a map holds.
+    pub(super) fn whole_default(&self, subject: &Subject<'_>) -> Json {
+        let stage = self.stages.last().filter(|_| subject.default().is_object());
+        stage
+            .and_then(|it| it.whole_default(&subject.path))
+            .filter(|it| !is_empty(it))
+            .unwrap_or_else(|| subject.default().clone())
+    }
+
+    pub(super) fn can_unset(&self, subject: &Subject<'_>) -> bool {
+        !subject.is_hidden && self.stages.iter().all(|stage| stage.can_unset(&subject.path))
+    }
+
+    pub(super) fn is_valid(&self, subject: &Subject<'_>, value: &Json) -> bool {
+        self.stages.iter().any(|stage| stage.schema_accepts(&subject.path, value))
+    }
+
     pub(super) fn value(&self, origin: Origin, planned: &mut Axes) {
         let subject = &self.subject(origin);
-        let kind = subject
-            .defaults
-            .iter()
-            .rev()
-            .find_map(Kind::of)
-            .unwrap_or_else(|| self.inventor.kind(origin, &subject.hints));
+        let kind = self.kind(subject);
+        let has_members = self.has_members(subject, kind);
         let mut axis = Axis::new(
             Input::Value(subject.path.clone()),
             vec![Choice::of(subject.default().clone())],
         );
-        let mut members = Vec::new();
+
         let mut others = match kind {
             Kind::Bool => booleans(subject),
             Kind::Number | Kind::Text if subject.facts.constraints().next().is_some() => {
@@ -102,11 +121,10 @@ impl Planner<'_> {
                 Vec::new()
             }
             Kind::Text => self.texts(subject),
-            Kind::List => self.lists(subject, &mut members),
+            _ if has_members => Vec::new(),
+            Kind::List => self.lists(subject, planned),
             Kind::Map => self.maps(subject),
         };
-        let can_unset =
-            !subject.is_hidden && self.stages.iter().all(|stage| stage.can_unset(&subject.path));
         let has_fields = || {
             self.inventor
                 .knowledge
@@ -116,7 +134,7 @@ impl Planner<'_> {
         };
         let null_shows = subject.facts.has(Fact::Presence)
             || kind == Kind::Map && subject.facts.has(Fact::Truth) && subject.may_be_filled();
-        if null_shows && can_unset && !subject.default().is_null() && !has_fields() {
+        if null_shows && self.can_unset(subject) && !subject.default().is_null() && !has_fields() {
             others.push(Choice::of(Json::Null));
         }
         let asked = self.options.vary.iter().filter(|varied| varied.path == subject.path);
@@ -140,30 +158,17 @@ impl Planner<'_> {
                 axis.choices.push(choice);
             }
         }
-        let is_valid = |choice: &Choice| {
-            self.stages.iter().any(|stage| stage.schema_accepts(&subject.path, &choice.value))
-        };
         let mut is_baseline = true;
-        axis.choices.retain(|choice| std::mem::take(&mut is_baseline) || is_valid(choice));
+        axis.choices
+            .retain(|it| std::mem::take(&mut is_baseline) || self.is_valid(subject, &it.value));
+        let mut predicates = self.inventor.knowledge.predicates(origin);
+        // The members decide whether it is empty.
+        predicates.retain(|it| !has_members || it.expression.as_path().is_none());
+        self.complete((subject, kind), &predicates, &mut axis, planned);
         planned.axes.push(axis);
-
-        let list = subject.default().as_array().cloned().unwrap_or_default();
-        members.retain(|item| list.contains(item) || is_valid(&Choice::of(json!([item]))));
-        let member = |item: &Json| {
-            Axis::yes_or_no(Input::Member(subject.path.clone(), item.clone()), list.contains(item))
-        };
-        for item in &members {
-            // Lists that add to or take from each other keep their diagrams small if equal items are neighbours.
-            let is_namesake =
-                |axis: &Axis| matches!(&axis.input, Input::Member(_, other) if other == item);
-            let position = planned
-                .axes
-                .iter()
-                .rposition(is_namesake)
-                .map_or(planned.axes.len(), |index| index + 1);
-            planned.axes.insert(position, member(item));
+        if has_members {
+            self.members(subject, kind, planned);
         }
-        planned.lists.extend((!members.is_empty()).then(|| (subject.path.clone(), list)));
     }
 
     /// The first kind of placeholder that the schema accepts.
@@ -171,9 +176,7 @@ impl Planner<'_> {
         const OTHER_FORMATS: [&str; 6] =
             ["example.com", "https://example.com", "1", "1s", "1.0.0", "/example"];
         let mut values = self.inventor.values(subject.origin, kind, &subject.hints);
-        let is_valid = |value: &Json| {
-            self.stages.iter().any(|stage| stage.schema_accepts(&subject.path, value))
-        };
+        let is_valid = |value: &Json| self.is_valid(subject, value);
         if !values.iter().any(is_valid) {
             let others: Vec<Json> = match kind {
                 Kind::Text => OTHER_FORMATS.map(Json::from).into(),
@@ -189,7 +192,10 @@ impl Planner<'_> {
                     })
                     .collect(),
             };
-            values = others.into_iter().find(is_valid).into_iter().collect();
+            let suggested =
+                samples::allowed_by(&subject.hints, &self.inventor.word(subject.origin));
+            let suggested = suggested.into_iter().filter(|it| Kind::of(it) == Some(kind));
+            values = others.into_iter().chain(suggested).find(is_valid).into_iter().collect();
         }
         values.into_iter().map(Choice::placeholder).collect()
     }

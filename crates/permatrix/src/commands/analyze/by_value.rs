@@ -65,14 +65,16 @@ fn of_choice<'a>(
     (dimension, choice): (Dimension, usize),
     permissions: &[(&'a Holding, &'a Permission, Cond)],
 ) -> Vec<Effect<'a>> {
-    let [without, with] = [0, choice].map(|choice| study.care.given([(dimension, choice)]));
+    let [without, with] =
+        [0, choice].map(|choice| study.space.given(study.care, dimension, choice));
     // A value that the chart requires has nothing to be compared with.
     let care = with & without;
     let mut changes = HashMap::<Cond, Vec<(Direction, Verdict)>>::new();
     let mut effects = BTreeMap::<_, Vec<&Permission>>::new();
     for &(holding, held, when) in permissions {
         let changes = changes.entry(when).or_insert_with(|| {
-            let [before, after] = [0, choice].map(|choice| when.given([(dimension, choice)]));
+            let [before, after] =
+                [0, choice].map(|choice| study.space.given(when, dimension, choice));
             let both =
                 [(Direction::Grants, after - before), (Direction::TakesAway, before - after)];
             let real = both.into_iter().filter(|(_, it)| !study.space.is_never(*it, care));

@@ -102,7 +102,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         Some(base) => base.values(helm)?,
         None => [Default::default(), helm.user_values()?],
     };
-    let options = args.vary.options(args.source.settings())?;
+    let options = args.vary.options(&args.source.helm, args.source.release.as_deref())?;
     let mut config = match &args.config {
         Some(file) => Config::load(file)?,
         None => Config::beside(&args.source.chart, &source, &helm.load_options())?,

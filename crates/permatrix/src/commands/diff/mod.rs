@@ -44,7 +44,12 @@ pub struct Args {
     #[command(flatten)]
     inputs: InputArgs,
     /// The release's name [default: release-name]
-    #[arg(long, value_name = "NAME", help_heading = "Release and cluster")]
+    #[arg(
+        long,
+        alias = "name-template",
+        value_name = "NAME",
+        help_heading = "Release and cluster"
+    )]
     release: Option<String>,
     #[command(flatten)]
     helm: HelmArgs,
@@ -76,7 +81,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         Err(error) => Err(Error::new(format!("{}: {error}", path.display()))),
     };
     let template = args.template.map(read).transpose()?;
-    let options = args.vary.options(args.helm.settings(args.release.as_deref()))?;
+    let options = args.vary.options(&args.helm, args.release.as_deref())?;
     let base = args.inputs.base(&args.helm)?;
     let values = args.inputs.values(&args.helm, base.as_deref())?;
     let nothing = Source::Manifests(Vec::new());

@@ -40,7 +40,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Outcome> {
     let (source, values) = (args.source.load()?, args.source.helm.user_values()?);
     let path = args.file.map_or_else(|| readme_of(&args.source.chart), Ok)?;
-    let options = args.vary.options(args.source.settings())?;
+    let options = args.vary.options(&args.source.helm, args.source.release.as_deref())?;
     let exploration = explore(&[Side { source: &source, values: &values }], &options)?;
     let world = &exploration.worlds[0];
     let scope = world.permissions_scope();

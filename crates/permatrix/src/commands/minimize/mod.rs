@@ -54,7 +54,7 @@ enum AnswerFormat {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let (source, values) = (args.source.load()?, args.source.helm.user_values()?);
-    let options = args.vary.options(args.source.settings())?;
+    let options = args.vary.options(&args.source.helm, args.source.release.as_deref())?;
     let Args { without, without_risk: without_risks, cluster_wide, keep, .. } = args;
     let wishes = Wishes { without, without_risks, cluster_wide, keep };
     let minimized = minimize(Side { source: &source, values: &values }, &options, &wishes)?;

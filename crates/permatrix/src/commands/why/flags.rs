@@ -88,12 +88,18 @@ impl<'a> Search<'a> {
             let chosen = &axis.choices[choice];
             let flag = match axis.input {
                 Input::Lookup(_) => 1000 * FLAG,
-                Input::KubeVersion | Input::ApiVersion(_) | Input::Upgrade => FLAG + FLAG / 8,
+                Input::KubeVersion
+                | Input::ApiVersion(_)
+                | Input::Upgrade
+                | Input::ReleaseName
+                | Input::ReleaseNamespace => FLAG + FLAG / 8,
+                _ if chosen.is_contrived => FLAG + FLAG / 12,
                 _ if chosen.is_placeholder || chosen.value.is_null() => FLAG + FLAG / 16,
                 _ => FLAG,
             };
             flag + self.weights.get(&dimension).unwrap_or(&0)
         };
+        let cond = self.study.space.concrete(cond);
         let mut configuration = cond.surely().cheapest(cost).or_else(|| cond.cheapest(cost))?;
         configuration.retain(|dimension, _| self.study.space.axis(*dimension).is_some());
         Some(configuration)

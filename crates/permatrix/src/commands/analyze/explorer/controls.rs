@@ -26,6 +26,9 @@ pub fn dimensions(study: &Study, renames: &Renames, axes: &[(Dimension, &Axis)])
             "effect": effect,
             "choices": choices.collect::<Vec<_>>(),
         });
+        if let Input::Entry(path, key) = &axis.input {
+            entry["path"] = json!(path.join(key));
+        }
         if let Input::Member(path, item) = &axis.input {
             entry["member"] =
                 json!({"item": item, "of": study.space.list(path).unwrap_or_default()});

@@ -63,12 +63,7 @@ fn data(study: &Study, filter: &Filter) -> Json {
     let (axes, renames) = (data::axes(study), study.renames());
     let mut diagram = Diagram::default();
     let tables = Tables::new(study, &renames, filter, &mut diagram);
-    // The page has no control for the other dimensions, so they stay at their baselines.
-    let mut add = |cond: Cond| {
-        let others = &cond.dimensions() - &study.scope.dimensions;
-        diagram.add(cond.given(others.into_iter().map(|dimension| (dimension, 0))))
-    };
-
+    let mut add = |cond: Cond| diagram.add(study.on_choices(cond));
     let mut seen = BTreeSet::from([0]);
     let mut failures = Vec::new();
     for failure in &study.world.failures {

@@ -95,7 +95,8 @@ impl<'a> Tables<'a> {
             }
         }
         let bundles = bundles.into_iter().map(|(Bundle { holder, when }, cells)| {
-            let (possibly, surely) = (diagram.add(when.possibly()), diagram.add(when.surely()));
+            let [possibly, surely] =
+                [when.possibly(), when.surely()].map(|it| diagram.add(study.on_choices(it)));
             json!({"holder": holder, "when": possibly, "surely": surely, "cells": cells})
         });
         Tables { bundles: bundles.collect(), ..tables }

@@ -39,12 +39,17 @@ impl ValuesPath {
         self.0.iter().cloned().chain([key.to_string()]).collect()
     }
 
+    /// The path without its last key.
+    pub fn parent(&self) -> ValuesPath {
+        self.0[..self.0.len().saturating_sub(1)].iter().collect()
+    }
+
     /// A document that holds only `value`, at this path.
-    pub(crate) fn wrap(&self, value: Json) -> Json {
+    pub fn wrap(&self, value: Json) -> Json {
         self.0.iter().rev().fold(value, |inner, key| Json::from_iter([(key.as_str(), inner)]))
     }
 
-    pub(crate) fn find<'a>(&self, document: &'a Json) -> Option<&'a Json> {
+    pub fn find<'a>(&self, document: &'a Json) -> Option<&'a Json> {
         self.0.iter().try_fold(document, |at, key| at.get(key))
     }
 }
@@ -56,7 +61,7 @@ impl<K: ToString> FromIterator<K> for ValuesPath {
 }
 
 /// Makes `special` characters literal for Helm's `--set`.
-pub(super) fn escaped(text: &str, special: &str) -> String {
+pub fn escaped(text: &str, special: &str) -> String {
     let escape = |character| (character == '\\' || special.contains(character)).then_some('\\');
     text.chars().flat_map(|character| escape(character).into_iter().chain([character])).collect()
 }

@@ -1,0 +1,88 @@
+//! Dimensions are independent, but values are not: a field of a map that is null is null too. A wording
+//! is read against real values, so it need not, and must not, speak for combinations that none have.
+
+use permatrix_cond::{Cond, Dimension};
+use permatrix_explore::Classes;
+use serde_json::Value as Json;
+
+use crate::{Axis, Input, Space};
+
+fn choosing(
+    dimension: Dimension,
+    axis: &Axis,
+    is_it: impl Fn(usize, &crate::Choice) -> bool,
+) -> Cond {
+    let choices = axis.choices.iter().enumerate().filter(|(at, choice)| is_it(*at, choice));
+    Cond::any(choices.map(|(at, _)| dimension.is(at)))
+}
+
+impl Space {
+    /// The condition, and the configurations that its wording must be right about.
+    pub(super) fn coherent(&self, mut cond: Cond, mut care: Cond) -> (Cond, Cond) {
+        let axes: Vec<(Dimension, &Axis)> =
+            cond.dimensions().into_iter().filter_map(|it| Some((it, self.axis(it)?))).collect();
+        for &(parent, axis) in &axes {
+            let Input::Value(path) = &axis.input else { continue };
+            let is_within = |it: &&(Dimension, &Axis)| {
+                it.0 != parent && it.1.path().is_some_and(|it| it.starts_with(path))
+            };
+            let parts: Vec<(Dimension, &Axis)> = axes.iter().filter(is_within).copied().collect();
+            if parts.is_empty() {
+                continue;
+            }
+            let dimensions: Vec<Dimension> = parts.iter().map(|it| it.0).collect();
+            let is_collection = |value: &Json| match self.lists.contains_key(path) {
+                true => value.is_array(),
+                false => value.is_object(),
+            };
+            let replaced = choosing(parent, axis, |at, it| at > 0 && !is_collection(&it.value));
+            if !replaced.is_false() {
+                let settled = |it: Cond| (it - replaced) | (it.at_baseline(&dimensions) & replaced);
+                let absent =
+                    Cond::all(parts.iter().map(|(part, axis)| self.like_absence(*part, axis)));
+                (cond, care) = (settled(cond), settled(care) - (replaced - absent));
+            }
+            // Setting a part makes a collection of the whole, as one of its own choices does.
+            let changed = !Cond::all(dimensions.iter().map(|it| it.is(0)));
+            let is_twin = |at: &usize| {
+                let [own, twin] =
+                    [0, *at].map(|at| [cond, care].map(|it| it.given([(parent, at)])));
+                let differs = (own[0] - twin[0]) | (twin[0] - own[0]) | !twin[1];
+                !(differs & changed).intersects(own[1])
+            };
+            let is_filled =
+                |it: &Json| is_collection(it) && permatrix_value::Value::from(it).is_truthy();
+            let mut twins =
+                (1..axis.choices.len()).filter(|at| is_filled(&axis.choices[*at].value));
+            if !is_filled(&axis.choices[0].value)
+                && !self.has_members(path)
+                && twins.any(|at| is_twin(&at))
+            {
+                care -= parent.is(0) & changed;
+            }
+            // An example of a named test brings items along that the members already speak for.
+            let example = choosing(parent, axis, |_, it| it.is_example && is_collection(&it.value));
+            if (cond - example).intersects(care) {
+                care -= example;
+            }
+        }
+        (cond, care)
+    }
+
+    /// The choices of a part that stand for its absence. If none does, all of them.
+    fn like_absence(&self, dimension: Dimension, axis: &Axis) -> Cond {
+        let Some(input) = &axis.variable().filter(|_| matches!(axis.input, Input::Value(_))) else {
+            return choosing(dimension, axis, |_, it| {
+                it.value.is_null() || it.value == false && matches!(axis.input, Input::Member(..))
+            });
+        };
+        let predicates = &self.predicates_of(axis);
+        let classes = Classes { input, predicates, settings: &self.settings };
+        let absence = classes.outcomes(None);
+        let like = choosing(dimension, axis, |at, it| {
+            let outcomes = classes.outcomes(Some(&it.value).filter(|it| !it.is_null()));
+            (at > 0 || !axis.defaults_differ) && classes.stands_for(&outcomes, &absence)
+        });
+        if like.is_false() { Cond::TRUE } else { like }
+    }
+}

@@ -1,0 +1,349 @@
+//! Accounts for every test of a dependent value. Either the choices of one input partition it, or it is a
+//! named test with a dimension of its own, or it is unknown.
+
+use indexmap::{IndexMap, IndexSet};
+use permatrix_cond::{Cond, Dimension};
+use permatrix_explore::{Classes, Expression, Predicate, Purpose, Variable, samples};
+use permatrix_template::{Decision, Step, Verdict};
+use permatrix_value::{Origin, Undecided};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use serde_json::Value as Json;
+
+use super::calls::is_empty_with_inputs;
+use super::derivation::Meaning;
+use super::facts::Fact;
+use super::origins::{self, ITEM};
+use super::survey::{Knowledge, MAX_FACTS};
+
+const NO_EXPRESSION: &str = "this test is of a computed value that no condition can name";
+const SPANS_ITEMS: &str =
+    "this test of an item also reads another value, or an item within the item";
+const TOO_MANY_CLASSES: &str = "the items are tested in too many ways to follow this one too";
+const TOO_MANY_TESTS: &str = "the value is tested in too many ways to follow this one too";
+
+#[derive(Clone, Debug)]
+pub(super) enum Judgement {
+    Partitioned,
+    /// By the members of a collection, unless one of these parts of its items is left over.
+    ByItems(Vec<Origin>),
+    /// The test's number, and whether the decision passes where it does.
+    Named(usize, bool),
+    Unknown(&'static str),
+}
+
+/// A named test during one run.
+#[derive(Clone, Copy)]
+pub(super) struct Switch {
+    pub dimension: Dimension,
+    /// Where it comes out otherwise than for the inputs' choices.
+    pub reversed: Cond,
+}
+
+/// Where one side of a run made a named test, and where it passed.
+#[derive(Clone, Copy)]
+pub(super) struct Seen {
+    pub reached: Cond,
+    pub passing: Cond,
+}
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    judged: FxHashMap<Origin, Judgement>,
+    pub predicates: FxHashMap<Origin, IndexSet<Predicate, FxBuildHasher>>,
+    /// With the inputs that each reads.
+    pub named: IndexMap<Expression, Vec<Origin>, FxBuildHasher>,
+    /// The failed calls that read several inputs.
+    pub calls: IndexMap<Expression, Vec<Origin>, FxBuildHasher>,
+    /// The tests of unwatched files that turned out to matter.
+    pub adopted: FxHashSet<Origin>,
+    /// The parts of items whose tests the members do not cover.
+    pub left_over: FxHashSet<Origin>,
+    /// The calls that fail on every choice.
+    pub stuck: FxHashSet<Expression>,
+    pub switches: FxHashMap<usize, Switch>,
+    /// For each side so far.
+    pub seen: Vec<FxHashMap<usize, Seen>>,
+    /// This run has left some test open, and has learnt something that may close one.
+    pub has_open_tests: bool,
+    pub knows_more: bool,
+}
+
+impl Knowledge {
+    pub fn decide(&mut self, decision: Decision) -> Verdict {
+        let test = decision.test;
+        let is_heard = decision.is_watched || self.ledger.adopted.contains(&test);
+        let judgement = match self.ledger.judged.get(&test) {
+            Some(known @ Judgement::Named(..)) => known.clone(),
+            _ if !is_heard => return Verdict::AsComputed,
+            _ => self.judgement(test),
+        };
+        if decision.is_watched {
+            self.touch(test);
+        }
+        let unknown = |why| Verdict::Unknown(Undecided::new(why));
+        let verdict = match judgement {
+            Judgement::ByItems(parts)
+                if parts.iter().any(|it| self.ledger.left_over.contains(it)) =>
+            {
+                unknown(TOO_MANY_CLASSES)
+            }
+            Judgement::Partitioned | Judgement::ByItems(_) => return Verdict::AsComputed,
+            Judgement::Unknown(why) => unknown(why),
+            Judgement::Named(number, agrees) => self.switch(number, agrees, &decision),
+        };
+        self.ledger.has_open_tests = true;
+        verdict
+    }
+
+    /// Keeps the inputs in the order of their use, which keeps conditions small.
+    fn touch(&mut self, test: Origin) {
+        for input in self.public_inputs(test) {
+            self.order.insert(input);
+            self.observed.insert(self.origins.holder(input));
+        }
+    }
+
+    fn switch(&mut self, number: usize, agrees: bool, decision: &Decision) -> Verdict {
+        let Some(switch) = self.ledger.switches.get(&number) else {
+            return Verdict::ReversedWhere(self.guess(decision.test, &Fact::Decided));
+        };
+        if let Some(side) = self.ledger.seen.last_mut() {
+            let reached = decision.context & decision.here;
+            let passing = if agrees { decision.computed } else { !decision.computed };
+            let seen = side.entry(number).or_insert(Seen { reached, passing: Cond::FALSE });
+            seen.reached |= reached;
+            seen.passing |= reached & passing;
+        }
+        Verdict::ReversedWhere(switch.reversed)
+    }
+
+    /// A test in an unwatched file counts from the next run on.
+    pub fn adopt_test(&mut self, test: Origin) {
+        if self.ledger.adopted.insert(test) {
+            self.ledger.knows_more |= !matches!(self.judgement(test), Judgement::Partitioned);
+            self.ledger.has_open_tests |= self.ledger.knows_more;
+        }
+    }
+
+    fn judgement(&mut self, test: Origin) -> Judgement {
+        if let Some(known) = self.ledger.judged.get(&test) {
+            return known.clone();
+        }
+        let judgement = self.judge(test);
+        self.ledger.judged.insert(test, judgement.clone());
+        judgement
+    }
+
+    fn judge(&mut self, test: Origin) -> Judgement {
+        let outer = self.origins.described(test);
+        for &rival in &outer.rivals {
+            self.ask(rival, |input| input);
+            self.ask(rival, |input| input.as_path().map_or(input.clone(), Expression::has_key));
+        }
+        let resolved = self.origins.resolved(test);
+        let own = self.origins.described(resolved);
+        match &own.meaning {
+            _ if own.is_filled || !own.is_dependent() => Judgement::Partitioned,
+            Meaning::HasItem(item) => self.ask_items(&own.inputs, item),
+            Meaning::Gathered if !own.is_loose => self.ask_emptiness(resolved),
+            Meaning::Call(function, _) if is_empty_with_inputs(function) && !own.is_loose => {
+                self.ask_emptiness(resolved)
+            }
+            _ => match self.origins.expression(resolved) {
+                Some((expression, collection)) => self.account(expression, collection),
+                None if matches!(own.meaning, Meaning::Same(_) | Meaning::Call(..)) => {
+                    Judgement::Unknown(SPANS_ITEMS)
+                }
+                None => Judgement::Unknown(NO_EXPRESSION),
+            },
+        }
+    }
+
+    /// Accounts for a test of one input.
+    fn ask(&mut self, input: Origin, test: impl FnOnce(Expression) -> Expression) -> Judgement {
+        match self.origins.expression(input) {
+            _ if input == origins::UPGRADE => {
+                self.learn(input, &Fact::Truth);
+                Judgement::Partitioned
+            }
+            Some((expression, collection)) => self.account(test(expression), collection),
+            None => Judgement::Unknown(SPANS_ITEMS),
+        }
+    }
+
+    /// Makes each input behind a value be empty as well as filled.
+    pub fn ask_emptiness(&mut self, origin: Origin) -> Judgement {
+        let inputs = self.origins.inputs(origin);
+        together(inputs.into_iter().map(|input| self.ask(input, |it| it)).collect())
+    }
+
+    fn ask_items(&mut self, lists: &[Origin], item: &Json) -> Judgement {
+        let ask = |&list: &Origin| match list {
+            _ if self.facts(list).0.len() >= MAX_FACTS => Judgement::Unknown(TOO_MANY_TESTS),
+            origins::API_VERSIONS => Judgement::Partitioned,
+            _ => {
+                let any = self.origins.step(list, Step::Item);
+                self.ask(any, |it| Expression::call("eq", [it, Expression::Literal(item.clone())]))
+            }
+        };
+        together(lists.iter().map(ask).collect())
+    }
+
+    /// With a `collection`, the expression is about one of its items.
+    pub fn account(&mut self, test: Expression, collection: Option<Origin>) -> Judgement {
+        let (test, agrees) = test.normalized();
+        let inputs = self.inputs_of(&test, collection);
+        let is_elementary = test.is_elementary();
+        let [(variable, input)] = &inputs[..] else {
+            return match collection {
+                _ if inputs.is_empty() => Judgement::Partitioned,
+                Some(_) => Judgement::Unknown(SPANS_ITEMS),
+                None => self.name(test, agrees, &inputs),
+            };
+        };
+        // Inverting a comparison with text is reliable, so it needs no proof that both sides exist.
+        let is_trusted = is_elementary
+            && match &test {
+                Expression::Call("eq", args) => {
+                    args.iter().any(|it| it.as_literal().is_some_and(|it| !it.is_number()))
+                }
+                Expression::Call(..) => test.as_presence().is_some(),
+                _ => true,
+            };
+        let is_of_value = matches!(variable, Variable::Value(_));
+        let goes_both_ways = is_trusted && is_of_value || self.goes_both_ways(variable, &test);
+        match (collection, variable) {
+            (Some(_), _) if !goes_both_ways => Judgement::Unknown(NO_EXPRESSION),
+            (Some(_), _) => self.partition(*input, test, Judgement::ByItems(vec![*input])),
+            (_, Variable::ApiVersions) => Judgement::Partitioned,
+            // The samples of the cluster and the release leave out little.
+            _ if !is_of_value
+                && !goes_both_ways
+                && (is_elementary || *variable != Variable::KubeVersion) =>
+            {
+                Judgement::Partitioned
+            }
+            _ if goes_both_ways && (is_elementary || *variable == Variable::KubeVersion) => {
+                self.partition(*input, test, Judgement::Partitioned)
+            }
+            _ => {
+                self.add_predicate(*input, test.clone(), Purpose::Named);
+                self.name(test, agrees, &inputs)
+            }
+        }
+    }
+
+    /// The variables of a test that are free to vary.
+    fn inputs_of(
+        &mut self,
+        test: &Expression,
+        collection: Option<Origin>,
+    ) -> Vec<(Variable, Origin)> {
+        let mut inputs = Vec::new();
+        for variable in test.variables() {
+            let input = self.origins.of_variable(&variable, collection);
+            let is_made_up = matches!(&variable, Variable::Value(path) if self.words.appear_in(&path.to_string()));
+            inputs
+                .extend((self.origins.is_free(input) && !is_made_up).then_some((variable, input)));
+        }
+        inputs
+    }
+
+    fn goes_both_ways(&self, input: &Variable, test: &Expression) -> bool {
+        let predicates = [Predicate { expression: test.clone(), purpose: Purpose::Partition }];
+        let classes = Classes { input, predicates: &predicates, settings: &self.settings };
+        let mut unseen = vec![true, false];
+        let samples = samples::for_tests(input, [test], "my-word", &self.settings);
+        samples.iter().any(|sample| {
+            let outcome = classes.outcomes(Some(sample)).0[0];
+            unseen.retain(|it| Some(*it) != outcome);
+            unseen.is_empty()
+        })
+    }
+
+    fn partition(&mut self, input: Origin, test: Expression, judgement: Judgement) -> Judgement {
+        if self.ledger.predicates.get(&input).is_some_and(|known| known.len() >= MAX_FACTS) {
+            return Judgement::Unknown(TOO_MANY_TESTS);
+        }
+        if let Some((_, Json::String(literal))) = test.as_equality() {
+            if self.words.appear_in(literal) {
+                return judgement;
+            }
+            self.ledger.knows_more |= self.origins.note_literal(input, literal);
+        }
+        self.add_predicate(input, test, Purpose::Partition);
+        judgement
+    }
+
+    fn add_predicate(&mut self, input: Origin, expression: Expression, purpose: Purpose) {
+        let is_new = self
+            .ledger
+            .predicates
+            .entry(input)
+            .or_default()
+            .insert(Predicate { expression, purpose });
+        self.count += usize::from(is_new);
+        self.learn(input, &Fact::Decided);
+        if is_new && origins::is_release(input) && purpose != Purpose::Call {
+            self.ledger.knows_more |= !std::mem::replace(&mut self.origins.is_release_tested, true);
+            self.ledger.has_open_tests |= self.ledger.knows_more;
+        }
+    }
+
+    fn name(&mut self, test: Expression, agrees: bool, inputs: &[(Variable, Origin)]) -> Judgement {
+        let inputs: Vec<Origin> = inputs.iter().map(|(_, input)| *input).collect();
+        inputs.iter().for_each(|input| _ = self.learn(*input, &Fact::Decided));
+        let (number, known) = self.ledger.named.insert_full(test, inputs);
+        self.count += usize::from(known.is_none());
+        Judgement::Named(number, agrees)
+    }
+
+    /// Looks for choices with which a call that failed succeeds.
+    pub fn note_failure(&mut self, call: Origin) {
+        let Some((call, collection)) = self.origins.expression(call) else { return };
+        match &self.inputs_of(&call, collection)[..] {
+            [(Variable::Value(_), input)] => self.add_predicate(*input, call, Purpose::Call),
+            inputs @ [_, _, ..] if collection.is_none() => {
+                let inputs: Vec<Origin> = inputs.iter().map(|(_, input)| *input).collect();
+                inputs.iter().for_each(|input| _ = self.learn(*input, &Fact::Decided));
+                self.count += usize::from(self.ledger.calls.insert(call, inputs).is_none());
+            }
+            _ => {}
+        }
+    }
+
+    pub fn may_succeed_unseen(&mut self, call: Origin) -> bool {
+        match self.origins.expression(call) {
+            Some((call, _)) => self.ledger.stuck.contains(&call),
+            None => self.origins.varies(call),
+        }
+    }
+
+    pub fn predicates(&self, input: Origin) -> Vec<Predicate> {
+        self.ledger.predicates.get(&input).into_iter().flatten().cloned().collect()
+    }
+
+    /// The parts of a collection's items that are tested, its keys among them, outermost first.
+    pub fn tested_parts(&self, collection: Origin) -> Vec<Origin> {
+        let mut parts = self.origins.parts_of_items(collection);
+        parts.retain(|part| self.ledger.predicates.contains_key(part));
+        parts
+    }
+}
+
+/// The item itself, in a test of one.
+pub(super) fn item() -> Expression {
+    Expression::value([ITEM].into_iter().collect())
+}
+
+fn together(judgements: Vec<Judgement>) -> Judgement {
+    let mut parts = Vec::new();
+    for judgement in judgements {
+        match judgement {
+            Judgement::Unknown(_) => return judgement,
+            Judgement::ByItems(more) => parts.extend(more),
+            Judgement::Partitioned | Judgement::Named(..) => {}
+        }
+    }
+    if parts.is_empty() { Judgement::Partitioned } else { Judgement::ByItems(parts) }
+}

@@ -1,0 +1,135 @@
+//! Tells the interpreter the origins of the values that it makes.
+
+use permatrix_template::{Step, Tracer};
+use permatrix_value::{Origin, Str, Value};
+
+use super::calls::keeps_parts;
+use super::derivation::{Derivation, Meaning, Operand};
+use super::origins::{self, Origins};
+use super::survey::Survey;
+
+impl Origins {
+    fn part(&mut self, whole: Origin, step: Step<'_>, part: &Value) -> Origin {
+        let (own, whole) = (part.origin, self.plain(whole));
+        if whole == origins::API_VERSIONS {
+            return self.obscured(whole);
+        }
+        if self.derivation(whole).is_none() {
+            return if own.is_some() { own } else { self.step(whole, step) };
+        }
+        let from = self.described(whole);
+        let resolved = self.resolved(whole);
+        let is_computed = match self.described(resolved).meaning {
+            Meaning::Call(function, _) => !keeps_parts(function),
+            meaning => meaning == Meaning::Opaque,
+        };
+        let inherited =
+            if from.is_cut { from.inputs.clone() } else { self.steps(&from.inputs, step) };
+        if is_computed || from.is_loose && !own.is_some() && part.is_nil() {
+            let result =
+                Derivation { inputs: inherited, is_filled: false, size: from.size + 1, ..from };
+            let is_call = matches!(self.described(resolved).meaning, Meaning::Call(..));
+            return self.intern(match step {
+                Step::Key(key) if is_call && is_computed => {
+                    let key = Operand::Literal(key.text().into());
+                    let meaning = Meaning::Call("index", [Operand::Traced(resolved), key].into());
+                    Derivation { meaning, ..result }
+                }
+                _ => result.meaning_only(Meaning::Opaque),
+            });
+        }
+        match (step, &inherited[..]) {
+            (Step::Item, _) => own,
+            _ if from.is_cut => own,
+            (_, [only]) if *only == own || !own.is_some() && part.is_nil() => *only,
+            // A merged map's entry could come from any of the maps, also one that lacks it now.
+            _ => self.with_rivals(own, &inherited),
+        }
+    }
+
+    fn with_rivals(&mut self, own: Origin, rivals: &[Origin]) -> Origin {
+        let mut result = self.described(own);
+        if matches!(result.meaning, Meaning::Call(..)) {
+            result.meaning = Meaning::Same(self.resolved(own));
+        }
+        result.inputs.extend_from_slice(rivals);
+        result.rivals.extend_from_slice(rivals);
+        self.intern(result)
+    }
+
+    fn key(&mut self, whole: Origin, entry: Origin) -> Origin {
+        let entry = self.resolved(entry);
+        match self.key_of_item(entry) {
+            Some(key) => key,
+            None if self.described(whole).is_loose => self.obscured(whole),
+            None => Origin::NONE,
+        }
+    }
+}
+
+impl Tracer for Survey {
+    fn part(&self, whole: Origin, step: Step<'_>, part: &Value) -> Origin {
+        self.origins().part(whole, step, part)
+    }
+
+    fn key(&self, whole: Origin, entry: Origin) -> Origin {
+        self.origins().key(whole, entry)
+    }
+
+    fn derive(&self, function: &'static str, args: &[Value]) -> Origin {
+        self.origins().derive(function, args)
+    }
+
+    fn either(&self, first: Origin, second: Origin) -> Origin {
+        self.origins().either(first, second)
+    }
+
+    fn merged(&self, under: Origin, over: Origin) -> Origin {
+        let origins = &mut self.origins();
+        if origins.alias(under, over) { under } else { origins.either(under, over) }
+    }
+
+    fn in_place_of(&self, own: Origin, input: Origin) -> Origin {
+        let origins = &mut self.origins();
+        let (mut result, replaced) = (origins.described(own), origins.described(input));
+        if matches!(result.meaning, Meaning::Call(..)) {
+            result.meaning = Meaning::Same(origins.resolved(own));
+        }
+        result.inputs.extend(replaced.inputs);
+        origins.intern(result)
+    }
+
+    fn obscured(&self, origin: Origin) -> Origin {
+        self.origins().obscured(origin)
+    }
+
+    fn accumulated(&self, origin: Origin) -> Origin {
+        let origins = &mut self.origins();
+        let own = Derivation { varies: true, ..origins.described(origin) };
+        origins.intern(own.gathered())
+    }
+
+    fn has_inputs(&self, origin: Origin) -> bool {
+        !self.origins().inputs(origin).is_empty()
+    }
+
+    fn varies(&self, origin: Origin) -> bool {
+        self.origins().varies(origin)
+    }
+
+    fn is_dependent(&self, origin: Origin) -> bool {
+        self.origins().described(origin).is_dependent()
+    }
+
+    fn has_own_items(&self, origin: Origin) -> bool {
+        self.origins().has_own_items(origin)
+    }
+
+    fn narrow_names(&self, name: Origin, names: &mut Vec<Str>) -> bool {
+        let knowledge = &mut *self.knowledge.borrow_mut();
+        names.retain(|name| !knowledge.words.appear_in(&name.text()));
+        let Some((expression, _)) = knowledge.origins.expression(name) else { return false };
+        names.retain(|name| expression.may_spell(&name.text()));
+        expression.is_respelling()
+    }
+}

@@ -1,0 +1,73 @@
+//! Named tests: those that no choices partition, such as `len(zones) >= 3`.
+//!
+//! Each has a dimension whose baseline means "as it comes out for the choices", and whose other choice
+//! means the opposite. So a configuration that leaves them all alone is a real set of values, and the
+//! others stand for values that are no choice.
+
+use std::cell::Cell;
+
+use permatrix_cond::{Cond, Dimension};
+use permatrix_explore::Expression;
+
+use super::Space;
+
+#[derive(Clone, Debug)]
+pub(crate) struct NamedTest {
+    pub expression: Expression,
+    /// The choices for which it is known to pass.
+    passing: Cell<Cond>,
+}
+
+impl NamedTest {
+    pub fn new(expression: Expression) -> NamedTest {
+        NamedTest { expression, passing: Cell::new(Cond::FALSE) }
+    }
+}
+
+impl Space {
+    fn tests_in(&self, cond: Cond) -> Vec<Dimension> {
+        match self.tests.is_empty() {
+            true => Vec::new(),
+            false => {
+                cond.dimensions().into_iter().filter(|it| self.tests.contains_key(it)).collect()
+            }
+        }
+    }
+
+    /// The condition for the choices themselves, rather than for all the values that they stand for.
+    pub fn concrete(&self, cond: Cond) -> Cond {
+        match &self.tests_in(cond)[..] {
+            [] => cond,
+            tests => cond.at_baseline(tests),
+        }
+    }
+
+    /// What is left of a condition once a choice is made, which settles the named tests that read it.
+    pub fn given(&self, cond: Cond, dimension: Dimension, choice: usize) -> Cond {
+        let is_settled = |test: &Dimension| {
+            let variables = self.tests[test].expression.variables();
+            self.axis(dimension).is_some_and(|axis| variables.iter().any(|it| axis.bears_on(it)))
+        };
+        let settled = self.tests_in(cond).into_iter().filter(is_settled).map(|test| (test, 0));
+        cond.given(settled.chain([(dimension, choice)]))
+    }
+
+    /// The choices with which the condition can hold, whatever else it depends on.
+    pub(crate) fn over_choices(&self, cond: Cond) -> Cond {
+        let others = cond.dimensions().into_iter().filter(|it| self.axis(*it).is_none());
+        cond.exists(&others.collect::<Vec<_>>())
+    }
+
+    pub(crate) fn note_passing(&self, test: Dimension, passing: Cond) {
+        self.tests.get(&test).inspect(|it| it.passing.set(it.passing.get() | passing));
+    }
+
+    /// The condition in which each named test's dimension means "it passes".
+    pub(crate) fn by_outcomes(&self, cond: Cond) -> Cond {
+        self.tests_in(cond).into_iter().fold(cond, |cond, test| {
+            let (passing, passes) = (self.tests[&test].passing.get(), test.is(1));
+            let is_reversed = (passing - passes) | (passes - passing);
+            (cond.given([(test, 1)]) & is_reversed) | (cond.given([(test, 0)]) - is_reversed)
+        })
+    }
+}

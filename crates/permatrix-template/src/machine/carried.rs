@@ -1,0 +1,73 @@
+//! What a loop over an input leaves behind. A run sees one item of each class in one order, while users
+//! can give any number in any order, so only what does not depend on that may be trusted afterwards.
+
+use permatrix_value::{Cond, Data, Value};
+
+use super::Machine;
+use crate::syntax::ast::{Operand, Pipeline};
+
+/// The running loops over inputs.
+#[derive(Clone, Copy, Default)]
+pub(super) struct InputLoops {
+    pub depth: usize,
+    /// Counts the outermost ones.
+    pub serial: usize,
+    /// Counts the changes that outlive a turn.
+    pub changes: usize,
+}
+
+/// What a variable was last set to by the loop with this serial number.
+pub(super) type Drift = Option<(usize, Value)>;
+
+impl Machine<'_> {
+    /// The value that a variable from outside the loop gets. It stays exact if the loop only ever raises
+    /// a flag, only lowers it, or only writes one literal.
+    pub(super) fn carried(&mut self, slot: usize, value: Value, written: &Pipeline) -> Value {
+        self.loops.changes += 1;
+        let head = match &written.commands[..] {
+            [command] if command.arguments.is_empty() => Some(&command.head),
+            _ => None,
+        };
+        let is_flag = value.alternatives(self.context).all(|(_, it)| it.as_bool().is_some());
+        let goal = match head {
+            Some(Operand::Bool(_) | Operand::Str(_) | Operand::Number(_)) => Some(value.clone()),
+            _ if is_flag => {
+                let old = self.variables[slot].value.clone();
+                let (old, new) =
+                    (self.truth(&old) & self.context, self.truth(&value) & self.context);
+                match (old.implies(new), new.implies(old)) {
+                    (true, true) => return value,
+                    (false, false) => None,
+                    (rises, _) => Some(rises.into()),
+                }
+            }
+            _ => None,
+        };
+        let (serial, drift) = (self.loops.serial, &mut self.variables[slot].drift);
+        let is_steady = goal.as_ref().is_some_and(|goal| match drift {
+            Some((known, earlier)) if *known == serial => earlier.interchangeable(goal),
+            _ => true,
+        });
+        *drift = Some((serial, goal.filter(|_| is_steady).unwrap_or_default()));
+        let is_record = |(_, case): (Cond, &Value)| case.as_map().is_some();
+        match () {
+            _ if is_steady => value,
+            _ if is_flag || head.is_some() && value.alternatives(self.context).any(is_record) => {
+                self.obscured(value)
+            }
+            _ => self.accumulated(value),
+        }
+    }
+
+    /// The value that an entry of a map gets. Counters and growing lists depend on the number of turns.
+    pub(crate) fn carried_entry(&mut self, value: Value) -> Value {
+        if self.loops.depth == 0 {
+            return value;
+        }
+        self.loops.changes += 1;
+        let grows = |(_, case): (Cond, &Value)| {
+            matches!(case.data, Data::Int(_) | Data::Int64(_) | Data::List(_))
+        };
+        if value.alternatives(self.context).any(grows) { self.accumulated(value) } else { value }
+    }
+}

@@ -1,0 +1,137 @@
+//! Every test of a dependent value goes through here, so that the probe can account for it.
+
+use permatrix_value::{Cond, Data, Origin, Str, Undecided, Value};
+
+use super::{Call, Machine};
+use crate::guarded::with_guess;
+use crate::{Decision, Usage, Verdict};
+
+/// The most names that are tried for one that the probe cannot work backwards from.
+const MAX_GUESSED_NAMES: usize = 24;
+/// Beyond this many combinations of arguments, a test is taken as a whole.
+const MAX_COMBINATIONS: usize = 256;
+
+impl Machine<'_> {
+    /// The outcome of a test, which is `computed` for the inputs' own choices. It is made where `here` holds.
+    pub(crate) fn decide(&mut self, test: Origin, here: Cond, computed: Cond) -> Cond {
+        let Some(probe) = self.probe.filter(|_| test.is_some() && !self.is_trusting) else {
+            return computed;
+        };
+        if !self.watched {
+            self.dependencies.add(test, Usage::Decides);
+        }
+        let (context, is_watched) = (self.context, self.watched);
+        match probe.decide(Decision { test, context, here, computed, is_watched }) {
+            Verdict::AsComputed => computed,
+            Verdict::ReversedWhere(reversed) => with_guess(computed, reversed),
+            Verdict::Unknown(why) => with_guess(computed, self.assume(&why)),
+        }
+    }
+
+    /// An unknown for "it goes otherwise than with the values of this run".
+    pub(crate) fn assume(&mut self, why: &Undecided) -> Cond {
+        let unknown = self.guess(why);
+        self.assumptions.extend(unknown.dimensions());
+        unknown
+    }
+
+    /// Runs `action` with every test taken as it is computed.
+    pub(crate) fn trusting<T>(&mut self, is_on: bool, action: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.is_trusting;
+        self.is_trusting |= is_on;
+        let result = action(self);
+        self.is_trusting = outer;
+        result
+    }
+
+    pub(crate) fn derive(&self, function: &'static str, args: &[Value]) -> Origin {
+        let may_depend = |arg: &Value| {
+            arg.origin.is_some()
+                || !arg.is_plain()
+                || matches!(arg.data, Data::List(_) | Data::Map(_))
+        };
+        match self.probe {
+            Some(probe) if args.iter().any(may_depend) => probe.derive(function, args),
+            _ => Origin::NONE,
+        }
+    }
+
+    /// Decides a test that a shortcut has computed for all alternatives of its arguments at once.
+    pub(crate) fn decide_call(&mut self, call: &Call<'_>, computed: Cond) -> Cond {
+        let mut cases = vec![(Cond::TRUE, Vec::new())];
+        for arg in call.args {
+            let longer = cases.iter().flat_map(|(when, args): &(Cond, Vec<Value>)| {
+                let possible = arg.alternatives(self.context & *when);
+                possible
+                    .map(|(also, it)| (*when & also, args.iter().chain([it]).cloned().collect()))
+            });
+            cases = longer.collect();
+            if cases.len() > MAX_COMBINATIONS {
+                cases = vec![(Cond::TRUE, call.args.to_vec())];
+                break;
+            }
+        }
+        let outcomes = cases.into_iter().map(|(when, args)| {
+            when & self.decide(self.derive(call.function.name, &args), when, computed)
+        });
+        Cond::any(outcomes.collect::<Vec<_>>())
+    }
+
+    /// Whether the value can be another one under values that are no choice of this run.
+    pub(crate) fn varies(&self, origin: Origin) -> bool {
+        origin.is_some() && self.probe.is_some_and(|probe| probe.varies(origin))
+    }
+
+    /// A value of which nothing is known but where it came from.
+    pub(crate) fn obscured(&self, value: Value) -> Value {
+        let Some(probe) = self.probe else { return value };
+        value.map_alternatives(|case| Some(case.clone().with_origin(probe.obscured(case.origin))))
+    }
+
+    /// A value that a loop has put together. It is empty if the loop's items are, and no more is known.
+    pub(crate) fn accumulated(&self, value: Value) -> Value {
+        let Some(probe) = self.probe else { return value };
+        let traced = |case: &Value| case.clone().with_origin(probe.accumulated(case.origin));
+        value.map_alternatives(|case| (!case.is_missing()).then(|| traced(case)))
+    }
+
+    /// What a computed name can be: each of those that exist, or itself.
+    pub(crate) fn spellings(
+        &mut self,
+        name: &Value,
+        existing: impl FnOnce() -> Vec<Str>,
+    ) -> Vec<(Cond, Value)> {
+        let as_computed = || vec![(Cond::TRUE, name.clone())];
+        let (Some(probe), Some(own)) = (self.probe, name.as_str()) else { return as_computed() };
+        if !name.origin.is_some() || !probe.is_dependent(name.origin) {
+            return as_computed();
+        }
+        let mut existing = existing();
+        let exists = existing.contains(own);
+        let is_invertible = probe.narrow_names(name.origin, &mut existing);
+        if !is_invertible && existing.len() > MAX_GUESSED_NAMES {
+            if self.varies(name.origin) {
+                self.give_up(&Undecided::new(format!(
+                    "this name is computed, and more than {MAX_GUESSED_NAMES} exist that it could be"
+                )));
+            }
+            return as_computed();
+        }
+        let (mut cases, mut taken) = (Vec::new(), Cond::FALSE);
+        existing.sort_by_key(|other| other == own);
+        for other in existing {
+            let computed = Cond::from(other == *own);
+            let spelling = if computed.is_true() { name.clone() } else { other.clone().into() };
+            let test = self.derive("eq", &[name.clone(), other.into()]);
+            let is_it = self.decide(test, Cond::TRUE, computed) - taken;
+            taken |= is_it;
+            cases.extend((!is_it.is_false()).then_some((is_it, spelling)));
+        }
+        let absent = match exists {
+            true => Value::from(format!("{own}?")).with_origin(name.origin),
+            false => name.clone(),
+        };
+        cases.extend((!taken.is_true()).then_some((!taken, absent)));
+        cases
+    }
+}

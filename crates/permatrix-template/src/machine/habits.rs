@@ -1,0 +1,53 @@
+//! Branches that only shape a text. Taking them as they are computed costs no permission.
+
+use crate::syntax::ast::{Block, Node, Operand, Pipeline, Variable};
+
+/// It prints nothing but what stands between the items of a list, as in `{{ if $index }},{{ end }}`.
+pub(super) fn is_separator(block: &Block) -> bool {
+    let is_punctuation = |node: &Node| matches!(node, Node::Text { text, .. } if text.iter().all(|byte| b" \t\r\n,;|".contains(byte)));
+    let has_no_effects = block.test.targets.is_empty() && !block.test.calls(&["include", "tpl"]);
+    has_no_effects && block.body.iter().chain(&block.otherwise).all(is_punctuation)
+}
+
+/// The usual helper for a full name: `if contains $name .Release.Name`, and both sides print that name.
+pub(super) fn chooses_a_full_name(block: &Block) -> bool {
+    let [test] = &block.test.commands[..] else { return false };
+    let [_, whole] = &test.arguments[..] else { return false };
+    let prints_it = |nodes: &[Node]| {
+        let is_blank =
+            |node: &&Node| matches!(node, Node::Text { text, .. } if text.trim_ascii().is_empty());
+        let mut actions = nodes.iter().filter(|node| !is_blank(node));
+        matches!((actions.next(), actions.next()), (Some(Node::Action(pipeline)), None)
+            if pipeline.mentions(&|operand| is_same(operand, whole)))
+    };
+    matches!(&test.head, Operand::Function(callee) if callee.name == "contains")
+        && prints_it(&block.body)
+        && prints_it(&block.otherwise)
+}
+
+fn is_same(one: &Operand, other: &Operand) -> bool {
+    match (one, other) {
+        (Operand::Variable(Variable::Slot(one)), Operand::Variable(Variable::Slot(other))) => {
+            one == other
+        }
+        (Operand::Fields { names: one, .. }, Operand::Fields { names: other, .. }) => one == other,
+        _ => false,
+    }
+}
+
+impl Pipeline {
+    fn mentions(&self, is_it: &dyn Fn(&Operand) -> bool) -> bool {
+        let mut operands =
+            self.commands.iter().flat_map(|it| it.arguments.iter().chain([&it.head]));
+        operands.any(|operand| match operand {
+            Operand::Pipeline(inner) => inner.mentions(is_it),
+            _ => is_it(operand),
+        })
+    }
+
+    fn calls(&self, functions: &[&str]) -> bool {
+        self.mentions(
+            &|it| matches!(it, Operand::Function(callee) if functions.contains(&callee.name)),
+        )
+    }
+}
