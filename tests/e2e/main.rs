@@ -15,6 +15,7 @@ mod list;
 mod matrix;
 mod minimize;
 mod readme;
+mod relevance;
 mod render;
 mod support;
 mod why;

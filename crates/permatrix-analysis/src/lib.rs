@@ -12,6 +12,7 @@ mod matrix;
 mod minimize;
 mod misspelt;
 mod outputs;
+mod rbac_outline;
 mod reason;
 mod renames;
 mod rule_text;

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use permatrix_value::Str;
 use rustc_hash::FxHashMap;
 
-use crate::Library;
-use crate::syntax::ast::{Command, Node, Operand, Pipeline, Variable};
+use crate::syntax::Name;
+use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable};
+use crate::{Library, TplTexts};
 
 /// How deep includes are followed, and how deep dictionaries are told apart.
 const MAX_CALL_DEPTH: usize = 40;
@@ -18,9 +19,34 @@ const MAX_ARGUMENTS: usize = 64;
 /// A call of `set`, `unset` or a `merge`, as far as the source tells.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SharedChange {
-    /// The last field on the way to the changed map.
-    pub map: Option<Str>,
-    pub key: Option<Str>,
+    pub(crate) place: Place,
+    pub(crate) key: Option<Str>,
+    /// Its guards cannot be picked out, as in text that `tpl` parses anew on each run.
+    pub lacks_spots: bool,
+}
+
+/// Where a shared value may be.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Place {
+    /// The last field on each way to it.
+    pub maps: BTreeSet<Str>,
+    /// The fields before those.
+    pub above: BTreeSet<Str>,
+    /// It may also be the root, or lie where no field tells.
+    pub is_anywhere: bool,
+}
+
+impl Place {
+    fn part(&self, key: Option<&Str>) -> Place {
+        let above = &self.above | &self.maps;
+        match key {
+            Some(key) => Place { maps: [key.clone()].into(), above, is_anywhere: false },
+            None if self.maps.contains(&b"Values"[..]) => {
+                Place { maps: BTreeSet::new(), above, is_anywhere: true }
+            }
+            None => self.clone(),
+        }
+    }
 }
 
 /// Where a value comes from.
@@ -32,20 +58,24 @@ enum Source {
     Dict(Rc<BTreeMap<Str, Source>>),
     /// A map made by this file, which may hold anything.
     Shell,
-    /// Found under this field, or anywhere.
-    Shared(Option<Str>),
+    /// The text of the chart's file with this path, or of any.
+    File(Option<Str>),
+    Shared(Rc<Place>),
 }
 
-const ANYWHERE: Source = Source::Shared(None);
-
 impl Source {
+    fn anywhere() -> Source {
+        Source::Shared(Rc::new(Place { is_anywhere: true, ..Place::default() }))
+    }
+
     /// Whichever is less private.
     fn or(self, other: Source) -> Source {
         let rank = |source: &Source| match source {
             Source::Own => 0,
             Source::Dict(entries) => 1 + usize::from(!entries.is_empty()),
-            Source::Shell => 3,
-            Source::Shared(_) => 4,
+            Source::File(_) => 3,
+            Source::Shell => 4,
+            Source::Shared(_) => 5,
         };
         match (&self, &other) {
             (Source::Dict(first), Source::Dict(second)) if first != second => {
@@ -57,6 +87,14 @@ impl Source {
                         .collect(),
                 ))
             }
+            (Source::Shared(first), Source::Shared(second)) if first != second => {
+                Source::Shared(Rc::new(Place {
+                    maps: &first.maps | &second.maps,
+                    above: &first.above | &second.above,
+                    is_anywhere: first.is_anywhere || second.is_anywhere,
+                }))
+            }
+            (Source::File(first), Source::File(second)) if first != second => Source::File(None),
             _ => std::cmp::max_by_key(other, self, rank),
         }
     }
@@ -99,10 +137,18 @@ impl Spots {
 
 type Changes = Rc<BTreeMap<SharedChange, Spots>>;
 
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Callee {
+    Template(Name),
+    /// `tpl` of the file with this path, or of any.
+    File(Option<Str>),
+}
+
 /// Follows templates through their includes. It remembers each, so one finder should serve all files.
 pub struct ChangeFinder<'a> {
     library: &'a Library,
-    followed: FxHashMap<Str, FxHashMap<Source, Changes>>,
+    texts: &'a TplTexts,
+    followed: FxHashMap<Callee, FxHashMap<Source, Changes>>,
     /// The shared values that were stored under each key, in any map.
     stored: FxHashMap<Str, Source>,
     depth: usize,
@@ -114,12 +160,15 @@ struct Walk<'a, 'f> {
     changes: BTreeMap<SharedChange, Spots>,
     /// The open blocks, then the current statement.
     open: Vec<usize>,
+    /// The spots of changes to the template's own maps and variables, which a shared change may pass on.
+    private: Spots,
 }
 
 impl<'a> ChangeFinder<'a> {
-    pub fn new(library: &'a Library) -> ChangeFinder<'a> {
+    pub fn new(library: &'a Library, texts: &'a TplTexts) -> ChangeFinder<'a> {
         ChangeFinder {
             library,
+            texts,
             followed: FxHashMap::default(),
             stored: FxHashMap::default(),
             depth: 0,
@@ -128,31 +177,46 @@ impl<'a> ChangeFinder<'a> {
 
     /// What a file, or a template that it names, may change for the files after it.
     pub fn changes(&mut self, file: &Str) -> Changes {
-        self.follow(file, ANYWHERE)
+        self.follow(&Callee::Template(Name::Exact(file.clone())), Source::anywhere())
     }
 
-    fn follow(&mut self, name: &Str, dot: Source) -> Changes {
+    fn templates(&self, callee: &Callee) -> Vec<&'a Template> {
+        match callee {
+            Callee::Template(name) => self.library.fitting(name),
+            Callee::File(None) => self.texts.templates(|path| path.is_some()),
+            Callee::File(wanted) => self.texts.templates(|path| path == wanted.as_ref()),
+        }
+    }
+
+    fn follow(&mut self, name: &Callee, dot: Source) -> Changes {
         let known = self.followed.entry(name.clone()).or_default();
-        let dot = if known.len() < MAX_ARGUMENTS { dot } else { ANYWHERE };
+        let dot = if known.len() < MAX_ARGUMENTS { dot } else { Source::anywhere() };
         if let Some(changes) = known.get(&dot) {
             return changes.clone();
         }
         if self.depth >= MAX_CALL_DEPTH {
-            return Rc::new([(SharedChange { map: None, key: None }, Spots::default())].into());
+            let place = Place { is_anywhere: true, ..Place::default() };
+            let change = SharedChange { place, key: None, lacks_spots: true };
+            return Rc::new([(change, Spots::default())].into());
         }
         // A template that includes itself adds nothing by doing so.
         known.insert(dot.clone(), Changes::default());
         self.depth += 1;
-        let mut changes = BTreeMap::new();
-        for (_, definition) in self.library.get(name).into_iter().flatten() {
+        let mut changes = BTreeMap::<_, Spots>::new();
+        for template in self.templates(name) {
             let mut walk = Walk {
                 finder: self,
-                variables: vec![dot.clone(); definition.template.slots],
-                changes,
+                variables: vec![dot.clone(); template.slots],
+                changes: BTreeMap::new(),
                 open: Vec::new(),
+                private: Spots::default(),
             };
-            walk.nodes(&definition.template.nodes, &dot);
-            changes = walk.changes;
+            walk.nodes(&template.nodes, &dot);
+            for (change, spots) in walk.changes {
+                let all = changes.entry(change).or_default();
+                all.add(&spots);
+                all.add(&walk.private);
+            }
         }
         self.depth -= 1;
         self.followed
@@ -185,7 +249,7 @@ impl Walk<'_, '_> {
                     let argument = argument
                         .as_ref()
                         .map_or(Source::Own, |pipeline| self.pipeline(pipeline, dot));
-                    self.include(name, argument);
+                    self.include(Callee::Template(Name::Exact(name.clone())), argument);
                 }
                 Node::If(block) | Node::With(block) | Node::Range(block) => {
                     let tested = self.pipeline(&block.test, dot);
@@ -206,11 +270,13 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn include(&mut self, name: &Str, argument: Source) {
-        for (change, inner) in self.finder.follow(name, argument).iter() {
+    fn include(&mut self, callee: Callee, argument: Source) {
+        for (change, inner) in self.finder.follow(&callee, argument).iter() {
+            let lacks_spots = change.lacks_spots || matches!(callee, Callee::File(_));
+            let change = SharedChange { lacks_spots, ..change.clone() };
             // What the call's arguments depend on is still open when the change is made.
             let around = &self.open[..self.open.len().saturating_sub(1)];
-            self.changes.entry(change.clone()).or_default().0.extend(around.iter().chain(&inner.0));
+            self.changes.entry(change).or_default().0.extend(around.iter().chain(&inner.0));
         }
     }
 
@@ -223,12 +289,17 @@ impl Walk<'_, '_> {
             (Source::Dict(entries), None) => {
                 entries.values().cloned().fold(Source::Own, Source::or)
             }
-            (Source::Shared(Some(name)), None) if name != "Values" => Source::Shared(Some(name)),
-            (Source::Shell | Source::Shared(_), _) => Source::Shared(key.cloned()),
+            (Source::File(path), _) => Source::File(path),
+            (Source::Shell | Source::Shared(_), Some(key)) if key == "Files" => Source::File(None),
+            (Source::Shell, _) => self.part(Source::anywhere(), key),
+            (Source::Shared(place), _) => Source::Shared(Rc::new(place.part(key))),
         }
     }
 
     fn bind(&mut self, pipeline: &Pipeline, source: &Source) {
+        if pipeline.assigns {
+            self.private.0.extend(&self.open);
+        }
         for target in &pipeline.targets {
             if let Variable::Slot(slot) = *target {
                 // An assignment may not happen.
@@ -254,7 +325,14 @@ impl Walk<'_, '_> {
             written.iter().map(|operand| self.operand(operand, dot)).collect();
         arguments.extend(piped);
         let Operand::Function(callee) = &command.head else {
-            return self.operand(&command.head, dot);
+            return match (self.operand(&command.head, dot), &command.head) {
+                (Source::File(_), Operand::Fields { names, .. })
+                    if names.last().is_some_and(|method| method == "Get") =>
+                {
+                    Source::File(literal(written.first()).cloned())
+                }
+                (source, _) => source,
+            };
         };
         let (first, last) = (
             arguments.first().cloned().unwrap_or(Source::Own),
@@ -263,9 +341,12 @@ impl Walk<'_, '_> {
         let key = literal(written.get(1));
         match callee.name {
             "set" | "unset" | "merge" | "mergeOverwrite" => {
-                if let Source::Shared(map) = &first {
-                    let change = SharedChange { map: map.clone(), key: key.cloned() };
+                if let Source::Shared(place) = &first {
+                    let place = Place::clone(place);
+                    let change = SharedChange { place, key: key.cloned(), lacks_spots: false };
                     self.changes.entry(change).or_default().0.extend(&self.open);
+                } else {
+                    self.private.0.extend(&self.open);
                 }
                 if let Some(key) = key.filter(|_| matches!(last, Source::Shared(_))) {
                     self.finder.stored.insert(key.clone(), last.clone());
@@ -292,7 +373,13 @@ impl Walk<'_, '_> {
                 Source::Dict(Rc::new(entries.collect())).within_depth(MAX_DICT_DEPTH)
             }
             "include" => {
-                literal(written.first()).inspect(|name| self.include(name, last));
+                self.include(Callee::Template(Name::of(written.first())), last);
+                Source::Own
+            }
+            "tpl" => {
+                if let Source::File(path) = first {
+                    self.include(Callee::File(path), last);
+                }
                 Source::Own
             }
             "index" | "get" => (1..arguments.len())
@@ -301,7 +388,7 @@ impl Walk<'_, '_> {
                 self.part(last, None).or(arguments.into_iter().rev().nth(1).unwrap_or(Source::Own))
             }
             "pick" | "omit" if matches!(first, Source::Shared(_)) => Source::Shell,
-            "deepCopy" | "tpl" | "lookup" => Source::Own,
+            "deepCopy" | "lookup" => Source::Own,
             name if name.to_ascii_lowercase().contains("from") => Source::Own,
             // Any other function may pass an argument on.
             _ => arguments.into_iter().fold(Source::Own, Source::or),

@@ -9,8 +9,11 @@ mod failure;
 mod guarded;
 mod library;
 mod machine;
+mod outline;
 mod probe;
+mod readers;
 mod syntax;
+mod tpl_texts;
 
 pub use changes::{ChangeFinder, SharedChange, Spots};
 pub use failure::{Doubt, Failure, FailureKind, Frame};
@@ -19,5 +22,8 @@ pub use machine::{
     Attention, Guard, GuardKind, MAX_NESTING, MAX_STEPS, MAX_WORK, Machine, Options, Record,
     is_chance,
 };
+pub use outline::{Outline, Outliner};
 pub use probe::{Decision, Probe, Shape, Step, Tracer, Usage, Verdict};
+pub use readers::Readers;
 pub use syntax::{ParsedFile, SyntaxError};
+pub use tpl_texts::TplTexts;

@@ -1,10 +1,11 @@
 //! The one namespace in which all of a chart's templates live.
 
 use permatrix_value::{Cond, FileId, Str};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::syntax::{Definition, ParsedFile};
+use crate::syntax::ast::Template;
+use crate::syntax::{Definition, Name, ParsedFile};
 
 /// The definitions of one name, under disjoint conditions.
 pub(crate) type Definitions = SmallVec<[(Cond, Definition); 1]>;
@@ -47,17 +48,22 @@ impl Library {
         self.templates.get(name)
     }
 
-    /// The source text of a template and of every one that it names, directly or through others.
-    pub fn reachable_sources(&self, name: &Str) -> Vec<Str> {
-        let (mut pending, mut seen, mut sources) = (vec![name], FxHashSet::default(), Vec::new());
-        while let Some(name) = pending.pop() {
-            for (_, definition) in
-                self.get(name).filter(|_| seen.insert(name)).into_iter().flatten()
-            {
-                sources.push(definition.template.source.clone());
-                pending.extend(&definition.template.calls);
+    /// The names that an `include` may mean.
+    fn names(&self, name: &Name) -> Vec<&Str> {
+        match name {
+            Name::Exact(name) => Vec::from_iter(self.templates.get_key_value(name).map(|it| it.0)),
+            Name::Computed { start, end } => {
+                let fits = |name: &&Str| name.starts_with(start) && name.ends_with(end);
+                let mut names: Vec<_> = self.templates.keys().filter(fits).collect();
+                names.sort_unstable();
+                names
             }
         }
-        sources
+    }
+
+    /// The templates that an `include` may run.
+    pub(crate) fn fitting(&self, name: &Name) -> Vec<&Template> {
+        let definitions = self.names(name).into_iter().filter_map(|name| self.get(name)).flatten();
+        definitions.map(|(_, definition)| &*definition.template).collect()
     }
 }

@@ -42,7 +42,7 @@ impl Stage<'_> {
             patience: Some(options.patience()),
         };
         let mut machine = Machine::new(&program.library, machine_options, Some(survey));
-        relevance::choose(&program, options.breadth, watched);
+        relevance::choose(&program, &self.plan, options.breadth, watched);
         let mut files = Vec::new();
         for step in &program.steps {
             let attention = &watched[&step.name];

@@ -15,10 +15,6 @@ pub(crate) struct Template {
     pub nodes: Box<[Node]>,
     /// How many variables a run needs. Slot 0 is `$`.
     pub slots: usize,
-    /// The text that the template was parsed from.
-    pub source: Str,
-    /// The templates that it names in `include` and `template`.
-    pub calls: Vec<Str>,
 }
 
 impl Template {

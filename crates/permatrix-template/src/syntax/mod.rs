@@ -3,6 +3,7 @@
 pub(crate) mod ast;
 mod lexer;
 mod literal;
+mod name;
 mod parser;
 mod pipeline;
 
@@ -12,6 +13,7 @@ use permatrix_value::{FileId, Helm, Str};
 
 use crate::FailureKind;
 use ast::{Position, Template};
+pub(crate) use name::Name;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]

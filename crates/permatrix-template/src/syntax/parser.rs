@@ -17,13 +17,12 @@ pub(super) struct Scope {
     /// The visible variables. One without a slot passes the parser but fails when it is reached.
     pub variables: Vec<(Str, Option<usize>)>,
     pub slots: usize,
-    pub calls: Vec<Str>,
     loops: usize,
 }
 
 impl Scope {
     fn new() -> Scope {
-        Scope { variables: vec![("$".into(), Some(0))], slots: 1, calls: Vec::new(), loops: 0 }
+        Scope { variables: vec![("$".into(), Some(0))], slots: 1, loops: 0 }
     }
 }
 
@@ -119,18 +118,12 @@ impl Parser<'_> {
 
     fn template(&mut self, expected: Ending, opened: Position) -> Parsed<Arc<Template>> {
         let outer = std::mem::replace(&mut self.scope, Scope::new());
-        let start = if expected == Ending::File { 0 } else { self.peek().span.start };
         let (nodes, ending) = self.nested(Self::nodes)?;
         if ending != expected {
             return Err(self.wrong_ending(&ending, opened));
         }
-        let Scope { slots, calls, .. } = std::mem::replace(&mut self.scope, outer);
-        Ok(Arc::new(Template {
-            nodes,
-            slots,
-            calls,
-            source: self.source.slice(start..self.peek().span.start),
-        }))
+        let Scope { slots, .. } = std::mem::replace(&mut self.scope, outer);
+        Ok(Arc::new(Template { nodes, slots }))
     }
 
     fn nodes(&mut self) -> Parsed<(Box<[Node]>, Ending)> {
@@ -169,13 +162,11 @@ impl Parser<'_> {
                 Kind::Close => self.close("template").map(|()| None)?,
                 _ => Some(self.pipeline("template", Kind::Close)?),
             };
-            self.scope.calls.push(name.clone());
             Ok(Node::Template { name, argument, at })
         } else if self.keyword("block") {
             let name = self.template_name("block")?;
             let argument = Some(self.pipeline("block", Kind::Close)?);
             self.define(name.clone(), at)?;
-            self.scope.calls.push(name.clone());
             Ok(Node::Template { name, argument, at })
         } else if self.keyword("break") {
             self.loop_exit("break", at).map(|()| Node::Break)

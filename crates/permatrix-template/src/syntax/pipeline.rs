@@ -112,11 +112,6 @@ impl Parser<'_> {
             }
             arguments.push(self.operand("operand")?);
         }
-        if let (Operand::Function(callee), Some(Operand::Str(name))) = (&head, arguments.first())
-            && callee.name == "include"
-        {
-            self.scope.calls.push(name.clone());
-        }
         Ok(Command { head, arguments: exact(arguments), at })
     }
 

@@ -1,0 +1,209 @@
+//! From a template to a form that covers whatever it can print.
+
+use permatrix_value::Str;
+use rustc_hash::FxHashMap;
+
+use super::forms::{ANY, EMPTY, Forms, Id, LINE, Spread};
+use super::functions;
+use crate::Library;
+use crate::syntax::Name;
+use crate::syntax::ast::{Block, Command, Node, Operand, Pipeline, Variable};
+
+/// How deep includes are followed.
+const MAX_CALL_DEPTH: usize = 40;
+/// The most statements visited for one file.
+const MAX_WORK: usize = 200_000;
+
+pub(super) struct Flow<'a> {
+    pub forms: Forms,
+    library: &'a Library,
+    /// By a template's name and its argument.
+    known: FxHashMap<(Name, Id), Id>,
+    depth: usize,
+    work: usize,
+}
+
+struct Walk<'a, 'f> {
+    flow: &'f mut Flow<'a>,
+    variables: Vec<Id>,
+    /// The slots that were changed after their declaration, in order.
+    changed: Vec<usize>,
+    /// How many `break`s and `continue`s the innermost loop has shown.
+    exits: usize,
+}
+
+impl<'a> Flow<'a> {
+    pub fn new(library: &'a Library) -> Flow<'a> {
+        Flow { forms: Forms::new(), library, known: FxHashMap::default(), depth: 0, work: 0 }
+    }
+
+    pub fn file(&mut self, name: &Str) -> Id {
+        self.work = 0;
+        let form = self.call(Name::Exact(name.clone()), LINE);
+        if self.work > MAX_WORK { ANY } else { form }
+    }
+
+    fn call(&mut self, name: Name, dot: Id) -> Id {
+        // Forgetting the spelling of an argument lets most calls of a helper share one result.
+        let dot = if self.forms.spread(dot) == Spread::Line { LINE } else { dot };
+        let key = (name, dot);
+        if let Some(form) = self.known.get(&key) {
+            return *form;
+        }
+        if self.depth >= MAX_CALL_DEPTH {
+            return ANY;
+        }
+        // This is what a template finds that includes itself.
+        self.known.insert(key.clone(), ANY);
+        self.depth += 1;
+        let mut cases = Vec::new();
+        for template in self.library.fitting(&key.0) {
+            let variables = vec![dot; template.slots];
+            let mut walk = Walk { flow: self, variables, changed: Vec::new(), exits: 0 };
+            cases.push(walk.nodes(&template.nodes, dot));
+        }
+        self.depth -= 1;
+        let form = if self.work > MAX_WORK { ANY } else { self.forms.either(cases) };
+        self.known.insert(key, form);
+        form
+    }
+}
+
+impl Walk<'_, '_> {
+    fn nodes(&mut self, nodes: &[Node], dot: Id) -> Id {
+        self.flow.work += nodes.len() + 1;
+        if self.flow.work > MAX_WORK {
+            return ANY;
+        }
+        // What follows a `break` or `continue` may be left out.
+        let (mut runs, mut run) = (Vec::new(), Vec::new());
+        for node in nodes {
+            let exits = self.exits;
+            run.push(self.node(node, dot));
+            if self.exits > exits {
+                runs.push(std::mem::take(&mut run));
+            }
+        }
+        let forms = &mut self.flow.forms;
+        let last = forms.sequence(run);
+        runs.into_iter().rev().fold(last, |rest, mut run| {
+            run.push(forms.either(vec![EMPTY, rest]));
+            forms.sequence(run)
+        })
+    }
+
+    fn node(&mut self, node: &Node, dot: Id) -> Id {
+        match node {
+            Node::Text { text, .. } => self.flow.forms.literal(text.clone()),
+            Node::Action(pipeline) => {
+                let value = self.pipeline(pipeline, dot);
+                if pipeline.targets.is_empty() { value } else { EMPTY }
+            }
+            Node::Template { name, argument, .. } => {
+                let argument = argument.as_ref().map_or(LINE, |it| self.pipeline(it, dot));
+                self.flow.call(Name::Exact(name.clone()), argument)
+            }
+            Node::If(block) | Node::With(block) => {
+                let tested = self.pipeline(&block.test, dot);
+                let inner = if matches!(node, Node::With(_)) { tested } else { dot };
+                let cases = vec![self.nodes(&block.body, inner), self.nodes(&block.otherwise, dot)];
+                self.flow.forms.either(cases)
+            }
+            Node::Range(block) => self.range(block, dot),
+            Node::Break | Node::Continue => {
+                self.exits += 1;
+                EMPTY
+            }
+        }
+    }
+
+    fn range(&mut self, block: &Block, dot: Id) -> Id {
+        let whole = self.pipeline(&block.test, dot);
+        let otherwise = self.nodes(&block.otherwise, dot);
+        let (item, exits) = (self.flow.forms.part(whole, None), self.exits);
+        // A turn sees what the one before assigned. Blurring that ends the rounds, as there are few spreads.
+        let body = loop {
+            for (target, value) in block.test.targets.iter().rev().zip([item, LINE]) {
+                self.bind(target, value, block.test.assigns);
+            }
+            let (before, mark) = (self.variables.clone(), self.changed.len());
+            self.flow.work += before.len() / 16;
+            let body = self.nodes(&block.body, item);
+            let mut is_settled = true;
+            for &slot in &self.changed[mark..] {
+                let widened = self.flow.forms.merged(&[before[slot], self.variables[slot]]);
+                is_settled &= widened == before[slot];
+                self.variables[slot] = widened;
+            }
+            if is_settled || self.flow.work > MAX_WORK {
+                break body;
+            }
+        };
+        self.exits = exits;
+        let turns = self.flow.forms.repeated(body);
+        self.flow.forms.either(vec![turns, otherwise])
+    }
+
+    fn bind(&mut self, target: &Variable, value: Id, may_keep_old: bool) {
+        let Variable::Slot(slot) = *target else { return };
+        let old = self.variables[slot];
+        self.variables[slot] =
+            if may_keep_old { self.flow.forms.one_of(vec![old, value]) } else { value };
+        self.changed.extend(may_keep_old.then_some(slot));
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, dot: Id) -> Id {
+        let commands = pipeline.commands.iter();
+        let value = commands.fold(None, |piped, command| Some(self.command(command, piped, dot)));
+        let value = value.unwrap_or(LINE);
+        pipeline.targets.iter().for_each(|target| self.bind(target, value, pipeline.assigns));
+        value
+    }
+
+    fn command(&mut self, command: &Command, piped: Option<Id>, dot: Id) -> Id {
+        let written = &command.arguments;
+        let mut arguments: Vec<Id> = written.iter().map(|it| self.operand(it, dot)).collect();
+        arguments.extend(piped);
+        let Operand::Function(callee) = &command.head else {
+            let value = self.operand(&command.head, dot);
+            if arguments.is_empty() {
+                return value;
+            }
+            // A method.
+            arguments.push(value);
+            return self.flow.forms.blurred(&arguments);
+        };
+        if callee.name == "include" {
+            let name = match arguments.first().and_then(|id| self.flow.forms.as_literal(*id)) {
+                Some(name) => Name::Exact(name.clone()),
+                None => Name::of(written.first()),
+            };
+            return self.flow.call(name, arguments.last().copied().unwrap_or(LINE));
+        }
+        let width = match written.first() {
+            Some(Operand::Number(number)) => number.integer,
+            _ => None,
+        };
+        let value = functions::result(&mut self.flow.forms, callee.name, &arguments, width);
+        if let ("set" | "merge" | "mergeOverwrite", Some(Operand::Variable(target))) =
+            (callee.name, written.first())
+        {
+            self.bind(target, value, true);
+        }
+        value
+    }
+
+    fn operand(&mut self, operand: &Operand, dot: Id) -> Id {
+        match operand {
+            Operand::Dot => dot,
+            Operand::Str(text) => self.flow.forms.literal(text.clone()),
+            Operand::Variable(Variable::Slot(slot)) => self.variables[*slot],
+            Operand::Pipeline(pipeline) => self.pipeline(pipeline, dot),
+            Operand::Fields { of, names, .. } => {
+                let whole = self.operand(of, dot);
+                names.iter().fold(whole, |whole, name| self.flow.forms.part(whole, Some(name)))
+            }
+            _ => LINE,
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Sets of texts, as a grammar. A form also stands for a value, by what it prints and what its parts do.
+
+use std::rc::Rc;
+
+use memchr::memmem;
+use permatrix_value::Str;
+use rustc_hash::FxHashMap;
+
+/// A deeper form is replaced by its [`Spread`], which bounds all recursion over forms.
+const MAX_DEPTH: usize = 100;
+
+/// Equal forms have equal ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Id(usize);
+
+pub(super) const EMPTY: Id = Id(0);
+pub(super) const LINE: Id = Id(1);
+pub(super) const YAML: Id = Id(2);
+pub(super) const ANY: Id = Id(3);
+
+/// How far a text may reach beyond the line that it starts in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Spread {
+    /// Not at all.
+    Line,
+    /// Only if a value is a collection where it is serialised, or by holding a map that the chart built.
+    Yaml,
+    Any,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) enum Form {
+    Literal(Str),
+    Unknown(Spread),
+    /// Any lines, each of which starts with a space, and how they spread without it.
+    Indented(Spread),
+    Sequence(Vec<Id>),
+    Either(Vec<Id>),
+    /// Any number of times, or never.
+    Repeated(Id),
+    /// A map that the chart built, with those of its entries that may be more than a line.
+    Map(Vec<(Str, Id)>),
+}
+
+pub(super) struct Forms {
+    /// Each with its spread and its depth.
+    all: Vec<(Rc<Form>, Spread, usize)>,
+    ids: FxHashMap<Rc<Form>, Id>,
+}
+
+impl Spread {
+    pub fn form(self) -> Id {
+        match self {
+            Spread::Line => LINE,
+            Spread::Yaml => YAML,
+            Spread::Any => ANY,
+        }
+    }
+}
+
+/// YAML also ends a line at three characters beyond ASCII.
+pub(super) fn has_rare_break(text: &[u8]) -> bool {
+    !text.is_ascii()
+        && ["\u{85}", "\u{2028}", "\u{2029}"]
+            .iter()
+            .any(|it| memmem::find(text, it.as_bytes()).is_some())
+}
+
+/// Whether the text is one line, and stays so in `tpl`.
+fn is_one_line(text: &[u8]) -> bool {
+    // Without a quote an action names no template and brings no text, and `Files` is the way to a file.
+    let may_grow = |action: &[u8]| {
+        action.iter().any(|byte| b"\"`'|(".contains(byte))
+            || ["Files", "include", "tpl", "indent", "print", "to"]
+                .iter()
+                .any(|word| memmem::find(action, word.as_bytes()).is_some())
+    };
+    memchr::memchr2(b'\n', b'\r', text).is_none()
+        && !has_rare_break(text)
+        && memmem::find(text, b"{{").is_none_or(|at| !may_grow(&text[at..]))
+}
+
+impl Forms {
+    pub fn new() -> Forms {
+        let mut forms = Forms { all: Vec::new(), ids: FxHashMap::default() };
+        forms.literal(Str::default());
+        for spread in [Spread::Line, Spread::Yaml, Spread::Any] {
+            forms.add(Form::Unknown(spread));
+        }
+        forms
+    }
+
+    pub fn get(&self, id: Id) -> &Rc<Form> {
+        &self.all[id.0].0
+    }
+
+    pub fn spread(&self, id: Id) -> Spread {
+        self.all[id.0].1
+    }
+
+    pub fn as_literal(&self, id: Id) -> Option<&Str> {
+        if let Form::Literal(text) = &**self.get(id) { Some(text) } else { None }
+    }
+
+    /// Any text that spreads no further than these do.
+    pub fn blurred(&self, ids: &[Id]) -> Id {
+        ids.iter().map(|id| self.spread(*id)).max().unwrap_or(Spread::Line).form()
+    }
+
+    fn add(&mut self, form: Form) -> Id {
+        if let Some(known) = self.ids.get(&form) {
+            return *known;
+        }
+        let (own, parts) = match &form {
+            Form::Literal(text) if is_one_line(text) => (Spread::Line, Vec::new()),
+            Form::Literal(_) | Form::Indented(_) => (Spread::Any, Vec::new()),
+            Form::Unknown(spread) => (*spread, Vec::new()),
+            Form::Sequence(parts) | Form::Either(parts) => (Spread::Line, parts.clone()),
+            Form::Repeated(part) => (Spread::Line, vec![*part]),
+            Form::Map(entries) => (Spread::Yaml, entries.iter().map(|(_, id)| *id).collect()),
+        };
+        let spread = parts.iter().map(|id| self.spread(*id)).fold(own, Spread::max);
+        let depth = parts.iter().map(|id| self.all[id.0].2 + 1).max().unwrap_or(0);
+        if depth > MAX_DEPTH {
+            return spread.form();
+        }
+        let (form, id) = (Rc::new(form), Id(self.all.len()));
+        self.all.push((form.clone(), spread, depth));
+        self.ids.insert(form, id);
+        id
+    }
+
+    pub fn literal(&mut self, text: impl Into<Str>) -> Id {
+        self.add(Form::Literal(text.into()))
+    }
+
+    pub fn sequence(&mut self, mut parts: Vec<Id>) -> Id {
+        parts.retain(|part| *part != EMPTY);
+        match parts[..] {
+            [] => EMPTY,
+            [only] => only,
+            _ => self.add(Form::Sequence(parts)),
+        }
+    }
+
+    pub fn either(&mut self, mut cases: Vec<Id>) -> Id {
+        cases.sort_unstable();
+        cases.dedup();
+        match cases[..] {
+            [] => EMPTY,
+            [only] => only,
+            _ => self.add(Form::Either(cases)),
+        }
+    }
+
+    pub fn indented(&mut self, text: Id) -> Id {
+        self.add(Form::Indented(self.spread(text)))
+    }
+
+    pub fn repeated(&mut self, part: Id) -> Id {
+        if part == EMPTY { EMPTY } else { self.add(Form::Repeated(part)) }
+    }
+
+    pub fn map(&mut self, mut entries: Vec<(Str, Id)>) -> Id {
+        entries.retain(|(_, id)| self.spread(*id) > Spread::Line);
+        entries.sort_unstable();
+        entries.dedup();
+        self.add(Form::Map(entries))
+    }
+
+    /// The entries of a map that may be more than a line, if their keys are known.
+    pub fn entries(&self, id: Id) -> Option<&[(Str, Id)]> {
+        match &**self.get(id) {
+            Form::Map(entries) => Some(entries),
+            _ => (self.spread(id) == Spread::Line).then_some(&[]),
+        }
+    }
+
+    /// A map with the entries of all these, or a value that may be any of them.
+    pub fn merged(&mut self, ids: &[Id]) -> Id {
+        match ids.iter().map(|id| self.entries(*id)).collect::<Option<Vec<_>>>() {
+            Some(entries) if self.blurred(ids) != LINE => self.map(entries.concat()),
+            _ => self.blurred(ids),
+        }
+    }
+
+    /// As [`Forms::either`], but maps stay maps.
+    pub fn one_of(&mut self, ids: Vec<Id>) -> Id {
+        let has_map = ids.iter().any(|id| matches!(**self.get(*id), Form::Map(_)));
+        if has_map { self.merged(&ids) } else { self.either(ids) }
+    }
+
+    /// What is under a key of a value, or under any.
+    pub fn part(&mut self, whole: Id, key: Option<&Str>) -> Id {
+        if key.is_some_and(|key| key == "Files") {
+            return ANY;
+        }
+        let Some(entries) = self.entries(whole) else { return self.blurred(&[whole]) };
+        let fitting = entries.iter().filter(|(name, _)| key.is_none_or(|key| key == name));
+        self.one_of(fitting.map(|(_, id)| *id).chain([LINE]).collect())
+    }
+}

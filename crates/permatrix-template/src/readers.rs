@@ -1,0 +1,177 @@
+//! Tells whether some templates may see a change to a shared map.
+
+use std::collections::BTreeSet;
+
+use permatrix_value::Str;
+use rustc_hash::FxHashSet;
+
+use crate::syntax::Name;
+use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable};
+use crate::{Library, SharedChange, TplTexts};
+
+/// A growing set of templates, with all that they may run through `include`, `template` and `tpl`.
+pub struct Readers<'a> {
+    library: &'a Library,
+    texts: &'a TplTexts,
+    /// Not looked at before a change asks, as most charts make none.
+    pending: Vec<&'a Template>,
+    called: FxHashSet<Name>,
+    is_empty: bool,
+    /// The fields and keys that they spell.
+    words: FxHashSet<Str>,
+    /// Those whose value they do more with than to test it or to take a part that they spell.
+    wholes: FxHashSet<Str>,
+    /// Whether they do so with a template's own argument, which may be the root.
+    opens_root: bool,
+    uses_tpl: bool,
+    /// Whether the values that hold templates were added, and the files.
+    has_texts: [bool; 2],
+}
+
+/// What becomes of an operand's value.
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    /// It is tested, or a spelled part is taken.
+    Shallow,
+    /// It is handed to a variable, a block or a function.
+    Passed,
+    /// All its keys are gone through.
+    Opened,
+}
+
+impl<'a> Readers<'a> {
+    pub fn new(library: &'a Library, texts: &'a TplTexts) -> Readers<'a> {
+        Readers {
+            library,
+            texts,
+            pending: Vec::new(),
+            called: FxHashSet::default(),
+            is_empty: true,
+            words: FxHashSet::default(),
+            wholes: FxHashSet::default(),
+            opens_root: false,
+            uses_tpl: false,
+            has_texts: [false; 2],
+        }
+    }
+
+    pub fn add(&mut self, file: &Str) {
+        self.is_empty = false;
+        self.call(Name::Exact(file.clone()));
+    }
+
+    pub fn may_see(&mut self, change: &SharedChange) -> bool {
+        self.catch_up();
+        let SharedChange { place, key, .. } = change;
+        let any_in = |names: &BTreeSet<Str>, known: &FxHashSet<Str>| {
+            names.iter().any(|name| known.contains(name))
+        };
+        let is_spelled = match key {
+            Some(key) => self.words.contains(key) || place.is_anywhere && self.opens_root,
+            None => place.is_anywhere && !self.is_empty,
+        };
+        // Every file spells `Values`, so that alone says nothing about one key.
+        let names_map = |map: &Str| (key.is_none() || map != "Values") && self.words.contains(map);
+        is_spelled
+            || place.maps.iter().any(names_map)
+            || any_in(&place.maps, &self.wholes)
+            || any_in(&place.above, &self.wholes)
+    }
+
+    fn call(&mut self, name: Name) {
+        if !self.called.contains(&name) {
+            self.pending.extend(self.library.fitting(&name));
+            self.called.insert(name);
+        }
+    }
+
+    fn catch_up(&mut self) {
+        while let Some(template) = self.pending.pop() {
+            self.nodes(&template.nodes, true);
+            let runs = [self.uses_tpl, self.uses_tpl && self.words.contains(&b"Files"[..])];
+            for (index, is_file) in [false, true].into_iter().enumerate() {
+                if runs[index] && !std::mem::replace(&mut self.has_texts[index], true) {
+                    self.pending.extend(self.texts.templates(|path| path.is_some() == is_file));
+                }
+            }
+        }
+    }
+
+    /// `is_top` while the dot is the template's argument.
+    fn nodes(&mut self, nodes: &[Node], is_top: bool) {
+        for node in nodes {
+            match node {
+                Node::Action(pipeline) => self.pipeline(pipeline, Use::Passed, is_top),
+                Node::Template { name, argument, .. } => {
+                    self.call(Name::Exact(name.clone()));
+                    argument.iter().for_each(|it| self.pipeline(it, Use::Passed, is_top));
+                }
+                Node::If(block) | Node::With(block) | Node::Range(block) => {
+                    let usage = match node {
+                        Node::If(_) => Use::Shallow,
+                        Node::With(_) => Use::Passed,
+                        _ => Use::Opened,
+                    };
+                    self.pipeline(&block.test, usage, is_top);
+                    self.nodes(&block.body, is_top && usage == Use::Shallow);
+                    self.nodes(&block.otherwise, is_top);
+                }
+                Node::Text { .. } | Node::Break | Node::Continue => {}
+            }
+        }
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, mut usage: Use, is_top: bool) {
+        if usage == Use::Shallow && !pipeline.targets.is_empty() {
+            usage = Use::Passed;
+        }
+        for (index, command) in pipeline.commands.iter().enumerate().rev() {
+            self.operand(&command.head, usage, is_top);
+            usage = self.use_of_arguments(command, index > 0, usage);
+            command.arguments.iter().for_each(|it| self.operand(it, usage, is_top));
+        }
+    }
+
+    fn use_of_arguments(&mut self, command: &Command, is_piped: bool, result: Use) -> Use {
+        let Operand::Function(callee) = &command.head else { return Use::Passed };
+        let is_literal = |key: &Operand| matches!(key, Operand::Str(_) | Operand::Number(_));
+        let spells_keys = !is_piped && command.arguments.iter().skip(1).all(is_literal);
+        match callee.name {
+            "include" => self.call(Name::of(command.arguments.first())),
+            "tpl" => self.uses_tpl = true,
+            "not" | "empty" => return Use::Shallow,
+            "and" | "or" | "default" => return result,
+            "index" | "get" | "hasKey" if spells_keys => return Use::Shallow,
+            "index" | "get" | "hasKey" | "dig" | "pluck" | "keys" | "values" | "len" => {
+                return Use::Opened;
+            }
+            name if ["Yaml", "Json", "Toml"].iter().any(|it| name.contains(it)) => {
+                return Use::Opened;
+            }
+            _ => {}
+        }
+        Use::Passed
+    }
+
+    fn operand(&mut self, operand: &Operand, usage: Use, is_top: bool) {
+        match operand {
+            Operand::Dot => self.opens_root |= is_top && usage == Use::Opened,
+            Operand::Variable(Variable::Slot(0)) => self.opens_root |= usage == Use::Opened,
+            Operand::Pipeline(pipeline) => self.pipeline(pipeline, usage, is_top),
+            Operand::Str(text) => {
+                // Charts split such a text into the keys of a path.
+                let keys = text.split(|byte| *byte == b'.').map(Str::from).chain([text.clone()]);
+                for key in keys {
+                    self.wholes.insert(key.clone());
+                    self.words.insert(key);
+                }
+            }
+            Operand::Fields { of, names, .. } => {
+                self.operand(of, Use::Shallow, is_top);
+                self.words.extend(names.iter().cloned());
+                self.wholes.extend(names.last().filter(|_| usage != Use::Shallow).cloned());
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! What the source tells about the name in an `include`.
+
+use permatrix_value::Str;
+
+use super::ast::{Command, Operand};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Name {
+    Exact(Str),
+    Computed { start: Str, end: Str },
+}
+
+impl Name {
+    /// `None` is a name that is piped in.
+    pub fn of(operand: Option<&Operand>) -> Name {
+        let ends = match operand {
+            Some(Operand::Str(name)) => return Name::Exact(name.clone()),
+            Some(Operand::Pipeline(pipeline)) => match &pipeline.commands[..] {
+                [only] => fixed_ends(only),
+                _ => None,
+            },
+            _ => None,
+        };
+        let (start, end) = ends.unwrap_or_default();
+        Name::Computed { start, end }
+    }
+}
+
+/// The literal text at both ends of what a `print` or `printf` gives.
+fn fixed_ends(command: &Command) -> Option<(Str, Str)> {
+    let Operand::Function(callee) = &command.head else { return None };
+    let text = |operand: Option<&Operand>| match operand {
+        Some(Operand::Str(text)) => text.clone(),
+        _ => Str::default(),
+    };
+    let first = text(command.arguments.first());
+    match callee.name {
+        "print" => Some((first, text(command.arguments.last()))),
+        "printf" => {
+            let start = first.iter().position(|byte| *byte == b'%')?;
+            let last = first.iter().rposition(|byte| *byte == b'%')?;
+            let verb = first[last..].iter().position(u8::is_ascii_alphabetic)?;
+            Some((first.slice(0..start), first.slice(last + verb + 1..first.len())))
+        }
+        _ => None,
+    }
+}
