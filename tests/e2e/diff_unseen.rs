@@ -70,9 +70,8 @@ fn an_object_that_the_server_now_refuses_is_an_upgrade_warning() {
 }
 
 #[test]
-fn rbac_among_the_crds_is_said_to_be_left_out() {
+fn rbac_among_the_crds_is_a_gain() {
     let new = chart(&app());
-    new.write("crds/rbac.yaml", &app());
-    assert_trips(&chart(&app()), &new, "gained", "crds/rbac.yaml:1");
-    assert_contains(&permatrix(&["list", new.path()]).stderr, "crds/rbac.yaml:1");
+    new.write("crds/rbac.yaml", &app().replace("app", "other"));
+    assert_trips(&chart(&app()), &new, "gained", "crds/rbac.yaml:");
 }

@@ -161,7 +161,7 @@ fn a_warning_stays_with_the_scenarios_that_have_its_subchart() {
             &format!("{{apiVersion: v2, name: a, version: 1.0.0, dependencies: [{entry}]}}"),
         ),
         ("charts/db/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}"),
-        ("charts/db/crds/role.yaml", ROLE),
+        ("charts/db/crds/role.yaml", "kind: Role\nrules: ["),
     ]);
     let run = matrix(chart.path(), &["--vary", "db.enabled=true,false", "--format", "json"]);
     let warnings = each(&serde_json::from_str(&run.stdout).unwrap(), "scenarios", "warnings");

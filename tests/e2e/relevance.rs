@@ -1,10 +1,14 @@
 //! Permissions that come from files which do not look like RBAC, and from `crds/`.
 
+use serde_json::Value;
+
 use crate::support::{TempChart, assert_contains, permatrix};
 
 const ROLE: &str = "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\n\
     metadata: {name: app}\nrules:\n- {apiGroups: [''], resources: [secrets], verbs: [get]}\n";
 const CONFIG: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: app}\n";
+const CRD: &str = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n\
+    spec: {description: Like a Role}\n";
 
 #[track_caller]
 fn assert_secrets_need(files: &[(&str, &str)], condition: &str) {
@@ -41,4 +45,49 @@ fn a_change_counts_though_the_role_never_spells_its_key() {
         ];
         assert_secrets_need(&files, "wide");
     }
+}
+
+fn with_crds(text: &str) -> TempChart {
+    let entry = "{name: db, version: 1.0.0, condition: db.enabled}";
+    let chart = format!("{{apiVersion: v2, name: a, version: 1.0.0, dependencies: [{entry}]}}");
+    TempChart::new(&[
+        ("Chart.yaml", &chart),
+        ("values.yaml", "db: {enabled: true}"),
+        ("charts/db/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}"),
+        ("charts/db/crds/all.yaml", text),
+    ])
+}
+
+#[test]
+fn a_role_in_crds_counts_where_its_chart_is_on() {
+    let chart = with_crds(&format!("{CRD}---\n{ROLE}---\n{CRD}"));
+    let json = |command| -> Value {
+        serde_json::from_str(&permatrix(&[command, chart.path(), "--format", "json"]).success())
+            .unwrap()
+    };
+    for command in ["analyze", "list"] {
+        let report = json(command).to_string();
+        assert_contains(&report, r#""file":"charts/db/crds/all.yaml","line":9"#);
+    }
+    assert_contains(&permatrix(&["analyze", chart.path()]).success(), "db.enabled");
+    let off = permatrix(&["list", chart.path(), "--set", "db.enabled=false"]).success();
+    assert!(!off.contains("secrets"), "{off}");
+    let matrix = permatrix(&["matrix", chart.path(), "--vary", "db.enabled", "--fail-on-diff"]);
+    assert_eq!(matrix.status, 1, "{matrix:?}");
+    assert!(!permatrix(&["render", chart.path()]).success().contains("secrets"));
+}
+
+#[test]
+fn a_finding_in_crds_survives_its_replay() {
+    let chart = with_crds(&ROLE.replace("[get]", "[gett]"));
+    assert_contains(&permatrix(&["check", chart.path()]).stdout, "charts/db/crds/all.yaml:5");
+}
+
+#[test]
+fn a_broken_file_in_crds_is_reported_only_if_it_may_hold_rbac() {
+    let chart = with_crds(&format!("{ROLE}a: ["));
+    assert_contains(&permatrix(&["list", chart.path()]).stderr, "are left out");
+    assert_contains(&permatrix(&["analyze", chart.path()]).stdout, "are left out");
+    let chart = with_crds(&format!("{CRD}a: ["));
+    assert!(!permatrix(&["list", chart.path()]).stderr.contains("left out"));
 }

@@ -1,24 +1,100 @@
-//! Helm installs whatever is in `crds/`, but renders none of it, so reports leave it out.
+//! The RBAC objects in `crds/`. Helm installs whatever is there as it stands, for each chart that is on.
 
-use memchr::{memchr_iter, memmem};
-use permatrix_chart::{Instance, Plan, SourceFile};
+use memchr::{memchr, memchr_iter, memmem};
+use permatrix_chart::{Plan, SourceFile, Sources};
+use permatrix_cond::Cond;
+use permatrix_rbac::bears_on_permissions;
+use permatrix_template::Outline;
+use permatrix_value::{Site, Str};
+use permatrix_yaml::{Kind, Node};
 
-pub(crate) const RBAC_IN_CRDS: &str = "Helm installs this RBAC object from crds/, but the report \
-    leaves it out; name the file itself to see what it grants";
+use crate::Breadth;
+use crate::rbac_outline::{KEYS, may_hold_rbac};
 
-/// Each file in the instance's `crds/` that has an RBAC object, with the line of the first.
-pub(crate) fn with_rbac(plan: &Plan<'_>, instance: &Instance<'_>) -> Vec<(SourceFile, u32)> {
-    let files = instance.chart.crds().filter_map(|(path, text)| {
-        // Descriptions in a CRD's schema mention the group too, far deeper.
-        let is_top_level = |at: &usize| {
-            let before = text[..*at].rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
-            memmem::find(before, b"apiVersion").is_some_and(|indent| indent <= 6)
-        };
-        let at = memmem::find_iter(text, "rbac.authorization.k8s.io/v").find(is_top_level)?;
-        let folder = instance.path.strip_prefix(&plan.instances[0].path).unwrap_or_default();
-        let path = format!("{folder}/{path}").trim_start_matches('/').to_owned();
-        let line = memchr_iter(b'\n', &text[..at]).count() as u32 + 1;
-        Some((SourceFile { path, text: text.clone() }, line))
-    });
-    files.collect()
+#[derive(Default)]
+pub(crate) struct CrdFiles {
+    /// Roles, bindings, lists and service accounts, each only where its chart is on.
+    pub documents: Vec<Node>,
+    /// The files that may hold such objects but do not parse, with the reason.
+    pub unread: Vec<(Cond, Site, String)>,
+}
+
+impl CrdFiles {
+    /// `enabled` says where each of the plan's instances is on. The files that count join `sources`.
+    pub fn read(plan: &Plan, enabled: impl Fn(usize) -> Cond, sources: &mut Sources) -> CrdFiles {
+        let mut found = CrdFiles::default();
+        for (file, when) in files(plan, enabled) {
+            let Some(text) = without_other_documents(&file.text) else { continue };
+            let file = sources.add(file);
+            match permatrix_yaml::parse(&text, file) {
+                Ok(documents) => found
+                    .documents
+                    .extend(documents.into_iter().filter(counts).map(|it| only(when, it))),
+                Err(error) => {
+                    let reason = format!("any RBAC objects in this file are left out: {error}");
+                    found.unread.push((when, Site::new(file, error.line), reason));
+                }
+            }
+        }
+        found
+    }
+
+    /// For a plan of one configuration.
+    pub fn of_plan(plan: &Plan, sources: &mut Sources) -> CrdFiles {
+        CrdFiles::read(plan, |_| Cond::TRUE, sources)
+    }
+}
+
+/// Each file once, however many aliases its chart has: Helm skips an object that exists.
+fn files(plan: &Plan, enabled: impl Fn(usize) -> Cond) -> Vec<(SourceFile, Cond)> {
+    let mut files = indexmap::IndexMap::<String, (&Str, Cond)>::new();
+    let root = plan.instances.first().map_or("", |root| &root.chart.location);
+    for (index, instance) in plan.instances.iter().enumerate() {
+        let folder = instance.chart.location.strip_prefix(root).unwrap_or_default();
+        for (path, text) in instance.chart.crds() {
+            let path = format!("{folder}/{path}").trim_start_matches('/').to_owned();
+            files.entry(path).or_insert((text, Cond::FALSE)).1 |= enabled(index);
+        }
+    }
+    let on = files.into_iter().filter(|(_, (_, when))| !when.is_false());
+    on.map(|(path, (text, when))| (SourceFile { path, text: text.clone() }, when)).collect()
+}
+
+/// The text with blank lines for the documents that cannot count, which spares parsing their schemas.
+/// `None` if no document is left.
+fn without_other_documents(text: &Str) -> Option<Vec<u8>> {
+    let ends = memmem::find_iter(text, "\n---").map(|at| at + 1).chain([text.len()]);
+    let (mut kept, mut start, mut copied) = (Vec::new(), 0, 0);
+    for end in ends {
+        let document = text.slice(start..end);
+        if may_hold_rbac(Outline::of_text(&document, KEYS), Breadth::Workloads)
+            && may_spell_kind(&document)
+        {
+            kept.extend(memchr_iter(b'\n', &text[copied..start]).map(|_| b'\n'));
+            kept.extend_from_slice(&document);
+            copied = end;
+        }
+        start = end;
+    }
+    (!kept.is_empty()).then_some(kept)
+}
+
+/// For documents without an outline, such as JSON. Only an escape, a tag or UTF-16 can hide a word.
+fn may_spell_kind(document: &[u8]) -> bool {
+    let words = ["Role", "ServiceAccount", "\\u", "\\U", "\\x", "\\\n", "\\\r", "!"];
+    words.iter().any(|word| memmem::find(document, word.as_bytes()).is_some())
+        || memchr(0, document).is_some()
+}
+
+fn counts(document: &Node) -> bool {
+    let is_account = |kind: &Node| kind.as_str().is_some_and(|kind| kind == "ServiceAccount");
+    bears_on_permissions(document) || document.get("kind").iter().any(|(_, kind)| is_account(kind))
+}
+
+fn only(when: Cond, document: Node) -> Node {
+    if when == Cond::TRUE {
+        return document;
+    }
+    let (site, origin) = (document.site, document.origin);
+    Node { site, origin, kind: Kind::Choice(vec![(when, document)]) }
 }

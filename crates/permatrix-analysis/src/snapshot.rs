@@ -11,8 +11,9 @@ use permatrix_rbac::{Grant, Objects, Permission, ReadOptions, Subject, resolve};
 use permatrix_value::{FileId, Helm, Site, Str};
 use serde::Serialize;
 
+use crate::crd_files::CrdFiles;
 use crate::world::outside_roles;
-use crate::{Error, Result, Source, Witness, crd_files};
+use crate::{Error, Result, Source, Witness};
 
 /// A line of a file that is named from the chart's folder. Line 0 is the file as a whole.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -133,12 +134,11 @@ pub(crate) fn render<'c>(
 }
 
 /// What a render leaves out. That depends only on which subcharts are on.
-pub(crate) fn omissions(plan: &Plan) -> Vec<String> {
-    let mut warnings = plan.unchecked_schemas();
-    for (file, line) in plan.instances.iter().flat_map(|it| crd_files::with_rbac(plan, it)) {
-        warnings.push(format!("{}:{line}: {}", file.path, crd_files::RBAC_IN_CRDS));
-    }
-    warnings
+pub(crate) fn omissions(plan: &Plan, crds: &CrdFiles, sources: &Sources) -> Vec<String> {
+    let unread = crds.unread.iter().map(|(_, site, reason)| {
+        format!("{}:{}: {reason}", sources.get(site.file).path, site.line)
+    });
+    plan.unchecked_schemas().into_iter().chain(unread).collect()
 }
 
 /// The objects of one configuration, their files, and its [`omissions`].
@@ -148,12 +148,15 @@ pub(crate) fn render_objects(
     settings: &Settings,
     details: bool,
 ) -> Result<(Objects, Sources, Vec<String>)> {
-    let (rendered, plan) = render(engine, values, settings)?;
+    let (mut rendered, plan) = render(engine, values, settings)?;
     let mut objects = no_objects(settings, details);
+    let crds = CrdFiles::of_plan(&plan, &mut rendered.sources);
+    crds.documents.iter().for_each(|document| objects.add_node(document, Cond::TRUE));
     manifests::each_file(&rendered.files, |file| {
         manifests::read(file, settings.helm, |document| objects.add_rendered(&document))
     })?;
-    Ok((objects, rendered.sources, omissions(&plan)))
+    let warnings = omissions(&plan, &crds, &rendered.sources);
+    Ok((objects, rendered.sources, warnings))
 }
 
 fn of_chart(engine: &Engine, values: &UserValues, settings: &Settings) -> Result<Snapshot> {

@@ -8,12 +8,13 @@ use permatrix_chart::{
     Engine, Error as ChartError, Mode, Plan, RenderedFile, Settings, Sources, Subcharts,
     UserValues, alongside, manifests,
 };
-use permatrix_cond::Configuration;
+use permatrix_cond::{Cond, Configuration};
 use permatrix_rbac::{Field, Meta, Objects};
 use permatrix_template::FailureKind;
 
 use super::Context;
 use super::suspect::Suspect;
+use crate::crd_files::CrdFiles;
 use crate::outputs::{Fingerprint, Memo, fingerprint};
 use crate::snapshot::no_objects;
 use crate::{Location, Result};
@@ -123,12 +124,16 @@ impl Replay {
         let Some(values) = &self.values else { return Ok(Rendering::Refused) };
         let plan = Plan::new(engine.chart(), values, &self.settings, Subcharts::AsConfigured)?;
         plan.validate()?;
-        let (rendered, mut outputs) = (engine.render(&plan, Mode::Report)?, Vec::new());
+        let (mut rendered, mut outputs) = (engine.render(&plan, Mode::Report)?, Vec::new());
         manifests::each_file(&rendered.files, |file| {
             let read = || self.read(file, &rendered.sources);
             outputs.push(known.get_or(fingerprint(file, &rendered.sources), read)?);
             Ok(())
         })?;
+        let mut objects = no_objects(&self.settings, true);
+        let crds = CrdFiles::of_plan(&plan, &mut rendered.sources);
+        crds.documents.iter().for_each(|document| objects.add_node(document, Cond::TRUE));
+        outputs.push(outlines(&objects, &rendered.sources, |_| true, &Configuration::new()));
         Ok(Rendering::Files(outputs))
     }
 

@@ -4,15 +4,16 @@ use permatrix_chart::manifests::is_manifest_file;
 use permatrix_chart::{Pass, SourceFile, Sources};
 use permatrix_cond::Cond;
 use permatrix_template::{Attention, Doubt, Failure, FailureKind, Machine, Record, Spots};
-use permatrix_value::{Site, Str, Text};
+use permatrix_value::{Str, Text};
 use permatrix_yaml::Node;
 
 use super::relevance::{self, Watched};
 use super::stage::Stage;
 use super::survey::Survey;
 use super::{Breadth, Options};
+use crate::crd_files::CrdFiles;
 use crate::snapshot::parse_manifests;
-use crate::{Input, Result, Space, crd_files};
+use crate::{Input, Result, Space};
 
 #[derive(Default)]
 pub(super) struct Run {
@@ -69,14 +70,10 @@ impl Stage<'_> {
         failures.extend(program.syntax_errors.into_iter().chain(record.failures.drain(..)));
         self.plan.conceal(&mut failures, &program.sources);
         let mut sources = program.sources;
-        for (instance, &when) in self.plan.instances.iter().zip(&enabled) {
-            for (file, line) in crd_files::with_rbac(&self.plan, instance) {
-                let site = Site::new(sources.add(file), line);
-                let reason = crd_files::RBAC_IN_CRDS.into();
-                record.doubts.push(Doubt { when, outcome: None, site, reason });
-            }
-        }
-        Ok(Run { manifests: Vec::new(), files, failures, sources, record })
+        let crds = CrdFiles::read(&self.plan, |instance| enabled[instance], &mut sources);
+        let doubt = |(when, site, reason)| Doubt { when, outcome: None, site, reason };
+        record.doubts.extend(crds.unread.into_iter().map(doubt));
+        Ok(Run { manifests: crds.documents, files, failures, sources, record })
     }
 
     fn version_failure(&self, space: &Space) -> Option<Failure> {
