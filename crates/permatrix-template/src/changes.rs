@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::syntax::Name;
 use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable};
+use crate::tpl_texts::Home;
 use crate::{Library, TplTexts};
 
 /// How deep includes are followed, and how deep dictionaries are told apart.
@@ -183,8 +184,9 @@ impl<'a> ChangeFinder<'a> {
     fn templates(&self, callee: &Callee) -> Vec<&'a Template> {
         match callee {
             Callee::Template(name) => self.library.fitting(name),
-            Callee::File(None) => self.texts.templates(|path| path.is_some()),
-            Callee::File(wanted) => self.texts.templates(|path| path == wanted.as_ref()),
+            Callee::File(wanted) => self.texts.templates(|home| {
+                matches!(home, Home::File(path) if wanted.as_ref().is_none_or(|it| it == path))
+            }),
         }
     }
 

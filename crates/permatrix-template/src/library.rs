@@ -50,8 +50,10 @@ impl Library {
 
     /// The names that an `include` may mean.
     fn names(&self, name: &Name) -> Vec<&Str> {
+        let known = |name: &Str| self.templates.get_key_value(name).map(|(name, _)| name);
         match name {
-            Name::Exact(name) => Vec::from_iter(self.templates.get_key_value(name).map(|it| it.0)),
+            Name::Either(one, other) => known(one).into_iter().chain(known(other)).collect(),
+            Name::Exact(name) => Vec::from_iter(known(name)),
             Name::Computed { start, end } => {
                 let fits = |name: &&Str| name.starts_with(start) && name.ends_with(end);
                 let mut names: Vec<_> = self.templates.keys().filter(fits).collect();

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::syntax::Name;
 use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable};
+use crate::tpl_texts::Home;
 use crate::{Library, SharedChange, TplTexts};
 
 /// A growing set of templates, with all that they may run through `include`, `template` and `tpl`.
@@ -24,8 +25,8 @@ pub struct Readers<'a> {
     /// Whether they do so with a template's own argument, which may be the root.
     opens_root: bool,
     uses_tpl: bool,
-    /// Whether the values that hold templates were added, and the files.
-    has_texts: [bool; 2],
+    /// The addresses of the texts for `tpl` that were added.
+    added_texts: FxHashSet<usize>,
 }
 
 /// What becomes of an operand's value.
@@ -51,7 +52,7 @@ impl<'a> Readers<'a> {
             wholes: FxHashSet::default(),
             opens_root: false,
             uses_tpl: false,
-            has_texts: [false; 2],
+            added_texts: FxHashSet::default(),
         }
     }
 
@@ -88,11 +89,17 @@ impl<'a> Readers<'a> {
     fn catch_up(&mut self) {
         while let Some(template) = self.pending.pop() {
             self.nodes(&template.nodes, true);
-            let runs = [self.uses_tpl, self.uses_tpl && self.words.contains(&b"Files"[..])];
-            for (index, is_file) in [false, true].into_iter().enumerate() {
-                if runs[index] && !std::mem::replace(&mut self.has_texts[index], true) {
-                    self.pending.extend(self.texts.templates(|path| path.is_some() == is_file));
-                }
+            if self.pending.is_empty() && self.uses_tpl {
+                let texts = self.texts.templates(|home| match home {
+                    Home::File(_) => self.words.contains(&b"Files"[..]),
+                    Home::Value(keys) => {
+                        self.wholes.contains(&b"Values"[..])
+                            || keys.iter().any(|key| self.wholes.contains(key))
+                    }
+                });
+                let is_new =
+                    |it: &&Template| self.added_texts.insert(std::ptr::from_ref(*it).addr());
+                self.pending.extend(texts.into_iter().filter(is_new));
             }
         }
     }

@@ -11,8 +11,13 @@ use crate::syntax::ast::Template;
 /// Only texts with an action are kept, and each is parsed when it is first needed.
 pub struct TplTexts {
     helm: Helm,
-    /// A value has no path.
-    texts: Vec<(Option<Str>, Str, OnceCell<Option<ParsedFile>>)>,
+    texts: Vec<(Home, Str, OnceCell<Option<ParsedFile>>)>,
+}
+
+pub(crate) enum Home {
+    File(Str),
+    /// With the keys that lead to it.
+    Value(Vec<Str>),
 }
 
 impl TplTexts {
@@ -21,22 +26,22 @@ impl TplTexts {
     }
 
     pub fn add_file(&mut self, path: &str, text: &Str) {
-        self.add(Some(path.into()), text);
+        self.add(|| Home::File(path.into()), text);
     }
 
-    pub fn add_value(&mut self, text: &Str) {
-        self.add(None, text);
+    pub fn add_value(&mut self, keys: &[Str], text: &Str) {
+        self.add(|| Home::Value(keys.to_vec()), text);
     }
 
-    fn add(&mut self, path: Option<Str>, text: &Str) {
+    fn add(&mut self, home: impl FnOnce() -> Home, text: &Str) {
         if memmem::find(text, b"{{").is_some() {
-            self.texts.push((path, text.clone(), OnceCell::new()));
+            self.texts.push((home(), text.clone(), OnceCell::new()));
         }
     }
 
-    /// The bodies and defines of the texts whose path, or lack of one, is wanted.
-    pub(crate) fn templates(&self, is_wanted: impl Fn(Option<&Str>) -> bool) -> Vec<&Template> {
-        let wanted = self.texts.iter().filter(|(path, ..)| is_wanted(path.as_ref()));
+    /// The bodies and defines of the texts that are wanted.
+    pub(crate) fn templates(&self, is_wanted: impl Fn(&Home) -> bool) -> Vec<&Template> {
+        let wanted = self.texts.iter().filter(|(home, ..)| is_wanted(home));
         let parsed = wanted.filter_map(|(_, text, parsed)| {
             parsed.get_or_init(|| ParsedFile::parse(text, self.helm).ok()).as_ref()
         });

@@ -7,7 +7,7 @@ use memchr::memmem;
 use permatrix_chart::manifests::is_manifest_file;
 use permatrix_chart::{Plan, Program};
 use permatrix_template::{Attention, ChangeFinder, Outliner, Readers, Spots, TplTexts};
-use permatrix_value::{Data, Map, Piece, Str, Text, Value};
+use permatrix_value::{Data, Piece, Str, Text, Value};
 
 use super::Breadth;
 use crate::rbac_outline::{KEYS, may_hold_rbac};
@@ -27,18 +27,19 @@ pub(super) fn choose(program: &Program, plan: &Plan, breadth: Breadth, watched: 
     for step in program.steps.iter().rev() {
         let attention =
             watched.entry(step.name.clone()).or_insert(Attention::Only(Spots::default()));
-        let is_manifest = is_manifest_file(&step.name.text());
-        let outlines = if is_manifest { outliner.outlines(&step.name) } else { None };
-        let prints_nothing = outlines.as_ref().is_some_and(BTreeSet::is_empty);
-        if is_manifest && may_hold_rbac(outlines, breadth) {
-            *attention = Attention::All;
+        if is_manifest_file(&step.name.text()) {
+            let outlines = outliner.outlines(&step.name);
+            // A file that prints nothing is there to change values or to refuse them.
+            if outlines.as_ref().is_some_and(BTreeSet::is_empty) || may_hold_rbac(outlines, breadth)
+            {
+                *attention = Attention::All;
+            }
         }
         if let Attention::Only(spots) = attention {
             let changes = finder.changes(&step.name);
             let read: Vec<_> = changes.iter().filter(|(change, _)| later.may_see(change)).collect();
             read.iter().for_each(|(_, more)| spots.add(more));
-            // A file that prints nothing is there for its changes, so all its tests bear on them.
-            if read.iter().any(|(change, _)| change.lacks_spots || prints_nothing) {
+            if read.iter().any(|(change, _)| change.lacks_spots) {
                 *attention = Attention::All;
             }
         }
@@ -53,17 +54,23 @@ fn tpl_texts(plan: &Plan) -> TplTexts {
     for (path, text) in plan.instances.iter().flat_map(|instance| &instance.chart.files) {
         texts.add_file(path, text);
     }
-    let entries = |map: &Map| map.entries().values().cloned().collect::<Vec<Value>>();
-    let mut pending = entries(&plan.values);
-    while let Some(value) = pending.pop() {
-        match &value.data {
-            Data::Str(text) => texts.add_value(text),
-            Data::Map(map) => pending.extend(entries(map)),
-            Data::List(list) => pending.extend(list.to_vec()),
-            _ => {}
-        }
-    }
+    add_values(&plan.values.clone().into(), &mut Vec::new(), &mut texts);
     texts
+}
+
+fn add_values(value: &Value, keys: &mut Vec<Str>, texts: &mut TplTexts) {
+    match &value.data {
+        Data::Str(text) => texts.add_value(keys, text),
+        Data::List(list) => list.items().iter().for_each(|item| add_values(item, keys, texts)),
+        Data::Map(map) => {
+            for (key, entry) in map.entries().iter() {
+                keys.push(key.clone());
+                add_values(entry, keys, texts);
+                keys.pop();
+            }
+        }
+        _ => {}
+    }
 }
 
 /// Whether a file printed RBAC objects after all, as it can through a line break in a value.

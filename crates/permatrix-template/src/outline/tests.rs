@@ -41,6 +41,7 @@ fn kinds_and_keys_are_followed_through_branches_and_helpers() {
         ("kind: {{ .kind }}\nrules:", "?+"),
         (r#"{{ $k := ternary "A" "B" .a }}kind: {{ printf "%sX" $k }}"#, "AX BX"),
         (r#"{{ $k := "A" }}{{ if .a }}{{ $k = "B" }}{{ end }}kind: {{ $k }}"#, "A B"),
+        (r#"{{ include (ternary "doc.b" "doc.c" .a) . }}"#, "B C"),
         (r#"{{ include (printf "doc.%s" .a) . }}"#, "B C"),
         ("kind: A\nname: {{ include \"lines\" . }}", "A B"),
         ("kind: A\nquoted: \"\nkind: B\n \"", "A B"),

@@ -7,6 +7,7 @@ use super::ast::{Command, Operand};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Name {
     Exact(Str),
+    Either(Str, Str),
     Computed { start: Str, end: Str },
 }
 
@@ -16,7 +17,14 @@ impl Name {
         let ends = match operand {
             Some(Operand::Str(name)) => return Name::Exact(name.clone()),
             Some(Operand::Pipeline(pipeline)) => match &pipeline.commands[..] {
-                [only] => fixed_ends(only),
+                [only] => match (&only.head, &only.arguments[..]) {
+                    (Operand::Function(callee), [Operand::Str(one), Operand::Str(other), _])
+                        if callee.name == "ternary" =>
+                    {
+                        return Name::Either(one.clone(), other.clone());
+                    }
+                    _ => fixed_ends(only),
+                },
                 _ => None,
             },
             _ => None,
