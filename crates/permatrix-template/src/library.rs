@@ -38,7 +38,7 @@ impl Library {
         known.retain(|(when, _)| !when.is_false());
     }
 
-    pub(crate) fn names(&self) -> Vec<Str> {
+    pub(crate) fn all_names(&self) -> Vec<Str> {
         let mut names: Vec<Str> = self.templates.keys().cloned().collect();
         names.sort();
         names

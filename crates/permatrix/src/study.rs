@@ -21,6 +21,7 @@ pub struct Study {
     pub space: Space,
     pub world: World,
     pub scope: Scope,
+pub fixed: Fixed,
     /// Where the chart renders.
     pub care: Cond,
     /// The defaults, or if they fail, the nearest configuration that is not known to.
@@ -81,13 +82,14 @@ impl Study {
         let (space, world) = (exploration.space, exploration.worlds.remove(0));
         let scope = world.permissions_scope();
         world.check_renders(&scope)?;
-        if !options.vary.is_empty() || !options.pin.is_empty() {
-            let fixed = Fixed::new(side, &options.settings)?;
+        let fixed = Fixed::new(side, &options.settings)?;
+if !options.vary.is_empty() || !options.pin.is_empty() {
+            
             fixed.misspelt_flags(&options, &space, &scope).iter().for_each(output::warning);
         }
         let care = !scope.hopeless;
         let usual = space.simplest(!scope.fails).unwrap_or_default();
-        Ok(Study { source, values, options, space, world, scope, care, usual })
+        Ok(Study { source, values, options, space, world, scope, fixed, care, usual })
     }
 
     pub fn renames(&self) -> Renames {

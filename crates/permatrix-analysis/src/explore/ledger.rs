@@ -12,7 +12,7 @@ use serde_json::Value as Json;
 use super::calls::is_empty_with_inputs;
 use super::derivation::Meaning;
 use super::facts::Fact;
-use super::origins::{self, ITEM};
+use super::origins;
 use super::survey::{Knowledge, MAX_FACTS};
 
 const NO_EXPRESSION: &str = "this test is of a computed value that no condition can name";
@@ -329,11 +329,6 @@ impl Knowledge {
         parts.retain(|part| self.ledger.predicates.contains_key(part));
         parts
     }
-}
-
-/// The item itself, in a test of one.
-pub(super) fn item() -> Expression {
-    Expression::value([ITEM].into_iter().collect())
 }
 
 fn together(judgements: Vec<Judgement>) -> Judgement {

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::Cond;
-use permatrix_rbac::{Grants, Objects, Policy, Unseen, UnseenRules, Word};
+use permatrix_rbac::{Field, Grants, Objects, Policy, Unseen, UnseenRules, Word};
 use permatrix_template::Shape;
 use permatrix_value::{Origin, Site};
 
+use super::calls::gives_text;
 use super::facts::Fact;
 use super::survey::Knowledge;
 use crate::{OpenInput, ValuesPath};
@@ -28,15 +29,16 @@ pub(super) fn open_inputs(
             let holder = knowledge.origins.holder(input);
             let is_whole = |origin| knowledge.facts(origin).has(Fact::Like(Shape::Serialized));
             if is_whole(input) || is_whole(holder) || knowledge.origins.inputs(origin).len() == 1 {
-                knowledge.learn(holder, &Fact::Open);
-                add(knowledge, input, when, site);
+                // A value that only gives the kind keeps the choices that its tests ask for.
+if !is_kind(objects, site) { knowledge.learn(holder, &Fact::Open); }
+add(knowledge, input, when, site);
             }
         }
     }
     // A value that gives a rule its resources or verbs can give it any, and a selector can take in any role.
     for Policy { rules, selectors, .. } in objects.roles.iter().map(|role| &role.policy) {
         let fields =
-            rules.iter().flat_map(|rule| [&rule.resources, &rule.verbs, &rule.non_resource_urls]);
+            rules.iter().flat_map(|rule| [&rule.api_groups, &rule.resources, &rule.verbs, &rule.non_resource_urls]);
         let selected =
             selectors.iter().flat_map(|selector| &selector.requirements).map(|it| &it.values);
         // Proxies that authorise requests put an object's name where the subresource goes.
@@ -52,16 +54,8 @@ pub(super) fn open_inputs(
             }
         }
     }
-    // So can a value that names a role from outside the chart.
-    let own = objects.roles.iter().flat_map(|role| &role.meta.name.words);
-    let own: BTreeSet<&str> = own.map(|name| &*name.text).collect();
-    for name in objects.bindings.iter().flat_map(|binding| &binding.role_name.words) {
-        if !own.contains(&*name.text)
-            && let [input] = knowledge.public_inputs(name.origin)[..]
-            && !renames(knowledge, input)
-        {
-            add(knowledge, input, name.when, name.site);
-        }
+    for (input, word) in naming_inputs(objects, knowledge) {
+        add(knowledge, input, word.when, word.site);
     }
     let mut holders = BTreeMap::<ValuesPath, Vec<Unseen>>::new();
     for held in &grants.unseen {
@@ -75,6 +69,49 @@ pub(super) fn open_inputs(
         OpenInput { path, when: when.possibly(), site, holders }
     });
     inputs.collect()
+}
+
+fn is_kind(objects: &Objects, site: Site) -> bool {
+    let roles = objects.roles.iter().map(|role| &role.meta);
+    let mut all = roles.chain(objects.bindings.iter().map(|binding| &binding.meta));
+    all.any(|meta| meta.kind.site == site && meta.site != site)
+}
+
+/// The values that can connect a binding to another role or subject than the chart has in mind.
+fn naming_inputs<'o>(objects: &'o Objects, knowledge: &mut Knowledge) -> Vec<(Origin, &'o Word)> {
+    let mut traced = |fields: Vec<&'o Field>| -> Vec<(Origin, &'o Word)> {
+        let words = fields.into_iter().flat_map(|field| &field.words);
+        let mut traced = Vec::new();
+        for word in words {
+            let inputs = knowledge.public_inputs(word.origin).into_iter();
+            let free = inputs.filter(|it| !knowledge.booleans.contains(it) && !renames_release(knowledge, *it));
+            traced.extend(free.map(|input| (input, word)));
+        }
+        traced
+    };
+    let (roles, bindings) = (&objects.roles, &objects.bindings);
+    let defined = traced(roles.iter().map(|role| &role.meta.name).collect());
+    let referred = traced(bindings.iter().map(|binding| &binding.role_name).collect());
+    let subjects = bindings.iter().flat_map(|binding| &binding.subjects).map(|it| &it.kind);
+    let mut open = traced(subjects.chain(bindings.iter().map(|it| &it.role_kind)).collect());
+    let rules = roles.iter().flat_map(|role| &role.policy.rules);
+    let names = traced(rules.map(|rule| &rule.resource_names).collect());
+    // A role and a binding that take their name from the same value follow it together.
+    let is_tied = |(input, word): &(Origin, &Word)| {
+        defined.iter().any(|(other, name)| other == input && name.text == word.text)
+    };
+    open.extend(referred.iter().filter(|it| !is_tied(it)));
+    let is_loose = |(input, _): &&(Origin, &Word)| referred.iter().all(|(other, _)| other != input);
+    open.extend(defined.iter().filter(is_loose).filter(|_| !bindings.is_empty()));
+    // A name that is cut out of a value does not show the value's stand-in.
+    open.extend(names.into_iter().filter(|(_, word)| {
+        knowledge.origins.expression(word.origin).is_some_and(|(it, _)| it.calls(&|name| !gives_text(name)))
+    }));
+    open
+}
+
+fn renames_release(knowledge: &Knowledge, input: Origin) -> bool {
+    ["nameOverride", "fullnameOverride"].contains(&knowledge.origins.path(input).last())
 }
 
 /// Such a value names the chart's own objects, and so reaches none from outside.

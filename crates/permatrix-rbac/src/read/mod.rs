@@ -22,6 +22,12 @@ const HEAD: Select = Select::Keys(&[("kind", Select::All), ("apiVersion", Select
 const HOOK: Select = Select::Keys(&[(HOOK_KEY, Select::All)]);
 const METADATA: Select =
     Select::Keys(&[("name", Select::All), ("namespace", Select::All), ("annotations", HOOK)]);
+const BODY: Select = Select::Keys(&[
+    ("rules", Select::Keys(&[])),
+    ("aggregationRule", Select::Keys(&[])),
+    ("roleRef", Select::Keys(&[])),
+    ("items", Select::Keys(&[])),
+]);
 const LIST: Select =
     Select::Keys(&[("metadata", Select::Keys(&[("annotations", HOOK)])), ("items", Select::All)]);
 
@@ -153,8 +159,14 @@ impl Objects {
                 }
             }
         }
-        for kind in &kinds {
-            let version = at.within(kind.when).get("apiVersion");
+        // A kind that an input supplies could be a role's or a binding's, if the rest fits.
+        if kinds.iter().any(|kind| kind.origin.is_some()) {
+            let body = manifest.read(&BODY);
+            let body = Cursor::new(&body, when, "a document".into());
+            let fits = ["rules", "aggregationRule", "roleRef", "items"].map(|key| body.get(key).wherever(|_| true));
+            self.notes.passed_through(&at.get("kind").within(Cond::any(fits)));
+        }
+        for kind in &kinds { let version = at.within(kind.when).get("apiVersion");
             let api_version = &match is_rbac(&kind.text) {
                 true => self.notes.required(&version, &kind.text),
                 false => Notes::default().string(&version),

@@ -165,7 +165,9 @@ pub(crate) fn write(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value
     {
         return Ok(text.clone().into());
     }
-    machine.notice_all(&call.args[0], &Usage::Like(Shape::Serialized));
+    for (_, case) in call.args[0].alternatives(machine.context) {
+        machine.notice(machine.whole_origin(case), || Usage::Like(Shape::Serialized));
+    }
     machine.survey(&call.args[0])?;
     let snapshot = private_copy(&call.args[0], machine.context);
     machine.spend(0, deep_size(&snapshot))?;

@@ -224,7 +224,7 @@ pub(super) fn include(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Valu
     }
     machine.each(&args[0], &mut |machine, name| {
         let library = machine.library;
-        let names = machine.spellings(name, || library.names());
+        let names = machine.spellings(name, || library.all_names());
         machine.each_case(names, |machine, name| machine.each_strings(&[name], include))
     })
 }

@@ -132,8 +132,8 @@ impl<'a> Writer<'a> {
             }
         }
         let meaning = |(conjunct, requiring)| match conjunct {
-            Phrase::Exact(it) => Some((it.evaluate(space, &Fixed::default()), requiring)),
-            Phrase::Involved(_) => None,
+            Phrase::Exact(it) => Some((it.evaluate(space, &self.study.fixed), requiring)),
+            Phrase::Wider(_) => None,
         };
         conjuncts.into_values().filter_map(meaning).collect()
     }
