@@ -37,7 +37,9 @@ pub enum Scalar {
 pub struct Entry {
     pub when: Cond,
     pub key: Str,
+    /// Where the key is written, and what printed it.
     pub site: Site,
+    pub origin: Origin,
     pub value: Node,
 }
 

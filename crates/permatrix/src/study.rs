@@ -21,7 +21,7 @@ pub struct Study {
     pub space: Space,
     pub world: World,
     pub scope: Scope,
-pub fixed: Fixed,
+    pub fixed: Fixed,
     /// Where the chart renders.
     pub care: Cond,
     /// The defaults, or if they fail, the nearest configuration that is not known to.
@@ -83,8 +83,7 @@ impl Study {
         let scope = world.permissions_scope();
         world.check_renders(&scope)?;
         let fixed = Fixed::new(side, &options.settings)?;
-if !options.vary.is_empty() || !options.pin.is_empty() {
-            
+        if !options.vary.is_empty() || !options.pin.is_empty() {
             fixed.misspelt_flags(&options, &space, &scope).iter().for_each(output::warning);
         }
         let care = !scope.hopeless;

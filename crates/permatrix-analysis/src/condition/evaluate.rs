@@ -11,6 +11,7 @@ use super::{Check, Condition, Literal, Test};
 use crate::space::{applied, lay_over};
 use crate::{Axis, Input, Result, Side, Source, Space, ValuesPath};
 
+const GLOBAL: &str = "global";
 /// The most combinations of choices on which one test is tried.
 const MAX_COMBINATIONS: usize = 4096;
 
@@ -20,23 +21,43 @@ pub struct Fixed {
     /// The defaults of the chart and all its subcharts, under the user's values.
     pub values: Json,
     pub settings: Settings,
+    passed: Json,
 }
 
 impl Fixed {
     pub fn new(side: Side<'_>, settings: &Settings) -> Result<Fixed> {
+        let passed = Value::from(side.values.to_map()).to_json();
         let values = match side.source {
             Source::Chart(chart) => {
-                Value::from(Plan::new(chart, side.values, settings, Subcharts::All)?.values)
-                    .to_json()
+                let plan = Plan::new(chart, side.values, settings, Subcharts::All)?;
+                let sections = plan.instances.iter().map(|it| it.values_path.iter().collect());
+                with_all_globals(
+                    Value::from(plan.values.clone()).to_json(),
+                    &passed,
+                    sections.collect(),
+                )
             }
             Source::Manifests(_) => Json::Null,
         };
-        Ok(Fixed { values, settings: settings.clone() })
+        Ok(Fixed { values, settings: settings.clone(), passed })
     }
 
     pub fn value(&self, path: &ValuesPath) -> Option<&Json> {
         path.find(&self.values)
     }
+}
+
+/// A condition calls a global by one name, in whichever chart's section it is set.
+fn with_all_globals(mut values: Json, passed: &Json, sections: Vec<ValuesPath>) -> Json {
+    let mut globals = json!({});
+    for layer in [&values, passed] {
+        let own = sections.iter().rev().filter_map(|it| it.join(GLOBAL).find(layer).cloned());
+        own.for_each(|it| lay_over(&mut globals, it));
+    }
+    if sections.len() > 1 && globals.is_object() {
+        values[GLOBAL] = globals;
+    }
+    values
 }
 
 impl Condition {
@@ -177,9 +198,11 @@ impl Test {
             let is_own = |(dimension, axis): &(Dimension, &Axis)| {
                 axis.path() == self.path() && choices[dimension] > 0
             };
-            let is_passed = axes.iter().any(is_own);
+            let is_chosen = axes.iter().any(is_own);
+            let is_passed =
+                is_chosen || self.path().is_some_and(|it| it.find(&fixed.passed).is_some());
             let mut all = choices.clone();
-            all.extend(absent.iter().filter(|_| !is_passed));
+            all.extend(absent.iter().filter(|_| !is_chosen));
             let witness = space.witness(&all);
             let settings = &witness.settings(&fixed.settings);
             let values = match witness.values.is_empty() {

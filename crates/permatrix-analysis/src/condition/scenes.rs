@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use permatrix_chart::built_in_api_versions;
 use permatrix_cond::Formula;
-use permatrix_explore::Scene;
+use permatrix_explore::{Expression, Scene};
 use permatrix_functions::semver::Version;
 use permatrix_value::Value;
 use serde_json::{Value as Json, json};
@@ -85,10 +85,19 @@ impl Bound {
     fn admits(&self, value: &Json) -> bool {
         let order = || match value {
             Json::Number(number) => number.as_f64()?.partial_cmp(&self.limit.parse().ok()?),
-            _ => {
-                Some(Version::parse(value.as_str()?).ok()?.cmp(&Version::parse(&self.limit).ok()?))
-            }
+            Json::String(text) => match (as_int_reads_it(text), self.limit.parse::<f64>()) {
+                (Some(number), Ok(limit)) => (number as f64).partial_cmp(&limit),
+                _ => Some(Version::parse(text).ok()?.cmp(&Version::parse(&self.limit).ok()?)),
+            },
+            _ => None,
         };
         order() == Some(self.side) || self.is_inclusive && order() == Some(Ordering::Equal)
     }
+}
+
+/// `int` also reads octal and hexadecimal numbers, and makes 0 of whatever it cannot read.
+fn as_int_reads_it(text: &str) -> Option<i64> {
+    let call = Expression::call("int64", [Expression::literal(text)]);
+    let number = call.evaluate(Scene { values: &Json::Null, settings: &Default::default() })?;
+    number.as_integer().filter(|number| *number != 0)
 }

@@ -129,9 +129,15 @@ impl Origins {
             || family == Family::Spelling && !arguments.iter().any(is_vague);
         let is_known = matches!(function, "required" | "boolean")
             || permatrix_functions::lookup(function, Helm::V4).is_some();
+        let is_of_items = result.inputs.iter().any(|input| self.holder(*input) != *input);
         let operands = arguments.into_iter().zip(args).map(|(it, arg)| {
-            // Beside a value, the release is the one that the report is about.
-            let is_given = result.varies && !it.derivation.varies && !self.is_release_tested;
+            let is_whole = matches!(it.derivation.meaning, Meaning::Same(_));
+            let is_named = self.is_release_tested
+                || !is_of_items
+                    && (matches!(function, "index" | "hasKey")
+                        || is_whole && matches!(function, "eq" | "ne"));
+            // Otherwise, beside a value, the release is the one that the report is about.
+            let is_given = result.varies && !it.derivation.varies && !is_named;
             if is_given && it.derivation.reads_release { literal(arg) } else { it.operand }
         });
         let operands = operands.collect::<Option<_>>();
@@ -201,7 +207,8 @@ impl Origins {
         let (sought_from, mut result) = (self.argument(sought).derivation, self.described(whole));
         let is_itemised = whole == origins::API_VERSIONS || self.has_own_items(whole);
         let is_input = self.derivation(whole).is_none();
-        match (function, literal(sought).filter(|_| !sought_from.varies)?) {
+        let is_fixed = !sought_from.varies && (function == "has" || !sought_from.reads_release);
+        match (function, literal(sought).filter(|_| is_fixed)?) {
             ("has", Operand::Literal(item)) if is_itemised => {
                 Some(self.intern(result.meaning_only(Meaning::HasItem(item))))
             }

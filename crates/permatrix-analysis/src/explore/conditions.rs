@@ -5,13 +5,22 @@ use permatrix_template::Shape;
 use permatrix_value::Origin;
 
 use super::facts::Fact;
-use super::origins;
+use super::origins::{self, Origins};
 use super::survey::Knowledge;
 use crate::condition::{Bound, Check, Test};
 use crate::{Condition, ValuesPath};
 
 pub(super) fn learn(condition: &Condition, knowledge: &mut Knowledge) {
     condition.tests().for_each(|test| learn_test(test, None, knowledge));
+}
+
+/// The values that the conditions name and the chart was seen to read.
+pub(super) fn read_paths(conditions: &[Condition], origins: &mut Origins) -> Vec<ValuesPath> {
+    let is_read = |path: &&ValuesPath| {
+        let input = origins.at(path);
+        origins.is_read(input)
+    };
+    conditions.iter().flat_map(Condition::paths).filter(is_read).cloned().collect()
 }
 
 /// With a `collection`, the test is about one of its items.

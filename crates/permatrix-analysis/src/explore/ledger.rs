@@ -78,7 +78,7 @@ impl Knowledge {
             _ => self.judgement(test),
         };
         if decision.is_watched {
-            self.touch(test);
+            self.touch(test, &decision);
         }
         let unknown = |why| Verdict::Unknown(Undecided::new(why));
         let verdict = match judgement {
@@ -96,10 +96,18 @@ impl Knowledge {
     }
 
     /// Keeps the inputs in the order of their use, which keeps conditions small.
-    fn touch(&mut self, test: Origin) {
+    fn touch(&mut self, test: Origin, decision: &Decision) {
         for input in self.public_inputs(test) {
+            let holder = self.origins.holder(input);
+            let is_off = |&(section, enabled): &(Origin, Cond)| {
+                self.origins.is_within(holder, section)
+                    && !(decision.context & decision.here).implies(enabled)
+            };
+            if self.suppliers.iter().any(is_off) {
+                self.count += usize::from(self.read_while_off.insert(holder));
+            }
             self.order.insert(input);
-            self.observed.insert(self.origins.holder(input));
+            self.observed.insert(holder);
         }
     }
 

@@ -228,6 +228,8 @@ fn until_nothing_is_new(
         match next {
             None if !watches_more && survey.knowledge.borrow().obstacles.len() == obstacles => {
                 dimensions::finish(&mut space, &mut survey.knowledge.borrow_mut());
+                space.read_paths =
+                    conditions::read_paths(&options.conditions, &mut survey.origins());
                 let worlds = readings.into_iter().map(|reading| reading.finish(&space)).collect();
                 return Ok(Exploration { space, worlds });
             }

@@ -1,6 +1,6 @@
 //! The values through which users can grant whatever they like.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use permatrix_cond::Cond;
 use permatrix_rbac::{Field, Grants, Objects, Policy, Unseen, UnseenRules, Word};
@@ -30,15 +30,18 @@ pub(super) fn open_inputs(
             let is_whole = |origin| knowledge.facts(origin).has(Fact::Like(Shape::Serialized));
             if is_whole(input) || is_whole(holder) || knowledge.origins.inputs(origin).len() == 1 {
                 // A value that only gives the kind keeps the choices that its tests ask for.
-if !is_kind(objects, site) { knowledge.learn(holder, &Fact::Open); }
-add(knowledge, input, when, site);
+                if !is_kind(objects, site) {
+                    knowledge.learn(holder, &Fact::Open);
+                }
+                add(knowledge, input, when, site);
             }
         }
     }
     // A value that gives a rule its resources or verbs can give it any, and a selector can take in any role.
     for Policy { rules, selectors, .. } in objects.roles.iter().map(|role| &role.policy) {
-        let fields =
-            rules.iter().flat_map(|rule| [&rule.api_groups, &rule.resources, &rule.verbs, &rule.non_resource_urls]);
+        let fields = rules.iter().flat_map(|rule| {
+            [&rule.api_groups, &rule.resources, &rule.verbs, &rule.non_resource_urls]
+        });
         let selected =
             selectors.iter().flat_map(|selector| &selector.requirements).map(|it| &it.values);
         // Proxies that authorise requests put an object's name where the subresource goes.
@@ -84,7 +87,8 @@ fn naming_inputs<'o>(objects: &'o Objects, knowledge: &mut Knowledge) -> Vec<(Or
         let mut traced = Vec::new();
         for word in words {
             let inputs = knowledge.public_inputs(word.origin).into_iter();
-            let free = inputs.filter(|it| !knowledge.booleans.contains(it) && !renames_release(knowledge, *it));
+            let free = inputs
+                .filter(|it| !knowledge.booleans.contains(it) && !renames_release(knowledge, *it));
             traced.extend(free.map(|input| (input, word)));
         }
         traced
@@ -105,7 +109,10 @@ fn naming_inputs<'o>(objects: &'o Objects, knowledge: &mut Knowledge) -> Vec<(Or
     open.extend(defined.iter().filter(is_loose).filter(|_| !bindings.is_empty()));
     // A name that is cut out of a value does not show the value's stand-in.
     open.extend(names.into_iter().filter(|(_, word)| {
-        knowledge.origins.expression(word.origin).is_some_and(|(it, _)| it.calls(&|name| !gives_text(name)))
+        knowledge
+            .origins
+            .expression(word.origin)
+            .is_some_and(|(it, _)| it.calls(&|name| !gives_text(name)))
     }));
     open
 }

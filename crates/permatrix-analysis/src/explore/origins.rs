@@ -53,6 +53,8 @@ struct Entry {
     item: Origin,
     item_key: Origin,
     is_free: bool,
+    /// The chart itself reads it.
+    is_read: bool,
     /// It is free, or something beneath it may be.
     varies: bool,
     /// `None` for an input itself.
@@ -390,6 +392,18 @@ impl Origins {
         std::iter::successors(Some(origin), |at| {
             Some(self.entry(*at).parent).filter(|parent| parent.is_some())
         })
+    }
+
+    pub fn is_within(&self, input: Origin, outer: Origin) -> bool {
+        self.lineage(input).any(|above| above == outer)
+    }
+
+    pub fn note_read(&mut self, input: Origin) {
+        self.entries[input.unmixed().0 as usize].is_read = true;
+    }
+
+    pub fn is_read(&self, input: Origin) -> bool {
+        self.entry(input).is_read
     }
 
     /// The values path that holds an input: for a part of an item, the list's.

@@ -17,6 +17,9 @@ const MAX_RECORDS: usize = 24;
 /// Names are cut at 63 characters, and a placeholder should survive that with a prefix.
 const MAX_WORD: usize = 28;
 
+pub(super) const OTHER_RELEASE: &str = "my-release";
+pub(super) const OTHER_NAMESPACE: &str = "my-namespace";
+
 /// A template that reads one of these from a list's item has forgotten the `$`.
 pub(crate) const ROOT_FIELDS: [&str; 6] =
     ["Values", "Release", "Chart", "Capabilities", "Template", "Files"];
@@ -61,7 +64,7 @@ pub(super) struct Words(RefCell<FxHashMap<String, Origin>>);
 impl Words {
     pub fn appear_in(&self, text: &str) -> bool {
         text.contains("my-")
-            && (text.contains(ANY_KEY)
+            && ([ANY_KEY, OTHER_RELEASE, OTHER_NAMESPACE].iter().any(|word| text.contains(word))
                 || self.0.borrow().keys().any(|word| text.contains(word.as_str())))
     }
 }

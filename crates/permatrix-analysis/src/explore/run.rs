@@ -36,6 +36,8 @@ impl Stage<'_> {
         let enabled = self.enabled(space);
         let program = self.engine.program(&self.plan, |instance| enabled[instance]);
         let roots = self.roots(space, &enabled, &mut survey.knowledge.borrow_mut().origins)?;
+        let suppliers = self.suppliers(&enabled, &mut survey.origins());
+        survey.knowledge.borrow_mut().suppliers = suppliers;
         let machine_options = permatrix_template::Options {
             helm: self.plan.helm(),
             stand_ins: true,

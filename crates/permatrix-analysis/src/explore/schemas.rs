@@ -186,7 +186,8 @@ impl Stage<'_> {
             // A made-up value stands for others, which the schema may well accept.
             for may_have_escape in [false, true] {
                 let alike = refused.iter().filter(|(_, choice)| {
-                    (choice.is_placeholder && self.hints(path) != Hints::default())
+                    let hints = self.hints(path);
+                    (hints.is_conditional || choice.is_placeholder && hints != Hints::default())
                         == may_have_escape
                 });
                 let chosen = Cond::any(alike.map(|(index, _)| dimension.is(*index)));

@@ -8,7 +8,7 @@ use permatrix_chart::{Engine, Instance, Plan, Settings, Subcharts, UserValues};
 use permatrix_cond::{Cond, Dimension};
 use permatrix_explore::Expression;
 use permatrix_template::Shape;
-use permatrix_value::{Data, Map, Str, Value};
+use permatrix_value::{Data, Map, Origin, Str, Value};
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
@@ -39,8 +39,13 @@ pub(super) fn find<K: AsRef<[u8]>>(
     path.into_iter().try_fold(Value::from(values.clone()), |at, key| at.as_map()?.get(key))
 }
 
-fn is_switched(instance: &Instance<'_>) -> bool {
-    !instance.is_library && (!instance.condition_paths.is_empty() || !instance.tags.is_empty())
+/// Switching off a library by its tags only breaks the chart, unless another one takes its place.
+fn is_switched(instance: &Instance<'_>, plan: &Plan<'_>) -> bool {
+    let is_rival = |other: &Instance<'_>| {
+        other.is_library && other.chart.metadata.name != instance.chart.metadata.name
+    };
+    let tags_matter = !instance.is_library || plan.instances.iter().any(is_rival);
+    !instance.condition_paths.is_empty() || tags_matter && !instance.tags.is_empty()
 }
 
 fn tag_path(tag: &Str) -> ValuesPath {
@@ -77,7 +82,7 @@ impl<'c> Stage<'c> {
             Plan::new(chart, user, settings, Subcharts::Only(on)).map(|plan| plan.values)
         };
         for (index, instance) in
-            plan.instances.iter().enumerate().filter(|(_, instance)| is_switched(instance))
+            plan.instances.iter().enumerate().filter(|(_, instance)| is_switched(instance, &plan))
         {
             let switches = instance.condition_paths.iter().map(ValuesPath::from_iter);
             for path in switches.chain(instance.tags.iter().map(tag_path)) {
@@ -90,6 +95,7 @@ impl<'c> Stage<'c> {
                     knowledge.account(Expression::call("deepEqual", args), None);
                 }
                 knowledge.observed.insert(switch);
+                knowledge.origins.note_read(switch);
             }
             let entries = instance
                 .parent
@@ -155,6 +161,24 @@ impl<'c> Stage<'c> {
         let found: indexmap::IndexSet<Json> =
             self.sections(path).filter_map(in_section).map(summary).collect();
         if found.is_empty() { vec![Json::Null] } else { found.into_iter().rev().collect() }
+    }
+
+    /// What is left of a default where a subchart that supplies it is off.
+    pub fn defaults_while_off(&self, path: &ValuesPath) -> impl Iterator<Item = Json> {
+        let is_within = |scope: &[Str]| {
+            path.starts_with(&scope.iter().collect()) && self.sections(path).count() == 1
+        };
+        let left = self.without.values().filter(move |(scope, _)| is_within(scope));
+        let left = left.map(|(_, values)| find(values, path.keys()).unwrap_or_default());
+        left.filter(|it| it.as_map().is_none()).map(|it| it.to_json())
+    }
+
+    /// For each subchart that can be off: the input under which it supplies defaults, and where it is on.
+    pub fn suppliers(&self, enabled: &[Cond], origins: &mut Origins) -> Vec<(Origin, Cond)> {
+        let supplier = |(&index, (scope, _)): (&usize, &(Vec<Str>, Map))| {
+            (origins.at(&scope.iter().collect()), enabled[index])
+        };
+        self.without.iter().map(supplier).collect()
     }
 
     pub fn whole_default(&self, path: &ValuesPath) -> Option<Json> {

@@ -41,6 +41,10 @@ pub(super) struct Knowledge {
     pub observed: FxHashSet<Origin>,
     /// The dimensions of this run that vary no observed input.
     pub escapes: FxHashSet<Dimension>,
+    /// See [`Stage::suppliers`](super::stage::Stage::suppliers).
+    pub suppliers: Vec<(Origin, Cond)>,
+    /// The inputs that are tested where a subchart that may supply their default is off.
+    pub read_while_off: FxHashSet<Origin>,
     /// The failures that hide a permission.
     pub obstacles: FxHashSet<Vec<Frame>>,
     entered: FxHashSet<(Origin, Fact)>,
@@ -70,6 +74,8 @@ impl Survey {
             varied: FxHashSet::default(),
             observed: FxHashSet::default(),
             escapes: FxHashSet::default(),
+            suppliers: Vec::new(),
+            read_while_off: FxHashSet::default(),
             obstacles: FxHashSet::default(),
             guesses: FxHashMap::default(),
             entered: FxHashSet::default(),
@@ -166,6 +172,8 @@ impl Knowledge {
                 return true;
             }
             Usage::Shows => Fact::Truth,
+            // A guess leads values into branches that they never take.
+            Usage::Fails if !self.guesses.is_empty() => return true,
             Usage::Fails => Fact::Required,
             // Too many inputs behind an opaque value make poor hints.
             _ => return self.origins.is_opaque_mixture(origin),

@@ -69,7 +69,10 @@ impl Origins {
 
 impl Tracer for Survey {
     fn part(&self, whole: Origin, step: Step<'_>, part: &Value) -> Origin {
-        self.origins().part(whole, step, part)
+        let origins = &mut self.origins();
+        let origin = origins.part(whole, step, part);
+        origins.note_read(origin);
+        origin
     }
 
     fn key(&self, whole: Origin, entry: Origin) -> Origin {

@@ -93,6 +93,8 @@ pub struct Space {
     /// What the templates ask of each input, and of the items of those with members.
     pub(crate) predicates: BTreeMap<Variable, Vec<Predicate>>,
     pub(crate) item_predicates: BTreeMap<ValuesPath, Vec<Predicate>>,
+    /// Of the values in written conditions, those that the chart reads.
+    pub(crate) read_paths: Vec<ValuesPath>,
     pub(crate) settings: Settings,
     pub(crate) phrases: Phrases,
     /// The dimensions of each values path. `axes` must not change once this is filled.

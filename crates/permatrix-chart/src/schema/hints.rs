@@ -22,14 +22,26 @@ pub struct Hints {
     pub bounds: Vec<f64>,
     pub min_length: usize,
     pub min_items: usize,
+    /// Other values decide which rules it must meet.
+    pub is_conditional: bool,
 }
 
 /// A step of the path into a list, whatever it is called, leads to the list's items.
 pub(super) fn at(root: &Json, path: &[Str]) -> Hints {
-    let schemas = path.iter().fold(expand(root, vec![root]), |schemas, key| {
-        expand(root, schemas.into_iter().filter_map(|schema| child(schema, &key.text())).collect())
-    });
-    describe(root, &schemas, ITEM_DEPTH)
+    let (mut schemas, mut conditional) = (expand(root, vec![root]), Vec::new());
+    for key in path {
+        let branches = schemas.iter().chain(&conditional).flat_map(|schema| {
+            let dependents =
+                ["dependentSchemas", "dependencies"].map(|key| schema[key].as_object());
+            let dependents = dependents.into_iter().flatten().flat_map(|it| it.values());
+            many(&schema["then"]).iter().chain(many(&schema["else"])).chain(dependents)
+        });
+        let branches = expand(root, branches.chain(conditional.iter().copied()).collect());
+        [schemas, conditional] = [schemas, branches].map(|all| {
+            expand(root, all.into_iter().filter_map(|schema| child(schema, &key.text())).collect())
+        });
+    }
+    Hints { is_conditional: !conditional.is_empty(), ..describe(root, &schemas, ITEM_DEPTH) }
 }
 
 fn child<'a>(schema: &'a Json, key: &str) -> Option<&'a Json> {
@@ -67,6 +79,7 @@ fn describe(root: &Json, schemas: &[&Json], depth: usize) -> Hints {
         (key, describe(root, &field, depth / 2))
     };
     Hints {
+        is_conditional: false,
         patterns: names("pattern"),
         formats: names("format"),
         bounds: bounds.into_iter().flat_map(all).filter_map(Json::as_f64).collect(),

@@ -54,7 +54,7 @@ impl Expression {
         self.evaluate(scene).map(|value| value.is_truthy())
     }
 
-    pub(crate) fn evaluate(&self, scene: Scene<'_>) -> Option<Value> {
+    pub fn evaluate(&self, scene: Scene<'_>) -> Option<Value> {
         let (name, args) = match self {
             Expression::Read(variable) => return scene.read(variable),
             Expression::Literal(literal) => return Some(literal_value(literal)),

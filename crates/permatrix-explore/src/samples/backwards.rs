@@ -128,7 +128,10 @@ impl Search<'_> {
             "fromYaml" | "fromJson" | "mustFromJson" | "fromYamlArray" | "fromJsonArray" => {
                 vec![result.to_string().into()]
             }
-            "int" | "int64" | "float64" | "atoi" => vec![written.into()],
+            "int" | "int64" | "float64" | "atoi" => {
+                let hexadecimal = result.as_u64().map(|number| format!("{number:#x}"));
+                [written].into_iter().chain(hexadecimal).map(Json::from).collect()
+            }
             _ if result.is_number() => numbers(function, literals, result),
             "keys" => {
                 let keys = result.as_array().into_iter().flatten();

@@ -163,10 +163,12 @@ impl Objects {
         if kinds.iter().any(|kind| kind.origin.is_some()) {
             let body = manifest.read(&BODY);
             let body = Cursor::new(&body, when, "a document".into());
-            let fits = ["rules", "aggregationRule", "roleRef", "items"].map(|key| body.get(key).wherever(|_| true));
+            let fits = ["rules", "aggregationRule", "roleRef", "items"]
+                .map(|key| body.get(key).wherever(|_| true));
             self.notes.passed_through(&at.get("kind").within(Cond::any(fits)));
         }
-        for kind in &kinds { let version = at.within(kind.when).get("apiVersion");
+        for kind in &kinds {
+            let version = at.within(kind.when).get("apiVersion");
             let api_version = &match is_rbac(&kind.text) {
                 true => self.notes.required(&version, &kind.text),
                 false => Notes::default().string(&version),

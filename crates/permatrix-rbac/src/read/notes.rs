@@ -104,6 +104,15 @@ impl Notes {
         at.wherever(|node| node.origin.is_some())
     }
 
+    /// Notes the keys that inputs print into a mapping of the chart's own: they could be any field.
+    pub(super) fn passed_keys(&mut self, at: &Cursor) {
+        for &(when, node) in &at.nodes {
+            let Kind::Mapping(entries) = &node.kind else { continue };
+            let printed = entries.iter().filter(|it| it.origin.is_some() && !node.origin.is_some());
+            self.pass_throughs.extend(printed.map(|it| (when & it.when, it.origin, it.site)));
+        }
+    }
+
     /// Runs `read` on labels, keeping what is undecided in them apart.
     pub(super) fn in_labels<T>(&mut self, read: impl FnOnce(&mut Notes) -> T) -> T {
         std::mem::swap(&mut self.undecided, &mut self.undecided_labels);

@@ -51,6 +51,7 @@ impl Notes {
 
     pub(super) fn binding(&mut self, meta: Meta, at: &Cursor, node: &Node) -> Binding {
         let role = self.mapping(at.get("roleRef"));
+        self.passed_keys(&role);
         let role_kind = self.required(&role.get("kind"), "roleRef");
         let role_name = self.required(&role.get("name"), "roleRef");
         let subjects = self.open_records(at, "subjects");
@@ -65,6 +66,7 @@ impl Notes {
         let whole = self.passed_through(&written);
         for item in written.within(!whole).items() {
             self.passed_through(&item);
+            self.passed_keys(&item);
         }
         self.records(&list)
     }

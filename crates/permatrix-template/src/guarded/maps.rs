@@ -1,6 +1,6 @@
 //! Reading maps whose entries each have a condition.
 
-use permatrix_value::{Cond, Data, List, ListKind, MapKind, Str, Value};
+use permatrix_value::{Cond, Data, List, ListKind, Map, MapKind, Str, Value};
 
 use super::truth::with_guess;
 use super::{Budget, Reach, combinations, undecided};
@@ -56,7 +56,7 @@ impl Machine<'_> {
 
     /// What users have under a key of their own choosing is not what they have under this one.
     fn selected(&self, table: &Value, key: &Value, entry: Value) -> Value {
-        if !self.varies(key.origin) || !self.varies(self.whole_origin(table)) {
+        if !self.is_dependent(key.origin) || !self.varies(self.whole_origin(table)) {
             return entry;
         }
         let origin = self.derive("index", &[table.clone(), key.clone()]);
@@ -97,7 +97,7 @@ impl Machine<'_> {
                 true => machine.each_entry(&args[0], &args[1], |_, _, _, entry| Ok(entry))?,
                 false => machine.entry(&args[0], key),
             };
-            machine.decide_presence(&args[0], &args[1], entry.presence());
+            let entry = machine.as_decided(&args[0], &args[1], entry);
             machine.each_case(entry.alternatives(machine.context), |machine, case| {
                 if !case.is_missing() {
                     return machine.dig(case, rest, fallback);
@@ -121,6 +121,17 @@ impl Machine<'_> {
             ),
             false => computed,
         }
+    }
+
+    /// The entry, also where only other values than this run's would have it, or lack it.
+    fn as_decided(&mut self, map: &Value, key: &Value, entry: Value) -> Value {
+        let computed = entry.presence();
+        let present = self.decide_presence(map, key, computed);
+        if present == computed {
+            return entry;
+        }
+        let unseen = self.obscured(Value::from(Map::default()).with_origin(map.origin));
+        Value::either(present - computed, unseen, entry.only(present))
     }
 
     /// A list with one item for each entry of the maps.
@@ -196,7 +207,7 @@ pub(crate) fn pluck(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value
     let mut items = Vec::new();
     for map in &call.args[1..] {
         items.push(machine.each_entry(map, &call.args[0], |machine, map, key, entry| {
-            machine.decide_presence(map, key, entry.presence());
+            let entry = machine.as_decided(map, key, entry);
             machine.notice_all(&entry, &Usage::Fallback);
             Ok(entry)
         })?);

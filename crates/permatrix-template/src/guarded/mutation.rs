@@ -33,6 +33,9 @@ impl Machine<'_> {
                     }
                     let value = machine.carried_entry(value.clone());
                     machine.note_key(map, &args[1], &value);
+                    if machine.varies(args[1].origin) {
+                        machine.count_computed_key();
+                    }
                     machine.store(map, key, value)
                 }
                 _ => {

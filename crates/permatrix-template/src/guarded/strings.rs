@@ -1,6 +1,6 @@
 //! String functions on guarded text. They keep each piece's condition and place.
 
-use permatrix_value::{Body, Cond, Data, MAX_STRING, Piece, Str, Text, Value};
+use permatrix_value::{Body, Cond, Data, MAX_STRING, Piece, Str, Text, Undecided, Value};
 
 use super::Budget;
 use crate::machine::{Call, Machine, Outcome};
@@ -52,6 +52,10 @@ impl Machine<'_> {
 }
 
 pub(crate) fn indent(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    let is_computed = |(_, width): (Cond, &Value)| machine.varies(width.origin);
+    if machine.is_watched() && call.args[0].alternatives(machine.context).any(is_computed) {
+        machine.give_up(&Undecided::new("the indentation is computed from values"));
+    }
     let width = call.args[0].as_integer().and_then(|width| usize::try_from(width).ok());
     let Some(width) = width.filter(|&width| width < 1024 && has_text(&call.args[1])) else {
         return machine.lift(call);

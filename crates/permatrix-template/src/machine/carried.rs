@@ -14,10 +14,19 @@ pub(super) struct InputLoops {
     pub serial: usize,
     /// Counts the changes that outlive a turn.
     pub changes: usize,
+    /// Counts the entries stored under a key from an input, which a later item may share.
+    pub keys: usize,
 }
 
-/// What a variable was last set to by the loop with this serial number.
-pub(super) type Drift = Option<(usize, Value)>;
+/// What one loop has done to a variable.
+#[derive(Clone)]
+pub(super) struct Drift {
+    serial: usize,
+    /// The one value that it sets, or else a missing one.
+    goal: Value,
+    /// It may empty the variable again, so that the last item decides.
+    empties: bool,
+}
 
 impl Machine<'_> {
     /// The value that a variable from outside the loop gets. It stays exact if the loop only ever raises
@@ -43,20 +52,31 @@ impl Machine<'_> {
             }
             _ => None,
         };
+        let is_growing = written.reads(slot - self.frame_start);
+        let may_empty = !is_growing && !self.context.implies(self.truth(&value));
         let (serial, drift) = (self.loops.serial, &mut self.variables[slot].drift);
-        let is_steady = goal.as_ref().is_some_and(|goal| match drift {
-            Some((known, earlier)) if *known == serial => earlier.interchangeable(goal),
-            _ => true,
-        });
-        *drift = Some((serial, goal.filter(|_| is_steady).unwrap_or_default()));
+        let earlier = drift.take().filter(|it| it.serial == serial);
+        let is_steady = goal
+            .as_ref()
+            .is_some_and(|goal| earlier.as_ref().is_none_or(|it| it.goal.interchangeable(goal)));
+        let empties = may_empty || earlier.is_some_and(|it| it.empties);
+        *drift =
+            Some(Drift { serial, goal: goal.filter(|_| is_steady).unwrap_or_default(), empties });
         let is_record = |(_, case): (Cond, &Value)| case.as_map().is_some();
         match () {
             _ if is_steady => value,
-            _ if is_flag || head.is_some() && value.alternatives(self.context).any(is_record) => {
+            _ if is_flag
+                || empties
+                || head.is_some() && value.alternatives(self.context).any(is_record) =>
+            {
                 self.obscured(value)
             }
             _ => self.accumulated(value),
         }
+    }
+
+    pub(crate) fn count_computed_key(&mut self) {
+        self.loops.keys += 1;
     }
 
     /// The value that an entry of a map gets. Counters and growing lists depend on the number of turns.

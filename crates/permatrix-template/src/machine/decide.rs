@@ -82,6 +82,11 @@ impl Machine<'_> {
         origin.is_some() && self.probe.is_some_and(|probe| probe.varies(origin))
     }
 
+    /// Whether it varies, or changes with the release.
+    pub(crate) fn is_dependent(&self, origin: Origin) -> bool {
+        origin.is_some() && self.probe.is_some_and(|probe| probe.is_dependent(origin))
+    }
+
     /// A value of which nothing is known but where it came from.
     pub(crate) fn obscured(&self, value: Value) -> Value {
         let Some(probe) = self.probe else { return value };
@@ -103,7 +108,7 @@ impl Machine<'_> {
     ) -> Vec<(Cond, Value)> {
         let as_computed = || vec![(Cond::TRUE, name.clone())];
         let (Some(probe), Some(own)) = (self.probe, name.as_str()) else { return as_computed() };
-        if !name.origin.is_some() || !probe.is_dependent(name.origin) {
+        if !self.is_dependent(name.origin) {
             return as_computed();
         }
         let mut existing = existing();

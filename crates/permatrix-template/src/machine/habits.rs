@@ -45,6 +45,10 @@ impl Pipeline {
         })
     }
 
+    pub(super) fn reads(&self, slot: usize) -> bool {
+        self.mentions(&|it| matches!(it, Operand::Variable(Variable::Slot(own)) if *own == slot))
+    }
+
     fn calls(&self, functions: &[&str]) -> bool {
         self.mentions(
             &|it| matches!(it, Operand::Function(callee) if functions.contains(&callee.name)),

@@ -17,6 +17,20 @@ type Turns = Box<dyn Iterator<Item = Turn>>;
 const ORDER_MATTERS: &str = "the loop stops early, so the order of its items matters";
 const MORE_ITEMS: &str = "the loop may have further items, which differ in an undecided test";
 
+/// What is needed to follow a loop that breaks, whose items could come in any order.
+struct Order {
+    /// The unknown for "they come in another order", once the loop breaks.
+    differs: Cond,
+    turns: Vec<TakenTurn>,
+}
+
+struct TakenTurn {
+    /// Its first piece of output.
+    start: usize,
+    after_break: Cond,
+    breaks: Cond,
+}
+
 impl Machine<'_> {
     pub(super) fn range(&mut self, block: &Block, dot: &Value) -> Outcome<()> {
         let collection = self.pipeline(&block.test, dot)?;
@@ -24,7 +38,8 @@ impl Machine<'_> {
             machine.move_to(block.test.at);
             let site = machine.site();
             let turns = machine.turns(collection, block.test.targets.len())?;
-            let is_over_input = machine.varies(machine.whole_origin(collection));
+            let origin = machine.whole_origin(collection);
+            let is_over_input = machine.varies(origin);
             let turns = if is_over_input { machine.decided(collection, turns) } else { turns };
             machine.attend(&block.test);
             let outer = (
@@ -32,8 +47,8 @@ impl Machine<'_> {
                 replace(&mut machine.broken, Cond::FALSE),
             );
             let entered = machine.guarded(GuardKind::Loop, site, |machine| match is_over_input {
-                true => machine.take_input_turns(block, turns),
-                false => machine.take_turns(block, turns, None),
+                true => machine.take_input_turns(block, turns, origin),
+                false => machine.take_turns(block, (turns, origin), None),
             });
             (machine.skipping, machine.broken) = outer;
             if !block.otherwise.is_empty() {
@@ -71,39 +86,44 @@ impl Machine<'_> {
         Box::new(real.chain([(entered - computed, key, item)]))
     }
 
-    fn take_input_turns(&mut self, block: &Block, turns: Turns) -> Outcome<Cond> {
+    fn take_input_turns(&mut self, block: &Block, turns: Turns, origin: Origin) -> Outcome<Cond> {
         let (start, before, assumptions) = (self.output.len(), self.loops, self.assumptions.len());
         self.loops.serial += usize::from(before.depth == 0);
         self.loops.depth += 1;
-        let (mut last, mut reordered) = (None, Cond::FALSE);
+        let (mut last, mut order) = (None, Order { differs: Cond::FALSE, turns: Vec::new() });
         let turns = turns.inspect(|turn| {
             last = Some(turn.clone()).filter(|it| !it.0.is_false()).or(last.take())
         });
-        let mut entered = self.take_turns(block, turns, Some(&mut reordered));
-        let carries_doubt =
-            self.assumptions.len() > assumptions && self.loops.changes > before.changes;
+        let mut entered = self.take_turns(block, (turns, origin), Some(&mut order));
+        let carries_doubt = self.assumptions.len() > assumptions
+            && self.loops.changes > before.changes
+            || self.loops.keys > before.keys;
         if let Some((present, key, item)) = last.filter(|_| carries_doubt && entered.is_ok()) {
             self.move_to(block.test.at);
             let again = (present & self.assume(&Undecided::new(MORE_ITEMS)), key, item);
-            entered =
-                self.take_turns(block, [again].into_iter(), Some(&mut reordered)).and(entered);
+            entered = self
+                .take_turns(block, ([again].into_iter(), origin), Some(&mut order))
+                .and(entered);
         }
         self.loops.depth -= 1;
-        let unreached = self.broken & reordered;
-        for piece in self.output.iter_mut().skip(start) {
-            piece.when -= unreached;
+        let (mut end, mut overtaken) = (self.output.len(), Cond::FALSE);
+        for TakenTurn { start, after_break, breaks } in order.turns.into_iter().rev() {
+            let unreached = (overtaken - after_break) & order.differs;
+            self.output[start..end].iter_mut().for_each(|piece| piece.when -= unreached);
+            (end, overtaken) = (start, overtaken | breaks);
+        }
+        for piece in self.output.iter().skip(start) {
             self.has_repeated |= piece.literal().is_none_or(|text| !text.trim_ascii().is_empty());
         }
         entered
     }
 
-    /// Returns where the loop has at least one turn. Over an input, `reordered` becomes the unknown for
-    /// "the items come in another order", once the loop breaks.
+    /// Returns where the loop has at least one turn. A loop over an input has an `order`.
     fn take_turns(
         &mut self,
         block: &Block,
-        turns: impl Iterator<Item = Turn>,
-        mut reordered: Option<&mut Cond>,
+        (turns, origin): (impl Iterator<Item = Turn>, Origin),
+        mut order: Option<&mut Order>,
     ) -> Outcome<Cond> {
         let (context, local) = (self.context, self.local);
         let mut entered = Vec::new();
@@ -112,11 +132,12 @@ impl Machine<'_> {
             if entered.last() != Some(&Cond::TRUE) && !block.otherwise.is_empty() {
                 entered.push(present);
             }
-            let stopped = self.broken - reordered.as_deref().copied().unwrap_or(Cond::FALSE);
+            let (start, after_break) = (self.output.len(), replace(&mut self.broken, Cond::FALSE));
+            let stopped = after_break - order.as_ref().map_or(Cond::FALSE, |it| it.differs);
             let outcome = self.under(present - stopped, |machine| {
                 let item = item.within(machine.context);
-                let key = key.unwrap_or_else(|| match reordered {
-                    Some(_) => machine.obscured(position.clone()),
+                let key = key.unwrap_or_else(|| match order {
+                    Some(_) => machine.obscured(position.clone().with_origin(origin)),
                     None => position.clone(),
                 });
                 let mark = machine.dependencies.mark();
@@ -124,11 +145,16 @@ impl Machine<'_> {
                 machine.execute(&block.body, &item)
             });
             (self.context, self.local, self.skipping) = (context, local, Cond::FALSE);
+            let breaks = self.broken;
+            self.broken |= after_break;
             outcome?;
-            match &mut reordered {
-                Some(unknown) if unknown.is_false() && !self.broken.is_false() && self.watched => {
-                    self.move_to(block.test.at);
-                    **unknown = self.assume(&Undecided::new(ORDER_MATTERS));
+            match &mut order {
+                Some(order) => {
+                    order.turns.push(TakenTurn { start, after_break, breaks });
+                    if order.differs.is_false() && !breaks.is_false() && self.watched {
+                        self.move_to(block.test.at);
+                        order.differs = self.assume(&Undecided::new(ORDER_MATTERS));
+                    }
                 }
                 None if context.implies(self.broken) => break,
                 _ => {}

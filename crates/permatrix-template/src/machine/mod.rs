@@ -112,7 +112,7 @@ struct Variable {
     uses: Bundle,
     /// How many loops over inputs were running when it was declared.
     depth: usize,
-    drift: Drift,
+    drift: Option<Drift>,
 }
 
 pub struct Machine<'a> {

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 
 use memchr::memmem;
 use permatrix_functions::{display, lookup};
-use permatrix_value::{Body, Cond, Data, MAX_STRING, Origin, Piece, Site, Str, Text, Value};
+use permatrix_value::{
+    Body, Cond, Data, MAX_STRING, Origin, Piece, Site, Str, Text, Undecided, Value,
+};
 
 use super::{Call, Machine, Outcome};
 use crate::guarded::{Budget, Reach};
@@ -35,6 +37,7 @@ impl Machine<'_> {
             // It leaves no trace in the text, which a filled value would.
             self.notice(value.origin, || Usage::Shows);
         }
+        self.doubt_comment(value);
         let body = match &value.data {
             Data::Str(text) if text.is_empty() => return Ok(()),
             Data::Str(text) => Body::Printed(text.clone()),
@@ -71,6 +74,23 @@ impl Machine<'_> {
             }
         };
         self.write(Piece { when: self.local, site: self.site(), origin: value.origin, body })
+    }
+
+    /// A comment mark from an input hides the rest of its line, which another value would show.
+    fn doubt_comment(&mut self, value: &Value) {
+        let is_mark =
+            |text: &Str| text.trim_ascii_start().starts_with(b"#") && !text.contains(&b'\n');
+        let starts_word = || {
+            let before = self.output.last().and_then(Piece::literal).and_then(|it| it.last());
+            before.is_none_or(u8::is_ascii_whitespace)
+        };
+        if self.watched
+            && value.as_str().is_some_and(is_mark)
+            && self.varies(value.origin)
+            && starts_word()
+        {
+            self.give_up(&Undecided::new("a value starts a comment here, and another might not"));
+        }
     }
 
     pub(crate) fn call_named(&mut self, name: &str, args: &[Value]) -> Outcome<Value> {
@@ -120,13 +140,21 @@ impl Machine<'_> {
         let is_one_line =
             pieces.iter().all(|piece| piece.literal().is_some_and(|text| !text.contains(&b'\n')));
         let text = Text::from(pieces);
+        let is_traced = text.pieces().iter().any(|piece| piece.origin.is_some());
+        if is_one_line
+            && is_traced
+            && let Some(lines) = self.lines(&text)
+        {
+            return Ok(Value::choice(
+                lines.into_iter().map(|(when, pieces)| (when, self.traced_line(&pieces))),
+            ));
+        }
         if is_one_line && let Ok(variants) = text.variants(self.context, Budget::EAGER.variants) {
-            let is_traced = text.pieces().iter().any(|piece| piece.origin.is_some());
-            let variant = |(when, bytes): (Cond, Str)| {
-                let origin =
-                    if is_traced { self.origin_of_line(&text, when) } else { Origin::NONE };
-                (when, Value::from(bytes).with_origin(origin))
-            };
+            let origins = text.pieces().iter().map(|piece| piece.origin);
+            let origin =
+                origins.fold(Origin::NONE, |joint, origin| self.either(joint, origin)).mixed();
+            let variant =
+                |(when, bytes): (Cond, Str)| (when, Value::from(bytes).with_origin(origin));
             return Ok(Value::choice(variants.into_iter().map(variant)));
         }
         let is_input = |piece: &Piece| {
@@ -143,20 +171,45 @@ impl Machine<'_> {
         Ok(Value::from(text).with_origin(origin.mixed()))
     }
 
-    /// The origin of one variant of a short text: its pieces, printed one after the other.
-    fn origin_of_line(&self, text: &Text, when: Cond) -> Origin {
-        let (scope, mut parts, mut is_uniform) = (when & self.context, Vec::new(), true);
-        for piece in text.pieces().iter().filter(|piece| piece.when.intersects(scope)) {
+    /// Each set of pieces that are there together, unless there are many.
+    fn lines<'t>(&self, text: &'t Text) -> Option<Vec<(Cond, Vec<&'t Piece>)>> {
+        let mut lines = vec![(Cond::TRUE, Vec::new())];
+        for piece in text.pieces() {
+            let mut lacking = Vec::new();
+            for (when, pieces) in &mut lines {
+                let scope = *when & self.context;
+                if !scope.intersects(piece.when) {
+                    continue;
+                }
+                if !scope.implies(piece.when) {
+                    lacking.push((*when - piece.when, pieces.clone()));
+                    *when &= piece.when;
+                }
+                pieces.push(piece);
+            }
+            lines.append(&mut lacking);
+            if lines.len() > Budget::EAGER.variants {
+                return None;
+            }
+        }
+        Some(lines)
+    }
+
+    /// The pieces, printed one after the other.
+    fn traced_line(&self, pieces: &[&Piece]) -> Value {
+        let part = |piece: &&Piece| {
             let part = Value::from(piece.literal().cloned().unwrap_or_default());
             let origin = self.derive("toString", &[part.clone().with_origin(piece.origin)]);
-            is_uniform &= scope.implies(piece.when);
-            parts.push(part.with_origin(origin));
-        }
-        match &parts[..] {
-            [only] => only.origin,
-            _ if is_uniform => self.derive("print", &parts),
-            // Equal texts from different pieces share a variant.
-            _ => self.joint_origin(&parts).mixed(),
+            part.with_origin(origin)
+        };
+        match &pieces.iter().map(part).collect::<Vec<_>>()[..] {
+            [only] => only.clone(),
+            parts => {
+                let bytes =
+                    parts.iter().filter_map(Value::as_str).flat_map(|it| it.iter().copied());
+                Value::from(Str::from(bytes.collect::<Vec<u8>>()))
+                    .with_origin(self.derive("print", parts))
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::iter::Peekable;
 
-use permatrix_value::{Cond, FileId, MAX_DEPTH, Site, Str};
+use permatrix_value::{Cond, FileId, MAX_DEPTH, Origin, Site, Str};
 
 use super::fragment::not_worked_out;
 use super::reader::{Alternatives, Reader, Request};
@@ -41,6 +41,7 @@ impl Shape {
 struct Member<'a> {
     key: Option<Str>,
     site: Site,
+    origin: Origin,
     select: Option<&'a Select>,
     tokens: Vec<Token>,
 }
@@ -170,12 +171,13 @@ impl Reader<'_> {
         select: &'a Select,
         members: &mut Vec<Group<Member<'a>>>,
     ) -> bool {
-        let (mut key, mut select) = (None, Some(select));
+        let (mut key, mut origin, mut select) = (None, Origin::NONE, Some(select));
         if let Role::Key(length) = token.role {
             let text = &self.lines[token.line].text[token.column..][..length];
             let Some(name) = key_name(text) else { return false };
             select = select.and_then(|select| select.below(&name));
             key = Some(name);
+            origin = self.lines[token.line].place(token.column..token.column + length).1;
         }
         let (site, head) = (self.site(&token), Token { role: Role::Head, ..token });
         // The spellings of one line make one member, so that what follows is not read once for each.
@@ -187,7 +189,7 @@ impl Reader<'_> {
             last.when |= token.when;
             last.content.push(head);
         } else {
-            let content = Member { key, site, select, tokens: vec![head] };
+            let content = Member { key, site, origin, select, tokens: vec![head] };
             members.push(Group { when: token.when, content });
         }
         true
@@ -195,14 +197,14 @@ impl Reader<'_> {
 
     fn members(&mut self, members: Vec<Group<Member>>, shape: Shape, parent: Request) -> Kind {
         let (mut items, mut entries) = (Vec::new(), Vec::new());
-        for Group { when, content: Member { key, site, select, tokens } } in members {
+        for Group { when, content: Member { key, site, origin, select, tokens } } in members {
             let scope = when & parent.scope;
             let Some(select) = select.filter(|_| !scope.is_false()) else { continue };
             let depth = parent.depth + 1;
             let value = self.node(Request { tokens: &tokens, scope, select, site, depth });
             let when = parent.relative(when);
             match key {
-                Some(key) => entries.push(Entry { when, key, site, value }),
+                Some(key) => entries.push(Entry { when, key, site, origin, value }),
                 None => items.push((when, value)),
             }
         }

@@ -132,7 +132,7 @@ impl Composer<'_> {
                 return Ok(Kind::Mapping(entries));
             }
             let (line, merges) = (line_of(&event), is_merge_key(&event.data));
-            let Node { site, kind, .. } = self.node(event, depth)?;
+            let Node { site, origin, kind } = self.node(event, depth)?;
             let event = self.events.next()?;
             let is_alias = matches!(event.data, EventData::Alias { .. });
             let value = self.value(event, depth)?;
@@ -140,7 +140,7 @@ impl Composer<'_> {
                 merge(value, !is_alias, &mut entries).map_err(|why| Error::new(line, why))?;
             } else {
                 let key = scalar::key(kind).map_err(|why| Error::new(line, why))?;
-                entries.push(Entry { when: Cond::TRUE, key, site, value });
+                entries.push(Entry { when: Cond::TRUE, key, site, origin, value });
             }
         }
     }

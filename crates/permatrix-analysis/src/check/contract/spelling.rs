@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use permatrix_cond::Cond;
 use permatrix_rbac::{Catalogue, PolicyRule, did_you_mean};
 
 use super::Clause;
@@ -112,13 +111,8 @@ pub(super) fn check_path(
                 || siblings.is_some() && text.contains(&indexed)
         };
         let is_named = world.sources.iter().any(|file| names_it(&file.text.text()));
-        let is_read = || {
-            let conds: BTreeSet<Cond> =
-                world.grants.permissions.values().map(|it| it.when).collect();
-            let mut dimensions = conds.into_iter().flat_map(Cond::dimensions);
-            dimensions.any(|it| space.axis(it).is_some_and(|axis| axis.path() == Some(path)))
-        };
-        if is_named || is_read() || siblings.is_some_and(|map| map.is_empty()) {
+        if is_named || space.read_paths.contains(path) || siblings.is_some_and(|map| map.is_empty())
+        {
             Ok(())
         } else {
             Err(cause)

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::value::Subject;
 use super::{Axes, Planner};
 use crate::explore::is_empty;
-use crate::explore::placeholder::Kind;
+use crate::explore::placeholder::{Kind, OTHER_NAMESPACE, OTHER_RELEASE};
 use crate::space::applied;
 use crate::{Axis, Choice};
 
@@ -140,7 +140,7 @@ impl Planner<'_> {
         }
         let classes = Classes { input, predicates, settings };
         let mut known = axis.choices.iter().map(|it| classes.outcomes(Some(&it.value))).collect();
-        let word = if *input == Variable::ReleaseName { "my-release" } else { "my-namespace" };
+        let word = if *input == Variable::ReleaseName { OTHER_RELEASE } else { OTHER_NAMESPACE };
         let candidates =
             samples::for_tests(input, predicates.iter().map(|it| &it.expression), word, settings);
         let judged = candidates.into_iter().map(|it| (it.clone(), classes.outcomes(Some(&it))));

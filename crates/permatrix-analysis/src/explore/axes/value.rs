@@ -46,6 +46,10 @@ impl Planner<'_> {
         let (mut defaults, mut is_hidden) = (Vec::new(), false);
         for stage in self.stages {
             let mut own = stage.defaults(&path);
+            if knowledge.read_while_off.contains(&origin) {
+                let off = stage.defaults_while_off(&path).filter(|it| !own.contains(it));
+                own.splice(..0, off.collect::<indexmap::IndexSet<_>>());
+            }
             if let Some(kept) =
                 hidden.iter().map(|path| stage.defaults(path)).find(|kept| *kept != [Json::Null])
                 && (own == [Json::Null] || own == [json!({})])
@@ -78,7 +82,8 @@ impl Planner<'_> {
     }
 
     pub(super) fn is_valid(&self, subject: &Subject<'_>, value: &Json) -> bool {
-        self.stages.iter().any(|stage| stage.schema_accepts(&subject.path, value))
+        subject.hints.is_conditional
+            || self.stages.iter().any(|stage| stage.schema_accepts(&subject.path, value))
     }
 
     pub(super) fn value(&self, origin: Origin, planned: &mut Axes) {

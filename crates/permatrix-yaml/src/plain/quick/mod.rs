@@ -4,7 +4,7 @@
 mod cursor;
 mod strings;
 
-use permatrix_value::{Cond, Str};
+use permatrix_value::{Cond, Origin, Site, Str};
 
 use super::events::is_ordinary_text;
 use super::{Places, scalar};
@@ -77,9 +77,14 @@ impl Reader<'_> {
     fn mapping(&mut self) -> Option<Kind> {
         let (column, mut entries) = (self.cursor.column(), Vec::new());
         while self.cursor.indent() == Some(column) {
-            let (site, _) = self.places.at(self.cursor.line(), column..column);
-            let key = key(&mut self.cursor, false)?;
-            entries.push(Entry { when: Cond::TRUE, key, site, value: self.value(column, true)? });
+            let (key, (site, origin)) = self.key(false)?;
+            entries.push(Entry {
+                when: Cond::TRUE,
+                key,
+                site,
+                origin,
+                value: self.value(column, true)?,
+            });
         }
         (self.cursor.indent() < Some(column)).then_some(Kind::Mapping(entries))
     }
@@ -123,11 +128,16 @@ impl Reader<'_> {
     }
 
     fn flow_entry(&mut self) -> Option<Entry> {
-        let column = self.cursor.column();
-        let (site, _) = self.places.at(self.cursor.line(), column..column);
-        let key = key(&mut self.cursor, true)?;
+        let (key, (site, origin)) = self.key(true)?;
         self.cursor.skip_filler();
-        Some(Entry { when: Cond::TRUE, key, site, value: self.flow()? })
+        Some(Entry { when: Cond::TRUE, key, site, origin, value: self.flow()? })
+    }
+
+    fn key(&mut self, in_flow: bool) -> Option<(Str, (Site, Origin))> {
+        let (line, column) = (self.cursor.line(), self.cursor.column());
+        let key = key(&mut self.cursor, in_flow)?;
+        let place = self.places.at(line, column..column + key.len());
+        Some((key, place))
     }
 
     fn members<T>(&mut self, closer: u8, read: fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use permatrix_analysis::{Fixed, Phrase};
+use permatrix_analysis::Phrase;
 use permatrix_cond::Cond;
 use permatrix_rbac::{Permission, Subject};
 
