@@ -117,9 +117,16 @@ impl Renames {
             conds.collect::<BTreeSet<_>>().into_iter().flat_map(Cond::dimensions).collect();
         let is_free = |dimension: &Dimension| {
             let others = space.axis(*dimension).map_or(&[][..], |axis| &axis.choices[1..]);
-            others.iter().all(|choice| choice.is_placeholder && choice.value.is_string())
+            others.iter().all(|it| {
+                it.is_placeholder && it.value.is_string()
+                    || it.is_contrived
+                    || it.is_example
+                    || it.value == ""
+                    || it.value.is_null()
+            })
         };
-        self.dimensions.difference(&deciding).copied().filter(is_free).collect()
+        let renaming = self.dimensions.iter().chain(space.tests.keys());
+        renaming.filter(|it| !deciding.contains(it)).copied().filter(is_free).collect()
     }
 
     /// The renaming values as users write them, sorted.

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use permatrix_value::Str;
 use rustc_hash::FxHashMap;
 
+use crate::machine::is_test;
 use crate::syntax::Name;
 use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable};
 use crate::tpl_texts::Home;
@@ -31,19 +32,17 @@ pub struct SharedChange {
 pub(crate) struct Place {
     /// The last field on each way to it.
     pub maps: BTreeSet<Str>,
-    /// The fields before those.
-    pub above: BTreeSet<Str>,
+
     /// It may also be the root, or lie where no field tells.
     pub is_anywhere: bool,
 }
 
 impl Place {
     fn part(&self, key: Option<&Str>) -> Place {
-        let above = &self.above | &self.maps;
         match key {
-            Some(key) => Place { maps: [key.clone()].into(), above, is_anywhere: false },
+            Some(key) => Place { maps: [key.clone()].into(), is_anywhere: false },
             None if self.maps.contains(&b"Values"[..]) => {
-                Place { maps: BTreeSet::new(), above, is_anywhere: true }
+                Place { maps: BTreeSet::new(), is_anywhere: true }
             }
             None => self.clone(),
         }
@@ -91,7 +90,7 @@ impl Source {
             (Source::Shared(first), Source::Shared(second)) if first != second => {
                 Source::Shared(Rc::new(Place {
                     maps: &first.maps | &second.maps,
-                    above: &first.above | &second.above,
+
                     is_anywhere: first.is_anywhere || second.is_anywhere,
                 }))
             }
@@ -390,7 +389,9 @@ impl Walk<'_, '_> {
                 self.part(last, None).or(arguments.into_iter().rev().nth(1).unwrap_or(Source::Own))
             }
             "pick" | "omit" if matches!(first, Source::Shared(_)) => Source::Shell,
-            "deepCopy" | "lookup" => Source::Own,
+            "ternary" => arguments.into_iter().take(2).fold(Source::Own, Source::or),
+            "deepCopy" | "lookup" | "not" | "empty" | "len" | "keys" => Source::Own,
+            name if is_test(name) => Source::Own,
             name if name.to_ascii_lowercase().contains("from") => Source::Own,
             // Any other function may pass an argument on.
             _ => arguments.into_iter().fold(Source::Own, Source::or),

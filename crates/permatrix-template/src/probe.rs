@@ -1,5 +1,6 @@
 //! How the interpreter tells an analysis what the templates do with their inputs.
 
+use permatrix_cond::Dimension;
 use permatrix_value::{Cond, Origin, Str, Undecided, Value};
 
 use crate::Failure;
@@ -130,6 +131,9 @@ pub trait Probe: Tracer {
     /// Notes a use. If the values of this run do not cover it yet, the result is a guess at where the
     /// test comes out the other way, so that the run explores both sides. Otherwise it is false.
     fn observe(&self, origin: Origin, usage: &Usage) -> Cond;
+
+    /// The dimensions of the guesses so far.
+    fn guesses(&self) -> Vec<Dimension>;
 
     /// Whether the output of unwatched files is read too. What is found there gets confirmed by a render.
     fn reads_workloads(&self) -> bool;

@@ -1,12 +1,10 @@
 //! Tells whether some templates may see a change to a shared map.
 
-use std::collections::BTreeSet;
-
 use permatrix_value::Str;
 use rustc_hash::FxHashSet;
 
 use crate::syntax::Name;
-use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable};
+use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template};
 use crate::tpl_texts::Home;
 use crate::{Library, SharedChange, TplTexts};
 
@@ -22,8 +20,6 @@ pub struct Readers<'a> {
     words: FxHashSet<Str>,
     /// Those whose value they do more with than to test it or to take a part that they spell.
     wholes: FxHashSet<Str>,
-    /// Whether they do so with a template's own argument, which may be the root.
-    opens_root: bool,
     uses_tpl: bool,
     /// The addresses of the texts for `tpl` that were added.
     added_texts: FxHashSet<usize>,
@@ -36,8 +32,6 @@ enum Use {
     Shallow,
     /// It is handed to a variable, a block or a function.
     Passed,
-    /// All its keys are gone through.
-    Opened,
 }
 
 impl<'a> Readers<'a> {
@@ -50,7 +44,7 @@ impl<'a> Readers<'a> {
             is_empty: true,
             words: FxHashSet::default(),
             wholes: FxHashSet::default(),
-            opens_root: false,
+
             uses_tpl: false,
             added_texts: FxHashSet::default(),
         }
@@ -64,19 +58,12 @@ impl<'a> Readers<'a> {
     pub fn may_see(&mut self, change: &SharedChange) -> bool {
         self.catch_up();
         let SharedChange { place, key, .. } = change;
-        let any_in = |names: &BTreeSet<Str>, known: &FxHashSet<Str>| {
-            names.iter().any(|name| known.contains(name))
-        };
-        let is_spelled = match key {
-            Some(key) => self.words.contains(key) || place.is_anywhere && self.opens_root,
-            None => place.is_anywhere && !self.is_empty,
-        };
         // Every file spells `Values`, so that alone says nothing about one key.
-        let names_map = |map: &Str| (key.is_none() || map != "Values") && self.words.contains(map);
-        is_spelled
-            || place.maps.iter().any(names_map)
-            || any_in(&place.maps, &self.wholes)
-            || any_in(&place.above, &self.wholes)
+        let mut maps = place.maps.iter().filter(|map| key.is_none() || *map != "Values");
+        match key {
+            Some(key) => self.words.contains(key) || maps.any(|map| self.wholes.contains(map)),
+            None => place.is_anywhere && !self.is_empty || maps.any(|map| self.words.contains(map)),
+        }
     }
 
     fn call(&mut self, name: Name) {
@@ -88,7 +75,7 @@ impl<'a> Readers<'a> {
 
     fn catch_up(&mut self) {
         while let Some(template) = self.pending.pop() {
-            self.nodes(&template.nodes, true);
+            self.nodes(&template.nodes);
             if self.pending.is_empty() && self.uses_tpl {
                 let texts = self.texts.templates(|home| match home {
                     Home::File(_) => self.words.contains(&b"Files"[..]),
@@ -104,38 +91,34 @@ impl<'a> Readers<'a> {
         }
     }
 
-    /// `is_top` while the dot is the template's argument.
-    fn nodes(&mut self, nodes: &[Node], is_top: bool) {
+    fn nodes(&mut self, nodes: &[Node]) {
         for node in nodes {
             match node {
-                Node::Action(pipeline) => self.pipeline(pipeline, Use::Passed, is_top),
+                Node::Action(pipeline) => self.pipeline(pipeline, Use::Passed),
                 Node::Template { name, argument, .. } => {
                     self.call(Name::Exact(name.clone()));
-                    argument.iter().for_each(|it| self.pipeline(it, Use::Passed, is_top));
+                    argument.iter().for_each(|it| self.pipeline(it, Use::Passed));
                 }
                 Node::If(block) | Node::With(block) | Node::Range(block) => {
-                    let usage = match node {
-                        Node::If(_) => Use::Shallow,
-                        Node::With(_) => Use::Passed,
-                        _ => Use::Opened,
-                    };
-                    self.pipeline(&block.test, usage, is_top);
-                    self.nodes(&block.body, is_top && usage == Use::Shallow);
-                    self.nodes(&block.otherwise, is_top);
+                    let usage =
+                        if matches!(node, Node::If(_)) { Use::Shallow } else { Use::Passed };
+                    self.pipeline(&block.test, usage);
+                    self.nodes(&block.body);
+                    self.nodes(&block.otherwise);
                 }
                 Node::Text { .. } | Node::Break | Node::Continue => {}
             }
         }
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline, mut usage: Use, is_top: bool) {
+    fn pipeline(&mut self, pipeline: &Pipeline, mut usage: Use) {
         if usage == Use::Shallow && !pipeline.targets.is_empty() {
             usage = Use::Passed;
         }
         for (index, command) in pipeline.commands.iter().enumerate().rev() {
-            self.operand(&command.head, usage, is_top);
+            self.operand(&command.head, usage);
             usage = self.use_of_arguments(command, index > 0, usage);
-            command.arguments.iter().for_each(|it| self.operand(it, usage, is_top));
+            command.arguments.iter().for_each(|it| self.operand(it, usage));
         }
     }
 
@@ -149,22 +132,14 @@ impl<'a> Readers<'a> {
             "not" | "empty" => return Use::Shallow,
             "and" | "or" | "default" => return result,
             "index" | "get" | "hasKey" if spells_keys => return Use::Shallow,
-            "index" | "get" | "hasKey" | "dig" | "pluck" | "keys" | "values" | "len" => {
-                return Use::Opened;
-            }
-            name if ["Yaml", "Json", "Toml"].iter().any(|it| name.contains(it)) => {
-                return Use::Opened;
-            }
             _ => {}
         }
         Use::Passed
     }
 
-    fn operand(&mut self, operand: &Operand, usage: Use, is_top: bool) {
+    fn operand(&mut self, operand: &Operand, usage: Use) {
         match operand {
-            Operand::Dot => self.opens_root |= is_top && usage == Use::Opened,
-            Operand::Variable(Variable::Slot(0)) => self.opens_root |= usage == Use::Opened,
-            Operand::Pipeline(pipeline) => self.pipeline(pipeline, usage, is_top),
+            Operand::Pipeline(pipeline) => self.pipeline(pipeline, usage),
             Operand::Str(text) => {
                 // Charts split such a text into the keys of a path.
                 let keys = text.split(|byte| *byte == b'.').map(Str::from).chain([text.clone()]);
@@ -174,7 +149,7 @@ impl<'a> Readers<'a> {
                 }
             }
             Operand::Fields { of, names, .. } => {
-                self.operand(of, Use::Shallow, is_top);
+                self.operand(of, Use::Shallow);
                 self.words.extend(names.iter().cloned());
                 self.wholes.extend(names.last().filter(|_| usage != Use::Shallow).cloned());
             }

@@ -77,6 +77,22 @@ fn evaluate(formula: &Formula<Literal>, space: &Space, fixed: &Fixed) -> Cond {
     }
 }
 
+/// For a test of a value's outline, one change within the value stands for all of them.
+fn by_outline<'a>(
+    path: &ValuesPath,
+    axes: &[(Dimension, &'a Axis)],
+    by_choices: impl Fn(&[(Dimension, &'a Axis)]) -> Cond,
+) -> Cond {
+    let is_outer =
+        |it: &(Dimension, &Axis)| matches!(&it.1.input, Input::Value(own) if path.starts_with(own));
+    let (mut outer, inner): (Vec<_>, Vec<_>) = axes.iter().copied().partition(is_outer);
+    outer.extend(inner.first());
+    let cond = by_choices(&outer);
+    let Some(&(first, _)) = inner.first() else { return cond };
+    let unchanged = Cond::all(inner.iter().map(|it| it.0.is(0)));
+    (cond.given([(first, 0)]) & unchanged) | (cond.given([(first, 1)]) - unchanged)
+}
+
 impl Test {
     fn evaluate(&self, space: &Space, fixed: &Fixed) -> Cond {
         let is_own = |axis: &Axis| match (self, &axis.input) {
@@ -96,7 +112,13 @@ impl Test {
         let mut axes: Vec<(Dimension, &Axis)> =
             space.axes().filter(|(_, axis)| variables.iter().any(|it| axis.bears_on(it))).collect();
         let (by_members, absent) = self.by_members(space, fixed, &mut axes);
-        let computed = by_members | self.by_choices(space, fixed, (&variables, &axes), absent);
+        let by_choices =
+            |axes: &[_]| self.by_choices(space, fixed, (&variables, axes), absent.clone());
+        let computed = by_members
+            | match self.outline_path() {
+                Some(path) => by_outline(path, &axes, by_choices),
+                None => by_choices(&axes),
+            };
         let is_it = |it: &Expression| matches!(self, Test::Holds(own) if own == it);
         match space.tests.iter().find(|(_, named)| is_it(&named.expression)) {
             Some((&dimension, _)) => {
@@ -104,6 +126,17 @@ impl Test {
                 (computed - dimension.is(1)) | (dimension.is(1) - computed)
             }
             None => computed,
+        }
+    }
+
+    /// Its one value, if the test cannot tell two lists or two maps apart.
+    fn outline_path(&self) -> Option<&ValuesPath> {
+        let is_scalar = |it: &Json| !it.is_array() && !it.is_object();
+        match self {
+            Test::Value(path, Check::Unset | Check::Within(_)) => Some(path),
+            Test::Value(path, Check::Among(values)) => values.iter().all(is_scalar).then_some(path),
+            Test::Holds(Expression::Call("kindIs" | "typeIs", args)) => args.last()?.as_path(),
+            _ => None,
         }
     }
 

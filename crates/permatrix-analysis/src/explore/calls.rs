@@ -96,6 +96,12 @@ impl Origins {
         if let Some(known) = self.of_membership(function, args) {
             return known;
         }
+        if matches!(function, "toString" | "trim" | "lower")
+            && let piece @ Derivation { meaning: Meaning::Piece(_), .. } =
+                self.described(args[0].origin)
+        {
+            return self.intern(piece);
+        }
         let arguments: Vec<Argument> = args.iter().map(|arg| self.argument(arg)).collect();
         let mut result = Derivation::default();
         arguments.iter().for_each(|it| result.absorb(&it.derivation));
@@ -121,6 +127,11 @@ impl Origins {
         result.is_cut = collections().all(|it| it.0.derivation.is_cut);
         result.is_filled = match family {
             Family::Spelling => is_spelt_filled(function, &arguments, args),
+            Family::Gather => {
+                function.ends_with("pend")
+                    || function == "push"
+                    || collections().any(|it| it.0.derivation.is_filled)
+            }
             _ => family == Family::Filling,
         };
         result.size = 1 + arguments.iter().map(|it| it.derivation.size).sum::<usize>();

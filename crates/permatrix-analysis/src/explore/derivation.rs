@@ -24,6 +24,8 @@ pub(super) enum Meaning {
     Call(&'static str, Rc<[Operand]>),
     /// Whether one of the lists among the inputs has this item.
     HasItem(Json),
+    /// Any piece of the text that this call splits.
+    Piece(Origin),
     /// Put together from the inputs: empty where they are, and with parts that know their own origins.
     Gathered,
     /// It could be anything.

@@ -153,6 +153,7 @@ impl Knowledge {
         match &own.meaning {
             _ if own.is_filled || !own.is_dependent() => Judgement::Partitioned,
             Meaning::HasItem(item) => self.ask_items(&own.inputs, item),
+            Meaning::Piece(pieces) => self.ask_pieces(*pieces),
             Meaning::Gathered if !own.is_loose => self.ask_emptiness(resolved),
             Meaning::Call(function, _) if is_empty_with_inputs(function) && !own.is_loose => {
                 self.ask_emptiness(resolved)
@@ -183,6 +184,21 @@ impl Knowledge {
     pub fn ask_emptiness(&mut self, origin: Origin) -> Judgement {
         let inputs = self.origins.inputs(origin);
         together(inputs.into_iter().map(|input| self.ask(input, |it| it)).collect())
+    }
+
+    /// Makes a text have empty pieces, filled ones, and both.
+    fn ask_pieces(&mut self, pieces: Origin) -> Judgement {
+        let Some((pieces, None)) = self.origins.expression(pieces) else {
+            return Judgement::Unknown(NO_EXPRESSION);
+        };
+        let [(Variable::Value(_), input)] = self.inputs_of(&pieces, None)[..] else {
+            return Judgement::Unknown(NO_EXPRESSION);
+        };
+        let tests = [
+            Expression::call("compact", [pieces.clone()]),
+            Expression::call("has", [Expression::literal(""), pieces]),
+        ];
+        together(tests.map(|test| self.partition(input, test, Judgement::Partitioned)).into())
     }
 
     fn ask_items(&mut self, lists: &[Origin], item: &Json) -> Judgement {
@@ -277,7 +293,10 @@ impl Knowledge {
             if self.words.appear_in(literal) {
                 return judgement;
             }
-            self.ledger.knows_more |= self.origins.note_literal(input, literal);
+            // Such a choice stands for "the same as the release", whatever that is.
+            if ![&self.settings.release, &self.settings.namespace].contains(&literal) {
+                self.ledger.knows_more |= self.origins.note_literal(input, literal);
+            }
         }
         self.add_predicate(input, test, Purpose::Partition);
         judgement

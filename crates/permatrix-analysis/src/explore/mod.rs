@@ -35,6 +35,7 @@ use serde_json::Value as Json;
 use crate::{Condition, Error, Result, Source, Space, Undecided, ValuesPath, Variation, World};
 use axes::Planner;
 use facts::Fact;
+use open_inputs::Opened;
 pub(crate) use origins::{ANY_KEY, ITEM, KEY};
 use pins::Pins;
 use placeholder::Inventor;
@@ -177,6 +178,7 @@ fn until_nothing_is_new(
     }
     let charts: Vec<&Stage<'_>> = stages.iter().flatten().collect();
     let mut watched = vec![Watched::new(); sides.len()];
+    let mut opened = vec![Opened::new(); sides.len()];
     let plan = || {
         let inventor = Inventor { knowledge: &survey.knowledge.borrow() };
         Planner { inventor, stages: &charts, options }.plan()
@@ -207,11 +209,14 @@ fn until_nothing_is_new(
         }
         let (known, obstacles) =
             (survey.knowledge.borrow().count, survey.knowledge.borrow().obstacles.len());
-        let read = |(run, watched): (Run, &mut Watched)| {
-            run.read(&space, &mut survey.knowledge.borrow_mut(), watched, options)
+        let read = |(run, known): (Run, _)| {
+            run.read(&space, &mut survey.knowledge.borrow_mut(), known, options)
         };
-        let readings =
-            runs.into_iter().zip(&mut watched).map(read).collect::<Result<Vec<Reading>>>()?;
+        let readings = runs
+            .into_iter()
+            .zip(watched.iter_mut().zip(&mut opened))
+            .map(read)
+            .collect::<Result<Vec<Reading>>>()?;
         if let ([old, new], [_, _]) = (&readings[..], &charts[..]) {
             names::learn_moved_names(old, new, &mut survey.knowledge.borrow_mut());
         }

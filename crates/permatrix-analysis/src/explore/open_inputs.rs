@@ -12,10 +12,15 @@ use super::facts::Fact;
 use super::survey::Knowledge;
 use crate::{OpenInput, ValuesPath};
 
+/// The open inputs that earlier runs of one chart found. An open input keeps few choices, with which a later
+/// run may not see it again.
+pub(super) type Opened = BTreeMap<ValuesPath, Site>;
+
 pub(super) fn open_inputs(
     objects: &Objects,
     grants: &Grants,
     knowledge: &mut Knowledge,
+    opened: &mut Opened,
 ) -> Vec<OpenInput> {
     let mut found: BTreeMap<ValuesPath, (Cond, Site)> = BTreeMap::new();
     let mut add = |knowledge: &Knowledge, input: Origin, when: Cond, site: Site| {
@@ -30,7 +35,8 @@ pub(super) fn open_inputs(
             let is_whole = |origin| knowledge.facts(origin).has(Fact::Like(Shape::Serialized));
             if is_whole(input) || is_whole(holder) || knowledge.origins.inputs(origin).len() == 1 {
                 // A value that only gives the kind keeps the choices that its tests ask for.
-                if !is_kind(objects, site) {
+                let is_object = input == holder || knowledge.origins.item(holder) == Some(input);
+                if is_object && !is_kind(objects, site) {
                     knowledge.learn(holder, &Fact::Open);
                 }
                 add(knowledge, input, when, site);
@@ -60,6 +66,12 @@ pub(super) fn open_inputs(
     for (input, word) in naming_inputs(objects, knowledge) {
         add(knowledge, input, word.when, word.site);
     }
+    for (path, site) in opened.iter() {
+        found.entry(path.clone()).or_insert((Cond::TRUE, *site));
+    }
+    opened.extend(
+        found.iter().map(|(path, (_, site))| (path.clone(), Site::new(site.file, site.line))),
+    );
     let mut holders = BTreeMap::<ValuesPath, Vec<Unseen>>::new();
     for held in &grants.unseen {
         let UnseenRules::Passed(origin) = held.rules else { continue };

@@ -31,6 +31,7 @@ pub(crate) const KEY: &str = "key";
 /// lies beyond one of these limits is opaque, so a test of it is undecided.
 const MAX_PATH: usize = 24;
 const MAX_NESTED_ITEMS: usize = 3;
+const MAX_REPEATS: usize = 2;
 const MAX_JOINED: usize = 256;
 
 pub(super) fn is_value(input: Origin) -> bool {
@@ -392,6 +393,12 @@ impl Origins {
         std::iter::successors(Some(origin), |at| {
             Some(self.entry(*at).parent).filter(|parent| parent.is_some())
         })
+    }
+
+    /// Whether a helper has gone down this key again and again, beyond where the chart has defaults.
+    pub fn repeats(&self, parent: Origin, key: &Str) -> bool {
+        let namesakes = self.lineage(parent).filter(|at| self.entry(*at).key.as_ref() == Some(key));
+        !self.entry(parent).children.contains_key(key) && namesakes.count() >= MAX_REPEATS
     }
 
     pub fn is_within(&self, input: Origin, outer: Origin) -> bool {

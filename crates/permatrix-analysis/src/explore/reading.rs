@@ -11,7 +11,7 @@ use permatrix_value::{Site, Str, Text};
 use permatrix_yaml::{Document, documents};
 
 use super::names::learn_names;
-use super::open_inputs::open_inputs;
+use super::open_inputs::{Opened, open_inputs};
 use super::relevance::{Watched, shows_rbac};
 use super::run::Run;
 use super::survey::Knowledge;
@@ -44,7 +44,7 @@ impl Run {
         self,
         space: &Space,
         knowledge: &mut Knowledge,
-        watched: &mut Watched,
+        (watched, opened): (&mut Watched, &mut Opened),
         options: &Options,
     ) -> Result<Reading> {
         if let Some(limit) = self.failures.iter().find(|failure| failure.kind == FailureKind::Limit)
@@ -94,7 +94,7 @@ impl Run {
             let file = self.sources.get(site.file).path.clone();
             return Err(Error::at(crate::Location { file, line: site.line }, limit));
         }
-        let open_inputs = open_inputs(&objects, &grants, knowledge);
+        let open_inputs = open_inputs(&objects, &grants, knowledge, opened);
         let Run { failures, sources, record, .. } = self;
         let world = World {
             objects,

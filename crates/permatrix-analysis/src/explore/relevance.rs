@@ -29,9 +29,9 @@ pub(super) fn choose(program: &Program, plan: &Plan, breadth: Breadth, watched: 
             watched.entry(step.name.clone()).or_insert(Attention::Only(Spots::default()));
         if is_manifest_file(&step.name.text()) {
             let outlines = outliner.outlines(&step.name);
-            // A file that prints nothing is there to change values or to refuse them.
-            if outlines.as_ref().is_some_and(BTreeSet::is_empty) || may_hold_rbac(outlines, breadth)
-            {
+            // A file that prints nothing is there to refuse values, which checks ask about.
+            let is_silent = outlines.as_ref().is_some_and(BTreeSet::is_empty);
+            if is_silent && breadth == Breadth::Workloads || may_hold_rbac(outlines, breadth) {
                 *attention = Attention::All;
             }
         }

@@ -234,6 +234,10 @@ impl Probe for Survey {
         guess
     }
 
+    fn guesses(&self) -> Vec<Dimension> {
+        self.knowledge.borrow().guesses.values().flat_map(|guess| guess.dimensions()).collect()
+    }
+
     fn reads_workloads(&self) -> bool {
         self.breadth == Breadth::Workloads
     }

@@ -15,7 +15,13 @@ impl Origins {
             return self.obscured(whole);
         }
         if self.derivation(whole).is_none() {
-            return if own.is_some() { own } else { self.step(whole, step) };
+            return match step {
+                _ if own.is_some() => own,
+                Step::Key(key) if self.repeats(whole, key) && self.varies(whole) => {
+                    self.obscured(whole)
+                }
+                _ => self.step(whole, step),
+            };
         }
         let from = self.described(whole);
         let resolved = self.resolved(whole);
@@ -34,6 +40,14 @@ impl Origins {
                     let key = Operand::Literal(key.text().into());
                     let meaning = Meaning::Call("index", [Operand::Traced(resolved), key].into());
                     Derivation { meaning, ..result }
+                }
+                Step::Item
+                    if matches!(
+                        self.described(resolved).meaning,
+                        Meaning::Call("splitList", _)
+                    ) =>
+                {
+                    Derivation { is_loose: false, ..result }.meaning_only(Meaning::Piece(resolved))
                 }
                 _ => result.meaning_only(Meaning::Opaque),
             });

@@ -62,13 +62,15 @@ impl Search<'_> {
             "has" | "without" | "hasKey" | "pick" | "omit" => {
                 literals.iter().flat_map(|it| self.with_member(it)).collect()
             }
-            "kindIs" | "typeIs" | "typeIsLike" | "printf" | "print" | "index" | "get" => Vec::new(),
+            "kindIs" | "typeIs" | "typeIsLike" | "printf" | "print" | "index" | "get" | "join" => {
+                Vec::new()
+            }
             _ if function.to_ascii_lowercase().contains("regex") => {
                 pattern::examples(&first).into_iter().map(Json::from).collect()
             }
             _ if function.to_ascii_lowercase().contains("split") => {
                 let parts = |count| vec![self.word; count].join(&first).into();
-                (2..=4).map(parts).chain(around()).collect()
+                (2..=4).map(parts).chain(around().skip(1)).collect()
             }
             "rest" | "initial" | "slice" | "chunk" | "uniq" => {
                 let twice = json!([self.word, self.word]);

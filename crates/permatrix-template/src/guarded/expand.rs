@@ -58,6 +58,8 @@ pub(crate) struct Budget {
 impl Budget {
     /// For a result that nobody may need.
     pub const EAGER: Budget = Budget { variants: 32, patient: false };
+    /// For one in a watched file, whose variants keep their origins only if they are worked out at once.
+    pub const WATCHED: Budget = Budget { variants: 128, patient: false };
     /// For one that is needed.
     pub const FORCED: Budget = Budget { variants: 1024, patient: true };
 

@@ -59,7 +59,6 @@ impl Machine<'_> {
             for (right_when, right) in
                 right.alternatives(Cond::TRUE).filter(|(_, case)| !case.is_missing())
             {
-                let here = left_when & right_when;
                 let equal = match (left.as_str(), right.as_str()) {
                     (Some(left), Some(right)) => Cond::from(left == right),
                     _ => {
@@ -68,14 +67,16 @@ impl Machine<'_> {
                         self.truth(&equal)
                     }
                 };
-                if compares == Compare::Decided
-                    && (left.origin.is_some() || right.origin.is_some())
-                    && here.intersects(self.context)
-                {
-                    let test = self.derive("eq", &[left.clone(), right.clone()]);
+                let test = match compares {
+                    Compare::Decided => self.derive("eq", &[left.clone(), right.clone()]),
+                    Compare::AsComputed => Origin::NONE,
+                };
+                if equal.is_false() && !self.is_dependent(test) {
+                    continue;
+                }
+                let here = left_when & right_when;
+                if here.intersects(self.context) {
                     same |= here & self.decide(test, here, equal);
-                } else {
-                    same |= here & equal;
                 }
             }
         }

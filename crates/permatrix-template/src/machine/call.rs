@@ -114,7 +114,7 @@ impl Machine<'_> {
             &traced,
             call.reach,
             self.context,
-            if may_wait { Budget::EAGER } else { Budget::FORCED },
+            if may_wait { self.eager_budget() } else { Budget::FORCED },
         ) {
             // A new map remembers where it was made.
             Ok(cases) if call.function.name == "dict" => {
@@ -124,6 +124,10 @@ impl Machine<'_> {
             Err(_) if may_wait => self.postpone(call),
             Err(why) => Ok(undecided(why)),
         }
+    }
+
+    pub(crate) fn eager_budget(&self) -> Budget {
+        if self.watched { Budget::WATCHED } else { Budget::EAGER }
     }
 
     /// Gives an argument the origin that its plain variants are to have.
@@ -275,7 +279,7 @@ impl Machine<'_> {
 }
 
 /// Whether the function answers yes or no, rather than handing on a value that may be a boolean.
-fn is_test(function: &str) -> bool {
+pub(crate) fn is_test(function: &str) -> bool {
     matches!(function, "eq" | "ne" | "lt" | "le" | "gt" | "ge" | "contains" | "deepEqual")
         || ["has", "mustHas", "kindIs", "typeIs"].iter().any(|it| function.starts_with(it))
         || ["Match", "Compare", "sAbs"].iter().any(|it| function.ends_with(it))

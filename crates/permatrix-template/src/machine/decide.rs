@@ -35,6 +35,14 @@ impl Machine<'_> {
         unknown
     }
 
+    /// Whether only guesses and assumptions lead here.
+    pub(super) fn is_supposed(&self) -> bool {
+        self.probe.is_some_and(|probe| {
+            let supposed = [&probe.guesses()[..], &self.assumptions].concat();
+            !supposed.is_empty() && self.context.at_baseline(&supposed).is_false()
+        })
+    }
+
     /// Runs `action` with every test taken as it is computed.
     pub(crate) fn trusting<T>(&mut self, is_on: bool, action: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.is_trusting;

@@ -32,11 +32,18 @@ pub(super) struct Dependencies {
     current: Vec<Use>,
     /// Those of finished statements, which matter only through the text that they wrote.
     written: Vec<Use>,
-    /// Those behind the changed entries of maps, by the map's identity and the key.
-    entries: FxHashMap<(usize, Str), Bundle>,
+    /// Those behind the changed entries of maps, by the map's identity and the key. The map is held so
+    /// that no other takes its identity over.
+    entries: FxHashMap<(usize, Str), (Map, Bundle)>,
 }
 
 impl Dependencies {
+    /// The changed entries outlive their file, as a watched one may read them.
+    pub fn begin_file(&mut self) {
+        self.current.clear();
+        self.written.clear();
+    }
+
     pub fn mark(&self) -> usize {
         self.current.len()
     }
@@ -57,7 +64,9 @@ impl Dependencies {
     pub fn read_entry(&mut self, map: &Map, key: &Str) {
         if !self.entries.is_empty() {
             self.current.extend(
-                self.entries.get(&(map.identity(), key.clone())).cloned().map(Use::Variable),
+                self.entries
+                    .get(&(map.identity(), key.clone()))
+                    .map(|it| Use::Variable(it.1.clone())),
             );
         }
     }
@@ -65,7 +74,7 @@ impl Dependencies {
     pub fn change_entry(&mut self, map: &Map, key: &Str) {
         if !self.current.is_empty() {
             self.read_entry(map, key);
-            self.entries.insert((map.identity(), key.clone()), self.bundle(0));
+            self.entries.insert((map.identity(), key.clone()), (map.clone(), self.bundle(0)));
         }
     }
 

@@ -86,7 +86,7 @@ impl Machine<'_> {
 
     /// An entry of a map, missing where it is absent.
     pub(crate) fn entry(&mut self, map: &Value, key: &Str) -> Value {
-        map.as_map().inspect(|map| self.dependencies.read_entry(map, key));
+        map.as_map().inspect(|map| self.note_reading(map, key));
         let entry = map.as_map().and_then(|map| map.entries().get(key).cloned());
         let entry = self.or_under_computed_key(map, key, entry.unwrap_or_default());
         match self.probe.filter(|_| map.as_map().is_some_and(|map| map.kind() != MapKind::Strings))

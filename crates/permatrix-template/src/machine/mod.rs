@@ -21,8 +21,8 @@ use permatrix_functions::Env;
 use permatrix_value::{Cond, Data, FileId, Helm, Piece, Site, Str, Text, Trail, Undecided, Value};
 use rustc_hash::FxHashMap;
 
-pub(crate) use call::Call;
 pub use call::is_chance;
+pub(crate) use call::{Call, is_test};
 pub(crate) use callee::Callee;
 pub(crate) use cost::{ENTRY_BYTES, deep_size};
 pub use cost::{MAX_STEPS, MAX_WORK};
@@ -217,7 +217,7 @@ impl<'a> Machine<'a> {
         (self.context, self.local, self.watched) = (when, when, *attention == Attention::All);
         self.spots =
             if let Attention::Only(spots) = attention { spots.clone() } else { Spots::default() };
-        self.dependencies = Dependencies::default();
+        self.dependencies.begin_file();
         let outcome = self.invoke(name, root);
         let pieces = std::mem::take(&mut self.output);
         outcome.and_then(|()| self.spend_output(&pieces)).ok().map(|()| self.finish_file(pieces))

@@ -188,7 +188,7 @@ impl Machine<'_> {
                 pieces.push(piece);
             }
             lines.append(&mut lacking);
-            if lines.len() > Budget::EAGER.variants {
+            if lines.len() > self.eager_budget().variants {
                 return None;
             }
         }

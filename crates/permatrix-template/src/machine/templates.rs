@@ -14,6 +14,8 @@ use crate::{FailureKind, Library, Usage};
 
 /// Helm's own limit on `include` calls of one name inside each other.
 const MAX_INCLUDE_DEPTH: usize = 1001;
+/// How deep they are followed where no known values lead.
+const MAX_SUPPOSED_DEPTH: usize = 3;
 /// About what the syntax tree of one action takes up.
 const PARSED_ACTION_BYTES: usize = 1024;
 
@@ -202,7 +204,13 @@ pub(super) fn include(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Valu
                 "{name:?} includes itself beyond the limit of {MAX_INCLUDE_DEPTH} levels"
             )));
         }
-        *depth += 1;
+        let depth = *depth;
+        if depth >= MAX_SUPPOSED_DEPTH && machine.is_supposed() {
+            let why = Undecided::new(format!("{name:?} may include itself ever deeper"));
+            machine.give_up(&why);
+            return Ok(undecided(why));
+        }
+        machine.include_depths.insert(name.clone(), depth + 1);
         let patience = machine
             .patience
             .filter(|_| !machine.watched && machine.spots.is_empty() && machine.deadline.is_none());

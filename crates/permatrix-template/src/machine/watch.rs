@@ -77,6 +77,15 @@ impl Machine<'_> {
         self.dependencies.change_entry(map, key);
     }
 
+    /// A watched file depends on whatever an earlier one's change of this entry did.
+    pub(super) fn note_reading(&mut self, map: &Map, key: &Str) {
+        self.dependencies.read_entry(map, key);
+        if let Some(probe) = self.probe.filter(|_| self.watched && self.dependencies.mark() > 0) {
+            self.dependencies.report(|origin, usage| probe.adopt(origin, usage));
+            self.dependencies.begin_file();
+        }
+    }
+
     pub(crate) fn is_watched(&self) -> bool {
         self.watched
     }

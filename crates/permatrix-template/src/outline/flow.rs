@@ -69,6 +69,10 @@ impl<'a> Flow<'a> {
     }
 }
 
+fn is_call(command: &Command, functions: &[&str]) -> bool {
+    matches!(&command.head, Operand::Function(callee) if functions.contains(&callee.name))
+}
+
 impl Walk<'_, '_> {
     fn nodes(&mut self, nodes: &[Node], dot: Id) -> Id {
         self.flow.work += nodes.len() + 1;
@@ -153,8 +157,18 @@ impl Walk<'_, '_> {
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline, dot: Id) -> Id {
-        let commands = pipeline.commands.iter();
-        let value = commands.fold(None, |piped, command| Some(self.command(command, piped, dot)));
+        let value = match &pipeline.commands[..] {
+            // Most of a chart's text is indented like this, and then nothing that it says matters.
+            [include, last]
+                if is_call(include, &["include"])
+                    && is_call(last, &["indent", "nindent"])
+                    && matches!(&last.arguments[..], [Operand::Number(width)] if width.integer > Some(0))
+                    && self.flow.depth == 1 =>
+            {
+                Some(self.command(last, Some(ANY), dot))
+            }
+            all => all.iter().fold(None, |piped, command| Some(self.command(command, piped, dot))),
+        };
         let value = value.unwrap_or(LINE);
         pipeline.targets.iter().for_each(|target| self.bind(target, value, pipeline.assigns));
         value

@@ -23,7 +23,7 @@ pub(super) const ANY: Id = Id(3);
 pub(super) enum Spread {
     /// Not at all.
     Line,
-    /// Only if a value is a collection where it is serialised, or by holding a map that the chart built.
+    /// By lines that stay within the object, as those of a serialised collection do.
     Yaml,
     Any,
 }
@@ -80,6 +80,11 @@ fn is_one_line(text: &[u8]) -> bool {
         && memmem::find(text, b"{{").is_none_or(|at| !may_grow(&text[at..]))
 }
 
+/// Whether lines could end a document or change its kind, also in `tpl`.
+fn may_start_object(text: &[u8]) -> bool {
+    ["---", "kind", "items", "{{"].iter().any(|it| memmem::find(text, it.as_bytes()).is_some())
+}
+
 impl Forms {
     pub fn new() -> Forms {
         let mut forms = Forms { all: Vec::new(), ids: FxHashMap::default() };
@@ -113,7 +118,9 @@ impl Forms {
         }
         let (own, parts) = match &form {
             Form::Literal(text) if is_one_line(text) => (Spread::Line, Vec::new()),
-            Form::Literal(_) | Form::Indented(_) => (Spread::Any, Vec::new()),
+            Form::Literal(text) if may_start_object(text) => (Spread::Any, Vec::new()),
+            Form::Literal(_) => (Spread::Yaml, Vec::new()),
+            Form::Indented(inner) => (Spread::Yaml.max(*inner), Vec::new()),
             Form::Unknown(spread) => (*spread, Vec::new()),
             Form::Sequence(parts) | Form::Either(parts) => (Spread::Line, parts.clone()),
             Form::Repeated(part) => (Spread::Line, vec![*part]),

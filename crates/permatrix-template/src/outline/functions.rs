@@ -36,16 +36,8 @@ pub(super) fn result(forms: &mut Forms, name: &str, arguments: &[Id], width: Opt
             Spread::Yaml => built_yaml(forms),
             Spread::Any => ANY,
         },
-        "fromYaml" | "fromYamlArray" => {
-            let start = forms.literal("\n");
-            if [LINE, YAML, forms.sequence(vec![start, YAML])].contains(&last) {
-                LINE
-            } else if last == built_yaml(forms) {
-                YAML
-            } else {
-                forms.blurred(&[last, YAML])
-            }
-        }
+        // What was parsed counts as a value.
+        "fromYaml" | "fromYamlArray" => LINE,
         // What a value decodes to is a value.
         "b64dec" | "b32dec" if last == LINE => LINE,
         // These make line breaks that no argument shows.

@@ -77,6 +77,7 @@ impl Planner<'_> {
         );
         self.add_examples(&mut planned);
         planned.axes.retain(|axis| axis.choices.len() > 1);
+        planned.put_lists_before_members();
         planned
     }
 
@@ -135,6 +136,20 @@ impl Planner<'_> {
 }
 
 impl Axes {
+    /// A choice that replaces a whole list overrides its members, and diagrams stay small if it comes first.
+    fn put_lists_before_members(&mut self) {
+        for path in self.lists.keys() {
+            let first = self.axes.iter().position(|axis| axis.path() == Some(path));
+            let own = self
+                .axes
+                .iter()
+                .position(|it| matches!(&it.input, Input::Value(own) if own == path));
+            if let Some((first, own)) = first.zip(own) {
+                self.axes[first..=own].rotate_right(1);
+            }
+        }
+    }
+
     /// Whether both have the same axes, in whatever order.
     pub fn is_like(&self, other: &Axes) -> bool {
         let sorted = |axes: &'_ Axes| {

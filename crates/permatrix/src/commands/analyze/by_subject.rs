@@ -1,5 +1,6 @@
 //! For each subject: what it always has, and then what depends on values, as a tree of conditions.
 
+use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -27,6 +28,8 @@ struct Writer<'a> {
     shows_all: bool,
     /// The branches so far, each with words that lead a reader to it.
     written: Vec<(String, Content<'a>)>,
+    /// Where each conjunct holds, by its text.
+    meanings: RefCell<BTreeMap<String, Cond>>,
 }
 
 /// Where a branch is in the tree.
@@ -39,7 +42,7 @@ struct Position<'a> {
 }
 
 pub fn sections(study: &Study, holdings: &[Holding], shows_all: bool) -> Vec<Section> {
-    let mut writer = Writer { study, shows_all, written: Vec::new() };
+    let mut writer = Writer { study, shows_all, written: Vec::new(), meanings: RefCell::default() };
     let mut sections = Vec::new();
     for holding in holdings {
         let mut grouped = Grouped::new();
@@ -131,11 +134,15 @@ impl<'a> Writer<'a> {
                 known.or_insert((conjunct, Vec::new())).1.push(when);
             }
         }
-        let meaning = |(conjunct, requiring)| match conjunct {
-            Phrase::Exact(it) => Some((it.evaluate(space, &self.study.fixed), requiring)),
-            Phrase::Wider(_) => None,
+        let meanings = &mut self.meanings.borrow_mut();
+        let meaning = |(text, (conjunct, requiring))| {
+            let Phrase::Exact(it) = conjunct else { return None };
+            Some((
+                *meanings.entry(text).or_insert_with(|| it.evaluate(space, &self.study.fixed)),
+                requiring,
+            ))
         };
-        conjuncts.into_values().filter_map(meaning).collect()
+        conjuncts.into_iter().filter_map(meaning).collect()
     }
 
     fn group(&self, when: Cond, at: Position<'_>) -> Group {
