@@ -102,6 +102,9 @@ impl Origins {
         {
             return self.intern(piece);
         }
+        if function == "toString" && args[0].as_str().is_some() && self.is_text(args[0].origin) {
+            return self.plain(args[0].origin);
+        }
         let arguments: Vec<Argument> = args.iter().map(|arg| self.argument(arg)).collect();
         let mut result = Derivation::default();
         arguments.iter().for_each(|it| result.absorb(&it.derivation));
@@ -152,7 +155,9 @@ impl Origins {
             if is_given && it.derivation.reads_release { literal(arg) } else { it.operand }
         });
         let operands = operands.collect::<Option<_>>();
-        let result = match operands.filter(|_| is_known && result.size <= MAX_CALLS) {
+        let is_named =
+            is_known && result.size <= MAX_CALLS && (result.varies || !result.copies_release);
+        let result = match operands.filter(|_| is_named) {
             Some(operands) if result.is_dependent() => {
                 Derivation { meaning: Meaning::Call(function, operands), ..result }
             }
@@ -163,6 +168,12 @@ impl Origins {
             _ => result.meaning_only(Meaning::Opaque),
         };
         self.intern(result)
+    }
+
+    /// Whether it is a string under all values.
+    fn is_text(&self, origin: Origin) -> bool {
+        origins::is_release(origin)
+            || matches!(self.described(origin).meaning, Meaning::Call(name, _) if gives_text(name))
     }
 
     /// Only what comes straight from an input can have another type under other values.

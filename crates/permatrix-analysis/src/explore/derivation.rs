@@ -42,6 +42,8 @@ pub(super) struct Derivation {
     /// It can change with values or with the cluster.
     pub varies: bool,
     pub reads_release: bool,
+    /// It was made from the release as it is in this run, and has no expression.
+    pub copies_release: bool,
     /// It is never empty.
     pub is_filled: bool,
     /// Other values could give it other parts, of which nothing is known.
@@ -59,6 +61,7 @@ impl Derivation {
         self.rivals.extend_from_slice(&other.rivals);
         self.varies |= other.varies;
         self.reads_release |= other.reads_release;
+        self.copies_release |= other.copies_release;
     }
 
     pub fn is_dependent(&self) -> bool {
@@ -77,6 +80,7 @@ impl Derivation {
     pub fn meaning_only(self, meaning: Meaning) -> Derivation {
         let meaning = if self.varies { meaning } else { Meaning::Constant };
         let is_loose = self.varies && (self.is_loose || meaning == Meaning::Opaque);
-        Derivation { meaning, is_loose, reads_release: false, size: 0, ..self }
+        let copies_release = self.copies_release || self.reads_release;
+        Derivation { meaning, is_loose, copies_release, reads_release: false, size: 0, ..self }
     }
 }

@@ -163,11 +163,11 @@ impl Origins {
             derivation = derivation.meaning_only(Meaning::Opaque);
         }
         if !derivation.is_dependent() {
-            let Derivation { inputs, rivals, .. } = derivation;
-            if inputs.is_empty() && rivals.is_empty() {
+            let Derivation { inputs, rivals, copies_release, .. } = derivation;
+            if inputs.is_empty() && rivals.is_empty() && !copies_release {
                 return Origin::NONE;
             }
-            derivation = Derivation { inputs, rivals, ..Derivation::default() };
+            derivation = Derivation { inputs, rivals, copies_release, ..Derivation::default() };
         }
         self.derived.get(&derivation).copied().unwrap_or_else(|| {
             let origin =
@@ -223,6 +223,14 @@ impl Origins {
         value.as_str().is_some_and(|text| {
             self.derivation(input).is_none() && self.literals.contains(&(input, text.clone()))
         })
+    }
+
+    /// Whether the value varies, and is neither an item nor a literal that it is compared with.
+    pub fn is_incidental(&self, value: &Value) -> bool {
+        let origin = value.origin.unmixed();
+        self.varies(origin)
+            && self.entry(origin).items == 0
+            && !self.is_known_literal(origin, value)
     }
 
     pub fn steps(&mut self, inputs: &[Origin], step: Step<'_>) -> Inputs {

@@ -171,9 +171,11 @@ impl Knowledge {
                 self.adopt_test(origin);
                 return true;
             }
-            Usage::Shows => Fact::Truth,
             // A guess leads values into branches that they never take.
-            Usage::Fails if !self.guesses.is_empty() => return true,
+            Usage::Shows | Usage::Fails if !self.guesses.is_empty() => return true,
+            // What one input happens to be is no item that the chart looks for in another.
+            Usage::Contains(item) if self.origins.is_incidental(item) => return true,
+            Usage::Shows => Fact::Truth,
             Usage::Fails => Fact::Required,
             // Too many inputs behind an opaque value make poor hints.
             _ => return self.origins.is_opaque_mixture(origin),

@@ -151,6 +151,8 @@ impl Search<'_> {
             }
             "trim" | "nospace" => texts(&[format!(" {written}")]),
             "trimPrefix" => texts(&[literal(0) + &written]),
+            // Nearly every name is trimmed like this, and none is a lone dash.
+            "trimSuffix" if written.is_empty() && literal(0) == "-" => Vec::new(),
             "trimSuffix" | "trimAll" => texts(&[written + &literal(0)]),
             "trunc" | "substr" => texts(&[format!("{written}x"), format!("x{written}")]),
             "replace" => texts(&[written.replace(&literal(1), &literal(0))]),

@@ -11,6 +11,8 @@ use smallvec::SmallVec;
 /// A string with more alternatives than this is kept as guarded text, where appending does not double it.
 const MAX_STRING_ALTERNATIVES: usize = 16;
 
+use super::Budget;
+
 /// `new` where `when` holds and `old` elsewhere. Lists and texts share what they have in common, so that
 /// growing one under `n` independent conditions costs `n`.
 pub(crate) fn join(when: Cond, new: Value, old: Value) -> Value {
@@ -19,8 +21,15 @@ pub(crate) fn join(when: Cond, new: Value, old: Value) -> Value {
     }
     let is_text = |value: &Value| matches!(value.data, Data::Text(_));
     let count = |value: &Value| value.alternatives(Cond::TRUE).count();
-    let is_long =
-        is_text(&new) || is_text(&old) || count(&new) + count(&old) > MAX_STRING_ALTERNATIVES;
+    let is_traced =
+        |value: &Value| value.alternatives(Cond::TRUE).all(|(_, it)| it.origin.is_some());
+    // As pieces of one text they could no longer be told apart in a test.
+    let most = if is_traced(&new) && is_traced(&old) {
+        Budget::WATCHED.variants
+    } else {
+        MAX_STRING_ALTERNATIVES
+    };
+    let is_long = is_text(&new) || is_text(&old) || count(&new) + count(&old) > most;
     is_long
         .then(|| join_texts(when, &new, &old))
         .flatten()

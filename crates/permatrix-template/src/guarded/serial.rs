@@ -294,11 +294,13 @@ pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
     if machine.probe.is_none() {
         return machine.lift(call);
     }
-    let is_input = |(_, case): (Cond, &Value)| case.as_str().is_some() && case.origin.is_some();
-    if source
-        .alternatives(context)
-        .all(|case| is_input(case) || case.1.as_str().is_some_and(|it| it.is_empty()))
-    {
+    let are_all = |is_input: bool| {
+        let fits = |case: &Value| {
+            case.as_str().is_some_and(|it| it.is_empty() || case.origin.is_some() == is_input)
+        };
+        source.alternatives(context).all(|(_, case)| fits(case))
+    };
+    if are_all(true) || are_all(false) {
         machine.notice_all(source, &Usage::Parsed);
         return machine.lift(call);
     }
