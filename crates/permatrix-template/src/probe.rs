@@ -117,6 +117,9 @@ pub trait Tracer {
     /// Whether it is a collection whose items are each accounted for.
     fn has_own_items(&self, origin: Origin) -> bool;
 
+    /// Whether the collection was put together from several inputs, among them all that `part` comes from.
+    fn gathers(&self, collection: Origin, part: Origin) -> bool;
+
     /// Keeps the names that a computed one could be. Returns whether one input chooses among them.
     fn narrow_names(&self, name: Origin, names: &mut Vec<Str>) -> bool;
 }

@@ -142,6 +142,12 @@ impl Tracer for Survey {
         self.origins().has_own_items(origin)
     }
 
+    fn gathers(&self, collection: Origin, part: Origin) -> bool {
+        let origins = self.origins();
+        let all = origins.inputs(collection);
+        all.len() > 1 && origins.inputs(part).iter().all(|it| all.contains(it))
+    }
+
     fn narrow_names(&self, name: Origin, names: &mut Vec<Str>) -> bool {
         let knowledge = &mut *self.knowledge.borrow_mut();
         names.retain(|name| !knowledge.words.appear_in(&name.text()));

@@ -94,8 +94,8 @@ pub(super) fn undecided(grants: &Grants, record: &Record, failures: &[Failure]) 
         let reason = outgrown.map_or(reason, |limit| limit.to_string());
         // Nothing is granted where the chart does not render, so nothing there is undecided.
         let overlapping = certain_failures.iter().copied().filter(|fails| fails.intersects(when));
-        let when = overlapping.fold(when.possibly(), |left, fails| left - fails);
-        if !when.is_false() {
+        let when = when.possibly();
+        if !overlapping.fold(when, |left, fails| left - fails).is_false() {
             distinct
                 .entry((site.file, site.line, reason.clone()))
                 .or_insert(Undecided { when, site, reason })

@@ -214,7 +214,12 @@ pub(crate) fn len(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> 
 pub(crate) fn has(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
     machine.hint(&call.args[1], Shape::List);
     machine.each(&call.args[1], &mut |machine, whole| match &whole.data {
-        Data::List(list) => machine.member(&call.args[0], whole, &list.to_vec()),
+        Data::List(list) => {
+            let is_sorted =
+                machine.varies(whole.origin) && machine.sorts_into(whole, &call.args[0]);
+            machine
+                .trusting(is_sorted, |machine| machine.member(&call.args[0], whole, &list.to_vec()))
+        }
         Data::Nil => machine.member(&call.args[0], whole, &[]),
         _ => machine.lift(&call.with(&[call.args[0].clone(), whole.clone()])),
     })

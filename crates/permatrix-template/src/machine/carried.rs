@@ -1,7 +1,7 @@
 //! What a loop over an input leaves behind. A run sees one item of each class in one order, while users
 //! can give any number in any order, so only what does not depend on that may be trusted afterwards.
 
-use permatrix_value::{Cond, Data, Value};
+use permatrix_value::{Cond, Data, Origin, Value};
 
 use super::Machine;
 use crate::syntax::ast::{Operand, Pipeline};
@@ -10,6 +10,8 @@ use crate::syntax::ast::{Operand, Pipeline};
 #[derive(Clone, Copy, Default)]
 pub(super) struct InputLoops {
     pub depth: usize,
+    /// What the innermost one goes through.
+    pub collection: Origin,
     /// Counts the outermost ones.
     pub serial: usize,
     /// Counts the changes that outlive a turn.
@@ -73,6 +75,17 @@ impl Machine<'_> {
             }
             _ => self.accumulated(value),
         }
+    }
+
+    /// Whether each item of the list gets a turn of its own, in which it is found. Other items that might
+    /// be equal to one then add nothing.
+    pub(crate) fn sorts_into(&self, list: &Value, sought: &Value) -> bool {
+        let is_item = |(_, case): (Cond, &Value)| {
+            self.turn.alternatives(Cond::TRUE).any(|(_, own)| own.origin == case.origin)
+        };
+        self.is_sorting
+            && sought.alternatives(self.context).all(is_item)
+            && self.probe.is_some_and(|probe| probe.gathers(self.loops.collection, list.origin))
     }
 
     pub(crate) fn count_computed_key(&mut self) {

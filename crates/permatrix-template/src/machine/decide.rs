@@ -1,5 +1,6 @@
 //! Every test of a dependent value goes through here, so that the probe can account for it.
 
+use permatrix_cond::Dimension;
 use permatrix_value::{Cond, Data, Origin, Str, Undecided, Value};
 
 use super::{Call, Machine};
@@ -37,8 +38,12 @@ impl Machine<'_> {
 
     /// Whether only guesses and assumptions lead here.
     pub(super) fn is_supposed(&self) -> bool {
+        self.is_guessed(&self.assumptions)
+    }
+
+    pub(super) fn is_guessed(&self, also: &[Dimension]) -> bool {
         self.probe.is_some_and(|probe| {
-            let supposed = [&probe.guesses()[..], &self.assumptions].concat();
+            let supposed = [&probe.guesses(), also].concat();
             !supposed.is_empty() && self.context.at_baseline(&supposed).is_false()
         })
     }

@@ -1,4 +1,4 @@
-//! Branches that only shape a text. Taking them as they are computed costs no permission.
+//! Branches that cost no permission if they are taken as they are computed.
 
 use crate::syntax::ast::{Block, Node, Operand, Pipeline, Variable};
 
@@ -23,6 +23,42 @@ pub(super) fn chooses_a_full_name(block: &Block) -> bool {
     matches!(&test.head, Operand::Function(callee) if callee.name == "contains")
         && prints_it(&block.body)
         && prints_it(&block.otherwise)
+}
+
+/// It only asks whether a loop's item is in one list or in another, as in `if and (has . $list) $on`.
+pub(super) fn sorts_by_list(block: &Block) -> bool {
+    fn is_free(nodes: &[Node]) -> bool {
+        nodes.iter().all(|node| match node {
+            Node::Action(pipeline) => !pipeline.calls(&["has", "include", "tpl"]),
+            Node::If(it) | Node::With(it) | Node::Range(it) => {
+                !it.test.calls(&["has"]) && is_free(&it.body) && is_free(&it.otherwise)
+            }
+            Node::Template { .. } => false,
+            _ => true,
+        })
+    }
+    block.test.calls(&["has"])
+        && block.otherwise.is_empty()
+        && needs_one_list(&block.test)
+        && is_free(&block.body)
+}
+
+fn needs_one_list(test: &Pipeline) -> bool {
+    let ([command], []) = (&test.commands[..], &test.targets[..]) else { return false };
+    let mut asking = command.arguments.iter().filter_map(|argument| match argument {
+        Operand::Pipeline(inner) if inner.calls(&["has"]) => Some(inner),
+        _ => None,
+    });
+    match &command.head {
+        Operand::Pipeline(inner) => needs_one_list(inner),
+        Operand::Function(callee) => match callee.name {
+            "has" => asking.next().is_none(),
+            "and" => asking.next().is_some_and(|it| needs_one_list(it)) && asking.next().is_none(),
+            "or" => asking.all(|it| needs_one_list(it)),
+            _ => false,
+        },
+        _ => false,
+    }
 }
 
 fn is_same(one: &Operand, other: &Operand) -> bool {

@@ -89,7 +89,7 @@ impl Machine<'_> {
     fn take_input_turns(&mut self, block: &Block, turns: Turns, origin: Origin) -> Outcome<Cond> {
         let (start, before, assumptions) = (self.output.len(), self.loops, self.assumptions.len());
         self.loops.serial += usize::from(before.depth == 0);
-        self.loops.depth += 1;
+        (self.loops.depth, self.loops.collection) = (before.depth + 1, origin);
         let (mut last, mut order) = (None, Order { differs: Cond::FALSE, turns: Vec::new() });
         let turns = turns.inspect(|turn| {
             last = Some(turn.clone()).filter(|it| !it.0.is_false()).or(last.take())
@@ -105,7 +105,7 @@ impl Machine<'_> {
                 .take_turns(block, ([again].into_iter(), origin), Some(&mut order))
                 .and(entered);
         }
-        self.loops.depth -= 1;
+        (self.loops.depth, self.loops.collection) = (before.depth, before.collection);
         let (mut end, mut overtaken) = (self.output.len(), Cond::FALSE);
         for TakenTurn { start, after_break, breaks } in order.turns.into_iter().rev() {
             let unreached = (overtaken - after_break) & order.differs;
@@ -142,7 +142,10 @@ impl Machine<'_> {
                 });
                 let mark = machine.dependencies.mark();
                 machine.bind(&block.test, [item.clone(), key].into_iter(), mark)?;
-                machine.execute(&block.body, &item)
+                let outer = replace(&mut machine.turn, item.clone());
+                let outcome = machine.execute(&block.body, &item);
+                machine.turn = outer;
+                outcome
             });
             (self.context, self.local, self.skipping) = (context, local, Cond::FALSE);
             let breaks = self.broken;

@@ -146,11 +146,15 @@ pub struct Machine<'a> {
     /// The effort at which the outermost running `include` is abandoned.
     deadline: Option<usize>,
     is_trusting: bool,
+    /// The current test [sorts](habits::sorts_by_list) the items of a loop.
+    is_sorting: bool,
     /// The unknowns that are false for the values of this run.
     assumptions: Vec<Dimension>,
     /// The failures, by their index, that end a branch of a watched file.
     watched_crashes: Vec<usize>,
     loops: InputLoops,
+    /// The item of the innermost loop.
+    turn: Value,
     /// Whether a loop over an input has written to the text that is being collected.
     has_repeated: bool,
     pub(crate) computed_keys: ComputedKeys,
@@ -193,9 +197,11 @@ impl<'a> Machine<'a> {
             patience: options.patience,
             deadline: None,
             is_trusting: false,
+            is_sorting: false,
             assumptions: Vec::new(),
             watched_crashes: Vec::new(),
             loops: InputLoops::default(),
+            turn: Value::MISSING,
             has_repeated: false,
             computed_keys: ComputedKeys::default(),
             dependencies: Dependencies::default(),

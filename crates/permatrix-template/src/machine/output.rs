@@ -36,8 +36,8 @@ impl Machine<'_> {
         if value.is_nil() || value.as_str().is_some_and(|text| text.is_empty()) {
             // It leaves no trace in the text, which a filled value would.
             self.notice(value.origin, || Usage::Shows);
-            // Where it is only supposed to be filled, it must not pass for an empty text of the chart's.
-            if self.watched && self.varies(value.origin) && self.is_supposed() {
+            // Where it is only guessed to be filled, it must not pass for an empty text of the chart's.
+            if self.watched && self.varies(value.origin) && self.is_guessed(&[]) {
                 return self.print(&Value::from("my-value").with_origin(value.origin));
             }
         }

@@ -59,7 +59,11 @@ impl Machine<'_> {
         let only_shapes_text = self.probe.is_some()
             && (habits::is_separator(block) || habits::chooses_a_full_name(block));
         let (value, truth) = self.trusting(only_shapes_text, |machine| {
-            let value = machine.pipeline(&block.test, dot)?;
+            let sorts = machine.loops.depth > 0 && habits::sorts_by_list(block);
+            let outer = std::mem::replace(&mut machine.is_sorting, sorts);
+            let value = machine.pipeline(&block.test, dot);
+            machine.is_sorting = outer;
+            let value = value?;
             machine.move_to(block.test.at);
             let truth = machine.test(&value);
             Ok((value, truth))

@@ -110,7 +110,8 @@ pub(super) fn check_path(
             text.split(&spelling).skip(1).any(ends_a_word)
                 || siblings.is_some() && text.contains(&indexed)
         };
-        let is_named = world.sources.iter().any(|file| names_it(&file.text.text()));
+        let is_named =
+            world.sources.iter().any(|file| names_it(&file.text.text().replace(").", ".")));
         if is_named || space.read_paths.contains(path) || siblings.is_some_and(|map| map.is_empty())
         {
             Ok(())
