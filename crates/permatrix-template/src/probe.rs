@@ -90,6 +90,9 @@ pub trait Tracer {
     /// The origin of a function's result.
     fn derive(&self, function: &'static str, args: &[Value]) -> Origin;
 
+    /// The origin of a value, with that of the maps which were merged into it.
+    fn whole(&self, value: &Value) -> Origin;
+
     /// The origin of something made from both.
     fn either(&self, first: Origin, second: Origin) -> Origin;
 

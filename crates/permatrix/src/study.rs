@@ -116,8 +116,7 @@ impl Study {
         Verdict {
             when_text: phrase.to_string(),
             by_default: possibly.holds(&self.usual),
-            exact: phrase.is_exact()
-                && (possibly == cond || self.is_never(possibly - cond.surely())),
+            exact: self.space.is_exact(cond, care),
         }
     }
 

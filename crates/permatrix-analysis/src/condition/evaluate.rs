@@ -50,10 +50,11 @@ impl Fixed {
 /// A condition calls a global by one name, in whichever chart's section it is set.
 fn with_all_globals(mut values: Json, passed: &Json, sections: Vec<ValuesPath>) -> Json {
     let mut globals = json!({});
-    for layer in [&values, passed] {
-        let own = sections.iter().rev().filter_map(|it| it.join(GLOBAL).find(layer).cloned());
-        own.for_each(|it| lay_over(&mut globals, it));
-    }
+    let own = |layer: &Json, section: &ValuesPath| section.join(GLOBAL).find(layer).cloned();
+    let defaults = sections.iter().rev().filter_map(|it| own(&values, it));
+    let set = sections.iter().rev().filter_map(|it| own(passed, it));
+    let shared = values.get(GLOBAL).cloned();
+    defaults.chain(set).chain(shared).for_each(|it| lay_over(&mut globals, it));
     if sections.len() > 1 && globals.is_object() {
         values[GLOBAL] = globals;
     }

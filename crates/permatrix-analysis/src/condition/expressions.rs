@@ -120,7 +120,9 @@ impl Parser<'_> {
         if word.is_empty() || !self.rest[word.len()..].starts_with('(') {
             return self.path().map(Expression::value);
         }
-        let function = permatrix_functions::lookup(word, Helm::V4);
+        let function = permatrix_functions::lookup(word, Helm::V4)
+            .map(|it| it.name)
+            .or((word == "printed").then_some("printed"));
         let function = function.ok_or_else(|| self.expected("the name of a template function"))?;
         self.advance(word.len() + 1);
         let mut args = Vec::new();
@@ -130,7 +132,7 @@ impl Parser<'_> {
             }
             args.push(self.operand(depth + 1)?);
         }
-        Ok(Expression::Call(function.name, args))
+        Ok(Expression::Call(function, args))
     }
 
     /// What is said of `subject`. With nothing more, that it is not empty.

@@ -94,11 +94,13 @@ impl Space {
         let predicates = predicates.filter(|it| it.purpose != Purpose::Call);
         let mut tests: Vec<Test> =
             predicates.map(|it| Test::from_expression(&it.expression)).collect();
+        let own = tests.clone();
         let part = if self.maps.contains_key(path) { KEY } else { ITEM };
         let among =
             |values: Vec<Json>| Test::Value(ValuesPath::default().join(part), Check::Among(values));
         let is_named = |it: &Member| {
-            !it.is_made_up || part == KEY && !it.values[KEY].to_string().contains("my-")
+            let is_asked = |test: &Test| *test == among(vec![it.values[KEY].clone()]);
+            !it.is_made_up || part == KEY && own.iter().any(is_asked)
         };
         for side in [false, true] {
             let named = members

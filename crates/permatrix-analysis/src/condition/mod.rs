@@ -101,7 +101,7 @@ impl Test {
     /// A template's test, in the plainest form that the language has for it.
     fn from_expression(expression: &Expression) -> Test {
         let is_invalid = |kind: &Expression| kind.as_literal().is_some_and(|it| it == "invalid");
-        match (expression, expression.as_equality()) {
+        match (expression, expression.as_equality().or(expression.as_spelling())) {
             (Expression::Read(Variable::Value(path)), _) => Test::of(path, Check::Filled),
             (_, Some((path, literal))) => Test::of(path, Check::Among(vec![literal.clone()])),
             (Expression::Call("kindIs", args), _) if args.first().is_some_and(is_invalid) => {

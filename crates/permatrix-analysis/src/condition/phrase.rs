@@ -83,6 +83,13 @@ impl Space {
         }
     }
 
+    /// Whether its phrase holds just where `cond` does, as far as `care` reaches.
+    pub fn is_exact(&self, cond: Cond, care: Cond) -> bool {
+        let possibly = cond.possibly();
+        self.phrase(possibly, care).is_exact()
+            && (possibly == cond || self.is_never(possibly - cond.surely(), care))
+    }
+
     /// Whether `cond` is known to hold nowhere that `care` does. It builds no diagram for their product.
     pub fn is_never(&self, cond: Cond, care: Cond) -> bool {
         !self.phrases.0.borrow_mut().simplifier.meets(cond, care)

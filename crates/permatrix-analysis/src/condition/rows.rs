@@ -36,7 +36,7 @@ impl Row {
 
 impl Space {
     /// The tests that an axis's own choices answer.
-    pub(super) fn predicates_of(&self, axis: &Axis) -> Vec<Predicate> {
+    pub(crate) fn predicates_of(&self, axis: &Axis) -> Vec<Predicate> {
         let all = axis.variable().and_then(|variable| self.predicates.get(&variable));
         let has_members = axis.path().is_some_and(|path| self.has_members(path));
         let is_own = |it: &&Predicate| !has_members || it.expression.as_path().is_none();
@@ -57,7 +57,7 @@ impl Space {
             })
         };
         let default = &axis.choices[0].value;
-        let choices: Vec<_> = axis.choices.iter().map(|it| applied(default, &it.value)).collect();
+        let choices = axis.applied_choices();
         let own = choices.iter().enumerate();
         let mut rows: Vec<Row> =
             own.map(|(at, it)| row(it.as_ref(), at > 0, vec![at], true)).collect();

@@ -70,7 +70,7 @@ pub(super) fn item(key: impl Into<Json>, value: &Json) -> Json {
 
 pub(super) fn items(collection: &Json) -> Vec<Json> {
     match collection {
-        Json::Array(items) => items.iter().map(|it| item(Json::Null, it)).collect(),
+        Json::Array(items) => items.iter().enumerate().map(|(at, it)| item(at, it)).collect(),
         Json::Object(entries) => entries.iter().map(|(key, it)| item(key.as_str(), it)).collect(),
         _ => Vec::new(),
     }

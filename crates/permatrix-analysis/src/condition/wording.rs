@@ -108,7 +108,19 @@ impl Space {
         };
         let predicates = self.predicates_of(axis);
         let own = predicates.iter().filter(|it| it.purpose == Purpose::Partition);
-        tests.extend(own.map(|it| Test::from_expression(&it.expression)));
+        let own: Vec<Test> = own.map(|it| Test::from_expression(&it.expression)).collect();
+        // A list of choices can only be guessed to mean the same as a test of what a function makes of them.
+        let is_guess = |test: &mut Test| {
+            let is_computed = |it: &Test| matches!(it, Test::Holds(Expression::Call(name, _)) if !["kindIs", "typeIs", "hasKey"].contains(name));
+            !own.contains(test)
+                && !matches!(
+                    test,
+                    Test::Kubernetes(_) | Test::Value(_, Check::Within(_) | Check::Passed)
+                )
+                && own.iter().any(is_computed)
+        };
+        let guesses: Vec<Test> = tests.extract_if(.., is_guess).collect();
+        tests.extend(own.into_iter().chain(guesses));
         tests.extend(last);
         let (mut worded, mut negated_bounds) = (Vec::new(), Vec::new());
         for test in tests {

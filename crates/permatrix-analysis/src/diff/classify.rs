@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::candidates::Candidate;
 use super::pair::{NEW, OLD, Pair, View};
 use super::{Change, Direction, Kind};
-use crate::{Fixed, Input, StandIns, reason_above};
+use crate::{Fixed, Input, Phrase, StandIns, reason_above};
 
 /// A holder's condition that takes more words than this is no help as a heading.
 const MAX_HOLDER_WHEN: usize = 80;
@@ -152,7 +152,10 @@ impl Classifier<'_> {
         let all_set = Cond::all(moved.iter().map(|dimension| !dimension.is(0)));
         Some(match pair.occurs(candidate.when & all_set) || moved.is_empty() {
             true => {
-                let words = |when| pair.space.phrase(when, pair.care & holder).to_string();
+                let words = |when| match pair.space.phrase(when, pair.care & holder) {
+                    Phrase::Exact(exact) => exact.to_string(),
+                    Phrase::Wider(wider) => format!("at most {wider:#}"),
+                };
                 (Kind::ConditionChanged, allowed.map(words))
             }
             false => (Kind::DefaultChanged, [OLD, NEW].map(|side| self.defaults(side, &moved))),

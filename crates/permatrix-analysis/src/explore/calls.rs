@@ -44,13 +44,11 @@ fn family(function: &str) -> Family {
         "len" | "first" | "last" | "rest" | "initial" | "slice" | "chunk" | "index" | "haskey" => {
             Family::Position
         }
-        "tostring" | "print" | "printf" | "quote" | "squote" | "lower" | "upper" | "title"
-        | "trim" | "trimall" | "trimprefix" | "trimsuffix" | "trunc" | "replace" | "b64enc"
-        | "regexreplaceall" | "kebabcase" => Family::Spelling,
-        "splitlist" | "split" | "regexsplit" | "toyaml" | "tojson" | "toprettyjson"
-        | "torawjson" | "nindent" | "sha1sum" | "sha256sum" | "base" | "dir" | "clean" => {
-            Family::Filling
-        }
+        "tostring" | "printed" | "print" | "printf" | "quote" | "squote" | "lower" | "upper"
+        | "title" | "trim" | "trimall" | "trimprefix" | "trimsuffix" | "trunc" | "replace"
+        | "b64enc" | "regexreplaceall" | "kebabcase" => Family::Spelling,
+        "splitlist" | "split" | "toyaml" | "tojson" | "toprettyjson" | "torawjson" | "nindent"
+        | "sha1sum" | "sha256sum" | "base" | "dir" | "clean" => Family::Filling,
         _ => Family::Other,
     }
 }
@@ -96,13 +94,16 @@ impl Origins {
         if let Some(known) = self.of_membership(function, args) {
             return known;
         }
-        if matches!(function, "toString" | "trim" | "lower")
+        if matches!(function, "toString" | "printed" | "trim" | "lower")
             && let piece @ Derivation { meaning: Meaning::Piece(_), .. } =
                 self.described(args[0].origin)
         {
             return self.intern(piece);
         }
-        if function == "toString" && args[0].as_str().is_some() && self.is_text(args[0].origin) {
+        if matches!(function, "toString" | "printed")
+            && args[0].as_str().is_some()
+            && self.is_text(args[0].origin)
+        {
             return self.plain(args[0].origin);
         }
         let arguments: Vec<Argument> = args.iter().map(|arg| self.argument(arg)).collect();
@@ -124,7 +125,11 @@ impl Origins {
             _ => {}
         }
         result.is_loose = match keeps_parts(function) {
-            true => collections().any(|it| it.0.derivation.is_loose),
+            true => {
+                collections().any(|it| it.0.derivation.is_loose)
+                    || family == Family::Subset
+                        && arguments[1..].iter().any(|it| it.derivation.varies)
+            }
             false => true,
         };
         result.is_cut = collections().all(|it| it.0.derivation.is_cut);
@@ -141,14 +146,14 @@ impl Origins {
         let is_vague = |it: &Argument| it.derivation.meaning == Meaning::Opaque;
         let is_gathered = keeps_parts(function) && family != Family::Subset
             || family == Family::Spelling && !arguments.iter().any(is_vague);
-        let is_known = matches!(function, "required" | "boolean")
+        let is_known = matches!(function, "required" | "boolean" | "printed")
             || permatrix_functions::lookup(function, Helm::V4).is_some();
         let is_of_items = result.inputs.iter().any(|input| self.holder(*input) != *input);
         let operands = arguments.into_iter().zip(args).map(|(it, arg)| {
             let is_whole = matches!(it.derivation.meaning, Meaning::Same(_));
             let is_named = self.is_release_tested
                 || !is_of_items
-                    && (matches!(function, "index" | "hasKey")
+                    && (matches!(function, "index" | "get" | "hasKey")
                         || is_whole && matches!(function, "eq" | "ne"));
             // Otherwise, beside a value, the release is the one that the report is about.
             let is_given = result.varies && !it.derivation.varies && !is_named;
@@ -182,7 +187,7 @@ impl Origins {
         match self.derivation(origin) {
             None => !self.is_free(origin) || !origins::is_value(origin),
             Some(Derivation { meaning: Meaning::Call(name, _), .. }) => {
-                !["index", "first", "last", "mustFirst", "mustLast"].contains(name)
+                !["index", "get", "first", "last", "mustFirst", "mustLast"].contains(name)
             }
             Some(Derivation { meaning: Meaning::Constant, rivals, .. }) => rivals.is_empty(),
             Some(other) => other.meaning != Meaning::Opaque,

@@ -108,6 +108,7 @@ impl Knowledge {
             }
             self.order.insert(input);
             self.observed.insert(holder);
+            self.note_reader(holder);
         }
     }
 
@@ -286,7 +287,11 @@ impl Knowledge {
     }
 
     fn partition(&mut self, input: Origin, test: Expression, judgement: Judgement) -> Judgement {
-        if self.ledger.predicates.get(&input).is_some_and(|known| known.len() >= MAX_FACTS) {
+        let known = self.ledger.predicates.get(&input);
+        let is_new = known.is_none_or(|known| {
+            !known.contains(&Predicate { expression: test.clone(), purpose: Purpose::Partition })
+        });
+        if is_new && (self.is_closed || known.is_some_and(|known| known.len() >= MAX_FACTS)) {
             return Judgement::Unknown(TOO_MANY_TESTS);
         }
         if let Some((_, Json::String(literal))) = test.as_equality() {
@@ -303,6 +308,9 @@ impl Knowledge {
     }
 
     fn add_predicate(&mut self, input: Origin, expression: Expression, purpose: Purpose) {
+        if self.is_closed {
+            return;
+        }
         let is_new = self
             .ledger
             .predicates
@@ -318,6 +326,9 @@ impl Knowledge {
     }
 
     fn name(&mut self, test: Expression, agrees: bool, inputs: &[(Variable, Origin)]) -> Judgement {
+        if self.is_closed && !self.ledger.named.contains_key(&test) {
+            return Judgement::Unknown(TOO_MANY_TESTS);
+        }
         let inputs: Vec<Origin> = inputs.iter().map(|(_, input)| *input).collect();
         inputs.iter().for_each(|input| _ = self.learn(*input, &Fact::Decided));
         let (number, known) = self.ledger.named.insert_full(test, inputs);
@@ -341,7 +352,7 @@ impl Knowledge {
 
     pub fn may_succeed_unseen(&mut self, call: Origin) -> bool {
         match self.origins.expression(call) {
-            Some((call, _)) => self.ledger.stuck.contains(&call),
+            Some((call, _)) => self.is_closed || self.ledger.stuck.contains(&call),
             None => self.origins.varies(call),
         }
     }

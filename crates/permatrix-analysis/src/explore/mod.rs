@@ -50,6 +50,9 @@ use survey::Survey;
 /// The most runs spent on finding dimensions.
 pub const MAX_RUNS: usize = 40;
 
+/// A chart that computes literals from its choices would go on finding new ones.
+const MAX_LEARNING_RUNS: usize = 20;
+
 /// A chart or manifests, with the values that the user passed for it.
 #[derive(Clone, Copy)]
 pub struct Side<'a> {
@@ -186,6 +189,7 @@ fn until_nothing_is_new(
 
     let mut axes = plan();
     for round in 0..MAX_RUNS {
+        survey.knowledge.borrow_mut().is_closed = round >= MAX_LEARNING_RUNS;
         let mut space = dimensions::begin(&axes, &mut survey.knowledge.borrow_mut())?;
         let watched_before = watched.clone();
         let mut runs = Vec::new();

@@ -194,6 +194,16 @@ impl Origins {
     /// The origin of a value, with that of the maps which were merged into it.
     pub fn whole(&mut self, value: &Value) -> Origin {
         match value.as_map().map(|map| map.origin()).filter(|it| it.is_some()) {
+            // A map that a call picked out is not the input that it happens to be in this run.
+            Some(own)
+                if self.derivation(own).is_none()
+                    && matches!(
+                        self.described(value.origin).meaning,
+                        Meaning::Call(..) | Meaning::Opaque
+                    ) =>
+            {
+                self.plain(value.origin)
+            }
             Some(merged) if merged != value.origin => self.either(value.origin, merged),
             _ => self.plain(value.origin),
         }
@@ -407,6 +417,11 @@ impl Origins {
     pub fn repeats(&self, parent: Origin, key: &Str) -> bool {
         let namesakes = self.lineage(parent).filter(|at| self.entry(*at).key.as_ref() == Some(key));
         !self.entry(parent).children.contains_key(key) && namesakes.count() >= MAX_REPEATS
+    }
+
+    pub fn is_global(&self, input: Origin) -> bool {
+        let global = self.entry(VALUES).children.get(&b"global"[..]);
+        global.is_some_and(|global| input != *global && self.is_within(input, *global))
     }
 
     pub fn is_within(&self, input: Origin, outer: Origin) -> bool {

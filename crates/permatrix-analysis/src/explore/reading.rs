@@ -15,7 +15,7 @@ use super::open_inputs::{Opened, open_inputs};
 use super::relevance::{Watched, shows_rbac};
 use super::run::Run;
 use super::survey::Knowledge;
-use super::undecided::{doubt_unwitnessed, undecided};
+use super::undecided::{doubt_named_tests, undecided};
 use super::{Breadth, Options};
 use crate::snapshot::no_objects;
 use crate::{Error, Input, Result, Space, World};
@@ -141,7 +141,7 @@ impl Reading {
                 ..Failure::new(error.when, FailureKind::Crash, message, frames)
             });
         }
-        doubt_unwitnessed(&mut world, space);
+        doubt_named_tests(&mut world, space);
         world.undecided = undecided(&world.grants, &world.record, &world.failures);
         world
     }

@@ -55,6 +55,8 @@ impl Stage<'_> {
                 continue;
             }
             let when = enabled[step.instance];
+            survey.knowledge.borrow_mut().section =
+                self.plan.instances[step.instance].values_path.iter().collect();
             let text = machine.run(&step.name, step.root(&roots), when, attention);
             files.extend(
                 text.filter(|_| is_manifest_file(&step.name.text()))

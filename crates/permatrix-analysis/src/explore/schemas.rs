@@ -61,6 +61,14 @@ impl Stage<'_> {
             .filter_map(section)
     }
 
+    /// Whether a path, as the chart with this section sees it, leads into one of that chart's subcharts.
+    fn is_in_subchart(&self, inner: &ValuesPath, section: &ValuesPath) -> bool {
+        let path: ValuesPath = section.keys().iter().chain(inner.keys()).collect();
+        let deeper =
+            self.plan.instances.iter().filter(|it| it.values_path.len() > section.keys().len());
+        deeper.map(|it| ValuesPath::from_iter(&it.values_path)).any(|it| path.starts_with(&it))
+    }
+
     fn document(&self, section: &Section<'_>) -> &Json {
         let whole = self.document.get_or_init(|| Value::from(self.plan.values.clone()).to_json());
         section.path.find(whole).unwrap_or(&Json::Null)
@@ -87,17 +95,24 @@ impl Stage<'_> {
             };
             // Validating the value alone is quick. The whole document then confirms a refusal.
             let base = self.document(&section);
-            (value.is_null()
-                || section.violations(&inner.wrap(value.clone())).iter().any(is_its_fault))
-                && {
-                    let (before, after) = (
-                        section.violations(base),
-                        section.violations(&edited(base, &inner, value)),
-                    );
-                    after
-                        .iter()
-                        .any(|violation| is_its_fault(violation) && !before.contains(violation))
-                }
+            // In a subchart's section, a null stays unless the subchart itself has a default.
+            let may_stay = value.is_null() && self.is_in_subchart(&inner, &section.path);
+            may_stay
+                && section
+                    .violations(&inner.wrap(Json::Null))
+                    .iter()
+                    .any(|it| it.path == inner.keys())
+                || (value.is_null()
+                    || section.violations(&inner.wrap(value.clone())).iter().any(is_its_fault))
+                    && {
+                        let (before, after) = (
+                            section.violations(base),
+                            section.violations(&edited(base, &inner, value)),
+                        );
+                        after
+                            .iter()
+                            .any(|violation| is_its_fault(violation) && !before.contains(violation))
+                    }
         };
         if self.schemas().next().is_none() {
             return true;
@@ -106,7 +121,19 @@ impl Stage<'_> {
             .verdicts
             .borrow_mut()
             .entry((path.clone(), value.clone()))
-            .or_insert_with(|| !self.schemas().any(refuses))
+            .or_insert_with(|| !self.schemas().any(refuses) && !self.breaks_schema(path, value))
+    }
+
+    /// Whether the value, taken alone, breaks a rule about it.
+    pub fn breaks_schema(&self, path: &ValuesPath, value: &Json) -> bool {
+        let breaks = |section: Section<'_>| {
+            let Some(inner) = section.inner(path) else { return false };
+            section
+                .violations(&inner.wrap(value.clone()))
+                .iter()
+                .any(|it| it.path.starts_with(inner.keys()))
+        };
+        !value.is_null() && !value.is_object() && self.schemas().any(breaks)
     }
 
     /// A value that the defaults get wrong is one that users must set.
@@ -114,13 +141,21 @@ impl Stage<'_> {
         for section in self.schemas() {
             let document = self.document(&section);
             for violation in section.schema.violations(document)? {
-                let path: ValuesPath = section.path.keys().iter().chain(&violation.path).collect();
+                // A list is replaced as a whole.
+                let is_in_list = |at: &usize| {
+                    ValuesPath::from_iter(&violation.path[..*at])
+                        .find(document)
+                        .is_some_and(Json::is_array)
+                };
+                let in_list = (0..violation.path.len()).find(is_in_list);
+                let own = &violation.path[..in_list.unwrap_or(violation.path.len())];
+                let path: ValuesPath = section.path.keys().iter().chain(own).collect();
                 let present =
                     ValuesPath::from_iter(&violation.path).find(document).unwrap_or(&Json::Null);
                 let missing =
                     self.hints(&path).required.into_iter().filter(|key| present.get(key).is_none());
                 let needed = match violation.keyword {
-                    "required" => missing.map(|key| path.join(key)).collect(),
+                    "required" if in_list.is_none() => missing.map(|key| path.join(key)).collect(),
                     _ => vec![path],
                 };
                 for path in needed {

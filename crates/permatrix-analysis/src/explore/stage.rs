@@ -96,6 +96,7 @@ impl<'c> Stage<'c> {
                 }
                 knowledge.observed.insert(switch);
                 knowledge.origins.note_read(switch);
+                knowledge.note_reader(switch);
             }
             let entries = instance
                 .parent
@@ -161,6 +162,11 @@ impl<'c> Stage<'c> {
         let found: indexmap::IndexSet<Json> =
             self.sections(path).filter_map(in_section).map(summary).collect();
         if found.is_empty() { vec![Json::Null] } else { found.into_iter().rev().collect() }
+    }
+
+    pub fn lacks(&self, section: &ValuesPath, path: &ValuesPath) -> bool {
+        let own = find(&self.values, section.keys());
+        own.as_ref().and_then(Value::as_map).is_some_and(|own| find(own, path.keys()).is_none())
     }
 
     /// What is left of a default where a subchart that supplies it is off.

@@ -1,6 +1,7 @@
 //! Listens to the interpreter, and remembers what the templates do with each input.
 
 use std::cell::{RefCell, RefMut};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
@@ -18,6 +19,7 @@ use super::origins::{self, Origins};
 use super::pins::Pins;
 use super::placeholder::Words;
 use super::{Breadth, Options};
+use crate::ValuesPath;
 
 /// Comparisons with computed strings could otherwise go on giving new literals. Further tests are undecided.
 pub(super) const MAX_FACTS: usize = 5000;
@@ -45,10 +47,16 @@ pub(super) struct Knowledge {
     pub suppliers: Vec<(Origin, Cond)>,
     /// The inputs that are tested where a subchart that may supply their default is off.
     pub read_while_off: FxHashSet<Origin>,
+    /// The section of the values that the running file sees.
+    pub section: ValuesPath,
+    /// For each tested global, the sections in which it was.
+    pub global_readers: FxHashMap<Origin, BTreeSet<ValuesPath>>,
     /// The failures that hide a permission.
     pub obstacles: FxHashSet<Vec<Frame>>,
     entered: FxHashSet<(Origin, Fact)>,
     guesses: FxHashMap<(Origin, Fact), Cond>,
+    /// Nothing more is learnt, and each new test is undecided.
+    pub is_closed: bool,
     /// How many facts there are. It tells whether a run found any.
     pub count: usize,
 }
@@ -75,10 +83,13 @@ impl Survey {
             observed: FxHashSet::default(),
             escapes: FxHashSet::default(),
             suppliers: Vec::new(),
+            section: ValuesPath::default(),
+            global_readers: FxHashMap::default(),
             read_while_off: FxHashSet::default(),
             obstacles: FxHashSet::default(),
             guesses: FxHashMap::default(),
             entered: FxHashSet::default(),
+            is_closed: false,
             count: 0,
         };
         Survey { knowledge: RefCell::new(knowledge), breadth: options.breadth }
@@ -147,13 +158,24 @@ impl Knowledge {
             return false;
         }
         let facts = self.facts.entry(input).or_default();
-        if facts.0.contains(fact) || facts.0.len() >= MAX_FACTS {
+        if self.is_closed && fact.is_test() || facts.0.contains(fact) || facts.0.len() >= MAX_FACTS
+        {
             return false;
         }
         facts.0.insert(fact.clone());
         let is_free = self.origins.is_free(input);
         self.count += usize::from(is_free);
         is_free
+    }
+
+    pub fn note_reader(&mut self, input: Origin) {
+        if self.origins.is_global(input) {
+            let readers = self.global_readers.entry(input).or_default();
+            if !readers.contains(&self.section) {
+                readers.insert(self.section.clone());
+                self.count += 1;
+            }
+        }
     }
 
     /// Where a new use is taken to come out the other way. The run then only serves to find inputs.

@@ -97,6 +97,10 @@ impl Tracer for Survey {
         self.origins().derive(function, args)
     }
 
+    fn whole(&self, value: &Value) -> Origin {
+        self.origins().whole(value)
+    }
+
     fn either(&self, first: Origin, second: Origin) -> Origin {
         self.origins().either(first, second)
     }

@@ -13,11 +13,14 @@ use crate::{Space, Undecided, World};
 
 const UNWITNESSED: &str = "no values were found that pass the tests around this rule together";
 
-/// Makes a permission inexact if only named tests lead to it, and no choices show it under any name.
-pub(super) fn doubt_unwitnessed(world: &mut World, space: &Space) {
+const UNEXPLAINED: &str = "values that pass the same tests differ in whether they grant this rule";
+
+/// Makes a permission inexact where named tests lead to it, and the choices do not bear them out.
+pub(super) fn doubt_named_tests(world: &mut World, space: &Space) {
     if space.tests.is_empty() {
         return;
     }
+    // Names follow values, so permissions that differ in nothing else are judged together.
     let action = |held: &Permission| {
         let Permission { api_group, resource, non_resource_url, verb, .. } = held.clone();
         (
@@ -29,28 +32,35 @@ pub(super) fn doubt_unwitnessed(world: &mut World, space: &Space) {
             held.namespace.is_some(),
         )
     };
-    let (scope, mut is_shown) = (world.permissions_scope(), BTreeMap::new());
-    let mut shown = BTreeSet::new();
+    let mut actions = BTreeMap::<_, BTreeSet<Cond>>::new();
     for (held, grant) in &world.grants.permissions {
-        let is_concrete = |when: &Cond| {
+        actions.entry(action(held)).or_default().insert(grant.when);
+    }
+    let scope = world.permissions_scope();
+    let judge = |conds: &BTreeSet<Cond>| {
+        let is_shown = |when: &Cond| {
             let concrete = space.concrete(*when);
             concrete == *when || !concrete.implies(scope.fails)
         };
-        if *is_shown.entry(grant.when).or_insert_with_key(is_concrete) {
-            shown.insert(action(held));
+        let unexplained =
+            space.unexplained(Cond::any(conds.iter().copied()).possibly(), !scope.fails);
+        match unexplained.is_false() {
+            true => (!conds.iter().any(is_shown)).then_some((UNWITNESSED, Cond::FALSE)),
+            false => Some((UNEXPLAINED, unexplained)),
         }
-    }
-    let mut unknowns = BTreeMap::new();
-    for (_, grant) in
-        world.grants.permissions.iter_mut().filter(|it| !shown.contains(&action(it.0)))
-    {
-        let Some(site) = grant.ways.first().map(|way| way.site) else { continue };
-        let unknown =
-            *unknowns.entry((site.file, site.line)).or_insert_with(|| Cond::unknown(UNWITNESSED));
-        let (when, reason) = (grant.when, UNWITNESSED.into());
-        world.grants.undecided.push((when, site, reason));
-        grant.when &= unknown;
-        grant.ways.iter_mut().for_each(|way| way.when &= unknown);
+    };
+    let (mut judged, mut unknowns) = (BTreeMap::new(), BTreeMap::new());
+    for (held, grant) in &mut world.grants.permissions {
+        let doubt = *judged.entry(&actions[&action(held)]).or_insert_with_key(|conds| judge(conds));
+        let Some(((reason, more), site)) = doubt.zip(grant.ways.first().map(|way| way.site)) else {
+            continue;
+        };
+        let unknown = *unknowns
+            .entry((site.file, site.line, reason))
+            .or_insert_with(|| Cond::unknown(reason));
+        world.grants.undecided.push((grant.when, site, reason.into()));
+        grant.when = (grant.when | more) & unknown;
+        grant.ways.iter_mut().for_each(|way| way.when = (way.when | more) & unknown);
     }
 }
 

@@ -121,6 +121,13 @@ impl Choice {
 }
 
 impl Axis {
+    /// What the input is with each choice, or `None` where it is absent.
+    pub(crate) fn applied_choices(&self) -> Vec<Option<Json>> {
+        let default = &self.choices[0].value;
+        let others = self.choices[1..].iter().map(|it| applied(default, &it.value));
+        [Some(default.clone()).filter(|it| !it.is_null())].into_iter().chain(others).collect()
+    }
+
     pub(crate) fn new(input: Input, choices: Vec<Choice>) -> Axis {
         Axis { input, choices, is_ordered: false, defaults_differ: false }
     }

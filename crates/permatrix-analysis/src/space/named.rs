@@ -7,7 +7,7 @@
 use std::cell::Cell;
 
 use permatrix_cond::{Cond, Dimension};
-use permatrix_explore::Expression;
+use permatrix_explore::{Classes, Expression};
 
 use super::Space;
 
@@ -60,6 +60,51 @@ impl Space {
 
     pub(crate) fn note_passing(&self, test: Dimension, passing: Cond) {
         self.tests.get(&test).inspect(|it| it.passing.set(it.passing.get() | passing));
+    }
+
+    /// Where an example shows something that neither its class nor the named tests account for, other values
+    /// of that class may too. Gives those configurations.
+    pub(crate) fn unexplained(&self, cond: Cond, care: Cond) -> Cond {
+        let mut unexplained = Cond::FALSE;
+        let examples = cond.dimensions().into_iter().flat_map(|it| self.examples(it));
+        for (dimension, example, model) in examples {
+            let [cond, care] = [cond, care].map(|it| self.by_outcomes(it));
+            let [(own, own_care), (usual, usual_care)] = [example, model]
+                .map(|at| (cond.given([(dimension, at)]), care.given([(dimension, at)])));
+            let differs = ((own - usual) | (usual - own)) & own_care & usual_care;
+            unexplained |=
+                self.over_choices(differs) & (dimension.is(example) | dimension.is(model));
+        }
+        unexplained
+    }
+
+    /// Each example of an axis, with the choice that stands for its class.
+    fn examples(&self, dimension: Dimension) -> Vec<(Dimension, usize, usize)> {
+        let axis = self.axis(dimension).filter(|axis| {
+            axis.choices.iter().any(|it| it.is_example)
+                && !axis.path().is_some_and(|path| self.has_members(path))
+        });
+        let Some((axis, input)) = axis.and_then(|it| Some((it, it.variable()?))) else {
+            return Vec::new();
+        };
+        let classes = Classes {
+            input: &input,
+            predicates: &self.predicates_of(axis),
+            settings: &self.settings,
+        };
+        let outcomes: Vec<_> =
+            axis.applied_choices().iter().map(|it| classes.outcomes(it.as_ref())).collect();
+        let (examples, models): (Vec<usize>, Vec<usize>) = (axis.defaults_differ.into()
+            ..outcomes.len())
+            .partition(|at| axis.choices[*at].is_example);
+        let model = |example: usize| {
+            let model = models
+                .iter()
+                .rev()
+                .find(|at| classes.stands_for(&outcomes[**at], &outcomes[example]))?;
+            Some((dimension, example, *model))
+        };
+        examples.into_iter().filter_map(model).collect()
     }
 
     /// The condition in which each named test's dimension means "it passes".

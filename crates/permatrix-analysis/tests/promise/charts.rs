@@ -50,11 +50,13 @@ impl Generator {
             files.push(self.rbac_file());
             self.folder = "";
             documents["charts/sub/values.yaml"] = self.dice.defaults();
+            documents["charts/sub/values.yaml"]["global"] = self.defaults["global"].clone();
             documents["charts/sub/values.yaml"]["enabled"] = self.dice.value(Bool);
             for values in &mut value_sets[1..] {
                 values["sub"] = self.dice.pick(&self.value_sets);
                 let switch = [json!(true), json!(true), json!(false), Json::Null, json!("no")];
                 values["sub"]["enabled"] = self.dice.pick(&switch);
+                share_globals(values);
             }
         }
         let templates = Piece::new(Verbatim, "@".repeat(files.len()), files);
@@ -250,5 +252,13 @@ impl Generator {
         let (name, form) = (self.name("helper"), "{{ if @ }}{{ @ }}{{ else }}{{ @ }}{{ end }}");
         let helper = self.define(&name, &|this| this.apply(Verbatim, form, &[Test, Word, Text], 0));
         Piece::new(Text, format!("(include {name:?} $)@"), [helper])
+    }
+}
+
+/// Conditions give a global one name, so users must not set it apart for one chart: see docs/exactness.md.
+fn share_globals(values: &mut Json) {
+    values["sub"].as_object_mut().map(|section| section.remove("global"));
+    if let Some(Json::Object(globals)) = values.get_mut("global") {
+        globals.retain(|_, value| !value.is_null() && !value.is_object());
     }
 }

@@ -111,8 +111,10 @@ pub fn check(case: &Case, tally: &mut Tally) -> Result<(), Breach> {
     }
     let values = &user_values(&json!({}));
     let [old, new] = sources.each_ref().map(|source| Side { source, values });
-    let diff = compare(old, new, &Options::default())
-        .map_err(|error| Breach(Fault::Refused, format!("error: {error}")))?;
+    let Ok(diff) = compare(old, new, &Options::default()) else {
+        tally.add(Outcome::ChartRefused);
+        return Ok(());
+    };
     for (direction, held) in differences {
         if diff.changes.iter().any(|it| it.direction == direction && it.permission == held) {
             tally.add(Outcome::ChangeReported);

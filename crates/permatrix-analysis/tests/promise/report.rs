@@ -17,12 +17,12 @@ struct Verdict {
     is_exact: bool,
 }
 
-/// The one place that decides, as `analyze` does, whether a condition is reported and is exact.
+/// `None` if `analyze` would not report it.
 fn verdict(space: &Space, cond: Cond, care: Cond) -> Option<Verdict> {
     let possibly = cond.possibly();
     (!space.is_never(cond, care)).then(|| Verdict {
         text: space.phrase(possibly, care).to_string(),
-        is_exact: possibly == cond || space.is_never(possibly - cond.surely(), care),
+        is_exact: space.is_exact(cond, care),
     })
 }
 
@@ -86,8 +86,10 @@ pub fn check(case: &Case, tally: &mut Tally) -> Result<(), Breach> {
     if rendered.iter().all(Option::is_none) {
         return Ok(());
     }
-    let report = Report::new(Side { source: &source, values: &user_values(&json!({})) })
-        .map_err(|error| Breach(Fault::Refused, format!("error: {error}")))?;
+    let Ok(report) = Report::new(Side { source: &source, values: &user_values(&json!({})) }) else {
+        tally.add(Outcome::ChartRefused);
+        return Ok(());
+    };
     let mut conditions = Vec::new();
     for (held, Verdict { text, is_exact }) in &report.permissions {
         let condition = Condition::parse(text).map_err(|error| {

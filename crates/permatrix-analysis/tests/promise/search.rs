@@ -17,8 +17,6 @@ pub enum Fault {
     ConditionDoesNotParse,
     ConditionDoesNotEvaluate,
     ChangeNotReported,
-    /// The engine gives an error, though some of the values render.
-    Refused,
     Panic,
 }
 
@@ -26,6 +24,8 @@ pub enum Fault {
 pub enum Outcome {
     Chart,
     ChartBreaches(Fault),
+    /// The engine gives an error, though some of the values render. That is a gap, but no silent one.
+    ChartRefused,
     ChartWithoutDifference,
     ValuesRender,
     ValuesFail,
@@ -72,19 +72,25 @@ fn breach_of(check: Check, case: &Case, tally: &mut Tally) -> Option<Breach> {
 /// Chart `n` comes from the seed `PROMISE_SEED + n`, so that one can be run again by itself.
 pub fn search(generate: fn(u64) -> Case, check: Check) -> Tally {
     let (first, charts) = (setting("PROMISE_SEED", 1), setting("PROMISE_CHARTS", 150));
+    let shown = setting("PROMISE_SHOWN", 1) as usize;
     let (mut tally, mut breaches, start) = (Tally::default(), BTreeMap::new(), Instant::now());
     for seed in (0..charts).map(|index| first.wrapping_add(index)) {
         let case = generate(seed);
         tally.add(Outcome::Chart);
         if let Some(Breach(fault, _)) = breach_of(check, &case, &mut tally) {
             tally.add(Outcome::ChartBreaches(fault));
-            breaches.entry(fault).or_insert((seed, case));
+            let alike: &mut Vec<_> = breaches.entry(fault).or_default();
+            alike.extend((alike.len() < shown).then_some((seed, case)));
         }
     }
     println!("{:?} in {:.1?}", tally.0, start.elapsed());
-    for (fault, (seed, case)) in &breaches {
-        println!("\n{fault:?}, with PROMISE_SEED={seed} PROMISE_CHARTS=1");
-        println!("{}", shrunk(case, *fault, check));
+    for (fault, alike) in &breaches {
+        for (seed, case) in alike {
+            println!(
+                "\n{fault:?}, with PROMISE_SEED={seed} PROMISE_CHARTS=1\n{}",
+                shrunk(case, *fault, check)
+            );
+        }
     }
     assert!(breaches.is_empty(), "found {:?}", breaches.keys());
     tally

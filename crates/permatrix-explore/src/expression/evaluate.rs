@@ -67,9 +67,13 @@ impl Expression {
                 let is_absent = value.is_nil() || value.as_str().is_some_and(|it| it.is_empty());
                 return (!is_absent).then(|| value.clone());
             }
+            ("printed", [value]) if value.is_nil() => return Some("<no value>".into()),
+            ("printed", [value]) => return Some(permatrix_functions::display(value).into()),
             ("boolean", [value]) => return value.as_bool().map(Value::from),
             // A chart reaches these through fields and `default dict`, which let nil pass.
-            ("hasKey" | "index", [whole, _]) if whole.is_nil() => args[0] = Map::default().into(),
+            ("hasKey" | "index" | "get", [whole, _]) if whole.is_nil() => {
+                args[0] = Map::default().into()
+            }
             _ => {}
         }
         let function = lookup(name, scene.settings.helm)?;

@@ -3,7 +3,7 @@
 use super::Expression;
 
 /// They keep a value's type or spelling recognisable, so that equality can be worked backwards.
-const RESPELLINGS: [&str; 17] = [
+const RESPELLINGS: [&str; 16] = [
     "toString",
     "print",
     "printf",
@@ -18,11 +18,10 @@ const RESPELLINGS: [&str; 17] = [
     "trimSuffix",
     "trunc",
     "replace",
-    "toYaml",
-    "toJson",
+    "printed",
     "nospace",
 ];
-const CONVERSIONS: [&str; 5] = ["int", "int64", "float64", "atoi", "toString"];
+const CONVERSIONS: [&str; 6] = ["int", "int64", "float64", "atoi", "toString", "printed"];
 
 impl Expression {
     /// The usual spelling of a test, and whether that passes where this one does.
@@ -76,12 +75,36 @@ impl Expression {
             "has" | "hasKey" => {
                 args[usize::from(*name == "has")].is_literal() && subject.is_respelling()
             }
+            // No sample is the collection that prints like this.
+            "eq" if subject.as_path().is_none()
+                && args.iter().any(|it| it.as_literal().is_some_and(prints_collection)) =>
+            {
+                false
+            }
             "eq" | "deepEqual" | "kindIs" | "typeIs" | "typeIsLike" | "semverCompare" => {
                 subject.is_respelling() && (*name != "semverCompare" || args[0].is_literal())
             }
-            "lt" | "le" | "gt" | "ge" => subject.is_chain_of(&CONVERSIONS),
+            "lt" | "le" | "gt" | "ge" => {
+                args.iter().filter_map(Expression::as_literal).all(|it| it.is_number())
+                    && subject.is_chain_of(&CONVERSIONS)
+            }
             _ => self.is_respelling(),
         }
+    }
+
+    /// The input and the word, if it only asks whether the one prints as the other, and only a string can.
+    pub fn as_spelling(&self) -> Option<(&crate::ValuesPath, &serde_json::Value)> {
+        let Expression::Call("eq", args) = self else { return None };
+        let [Expression::Call("toString" | "printed", of), Expression::Literal(word)] = &args[..]
+        else {
+            return None;
+        };
+        let is_word = |text: &str| {
+            !text.contains(['[', '<'])
+                && !["true", "false"].contains(&text)
+                && text.parse::<f64>().is_err()
+        };
+        of.first()?.as_path().filter(|_| word.as_str().is_some_and(is_word)).zip(Some(word))
     }
 
     /// Whether it looks for a literal at the start, at the end or anywhere in one input.
@@ -128,6 +151,10 @@ impl Expression {
 fn only_subject(args: &[Expression]) -> Option<&Expression> {
     let mut subjects = args.iter().filter(|arg| !arg.is_literal());
     subjects.next().filter(|_| subjects.next().is_none())
+}
+
+fn prints_collection(text: &serde_json::Value) -> bool {
+    text.as_str().is_some_and(|text| text.contains('[') && !["[]", "map[]"].contains(&text))
 }
 
 fn negated((test, passes): (Expression, bool)) -> (Expression, bool) {

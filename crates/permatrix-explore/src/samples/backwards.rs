@@ -112,7 +112,7 @@ impl Search<'_> {
         };
         let others: Vec<Json> = match function {
             "len" => return result.as_u64().map(|it| self.of_length(it)).unwrap_or_default(),
-            "toString" | "print" | "printf" | "cat" | "quote" | "squote" => {
+            "toString" | "printed" | "print" | "printf" | "cat" | "quote" | "squote" => {
                 let inner = without_frame(function, literals, &written);
                 return [inner.into()].into_iter().chain(parsed(inner)).chain([own]).collect();
             }
@@ -251,7 +251,11 @@ fn versions(constraint: &str) -> Vec<Json> {
         let earlier = minor.saturating_sub(1);
         let points = [(minor, patch), (minor, next(patch)), (later, 0), (earlier, 0)];
         let points = points.map(|(minor, patch)| format!("{major}.{minor}.{patch}"));
-        points.into_iter().chain([format!("{}.0.0", next(major)), prerelease])
+        points.into_iter().chain([
+            format!("{}.0.0", next(major)),
+            prerelease,
+            format!("{major}.{minor}.{patch}-1"),
+        ])
     });
     around.chain(["0.0.0".into(), "1.0.0".into()]).map(Json::from).collect()
 }

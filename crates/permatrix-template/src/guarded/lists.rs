@@ -68,7 +68,12 @@ impl Machine<'_> {
                     }
                 };
                 let test = match compares {
-                    Compare::Decided => self.derive("eq", &[left.clone(), right.clone()]),
+                    Compare::Decided => {
+                        let is_word = |it: &Value| it.as_str().is_some() && !self.varies(it.origin);
+                        let function =
+                            if is_word(left) || is_word(right) { "eq" } else { "deepEqual" };
+                        self.derive(function, &[left.clone(), right.clone()])
+                    }
                     Compare::AsComputed => Origin::NONE,
                 };
                 if equal.is_false() && !self.is_dependent(test) {

@@ -25,8 +25,8 @@ impl Machine<'_> {
 
     fn each_entry(
         &mut self,
-        map: &Value,
-        key: &Value,
+        function: &'static str,
+        (map, key): (&Value, &Value),
         mut compute: impl FnMut(&mut Self, &Value, &Value, Value) -> Outcome<Value>,
     ) -> Outcome<Value> {
         self.each_top(&[map.clone(), key.clone()], |machine, args| {
@@ -34,7 +34,7 @@ impl Machine<'_> {
             let keys = machine.keys_of(table, key);
             machine.each_case(keys, |machine, key| {
                 let entry = machine.entry(table, key.as_str().unwrap_or(&Str::default()));
-                let entry = machine.selected(table, &key, entry);
+                let entry = machine.selected(function, (table, &key), entry);
                 compute(machine, table, &key, entry)
             })
         })
@@ -55,12 +55,17 @@ impl Machine<'_> {
     }
 
     /// What users have under a key of their own choosing is not what they have under this one.
-    fn selected(&self, table: &Value, key: &Value, entry: Value) -> Value {
+    fn selected(
+        &self,
+        function: &'static str,
+        (table, key): (&Value, &Value),
+        entry: Value,
+    ) -> Value {
         if !self.is_dependent(key.origin) || !self.varies(self.whole_origin(table)) {
             return entry;
         }
-        let origin = self.derive("index", &[table.clone(), key.clone()]);
-        entry.map_alternatives(|case| case.is_nil().then(|| case.clone().with_origin(origin)))
+        let origin = self.derive(function, &[table.clone(), key.clone()]);
+        entry.map_alternatives(|case| Some(case.clone().with_origin(origin)))
     }
 
     fn index_once(&mut self, call: &Call<'_>, whole: &Value, key: &Value) -> Outcome<Value> {
@@ -70,7 +75,7 @@ impl Machine<'_> {
                 return self.each_case(keys, |machine, key| {
                     let entry =
                         machine.entry_or_zero(whole, key.as_str().unwrap_or(&Str::default()));
-                    Ok(machine.selected(whole, &key, entry))
+                    Ok(machine.selected("index", (whole, &key), entry))
                 });
             }
             (_, Some(name)) => drop(self.part(whole.origin, Step::Key(name), Value::MISSING)),
@@ -94,7 +99,9 @@ impl Machine<'_> {
                 ));
             };
             let entry = match args[1].origin.is_some() {
-                true => machine.each_entry(&args[0], &args[1], |_, _, _, entry| Ok(entry))?,
+                true => {
+                    machine.each_entry("index", (&args[0], &args[1]), |_, _, _, entry| Ok(entry))?
+                }
                 false => machine.entry(&args[0], key),
             };
             let entry = machine.as_decided(&args[0], &args[1], entry);
@@ -168,7 +175,7 @@ pub(crate) fn subset(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Valu
 }
 
 pub(crate) fn get(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
-    machine.each_entry(&call.args[0], &call.args[1], |_, _, _, entry| {
+    machine.each_entry("get", (&call.args[0], &call.args[1]), |_, _, _, entry| {
         Ok(entry.map_alternatives(|case| {
             case.is_missing().then(|| Value::from("").with_origin(case.origin))
         }))
@@ -176,7 +183,7 @@ pub(crate) fn get(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> 
 }
 
 pub(crate) fn has_key(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
-    machine.each_entry(&call.args[0], &call.args[1], |machine, map, key, entry| {
+    machine.each_entry("index", (&call.args[0], &call.args[1]), |machine, map, key, entry| {
         let present = machine.decide_presence(map, key, entry.presence());
         Ok(Value::truth(with_guess(present, machine.notice_all(&entry, &Usage::Presence))))
     })
@@ -206,11 +213,15 @@ pub(crate) fn dig(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> 
 pub(crate) fn pluck(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
     let mut items = Vec::new();
     for map in &call.args[1..] {
-        items.push(machine.each_entry(map, &call.args[0], |machine, map, key, entry| {
-            let entry = machine.as_decided(map, key, entry);
-            machine.notice_all(&entry, &Usage::Fallback);
-            Ok(entry)
-        })?);
+        items.push(machine.each_entry(
+            "index",
+            (map, &call.args[0]),
+            |machine, map, key, entry| {
+                let entry = machine.as_decided(map, key, entry);
+                machine.notice_all(&entry, &Usage::Fallback);
+                Ok(entry)
+            },
+        )?);
     }
     items.retain(|item| item.presence() != Cond::FALSE);
     Ok(items.into())

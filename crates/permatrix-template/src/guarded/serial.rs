@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use permatrix_cond::within_budget;
-use permatrix_functions::{Env, Function, display};
+use permatrix_functions::{Env, Function, display, kind_name};
 use permatrix_value::{
     Body, Cond, Data, Deferred, Lazy, List, Map, Origin, Piece, Site, Text, Undecided, Value,
 };
@@ -264,6 +264,14 @@ impl<'t> Printed<'t> {
 }
 
 impl Machine<'_> {
+    /// An input of another kind would be read back as an error message.
+    fn decide_kind(&mut self, value: &Value, kind: &str) {
+        for (when, case) in value.alternatives(self.context) {
+            let test = self.derive("kindIs", &[kind.into(), case.clone()]);
+            self.decide(test, when, Cond::from(kind_name(case) == kind));
+        }
+    }
+
     /// A parsed scalar is the input that was printed only if nothing else was printed with it.
     fn retraced(&self, value: Value, printed: &Printed<'_>) -> Value {
         value.map_alternatives(|case| match &case.data {
@@ -306,7 +314,9 @@ pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
     }
     let reads_yaml = name.starts_with("fromYaml");
     let text = Text::from(machine.pieces(source)?);
-    let cases = match serialized_values(&text, context, reads_yaml) {
+    let cases = serialized_values(&text, context, reads_yaml);
+    let serialized = cases.is_some() && !name.starts_with("must");
+    let cases = match cases {
         Some(cases) => cases,
         None if reads_yaml && (!source.is_plain() || source.origin.is_some()) => {
             machine.notice_all(source, &Usage::Parsed);
@@ -331,13 +341,20 @@ pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
             vec![(Cond::TRUE, Value::MISSING)]
         }
     };
-    let parsed = machine.each(&Value::choice(cases), &mut |machine, value| match &value.data {
+    let cases = Value::choice(cases);
+    if serialized {
+        machine.decide_kind(&cases, if name.ends_with("Array") { "slice" } else { "map" });
+    }
+    let parsed = machine.each(&cases, &mut |machine, value| match &value.data {
         Data::Map(_) if !name.ends_with("Array") => Ok(value.clone()),
         Data::List(_) if name.ends_with("Array") || name.starts_with("must") => Ok(value.clone()),
         Data::Lazy(_) => Ok(value.clone()),
         // For anything else, the function's own answer is needed: an empty result or an error.
         Data::Nil => machine.lift(&call.with(&["null".into()])),
         Data::Missing => machine.lift(call),
+        _ if source.alternatives(context).all(|(_, it)| it.as_str().is_some()) => {
+            machine.lift(call)
+        }
         _ => machine.lift(&call.with(&["[".into()])),
     })?;
     Ok(private_copy(&parsed, context))

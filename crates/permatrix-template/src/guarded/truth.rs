@@ -90,7 +90,7 @@ impl Machine<'_> {
         }
         let mut filled = computed - Cond::any(printed.iter().map(|piece| piece.when));
         for piece in printed {
-            let test = self.derive("toString", &[Value::from("?").with_origin(piece.origin)]);
+            let test = self.derive("printed", &[Value::from("?").with_origin(piece.origin)]);
             filled |= piece.when & self.decide(test, here & piece.when, computed);
         }
         filled | certain

@@ -9,7 +9,7 @@ use super::cost::{deep_size, reading_steps, shallow_size};
 use super::expression::Arguments;
 use super::{Callee, Machine, Outcome, Stop};
 use crate::guarded::{Budget, Postponed, Reach, Survey, combinations, undecided};
-use crate::{Shape, Step, Usage};
+use crate::{Shape, Step};
 
 /// A call of a pure function, with arguments of the right types.
 #[derive(Clone, Copy)]
@@ -201,20 +201,12 @@ impl Machine<'_> {
             Error::Failed(message) => {
                 args.iter().for_each(|arg| self.miss(arg));
                 let call = self.derive(function.name, args);
-                self.notice(call, || Usage::Fails);
-                let stop = self.crash(format!("error calling {}: {message}", function.name));
-                let is_open = self.watched && call.is_some() && !args.iter().any(Value::is_nil);
-                if is_open && self.probe.is_some_and(|probe| probe.may_succeed_unseen(call)) {
-                    self.record
-                        .failures
-                        .last_mut()
-                        .into_iter()
-                        .for_each(|it| it.may_have_escape = true);
+                if self.may_succeed(call) && !args.iter().any(Value::is_nil) {
                     let why =
                         format!("no value was found with which {} succeeds here", function.name);
                     self.give_up(&Undecided::new(why));
                 }
-                stop
+                self.crash(format!("error calling {}: {message}", function.name))
             }
         }
     }

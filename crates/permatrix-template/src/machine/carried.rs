@@ -42,15 +42,15 @@ impl Machine<'_> {
         let is_flag = value.alternatives(self.context).all(|(_, it)| it.as_bool().is_some());
         let goal = match head {
             Some(Operand::Bool(_) | Operand::Str(_) | Operand::Number(_)) => Some(value.clone()),
+            _ if is_flag && written.reads(slot - self.frame_start) => {
+                written.raises(slot - self.frame_start).map(Value::from)
+            }
             _ if is_flag => {
-                let old = self.variables[slot].value.clone();
-                let (old, new) =
-                    (self.truth(&old) & self.context, self.truth(&value) & self.context);
-                match (old.implies(new), new.implies(old)) {
-                    (true, true) => return value,
-                    (false, false) => None,
-                    (rises, _) => Some(rises.into()),
-                }
+                let truth = self.truth(&value);
+                [true, false]
+                    .into_iter()
+                    .find(|it| self.context.implies(if *it { truth } else { !truth }))
+                    .map(Value::from)
             }
             _ => None,
         };

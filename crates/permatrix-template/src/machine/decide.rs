@@ -24,7 +24,10 @@ impl Machine<'_> {
         let (context, is_watched) = (self.context, self.watched);
         match probe.decide(Decision { test, context, here, computed, is_watched }) {
             Verdict::AsComputed => computed,
-            Verdict::ReversedWhere(reversed) => with_guess(computed, reversed),
+            Verdict::ReversedWhere(reversed) => {
+                self.dead_ends.reversals.extend(reversed.dimensions().last());
+                with_guess(computed, reversed)
+            }
             Verdict::Unknown(why) => with_guess(computed, self.assume(&why)),
         }
     }
@@ -125,8 +128,8 @@ impl Machine<'_> {
             return as_computed();
         }
         let mut existing = existing();
-        let exists = existing.contains(own);
         let is_invertible = probe.narrow_names(name.origin, &mut existing);
+        let exists = existing.contains(own);
         if !is_invertible && existing.len() > MAX_GUESSED_NAMES {
             if self.varies(name.origin) {
                 self.give_up(&Undecided::new(format!(
@@ -139,7 +142,7 @@ impl Machine<'_> {
         existing.sort_by_key(|other| other == own);
         for other in existing {
             let computed = Cond::from(other == *own);
-            let spelling = if computed.is_true() { name.clone() } else { other.clone().into() };
+            let spelling = Value::from(other.clone());
             let test = self.derive("eq", &[name.clone(), other.into()]);
             let is_it = self.decide(test, Cond::TRUE, computed) - taken;
             taken |= is_it;

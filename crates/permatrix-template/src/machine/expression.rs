@@ -26,6 +26,12 @@ impl<'a> Arguments<'a> {
 
 impl Machine<'_> {
     pub(super) fn pipeline(&mut self, pipeline: &Pipeline, dot: &Value) -> Outcome<Value> {
+        let outcome = self.run_pipeline(pipeline, dot);
+        self.note_outcome(pipeline, &outcome);
+        outcome
+    }
+
+    fn run_pipeline(&mut self, pipeline: &Pipeline, dot: &Value) -> Outcome<Value> {
         let (mut result, mark) = (None, self.dependencies.mark());
         for command in &pipeline.commands {
             self.move_to(command.at);

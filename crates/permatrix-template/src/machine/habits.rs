@@ -85,6 +85,20 @@ impl Pipeline {
         self.mentions(&|it| matches!(it, Operand::Variable(Variable::Slot(own)) if *own == slot))
     }
 
+    /// True for `or $flag ...`, and false for `and $flag ...`.
+    pub(super) fn raises(&self, slot: usize) -> Option<bool> {
+        let [command] = &self.commands[..] else { return None };
+        let is_own =
+            |it: &Operand| matches!(it, Operand::Variable(Variable::Slot(own)) if *own == slot);
+        match &command.head {
+            Operand::Pipeline(inner) => inner.raises(slot),
+            Operand::Function(callee) if ["or", "and"].contains(&callee.name) => {
+                command.arguments.iter().any(is_own).then_some(callee.name == "or")
+            }
+            _ => None,
+        }
+    }
+
     fn calls(&self, functions: &[&str]) -> bool {
         self.mentions(
             &|it| matches!(it, Operand::Function(callee) if functions.contains(&callee.name)),

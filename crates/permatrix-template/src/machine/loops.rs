@@ -80,7 +80,10 @@ impl Machine<'_> {
         let holds_numbers = collection.as_integer().is_some()
             || collection.as_list().is_some_and(|list| list.kind() == ListKind::Ints);
         let made_up = |value: Value| self.obscured(value.with_origin(collection.origin));
-        let key = collection.as_map().map(|_| made_up("my-key".into()));
+        // A list that was parsed could as well be a map.
+        let has_keys =
+            !holds_numbers && collection.as_list().is_none_or(|list| list.kind() == ListKind::Any);
+        let key = has_keys.then(|| made_up("my-key".into()));
         let item = made_up(if holds_numbers { Value::int(0) } else { "my-value".into() });
         let real = turns.map(move |(present, key, item)| (present & entered, key, item));
         Box::new(real.chain([(entered - computed, key, item)]))

@@ -5,6 +5,7 @@ mod call;
 mod callee;
 mod carried;
 mod cost;
+mod dead_ends;
 mod decide;
 mod dependencies;
 mod expression;
@@ -33,6 +34,7 @@ use crate::syntax::ast::Position;
 use crate::{Doubt, Failure, FailureKind, Frame, Library, Probe, Spots};
 use carried::{Drift, InputLoops};
 use cost::Cost;
+use dead_ends::DeadEnds;
 use dependencies::{Bundle, Dependencies};
 
 /// How deep blocks, parentheses and includes may nest, counted together.
@@ -150,8 +152,7 @@ pub struct Machine<'a> {
     is_sorting: bool,
     /// The unknowns that are false for the values of this run.
     assumptions: Vec<Dimension>,
-    /// The failures, by their index, that end a branch of a watched file.
-    watched_crashes: Vec<usize>,
+    dead_ends: DeadEnds,
     loops: InputLoops,
     /// The item of the innermost loop.
     turn: Value,
@@ -199,7 +200,7 @@ impl<'a> Machine<'a> {
             is_trusting: false,
             is_sorting: false,
             assumptions: Vec::new(),
-            watched_crashes: Vec::new(),
+            dead_ends: DeadEnds::default(),
             loops: InputLoops::default(),
             turn: Value::MISSING,
             has_repeated: false,
@@ -233,36 +234,6 @@ impl<'a> Machine<'a> {
         &self.record.failures
     }
 
-    /// A failure that rests on an assumption is kept as it is for the values of this run, and other values
-    /// may avert it.
-    pub fn into_record(mut self) -> Record {
-        if self.assumptions.is_empty() {
-            return self.record;
-        }
-        for (index, failure) in self.record.failures.iter_mut().enumerate() {
-            let as_computed = failure.when.at_baseline(&self.assumptions);
-            if as_computed == failure.when || failure.kind == FailureKind::Limit {
-                continue;
-            }
-            if self.watched_crashes.contains(&index) && as_computed.is_false() {
-                let site = failure.frames.first().map(|at| Site::new(at.file, at.line));
-                self.record.doubts.extend(site.map(|site| {
-                    Doubt {
-                        when: failure.when,
-                        outcome: None,
-                        site,
-                        reason:
-                            "no value was found that gets past this line, behind an undecided test"
-                                .into(),
-                    }
-                }));
-            }
-            (failure.when, failure.may_have_escape) = (as_computed, true);
-        }
-        self.record.failures.retain(|failure| !failure.when.is_false());
-        self.record
-    }
-
     fn move_to(&mut self, at: Position) {
         if let Some(file) = self.file {
             self.here = Frame { file, line: at.line, offset: at.offset };
@@ -276,10 +247,8 @@ impl<'a> Machine<'a> {
     pub(crate) fn stop(&mut self, kind: FailureKind, message: impl Into<String>) -> Stop {
         let frames = std::iter::once(self.here).chain(self.callers.iter().rev().copied()).collect();
         let mut failure = Failure::new(self.context, kind, message.into(), frames);
-        failure.may_have_escape = !self.report_escapes(&failure);
-        if self.watched && kind == FailureKind::Crash && !self.assumptions.is_empty() {
-            self.watched_crashes.push(self.record.failures.len());
-        }
+        failure.may_have_escape =
+            !self.report_escapes(&failure) | std::mem::take(&mut self.dead_ends.has_escape);
         self.record.failures.push(failure);
         if kind == FailureKind::Limit { Stop::Limit } else { Stop::Failed }
     }

@@ -43,7 +43,7 @@ impl Machine<'_> {
         }
         self.doubt_comment(value);
         let body = match &value.data {
-            Data::Str(text) if text.is_empty() => return Ok(()),
+            Data::Str(text) if text.is_empty() && !self.varies(value.origin) => return Ok(()),
             Data::Str(text) => Body::Printed(text.clone()),
             Data::Missing | Data::Nil => Body::Printed(NO_VALUE.into()),
             Data::Lazy(lazy) => Body::Lazy { text: lazy.clone(), indent: 0 },
@@ -138,21 +138,22 @@ impl Machine<'_> {
         if !self.positions {
             return Ok(Text::from(pieces).uniform(Cond::TRUE).unwrap_or_default().into());
         }
-        pieces.retain(|piece| {
-            !piece.when.is_false() && piece.literal().is_none_or(|text| !text.is_empty())
-        });
+        let is_empty = |piece: &Piece| piece.literal().is_some_and(|text| text.is_empty());
+        pieces
+            .retain(|piece| !piece.when.is_false() && (piece.origin.is_some() || !is_empty(piece)));
         let is_one_line =
             pieces.iter().all(|piece| piece.literal().is_some_and(|text| !text.contains(&b'\n')));
-        let text = Text::from(pieces);
-        let is_traced = text.pieces().iter().any(|piece| piece.origin.is_some());
+        let is_traced = pieces.iter().any(|piece| piece.origin.is_some());
         if is_one_line
             && is_traced
-            && let Some(lines) = self.lines(&text)
+            && let Some(lines) = self.lines(&pieces)
         {
             return Ok(Value::choice(
                 lines.into_iter().map(|(when, pieces)| (when, self.traced_line(&pieces))),
             ));
         }
+        pieces.retain(|piece| !is_empty(piece));
+        let text = Text::from(pieces);
         if is_one_line && let Ok(variants) = text.variants(self.context, Budget::EAGER.variants) {
             let origins = text.pieces().iter().map(|piece| piece.origin);
             let origin =
@@ -176,9 +177,9 @@ impl Machine<'_> {
     }
 
     /// Each set of pieces that are there together, unless there are many.
-    fn lines<'t>(&self, text: &'t Text) -> Option<Vec<(Cond, Vec<&'t Piece>)>> {
+    fn lines<'t>(&self, all: &'t [Piece]) -> Option<Vec<(Cond, Vec<&'t Piece>)>> {
         let mut lines = vec![(Cond::TRUE, Vec::new())];
-        for piece in text.pieces() {
+        for piece in all {
             let mut lacking = Vec::new();
             for (when, pieces) in &mut lines {
                 let scope = *when & self.context;
@@ -203,7 +204,7 @@ impl Machine<'_> {
     fn traced_line(&self, pieces: &[&Piece]) -> Value {
         let part = |piece: &&Piece| {
             let part = Value::from(piece.literal().cloned().unwrap_or_default());
-            let origin = self.derive("toString", &[part.clone().with_origin(piece.origin)]);
+            let origin = self.derive("printed", &[part.clone().with_origin(piece.origin)]);
             part.with_origin(origin)
         };
         match &pieces.iter().map(part).collect::<Vec<_>>()[..] {
@@ -233,6 +234,9 @@ impl Machine<'_> {
     }
 
     pub(super) fn finish_file(&self, mut pieces: Vec<Piece>) -> Text {
+        pieces.retain(|piece| {
+            piece.literal().is_none_or(|text| !text.is_empty()) || !piece.origin.is_some()
+        });
         // Readers take the first origin on a line for the input that the line prints.
         for piece in
             pieces.iter_mut().filter(|it| it.origin.is_some() && !self.has_inputs(it.origin))

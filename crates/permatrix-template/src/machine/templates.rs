@@ -259,7 +259,7 @@ pub(super) fn tpl(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
 pub(super) fn required(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
     machine.each_case(args[1].alternatives(machine.context), |machine, value| {
         let absent = match &value.data {
-            Data::Str(_) | Data::Text(_) | Data::Lazy(_) => !machine.truth(value),
+            Data::Str(_) | Data::Text(_) | Data::Lazy(_) => !machine.decided_truth(value),
             _ => value.is_nil().into(),
         };
         let guess = if absent.is_false() {

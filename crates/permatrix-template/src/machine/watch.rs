@@ -52,7 +52,17 @@ impl Machine<'_> {
     /// Before a failure: `function` would not take the value either, and others might do.
     pub(crate) fn refuse_type(&mut self, function: &'static str, value: &Value) {
         let call = self.derive(function, std::slice::from_ref(value));
+        self.may_succeed(call);
+    }
+
+    /// Before a call fails: whether values that were not found might get past it.
+    pub(super) fn may_succeed(&mut self, call: Origin) -> bool {
         self.notice(call, || Usage::Fails);
+        let is_open = self.watched
+            && call.is_some()
+            && self.probe.is_some_and(|probe| probe.may_succeed_unseen(call));
+        self.dead_ends.has_escape = is_open;
+        is_open
     }
 
     /// Tells the probe what could avert the failure of the current statement, if it asks. Returns
@@ -113,7 +123,13 @@ impl Machine<'_> {
 
     /// The origin under which a value's parts are found.
     pub(crate) fn whole_origin(&self, whole: &Value) -> Origin {
-        self.either(whole.origin, whole.as_map().map(Map::origin).unwrap_or_default())
+        let own = whole.as_map().map(Map::origin).unwrap_or_default();
+        match self.probe {
+            Some(probe) if own.is_some() && whole.origin.is_some() && own != whole.origin => {
+                probe.whole(whole)
+            }
+            _ => whole.origin.or(own),
+        }
     }
 
     /// A part of a value, marked with where it came from.

@@ -1,7 +1,8 @@
 //! From a template to a form that covers whatever it can print.
 
+use indexmap::IndexMap;
 use permatrix_value::Str;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::forms::{ANY, EMPTY, Forms, Id, LINE, Spread};
 use super::functions;
@@ -18,8 +19,10 @@ pub(super) struct Flow<'a> {
     pub forms: Forms,
     library: &'a Library,
     /// By a template's name and its argument.
-    known: FxHashMap<(Name, Id), Id>,
-    depth: usize,
+    known: IndexMap<(Name, Id), Id, FxBuildHasher>,
+    running: Vec<(Name, Id)>,
+    /// Those of them that were found to include themselves.
+    recursive: FxHashSet<(Name, Id)>,
     work: usize,
 }
 
@@ -34,7 +37,8 @@ struct Walk<'a, 'f> {
 
 impl<'a> Flow<'a> {
     pub fn new(library: &'a Library) -> Flow<'a> {
-        Flow { forms: Forms::new(), library, known: FxHashMap::default(), depth: 0, work: 0 }
+        let (known, running, recursive) = Default::default();
+        Flow { forms: Forms::new(), library, known, running, recursive, work: 0 }
     }
 
     pub fn file(&mut self, name: &Str) -> Id {
@@ -48,24 +52,35 @@ impl<'a> Flow<'a> {
         let dot = if self.forms.spread(dot) == Spread::Line { LINE } else { dot };
         let key = (name, dot);
         if let Some(form) = self.known.get(&key) {
+            self.recursive.extend(self.running.contains(&key).then(|| key.clone()));
             return *form;
         }
-        if self.depth >= MAX_CALL_DEPTH {
+        if self.running.len() >= MAX_CALL_DEPTH {
             return ANY;
         }
-        // This is what a template finds that includes itself.
-        self.known.insert(key.clone(), ANY);
-        self.depth += 1;
-        let mut cases = Vec::new();
-        for template in self.library.fitting(&key.0) {
-            let variables = vec![dot; template.slots];
-            let mut walk = Walk { flow: self, variables, changed: Vec::new(), exits: 0 };
-            cases.push(walk.nodes(&template.nodes, dot));
+        // A template that includes itself is first taken to print one line, and that is then checked.
+        let known = self.known.len();
+        let mut form = self.follow(&key, LINE);
+        if self.recursive.remove(&key) && self.forms.spread(form) != Spread::Line {
+            self.known.truncate(known);
+            form = self.follow(&key, ANY);
         }
-        self.depth -= 1;
-        let form = if self.work > MAX_WORK { ANY } else { self.forms.either(cases) };
         self.known.insert(key, form);
         form
+    }
+
+    /// `within` is what the template finds where it includes itself.
+    fn follow(&mut self, key: &(Name, Id), within: Id) -> Id {
+        self.known.insert(key.clone(), within);
+        self.running.push(key.clone());
+        let mut cases = Vec::new();
+        for template in self.library.fitting(&key.0) {
+            let variables = vec![key.1; template.slots];
+            let mut walk = Walk { flow: self, variables, changed: Vec::new(), exits: 0 };
+            cases.push(walk.nodes(&template.nodes, key.1));
+        }
+        self.running.pop();
+        if self.work > MAX_WORK { ANY } else { self.forms.either(cases) }
     }
 }
 
@@ -163,7 +178,7 @@ impl Walk<'_, '_> {
                 if is_call(include, &["include"])
                     && is_call(last, &["indent", "nindent"])
                     && matches!(&last.arguments[..], [Operand::Number(width)] if width.integer > Some(0))
-                    && self.flow.depth == 1 =>
+                    && self.flow.running.len() == 1 =>
             {
                 Some(self.command(last, Some(ANY), dot))
             }

@@ -78,7 +78,7 @@ impl Planner<'_> {
 
     pub(super) fn complete(
         &self,
-        (subject, kind): (&Subject<'_>, Kind),
+        (subject, kind, default): (&Subject<'_>, Kind, &Json),
         predicates: &[Predicate],
         axis: &mut Axis,
         planned: &mut Axes,
@@ -88,11 +88,13 @@ impl Planner<'_> {
         }
         let input = &Variable::Value(subject.path.clone());
         let classes = Classes { input, predicates, settings: &self.options.settings };
-        let default = self.whole_default(subject);
-        let outcomes = |value: &Json| classes.outcomes(applied(&default, value).as_ref());
+        let outcomes = |value: &Json| classes.outcomes(applied(default, value).as_ref());
         let own = axis.choices.iter().enumerate().skip(axis.defaults_differ.into());
         let mut known: Vec<Outcomes> = own
-            .map(|(at, choice)| outcomes(if at == 0 { &default } else { &choice.value }))
+            .map(|(at, choice)| match at {
+                0 => classes.outcomes(Some(default).filter(|it| !it.is_null())),
+                _ => outcomes(&choice.value),
+            })
             .collect();
         let is_plain_switch = matches!(predicates, [only] if only.expression.as_path().is_some());
         if is_plain_switch && known.iter().any(|it| *it != known[0]) {
@@ -107,7 +109,13 @@ impl Planner<'_> {
         };
         let mut candidates =
             self.candidates((subject.origin, kind), input, predicates, &subject.hints);
+        let keys = default.as_object().filter(|_| self.can_unset(subject)).map(|it| it.keys());
+        candidates.extend(keys.map(|keys| keys.map(|key| (key, Json::Null)).collect::<Json>()));
         candidates.retain(is_possible);
+        if self.has_members(subject, kind) {
+            // The members bring the items, so an empty collection comes first.
+            candidates.sort_by_key(|it| !(is_empty(it) && Kind::of(it) == Some(kind)));
+        }
         let judged: Vec<_> = candidates.into_iter().map(|it| (outcomes(&it), it)).collect();
         let judged = || judged.iter().map(|(outcomes, value)| (value.clone(), outcomes.clone()));
         let mut added = additions(classes, &mut known, judged(), |it| self.is_valid(subject, it));

@@ -68,6 +68,8 @@ impl Planner<'_> {
         {
             choices.extend(self.placeholders(subject, Kind::List));
         }
+        // Each chart then has a map, but its own.
+        choices.extend((subject.defaults.len() > 1).then(|| Choice::of(json!({}))));
         let keys = subject.facts.members().filter_map(Json::as_str);
         choices.extend(keys.map(|key| Choice::of(json!({key: {}}))));
         choices

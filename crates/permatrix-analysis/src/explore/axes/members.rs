@@ -28,7 +28,9 @@ impl Planner<'_> {
         match kind {
             _ if subject.facts.has(Fact::Open) || subject.is_hidden => false,
             Kind::List => {
-                subject.defaults.len() == 1 && (is_tested || !self.sought(subject).is_empty())
+                // Adding to a list or taking from it means the same only where there is one default.
+                (subject.defaults.len() == 1 || !subject.may_be_filled())
+                    && (is_tested || !self.sought(subject).is_empty())
             }
             Kind::Map => is_tested || subject.may_be_filled() && subject.facts.has(Fact::Iterated),
             _ => false,

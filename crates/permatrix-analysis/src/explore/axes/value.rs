@@ -9,6 +9,7 @@ use serde_json::{Value as Json, json};
 use super::{Axes, Planner};
 use crate::explore::facts::{Fact, Facts};
 use crate::explore::placeholder::Kind;
+use crate::explore::stage::Stage;
 use crate::explore::{intervals, is_empty};
 use crate::{Axis, Choice, Input, ValuesPath};
 
@@ -46,6 +47,16 @@ impl Planner<'_> {
         let (mut defaults, mut is_hidden) = (Vec::new(), false);
         for stage in self.stages {
             let mut own = stage.defaults(&path);
+            let mut readers = knowledge.global_readers.get(&origin).into_iter().flatten();
+            let is_telling = |it: &Json| {
+                !it.is_null()
+                    && !it.is_object()
+                    && (!is_empty(it)
+                        || knowledge.ledger.predicates.get(&origin).is_some_and(|it| it.len() > 1))
+            };
+            if own.iter().any(is_telling) && readers.any(|section| stage.lacks(section, &path)) {
+                own.insert(0, Json::Null);
+            }
             if knowledge.read_while_off.contains(&origin) {
                 let off = stage.defaults_while_off(&path).filter(|it| !own.contains(it));
                 own.splice(..0, off.collect::<indexmap::IndexSet<_>>());
@@ -75,6 +86,18 @@ impl Planner<'_> {
             .and_then(|it| it.whole_default(&subject.path))
             .filter(|it| !is_empty(it))
             .unwrap_or_else(|| subject.default().clone())
+    }
+
+    /// What users' values are laid over: a map is merged with each chart's own.
+    fn whole_defaults(&self, subject: &Subject<'_>) -> indexmap::IndexSet<Json> {
+        let earlier = self
+            .stages
+            .iter()
+            .rev()
+            .skip(1)
+            .filter(|_| subject.defaults.iter().any(Json::is_object));
+        let earlier = earlier.map(|stage| stage.whole_default(&subject.path).unwrap_or_default());
+        [self.whole_default(subject)].into_iter().chain(earlier).collect()
     }
 
     pub(super) fn can_unset(&self, subject: &Subject<'_>) -> bool {
@@ -142,6 +165,21 @@ impl Planner<'_> {
         if null_shows && self.can_unset(subject) && !subject.default().is_null() && !has_fields() {
             others.push(Choice::of(Json::Null));
         }
+        let breaks_schema = |stage: &&Stage<'_>| {
+            subject.defaults.iter().any(|it| stage.breaks_schema(&subject.path, it))
+        };
+        if subject.facts.has(Fact::Required)
+            && !has_members
+            && self.stages.iter().any(breaks_schema)
+        {
+            let mut suggested = samples::allowed_by(&subject.hints, &self.inventor.word(origin));
+            suggested.retain(|it| {
+                self.stages.iter().all(|stage| !stage.breaks_schema(&subject.path, it))
+            });
+            let is_listed = !subject.hints.members.is_empty();
+            let choice = |value: Json| Choice { is_placeholder: !is_listed, ..Choice::of(value) };
+            others.extend(suggested.into_iter().take(1).map(choice));
+        }
         let asked = self.options.vary.iter().filter(|varied| varied.path == subject.path);
         others.extend(asked.flat_map(|varied| &varied.candidates).cloned().map(Choice::of));
 
@@ -169,7 +207,9 @@ impl Planner<'_> {
         let mut predicates = self.inventor.knowledge.predicates(origin);
         // The members decide whether it is empty.
         predicates.retain(|it| !has_members || it.expression.as_path().is_none());
-        self.complete((subject, kind), &predicates, &mut axis, planned);
+        for default in self.whole_defaults(subject) {
+            self.complete((subject, kind, &default), &predicates, &mut axis, planned);
+        }
         planned.axes.push(axis);
         if has_members {
             self.members(subject, kind, planned);

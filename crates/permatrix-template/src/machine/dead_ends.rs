@@ -1,0 +1,80 @@
+//! Crashes behind a test that this run's values do not really pass. Such a crash may be the fault of those
+//! values alone, and says nothing about the ones that do pass.
+
+use permatrix_cond::Dimension;
+use permatrix_value::{Cond, Site};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Machine, Outcome, Record, Stop};
+use crate::syntax::ast::Pipeline;
+use crate::{Doubt, FailureKind};
+
+const REASON: &str = "no value was found that gets past this line";
+
+/// Statements are known by their addresses.
+#[derive(Default)]
+pub(super) struct DeadEnds {
+    /// The dimensions of the named tests so far.
+    pub reversals: FxHashSet<Dimension>,
+    /// The next failure may be averted by values that were not found.
+    pub has_escape: bool,
+    passed: FxHashSet<usize>,
+    failed: FxHashMap<usize, (Cond, Site)>,
+}
+
+impl Machine<'_> {
+    pub(super) fn note_outcome<T>(&mut self, statement: &Pipeline, outcome: &Outcome<T>) {
+        if !self.watched || self.probe.is_none() {
+            return;
+        }
+        let address = std::ptr::from_ref(statement).addr();
+        let last = self.record.failures.last();
+        let is_own_crash = last.is_some_and(|failure| {
+            failure.kind == FailureKind::Crash && failure.frames.len() == self.callers.len() + 1
+        });
+        let is_supposed =
+            |it: &Dimension| self.dead_ends.reversals.contains(it) || self.assumptions.contains(it);
+        match outcome {
+            Ok(_) => _ = self.dead_ends.passed.insert(address),
+            Err(Stop::Failed)
+                if is_own_crash
+                    && (last.is_some_and(|it| it.may_have_escape)
+                        || self.context.dimensions().iter().any(is_supposed)) =>
+            {
+                let site = self.site();
+                self.dead_ends.failed.entry(address).or_insert((Cond::FALSE, site)).0 |=
+                    self.context;
+            }
+            Err(_) => {}
+        }
+    }
+
+    /// A failure that rests on an assumption is kept as it is for the values of this run, and other values
+    /// may avert it. So may they one that nothing got past.
+    pub fn into_record(self) -> Record {
+        let Machine { mut record, assumptions, dead_ends: DeadEnds { passed, failed, .. }, .. } =
+            self;
+        let mut stuck: Vec<_> =
+            failed.into_iter().filter(|it| !passed.contains(&it.0)).map(|it| it.1).collect();
+        stuck.sort_by_key(|(_, site)| (site.file, site.line));
+        for failure in record.failures.iter_mut().filter(|it| it.kind != FailureKind::Limit) {
+            let as_computed = if assumptions.is_empty() {
+                failure.when
+            } else {
+                failure.when.at_baseline(&assumptions)
+            };
+            let is_here = |(_, site): &(Cond, Site)| {
+                failure
+                    .frames
+                    .first()
+                    .is_some_and(|at| (at.file, at.line) == (site.file, site.line))
+            };
+            failure.may_have_escape |= as_computed != failure.when || stuck.iter().any(is_here);
+            failure.when = as_computed;
+        }
+        record.failures.retain(|failure| !failure.when.is_false());
+        let doubt = |(when, site)| Doubt { when, outcome: None, site, reason: REASON.into() };
+        record.doubts.extend(stuck.into_iter().map(doubt));
+        record
+    }
+}
