@@ -8,7 +8,6 @@ use permatrix_template::Outline;
 use permatrix_value::{Site, Str};
 use permatrix_yaml::{Kind, Node};
 
-use crate::Breadth;
 use crate::rbac_outline::{KEYS, may_hold_rbac};
 
 #[derive(Default)]
@@ -67,9 +66,7 @@ fn without_other_documents(text: &Str) -> Option<Vec<u8>> {
     let (mut kept, mut start, mut copied) = (Vec::new(), 0, 0);
     for end in ends {
         let document = text.slice(start..end);
-        if may_hold_rbac(Outline::of_text(&document, KEYS), Breadth::Workloads)
-            && may_spell_kind(&document)
-        {
+        if may_hold_rbac(Outline::of_text(&document, KEYS).as_ref()) && may_spell_kind(&document) {
             kept.extend(memchr_iter(b'\n', &text[copied..start]).map(|_| b'\n'));
             kept.extend_from_slice(&document);
             copied = end;

@@ -32,7 +32,8 @@ impl Run {
     /// files once only to find that another run is needed.
     pub fn preview_names(self, knowledge: &mut Knowledge, watched: &Watched, options: &Options) {
         let mut objects = no_objects(&options.settings, true);
-        let files = self.files.iter().filter(|(name, ..)| watched[name] == Attention::All);
+        let files =
+            self.files.iter().filter(|(name, ..)| !matches!(watched[name], Attention::Only(_)));
         let read = || files.for_each(|(_, when, text)| objects.add_text(text, *when));
         if within_budget(PREVIEW_WORK, read).is_some() {
             learn_names(&objects, knowledge);
@@ -105,7 +106,7 @@ impl Run {
             sources,
             record,
         };
-        knowledge.obstacles.extend(obstacles(&world));
+        knowledge.obstacles.extend(obstacles(&world, space));
         Ok(Reading { world, read, unread })
     }
 }
@@ -154,7 +155,7 @@ fn frame(sources: &Sources, site: Site) -> Frame {
 }
 
 /// The failures, not followed up so far, that leave no way to have some permission or to do without it.
-fn obstacles(world: &World) -> Vec<Vec<Frame>> {
+fn obstacles(world: &World, space: &Space) -> Vec<Vec<Frame>> {
     let open = || world.failures.iter().filter(|failure| failure.may_have_escape);
     if open().next().is_none() {
         return Vec::new();
@@ -165,6 +166,7 @@ fn obstacles(world: &World) -> Vec<Vec<Frame>> {
     // One configuration that renders settles most conditions, at far less cost than the implication.
     let is_hidden = |when: &Cond| {
         when.cheapest(|_, _| 1).is_some_and(|simplest| scope.fails.holds(&simplest))
+            && space.is_ordinary(*when)
             && when.implies(scope.fails)
             && !when.implies(scope.hopeless)
     };

@@ -10,7 +10,7 @@ use permatrix_template::{Attention, ChangeFinder, Outliner, Readers, Spots, TplT
 use permatrix_value::{Data, Piece, Str, Text, Value};
 
 use super::Breadth;
-use crate::rbac_outline::{KEYS, may_hold_rbac};
+use crate::rbac_outline::{KEYS, may_be_account, may_hold_rbac};
 
 /// The attention that each file gets, by its template name.
 pub(super) type Watched = BTreeMap<Str, Attention>;
@@ -27,13 +27,11 @@ pub(super) fn choose(program: &Program, plan: &Plan, breadth: Breadth, watched: 
     for step in program.steps.iter().rev() {
         let attention =
             watched.entry(step.name.clone()).or_insert(Attention::Only(Spots::default()));
-        if is_manifest_file(&step.name.text()) {
-            let outlines = outliner.outlines(&step.name);
-            // A file that prints nothing is there to refuse values, which checks ask about.
-            let is_silent = outlines.as_ref().is_some_and(BTreeSet::is_empty);
-            if is_silent && breadth == Breadth::Workloads || may_hold_rbac(outlines, breadth) {
-                *attention = Attention::All;
-            }
+        let is_manifest = is_manifest_file(&step.name.text());
+        let outlines =
+            if is_manifest { outliner.outlines(&step.name) } else { Some(BTreeSet::new()) };
+        if may_hold_rbac(outlines.as_ref()) {
+            *attention = Attention::All;
         }
         if let Attention::Only(spots) = attention {
             let changes = finder.changes(&step.name);
@@ -43,8 +41,18 @@ pub(super) fn choose(program: &Program, plan: &Plan, breadth: Breadth, watched: 
                 *attention = Attention::All;
             }
         }
-        if *attention != Attention::Only(Spots::default()) {
+        let is_idle = *attention == Attention::Only(Spots::default());
+        if !is_idle {
             later.add(&step.name);
+        }
+        // A file that prints nothing is there to refuse values, which checks ask about.
+        let is_checked = outlines.is_some_and(|it| it.is_empty() || it.iter().any(may_be_account));
+        if breadth == Breadth::Workloads
+            && is_manifest
+            && is_checked
+            && *attention != Attention::All
+        {
+            *attention = if is_idle { Attention::Suggestions } else { Attention::All };
         }
     }
 }

@@ -42,6 +42,17 @@ impl Space {
         }
     }
 
+    /// Whether the condition can hold with values that the chart itself suggests.
+    pub(crate) fn is_ordinary(&self, cond: Cond) -> bool {
+        let is_contrived = |dimension, choice: usize| {
+            self.axis(dimension).is_none_or(|axis| axis.choices[choice].is_contrived)
+        };
+        let cheapest = cond.cheapest(|dimension, choice| is_contrived(dimension, choice).into());
+        cheapest.is_some_and(|choices| {
+            !choices.into_iter().any(|(at, choice)| is_contrived(at, choice))
+        })
+    }
+
     /// What is left of a condition once a choice is made, which settles the named tests that read it.
     pub fn given(&self, cond: Cond, dimension: Dimension, choice: usize) -> Cond {
         let is_settled = |test: &Dimension| {

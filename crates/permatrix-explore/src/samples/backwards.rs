@@ -62,9 +62,8 @@ impl Search<'_> {
             "has" | "without" | "hasKey" | "pick" | "omit" => {
                 literals.iter().flat_map(|it| self.with_member(it)).collect()
             }
-            "kindIs" | "typeIs" | "typeIsLike" | "printf" | "print" | "index" | "get" | "join" => {
-                Vec::new()
-            }
+            "kindIs" | "typeIs" | "typeIsLike" | "printf" | "print" | "index" | "get" | "join"
+            | "trimSuffix" => Vec::new(),
             _ if function.to_ascii_lowercase().contains("regex") => {
                 pattern::examples(&first).into_iter().map(Json::from).collect()
             }

@@ -127,7 +127,7 @@ impl Machine<'_> {
     }
 
     pub(crate) fn eager_budget(&self) -> Budget {
-        if self.watched || !self.spots.is_empty() { Budget::WATCHED } else { Budget::EAGER }
+        if self.is_accounting() { Budget::WATCHED } else { Budget::EAGER }
     }
 
     /// Gives an argument the origin that its plain variants are to have.

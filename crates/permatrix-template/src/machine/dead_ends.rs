@@ -24,7 +24,7 @@ pub(super) struct DeadEnds {
 
 impl Machine<'_> {
     pub(super) fn note_outcome<T>(&mut self, statement: &Pipeline, outcome: &Outcome<T>) {
-        if !self.watched || self.probe.is_none() {
+        if !self.watched || self.is_skimming || self.probe.is_none() {
             return;
         }
         let address = std::ptr::from_ref(statement).addr();

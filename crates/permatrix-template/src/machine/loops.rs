@@ -39,7 +39,7 @@ impl Machine<'_> {
             let site = machine.site();
             let turns = machine.turns(collection, block.test.targets.len())?;
             let origin = machine.whole_origin(collection);
-            let is_over_input = machine.varies(origin);
+            let is_over_input = !machine.is_skimming && machine.varies(origin);
             let turns = if is_over_input { machine.decided(collection, turns) } else { turns };
             machine.attend(&block.test);
             let outer = (

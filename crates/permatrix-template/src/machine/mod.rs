@@ -57,6 +57,8 @@ pub struct Options {
 pub enum Attention {
     /// The file is watched.
     All,
+    /// The file is watched, but holds no RBAC. So its tests suggest choices, and are not accounted for.
+    Suggestions,
     /// Those on which these statements depend.
     Only(Spots),
 }
@@ -147,6 +149,8 @@ pub struct Machine<'a> {
     patience: Option<usize>,
     /// The effort at which the outermost running `include` is abandoned.
     deadline: Option<usize>,
+    /// The file gets [`Attention::Suggestions`].
+    is_skimming: bool,
     is_trusting: bool,
     /// The current test [sorts](habits::sorts_by_list) the items of a loop.
     is_sorting: bool,
@@ -197,6 +201,7 @@ impl<'a> Machine<'a> {
             spots: Spots::default(),
             patience: options.patience,
             deadline: None,
+            is_skimming: false,
             is_trusting: false,
             is_sorting: false,
             assumptions: Vec::new(),
@@ -221,7 +226,10 @@ impl<'a> Machine<'a> {
         when: Cond,
         attention: &Attention,
     ) -> Option<Text> {
-        (self.context, self.local, self.watched) = (when, when, *attention == Attention::All);
+        (self.context, self.local, self.watched) =
+            (when, when, !matches!(attention, Attention::Only(_)));
+        self.is_skimming = *attention == Attention::Suggestions;
+        self.is_trusting = self.is_skimming;
         self.spots =
             if let Attention::Only(spots) = attention { spots.clone() } else { Spots::default() };
         self.dependencies.begin_file();
@@ -274,9 +282,14 @@ impl<'a> Machine<'a> {
         outcome
     }
 
+    /// Whether the statements of this file can bear on a permission.
+    pub(crate) fn is_accounting(&self) -> bool {
+        self.watched && !self.is_skimming || !self.spots.is_empty()
+    }
+
     /// Notes that something was not run, so that its exits are missing.
     pub(crate) fn give_up(&mut self, why: &Undecided) {
-        if self.watched || !self.spots.is_empty() {
+        if self.is_accounting() {
             let doubt = Doubt {
                 when: self.context,
                 outcome: None,

@@ -12,6 +12,9 @@ impl Machine<'_> {
         if let Some(probe) = self.probe.filter(|_| origin.is_some()) {
             let usage = usage();
 
+            if self.is_skimming && matches!(usage, Usage::Shows | Usage::Fails) {
+                return Cond::FALSE;
+            }
             if self.watched || probe.wants(origin, &usage) {
                 return probe.observe(origin, &usage);
             }
@@ -59,6 +62,7 @@ impl Machine<'_> {
     pub(super) fn may_succeed(&mut self, call: Origin) -> bool {
         self.notice(call, || Usage::Fails);
         let is_open = self.watched
+            && !self.is_skimming
             && call.is_some()
             && self.probe.is_some_and(|probe| probe.may_succeed_unseen(call));
         self.dead_ends.has_escape = is_open;

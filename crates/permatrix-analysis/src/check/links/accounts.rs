@@ -92,6 +92,7 @@ fn resolve<'a>(
         let changes = |cond| context.space.simplest(cond).map_or(usize::MAX, |at| at.len());
         (changes(*alike & near(account)), changes(*alike))
     });
+    namesakes.retain(|(_, alike)| context.space.is_ordinary(*alike));
     let (mut missing, mut absences) = (named - created, Vec::new());
     for (account, alike) in namesakes {
         if missing.is_false() {

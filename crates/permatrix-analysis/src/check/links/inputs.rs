@@ -39,7 +39,7 @@ impl<'a> Inputs<'a> {
 
     pub fn is_made_up(&self, word: &Word) -> bool {
         word.text.contains(crate::explore::ANY_KEY)
-            || self.0.keys().any(|made_up| word.text.contains(made_up))
+            || self.0.keys().any(|it| it.contains("my-") && word.text.contains(it))
     }
 
     /// Where the user gives the field's word.

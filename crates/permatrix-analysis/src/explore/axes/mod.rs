@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use permatrix_chart::built_in_api_versions;
 use permatrix_explore::{Expression, Variable};
 use permatrix_value::Origin;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
 use super::placeholder::Inventor;
@@ -77,7 +77,7 @@ impl Planner<'_> {
         );
         self.add_examples(&mut planned);
         planned.axes.retain(|axis| axis.choices.len() > 1);
-        planned.put_lists_before_members();
+        planned.put_wholes_before_parts();
         planned
     }
 
@@ -136,18 +136,25 @@ impl Planner<'_> {
 }
 
 impl Axes {
-    /// A choice that replaces a whole list overrides its members, and diagrams stay small if it comes first.
-    fn put_lists_before_members(&mut self) {
-        for path in self.lists.keys() {
-            let first = self.axes.iter().position(|axis| axis.path() == Some(path));
-            let own = self
-                .axes
-                .iter()
-                .position(|it| matches!(&it.input, Input::Value(own) if own == path));
-            if let Some((first, own)) = first.zip(own) {
-                self.axes[first..=own].rotate_right(1);
-            }
+    /// A choice for a whole list or map overrides what is within it. Diagrams stay small if it comes just
+    /// before that.
+    fn put_wholes_before_parts(&mut self) {
+        let mut first_parts = FxHashMap::<&[String], usize>::default();
+        for (at, axis) in self.axes.iter().enumerate() {
+            let keys = axis.path().map_or(&[][..], ValuesPath::keys);
+            let wholes = keys.len() + usize::from(!matches!(axis.input, Input::Value(_)));
+            (1..wholes).for_each(|length| _ = first_parts.entry(&keys[..length]).or_insert(at));
         }
+        let place = |(at, axis): (usize, &Axis)| match &axis.input {
+            Input::Value(path) => {
+                (first_parts.get(path.keys()).copied().unwrap_or(at), path.keys().len())
+            }
+            _ => (at, usize::MAX),
+        };
+        let places: Vec<_> = self.axes.iter().enumerate().map(place).collect();
+        let mut placed: Vec<_> = places.into_iter().zip(std::mem::take(&mut self.axes)).collect();
+        placed.sort_by_key(|(place, _)| *place);
+        self.axes = placed.into_iter().map(|(_, axis)| axis).collect();
     }
 
     /// Whether both have the same axes, in whatever order.
