@@ -19,8 +19,8 @@ pub use changes::{ChangeFinder, SharedChange, Spots};
 pub use failure::{Doubt, Failure, FailureKind, Frame};
 pub use library::Library;
 pub use machine::{
-    Attention, Guard, GuardKind, MAX_NESTING, MAX_STEPS, MAX_WORK, Machine, Options, Record,
-    is_chance,
+    Abandoned, Attention, Guard, GuardKind, MAX_NESTING, MAX_STEPS, MAX_WORK, Machine, Options,
+    Record, is_chance,
 };
 pub use outline::{Outline, Outliner};
 pub use probe::{Decision, Probe, Shape, Step, Tracer, Usage, Verdict};

@@ -18,16 +18,14 @@ fn space() -> Space {
         Axis { is_ordered: true, ..Axis::new(input, choices.map(choice).into()) }
     };
     let sources = ValuesPath::parse("sources");
-    let records = json!([[{"name": "my-name"}], [{"name": "my-name", "wide": true}]]);
+
     let mut axes =
         Vec::from(["a", "b", "c", "d"].map(|it| value(it, json!([false, true]), json!([]))));
     axes.extend([
         value("upgrade", json!([true, false, null]), json!([])),
         value(r"odd key\.x", json!([true, false]), json!([])),
         value("mode", json!(["solo", "ha", "edge", ""]), json!(["my-mode"])),
-        value("spaces", json!([[], ["default"]]), json!([["my-a"], ["my-a", "my-b"]])),
-        value("roles", json!([[]]), records),
-        value("sources", json!([[]]), json!([["my-source"]])),
+        value("spaces", json!([[], ["default"]]), json!([["my-a"]])),
         Axis::yes_or_no(Input::Member(sources.clone(), "ingress".into()), false),
         Axis::yes_or_no(Input::Member(sources.clone(), "pod".into()), false),
         Axis::yes_or_no(Input::Member(sources.clone(), "node".into()), false),
@@ -73,8 +71,6 @@ fn plain_conditions_read_back_as_written() {
         r#"sources has none of ["ingress", "pod", "node"]"#,
         r#"mode == "ha" or (a and mode == "edge")"#,
         "not spaces",
-        "len(spaces) >= 2",
-        "roles[].wide",
         "moved is not set by the user",
         "moved is set to false",
         "replicas >= 2",
@@ -85,6 +81,32 @@ fn plain_conditions_read_back_as_written() {
     ] {
         assert_eq!(space.phrase(meaning(text, &space), Cond::TRUE).to_string(), text);
     }
+}
+
+#[test]
+fn computed_tests_print_as_they_are_written() {
+    for text in [
+        "len(zones) >= 3",
+        r#"image.tag matches "^v2""#,
+        r#"name does not start with "x""#,
+        "a.name == b.name",
+        "x is not a map",
+        r#""k" in keys(labels)"#,
+        r#"release namespace == "kube-system""#,
+        r#"lower(trimSuffix("-", mode)) == "ha""#,
+        r#"some item of roles (item.wide and key != "a")"#,
+        r#"no item of roles (item.name contains "x")"#,
+    ] {
+        assert_eq!(Condition::parse(text).unwrap().to_string(), text);
+    }
+}
+
+#[test]
+fn the_short_spelling_of_an_items_test_still_parses() {
+    assert_eq!(
+        Condition::parse("roles[].wide"),
+        Condition::parse("some item of roles (item.wide)")
+    );
 }
 
 #[test]
@@ -107,13 +129,13 @@ fn a_mistake_is_located() {
 }
 
 #[test]
-fn a_parity_is_called_too_long() {
+fn a_parity_is_too_long_to_be_exact() {
     permatrix_cond::reset();
     let axis = |index: usize| Axis::yes_or_no(Input::Value([index].into_iter().collect()), false);
     let axes = (0..20).map(|index| (Dimension::new(2).unwrap(), axis(index)));
     let space = Space { axes: axes.collect(), ..Space::default() };
     let parity = space.axes().fold(Cond::FALSE, |odd, (at, _)| (odd - at.is(1)) | (at.is(1) - odd));
-    assert!(matches!(space.phrase(parity, Cond::TRUE), Phrase::Involved(on) if on.len() == 20));
+    assert!(matches!(space.phrase(parity, Cond::TRUE), Phrase::Wider(_)));
 }
 
 fn random_cond(

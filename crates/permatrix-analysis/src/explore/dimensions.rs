@@ -15,6 +15,7 @@ pub(super) fn begin(axes: &Axes, knowledge: &mut Knowledge) -> Result<Space> {
     permatrix_cond::reset();
     knowledge.begin_run();
     knowledge.ledger.left_over = axes.left_over.clone();
+    knowledge.ledger.unshared = axes.unshared.clone();
     knowledge.ledger.stuck = axes.stuck.clone();
     let (lists, maps, settings) =
         (axes.lists.clone(), axes.maps.clone(), knowledge.settings.clone());
@@ -31,6 +32,7 @@ pub(super) fn begin(axes: &Axes, knowledge: &mut Knowledge) -> Result<Space> {
             let dimension = Dimension::new(2).ok_or_else(too_many_dimensions)?;
             let reversed = dimension.is(1) - left_alone(&space, test);
             knowledge.ledger.switches.insert(number, Switch { dimension, reversed });
+            knowledge.contrived.insert((dimension, 1));
             space.tests.insert(dimension, NamedTest::new(test.clone()));
         }
         let Some(axis) = axes.axes.get(position) else { break };
@@ -43,6 +45,8 @@ pub(super) fn begin(axes: &Axes, knowledge: &mut Knowledge) -> Result<Space> {
             knowledge.varied.insert(input);
             knowledge.escapes.extend((!knowledge.observed.contains(&input)).then_some(dimension));
         }
+        let contrived = axis.choices.iter().enumerate().filter(|(_, it)| it.is_contrived);
+        knowledge.contrived.extend(contrived.map(|(at, _)| (dimension, at)));
         space.axes.insert(dimension, axis.clone());
     }
     Ok(space)

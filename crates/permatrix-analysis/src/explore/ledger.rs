@@ -19,6 +19,7 @@ const NO_EXPRESSION: &str = "this test is of a computed value that no condition 
 const SPANS_ITEMS: &str =
     "this test of an item also reads another value, or an item within the item";
 const TOO_MANY_CLASSES: &str = "the items are tested in too many ways to follow this one too";
+const CHANGED_DEFAULT: &str = "this test combines a default that changed with other values";
 const TOO_MANY_TESTS: &str = "the value is tested in too many ways to follow this one too";
 
 #[derive(Clone, Debug)]
@@ -60,6 +61,8 @@ pub(super) struct Ledger {
     pub left_over: FxHashSet<Origin>,
     /// The calls that fail on every choice.
     pub stuck: FxHashSet<Expression>,
+    /// See [`Axes::unshared`](super::axes::Axes::unshared).
+    pub unshared: FxHashSet<usize>,
     pub switches: FxHashMap<usize, Switch>,
     /// For each side so far.
     pub seen: Vec<FxHashMap<usize, Seen>>,
@@ -89,6 +92,9 @@ impl Knowledge {
             }
             Judgement::Partitioned | Judgement::ByItems(_) => return Verdict::AsComputed,
             Judgement::Unknown(why) => unknown(why),
+            Judgement::Named(number, _) if self.ledger.unshared.contains(&number) => {
+                unknown(CHANGED_DEFAULT)
+            }
             Judgement::Named(number, agrees) => self.switch(number, agrees, &decision),
         };
         self.ledger.has_open_tests = true;

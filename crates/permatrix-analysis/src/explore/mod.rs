@@ -26,6 +26,7 @@ mod stage;
 mod survey;
 mod tracer;
 mod undecided;
+mod workloads;
 
 use permatrix_chart::{Engine, Settings, SourceFile, UserValues};
 use permatrix_cond::Cond;
@@ -42,7 +43,7 @@ use placeholder::Inventor;
 pub(crate) use placeholder::ROOT_FIELDS;
 pub(crate) use reading::BROKEN_YAML;
 use reading::Reading;
-use relevance::Watched;
+use relevance::{Care, Watched};
 use run::Run;
 use stage::Stage;
 use survey::Survey;
@@ -135,7 +136,7 @@ pub(crate) fn explore_with(
     engines: &[Option<&Engine>],
     options: &Options,
 ) -> Result<Exploration> {
-    let result = until_nothing_is_new(sides, engines, options);
+    let result = within_means(sides, engines, options);
     let is_override = |path: &ValuesPath| path.last().ends_with(&OVERRIDES[1..]);
     let varies_overrides =
         |space: &Space| space.axes().any(|(_, axis)| axis.path().is_some_and(is_override));
@@ -147,8 +148,7 @@ pub(crate) fn explore_with(
         return result;
     }
     let pin = [&options.pin[..], &[OVERRIDES.to_owned()]].concat();
-    let mut exploration =
-        until_nothing_is_new(sides, engines, &Options { pin, ..options.clone() })?;
+    let mut exploration = within_means(sides, engines, &Options { pin, ..options.clone() })?;
     for world in &mut exploration.worlds {
         let file = SourceFile { path: "values.yaml".into(), ..SourceFile::default() };
         let reason =
@@ -159,11 +159,27 @@ pub(crate) fn explore_with(
     Ok(exploration)
 }
 
-fn until_nothing_is_new(
+/// Follows every file that might bear on RBAC. If that costs too much, it starts again and only follows
+/// those that are known to.
+fn within_means(
     sides: &[Side<'_>],
     engines: &[Option<&Engine>],
     options: &Options,
 ) -> Result<Exploration> {
+    match until_nothing_is_new(sides, engines, options, Care::Thorough)? {
+        Some(exploration) => Ok(exploration),
+        None => until_nothing_is_new(sides, engines, options, Care::Modest)?
+            .ok_or_else(too_many_dimensions),
+    }
+}
+
+/// `None` if a file that is only suspected of bearing on RBAC costs too much.
+fn until_nothing_is_new(
+    sides: &[Side<'_>],
+    engines: &[Option<&Engine>],
+    options: &Options,
+    care: Care,
+) -> Result<Option<Exploration>> {
     let survey = Survey::new(Pins::new(sides, options)?, options);
     let mut stages = Vec::new();
     for (side, engine) in sides.iter().zip(engines) {
@@ -180,7 +196,7 @@ fn until_nothing_is_new(
         conditions::learn(condition, &mut survey.knowledge.borrow_mut());
     }
     let charts: Vec<&Stage<'_>> = stages.iter().flatten().collect();
-    let mut watched = vec![Watched::new(); sides.len()];
+    let mut watched = vec![Watched::new(care); sides.len()];
     let mut opened = vec![Opened::new(); sides.len()];
     let plan = || {
         let inventor = Inventor { knowledge: &survey.knowledge.borrow() };
@@ -200,6 +216,9 @@ fn until_nothing_is_new(
                 (None, Source::Manifests(files)) => Run::of_manifests(files)?,
                 (None, Source::Chart(_)) => Run::default(),
             });
+        }
+        if runs.iter().any(|run| run.is_abandoned) {
+            return Ok(None);
         }
         if round == 0 && options.breadth == Breadth::Workloads && survey.has_guessed() {
             for (run, watched) in runs.drain(..).zip(&watched) {
@@ -230,7 +249,7 @@ fn until_nothing_is_new(
         let watches_more = watched_before
             .iter()
             .zip(&watched)
-            .any(|(before, now)| before.iter().any(|(name, was)| now[name] != *was));
+            .any(|(before, now)| before.files.iter().any(|(name, was)| now.files[name] != *was));
         let next = (survey.knowledge.borrow().count > known)
             .then(plan)
             .filter(|next| !next.is_like(&axes));
@@ -240,7 +259,7 @@ fn until_nothing_is_new(
                 space.read_paths =
                     conditions::read_paths(&options.conditions, &mut survey.origins());
                 let worlds = readings.into_iter().map(|reading| reading.finish(&space)).collect();
-                return Ok(Exploration { space, worlds });
+                return Ok(Some(Exploration { space, worlds }));
             }
             _ => axes = next.unwrap_or(axes),
         }

@@ -7,7 +7,7 @@ use permatrix_chart::manifests::is_dropped_hook;
 use permatrix_cond::{Cond, within_budget};
 use permatrix_rbac::{Objects, ReadOptions, resolve};
 use permatrix_template::{Attention, Failure, FailureKind, Frame};
-use permatrix_value::{Site, Str, Text};
+use permatrix_value::{Site, Text};
 use permatrix_yaml::{Document, documents};
 
 use super::names::learn_names;
@@ -15,7 +15,8 @@ use super::open_inputs::{Opened, open_inputs};
 use super::relevance::{Watched, shows_rbac};
 use super::run::Run;
 use super::survey::Knowledge;
-use super::undecided::{doubt_named_tests, undecided};
+use super::undecided::{doubt_named_tests, doubt_unbound_roles, undecided};
+use super::workloads::add_workloads;
 use super::{Breadth, Options};
 use crate::snapshot::no_objects;
 use crate::{Error, Input, Result, Space, World};
@@ -32,8 +33,10 @@ impl Run {
     /// files once only to find that another run is needed.
     pub fn preview_names(self, knowledge: &mut Knowledge, watched: &Watched, options: &Options) {
         let mut objects = no_objects(&options.settings, true);
-        let files =
-            self.files.iter().filter(|(name, ..)| !matches!(watched[name], Attention::Only(_)));
+        let files = self
+            .files
+            .iter()
+            .filter(|(name, ..)| !matches!(watched.files[name], Attention::Only(_)));
         let read = || files.for_each(|(_, when, text)| objects.add_text(text, *when));
         if within_budget(PREVIEW_WORK, read).is_some() {
             learn_names(&objects, knowledge);
@@ -65,38 +68,42 @@ impl Run {
             ..ReadOptions::new(&options.settings.namespace)
         });
         self.manifests.iter().for_each(|document| objects.add_node(document, Cond::TRUE));
-        let is_needed = |name: &Str, text: &Text| {
-            watched[name] == Attention::All
-                || options.breadth == Breadth::Workloads
-                || shows_rbac(text)
-        };
-        let (needed, others): (Vec<_>, Vec<_>) =
-            self.files.iter().partition(|(name, _, text)| is_needed(name, text));
+        let (with_rbac, others): (Vec<_>, Vec<_>) = self
+            .files
+            .iter()
+            .partition(|(name, _, text)| watched.files[name] == Attention::All || shows_rbac(text));
         let mut read = Vec::new();
-        for (name, when, text) in needed {
+        for (name, when, text) in with_rbac {
             let before = objects.roles.len() + objects.bindings.len();
             for document in documents(text, *when) {
                 objects.add_document(&document);
                 read.push(document);
             }
             if objects.roles.len() + objects.bindings.len() > before {
-                watched.insert(name.clone(), Attention::All);
+                watched.confirm(name);
             }
         }
-        let unread = others.into_iter().map(|(_, when, text)| (*when, text.clone())).collect();
+        let mut unread: Vec<_> =
+            others.into_iter().map(|(_, when, text)| (*when, text.clone())).collect();
+        let mut doubts = Vec::new();
+        // They come last, since an attempt that is given up leaves lazy text spoilt.
         if options.breadth == Breadth::Workloads {
+            for (when, text) in unread.drain(..) {
+                doubts.extend(add_workloads(&mut objects, &mut read, (&text, when), space));
+            }
             learn_names(&objects, knowledge);
         }
         let grants = resolve(&objects);
-        let mut doubts = grants.undecided.iter();
+        let mut limits = grants.undecided.iter();
         if let Some((_, site, limit)) =
-            doubts.find(|it| permatrix_yaml::Error::is_about_size(&it.2))
+            limits.find(|it| permatrix_yaml::Error::is_about_size(&it.2))
         {
             let file = self.sources.get(site.file).path.clone();
             return Err(Error::at(crate::Location { file, line: site.line }, limit));
         }
         let open_inputs = open_inputs(&objects, &grants, knowledge, opened);
-        let Run { failures, sources, record, .. } = self;
+        let Run { failures, sources, mut record, .. } = self;
+        record.doubts.append(&mut doubts);
         let world = World {
             objects,
             grants,
@@ -143,6 +150,7 @@ impl Reading {
             });
         }
         doubt_named_tests(&mut world, space);
+        doubt_unbound_roles(&mut world);
         world.undecided = undecided(&world.grants, &world.record, &world.failures);
         world
     }

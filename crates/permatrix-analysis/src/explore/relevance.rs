@@ -12,12 +12,40 @@ use permatrix_value::{Data, Piece, Str, Text, Value};
 use super::Breadth;
 use crate::rbac_outline::{KEYS, may_be_account, may_hold_rbac};
 
-/// The attention that each file gets, by its template name.
-pub(super) type Watched = BTreeMap<Str, Attention>;
+const SHORT_FILE: usize = 400;
+
+/// What is done about a file that might hold RBAC, or change what another reads, but is not known to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Care {
+    /// It is followed.
+    Thorough,
+    /// It is undecided.
+    Modest,
+}
+
+/// Files are known by their template names.
+#[derive(Clone)]
+pub(super) struct Watched {
+    pub care: Care,
+    pub files: BTreeMap<Str, Attention>,
+    pub suspects: BTreeSet<Str>,
+}
+
+impl Watched {
+    pub fn new(care: Care) -> Watched {
+        Watched { care, files: BTreeMap::new(), suspects: BTreeSet::new() }
+    }
+
+    /// For a file that was seen to print RBAC.
+    pub fn confirm(&mut self, file: &Str) {
+        self.files.insert(file.clone(), Attention::All);
+        self.suspects.remove(file);
+    }
+}
 
 /// Gives a file with RBAC full attention, and in the others picks the changes that such a file may read.
 pub(super) fn choose(program: &Program, plan: &Plan, breadth: Breadth, watched: &mut Watched) {
-    if program.steps.iter().all(|step| watched.contains_key(&step.name)) {
+    if program.steps.iter().all(|step| watched.files.contains_key(&step.name)) {
         return;
     }
     let (library, texts) = (&program.library, tpl_texts(plan));
@@ -26,7 +54,7 @@ pub(super) fn choose(program: &Program, plan: &Plan, breadth: Breadth, watched: 
     let mut later = Readers::new(library, &texts);
     for step in program.steps.iter().rev() {
         let attention =
-            watched.entry(step.name.clone()).or_insert(Attention::Only(Spots::default()));
+            watched.files.entry(step.name.clone()).or_insert(Attention::Only(Spots::default()));
         let is_manifest = is_manifest_file(&step.name.text());
         let outlines =
             if is_manifest { outliner.outlines(&step.name) } else { Some(BTreeSet::new()) };
@@ -39,6 +67,15 @@ pub(super) fn choose(program: &Program, plan: &Plan, breadth: Breadth, watched: 
             read.iter().for_each(|(_, more)| spots.add(more));
             if read.iter().any(|(change, _)| change.lacks_spots) {
                 *attention = Attention::All;
+            }
+        }
+        // An open input is listed even where the defaults leave it empty, so its short file is always followed.
+        let is_known = outlines.is_some() && may_hold_rbac(outlines.as_ref())
+            || program.sources.get(step.file).text.len() <= SHORT_FILE;
+        if !is_known && *attention != Attention::Only(Spots::default()) {
+            watched.suspects.insert(step.name.clone());
+            if watched.care == Care::Modest {
+                *attention = Attention::Only(Spots::default());
             }
         }
         let is_idle = *attention == Attention::Only(Spots::default());

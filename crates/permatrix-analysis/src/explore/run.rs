@@ -4,16 +4,21 @@ use permatrix_chart::manifests::is_manifest_file;
 use permatrix_chart::{Pass, SourceFile, Sources};
 use permatrix_cond::Cond;
 use permatrix_template::{Attention, Doubt, Failure, FailureKind, Machine, Record, Spots};
-use permatrix_value::{Str, Text};
+use permatrix_value::{Site, Str, Text};
 use permatrix_yaml::Node;
 
-use super::relevance::{self, Watched};
+use super::relevance::{self, Care, Watched};
 use super::stage::Stage;
 use super::survey::Survey;
 use super::{Breadth, Options};
 use crate::crd_files::CrdFiles;
 use crate::snapshot::parse_manifests;
 use crate::{Input, Result, Space};
+
+/// The most effort for one run of a file that is only suspected of bearing on RBAC.
+const SUSPECT_EFFORT: usize = 8_000_000;
+const UNFOLLOWED: &str =
+    "this file might print RBAC or change what does, and is too costly to follow under all values";
 
 #[derive(Default)]
 pub(super) struct Run {
@@ -22,6 +27,8 @@ pub(super) struct Run {
     pub failures: Vec<Failure>,
     pub sources: Sources,
     pub record: Record,
+    /// A suspect has cost too much.
+    pub is_abandoned: bool,
 }
 
 impl Stage<'_> {
@@ -46,9 +53,9 @@ impl Stage<'_> {
         };
         let mut machine = Machine::new(&program.library, machine_options, Some(survey));
         relevance::choose(&program, &self.plan, options.breadth, watched);
-        let mut files = Vec::new();
+        let (mut files, mut doubts) = (Vec::new(), Vec::new());
         for step in &program.steps {
-            let attention = &watched[&step.name];
+            let attention = &watched.files[&step.name];
             let is_watched = *attention != Attention::Only(Spots::default());
             // After a guess the run only serves discovery, to which these files add little.
             if !is_watched && options.breadth == Breadth::Permissions && survey.has_guessed() {
@@ -57,7 +64,22 @@ impl Stage<'_> {
             let when = enabled[step.instance];
             survey.knowledge.borrow_mut().section =
                 self.plan.instances[step.instance].values_path.iter().collect();
-            let text = machine.run(&step.name, step.root(&roots), when, attention);
+            let is_suspect = watched.suspects.contains(&step.name);
+            let patience = (is_suspect && is_watched && watched.care == Care::Thorough)
+                .then_some(SUSPECT_EFFORT);
+            let Ok(text) = machine.run_within(patience, |machine| {
+                machine.run(&step.name, step.root(&roots), when, attention)
+            }) else {
+                return Ok(Run { is_abandoned: true, ..Run::default() });
+            };
+            if is_suspect
+                && text.as_ref().is_some_and(relevance::shows_rbac)
+                && watched.care == Care::Thorough
+            {
+                watched.confirm(&step.name);
+            } else if is_suspect && watched.care == Care::Modest {
+                doubts.push((when, Site::new(step.file, 1), UNFOLLOWED.to_owned()));
+            }
             files.extend(
                 text.filter(|_| is_manifest_file(&step.name.text()))
                     .map(|text| (step.name.clone(), when, text)),
@@ -76,8 +98,8 @@ impl Stage<'_> {
         let mut sources = program.sources;
         let crds = CrdFiles::read(&self.plan, |instance| enabled[instance], &mut sources);
         let doubt = |(when, site, reason)| Doubt { when, outcome: None, site, reason };
-        record.doubts.extend(crds.unread.into_iter().map(doubt));
-        Ok(Run { manifests: crds.documents, files, failures, sources, record })
+        record.doubts.extend(crds.unread.into_iter().chain(doubts).map(doubt));
+        Ok(Run { manifests: crds.documents, files, failures, sources, record, is_abandoned: false })
     }
 
     fn version_failure(&self, space: &Space) -> Option<Failure> {

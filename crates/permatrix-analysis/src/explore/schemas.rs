@@ -161,6 +161,7 @@ impl Stage<'_> {
                 for path in needed {
                     let input = knowledge.origins.at(&path);
                     knowledge.learn(input, &Fact::Required);
+                    knowledge.must_be_set.insert(input);
                 }
             }
         }

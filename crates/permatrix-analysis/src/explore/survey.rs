@@ -37,12 +37,16 @@ pub(super) struct Knowledge {
     pub lookups: indexmap::IndexMap<String, Cond>,
     /// The inputs in the order in which this run first used them, and then those of earlier runs.
     pub order: IndexSet<Origin, FxBuildHasher>,
+    /// The inputs whose defaults a schema refuses.
+    pub must_be_set: FxHashSet<Origin>,
     /// The inputs that vary in this run.
     pub varied: FxHashSet<Origin>,
     /// The inputs that were reported at once, and not only because something came of them.
     pub observed: FxHashSet<Origin>,
     /// The dimensions of this run that vary no observed input.
     pub escapes: FxHashSet<Dimension>,
+    /// The choices of this run that the chart does not suggest.
+    pub contrived: FxHashSet<(Dimension, usize)>,
     /// See [`Stage::suppliers`](super::stage::Stage::suppliers).
     pub suppliers: Vec<(Origin, Cond)>,
     /// The inputs that are tested where a subchart that may supply their default is off.
@@ -79,9 +83,11 @@ impl Survey {
 
             lookups: Default::default(),
             order: Default::default(),
+            must_be_set: FxHashSet::default(),
             varied: FxHashSet::default(),
             observed: FxHashSet::default(),
             escapes: FxHashSet::default(),
+            contrived: FxHashSet::default(),
             suppliers: Vec::new(),
             section: ValuesPath::default(),
             global_readers: FxHashMap::default(),
@@ -120,6 +126,7 @@ impl Knowledge {
         self.guesses.clear();
         self.order.clear();
         self.escapes.clear();
+        self.contrived.clear();
         self.ledger.switches.clear();
         self.ledger.seen.clear();
         (self.ledger.has_open_tests, self.ledger.knows_more) = (false, false);
@@ -283,17 +290,16 @@ impl Probe for Survey {
     /// the defaults, for refusals of one change to them, and for those found to hide a permission.
     fn seeks_escape(&self, failure: &Failure) -> bool {
         let knowledge = self.knowledge.borrow();
-        let cost = |dimension: Dimension| {
-            if knowledge.escapes.contains(&dimension) || dimension.doubt().is_some() {
-                2
-            } else {
-                1
-            }
+        let cost = |dimension: Dimension, choice: usize| {
+            let is_remote = knowledge.escapes.contains(&dimension)
+                || knowledge.contrived.contains(&(dimension, choice))
+                || dimension.doubt().is_some();
+            1 + u64::from(is_remote)
         };
         let changes = failure
             .when
-            .cheapest(|dimension, _| cost(dimension))
-            .map(|choices| choices.into_keys().map(cost).sum::<u64>());
+            .cheapest(cost)
+            .map(|choices| choices.into_iter().map(|(at, choice)| cost(at, choice)).sum::<u64>());
         changes.is_some_and(|changes| {
             changes == 0 || changes == 1 && failure.kind == FailureKind::Refusal
         }) || knowledge.obstacles.contains(&failure.frames)

@@ -64,6 +64,21 @@ pub(super) fn doubt_named_tests(world: &mut World, space: &Space) {
     }
 }
 
+/// A role is only known to be unbound where all that could print a binding was run.
+pub(super) fn doubt_unbound_roles(world: &mut World) {
+    let Some(first) = world.record.doubts.iter().find(|doubt| doubt.outcome.is_none()) else {
+        return;
+    };
+    let unknown = Cond::unknown(&first.reason);
+    let skipped = world.record.doubts.iter().filter(|doubt| doubt.outcome.is_none());
+    let certain = unknown | !Cond::any(skipped.map(|doubt| doubt.when));
+    let unbound = world.grants.permissions.iter_mut().filter(|it| it.0.subject.is_unbound_role());
+    for (_, grant) in unbound {
+        grant.when &= certain;
+        grant.ways.iter_mut().for_each(|way| way.when &= certain);
+    }
+}
+
 pub(super) fn undecided(grants: &Grants, record: &Record, failures: &[Failure]) -> Vec<Undecided> {
     let conds: BTreeSet<Cond> = grants.permissions.values().map(|grant| grant.when).collect();
     let mut unexplained: BTreeSet<_> = conds.into_iter().flat_map(Cond::doubts).collect();

@@ -201,9 +201,9 @@ fn many_independent_members_cost_their_sum() {
 }
 
 #[test]
-fn a_branch_that_no_choice_takes_is_undecided_unless_its_input_is_pinned() {
-    let source =
-        guarded(r#"{{ if regexMatch "^a+[0-9]$" .Values.name }}"#, &[("values.yaml", "name: b")]);
+fn a_test_that_no_condition_can_name_is_undecided_unless_its_input_is_pinned() {
+    let guard = r#"{{ range splitList "," .Values.name }}{{ if regexMatch "^a+$" . }}"#;
+    let source = guarded(guard, &[("values.yaml", "name: b")]);
     let undecided =
         |set: &[&str]| crate::explored(&source, &crate::values(set)).worlds[0].undecided.clone();
     assert_eq!(undecided(&[]).iter().map(|doubt| doubt.site.line).collect::<Vec<_>>(), [6]);

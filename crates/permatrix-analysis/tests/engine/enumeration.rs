@@ -49,11 +49,7 @@ fn conditions_agree_with_rendering_every_configuration() {
         let exploration = crate::explored(&source, &crate::values(&[]));
         let (space, world, renderer) =
             (&exploration.space, &exploration.worlds[0], Renderer::new(&source, Helm::V4));
-        // Random guards often contradict each other, which leaves branches that nothing takes.
-        assert!(
-            world.undecided.iter().all(|doubt| doubt.reason.contains("takes this branch")),
-            "seed {seed}"
-        );
+        assert_eq!(world.undecided, [], "seed {seed}");
         for values in all_values() {
             let choices = configuration(space, &values);
             let user = UserValues::from_map(Value::from(&values).as_map().unwrap(), Helm::V4);

@@ -257,6 +257,8 @@ pub(crate) fn compact(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Val
 }
 
 pub(crate) fn sort_alpha(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    // Anything else becomes a list of one.
+    machine.decide_kind(&call.args[0], "slice");
     machine.each_list(call, 0, |machine, whole, list| {
         let items = list.to_vec();
         let cases = items

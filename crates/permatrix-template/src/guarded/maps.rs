@@ -1,6 +1,6 @@
 //! Reading maps whose entries each have a condition.
 
-use permatrix_value::{Cond, Data, List, ListKind, Map, MapKind, Str, Value};
+use permatrix_value::{Cond, Data, List, ListKind, MapKind, Str, Undecided, Value};
 
 use super::truth::with_guess;
 use super::{Budget, Reach, combinations, undecided};
@@ -137,7 +137,8 @@ impl Machine<'_> {
         if present == computed {
             return entry;
         }
-        let unseen = self.obscured(Value::from(Map::default()).with_origin(map.origin));
+        let unseen =
+            undecided(Undecided::new("this entry is under a key that is computed from values"));
         Value::either(present - computed, unseen, entry.only(present))
     }
 
@@ -175,10 +176,14 @@ pub(crate) fn subset(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Valu
 }
 
 pub(crate) fn get(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
-    machine.each_entry("get", (&call.args[0], &call.args[1]), |_, _, _, entry| {
-        Ok(entry.map_alternatives(|case| {
-            case.is_missing().then(|| Value::from("").with_origin(case.origin))
-        }))
+    machine.each_entry("get", (&call.args[0], &call.args[1]), |machine, map, key, entry| {
+        let is_named = machine.is_dependent(key.origin);
+        let entry = if is_named { entry } else { machine.as_decided(map, key, entry) };
+        let absent = |case: &Value| match is_named {
+            true => Value::from("").with_origin(case.origin),
+            false => machine.in_place_of("".into(), case.origin),
+        };
+        Ok(entry.map_alternatives(|case| case.is_missing().then(|| absent(case))))
     })
 }
 

@@ -100,6 +100,11 @@ impl Machine<'_> {
         }
         for (key, entry) in entries {
             let old = target.get(&key).unwrap_or_default();
+            // The entries of users' own maps are accounted for where they are read.
+            if !overwrite && !self.varies(self.whole_origin(source)) {
+                self.decide_kind(&entry, "invalid");
+                self.decided_truth(&old);
+            }
             let holds_map = |value: &Value| {
                 value.alternatives(Cond::TRUE).any(|(_, case)| case.as_map().is_some())
             };

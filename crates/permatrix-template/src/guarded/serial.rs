@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use permatrix_cond::within_budget;
-use permatrix_functions::{Env, Function, display, kind_name};
+use permatrix_functions::{Env, Function, display};
 use permatrix_value::{
     Body, Cond, Data, Deferred, Lazy, List, Map, Origin, Piece, Site, Text, Undecided, Value,
 };
@@ -264,14 +264,6 @@ impl<'t> Printed<'t> {
 }
 
 impl Machine<'_> {
-    /// An input of another kind would be read back as an error message.
-    fn decide_kind(&mut self, value: &Value, kind: &str) {
-        for (when, case) in value.alternatives(self.context) {
-            let test = self.derive("kindIs", &[kind.into(), case.clone()]);
-            self.decide(test, when, Cond::from(kind_name(case) == kind));
-        }
-    }
-
     /// A parsed scalar is the input that was printed only if nothing else was printed with it.
     fn retraced(&self, value: Value, printed: &Printed<'_>) -> Value {
         value.map_alternatives(|case| match &case.data {
@@ -295,6 +287,10 @@ impl Machine<'_> {
             _ => None,
         })
     }
+}
+
+fn is_word(value: &Value) -> bool {
+    value.as_str().is_some() || matches!(&value.data, Data::Lazy(lazy) if lazy.is_hash())
 }
 
 pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
@@ -342,6 +338,7 @@ pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
         }
     };
     let cases = Value::choice(cases);
+    // An input of another kind would be read back as an error message.
     if serialized {
         machine.decide_kind(&cases, if name.ends_with("Array") { "slice" } else { "map" });
     }
@@ -352,9 +349,7 @@ pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
         // For anything else, the function's own answer is needed: an empty result or an error.
         Data::Nil => machine.lift(&call.with(&["null".into()])),
         Data::Missing => machine.lift(call),
-        _ if source.alternatives(context).all(|(_, it)| it.as_str().is_some()) => {
-            machine.lift(call)
-        }
+        _ if source.alternatives(context).all(|(_, it)| is_word(it)) => machine.lift(call),
         _ => machine.lift(&call.with(&["[".into()])),
     })?;
     Ok(private_copy(&parsed, context))

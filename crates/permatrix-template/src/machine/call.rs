@@ -206,6 +206,7 @@ impl Machine<'_> {
                         format!("no value was found with which {} succeeds here", function.name);
                     self.give_up(&Undecided::new(why));
                 }
+                self.dead_ends.is_about_input = self.varies(call);
                 self.crash(format!("error calling {}: {message}", function.name))
             }
         }

@@ -18,6 +18,8 @@ pub(super) struct DeadEnds {
     pub reversals: FxHashSet<Dimension>,
     /// The next failure may be averted by values that were not found.
     pub has_escape: bool,
+    /// The last failure was a function's refusal of a value that varies.
+    pub is_about_input: bool,
     passed: FxHashSet<usize>,
     failed: FxHashMap<usize, (Cond, Site)>,
 }
@@ -28,6 +30,7 @@ impl Machine<'_> {
             return;
         }
         let address = std::ptr::from_ref(statement).addr();
+        let is_about_input = std::mem::take(&mut self.dead_ends.is_about_input);
         let last = self.record.failures.last();
         let is_own_crash = last.is_some_and(|failure| {
             failure.kind == FailureKind::Crash && failure.frames.len() == self.callers.len() + 1
@@ -38,7 +41,8 @@ impl Machine<'_> {
             Ok(_) => _ = self.dead_ends.passed.insert(address),
             Err(Stop::Failed)
                 if is_own_crash
-                    && (last.is_some_and(|it| it.may_have_escape)
+                    && (is_about_input
+                        || last.is_some_and(|it| it.may_have_escape)
                         || self.context.dimensions().iter().any(is_supposed)) =>
             {
                 let site = self.site();

@@ -1,6 +1,7 @@
 //! Every test of a dependent value goes through here, so that the probe can account for it.
 
 use permatrix_cond::Dimension;
+use permatrix_functions::kind_name;
 use permatrix_value::{Cond, Data, Origin, Str, Undecided, Value};
 
 use super::{Call, Machine};
@@ -91,6 +92,14 @@ impl Machine<'_> {
             when & self.decide(self.derive(call.function.name, &args), when, computed)
         });
         Cond::any(outcomes.collect::<Vec<_>>())
+    }
+
+    /// Makes the inputs behind a value be of this kind, and of others.
+    pub(crate) fn decide_kind(&mut self, value: &Value, kind: &str) {
+        for (when, case) in value.alternatives(self.context).filter(|it| it.1.origin.is_some()) {
+            let test = self.derive("kindIs", &[kind.into(), case.clone()]);
+            self.decide(test, when, Cond::from(kind_name(case) == kind));
+        }
     }
 
     /// Whether the value can be another one under values that are no choice of this run.

@@ -186,11 +186,12 @@ impl Machine<'_> {
                     let item = self.part(origin, Step::Key(key), value.clone());
                     (value.presence(), Some(self.key(collection, key, value)), item)
                 };
-                let turns: Vec<Turn> = map.entries().iter().map(turn).collect();
+                let mut turns: Vec<Turn> = map.entries().iter().map(turn).collect();
                 // Users can take out each entry that the chart itself has.
-                for (present, key, _) in &turns {
-                    let own = key.as_ref().filter(|key| !key.origin.is_some());
-                    own.inspect(|key| _ = self.decide_presence(collection, key, *present));
+                for (present, key, _) in &mut turns {
+                    if let Some(key) = key.as_ref().filter(|key| !key.origin.is_some()) {
+                        *present &= self.decide_presence(collection, key, *present);
+                    }
                 }
                 turns
             }

@@ -107,6 +107,8 @@ pub(crate) enum Stop {
     Limit,
 }
 
+pub struct Abandoned;
+
 pub(crate) type Outcome<T> = Result<T, Stop>;
 
 #[derive(Clone)]
@@ -236,6 +238,19 @@ impl<'a> Machine<'a> {
         let outcome = self.invoke(name, root);
         let pieces = std::mem::take(&mut self.output);
         outcome.and_then(|()| self.spend_output(&pieces)).ok().map(|()| self.finish_file(pieces))
+    }
+
+    /// Gives `action` up once it has taken this [`effort`](permatrix_cond::effort).
+    pub fn run_within<T>(
+        &mut self,
+        effort: Option<usize>,
+        action: impl FnOnce(&mut Self) -> T,
+    ) -> Result<T, Abandoned> {
+        self.deadline = effort.map(|effort| permatrix_cond::effort() + effort);
+        let result = action(self);
+        let is_late =
+            self.deadline.take().is_some_and(|deadline| permatrix_cond::effort() > deadline);
+        if is_late { Err(Abandoned) } else { Ok(result) }
     }
 
     pub fn failures(&self) -> &[Failure] {

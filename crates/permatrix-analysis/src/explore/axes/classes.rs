@@ -89,7 +89,9 @@ impl Planner<'_> {
         let input = &Variable::Value(subject.path.clone());
         let classes = Classes { input, predicates, settings: &self.options.settings };
         let outcomes = |value: &Json| classes.outcomes(applied(default, value).as_ref());
-        let own = axis.choices.iter().enumerate().skip(axis.defaults_differ.into());
+        let must_be_set = self.inventor.knowledge.must_be_set.contains(&subject.origin);
+        let own =
+            axis.choices.iter().enumerate().skip((axis.defaults_differ || must_be_set).into());
         let mut known: Vec<Outcomes> = own
             .map(|(at, choice)| match at {
                 0 => classes.outcomes(Some(default).filter(|it| !it.is_null())),

@@ -28,6 +28,8 @@ pub(super) struct Axes {
     pub maps: BTreeMap<ValuesPath, Json>,
     /// How many of the ledger's named tests have dimensions.
     pub named: usize,
+    /// Those that cannot have one dimension for both charts, by their numbers.
+    pub unshared: FxHashSet<usize>,
     pub left_over: FxHashSet<Origin>,
     pub stuck: FxHashSet<Expression>,
 }
@@ -76,9 +78,22 @@ impl Planner<'_> {
                 .map(|object| Axis::yes_or_no(Input::Lookup(object.clone()), false)),
         );
         self.add_examples(&mut planned);
+        let named = knowledge.ledger.named.values().enumerate();
+        planned.unshared =
+            named.filter(|(_, inputs)| self.mixes_defaults(inputs)).map(|it| it.0).collect();
         planned.axes.retain(|axis| axis.choices.len() > 1);
         planned.put_wholes_before_parts();
         planned
+    }
+
+    /// Whether a test of these inputs can see what the user sets together with a default that changed.
+    fn mixes_defaults(&self, inputs: &[Origin]) -> bool {
+        let [old, new] = self.stages else { return false };
+        inputs.iter().filter(|input| origins::is_value(**input)).any(|input| {
+            let path = self.inventor.knowledge.origins.path(*input);
+            let defaults = [old, new].map(|stage| stage.whole_default(&path).unwrap_or_default());
+            defaults[0] != defaults[1] && (inputs.len() > 1 || defaults.iter().any(Json::is_object))
+        })
     }
 
     /// Whether the input, or any part of its items, is tested.

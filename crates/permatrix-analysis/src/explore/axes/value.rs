@@ -168,7 +168,7 @@ impl Planner<'_> {
         let breaks_schema = |stage: &&Stage<'_>| {
             subject.defaults.iter().any(|it| stage.breaks_schema(&subject.path, it))
         };
-        if subject.facts.has(Fact::Required)
+        if self.inventor.knowledge.must_be_set.contains(&origin)
             && !has_members
             && self.stages.iter().any(breaks_schema)
         {

@@ -1,0 +1,56 @@
+//! Reads the files that hold no RBAC, for their accounts and workloads. A render confirms whatever is found
+//! in them, so a costly one may be read for fewer values.
+
+use permatrix_cond::{Cond, Dimension, within_budget};
+use permatrix_rbac::Objects;
+use permatrix_template::Doubt;
+use permatrix_value::{Piece, Text};
+use permatrix_yaml::{Document, documents};
+
+use crate::Space;
+
+/// The most diagram nodes spent on one attempt at one file.
+const READING_WORK: usize = 6_000_000;
+const TOO_MANY_VARIANTS: &str =
+    "this file has too many variants, so its workloads are only checked for some of the values";
+
+pub(super) fn add_workloads(
+    objects: &mut Objects,
+    read: &mut Vec<Document>,
+    (text, when): (&Text, Cond),
+    space: &Space,
+) -> Option<Doubt> {
+    let mut attempt = |text: &Text| {
+        let before = (objects.service_accounts.len(), objects.workloads.len(), objects.crds.len());
+        let found = within_budget(READING_WORK, || {
+            let found = documents(text, when);
+            found.iter().for_each(|document| objects.add_document(document));
+            found
+        });
+        if found.is_none() {
+            objects.service_accounts.truncate(before.0);
+            objects.workloads.truncate(before.1);
+            objects.crds.truncate(before.2);
+        }
+        found.map(|found| read.extend(found))
+    };
+    if attempt(text).is_some() {
+        return None;
+    }
+    let is_switch = |it: &Dimension| {
+        space.axis(*it).is_some_and(|axis| axis.choices.iter().any(|it| it.value == true))
+    };
+    attempt(&varying(text, &is_switch)).or_else(|| attempt(&varying(text, &|_| false)));
+    let site = text.pieces().first()?.site;
+    Some(Doubt { when, outcome: None, site, reason: TOO_MANY_VARIANTS.into() })
+}
+
+/// The text with all other dimensions at their baselines.
+fn varying(text: &Text, varies: &dyn Fn(&Dimension) -> bool) -> Text {
+    let narrowed = |piece: &Piece| {
+        let held: Vec<Dimension> =
+            piece.when.dimensions().into_iter().filter(|it| !varies(it)).collect();
+        piece.with_condition(piece.when.at_baseline(&held))
+    };
+    text.pieces().iter().map(narrowed).filter(|it| !it.when.is_false()).collect::<Vec<_>>().into()
+}
