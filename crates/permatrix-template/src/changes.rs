@@ -33,16 +33,19 @@ pub(crate) struct Place {
     /// The last field on each way to it.
     pub maps: BTreeSet<Str>,
 
+    /// The fields before those.
+    pub above: BTreeSet<Str>,
     /// It may also be the root, or lie where no field tells.
     pub is_anywhere: bool,
 }
 
 impl Place {
     fn part(&self, key: Option<&Str>) -> Place {
+        let above = &self.above | &self.maps;
         match key {
-            Some(key) => Place { maps: [key.clone()].into(), is_anywhere: false },
+            Some(key) => Place { maps: [key.clone()].into(), above, is_anywhere: false },
             None if self.maps.contains(&b"Values"[..]) => {
-                Place { maps: BTreeSet::new(), is_anywhere: true }
+                Place { maps: BTreeSet::new(), above, is_anywhere: true }
             }
             None => self.clone(),
         }
@@ -90,6 +93,7 @@ impl Source {
             (Source::Shared(first), Source::Shared(second)) if first != second => {
                 Source::Shared(Rc::new(Place {
                     maps: &first.maps | &second.maps,
+                    above: &first.above | &second.above,
 
                     is_anywhere: first.is_anywhere || second.is_anywhere,
                 }))

@@ -1,10 +1,10 @@
 //! Tells whether some templates may see a change to a shared map.
 
 use permatrix_value::Str;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::syntax::Name;
-use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template};
+use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable};
 use crate::tpl_texts::Home;
 use crate::{Library, SharedChange, TplTexts};
 
@@ -20,6 +20,10 @@ pub struct Readers<'a> {
     words: FxHashSet<Str>,
     /// Those whose value they do more with than to test it or to take a part that they spell.
     wholes: FxHashSet<Str>,
+    /// Those whose entries they go through, whatever the keys.
+    opened: FxHashSet<Str>,
+    /// The field that each variable of the current template was last set to.
+    aliases: FxHashMap<usize, Str>,
     uses_tpl: bool,
     /// The addresses of the texts for `tpl` that were added.
     added_texts: FxHashSet<usize>,
@@ -32,6 +36,8 @@ enum Use {
     Shallow,
     /// It is handed to a variable, a block or a function.
     Passed,
+    /// All its entries are gone through.
+    Opened,
 }
 
 impl<'a> Readers<'a> {
@@ -45,6 +51,8 @@ impl<'a> Readers<'a> {
             words: FxHashSet::default(),
             wholes: FxHashSet::default(),
 
+            opened: FxHashSet::default(),
+            aliases: FxHashMap::default(),
             uses_tpl: false,
             added_texts: FxHashSet::default(),
         }
@@ -60,10 +68,13 @@ impl<'a> Readers<'a> {
         let SharedChange { place, key, .. } = change;
         // Every file spells `Values`, so that alone says nothing about one key.
         let mut maps = place.maps.iter().filter(|map| key.is_none() || *map != "Values");
-        match key {
-            Some(key) => self.words.contains(key) || maps.any(|map| self.wholes.contains(map)),
-            None => place.is_anywhere && !self.is_empty || maps.any(|map| self.words.contains(map)),
-        }
+        place.above.iter().any(|map| map != "Values" && self.opened.contains(map))
+            || match key {
+                Some(key) => self.words.contains(key) || maps.any(|map| self.wholes.contains(map)),
+                None => {
+                    place.is_anywhere && !self.is_empty || maps.any(|map| self.words.contains(map))
+                }
+            }
     }
 
     fn call(&mut self, name: Name) {
@@ -75,6 +86,7 @@ impl<'a> Readers<'a> {
 
     fn catch_up(&mut self) {
         while let Some(template) = self.pending.pop() {
+            self.aliases.clear();
             self.nodes(&template.nodes);
             if self.pending.is_empty() && self.uses_tpl {
                 let texts = self.texts.templates(|home| match home {
@@ -101,7 +113,7 @@ impl<'a> Readers<'a> {
                 }
                 Node::If(block) | Node::With(block) | Node::Range(block) => {
                     let usage =
-                        if matches!(node, Node::If(_)) { Use::Shallow } else { Use::Passed };
+                        if matches!(node, Node::If(_)) { Use::Shallow } else { Use::Opened };
                     self.pipeline(&block.test, usage);
                     self.nodes(&block.body);
                     self.nodes(&block.otherwise);
@@ -114,6 +126,11 @@ impl<'a> Readers<'a> {
     fn pipeline(&mut self, pipeline: &Pipeline, mut usage: Use) {
         if usage == Use::Shallow && !pipeline.targets.is_empty() {
             usage = Use::Passed;
+        }
+        if let ([Variable::Slot(slot)], Some(Operand::Fields { names, .. })) =
+            (&pipeline.targets[..], pipeline.commands.first().map(|it| &it.head))
+        {
+            self.aliases.extend(names.last().map(|name| (*slot, name.clone())));
         }
         for (index, command) in pipeline.commands.iter().enumerate().rev() {
             self.operand(&command.head, usage);
@@ -132,6 +149,7 @@ impl<'a> Readers<'a> {
             "not" | "empty" => return Use::Shallow,
             "and" | "or" | "default" => return result,
             "index" | "get" | "hasKey" if spells_keys => return Use::Shallow,
+            "keys" | "values" | "toYaml" | "toJson" => return Use::Opened,
             _ => {}
         }
         Use::Passed
@@ -139,6 +157,9 @@ impl<'a> Readers<'a> {
 
     fn operand(&mut self, operand: &Operand, usage: Use) {
         match operand {
+            Operand::Variable(Variable::Slot(slot)) if usage == Use::Opened => {
+                self.opened.extend(self.aliases.get(slot).cloned())
+            }
             Operand::Pipeline(pipeline) => self.pipeline(pipeline, usage),
             Operand::Str(text) => {
                 // Charts split such a text into the keys of a path.
@@ -151,6 +172,7 @@ impl<'a> Readers<'a> {
             Operand::Fields { of, names, .. } => {
                 self.operand(of, Use::Shallow);
                 self.words.extend(names.iter().cloned());
+                self.opened.extend(names.last().filter(|_| usage == Use::Opened).cloned());
                 self.wholes.extend(names.last().filter(|_| usage != Use::Shallow).cloned());
             }
             _ => {}

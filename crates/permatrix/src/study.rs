@@ -1,5 +1,6 @@
 //! One chart under all values, as `analyze` and `why` see it.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_analysis::{
@@ -14,6 +15,8 @@ use crate::args::{SourceArgs, VaryArgs};
 use crate::error::Result;
 use crate::output::{self, shell_line};
 
+const TOO_LONG: &str = "the condition is too long to put into words, so a wider one is shown";
+
 pub struct Study {
     pub source: Source,
     pub values: UserValues,
@@ -26,6 +29,8 @@ pub struct Study {
     pub care: Cond,
     /// The defaults, or if they fail, the nearest configuration that is not known to.
     pub usual: Configuration,
+    /// The conditions so far for which only a wider formula was found.
+    too_long: RefCell<BTreeSet<Cond>>,
 }
 
 /// What a report says about a condition.
@@ -88,7 +93,18 @@ impl Study {
         }
         let care = !scope.hopeless;
         let usual = space.simplest(!scope.fails).unwrap_or_default();
-        Ok(Study { source, values, options, space, world, scope, fixed, care, usual })
+        Ok(Study {
+            source,
+            values,
+            options,
+            space,
+            world,
+            scope,
+            fixed,
+            care,
+            usual,
+            too_long: RefCell::default(),
+        })
     }
 
     pub fn renames(&self) -> Renames {
@@ -113,6 +129,7 @@ impl Study {
     pub fn verdict(&self, cond: Cond, care: Cond) -> Verdict {
         let possibly = cond.possibly();
         let phrase = self.space.phrase(possibly, care);
+        self.too_long.borrow_mut().extend((!phrase.is_exact()).then_some(possibly));
         Verdict {
             when_text: phrase.to_string(),
             by_default: possibly.holds(&self.usual),
@@ -160,7 +177,27 @@ impl Study {
             reason: self.space.stand_ins(doubt.when).explain_text(&doubt.reason),
             when_text: self.space.phrase(doubt.when, self.care).to_string(),
         };
-        self.world.undecided.iter().map(entry).collect()
+        let mut all: Vec<Undecided> = self.world.undecided.iter().map(entry).collect();
+        let lines: BTreeSet<Location> =
+            self.too_long.borrow().iter().filter_map(|when| self.line_of(*when)).collect();
+        all.extend(lines.into_iter().map(|location| Undecided {
+            location,
+            reason: TOO_LONG.into(),
+            when_text: "always".into(),
+        }));
+        all
+    }
+
+    /// A rule whose condition has the most in common with this one.
+    fn line_of(&self, cond: Cond) -> Option<Location> {
+        let dimensions = cond.dimensions();
+        let ways = self.world.grants.permissions.values().flat_map(|grant| &grant.ways);
+        let rules: BTreeMap<Cond, _> = ways.map(|way| (way.when, way.site)).collect();
+        let distance = |when: &Cond| when.dimensions().symmetric_difference(&dimensions).count();
+        rules
+            .into_iter()
+            .min_by_key(|(when, _)| distance(when))
+            .map(|(_, site)| self.world.locate(site))
     }
 
     pub fn open_inputs(&self) -> impl Iterator<Item = &permatrix_analysis::OpenInput> {

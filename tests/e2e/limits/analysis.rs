@@ -89,10 +89,12 @@ fn a_checksum_with_many_variants_leaves_the_rules_beside_it_exact() {
 }
 
 #[test]
-fn a_long_condition_is_given_by_its_values() {
+fn a_long_condition_is_widened_and_inexact() {
     let start = "{{ $odd := false }}".to_owned() + &under_each(9, "{{ $odd = not $odd }}");
     let chart = chart(&toggles(9), &start, &format!("{{{{ if $odd }}}}{RULE}{{{{ end }}}}"));
-    assert_contains(&analysis(&chart), "too long to print, which depends on t0, t1, t2");
+    let report = analysis(&chart);
+    assert_contains(&report, "[inexact]");
+    assert_contains(&report, "too long to put into words");
 }
 
 #[test]
@@ -112,9 +114,8 @@ fn too_many_undecided_tests() {
 }
 
 #[test]
-fn each_run_shows_a_new_dimension() {
-    let template = "{{ $key := `m` }}{{ range 50 }}{{ $next := get $.Values $key }}\
-                    {{ if ne $next (print $key `m`) }}{{ break }}{{ end }}\
-                    {{ $key = $next }}{{ if lt (len $key) 2 }}{{ break }}{{ end }}{{ end }}";
-    assert_refused(&["analyze"], "", template, "limit of 40 runs");
+fn a_chart_that_keeps_making_literals_is_undecided() {
+    let start = "{{ $on := false }}{{ range .Values.l }}{{ if has (sha1sum .) $.Values.l }}{{ $on = true }}{{ end }}{{ end }}";
+    let rules = format!("{{{{ if and $on (has `a` .Values.l) }}}}{RULE}{{{{ end }}}}");
+    assert_contains(&analysis(&chart("l: []", start, &rules)), "Undecided");
 }

@@ -21,7 +21,7 @@ pub struct Fixed {
     /// The defaults of the chart and all its subcharts, under the user's values.
     pub values: Json,
     pub settings: Settings,
-    passed: Json,
+    pub(super) passed: Json,
 }
 
 impl Fixed {

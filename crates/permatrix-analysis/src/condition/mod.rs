@@ -149,6 +149,16 @@ impl Condition {
         self.tests().filter_map(Test::path).collect()
     }
 
+    /// Those too.
+    pub(crate) fn all_paths(&self) -> BTreeSet<ValuesPath> {
+        let computed = self
+            .tests()
+            .flat_map(|test| if let Test::Holds(it) = test { it.variables() } else { Vec::new() });
+        let computed = computed
+            .filter_map(|it| if let Variable::Value(path) = it { Some(path) } else { None });
+        self.paths().into_iter().cloned().chain(computed).collect()
+    }
+
     pub(crate) fn tests(&self) -> impl Iterator<Item = &Test> {
         self.0.atoms().into_iter().map(|literal| &literal.test)
     }

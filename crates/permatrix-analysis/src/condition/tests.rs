@@ -29,6 +29,10 @@ fn space() -> Space {
         Axis::yes_or_no(Input::Member(sources.clone(), "ingress".into()), false),
         Axis::yes_or_no(Input::Member(sources.clone(), "pod".into()), false),
         Axis::yes_or_no(Input::Member(sources.clone(), "node".into()), false),
+        Axis::new(
+            Input::Member(sources.clone(), "my-source".into()),
+            vec![Choice::of(false), Choice::placeholder(true)],
+        ),
         Axis { defaults_differ: true, ..value("moved", json!([true, false, true]), json!([])) },
         ordered(
             Input::Value(ValuesPath::parse("replicas")),
@@ -121,8 +125,7 @@ fn assumptions_shorten_a_phrase() {
 
 #[test]
 fn a_mistake_is_located() {
-    for (text, offset) in [("a and", 5), ("a && b", 2), ("mode == ha", 8), ("(a", 2), ("n > x", 4)]
-    {
+    for (text, offset) in [("a and", 5), ("a && b", 2), ("mode ==", 7), ("(a", 2), ("f(x)", 0)] {
         assert_eq!(Condition::parse(text).unwrap_err().offset, offset, "{text}");
     }
     assert!(Condition::parse(&"(".repeat(10_000)).unwrap_err().message.contains("limit"));

@@ -16,11 +16,11 @@ pub(super) fn learn(condition: &Condition, knowledge: &mut Knowledge) {
 
 /// The values that the conditions name and the chart was seen to read.
 pub(super) fn read_paths(conditions: &[Condition], origins: &mut Origins) -> Vec<ValuesPath> {
-    let is_read = |path: &&ValuesPath| {
+    let is_read = |path: &ValuesPath| {
         let input = origins.at(path);
         origins.is_read(input)
     };
-    conditions.iter().flat_map(Condition::paths).filter(is_read).cloned().collect()
+    conditions.iter().flat_map(Condition::all_paths).filter(is_read).collect()
 }
 
 /// With a `collection`, the test is about one of its items.

@@ -63,7 +63,7 @@ fn each_kind_of_test_is_found() {
         (
             "{{ range .Values.teams }}{{ if .admin }}",
             "teams: [{admin: false}]",
-            r#"--set-json teams=[{"admin":true}]"#,
+            r#"--set-json teams=[{"admin":false},{"admin":true}]"#,
         ),
         ("{{ if gt (int .Values.replicas) 1 }}", "replicas: 1", "--set-json replicas=2"),
         ("{{ if semverCompare \"<2.3\" .Values.tag }}", "tag: v3.0.0", "--set tag=v2.2.0"),
@@ -78,7 +78,7 @@ fn each_kind_of_test_is_found() {
         ("{{ range .Values.a }}{{ if contains \"gw\" . }}", "a: [b]", "--set a={b,gw}"),
         ("{{ if gt (int .Values.r) 1 }}", "r: '1'", r#"--set-json r="2""#),
         ("{{ if eq (toString .Values.r) \"0\" }}", "r: 1", "--set-json r=0"),
-        ("{{ if has \"gw\" (keys .Values.m) }}", "m: {}", "--set-json m.gw={}"),
+        ("{{ if has \"gw\" (keys .Values.m) }}", "m: {}", "--set m.gw=my-m"),
         (
             "{{ range .Values.l }}{{ if and (eq .a \"x\") (not .b) }}",
             "l: []",

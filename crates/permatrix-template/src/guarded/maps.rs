@@ -45,10 +45,10 @@ impl Machine<'_> {
         // Users can add the entry that the key's present value would select.
         let own = key.as_str().filter(|_| self.varies(self.whole_origin(table)));
         self.spellings(key, || {
-            let mut keys = table
+            let mut keys: Vec<Str> = table
                 .as_map()
                 .map(|map| map.entries().keys().cloned().collect())
-                .unwrap_or(Vec::new());
+                .unwrap_or_default();
             keys.extend(own.filter(|own| !keys.contains(own)).cloned());
             keys
         })

@@ -80,9 +80,12 @@ fn is_one_line(text: &[u8]) -> bool {
         && memmem::find(text, b"{{").is_none_or(|at| !may_grow(&text[at..]))
 }
 
-/// Whether lines could end a document or change its kind, also in `tpl`.
+/// Whether lines could end a document or change what it is: by themselves, in `tpl`, or with what follows.
 fn may_start_object(text: &[u8]) -> bool {
-    ["---", "kind", "items", "{{"].iter().any(|it| memmem::find(text, it.as_bytes()).is_some())
+    text.ends_with(b"\n")
+        || ["---", "kind", "items", "rule", "Rule", "roleRef", "{{"]
+            .iter()
+            .any(|it| memmem::find(text, it.as_bytes()).is_some())
 }
 
 impl Forms {

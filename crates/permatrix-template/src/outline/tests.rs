@@ -11,7 +11,7 @@ const HELPERS: &str = r#"
 {{- define "lines" }}x
 ---
 kind: B{{ end }}
-{{- define "again" }}{{ include "again" . }}{{ end }}"#;
+{{- define "again" }}{{ include "again" . }}{{ "\n" }}{{ end }}"#;
 
 /// Each outline as its kind, with `+` if it has rules.
 fn outlines(text: &str) -> String {

@@ -107,7 +107,7 @@ impl<'a> Contract<'a> {
             let Some((condition, line)) = &clause.when else {
                 return Ok(Term { clause, parties, when: Cond::TRUE });
             };
-            for path in condition.paths() {
+            for path in &condition.all_paths() {
                 let at = Location { line: *line, ..clause.location.clone() };
                 check_path(path, &fixed, space, world)
                     .map_err(|cause| Error::at(at, format!("when: {cause}")))?;

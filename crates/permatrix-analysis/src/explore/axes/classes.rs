@@ -66,11 +66,9 @@ impl Planner<'_> {
         let tests = predicates.iter().map(|it| &it.expression);
         let mut all: Vec<Json> = invented.collect();
         all.extend(samples::for_tests(variable, tests, &word, &self.options.settings));
-        all.extend(
-            (*hints != Default::default())
-                .then(|| samples::allowed_by(hints, &word))
-                .unwrap_or_default(),
-        );
+        if *hints != Default::default() {
+            all.extend(samples::allowed_by(hints, &word));
+        }
         let is_own = |value: &Json| Kind::of(value).unwrap_or(Kind::Map) == kind;
         all.sort_by_key(|value| (!is_own(value), !value.is_null()));
         all
