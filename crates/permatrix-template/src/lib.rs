@@ -20,7 +20,7 @@ pub use failure::{Doubt, Failure, FailureKind, Frame};
 pub use library::Library;
 pub use machine::{
     Abandoned, Attention, Guard, GuardKind, MAX_NESTING, MAX_STEPS, MAX_WORK, Machine, Options,
-    Record, is_chance,
+    ROOT_FIELDS, Record, is_chance,
 };
 pub use outline::{Outline, Outliner};
 pub use probe::{Decision, Probe, Shape, Step, Tracer, Usage, Verdict};

@@ -60,9 +60,11 @@ impl Space {
             {
                 care -= parent.is(0) & changed;
             }
-            // An example of a named test brings items along that the members already speak for.
-            let example = choosing(parent, axis, |_, it| it.is_example && is_collection(&it.value));
-            if (cond - example).intersects(care) {
+        }
+        // An example behaves like another choice with other outcomes of the named tests, which speak for it.
+        for &(dimension, axis) in &axes {
+            let example = choosing(dimension, axis, |_, it| it.is_example && !it.is_fragment);
+            if !example.is_false() && (cond - example).intersects(care) {
                 care -= example;
             }
         }

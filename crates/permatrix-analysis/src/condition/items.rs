@@ -35,6 +35,23 @@ impl Space {
                 members.push(Member { choice: Some((dimension, at)), values, is_made_up });
             }
         }
+        // A default item that no test names, and no other member resembles, stands for its class as well.
+        let predicates = self.item_predicates.get(path).map_or(&[][..], Vec::as_slice);
+        let outcomes = |values: &Json| {
+            let scene = Scene { values, settings: &self.settings };
+            predicates.iter().map(|it| it.expression.passes(scene)).collect::<Vec<_>>()
+        };
+        if predicates.iter().any(|it| it.expression.as_equality().is_none()) {
+            let classes: Vec<_> = members.iter().map(|it| outcomes(&it.values)).collect();
+            for (member, class) in members.iter_mut().zip(&classes) {
+                let is_named = predicates.iter().zip(class).any(|(it, passes)| {
+                    it.expression.as_equality().is_some() && *passes == Some(true)
+                });
+                member.is_made_up |= member.choice.is_some()
+                    && !is_named
+                    && classes.iter().filter(|it| *it == class).count() == 1;
+            }
+        }
         members
     }
 

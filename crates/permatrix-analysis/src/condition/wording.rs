@@ -177,14 +177,14 @@ fn is_literal(axis: &Axis, choice: &Choice) -> bool {
         axis.choices.iter().any(|other| other.from.as_ref() == Some(&number.to_string()))
     };
     match &choice.value {
-        _ if choice.is_placeholder => false,
+        _ if choice.is_placeholder || choice.is_example && !choice.is_fragment => false,
         Json::Number(number) if axis.is_ordered && !choice.is_example => {
             number.as_f64().is_some_and(|at| (at == 0.0 || starts_at(at)) && starts_at(at + 1.0))
         }
         Json::String(text) if axis.is_ordered && !choice.is_example => {
             Version::parse(text).is_err()
         }
-        Json::Array(_) | Json::Object(_) if choice.is_example => true,
+
         Json::Array(items) => items.iter().all(Json::is_string),
         Json::Object(_) => false,
         _ => true,

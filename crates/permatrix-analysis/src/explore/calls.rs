@@ -67,6 +67,11 @@ pub(super) fn is_empty_with_inputs(function: &str) -> bool {
     matches!(family(function), Family::Filter | Family::Gather)
 }
 
+/// Which of its entries are left depends on keys that no test of an item asks about.
+fn is_subset(derivation: &Derivation) -> bool {
+    matches!(derivation.meaning, Meaning::Call(function, _) if family(function) == Family::Subset)
+}
+
 fn is_collection(value: &Value) -> bool {
     matches!(value.data, Data::List(_) | Data::Map(_))
 }
@@ -126,9 +131,11 @@ impl Origins {
         }
         result.is_loose = match keeps_parts(function) {
             true => {
-                collections().any(|it| it.0.derivation.is_loose)
-                    || family == Family::Subset
-                        && arguments[1..].iter().any(|it| it.derivation.varies)
+                collections().any(|it| {
+                    it.0.derivation.is_loose
+                        || family == Family::Gather && is_subset(&it.0.derivation)
+                }) || family == Family::Subset
+                    && arguments[1..].iter().any(|it| it.derivation.varies)
             }
             false => true,
         };

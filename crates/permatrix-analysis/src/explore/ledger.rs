@@ -232,11 +232,13 @@ impl Knowledge {
                 None => self.name(test, agrees, &inputs),
             };
         };
+        let is_elementary = is_elementary && !self.compares_otherwise(*input, &test);
         // Inverting a comparison with text is reliable, so it needs no proof that both sides exist.
         let is_trusted = is_elementary
             && match &test {
                 Expression::Call("eq", args) => {
                     args.iter().any(|it| it.as_literal().is_some_and(|it| !it.is_number()))
+                        && test.compared().is_none_or(|it| it.as_path().is_some())
                 }
                 Expression::Call(..) => test.as_presence().is_some(),
                 _ => true,
@@ -247,10 +249,11 @@ impl Knowledge {
             (Some(_), _) if !goes_both_ways => Judgement::Unknown(NO_EXPRESSION),
             (Some(_), _) => self.partition(*input, test, Judgement::ByItems(vec![*input])),
             (_, Variable::ApiVersions) => Judgement::Partitioned,
-            // The samples of the cluster and the release leave out little.
+            // No release can have this name, and no cluster this version.
             _ if !is_of_value
                 && !goes_both_ways
-                && (is_elementary || *variable != Variable::KubeVersion) =>
+                && is_elementary
+                && test.compared().is_none_or(|it| matches!(it, Expression::Read(_))) =>
             {
                 Judgement::Partitioned
             }
@@ -278,6 +281,18 @@ impl Knowledge {
                 .extend((self.origins.is_free(input) && !is_made_up).then_some((variable, input)));
         }
         inputs
+    }
+
+    fn compares_otherwise(&self, input: Origin, test: &Expression) -> bool {
+        let Some(own) = test.compared() else { return false };
+        let known = self
+            .ledger
+            .predicates
+            .get(&input)
+            .into_iter()
+            .flatten()
+            .filter(|it| it.purpose == Purpose::Partition);
+        known.filter_map(|it| it.expression.compared()).next().is_some_and(|other| other != own)
     }
 
     fn goes_both_ways(&self, input: &Variable, test: &Expression) -> bool {
@@ -359,7 +374,7 @@ impl Knowledge {
     pub fn may_succeed_unseen(&mut self, call: Origin) -> bool {
         match self.origins.expression(call) {
             Some((call, _)) => self.is_closed || self.ledger.stuck.contains(&call),
-            None => self.origins.varies(call),
+            None => self.origins.described(call).meaning == Meaning::Opaque,
         }
     }
 

@@ -50,14 +50,13 @@ pub(super) fn open_inputs(
         });
         let selected =
             selectors.iter().flat_map(|selector| &selector.requirements).map(|it| &it.values);
-        // Proxies that authorise requests put an object's name where the subresource goes.
-        let is_name = |word: &&Word| word.text.contains('/') && !word.text.starts_with('/');
         for word in fields.chain(selected).flat_map(|field| &field.words) {
             for input in knowledge.public_inputs(word.origin) {
                 let is_listed = knowledge.origins.holder(input) != input
                     || knowledge.facts(input).has(Fact::Like(Shape::Serialized));
-                let is_free = !knowledge.booleans.contains(&input) && !renames(knowledge, input);
-                if is_listed || is_free && !is_name(&word) {
+                let is_switch = knowledge.booleans.contains(&input)
+                    && knowledge.origins.resolved(word.origin) != input;
+                if is_listed || !is_switch && !renames_release(knowledge, input) {
                     add(knowledge, input, word.when, word.site);
                 }
             }
@@ -129,11 +128,7 @@ fn naming_inputs<'o>(objects: &'o Objects, knowledge: &mut Knowledge) -> Vec<(Or
     open
 }
 
+/// Such a value names the chart's own objects, and so reaches none from outside.
 fn renames_release(knowledge: &Knowledge, input: Origin) -> bool {
     ["nameOverride", "fullnameOverride"].contains(&knowledge.origins.path(input).last())
-}
-
-/// Such a value names the chart's own objects, and so reaches none from outside.
-fn renames(knowledge: &Knowledge, input: Origin) -> bool {
-    knowledge.origins.path(input).last().to_lowercase().ends_with("nameoverride")
 }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use permatrix_chart::Hints;
-use permatrix_template::Shape;
+use permatrix_template::{ROOT_FIELDS, Shape};
 use permatrix_value::Origin;
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
@@ -19,10 +19,6 @@ const MAX_WORD: usize = 28;
 
 pub(super) const OTHER_RELEASE: &str = "my-release";
 pub(super) const OTHER_NAMESPACE: &str = "my-namespace";
-
-/// A template that reads one of these from a list's item has forgotten the `$`.
-pub(crate) const ROOT_FIELDS: [&str; 6] =
-    ["Values", "Release", "Chart", "Capabilities", "Template", "Files"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {

@@ -109,6 +109,7 @@ pub fn check(case: &Case, tally: &mut Tally) -> Result<(), Breach> {
                 (true, Some(true)) => Outcome::Exact,
                 (false, Some(false)) => Outcome::ExactlyNotGranted,
                 (true, Some(false)) if report.is_supplied(held, values) => Outcome::OpenInput,
+                (true, Some(false)) if !report.undecided.is_empty() => Outcome::Undecided,
                 (true, Some(false)) => return breach(Fault::GrantedThoughConditionIsFalse),
                 (false, Some(true)) => return breach(Fault::NotGrantedThoughConditionIsTrue),
                 (_, None) => return breach(Fault::ConditionDoesNotEvaluate),

@@ -21,6 +21,7 @@ const RESPELLINGS: [&str; 16] = [
     "printed",
     "nospace",
 ];
+const LOSSLESS: [&str; 6] = ["toString", "printed", "print", "printf", "quote", "squote"];
 const CONVERSIONS: [&str; 6] = ["int", "int64", "float64", "atoi", "toString", "printed"];
 
 impl Expression {
@@ -75,6 +76,12 @@ impl Expression {
             "has" | "hasKey" => {
                 args[usize::from(*name == "has")].is_literal() && subject.is_respelling()
             }
+            "eq" | "deepEqual"
+                if args.iter().any(|it| it.as_literal().is_some_and(is_filled_collection)) =>
+            {
+                false
+            }
+            "semverCompare" if args[0].as_literal().is_some_and(names_prerelease) => false,
             // No sample is the collection that prints like this.
             "eq" if subject.as_path().is_none()
                 && args.iter().any(|it| it.as_literal().is_some_and(prints_collection)) =>
@@ -111,6 +118,20 @@ impl Expression {
     pub fn is_fragment_test(&self) -> bool {
         matches!(self, Expression::Call("contains" | "hasPrefix" | "hasSuffix", args)
             if args.len() == 2 && args[0].is_literal() && args[1].is_respelling())
+    }
+
+    /// For an equality with a text: what is compared, without the functions that lose nothing of a text.
+    /// Samples show how such tests combine only if they all compare the same.
+    pub fn compared(&self) -> Option<&Expression> {
+        let Expression::Call("eq" | "deepEqual", args) = self else { return None };
+        args.get(1)?.as_literal()?.as_str().filter(|it| !it.is_empty())?;
+        let mut subject = args.first()?;
+        while let Expression::Call(name, args) = subject
+            && LOSSLESS.contains(name)
+        {
+            subject = only_subject(args)?;
+        }
+        Some(subject).filter(|it| !matches!(it, Expression::Call("kindOf" | "typeOf", _)))
     }
 
     /// Whether it only changes how one input is written.
@@ -151,6 +172,17 @@ impl Expression {
 fn only_subject(args: &[Expression]) -> Option<&Expression> {
     let mut subjects = args.iter().filter(|arg| !arg.is_literal());
     subjects.next().filter(|_| subjects.next().is_none())
+}
+
+fn is_filled_collection(literal: &serde_json::Value) -> bool {
+    literal.as_array().is_some_and(|it| !it.is_empty())
+        || literal.as_object().is_some_and(|it| !it.is_empty())
+}
+
+/// Apart from `-0`, which only admits prereleases.
+fn names_prerelease(constraint: &serde_json::Value) -> bool {
+    let mut suffixes = constraint.as_str().unwrap_or_default().split('-').skip(1);
+    suffixes.any(|it| !it.starts_with(' ') && it.split([' ', ',', '|']).next() != Some("0"))
 }
 
 fn prints_collection(text: &serde_json::Value) -> bool {

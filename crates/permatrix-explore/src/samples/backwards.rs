@@ -65,11 +65,13 @@ impl Search<'_> {
             "kindIs" | "typeIs" | "typeIsLike" | "printf" | "print" | "index" | "get" | "join"
             | "trimSuffix" => Vec::new(),
             _ if function.to_ascii_lowercase().contains("regex") => {
-                pattern::examples(&first).into_iter().map(Json::from).collect()
+                let others = ["a", "A", "0", "a-b", "a.b c"].map(str::to_owned);
+                pattern::examples(&first).into_iter().chain(others).map(Json::from).collect()
             }
             _ if function.to_ascii_lowercase().contains("split") => {
                 let parts = |count| vec![self.word; count].join(&first).into();
-                (2..=4).map(parts).chain(around().skip(1)).collect()
+                let ends = [format!("{}{first}", self.word), format!("{first}{}", self.word)];
+                (2..=4).map(parts).chain(ends.map(Json::from)).collect()
             }
             "rest" | "initial" | "slice" | "chunk" | "uniq" => {
                 let twice = json!([self.word, self.word]);
@@ -131,7 +133,9 @@ impl Search<'_> {
             }
             "int" | "int64" | "float64" | "atoi" => {
                 let hexadecimal = result.as_u64().map(|number| format!("{number:#x}"));
-                [written].into_iter().chain(hexadecimal).map(Json::from).collect()
+                let fractions =
+                    result.as_f64().into_iter().flat_map(|it| [json!(it + 0.5), json!(it - 0.5)]);
+                [written].into_iter().chain(hexadecimal).map(Json::from).chain(fractions).collect()
             }
             _ if result.is_number() => numbers(function, literals, result),
             "keys" => {
@@ -225,7 +229,7 @@ fn neighbours(bound: &Json) -> Vec<Json> {
     match (bound.as_i64(), bound.as_f64()) {
         (Some(at), _) => [0, 1, -1].map(|step| at.saturating_add(step).into()).into(),
         (_, Some(at)) => [0.0, 1.0, -1.0, 0.015625, -0.015625].map(|step| json!(at + step)).into(),
-        _ => vec![bound.clone(), format!("{}x", text(bound)).into()],
+        _ => vec![bound.clone(), format!("{}x", text(bound)).into(), "!".into(), "~".into()],
     }
 }
 

@@ -74,8 +74,10 @@ fn combined(fragments: &[(&str, &str)]) -> Vec<String> {
 }
 
 fn is_label(text: &str) -> bool {
-    let is_allowed = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-');
-    (1..=53).contains(&text.len()) && text.bytes().all(is_allowed) && text.trim_matches('-') == text
+    let is_allowed = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.');
+    (1..=63).contains(&text.len())
+        && text.bytes().all(is_allowed)
+        && text.trim_matches(['-', '.']) == text
 }
 
 /// Each minor version, also with the suffixes that managed clusters have and that the tests look for.

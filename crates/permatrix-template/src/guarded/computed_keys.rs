@@ -34,6 +34,10 @@ impl Machine<'_> {
         }
     }
 
+    pub(crate) fn has_computed_keys(&self, map: &Value) -> bool {
+        !self.computed_keys.of(map).is_empty()
+    }
+
     /// A copy of a map, or one that it was merged into, has its keys too.
     pub(crate) fn inherit_keys(&mut self, map: &Map, source: &Value) {
         let entries = self.computed_keys.of(source).to_vec();

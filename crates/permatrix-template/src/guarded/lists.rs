@@ -1,5 +1,6 @@
 //! Lists whose items each have a condition.
 
+use permatrix_functions::display;
 use permatrix_value::{Cond, Data, List, ListKind, Origin, Str, Undecided, Value};
 use rustc_hash::FxHashSet;
 
@@ -259,6 +260,15 @@ pub(crate) fn compact(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Val
 pub(crate) fn sort_alpha(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
     // Anything else becomes a list of one.
     machine.decide_kind(&call.args[0], "slice");
+    let is_other = |it: &Value| it.as_list().is_none() && machine.varies(it.origin);
+    let args = [call.args[0].clone().map_alternatives(|case| {
+        is_other(case)
+            .then(|| {
+                vec![machine.obscured(Value::from(display(case)).with_origin(case.origin))].into()
+            })
+            .filter(|_| Reach::Deep.is_plain(case))
+    })];
+    let call = &call.with(&args);
     machine.each_list(call, 0, |machine, whole, list| {
         let items = list.to_vec();
         let cases = items

@@ -168,6 +168,8 @@ impl Machine<'_> {
 pub(crate) fn subset(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
     machine.each_top(call.args, |machine, args| {
         let subset = machine.lift(&call.with(args))?;
+        let subset =
+            if machine.has_computed_keys(&args[0]) { machine.obscured(subset) } else { subset };
         if let Some(map) = subset.as_map() {
             map.set_birth(machine.context);
         }

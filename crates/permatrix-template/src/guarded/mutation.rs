@@ -33,6 +33,7 @@ impl Machine<'_> {
                     }
                     let value = machine.carried_entry(value.clone());
                     machine.note_key(map, &args[1], &value);
+                    machine.note_loop_entry(map, key, &value);
                     if machine.varies(args[1].origin) {
                         machine.count_computed_key();
                     }

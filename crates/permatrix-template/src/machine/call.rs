@@ -230,7 +230,14 @@ impl Machine<'_> {
             ("dict", Data::Map(map)) => {
                 map.set_birth(self.context);
                 for pair in args.chunks_exact(2) {
-                    self.note_key(map, &pair[0], &pair[1]);
+                    // With other values, a later key could be the same and take its place.
+                    let is_contested = args.len() > 2 && self.varies(pair[0].origin);
+                    let value =
+                        if is_contested { self.obscured(pair[1].clone()) } else { pair[1].clone() };
+                    pair[0].as_str().filter(|_| is_contested).inspect(|key| {
+                        map.insert((*key).clone(), self.obscured(map.get(key).unwrap_or_default()))
+                    });
+                    self.note_key(map, &pair[0], &value);
                 }
             }
             (name, Data::Bool(truth)) if is_test(name) => {

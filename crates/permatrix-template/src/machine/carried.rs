@@ -1,10 +1,11 @@
 //! What a loop over an input leaves behind. A run sees one item of each class in one order, while users
 //! can give any number in any order, so only what does not depend on that may be trusted afterwards.
 
-use permatrix_value::{Cond, Data, Origin, Value};
+use permatrix_value::{Cond, Data, Map, Origin, Str, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Machine;
-use crate::syntax::ast::{Operand, Pipeline};
+use super::{Machine, Variable, habits};
+use crate::syntax::ast::{Node, Operand, Pipeline};
 
 /// The running loops over inputs.
 #[derive(Clone, Copy, Default)]
@@ -18,6 +19,14 @@ pub(super) struct InputLoops {
     pub changes: usize,
     /// Counts the entries stored under a key from an input, which a later item may share.
     pub keys: usize,
+}
+
+/// The entries that the running loops have read and set, by the map's identity and the key.
+#[derive(Default)]
+pub(super) struct LoopEntries {
+    pub read: FxHashSet<(usize, Str)>,
+    /// With the first value, and whether another followed.
+    written: FxHashMap<(usize, Str), (Map, Value, bool)>,
 }
 
 /// What one loop has done to a variable.
@@ -86,6 +95,54 @@ impl Machine<'_> {
         self.is_sorting
             && sought.alternatives(self.context).all(is_item)
             && self.probe.is_some_and(|probe| probe.gathers(self.loops.collection, list.origin))
+    }
+
+    /// Marks the variables that the loop both reads and sets: what a turn finds in them depends on the
+    /// turns before it.
+    pub(super) fn unsettle_variables(&mut self, body: &[Node]) {
+        for slot in habits::fed_back(body) {
+            if let Some(variable) = self.variables.get_mut(self.frame_start + slot) {
+                variable.unsettled_in = Some(self.loops.serial);
+            }
+        }
+    }
+
+    /// A variable as a turn finds it. Lists and maps know themselves that they grow.
+    pub(super) fn found(&self, slot: usize) -> Value {
+        let Variable { value, unsettled_in, depth, .. } = &self.variables[slot];
+        let is_unsettled = *depth < self.loops.depth && *unsettled_in == Some(self.loops.serial);
+        let is_scalar = |it: &Value| it.as_list().is_none() && it.as_map().is_none();
+        value.clone().map_alternatives(|case| {
+            (is_unsettled && is_scalar(case)).then(|| self.obscured(case.clone()))
+        })
+    }
+
+    /// Follows an entry that a loop sets. If the loop has read it, the next turn may go otherwise.
+    pub(crate) fn note_loop_entry(&mut self, map: &Map, key: &Str, value: &Value) {
+        if self.loops.depth == 0 {
+            return;
+        }
+        let place = (map.identity(), key.clone());
+        self.loops.keys += usize::from(self.loop_entries.read.contains(&place));
+        let (_, first, differs) = self
+            .loop_entries
+            .written
+            .entry(place)
+            .or_insert_with(|| (map.clone(), value.clone(), false));
+        *differs |= !first.interchangeable(value);
+    }
+
+    /// After the outermost loop: an entry that got several values has that of whichever item came last.
+    pub(super) fn settle_entries(&mut self) {
+        for ((_, key), (map, _, differs)) in std::mem::take(&mut self.loop_entries).written {
+            let Some(entry) = map.get(&key).filter(|_| differs) else { continue };
+            let is_scalar =
+                |it: &Value| !it.is_missing() && it.as_list().is_none() && it.as_map().is_none();
+            map.insert(
+                key,
+                entry.map_alternatives(|case| is_scalar(case).then(|| self.obscured(case.clone()))),
+            );
+        }
     }
 
     pub(crate) fn count_computed_key(&mut self) {

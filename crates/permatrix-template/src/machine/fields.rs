@@ -9,6 +9,9 @@ use super::{Callee, Machine, Outcome};
 use crate::syntax::ast::{Operand, Position};
 use crate::{Shape, Step, Usage};
 
+pub const ROOT_FIELDS: [&str; 6] =
+    ["Values", "Release", "Chart", "Capabilities", "Template", "Files"];
+
 impl Machine<'_> {
     pub(super) fn fields(
         &mut self,
@@ -75,7 +78,10 @@ impl Machine<'_> {
             _ => {
                 self.part(receiver.origin, Step::Key(name), Value::MISSING);
                 self.notice(receiver.origin, || Usage::Like(Shape::Map));
-                self.refuse_type("keys", receiver);
+                // A template that reads one of these from an item has forgotten the `$`.
+                if !ROOT_FIELDS.contains(&&*name.text()) {
+                    self.refuse_type("keys", receiver);
+                }
                 Err(self.crash(format!(
                     "can't evaluate field {name} in type {}",
                     type_name(receiver, self.env.helm)
@@ -89,8 +95,7 @@ impl Machine<'_> {
         map.as_map().inspect(|map| self.note_reading(map, key));
         let entry = map.as_map().and_then(|map| map.entries().get(key).cloned());
         let entry = self.or_under_computed_key(map, key, entry.unwrap_or_default());
-        match self.probe.filter(|_| map.as_map().is_some_and(|map| map.kind() != MapKind::Strings))
-        {
+        match self.probe.filter(|_| map.as_map().is_some()) {
             Some(_) => {
                 self.part(self.whole_origin(map), Step::Key(key), entry.within(self.context))
             }
@@ -102,7 +107,9 @@ impl Machine<'_> {
     pub(crate) fn entry_or_zero(&mut self, map: &Value, key: &Str) -> Value {
         let entry = self.entry(map, key);
         match map.as_map().map(|map| map.kind()) {
-            Some(MapKind::Strings) if entry.is_missing() => Value::from(""),
+            Some(MapKind::Strings) if entry.is_missing() => {
+                Value::from("").with_origin(entry.origin)
+            }
             Some(MapKind::Files) if entry.is_missing() => Value::new(Data::Bytes(Str::default())),
             _ => wrap_nil(entry),
         }

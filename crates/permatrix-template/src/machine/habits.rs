@@ -9,20 +9,57 @@ pub(super) fn is_separator(block: &Block) -> bool {
     has_no_effects && block.body.iter().chain(&block.otherwise).all(is_punctuation)
 }
 
-/// The usual helper for a full name: `if contains $name .Release.Name`, and both sides print that name.
-pub(super) fn chooses_a_full_name(block: &Block) -> bool {
-    let [test] = &block.test.commands[..] else { return false };
-    let [_, whole] = &test.arguments[..] else { return false };
-    let prints_it = |nodes: &[Node]| {
+/// The name in the usual helper for a full name: `if contains $name .Release.Name`, after which each side
+/// does one thing with that name.
+pub(super) fn searched_name(block: &Block) -> Option<&Operand> {
+    let [test] = &block.test.commands[..] else { return None };
+    let test = match (&test.head, &test.arguments[..]) {
+        (Operand::Function(callee), [Operand::Pipeline(inner)]) if callee.name == "not" => {
+            inner.commands.first()?
+        }
+        _ => test,
+    };
+    let [part, whole] = &test.arguments[..] else { return None };
+    let uses_it = |nodes: &[Node]| {
         let is_blank =
             |node: &&Node| matches!(node, Node::Text { text, .. } if text.trim_ascii().is_empty());
         let mut actions = nodes.iter().filter(|node| !is_blank(node));
-        matches!((actions.next(), actions.next()), (Some(Node::Action(pipeline)), None)
-            if pipeline.mentions(&|operand| is_same(operand, whole)))
+        match (actions.next(), actions.next()) {
+            (Some(Node::Action(pipeline)), None) => pipeline.mentions(&|it| is_same(it, whole)),
+            (first, _) => first.is_none(),
+        }
     };
-    matches!(&test.head, Operand::Function(callee) if callee.name == "contains")
-        && prints_it(&block.body)
-        && prints_it(&block.otherwise)
+    let is_search = matches!(&test.head, Operand::Function(callee) if callee.name == "contains")
+        && matches!(part, Operand::Variable(_) | Operand::Pipeline(_) | Operand::Fields { .. });
+    (is_search && uses_it(&block.body) && uses_it(&block.otherwise)).then_some(whole)
+}
+
+pub(super) fn is_release_name(operand: &Operand) -> bool {
+    matches!(operand, Operand::Fields { names, .. } if matches!(&names[..], [.., of, name] if of == "Release" && name == "Name"))
+}
+
+/// The variables that a loop's body assigns, and reads elsewhere than in that assignment.
+pub(super) fn fed_back(body: &[Node]) -> Vec<usize> {
+    fn collect<'n>(nodes: &'n [Node], all: &mut Vec<&'n Pipeline>) {
+        for node in nodes {
+            match node {
+                Node::Action(pipeline) | Node::Template { argument: Some(pipeline), .. } => {
+                    all.push(pipeline)
+                }
+                Node::If(block) | Node::With(block) | Node::Range(block) => {
+                    all.extend((!is_separator(block)).then_some(&block.test));
+                    collect(&block.body, all);
+                    collect(&block.otherwise, all);
+                }
+                _ => {}
+            }
+        }
+    }
+    let mut all = Vec::new();
+    collect(body, &mut all);
+    let mut slots: Vec<usize> = all.iter().filter_map(|it| it.assigned()).collect();
+    slots.retain(|slot| all.iter().any(|it| it.assigned() != Some(*slot) && it.reads(*slot)));
+    slots
 }
 
 /// It only asks whether a loop's item is in one list or in another, as in `if and (has . $list) $on`.
@@ -72,13 +109,21 @@ fn is_same(one: &Operand, other: &Operand) -> bool {
 }
 
 impl Pipeline {
-    fn mentions(&self, is_it: &dyn Fn(&Operand) -> bool) -> bool {
+    pub(super) fn mentions(&self, is_it: &dyn Fn(&Operand) -> bool) -> bool {
         let mut operands =
             self.commands.iter().flat_map(|it| it.arguments.iter().chain([&it.head]));
         operands.any(|operand| match operand {
             Operand::Pipeline(inner) => inner.mentions(is_it),
+            Operand::Fields { of, .. } if is_it(of) => true,
             _ => is_it(operand),
         })
+    }
+
+    fn assigned(&self) -> Option<usize> {
+        match &self.targets[..] {
+            [Variable::Slot(slot)] if self.assigns => Some(*slot),
+            _ => None,
+        }
     }
 
     pub(super) fn reads(&self, slot: usize) -> bool {

@@ -3,7 +3,7 @@
 use std::mem::replace;
 
 use permatrix_functions::kind_name;
-use permatrix_value::{Cond, Data, ListKind, Origin, Str, Undecided, Value};
+use permatrix_value::{Cond, Data, ListKind, MapKind, Origin, Str, Undecided, Value};
 
 use super::{GuardKind, Machine, Outcome};
 use crate::guarded::count_one_more;
@@ -93,6 +93,7 @@ impl Machine<'_> {
         let (start, before, assumptions) = (self.output.len(), self.loops, self.assumptions.len());
         self.loops.serial += usize::from(before.depth == 0);
         (self.loops.depth, self.loops.collection) = (before.depth + 1, origin);
+        self.unsettle_variables(&block.body);
         let (mut last, mut order) = (None, Order { differs: Cond::FALSE, turns: Vec::new() });
         let turns = turns.inspect(|turn| {
             last = Some(turn.clone()).filter(|it| !it.0.is_false()).or(last.take())
@@ -109,6 +110,9 @@ impl Machine<'_> {
                 .and(entered);
         }
         (self.loops.depth, self.loops.collection) = (before.depth, before.collection);
+        if before.depth == 0 {
+            self.settle_entries();
+        }
         let (mut end, mut overtaken) = (self.output.len(), Cond::FALSE);
         for TakenTurn { start, after_break, breaks } in order.turns.into_iter().rev() {
             let unreached = (overtaken - after_break) & order.differs;
@@ -182,8 +186,14 @@ impl Machine<'_> {
                 .map(|item| (item.presence(), None, self.item(origin, item)))
                 .collect(),
             Data::Map(map) => {
+                // The pieces of a text stand for any number of them.
+                let is_computed = map.kind() == MapKind::Strings;
                 let turn = |(key, value): (&Str, &Value)| {
-                    let item = self.part(origin, Step::Key(key), value.clone());
+                    let item = self.part(
+                        origin,
+                        if is_computed { Step::Item } else { Step::Key(key) },
+                        value.clone(),
+                    );
                     (value.presence(), Some(self.key(collection, key, value)), item)
                 };
                 let mut turns: Vec<Turn> = map.entries().iter().map(turn).collect();

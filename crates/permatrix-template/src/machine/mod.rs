@@ -27,12 +27,13 @@ pub(crate) use call::{Call, is_test};
 pub(crate) use callee::Callee;
 pub(crate) use cost::{ENTRY_BYTES, deep_size};
 pub use cost::{MAX_STEPS, MAX_WORK};
+pub use fields::ROOT_FIELDS;
 pub(crate) use statement::wrap_nil;
 
 use crate::guarded::ComputedKeys;
 use crate::syntax::ast::Position;
 use crate::{Doubt, Failure, FailureKind, Frame, Library, Probe, Spots};
-use carried::{Drift, InputLoops};
+use carried::{Drift, InputLoops, LoopEntries};
 use cost::Cost;
 use dead_ends::DeadEnds;
 use dependencies::{Bundle, Dependencies};
@@ -119,6 +120,10 @@ struct Variable {
     /// How many loops over inputs were running when it was declared.
     depth: usize,
     drift: Option<Drift>,
+    /// The serial number of a loop that both reads and sets it.
+    unsettled_in: Option<usize>,
+    /// It was declared from the release's name.
+    names_release: bool,
 }
 
 pub struct Machine<'a> {
@@ -160,6 +165,7 @@ pub struct Machine<'a> {
     assumptions: Vec<Dimension>,
     dead_ends: DeadEnds,
     loops: InputLoops,
+    loop_entries: LoopEntries,
     /// The item of the innermost loop.
     turn: Value,
     /// Whether a loop over an input has written to the text that is being collected.
@@ -209,6 +215,7 @@ impl<'a> Machine<'a> {
             assumptions: Vec::new(),
             dead_ends: DeadEnds::default(),
             loops: InputLoops::default(),
+            loop_entries: LoopEntries::default(),
             turn: Value::MISSING,
             has_repeated: false,
             computed_keys: ComputedKeys::default(),

@@ -4,7 +4,7 @@ use permatrix_value::{Cond, Data, Value};
 
 use super::{GuardKind, Machine, Outcome, Stop, Variable, habits};
 use crate::guarded::join;
-use crate::syntax::ast::{self, Block, Node, Pipeline};
+use crate::syntax::ast::{self, Block, Node, Operand, Pipeline};
 
 impl Machine<'_> {
     pub(super) fn execute(&mut self, nodes: &[Node], dot: &Value) -> Outcome<()> {
@@ -57,7 +57,8 @@ impl Machine<'_> {
 
     fn branch(&mut self, block: &Block, dot: &Value, rebinds_dot: bool) -> Outcome<()> {
         let only_shapes_text = self.probe.is_some()
-            && (habits::is_separator(block) || habits::chooses_a_full_name(block));
+            && (self.loops.depth > 0 && habits::is_separator(block)
+                || self.chooses_a_full_name(block));
         let (value, truth) = self.trusting(only_shapes_text, |machine| {
             let sorts = machine.loops.depth > 0 && habits::sorts_by_list(block);
             let outer = std::mem::replace(&mut machine.is_sorting, sorts);
@@ -84,6 +85,15 @@ impl Machine<'_> {
         then.or(otherwise).ok_or(Stop::Failed)
     }
 
+    fn chooses_a_full_name(&self, block: &Block) -> bool {
+        match habits::searched_name(block) {
+            Some(Operand::Variable(ast::Variable::Slot(slot))) => {
+                self.variables[self.frame_start + slot].names_release
+            }
+            other => other.is_some_and(habits::is_release_name),
+        }
+    }
+
     fn slot(&mut self, variable: &ast::Variable) -> Outcome<usize> {
         match variable {
             ast::Variable::Slot(slot) => Ok(self.frame_start + slot),
@@ -96,19 +106,38 @@ impl Machine<'_> {
     pub(super) fn read(&mut self, variable: &ast::Variable) -> Outcome<Value> {
         let slot = self.slot(variable)?;
         self.dependencies.read(&self.variables[slot].uses);
-        Ok(self.variables[slot].value.clone())
+        let is_plain = self.variables[slot].unsettled_in.is_none();
+        Ok(if is_plain { self.variables[slot].value.clone() } else { self.found(slot) })
     }
 
     pub(super) fn blank_variable(&self) -> Variable {
         let (declared, depth) = (self.context, self.loops.depth);
-        Variable { value: Value::MISSING, declared, uses: Default::default(), depth, drift: None }
+        Variable {
+            value: Value::MISSING,
+            declared,
+            uses: Default::default(),
+            depth,
+            drift: None,
+            unsettled_in: None,
+            names_release: false,
+        }
     }
 
     /// Declares a variable, whose value rests on the uses since `mark`.
-    fn declare(&mut self, variable: &ast::Variable, value: Value, mark: usize) -> Outcome<()> {
+    fn declare(
+        &mut self,
+        variable: &ast::Variable,
+        value: Value,
+        (written, mark): (&Pipeline, usize),
+    ) -> Outcome<()> {
         let slot = self.slot(variable)?;
-        self.variables[slot] =
-            Variable { value, uses: self.dependencies.bundle(mark), ..self.blank_variable() };
+        let names_release = self.probe.is_some() && written.mentions(&habits::is_release_name);
+        self.variables[slot] = Variable {
+            value,
+            names_release,
+            uses: self.dependencies.bundle(mark),
+            ..self.blank_variable()
+        };
         Ok(())
     }
 
@@ -141,7 +170,7 @@ impl Machine<'_> {
         pipeline.targets.iter().rev().zip(values).try_for_each(|(target, value)| {
             match pipeline.assigns {
                 true => self.assign(target, value, pipeline),
-                false => self.declare(target, value, mark),
+                false => self.declare(target, value, (pipeline, mark)),
             }
         })
     }

@@ -94,6 +94,9 @@ impl Machine<'_> {
     /// A watched file depends on whatever an earlier one's change of this entry did.
     pub(super) fn note_reading(&mut self, map: &Map, key: &Str) {
         self.dependencies.read_entry(map, key);
+        self.loop_entries
+            .read
+            .extend((self.loops.depth > 0).then(|| (map.identity(), key.clone())));
         if let Some(probe) = self.probe.filter(|_| self.watched && self.dependencies.mark() > 0) {
             self.dependencies.report(|origin, usage| probe.adopt(origin, usage));
             self.dependencies.begin_file();

@@ -13,6 +13,7 @@ use super::classes::additions;
 use super::value::Subject;
 use super::{Axes, Planner};
 use crate::explore::facts::Fact;
+use crate::explore::is_empty;
 use crate::explore::origins::{ANY_KEY, ITEM, KEY};
 use crate::explore::placeholder::Kind;
 use crate::{Axis, Choice, Input, ValuesPath};
@@ -159,10 +160,30 @@ impl Planner<'_> {
                 .iter()
                 .flat_map(|class| values.iter().filter_map(|it| with_part(class, &path, it)));
             let mut more: Vec<Json> = classes.iter().cloned().chain(changed).collect();
-            more.retain(|class| !is_judged || is_valid(class) || *class == classes[0]);
+            let refused: Vec<Json> =
+                more.extract_if(1.., |class| is_judged && !is_valid(class)).collect();
             let wider = [&all_predicates[..], &predicates].concat();
             let distinct = self.distinct(more, &wider);
-            if distinct.len() > MAX_CLASSES.max(values.len() + 1) {
+            // A schema that rejects one number or made-up text may accept another of its class.
+            let stands_for_others = |class: &Json| {
+                let is_literal = |value| {
+                    predicates
+                        .iter()
+                        .any(|it| it.expression.as_equality().is_some_and(|it| it.1 == value))
+                };
+                let is_open =
+                    |value: &Json| value.is_number() || value.is_string() && !is_empty(value);
+                path.find(class).is_some_and(|value| {
+                    is_open(value)
+                        && !is_literal(value)
+                        && path.find(&classes[0]).is_none_or(|it| Kind::of(it) == Kind::of(value))
+                })
+            };
+            let with_refused =
+                distinct.iter().cloned().chain(refused.into_iter().filter(stands_for_others));
+            let lacks_class = hints.members.is_empty()
+                && self.distinct(with_refused.collect(), &wider).len() > distinct.len();
+            if lacks_class || distinct.len() > MAX_CLASSES.max(values.len() + 1) {
                 planned.left_over.insert(part);
             } else {
                 (classes, all_predicates) = (distinct, wider);
@@ -234,11 +255,22 @@ fn covers_all(predicates: &[Predicate], known: &[Outcomes]) -> bool {
         .filter(|(_, it)| is_involved(it))
         .map(|(at, it)| (at, &it.expression))
         .collect();
+    // An empty item or a literal is one value only, so the others must show each combination themselves.
+    let is_single = |outcomes: &Outcomes| {
+        predicates.iter().zip(&outcomes.0).any(|(it, passes)| match it.expression.as_path() {
+            Some(_) => *passes == Some(false),
+            None => it.expression.as_equality().is_some() && *passes == Some(true),
+        })
+    };
     let combination = |outcomes: &Outcomes| {
         involved.iter().map(|(at, _)| outcomes.0[*at]).collect::<Option<Vec<_>>>()
     };
-    let seen: IndexSet<Vec<bool>> = known.iter().filter_map(combination).collect();
+    let seen: IndexSet<Vec<bool>> =
+        known.iter().filter(|it| !is_single(it)).filter_map(combination).collect();
+    let compared: IndexSet<_> =
+        predicates.iter().filter_map(|it| it.expression.compared()).collect();
     involved.len() <= MAX_FRAGMENT_TESTS
+        && compared.len() <= 1
         && (involved.iter().all(|(_, it)| it.is_fragment_test())
             || seen.len() == 1 << involved.len())
 }
