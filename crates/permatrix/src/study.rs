@@ -15,7 +15,7 @@ use crate::args::{SourceArgs, VaryArgs};
 use crate::error::Result;
 use crate::output::{self, shell_line};
 
-const TOO_LONG: &str = "the condition is too long to put into words, so a wider one is shown";
+const TOO_LONG: &str = "no formula was found that says exactly when this rule applies";
 
 pub struct Study {
     pub source: Source,

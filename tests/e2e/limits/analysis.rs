@@ -94,7 +94,7 @@ fn a_long_condition_is_widened_and_inexact() {
     let chart = chart(&toggles(9), &start, &format!("{{{{ if $odd }}}}{RULE}{{{{ end }}}}"));
     let report = analysis(&chart);
     assert_contains(&report, "[inexact]");
-    assert_contains(&report, "too long to put into words");
+    assert_contains(&report, "no formula was found");
 }
 
 #[test]

@@ -9,14 +9,14 @@ use rustc_hash::FxHashMap;
 
 use super::rows::Row;
 use super::wording::{Worded, yes_or_no};
-use super::{Condition, Literal, Test};
+use super::{Check, Condition, Literal, Test};
 use crate::{Input, Space};
 
 /// A condition as people read it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Phrase {
     Exact(Condition),
-    /// No formula was found for it. This one holds wherever it does, and elsewhere too.
+    /// No exact formula was found. This one comes near it, and mostly holds in more places.
     Wider(Condition),
 }
 
@@ -44,7 +44,11 @@ impl Space {
                 Some(Condition(self.with_members_joined(simplifier.formula(cond, care, word)?)))
             };
             if let Some(exact) = formula(cond) {
-                return Phrase::Exact(exact);
+                return if self.names_placeholder(&exact) {
+                    Phrase::Wider(exact)
+                } else {
+                    Phrase::Exact(exact)
+                };
             }
             // The outermost switches come first, and say the most.
             while cond.size() > 2 {
@@ -57,6 +61,20 @@ impl Space {
             Phrase::Wider(Condition(Formula::all([])))
         });
         phrase.clone()
+    }
+
+    /// Whether no test set a made-up value apart, so that the wording spells it out.
+    fn names_placeholder(&self, condition: &Condition) -> bool {
+        condition.tests().any(|test| match test {
+Test::Value(path, Check::Among(values) | Check::SetTo(values)) => {
+let mut choices = self.axes_at(path).flat_map(|(_, axis)| &axis.choices);
+choices.any(|it| it.is_placeholder && values.contains(&it.value))
+}
+Test::SomeItem(_, inner) => inner.tests().any(|test| {
+matches!(test, Test::Value(_, Check::Among(values)) if values.iter().any(|it| it.is_object() || it.to_string().contains("my-")))
+}),
+_ => false,
+})
     }
 
     fn word_dimension(

@@ -194,7 +194,8 @@ impl Origins {
         match self.derivation(origin) {
             None => !self.is_free(origin) || !origins::is_value(origin),
             Some(Derivation { meaning: Meaning::Call(name, _), .. }) => {
-                !["index", "get", "first", "last", "mustFirst", "mustLast"].contains(name)
+                !["index", "get", "first", "last", "mustFirst", "mustLast", "mustFromJson"]
+                    .contains(name)
             }
             Some(Derivation { meaning: Meaning::Constant, rivals, .. }) => rivals.is_empty(),
             Some(other) => other.meaning != Meaning::Opaque,

@@ -374,7 +374,9 @@ impl Knowledge {
     pub fn may_succeed_unseen(&mut self, call: Origin) -> bool {
         match self.origins.expression(call) {
             Some((call, _)) => self.is_closed || self.ledger.stuck.contains(&call),
-            None => self.origins.described(call).meaning == Meaning::Opaque,
+            None => {
+                matches!(self.origins.described(call).meaning, Meaning::Opaque | Meaning::Call(..))
+            }
         }
     }
 

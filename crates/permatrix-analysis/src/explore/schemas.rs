@@ -197,12 +197,14 @@ impl Stage<'_> {
             }
             failures.extend(broken.iter().zip(mended).map(|(violation, mended)| {
                 let message = format!("{}: {violation}", section.schema.file());
-                Failure::new(
+                let failure = Failure::new(
                     enabled[section.instance] - mended,
                     FailureKind::Refusal,
                     message,
                     Vec::new(),
-                )
+                );
+                // Helm keeps a null for which the chart has no default, and that is enough for `required`.
+                Failure { may_have_escape: violation.keyword == "required", ..failure }
             }));
         }
         failures.extend(self.refused_choices(space, enabled));

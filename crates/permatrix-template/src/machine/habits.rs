@@ -10,7 +10,7 @@ pub(super) fn is_separator(block: &Block) -> bool {
 }
 
 /// The name in the usual helper for a full name: `if contains $name .Release.Name`, after which each side
-/// does one thing with that name.
+/// does one thing with those names.
 pub(super) fn searched_name(block: &Block) -> Option<&Operand> {
     let [test] = &block.test.commands[..] else { return None };
     let test = match (&test.head, &test.arguments[..]) {
@@ -25,11 +25,13 @@ pub(super) fn searched_name(block: &Block) -> Option<&Operand> {
             |node: &&Node| matches!(node, Node::Text { text, .. } if text.trim_ascii().is_empty());
         let mut actions = nodes.iter().filter(|node| !is_blank(node));
         match (actions.next(), actions.next()) {
-            (Some(Node::Action(pipeline)), None) => pipeline.mentions(&|it| is_same(it, whole)),
+            (Some(Node::Action(pipeline)), None) => pipeline.mentions(&|it| {
+                is_same(it, whole) || pipeline.targets.is_empty() && is_same(it, part)
+            }),
             (first, _) => first.is_none(),
         }
     };
-    let is_search = matches!(&test.head, Operand::Function(callee) if callee.name == "contains")
+    let is_search = matches!(&test.head, Operand::Function(callee) if ["contains", "eq", "ne"].contains(&callee.name))
         && matches!(part, Operand::Variable(_) | Operand::Pipeline(_) | Operand::Fields { .. });
     (is_search && uses_it(&block.body) && uses_it(&block.otherwise)).then_some(whole)
 }

@@ -76,7 +76,11 @@ impl Planner<'_> {
 
     pub(super) fn kind(&self, subject: &Subject<'_>) -> Kind {
         let of_default = subject.defaults.iter().rev().find_map(Kind::of);
-        of_default.unwrap_or_else(|| self.inventor.kind(subject.origin, &subject.hints))
+        of_default.unwrap_or_else(|| match self.inventor.kind(subject.origin, &subject.hints) {
+            Kind::Map => Kind::Map,
+            _ if !self.inventor.knowledge.tested_parts(subject.origin).is_empty() => Kind::List,
+            other => other,
+        })
     }
 
     /// The last chart's default, with all that a map holds.
@@ -113,6 +117,9 @@ impl Planner<'_> {
         let subject = &self.subject(origin);
         let kind = self.kind(subject);
         let has_members = self.has_members(subject, kind);
+        if !matches!(kind, Kind::List | Kind::Map) {
+            planned.left_over.extend(self.inventor.knowledge.tested_parts(origin));
+        }
         let mut axis = Axis::new(
             Input::Value(subject.path.clone()),
             vec![Choice::of(subject.default().clone())],
