@@ -49,7 +49,11 @@ fn conditions_agree_with_rendering_every_configuration() {
         let exploration = crate::explored(&source, &crate::values(&[]));
         let (space, world, renderer) =
             (&exploration.space, &exploration.worlds[0], Renderer::new(&source, Helm::V4));
-        assert_eq!(world.undecided, [], "seed {seed}");
+        // Random guards often contradict each other, which leaves rules that no values reach.
+        assert!(
+            world.undecided.iter().all(|it| it.reason.starts_with("no values were found")),
+            "seed {seed}"
+        );
         for values in all_values() {
             let choices = configuration(space, &values);
             let user = UserValues::from_map(Value::from(&values).as_map().unwrap(), Helm::V4);
