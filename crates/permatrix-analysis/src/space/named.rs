@@ -105,9 +105,19 @@ impl Space {
         };
         let outcomes: Vec<_> =
             axis.applied_choices().iter().map(|it| classes.outcomes(it.as_ref())).collect();
-        let (examples, models): (Vec<usize>, Vec<usize>) = (axis.defaults_differ.into()
-            ..outcomes.len())
-            .partition(|at| axis.choices[*at].is_example);
+        // Setting a value also fills the maps above it, which its baseline does not.
+        let is_above = |other: &crate::Axis| {
+            other
+                .path()
+                .zip(axis.path())
+                .is_some_and(|(above, own)| above != own && own.starts_with(above))
+        };
+        let first = usize::from(
+            axis.defaults_differ
+                || axis.choices[0].value.is_null() && self.axes().any(|(_, it)| is_above(it)),
+        );
+        let (examples, models): (Vec<usize>, Vec<usize>) =
+            (first..outcomes.len()).partition(|at| axis.choices[*at].is_example);
         let model = |example: usize| {
             let model = models
                 .iter()
