@@ -23,7 +23,7 @@ pub use machine::{
     ROOT_FIELDS, Record, is_chance,
 };
 pub use outline::{Outline, Outliner};
-pub use probe::{Decision, Probe, Shape, Step, Tracer, Usage, Verdict};
+pub use probe::{Decision, Probe, Prospect, Shape, Step, Tracer, Usage, Verdict};
 pub use readers::Readers;
 pub use syntax::{ParsedFile, SyntaxError};
 pub use tpl_texts::TplTexts;

@@ -79,6 +79,17 @@ pub enum Verdict {
     Unknown(Undecided),
 }
 
+/// What a failed call says about the values that this run's stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prospect {
+    /// It fails for them too.
+    Fails,
+    /// It might not, but only made-up values get here.
+    Unclear,
+    /// It might not, so what follows it has not been seen.
+    Open,
+}
+
 /// Keeps track of how values derive from inputs.
 pub trait Tracer {
     /// The origin of a part of `whole`.
@@ -108,6 +119,9 @@ pub trait Tracer {
     /// The origin of a value that grows with the turns of a loop.
     fn accumulated(&self, origin: Origin) -> Origin;
 
+    /// Whether it is an input itself, or an item of one.
+    fn is_input(&self, origin: Origin) -> bool;
+
     /// Whether it comes from values or from the cluster, even pinned ones.
     fn has_inputs(&self, origin: Origin) -> bool;
 
@@ -131,8 +145,8 @@ pub trait Probe: Tracer {
     /// Accounts for a test.
     fn decide(&self, decision: Decision) -> Verdict;
 
-    /// Whether a call that failed might succeed with values that were not found.
-    fn may_succeed_unseen(&self, call: Origin) -> bool;
+    /// Whether a call that failed in `context` might succeed with other values of the same classes.
+    fn prospect(&self, call: Origin, context: Cond) -> Prospect;
 
     /// Notes a use. If the values of this run do not cover it yet, the result is a guess at where the
     /// test comes out the other way, so that the run explores both sides. Otherwise it is false.

@@ -52,8 +52,8 @@ impl Space {
             };
             let is_filled =
                 |it: &Json| is_collection(it) && permatrix_value::Value::from(it).is_truthy();
-            let mut twins =
-                (1..axis.choices.len()).filter(|at| is_filled(&axis.choices[*at].value));
+            let mut twins = (1..axis.choices.len())
+                .filter(|at| is_filled(&axis.choices[*at].value) && !axis.choices[*at].is_example);
             if !is_filled(&axis.choices[0].value)
                 && !self.has_members(path)
                 && twins.any(|at| is_twin(&at))

@@ -35,7 +35,7 @@ impl Space {
                 members.push(Member { choice: Some((dimension, at)), values, is_made_up });
             }
         }
-        // A default item that no test names, and no other member resembles, stands for its class as well.
+        // A default item that no test names, and no made-up one resembles, stands for its class as well.
         let predicates = self.item_predicates.get(path).map_or(&[][..], Vec::as_slice);
         let outcomes = |values: &Json| {
             let scene = Scene { values, settings: &self.settings };
@@ -43,13 +43,14 @@ impl Space {
         };
         if predicates.iter().any(|it| it.expression.as_equality().is_none()) {
             let classes: Vec<_> = members.iter().map(|it| outcomes(&it.values)).collect();
+            let made_up: Vec<_> =
+                members.iter().zip(&classes).filter(|it| it.0.is_made_up).map(|it| it.1).collect();
             for (member, class) in members.iter_mut().zip(&classes) {
                 let is_named = predicates.iter().zip(class).any(|(it, passes)| {
                     it.expression.as_equality().is_some() && *passes == Some(true)
                 });
-                member.is_made_up |= member.choice.is_some()
-                    && !is_named
-                    && classes.iter().filter(|it| *it == class).count() == 1;
+                member.is_made_up |=
+                    member.choice.is_some() && !is_named && !made_up.contains(&class);
             }
         }
         members

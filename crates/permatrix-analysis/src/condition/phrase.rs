@@ -6,10 +6,12 @@ use std::rc::Rc;
 
 use permatrix_cond::{Cond, Dimension, Formula, Simplifier};
 use rustc_hash::FxHashMap;
+use serde_json::Value as Json;
 
 use super::rows::Row;
 use super::wording::{Worded, yes_or_no};
 use super::{Check, Condition, Literal, Test};
+use crate::explore::ITEM;
 use crate::{Input, Space};
 
 /// A condition as people read it.
@@ -70,9 +72,17 @@ Test::Value(path, Check::Among(values) | Check::SetTo(values)) => {
 let mut choices = self.axes_at(path).flat_map(|(_, axis)| &axis.choices);
 choices.any(|it| it.is_placeholder && values.contains(&it.value))
 }
-Test::SomeItem(_, inner) => inner.tests().any(|test| {
-matches!(test, Test::Value(_, Check::Among(values)) if values.iter().any(|it| it.is_object() || it.to_string().contains("my-")))
-}),
+Test::SomeItem(path, inner) => {
+let is_made_up = |value: &Json| self.axes_at(path).any(|(_, axis)| match &axis.input {
+Input::Member(_, item) => item == value && axis.choices[1].is_placeholder,
+_ => axis.choices[1..].iter().any(|it| it.value == *value),
+});
+let predicates = self.item_predicates.get(path).into_iter().flatten();
+let asked: Vec<Test> = predicates.map(|it| Test::from_expression(&it.expression)).collect();
+inner.tests().filter(|test| !asked.contains(test)).any(|test| {
+matches!(test, Test::Value(part, Check::Among(values)) if part.keys() == [ITEM] && values.iter().any(is_made_up))
+})
+}
 _ => false,
 })
     }

@@ -373,7 +373,19 @@ impl Knowledge {
 
     pub fn may_succeed_unseen(&mut self, call: Origin) -> bool {
         match self.origins.expression(call) {
-            Some((call, _)) => self.is_closed || self.ledger.stuck.contains(&call),
+            // Only the classes of a single value tell where a call fails. Its members have none for that.
+            Some((call, collection)) => {
+                let inputs = self.inputs_of(&call, collection);
+                let by_length = call.calls(&|name| {
+                    ["slice", "mustSlice", "index", "chunk", "mustChunk"].contains(&name)
+                });
+                let has_members =
+                    |it: &(Variable, Origin)| by_length && !self.tested_parts(it.1).is_empty();
+                self.is_closed
+                    || inputs.len() > 1
+                    || inputs.iter().any(has_members)
+                    || self.ledger.stuck.contains(&call)
+            }
             None => {
                 matches!(self.origins.described(call).meaning, Meaning::Opaque | Meaning::Call(..))
             }

@@ -15,7 +15,7 @@ use super::open_inputs::{Opened, open_inputs};
 use super::relevance::{Watched, shows_rbac};
 use super::run::Run;
 use super::survey::Knowledge;
-use super::undecided::{doubt_named_tests, doubt_unbound_roles, undecided};
+use super::undecided::{doubt_named_tests, doubt_unseen, undecided};
 use super::workloads::add_workloads;
 use super::{Breadth, Options};
 use crate::snapshot::no_objects;
@@ -150,7 +150,7 @@ impl Reading {
             });
         }
         doubt_named_tests(&mut world, space);
-        doubt_unbound_roles(&mut world);
+        doubt_unseen(&mut world);
         world.undecided = undecided(&world.grants, &world.record, &world.failures);
         world
     }

@@ -7,7 +7,9 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use permatrix_chart::Settings;
 use permatrix_cond::{Cond, Dimension};
-use permatrix_template::{Decision, Failure, FailureKind, Frame, Probe, Shape, Usage, Verdict};
+use permatrix_template::{
+    Decision, Failure, FailureKind, Frame, Probe, Prospect, Shape, Usage, Verdict,
+};
 use permatrix_value::{Lazy, Map, Origin, Str, Undecided, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde_json::Value as Json;
@@ -242,8 +244,21 @@ impl Probe for Survey {
         self.knowledge.borrow_mut().decide(decision)
     }
 
-    fn may_succeed_unseen(&self, call: Origin) -> bool {
-        self.knowledge.borrow_mut().may_succeed_unseen(call)
+    fn prospect(&self, call: Origin, context: Cond) -> Prospect {
+        let knowledge = &mut *self.knowledge.borrow_mut();
+        if !knowledge.may_succeed_unseen(call) {
+            return Prospect::Fails;
+        }
+        let is_contrived = |at: Dimension, choice| {
+            knowledge.contrived.contains(&(at, choice)) || at.doubt().is_some()
+        };
+        let cheapest = context.cheapest(|at, choice| is_contrived(at, choice).into());
+        match cheapest
+            .is_some_and(|it| !it.into_iter().any(|(at, choice)| is_contrived(at, choice)))
+        {
+            true => Prospect::Open,
+            false => Prospect::Unclear,
+        }
     }
 
     fn observe(&self, origin: Origin, usage: &Usage) -> Cond {

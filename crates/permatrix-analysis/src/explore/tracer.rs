@@ -130,6 +130,12 @@ impl Tracer for Survey {
         origins.intern(own.gathered())
     }
 
+    fn is_input(&self, origin: Origin) -> bool {
+        let origins = &mut self.origins();
+        let own = origins.resolved(origin);
+        origins.derivation(own).is_none()
+    }
+
     fn has_inputs(&self, origin: Origin) -> bool {
         !self.origins().inputs(origin).is_empty()
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::Cond;
 use permatrix_rbac::{Grants, Permission};
-use permatrix_template::{Failure, Record};
+use permatrix_template::{Failure, FailureKind, Record};
 use permatrix_value::{FileId, Site};
 
 use super::BROKEN_YAML;
@@ -64,16 +64,34 @@ pub(super) fn doubt_named_tests(world: &mut World, space: &Space) {
     }
 }
 
-/// A role is only known to be unbound where all that could print a binding was run.
-pub(super) fn doubt_unbound_roles(world: &mut World) {
-    let Some(first) = world.record.doubts.iter().find(|doubt| doubt.outcome.is_none()) else {
-        return;
-    };
-    let unknown = Cond::unknown(&first.reason);
-    let skipped = world.record.doubts.iter().filter(|doubt| doubt.outcome.is_none());
-    let certain = unknown | !Cond::any(skipped.map(|doubt| doubt.when));
-    let unbound = world.grants.permissions.iter_mut().filter(|it| it.0.subject.is_unbound_role());
-    for (_, grant) in unbound {
+/// Where something was not run, a role may have a binding after all, and what a crashing file printed
+/// means nothing.
+pub(super) fn doubt_unseen(world: &mut World) {
+    let skipped = || world.record.doubts.iter().filter(|doubt| doubt.outcome.is_none());
+    let Some(first) = skipped().next() else { return };
+    let (unknown, unseen) = (Cond::unknown(&first.reason), Cond::any(skipped().map(|it| it.when)));
+    let mut crashing = BTreeMap::<FileId, Cond>::new();
+    for failure in
+        world.failures.iter().filter(|it| it.kind == FailureKind::Crash && it.may_have_escape)
+    {
+        if let Some(outermost) = failure.frames.last() {
+            *crashing.entry(outermost.file).or_insert(Cond::FALSE) |= failure.when & unseen;
+        }
+    }
+    for (held, grant) in &mut world.grants.permissions {
+        let files = grant
+            .ways
+            .iter()
+            .flat_map(|way| [way.role, way.binding])
+            .flatten()
+            .map(|link| link.site.file);
+        let doubtful = match held.subject.is_unbound_role() {
+            true => unseen,
+            false => Cond::any(
+                files.collect::<BTreeSet<_>>().iter().filter_map(|it| crashing.get(it).copied()),
+            ),
+        };
+        let certain = unknown | !doubtful;
         grant.when &= certain;
         grant.ways.iter_mut().for_each(|way| way.when &= certain);
     }

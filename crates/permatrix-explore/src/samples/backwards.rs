@@ -34,6 +34,7 @@ impl Search<'_> {
                 self.found.extend(wanted.iter().map(as_written_in_values));
             }
             Expression::Call(name, args) => {
+                let name = &without_must(name);
                 let literals: Vec<&Json> = args.iter().filter_map(Expression::as_literal).collect();
                 let mut proposals: IndexSet<Json> = self.of_test(name, &literals).collect();
                 proposals.extend(wanted.iter().flat_map(|it| self.undo(name, &literals, it)));
@@ -121,14 +122,14 @@ impl Search<'_> {
                 let whole = literals.iter().rev().fold(own, |part, key| self.holding(key, part));
                 return vec![whole];
             }
-            "first" | "last" | "mustFirst" | "mustLast" => {
+            "first" | "last" => {
                 return vec![
                     json!([result]),
                     json!([result, self.word]),
                     json!([self.word, result]),
                 ];
             }
-            "fromYaml" | "fromJson" | "mustFromJson" | "fromYamlArray" | "fromJsonArray" => {
+            "fromYaml" | "fromJson" | "fromYamlArray" | "fromJsonArray" => {
                 vec![result.to_string().into()]
             }
             "int" | "int64" | "float64" | "atoi" => {
@@ -179,6 +180,14 @@ impl Search<'_> {
             Some(at) => (0..at.min(MAX_LENGTH)).map(|_| self.word.into()).chain([part]).collect(),
             None => json!({text(key): part}),
         }
+    }
+}
+
+/// `mustSlice` is `slice`, but for how it fails.
+fn without_must(function: &str) -> String {
+    match function.strip_prefix("must").and_then(|rest| rest.split_at_checked(1)) {
+        Some((first, rest)) => first.to_lowercase() + rest,
+        None => function.to_owned(),
     }
 }
 

@@ -218,6 +218,19 @@ pub(crate) fn len(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> 
 }
 
 pub(crate) fn has(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+    let needles = || call.args[0].alternatives(machine.context);
+    let varying = needles().filter(|(_, it)| machine.varies(it.origin)).count();
+    // A literal is looked for among the items, and an input in the list as a whole.
+    if varying > 0
+        && varying < needles().count()
+        && machine.varies(machine.joint_origin([&call.args[1]]))
+    {
+        let literals =
+            Cond::any(needles().filter(|(_, it)| !machine.varies(it.origin)).map(|it| it.0));
+        return machine.each_case([(literals, ()), (!literals, ())], |machine, ()| {
+            has(machine, &call.with(&[call.args[0].within(machine.context), call.args[1].clone()]))
+        });
+    }
     machine.hint(&call.args[1], Shape::List);
     machine.each(&call.args[1], &mut |machine, whole| match &whole.data {
         Data::List(list) => {

@@ -93,7 +93,10 @@ impl Machine<'_> {
                 (args[0].as_map().map(|map| map.kind()), args[1].as_str())
             else {
                 machine.notice(args[0].origin, || Usage::Like(Shape::Map));
-                machine.refuse_type("keys", &args[0]);
+                match args[1].as_str() {
+                    Some(_) => machine.refuse_type("keys", &args[0]),
+                    None => machine.refuse_type("upper", &args[1]),
+                }
                 return Err(machine.crash(
                     "error calling dig: it needs string keys that lead through plain maps",
                 ));

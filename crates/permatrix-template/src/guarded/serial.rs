@@ -341,6 +341,7 @@ pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
     // An input of another kind would be read back as an error message.
     if serialized {
         machine.decide_kind(&cases, if name.ends_with("Array") { "slice" } else { "map" });
+        machine.decide_kind(&cases, "invalid");
     }
     let parsed = machine.each(&cases, &mut |machine, value| match &value.data {
         Data::Map(_) if !name.ends_with("Array") => Ok(value.clone()),

@@ -1,7 +1,7 @@
 //! Calls functions, on each possible combination of their arguments' alternatives.
 
 use permatrix_functions::{Error, Function, Param};
-use permatrix_value::{Cond, Data, Origin, Undecided, Value};
+use permatrix_value::{Cond, Data, Origin, Value};
 use smallvec::SmallVec;
 
 use super::callee::Body;
@@ -201,11 +201,9 @@ impl Machine<'_> {
             Error::Failed(message) => {
                 args.iter().for_each(|arg| self.miss(arg));
                 let call = self.derive(function.name, args);
-                if self.may_succeed(call) && !args.iter().any(Value::is_nil) {
-                    let why =
-                        format!("no value was found with which {} succeeds here", function.name);
-                    self.give_up(&Undecided::new(why));
-                }
+                self.doubt_failure(call, || {
+                    format!("no value was found with which {} succeeds here", function.name)
+                });
                 self.dead_ends.is_about_input = self.varies(call);
                 self.crash(format!("error calling {}: {message}", function.name))
             }

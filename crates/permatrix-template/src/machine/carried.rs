@@ -64,7 +64,11 @@ impl Machine<'_> {
             _ => None,
         };
         let is_growing = written.reads(slot - self.frame_start);
-        let may_empty = !is_growing && !self.context.implies(self.truth(&value));
+        let is_computed = |(_, it): (Cond, &Value)| {
+            self.varies(it.origin) && self.probe.is_some_and(|probe| !probe.is_input(it.origin))
+        };
+        let is_computed = value.alternatives(self.context).any(is_computed);
+        let may_empty = !is_growing && (is_computed || !self.context.implies(self.truth(&value)));
         let (serial, drift) = (self.loops.serial, &mut self.variables[slot].drift);
         let earlier = drift.take().filter(|it| it.serial == serial);
         let is_steady = goal

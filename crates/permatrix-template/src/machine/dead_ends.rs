@@ -54,31 +54,32 @@ impl Machine<'_> {
     }
 
     /// A failure that rests on an assumption is kept as it is for the values of this run, and other values
-    /// may avert it. So may they one that nothing got past.
+    /// may avert it. So may they one on a line that is in doubt.
     pub fn into_record(self) -> Record {
         let Machine { mut record, assumptions, dead_ends: DeadEnds { passed, failed, .. }, .. } =
             self;
         let mut stuck: Vec<_> =
             failed.into_iter().filter(|it| !passed.contains(&it.0)).map(|it| it.1).collect();
         stuck.sort_by_key(|(_, site)| (site.file, site.line));
+        let doubt = |(when, site)| Doubt { when, outcome: None, site, reason: REASON.into() };
+        record.doubts.extend(stuck.into_iter().map(doubt));
+        let unseen: FxHashSet<_> = record
+            .doubts
+            .iter()
+            .filter(|it| it.outcome.is_none())
+            .map(|it| (it.site.file, it.site.line))
+            .collect();
         for failure in record.failures.iter_mut().filter(|it| it.kind != FailureKind::Limit) {
             let as_computed = if assumptions.is_empty() {
                 failure.when
             } else {
                 failure.when.at_baseline(&assumptions)
             };
-            let is_here = |(_, site): &(Cond, Site)| {
-                failure
-                    .frames
-                    .first()
-                    .is_some_and(|at| (at.file, at.line) == (site.file, site.line))
-            };
-            failure.may_have_escape |= as_computed != failure.when || stuck.iter().any(is_here);
+            failure.may_have_escape |= as_computed != failure.when
+                || failure.frames.first().is_some_and(|at| unseen.contains(&(at.file, at.line)));
             failure.when = as_computed;
         }
         record.failures.retain(|failure| !failure.when.is_false());
-        let doubt = |(when, site)| Doubt { when, outcome: None, site, reason: REASON.into() };
-        record.doubts.extend(stuck.into_iter().map(doubt));
         record
     }
 }

@@ -6,7 +6,7 @@ use permatrix_functions::kind_name;
 use permatrix_value::{Cond, Data, ListKind, MapKind, Origin, Str, Undecided, Value};
 
 use super::{GuardKind, Machine, Outcome};
-use crate::guarded::count_one_more;
+use crate::guarded::{count_one_more, undecided};
 use crate::syntax::ast::Block;
 use crate::{Step, Usage};
 
@@ -15,6 +15,7 @@ type Turn = (Cond, Option<Value>, Value);
 type Turns = Box<dyn Iterator<Item = Turn>>;
 
 const ORDER_MATTERS: &str = "the loop stops early, so the order of its items matters";
+const ANY_ITEM: &str = "the items of this computed list or map could be anything";
 const MORE_ITEMS: &str = "the loop may have further items, which differ in an undecided test";
 
 /// What is needed to follow a loop that breaks, whose items could come in any order.
@@ -84,7 +85,10 @@ impl Machine<'_> {
         let has_keys =
             !holds_numbers && collection.as_list().is_none_or(|list| list.kind() == ListKind::Any);
         let key = has_keys.then(|| made_up("my-key".into()));
-        let item = made_up(if holds_numbers { Value::int(0) } else { "my-value".into() });
+        let item = match has_keys {
+            true => undecided(Undecided::new(ANY_ITEM)),
+            false => made_up(if holds_numbers { Value::int(0) } else { "my-value".into() }),
+        };
         let real = turns.map(move |(present, key, item)| (present & entered, key, item));
         Box::new(real.chain([(entered - computed, key, item)]))
     }

@@ -1,10 +1,10 @@
 //! Reports to the probe. Without one, none of this does anything.
 
-use permatrix_value::{Cond, Map, Origin, Str, Value};
+use permatrix_value::{Cond, Map, Origin, Str, Undecided, Value};
 
 use super::Machine;
 use crate::syntax::ast::Pipeline;
-use crate::{Failure, Shape, Step, Usage};
+use crate::{Failure, Prospect, Shape, Step, Usage};
 
 impl Machine<'_> {
     /// Notes a use, and returns where the test should be taken to come out the other way.
@@ -55,18 +55,18 @@ impl Machine<'_> {
     /// Before a failure: `function` would not take the value either, and others might do.
     pub(crate) fn refuse_type(&mut self, function: &'static str, value: &Value) {
         let call = self.derive(function, std::slice::from_ref(value));
-        self.may_succeed(call);
+        self.doubt_failure(call, || "no value was found of a type that this line takes".into());
     }
 
-    /// Before a call fails: whether values that were not found might get past it.
-    pub(super) fn may_succeed(&mut self, call: Origin) -> bool {
+    /// Before a call fails: values that were not found might get past it.
+    pub(super) fn doubt_failure(&mut self, call: Origin, why: impl FnOnce() -> String) {
         self.notice(call, || Usage::Fails);
-        let is_open = self.watched
-            && !self.is_skimming
-            && call.is_some()
-            && self.probe.is_some_and(|probe| probe.may_succeed_unseen(call));
-        self.dead_ends.has_escape = is_open;
-        is_open
+        let probe = self.probe.filter(|_| self.watched && !self.is_skimming && call.is_some());
+        let prospect = probe.map_or(Prospect::Fails, |probe| probe.prospect(call, self.context));
+        self.dead_ends.has_escape = prospect != Prospect::Fails;
+        if prospect == Prospect::Open {
+            self.give_up(&Undecided::new(why()));
+        }
     }
 
     /// Tells the probe what could avert the failure of the current statement, if it asks. Returns

@@ -169,7 +169,12 @@ impl Planner<'_> {
 impl Axes {
     pub(super) fn note_stuck(&mut self, predicates: &[Predicate], known: &[Outcomes]) {
         let calls = predicates.iter().enumerate().filter(|(_, it)| it.purpose == Purpose::Call);
-        let stuck = calls.filter(|(at, _)| known.iter().all(|it| it.0[*at].is_none()));
+        // Some functions take an empty value whatever their other arguments are, which proves nothing.
+        let filled = predicates
+            .iter()
+            .position(|it| it.purpose == Purpose::Partition && it.expression.as_path().is_some());
+        let telling = || known.iter().filter(|it| filled.is_none_or(|at| it.0[at] == Some(true)));
+        let stuck = calls.filter(|(at, _)| telling().all(|it| it.0[*at].is_none()));
         self.stuck.extend(stuck.map(|(_, it)| it.expression.clone()));
     }
 }
