@@ -1,3 +1,4 @@
+use permatrix_cond::Dimension;
 use permatrix_value::{Cond, FileId, Site};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,5 +44,17 @@ pub struct Doubt {
     /// The unknown that stands for the outcome of a test. `None` if an effect may have been missed.
     pub outcome: Option<Cond>,
     pub site: Site,
+    pub reason: String,
+}
+
+/// A call that fails on made-up values, and might not on others that they stand for.
+#[derive(Clone, Debug)]
+pub struct Stumble {
+    pub when: Cond,
+    /// The dimensions of the call's inputs.
+    pub inputs: Vec<Dimension>,
+    pub site: Site,
+    /// The file that was running, if the call is in a helper.
+    pub file: FileId,
     pub reason: String,
 }

@@ -16,7 +16,7 @@ mod syntax;
 mod tpl_texts;
 
 pub use changes::{ChangeFinder, SharedChange, Spots};
-pub use failure::{Doubt, Failure, FailureKind, Frame};
+pub use failure::{Doubt, Failure, FailureKind, Frame, Stumble};
 pub use library::Library;
 pub use machine::{
     Abandoned, Attention, Guard, GuardKind, MAX_NESTING, MAX_STEPS, MAX_WORK, Machine, Options,

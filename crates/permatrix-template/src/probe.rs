@@ -80,12 +80,12 @@ pub enum Verdict {
 }
 
 /// What a failed call says about the values that this run's stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Prospect {
     /// It fails for them too.
     Fails,
-    /// It might not, but only made-up values get here.
-    Unclear,
+    /// It might not, but only made-up values get here. With the dimensions of the call's inputs.
+    Unclear(Vec<Dimension>),
     /// It might not, so what follows it has not been seen.
     Open,
 }

@@ -104,6 +104,13 @@ impl Test {
         match (expression, expression.as_equality().or(expression.as_spelling())) {
             (Expression::Read(Variable::Value(path)), _) => Test::of(path, Check::Filled),
             (_, Some((path, literal))) => Test::of(path, Check::Among(vec![literal.clone()])),
+            (Expression::Call("deepEqual", args), _)
+                if let [Expression::Read(Variable::Value(path)), Expression::Literal(literal)] =
+                    &args[..]
+                    && (literal.is_boolean() || literal.is_string()) =>
+            {
+                Test::of(path, Check::Among(vec![literal.clone()]))
+            }
             (Expression::Call("kindIs", args), _) if args.first().is_some_and(is_invalid) => {
                 let path = args.get(1).and_then(Expression::as_path);
                 path.map_or_else(

@@ -70,11 +70,12 @@ impl Space {
         condition.tests().any(|test| match test {
 Test::Value(path, Check::Among(values) | Check::SetTo(values)) => {
 let mut choices = self.axes_at(path).flat_map(|(_, axis)| &axis.choices);
-choices.any(|it| it.is_placeholder && values.contains(&it.value))
+let stands_for_others = |it: &crate::Choice| it.is_placeholder || it.is_example && !it.is_fragment;
+choices.any(|it| stands_for_others(it) && values.contains(&it.value))
 }
 Test::SomeItem(path, inner) => {
 let is_made_up = |value: &Json| self.axes_at(path).any(|(_, axis)| match &axis.input {
-Input::Member(_, item) => item == value && axis.choices[1].is_placeholder,
+Input::Member(_, item) => item == value && (axis.choices[1].is_placeholder || !item.is_string()),
 _ => axis.choices[1..].iter().any(|it| it.value == *value),
 });
 let predicates = self.item_predicates.get(path).into_iter().flatten();

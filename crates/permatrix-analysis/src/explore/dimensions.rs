@@ -43,6 +43,7 @@ pub(super) fn begin(axes: &Axes, knowledge: &mut Knowledge) -> Result<Space> {
         if let Some(path) = axis.path() {
             let input = knowledge.origins.at(path);
             knowledge.varied.insert(input);
+            knowledge.dimensions.entry(input).or_default().push(dimension);
             knowledge.escapes.extend((!knowledge.observed.contains(&input)).then_some(dimension));
         }
         let contrived = axis.choices.iter().enumerate().filter(|(_, it)| it.is_contrived);

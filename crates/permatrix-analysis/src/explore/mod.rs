@@ -4,14 +4,13 @@
 //! finds nothing new. Several charts share one space, so that their conditions can be compared.
 
 mod axes;
-mod calls;
 mod cluster;
 mod conditions;
-mod derivation;
 mod dimensions;
 mod edits;
 mod facts;
 mod intervals;
+mod judge;
 mod ledger;
 mod names;
 mod open_inputs;

@@ -7,8 +7,8 @@ use permatrix_rbac::{Field, Grants, Objects, Policy, Unseen, UnseenRules, Word};
 use permatrix_template::Shape;
 use permatrix_value::{Origin, Site};
 
-use super::calls::gives_text;
 use super::facts::Fact;
+use super::origins::gives_text;
 use super::survey::Knowledge;
 use crate::{OpenInput, ValuesPath};
 

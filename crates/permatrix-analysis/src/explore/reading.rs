@@ -15,7 +15,7 @@ use super::open_inputs::{Opened, open_inputs};
 use super::relevance::{Watched, shows_rbac};
 use super::run::Run;
 use super::survey::Knowledge;
-use super::undecided::{doubt_named_tests, doubt_unseen, undecided};
+use super::undecided::{cut_short, doubt_named_tests, doubt_stumbles, doubt_unseen, undecided};
 use super::workloads::add_workloads;
 use super::{Breadth, Options};
 use crate::snapshot::no_objects;
@@ -141,14 +141,20 @@ impl Reading {
             .flatten()
             .map(|error| (error, false))
             .chain(in_unread.flat_map(|errors: Vec<_>| errors).map(|error| (error, true)));
+        let cut_short = cut_short(&world);
         for (error, may_have_escape) in errors {
+            let when = error.when - cut_short;
+            if when.is_false() {
+                continue;
+            }
             let message = format!("{BROKEN_YAML}: {}", error.message);
             let frames = vec![frame(&world.sources, error.site)];
             world.failures.push(Failure {
                 may_have_escape,
-                ..Failure::new(error.when, FailureKind::Crash, message, frames)
+                ..Failure::new(when, FailureKind::Crash, message, frames)
             });
         }
+        doubt_stumbles(&mut world);
         doubt_named_tests(&mut world, space);
         doubt_unseen(&mut world);
         world.undecided = undecided(&world.grants, &world.record, &world.failures);

@@ -14,9 +14,9 @@ use permatrix_value::{Lazy, Map, Origin, Str, Undecided, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
-use super::derivation::Inputs;
 use super::facts::{Fact, Facts};
 use super::ledger::Ledger;
+use super::origins::Inputs;
 use super::origins::{self, Origins};
 use super::pins::Pins;
 use super::placeholder::Words;
@@ -43,6 +43,8 @@ pub(super) struct Knowledge {
     pub must_be_set: FxHashSet<Origin>,
     /// The inputs that vary in this run.
     pub varied: FxHashSet<Origin>,
+    /// Their dimensions.
+    pub dimensions: FxHashMap<Origin, Vec<Dimension>>,
     /// The inputs that were reported at once, and not only because something came of them.
     pub observed: FxHashSet<Origin>,
     /// The dimensions of this run that vary no observed input.
@@ -87,6 +89,7 @@ impl Survey {
             order: Default::default(),
             must_be_set: FxHashSet::default(),
             varied: FxHashSet::default(),
+            dimensions: FxHashMap::default(),
             observed: FxHashSet::default(),
             escapes: FxHashSet::default(),
             contrived: FxHashSet::default(),
@@ -128,6 +131,7 @@ impl Knowledge {
         self.guesses.clear();
         self.order.clear();
         self.escapes.clear();
+        self.dimensions.clear();
         self.contrived.clear();
         self.ledger.switches.clear();
         self.ledger.seen.clear();
@@ -257,7 +261,14 @@ impl Probe for Survey {
             .is_some_and(|it| !it.into_iter().any(|(at, choice)| is_contrived(at, choice)))
         {
             true => Prospect::Open,
-            false => Prospect::Unclear,
+            false => {
+                let inputs = knowledge
+                    .public_inputs(call)
+                    .into_iter()
+                    .map(|it| knowledge.origins.holder(it));
+                let dimensions = inputs.filter_map(|input| knowledge.dimensions.get(&input));
+                Prospect::Unclear(dimensions.flatten().copied().collect())
+            }
         }
     }
 

@@ -3,9 +3,9 @@
 use permatrix_template::{Step, Tracer};
 use permatrix_value::{Origin, Str, Value};
 
-use super::calls::keeps_parts;
-use super::derivation::{Derivation, Meaning, Operand};
+use super::origins::keeps_parts;
 use super::origins::{self, Origins};
+use super::origins::{Derivation, Meaning, Operand};
 use super::survey::Survey;
 
 impl Origins {

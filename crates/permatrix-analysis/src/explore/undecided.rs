@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::Cond;
 use permatrix_rbac::{Grants, Permission};
-use permatrix_template::{Failure, FailureKind, Record};
+use permatrix_template::{Failure, FailureKind, Record, Stumble};
 use permatrix_value::{FileId, Site};
 
 use super::BROKEN_YAML;
@@ -62,6 +62,49 @@ pub(super) fn doubt_named_tests(world: &mut World, space: &Space) {
         grant.when = (grant.when | more) & unknown;
         grant.ways.iter_mut().for_each(|way| way.when = (way.when | more) & unknown);
     }
+}
+
+/// Where a call stumbled, the rest of its file may have gone otherwise with better values. That shows in
+/// a permission which depends on the call's inputs, and nowhere else than where it stumbled.
+pub(super) fn doubt_stumbles(world: &mut World) {
+    let mut stumbles = BTreeMap::<_, (Cond, &Stumble)>::new();
+    for it in &world.record.stumbles {
+        let key = (it.file, it.site.file, it.site.line, &it.inputs);
+        stumbles.entry(key).or_insert((Cond::FALSE, it)).0 |= it.when;
+    }
+    for (failing, stumble) in stumbles.into_values() {
+        let unknown = LazyCell::new(|| Cond::unknown(&stumble.reason));
+        let mut regions = BTreeMap::<Cond, Cond>::new();
+        for grant in world.grants.permissions.values_mut() {
+            let mut links = grant.ways.iter().flat_map(|way| [way.role, way.binding]).flatten();
+            if !links.any(|link| link.site.file == stumble.file) {
+                continue;
+            }
+            let region = *regions.entry(grant.when).or_insert_with_key(|when| {
+                let elsewhere = |it: Cond| (it - failing).exists(&stumble.inputs);
+                let (granted, withheld) = (elsewhere(*when), elsewhere(!*when));
+                failing & ((granted - *when) | (withheld & *when))
+            });
+            if !region.is_false() {
+                let doubted = |when: Cond| (when - region) | (region & *unknown);
+                world.grants.undecided.push((region, stumble.site, stumble.reason.clone()));
+                grant.when = doubted(grant.when);
+                grant.ways.iter_mut().for_each(|way| way.when = doubted(way.when));
+            }
+        }
+    }
+}
+
+/// Where a line crashes that other values might get past. What its file had printed by then is no evidence
+/// of broken YAML.
+pub(super) fn cut_short(world: &World) -> Cond {
+    let skipped = world.record.doubts.iter().filter(|doubt| doubt.outcome.is_none());
+    let lines: BTreeSet<_> = skipped.map(|doubt| (doubt.site.file, doubt.site.line)).collect();
+    let is_doubted = |failure: &&Failure| {
+        failure.frames.first().is_some_and(|at| lines.contains(&(at.file, at.line)))
+    };
+    let crashes = world.failures.iter().filter(is_doubted).map(|failure| failure.when);
+    Cond::any(crashes.chain(world.record.stumbles.iter().map(|it| it.when)))
 }
 
 /// Where something was not run, a role may have a binding after all, and what a crashing file printed

@@ -32,7 +32,7 @@ pub(crate) use statement::wrap_nil;
 
 use crate::guarded::ComputedKeys;
 use crate::syntax::ast::Position;
-use crate::{Doubt, Failure, FailureKind, Frame, Library, Probe, Spots};
+use crate::{Doubt, Failure, FailureKind, Frame, Library, Probe, Spots, Stumble};
 use carried::{Drift, InputLoops, LoopEntries};
 use cost::Cost;
 use dead_ends::DeadEnds;
@@ -87,6 +87,7 @@ pub struct Guard {
 pub struct Record {
     pub failures: Vec<Failure>,
     pub doubts: Vec<Doubt>,
+    pub stumbles: Vec<Stumble>,
     guards: Vec<Guard>,
 }
 

@@ -4,7 +4,7 @@ use permatrix_value::{Cond, Map, Origin, Str, Undecided, Value};
 
 use super::Machine;
 use crate::syntax::ast::Pipeline;
-use crate::{Failure, Prospect, Shape, Step, Usage};
+use crate::{Failure, Prospect, Shape, Step, Stumble, Usage};
 
 impl Machine<'_> {
     /// Notes a use, and returns where the test should be taken to come out the other way.
@@ -64,8 +64,14 @@ impl Machine<'_> {
         let probe = self.probe.filter(|_| self.watched && !self.is_skimming && call.is_some());
         let prospect = probe.map_or(Prospect::Fails, |probe| probe.prospect(call, self.context));
         self.dead_ends.has_escape = prospect != Prospect::Fails;
-        if prospect == Prospect::Open {
-            self.give_up(&Undecided::new(why()));
+        match prospect {
+            Prospect::Fails => {}
+            Prospect::Unclear(inputs) => {
+                let file = self.callers.first().unwrap_or(&self.here).file;
+                let (when, site) = (self.context, self.site());
+                self.record.stumbles.push(Stumble { when, inputs, site, file, reason: why() });
+            }
+            Prospect::Open => self.give_up(&Undecided::new(why())),
         }
     }
 

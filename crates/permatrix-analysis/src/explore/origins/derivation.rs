@@ -6,16 +6,16 @@ use permatrix_value::Origin;
 use serde_json::Value as Json;
 use smallvec::SmallVec;
 
-pub(super) type Inputs = SmallVec<[Origin; 4]>;
+pub type Inputs = SmallVec<[Origin; 4]>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Operand {
+pub enum Operand {
     Literal(Json),
     Traced(Origin),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) enum Meaning {
+pub enum Meaning {
     /// The same for all values that the present choices stand for.
     #[default]
     Constant,
@@ -33,7 +33,7 @@ pub(super) enum Meaning {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Derivation {
+pub struct Derivation {
     pub meaning: Meaning,
     /// The inputs that went into it. Its uses are hints at their types and choices.
     pub inputs: Inputs,
@@ -71,7 +71,7 @@ impl Derivation {
     /// As a part of something larger. A text that was computed has no parts that could be loose.
     pub fn gathered(mut self) -> Derivation {
         if let Meaning::Call(function, _) = self.meaning {
-            self.is_loose &= !super::calls::gives_text(function);
+            self.is_loose &= !super::gives_text(function);
         }
         self.meaning_only(Meaning::Gathered)
     }

@@ -1,16 +1,23 @@
 //! The table of inputs that values are traced to.
 
+mod aliases;
+mod arguments;
+mod calls;
+mod derivation;
+mod derived;
+mod expressions;
+mod families;
+
 use std::collections::BTreeMap;
 
-use permatrix_explore::{Expression, Variable};
 use permatrix_template::Step;
 use permatrix_value::{Data, List, Origin, Str, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::smallvec;
 
-use super::derivation::{Derivation, Inputs, Meaning, Operand};
 use super::pins::Pins;
 use crate::ValuesPath;
+pub(super) use derivation::{Derivation, Inputs, Meaning, Operand};
+pub(super) use families::{gives_text, is_empty_with_inputs, keeps_parts};
 pub(crate) use permatrix_explore::samples::ANY_KEY;
 
 pub(super) const KUBE_VERSION: Origin = Origin(1);
@@ -32,7 +39,6 @@ pub(crate) const KEY: &str = "key";
 const MAX_PATH: usize = 24;
 const MAX_NESTED_ITEMS: usize = 3;
 const MAX_REPEATS: usize = 2;
-const MAX_JOINED: usize = 256;
 
 pub(super) fn is_value(input: Origin) -> bool {
     input >= VALUES
@@ -113,116 +119,6 @@ impl Origins {
 
     pub fn varies(&self, origin: Origin) -> bool {
         self.derivation(origin).map_or(self.entry(origin).varies, |it| it.varies)
-    }
-
-    pub fn derivation(&self, origin: Origin) -> Option<&Derivation> {
-        self.entry(origin).derivation.as_deref()
-    }
-
-    pub fn inputs(&self, origin: Origin) -> Inputs {
-        match self.derivation(origin) {
-            Some(derivation) => derivation.inputs.clone(),
-            None if origin.is_some() && !is_release(origin.unmixed()) => {
-                smallvec![origin.unmixed()]
-            }
-            None => Inputs::new(),
-        }
-    }
-
-    /// What is known of any origin, an input's too.
-    pub fn described(&self, origin: Origin) -> Derivation {
-        let own = origin.unmixed();
-        let derivation = match self.derivation(own) {
-            Some(derivation) => derivation.clone(),
-            None if !own.is_some() => return Derivation::default(),
-            // It has two values only, and both are choices.
-            None if own == UPGRADE => Derivation {
-                inputs: smallvec![own],
-                rivals: smallvec![own],
-                ..Derivation::default()
-            },
-            None => Derivation {
-                meaning: Meaning::Same(own),
-                inputs: self.inputs(own),
-                varies: self.entry(own).varies,
-                reads_release: is_release(own) && self.is_free(own),
-                is_filled: !is_value(own),
-                ..Derivation::default()
-            },
-        };
-        if own == origin { derivation } else { derivation.gathered() }
-    }
-
-    pub fn intern(&mut self, mut derivation: Derivation) -> Origin {
-        for inputs in [&mut derivation.inputs, &mut derivation.rivals] {
-            inputs.sort();
-            inputs.dedup();
-        }
-        if derivation.inputs.len() > MAX_JOINED {
-            derivation.inputs.truncate(MAX_JOINED);
-            derivation = derivation.meaning_only(Meaning::Opaque);
-        }
-        if !derivation.is_dependent() {
-            let Derivation { inputs, rivals, copies_release, .. } = derivation;
-            if inputs.is_empty() && rivals.is_empty() && !copies_release {
-                return Origin::NONE;
-            }
-            derivation = Derivation { inputs, rivals, copies_release, ..Derivation::default() };
-        }
-        self.derived.get(&derivation).copied().unwrap_or_else(|| {
-            let origin =
-                self.add(Entry { derivation: Some(derivation.clone().into()), ..Entry::default() });
-            self.derived.insert(derivation, origin);
-            origin
-        })
-    }
-
-    /// The origin without the mark of [`Origin::mixed`], which becomes a derivation.
-    pub fn plain(&mut self, origin: Origin) -> Origin {
-        if origin == origin.unmixed() { origin } else { self.intern(self.described(origin)) }
-    }
-
-    /// The input or the call that the origin stands for, or else itself.
-    pub fn resolved(&mut self, origin: Origin) -> Origin {
-        let origin = self.plain(origin);
-        match self.derivation(origin) {
-            Some(Derivation { meaning: Meaning::Same(own), .. }) => *own,
-            _ => origin,
-        }
-    }
-
-    /// The origin of a value, with that of the maps which were merged into it.
-    pub fn whole(&mut self, value: &Value) -> Origin {
-        match value.as_map().map(|map| map.origin()).filter(|it| it.is_some()) {
-            // A map that a call picked out is not the input that it happens to be in this run.
-            Some(own)
-                if self.derivation(own).is_none()
-                    && matches!(
-                        self.described(value.origin).meaning,
-                        Meaning::Call(..) | Meaning::Opaque
-                    ) =>
-            {
-                self.plain(value.origin)
-            }
-            Some(merged) if merged != value.origin => self.either(value.origin, merged),
-            _ => self.plain(value.origin),
-        }
-    }
-
-    pub fn obscured(&mut self, origin: Origin) -> Origin {
-        let known = Derivation { varies: true, is_filled: false, ..self.described(origin) };
-        self.intern(known.meaning_only(Meaning::Opaque))
-    }
-
-    /// Whether each item of the collection is a member of an input, or the chart's own.
-    pub fn has_own_items(&self, origin: Origin) -> bool {
-        let own = self.described(origin);
-        !own.is_loose && own.inputs.iter().all(|it| is_value(*it) && self.entry(*it).items == 0)
-    }
-
-    pub fn is_opaque_mixture(&self, origin: Origin) -> bool {
-        self.derivation(origin)
-            .is_some_and(|it| it.meaning == Meaning::Opaque && it.inputs.len() > 1)
     }
 
     pub fn note_literal(&mut self, input: Origin, literal: &str) -> bool {
@@ -315,71 +211,6 @@ impl Origins {
         parts
     }
 
-    /// Such as `item.name` or `key`, for a part of an item of a value.
-    pub fn path_in_item(&self, part: Origin) -> Option<ValuesPath> {
-        let way = self.lineage(part).take_while(|at| self.entry(*at).items == 1).map(|at| {
-            let Entry { parent, key, .. } = self.entry(at);
-            let own = if self.entry(*parent).item_key == at { KEY } else { ITEM };
-            key.as_ref().map_or(own.to_owned(), Str::to_string)
-        });
-        let keys: Vec<String> = way.collect();
-        (!keys.is_empty()).then(|| keys.into_iter().rev().collect())
-    }
-
-    /// The expression of an input or a call, and the collection if it is about an item of one.
-    pub fn expression(&mut self, origin: Origin) -> Option<(Expression, Option<Origin>)> {
-        let mut scopes = Vec::new();
-        let expression = self.spell(origin, &mut scopes)?;
-        let scope = scopes.pop().flatten();
-        scopes.iter().all(|other| *other == scope).then_some((expression, scope))
-    }
-
-    fn spell(&mut self, origin: Origin, scopes: &mut Vec<Option<Origin>>) -> Option<Expression> {
-        let origin = self.resolved(origin);
-        if let Some(derivation) = self.derivation(origin) {
-            let Meaning::Call(function, operands) = derivation.meaning.clone() else { return None };
-            let args = operands.iter().map(|operand| match operand {
-                Operand::Literal(literal) => Some(Expression::Literal(literal.clone())),
-                Operand::Traced(origin) => self.spell(*origin, scopes),
-            });
-            return Some(Expression::Call(function, args.collect::<Option<_>>()?));
-        }
-        let input = if self.has_aliases() { self.public(origin) } else { origin };
-        let holder = self.holder(input);
-        scopes.push((holder != input).then_some(holder));
-        Some(Expression::Read(match input {
-            KUBE_VERSION => Variable::KubeVersion,
-            KUBE_MINOR => Variable::KubeMinor,
-            API_VERSIONS => Variable::ApiVersions,
-            RELEASE_NAME => Variable::ReleaseName,
-            RELEASE_NAMESPACE => Variable::ReleaseNamespace,
-            _ if !is_value(input) => return None,
-            _ if holder == input => Variable::Value(self.path(input)),
-            _ => Variable::Value(self.path_in_item(input)?),
-        }))
-    }
-
-    /// The input behind a variable of [`Origins::expression`].
-    pub fn of_variable(&mut self, variable: &Variable, collection: Option<Origin>) -> Origin {
-        match (variable, collection) {
-            (Variable::KubeVersion | Variable::KubeMinor, _) => KUBE_VERSION,
-            (Variable::ApiVersions, _) => API_VERSIONS,
-            (Variable::ReleaseName, _) => RELEASE_NAME,
-            (Variable::ReleaseNamespace, _) => RELEASE_NAMESPACE,
-            (Variable::Value(path), None) => self.at(path),
-            (Variable::Value(path), Some(collection)) => {
-                let item = self.step(collection, Step::Item);
-                match path.keys() {
-                    [first, ..] if first == KEY => self.key_of_item(item).unwrap_or_default(),
-                    [_, fields @ ..] => fields
-                        .iter()
-                        .fold(item, |at, key| self.step(at, Step::Key(&key.as_str().into()))),
-                    [] => Origin::NONE,
-                }
-            }
-        }
-    }
-
     pub fn at(&mut self, path: &ValuesPath) -> Origin {
         path.keys()
             .iter()
@@ -389,21 +220,6 @@ impl Origins {
     /// Makes `key` of `parent` the same input as `target`.
     pub fn link(&mut self, parent: Origin, key: &str, target: Origin) {
         self.entries[parent.0 as usize].children.insert(key.into(), target);
-    }
-
-    pub fn either(&mut self, first: Origin, second: Origin) -> Origin {
-        if let Some(&known) = self.pairs.get(&(first, second)) {
-            return known;
-        }
-        let (mut both, other) =
-            (self.described(first).gathered(), self.described(second).gathered());
-        both.absorb(&other);
-        both.is_loose |= other.is_loose;
-        both.is_cut &= other.is_cut;
-        both.is_filled &= other.is_filled;
-        let joined = self.intern(both.meaning_only(Meaning::Gathered));
-        self.pairs.insert((first, second), joined);
-        joined
     }
 
     /// The input and those above it, innermost first.
@@ -455,52 +271,6 @@ impl Origins {
             self.lineage(origin).filter_map(|at| self.entry(at).key.as_ref()).take(2).collect();
         keys.reverse();
         keys
-    }
-
-    /// Notes that `over` was merged onto `under`, if that makes them two spellings of the same inputs.
-    pub fn alias(&mut self, under: Origin, over: Origin) -> bool {
-        let plain = |origin| match &self.inputs(origin)[..] {
-            [only] => *only,
-            _ => Origin::NONE,
-        };
-        let (under, over) = (plain(under), plain(over));
-        let is_alias = over.is_some()
-            && self.entry(under).items == 0
-            && self.lineage(under).skip(1).any(|above| above == over);
-        if is_alias && !self.aliases.contains(&(under, over)) {
-            self.aliases.push((under, over));
-        }
-        is_alias
-    }
-
-    pub fn has_aliases(&self) -> bool {
-        !self.aliases.is_empty()
-    }
-
-    /// The spelling that users write.
-    pub fn public(&mut self, origin: Origin) -> Origin {
-        if let Some(&(_, over)) = self.aliases.iter().find(|(under, _)| *under == origin) {
-            return over;
-        }
-        let Entry { parent, key, .. } = self.entry(origin);
-        let (parent, key) = (*parent, key.clone());
-        match parent.is_some().then(|| self.public(parent)).filter(|public| *public != parent) {
-            Some(public) if self.entry(parent).item_key == origin => {
-                let item = self.step(public, Step::Item);
-                self.key_of_item(item).unwrap_or(origin)
-            }
-            Some(public) => self.step(public, key.as_ref().map_or(Step::Item, Step::Key)),
-            None => origin,
-        }
-    }
-
-    /// Where the default of a public path may be kept instead.
-    pub fn hidden_spellings(&self, path: &ValuesPath) -> Vec<ValuesPath> {
-        let respell = |&(under, over): &(Origin, Origin)| {
-            let rest = path.keys().strip_prefix(self.path(over).keys())?;
-            Some(self.path(under).keys().iter().chain(rest).collect())
-        };
-        self.aliases.iter().filter_map(respell).collect()
     }
 
     /// A copy of a plain value in which each part knows its input.

@@ -1,85 +1,29 @@
 //! The origin of a function's result. A function that is not named here gives an expression.
 
 use permatrix_template::{Step, is_chance};
-use permatrix_value::{Body, Data, Helm, Origin, Value};
-use serde_json::Value as Json;
+use permatrix_value::{Helm, ListKind, Origin, Value};
 
-use super::derivation::{Derivation, Meaning, Operand};
-use super::origins::{self, Origins};
-
-/// Beyond these sizes an expression would not be read, and the result is opaque.
-const MAX_CALLS: usize = 24;
-const MAX_LITERAL_BYTES: usize = 256;
-const MAX_LITERAL_PARTS: usize = 64;
-/// The most parts of one argument that are searched for inputs. A larger one is taken to hold some.
-const MAX_SEARCHED: usize = 20_000;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Family {
-    /// It asks for a type.
-    Kind,
-    /// It keeps or drops the items of its first argument, each by its own value.
-    Filter,
-    /// It hands on all items of its collections.
-    Gather,
-    /// It keeps some entries, by their keys.
-    Subset,
-    /// It looks at positions, not at the items.
-    Position,
-    /// It changes how a text is written, and leaves a filled one filled.
-    Spelling,
-    /// Its result is never empty.
-    Filling,
-    Other,
-}
-
-fn family(function: &str) -> Family {
-    let name = function.strip_prefix("must").unwrap_or(function).to_ascii_lowercase();
-    match &*name {
-        "kindis" | "kindof" | "typeis" | "typeislike" | "typeof" => Family::Kind,
-        "without" | "compact" => Family::Filter,
-        "concat" | "append" | "push" | "prepend" | "reverse" | "uniq" | "sortalpha" | "keys"
-        | "values" => Family::Gather,
-        "pick" | "omit" => Family::Subset,
-        "len" | "first" | "last" | "rest" | "initial" | "slice" | "chunk" | "index" | "haskey" => {
-            Family::Position
-        }
-        "tostring" | "printed" | "print" | "printf" | "quote" | "squote" | "lower" | "upper"
-        | "title" | "trim" | "trimall" | "trimprefix" | "trimsuffix" | "trunc" | "replace"
-        | "b64enc" | "regexreplaceall" | "kebabcase" => Family::Spelling,
-        "splitlist" | "split" | "toyaml" | "tojson" | "toprettyjson" | "torawjson" | "nindent"
-        | "sha1sum" | "sha256sum" | "base" | "dir" | "clean" => Family::Filling,
-        _ => Family::Other,
-    }
-}
-
-/// Whether the parts of the result know their own origins.
-pub(super) fn keeps_parts(function: &str) -> bool {
-    matches!(family(function), Family::Filter | Family::Gather | Family::Subset)
-}
-
-pub(super) fn gives_text(function: &str) -> bool {
-    family(function) == Family::Spelling || function.contains("oYaml") || function.ends_with("dent")
-}
-
-/// Whether the result is empty just where the collections, or their items' tests, make it so.
-pub(super) fn is_empty_with_inputs(function: &str) -> bool {
-    matches!(family(function), Family::Filter | Family::Gather)
-}
+use super::arguments::{Argument, MAX_CALLS, has_word, is_collection, literal};
+use super::families::{Family, family, gives_text, keeps_parts};
+use super::{Derivation, Meaning, Operand, Origins};
+use crate::explore::origins;
 
 /// Which of its entries are left depends on keys that no test of an item asks about.
 fn is_subset(derivation: &Derivation) -> bool {
     matches!(derivation.meaning, Meaning::Call(function, _) if family(function) == Family::Subset)
 }
 
-fn is_collection(value: &Value) -> bool {
-    matches!(value.data, Data::List(_) | Data::Map(_))
-}
-
-/// An argument: where it came from, and its expression if it has one.
-struct Argument {
-    derivation: Derivation,
-    operand: Option<Operand>,
+/// Whether it compares with a list of strings or numbers. Go tells that from a list of anything, which is
+/// all that a literal can be.
+fn compares_typed(function: &str, args: &[Value]) -> bool {
+    let compared = match function {
+        "deepEqual" => args.get(..),
+        "has" | "mustHas" => args.get(..1),
+        "without" | "mustWithout" => args.get(1..),
+        _ => None,
+    };
+    let is_typed = |arg: &Value| arg.as_list().is_some_and(|list| list.kind() != ListKind::Any);
+    compared.unwrap_or_default().iter().any(is_typed)
 }
 
 impl Origins {
@@ -167,8 +111,10 @@ impl Origins {
             if is_given && it.derivation.reads_release { literal(arg) } else { it.operand }
         });
         let operands = operands.collect::<Option<_>>();
-        let is_named =
-            is_known && result.size <= MAX_CALLS && (result.varies || !result.copies_release);
+        let is_named = is_known
+            && !compares_typed(function, args)
+            && result.size <= MAX_CALLS
+            && (result.varies || !result.copies_release);
         let result = match operands.filter(|_| is_named) {
             Some(operands) if result.is_dependent() => {
                 Derivation { meaning: Meaning::Call(function, operands), ..result }
@@ -262,108 +208,6 @@ impl Origins {
             _ => None,
         }
     }
-
-    fn argument(&mut self, value: &Value) -> Argument {
-        let whole = self.whole(value);
-        let (mut derivation, origin) = (self.described(whole), self.resolved(whole));
-        if self.is_known_literal(origin, value) {
-            derivation.varies = false;
-        }
-        let operand = match (&value.data, &derivation.meaning) {
-            (Data::Text(_) | Data::Choice(_), _) => None,
-            _ if !derivation.is_dependent() => None,
-            // Users' own values beneath it keep the input from being varied as a whole.
-            (_, Meaning::Same(_)) if !self.is_free(origin) && origins::is_value(origin) => None,
-            (_, Meaning::Same(_) | Meaning::Call(..)) => Some(Operand::Traced(origin)),
-            _ => return Argument { derivation, operand: None },
-        };
-        if operand.is_some() {
-            return Argument { derivation, operand };
-        }
-        if value.is_plain() && !is_collection(value) {
-            derivation.meaning = Meaning::Constant;
-            return Argument { derivation, operand: literal(value) };
-        }
-        let mut inside = Derivation::default();
-        self.search(value, &mut inside, &mut { MAX_SEARCHED });
-        let items = value.as_list().filter(|list| inside.varies && list.len() <= MAX_CALLS);
-        if let Some(items) =
-            items.filter(|list| list.items().iter().all(|it| it.is_plain() && !is_collection(it)))
-        {
-            let origin = self.derive("list", &items.to_vec());
-            let derivation = Derivation { is_loose: false, ..self.described(origin) };
-            let is_call = matches!(derivation.meaning, Meaning::Call(..));
-            return Argument { derivation, operand: is_call.then_some(Operand::Traced(origin)) };
-        }
-        if !value.is_plain() {
-            derivation.absorb(&inside);
-            derivation.is_filled = self.is_surely_filled(value);
-        }
-        derivation.varies |= inside.varies;
-        derivation.meaning = if inside.is_loose { Meaning::Opaque } else { Meaning::Gathered };
-        let operand = (!derivation.varies).then(|| literal(value)).flatten();
-        Argument { derivation, operand }
-    }
-
-    /// Adds the origins within a value. `is_loose` is set if one of them is opaque.
-    fn search(&mut self, value: &Value, found: &mut Derivation, budget: &mut usize) {
-        let Some(left) = budget.checked_sub(1) else { return found.varies = true };
-        *budget = left;
-        let whole = self.whole(value);
-        if self.add_found(whole, found) && is_collection(value) {
-            return;
-        }
-        // A value may contain itself, so the depth counts against the budget many times over.
-        let mut inner = |this: &mut Origins, part: &Value| {
-            let toll = if is_collection(part) { (*budget).min(MAX_SEARCHED / 100) } else { 0 };
-            *budget -= toll;
-            this.search(part, found, budget);
-            *budget += if *budget > 0 { toll } else { 0 };
-        };
-        match &value.data {
-            Data::List(list) => list.items().iter().for_each(|item| inner(self, item)),
-            Data::Map(map) => map.entries().values().for_each(|entry| inner(self, entry)),
-            Data::Choice(choice) => choice.alternatives().iter().for_each(|it| inner(self, &it.1)),
-            Data::Lazy(lazy) => lazy.serialized().into_iter().for_each(|it| inner(self, it)),
-            Data::Text(text) => {
-                for piece in text.pieces() {
-                    match &piece.body {
-                        Body::Lazy { text, .. } if !piece.origin.is_some() => {
-                            inner(self, &text.clone().into());
-                        }
-                        _ if piece.origin.is_some() => {
-                            inner(self, &Value::NIL.with_origin(piece.origin));
-                        }
-                        _ => {}
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// Returns whether the origin varies.
-    fn add_found(&mut self, origin: Origin, found: &mut Derivation) -> bool {
-        if !origin.is_some() {
-            return false;
-        }
-        let own = self.described(origin);
-        found.absorb(&own);
-        found.is_loose |= own.meaning == Meaning::Opaque;
-        own.varies
-    }
-
-    fn is_surely_filled(&mut self, value: &Value) -> bool {
-        value.alternatives(permatrix_cond::Cond::TRUE).all(|(_, case)| {
-            let derivation = self.described(case.origin);
-            derivation.is_filled
-                || !derivation.varies && case.as_str().is_some_and(|it| has_word(it))
-        })
-    }
-}
-
-fn has_word(text: &[u8]) -> bool {
-    text.iter().any(u8::is_ascii_alphanumeric)
 }
 
 /// Trimming and cutting are taken to leave something of a word that the chart itself supplies.
@@ -384,26 +228,4 @@ fn is_spelt_filled(function: &str, arguments: &[Argument], args: &[Value]) -> bo
         "regexReplaceAll" | "mustRegexReplaceAll" => all.nth(1).is_some_and(is_filled),
         _ => all.next_back().is_some_and(is_filled),
     }
-}
-
-/// The value as a literal of an expression, if it is plain and small.
-fn literal(value: &Value) -> Option<Operand> {
-    fn written(value: &Value, parts: &mut usize) -> Option<Json> {
-        *parts = parts.checked_sub(1)?;
-        match &value.data {
-            Data::Float(number) => serde_json::Number::from_f64(*number).map(Json::Number),
-            Data::Str(text) if text.len() > MAX_LITERAL_BYTES => None,
-            Data::List(list) => list.items().iter().map(|item| written(item, parts)).collect(),
-            Data::Map(map) => {
-                let entries = map.entries();
-                entries
-                    .iter()
-                    .map(|(key, it)| Some((key.to_string(), written(it, parts)?)))
-                    .collect()
-            }
-            Data::Record(_) | Data::Bytes(_) => None,
-            _ => value.is_plain().then(|| value.to_json()),
-        }
-    }
-    written(value, &mut { MAX_LITERAL_PARTS }).map(Operand::Literal)
 }
