@@ -3,6 +3,7 @@
 mod analyze;
 mod check;
 mod cli;
+mod computed_tests;
 mod confinement;
 mod contract;
 mod diff;

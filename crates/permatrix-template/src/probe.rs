@@ -119,6 +119,9 @@ pub trait Tracer {
     /// The origin of a value that grows with the turns of a loop.
     fn accumulated(&self, origin: Origin) -> Origin;
 
+    /// The origin of a map from which an entry was taken.
+    fn thinned(&self, origin: Origin) -> Origin;
+
     /// Whether it is an input itself, or an item of one.
     fn is_input(&self, origin: Origin) -> bool;
 

@@ -28,8 +28,10 @@ impl Knowledge {
             _ if own.is_filled || !own.is_dependent() => Judgement::Partitioned,
             Meaning::HasItem(item) => self.ask_items(&own.inputs, item),
             Meaning::Piece(pieces) => self.ask_pieces(*pieces),
-            Meaning::Gathered if !own.is_loose => self.ask_emptiness(resolved),
-            Meaning::Call(function, _) if is_empty_with_inputs(function) && !own.is_loose => {
+            Meaning::Gathered if !own.is_loose && !own.is_thinned => self.ask_emptiness(resolved),
+            Meaning::Call(function, _)
+                if is_empty_with_inputs(function) && !own.is_loose && !own.is_thinned =>
+            {
                 self.ask_emptiness(resolved)
             }
             _ => match self.origins.expression(resolved) {
@@ -105,6 +107,7 @@ impl Knowledge {
             && match &test {
                 Expression::Call("eq", args) => {
                     args.iter().any(|it| it.as_literal().is_some_and(|it| !it.is_number()))
+                        && args.iter().all(Expression::has_plain_frame)
                         && test.compared().is_none_or(|it| it.as_path().is_some())
                 }
                 Expression::Call(..) => test.as_presence().is_some(),

@@ -212,6 +212,8 @@ impl Knowledge {
             Usage::Contains(item) if self.origins.is_incidental(item) => return true,
             Usage::Shows => Fact::Truth,
             Usage::Fails => Fact::Required,
+            // An input that is only one part of a parsed text is no document itself.
+            Usage::Parsed if self.origins.inputs(origin).len() > 1 => return true,
             // Too many inputs behind an opaque value make poor hints.
             _ => return self.origins.is_opaque_mixture(origin),
         };

@@ -126,7 +126,14 @@ impl Tracer for Survey {
 
     fn accumulated(&self, origin: Origin) -> Origin {
         let origins = &mut self.origins();
-        let own = Derivation { varies: true, ..origins.described(origin) };
+        let is_untyped = !origins.has_fixed_type(origin);
+        let own = Derivation { varies: true, is_untyped, ..origins.described(origin) };
+        origins.intern(own.gathered())
+    }
+
+    fn thinned(&self, origin: Origin) -> Origin {
+        let origins = &mut self.origins();
+        let own = Derivation { is_thinned: true, is_filled: false, ..origins.described(origin) };
         origins.intern(own.gathered())
     }
 

@@ -134,6 +134,18 @@ impl Expression {
         Some(subject).filter(|it| !matches!(it, Expression::Call("kindOf" | "typeOf", _)))
     }
 
+    /// Whether all that it prints around its input stands in its literals as it is printed.
+    pub fn has_plain_frame(&self) -> bool {
+        let Expression::Call(name, args) = self else { return true };
+        let format =
+            args.first().and_then(|it| it.as_literal()?.as_str()).filter(|_| *name == "printf");
+        let mut verbs = format.unwrap_or_default().split('%').skip(1);
+        verbs.all(|it| it.starts_with(['s', 'v', 'q']))
+            && args.iter().all(|arg| {
+                arg.as_literal().map_or_else(|| arg.has_plain_frame(), |it| it.is_string())
+            })
+    }
+
     /// Whether it only changes how one input is written.
     pub fn is_respelling(&self) -> bool {
         self.is_chain_of(&[&RESPELLINGS[..], &CONVERSIONS].concat())

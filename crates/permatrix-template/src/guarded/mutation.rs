@@ -29,7 +29,12 @@ impl Machine<'_> {
                 (Some(map), Some(key)) if map.kind() != MapKind::Nil => {
                     if let Some(probe) = machine.probe.filter(|_| args[0].origin.is_some()) {
                         // The map is no longer just what the user gave.
-                        map.set_origin(probe.merged(machine.whole_origin(&args[0]), Origin::NONE));
+                        let origin = probe.merged(machine.whole_origin(&args[0]), Origin::NONE);
+                        map.set_origin(if value.is_missing() {
+                            probe.thinned(origin)
+                        } else {
+                            origin
+                        });
                     }
                     let value = machine.carried_entry(value.clone());
                     machine.note_key(map, &args[1], &value);

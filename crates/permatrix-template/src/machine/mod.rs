@@ -390,7 +390,12 @@ impl<'a> Machine<'a> {
                 self.each_case(cases, |machine, case| machine.each(case, compute))
             }
             Data::Lazy(lazy) => match lazy.force() {
-                Ok(forced) => self.each(&forced, compute),
+                Ok(forced) => {
+                    let traced = |it: &Value| {
+                        (!it.origin.is_some()).then(|| it.clone().with_origin(value.origin))
+                    };
+                    self.each(&forced.map_alternatives(traced), compute)
+                }
                 Err(_) => compute(self, value),
             },
             _ => compute(self, value),

@@ -4,7 +4,7 @@ use permatrix_template::{Step, is_chance};
 use permatrix_value::{Helm, ListKind, Origin, Value};
 
 use super::arguments::{Argument, MAX_CALLS, has_word, is_collection, literal};
-use super::families::{Family, family, gives_text, keeps_parts};
+use super::families::{Family, family, gives_any_type, gives_text, keeps_parts};
 use super::{Derivation, Meaning, Operand, Origins};
 use crate::explore::origins;
 
@@ -34,7 +34,7 @@ impl Origins {
         let family = family(function);
         let is_about_type = family == Family::Kind
             || function == "printf" && args[0].as_str().is_some_and(|format| *format == "%T");
-        if is_about_type && args.last().is_some_and(|tested| self.has_fixed_type(tested)) {
+        if is_about_type && args.last().is_some_and(|tested| self.has_fixed_type(tested.origin)) {
             return Origin::NONE;
         }
         if let Some(known) = self.of_fixed_collections(function, family, args) {
@@ -58,6 +58,7 @@ impl Origins {
         let arguments: Vec<Argument> = args.iter().map(|arg| self.argument(arg)).collect();
         let mut result = Derivation::default();
         arguments.iter().for_each(|it| result.absorb(&it.derivation));
+        result.is_thinned = arguments.iter().any(|it| it.derivation.is_thinned);
         let collections = || arguments.iter().zip(args).filter(|(_, arg)| is_collection(arg));
         match function {
             // Neither a type's name nor a length is a value that the input could have.
@@ -135,16 +136,13 @@ impl Origins {
     }
 
     /// Only what comes straight from an input can have another type under other values.
-    fn has_fixed_type(&mut self, value: &Value) -> bool {
-        let origin = self.resolved(value.origin);
+    pub fn has_fixed_type(&mut self, origin: Origin) -> bool {
+        let origin = self.resolved(origin);
         match self.derivation(origin) {
             None => !self.is_free(origin) || !origins::is_value(origin),
-            Some(Derivation { meaning: Meaning::Call(name, _), .. }) => {
-                !["index", "get", "first", "last", "mustFirst", "mustLast", "mustFromJson"]
-                    .contains(name)
-            }
+            Some(Derivation { meaning: Meaning::Call(name, _), .. }) => !gives_any_type(name),
             Some(Derivation { meaning: Meaning::Constant, rivals, .. }) => rivals.is_empty(),
-            Some(other) => other.meaning != Meaning::Opaque,
+            Some(other) => other.meaning != Meaning::Opaque && !other.is_untyped,
         }
     }
 

@@ -50,6 +50,10 @@ pub struct Derivation {
     pub is_loose: bool,
     /// It was parsed or split from text, so its parts are no parts of its inputs.
     pub is_cut: bool,
+    /// It is handed on as it came, so that it can have any type.
+    pub is_untyped: bool,
+    /// Entries were taken out, so that it can be empty where its inputs are not.
+    pub is_thinned: bool,
     /// How many calls its expression has.
     pub size: usize,
 }

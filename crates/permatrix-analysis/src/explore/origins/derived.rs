@@ -116,6 +116,7 @@ impl Origins {
             (self.described(first).gathered(), self.described(second).gathered());
         both.absorb(&other);
         both.is_loose |= other.is_loose;
+        both.is_thinned |= other.is_thinned;
         both.is_cut &= other.is_cut;
         both.is_filled &= other.is_filled;
         let joined = self.intern(both.meaning_only(Meaning::Gathered));

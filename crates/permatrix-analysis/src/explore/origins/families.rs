@@ -48,6 +48,12 @@ pub fn gives_text(function: &str) -> bool {
     family(function) == Family::Spelling || function.contains("oYaml") || function.ends_with("dent")
 }
 
+/// Whether the type of the result depends on what the arguments hold. A slice of nothing is nil.
+pub(super) fn gives_any_type(function: &str) -> bool {
+    let name = function.strip_prefix("must").unwrap_or(function).to_ascii_lowercase();
+    matches!(&*name, "index" | "get" | "first" | "last" | "slice") || function == "mustFromJson"
+}
+
 /// Whether the result is empty just where the collections, or their items' tests, make it so.
 pub fn is_empty_with_inputs(function: &str) -> bool {
     matches!(family(function), Family::Filter | Family::Gather)

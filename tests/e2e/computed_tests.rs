@@ -1,0 +1,51 @@
+//! Guards on computed values. What lies behind one is reported, and is called exact only if it is.
+
+use serde_json::Value;
+
+use crate::support::{TempChart, permatrix};
+
+const ROLE: &str = "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\n\
+    metadata: {name: app}\nrules:\n";
+const RULE: &str = "\n- {apiGroups: [''], resources: [secrets], verbs: [get]}\n";
+
+/// The report on a role whose `rules` hold the word RULE.
+fn report(values: &str, rules: &str) -> Value {
+    let template = format!("{ROLE}{}", rules.replace("RULE", RULE));
+    let chart = TempChart::new(&[("values.yaml", values), ("templates/role.yaml", &template)]);
+    let json = permatrix(&["analyze", chart.path(), "--format", "json"]).success();
+    serde_json::from_str(&json).unwrap()
+}
+
+#[test]
+fn what_no_expression_describes_is_inexact_and_has_a_line() {
+    for (values, rules) in [
+        ("labels: {a: b}", r#"{{ if unset (deepCopy .Values.labels) "a" }}RULE{{ end }}"#),
+        (
+            "{items: [a], name: b}",
+            r#"{{ $last := "" }}{{ range .Values.items }}{{ $last = $.Values.name }}{{ end }}
+{{ if kindIs "float64" $last }}RULE{{ end }}"#,
+        ),
+        ("labels: {a: b}", "{{ if gt (len (toYaml .Values.labels)) 40 }}RULE{{ end }}"),
+        ("", r#"{{ if deepEqual .Values.names (splitList "," "a,b") }}RULE{{ end }}"#),
+    ] {
+        let report = report(values, rules);
+        assert_eq!(report["permissions"][0]["exact"], false, "{rules}");
+        assert_eq!(report["undecided"][0]["file"], "templates/role.yaml", "{rules}");
+    }
+}
+
+#[test]
+fn a_crash_on_a_made_up_value_is_no_part_of_an_exact_condition() {
+    let rules = r#"{{ range .Values.teams }}{{ if or .name "x" }}
+{{ if eq $.Values.mode .name }}{{ fail "no" }}{{ end }}RULE{{ end }}{{ end }}"#;
+    let permission = &report("{mode: ha, teams: {}}", rules)["permissions"][0];
+    assert_eq!(permission["whenText"], "teams");
+}
+
+#[test]
+fn a_line_that_a_crash_cuts_short_is_undecided_and_not_broken_yaml() {
+    let rules = r#"{{ if .Values.wide }}
+- {apiGroups: [''], verbs: [get], resources: [{{ index .Values.all (int .Values.at) "name" }}]}
+{{ end }}"#;
+    assert_eq!(report("at: 9", rules)["undecided"][0]["line"], 6);
+}
