@@ -125,6 +125,9 @@ pub trait Tracer {
     /// Whether it is an input itself, or an item of one.
     fn is_input(&self, origin: Origin) -> bool;
 
+    /// Whether it is the key of an input's entry, which for a list is a position.
+    fn is_key(&self, origin: Origin) -> bool;
+
     /// Whether it comes from values or from the cluster, even pinned ones.
     fn has_inputs(&self, origin: Origin) -> bool;
 

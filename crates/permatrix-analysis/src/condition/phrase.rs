@@ -68,6 +68,7 @@ impl Space {
     /// Whether no test set a made-up value apart, so that the wording spells it out.
     fn names_placeholder(&self, condition: &Condition) -> bool {
         condition.tests().any(|test| match test {
+Test::Value(path, Check::SetTo(_)) if self.axes_at(path).all(|it| !it.1.defaults_differ) => true,
 Test::Value(path, Check::Among(values) | Check::SetTo(values)) => {
 let mut choices = self.axes_at(path).flat_map(|(_, axis)| &axis.choices);
 let stands_for_others = |it: &crate::Choice| it.is_placeholder || it.is_example && !it.is_fragment;

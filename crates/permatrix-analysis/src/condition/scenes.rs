@@ -10,7 +10,7 @@ use permatrix_value::Value;
 use serde_json::{Value as Json, json};
 
 use super::{Bound, Check, Literal, Test};
-use crate::explore::{ITEM, KEY};
+use crate::explore::{ANY_KEY, ITEM, KEY};
 
 pub(super) fn holds(formula: &Formula<Literal>, scene: Scene<'_>) -> bool {
     match formula {
@@ -72,6 +72,8 @@ pub(super) fn items(collection: &Json) -> Vec<Json> {
     match collection {
         Json::Array(items) => items.iter().enumerate().map(|(at, it)| item(at, it)).collect(),
         Json::Object(entries) => entries.iter().map(|(key, it)| item(key.as_str(), it)).collect(),
+        // A chart that takes it at all finds it filled, as if it had an item.
+        _ if Value::from(collection).is_truthy() => vec![item(ANY_KEY, collection)],
         _ => Vec::new(),
     }
 }

@@ -119,9 +119,12 @@ impl Space {
                 )
                 && own.iter().any(is_computed)
         };
-        let guesses: Vec<Test> = tests.extract_if(.., is_guess).collect();
+        let mut guesses: Vec<Test> = tests.extract_if(.., is_guess).collect();
+        guesses.extend(last);
+        guesses.retain_mut(|test| {
+            !(is_guess(test) && matches!(test, Test::Value(_, Check::Among(_))))
+        });
         tests.extend(own.into_iter().chain(guesses));
-        tests.extend(last);
         let (mut worded, mut negated_bounds) = (Vec::new(), Vec::new());
         for test in tests {
             let passing: Vec<bool> = rows.iter().map(|row| row.passes(&test)).collect();

@@ -143,6 +143,10 @@ impl Tracer for Survey {
         origins.derivation(own).is_none()
     }
 
+    fn is_key(&self, origin: Origin) -> bool {
+        self.origins().is_key(origin)
+    }
+
     fn has_inputs(&self, origin: Origin) -> bool {
         !self.origins().inputs(origin).is_empty()
     }

@@ -15,6 +15,9 @@ const UNWITNESSED: &str = "no values were found that pass the tests around this 
 
 const UNEXPLAINED: &str = "values that pass the same tests differ in whether they grant this rule";
 
+/// With more dimensions, comparing what their other choices give can take any amount of memory.
+const MAX_COMPARED_INPUTS: usize = 4;
+
 /// Makes a permission inexact where named tests lead to it, and the choices do not bear them out.
 pub(super) fn doubt_named_tests(world: &mut World, space: &Space) {
     if space.tests.is_empty() {
@@ -81,6 +84,10 @@ pub(super) fn doubt_stumbles(world: &mut World) {
                 continue;
             }
             let region = *regions.entry(grant.when).or_insert_with_key(|when| {
+                if stumble.inputs.len() > MAX_COMPARED_INPUTS {
+                    let depends = when.dimensions().iter().any(|it| stumble.inputs.contains(it));
+                    return failing & depends.into();
+                }
                 let elsewhere = |it: Cond| (it - failing).exists(&stumble.inputs);
                 let (granted, withheld) = (elsewhere(*when), elsewhere(!*when));
                 failing & ((granted - *when) | (withheld & *when))

@@ -71,7 +71,7 @@ impl Expression {
             ("printed", [value]) => return Some(permatrix_functions::display(value).into()),
             ("boolean", [value]) => return value.as_bool().map(Value::from),
             // A chart reaches these through fields and `default dict`, which let nil pass.
-            ("hasKey" | "index" | "get", [whole, _]) if whole.is_nil() => {
+            ("hasKey" | "index" | "get", [whole, _]) | ("values", [whole]) if whole.is_nil() => {
                 args[0] = Map::default().into()
             }
             _ => {}

@@ -136,7 +136,15 @@ impl Search<'_> {
                 let hexadecimal = result.as_u64().map(|number| format!("{number:#x}"));
                 let fractions =
                     result.as_f64().into_iter().flat_map(|it| [json!(it + 0.5), json!(it - 0.5)]);
-                [written].into_iter().chain(hexadecimal).map(Json::from).chain(fractions).collect()
+                // A bound takes it for a version, and these functions for zero.
+                let version = result.as_u64().map(|number| format!("v{number}"));
+                [written]
+                    .into_iter()
+                    .chain(hexadecimal)
+                    .chain(version)
+                    .map(Json::from)
+                    .chain(fractions)
+                    .collect()
             }
             _ if result.is_number() => numbers(function, literals, result),
             "keys" => {

@@ -41,7 +41,7 @@ impl Machine<'_> {
     }
 
     /// An input that selects from a table can be each of the table's keys.
-    fn keys_of(&mut self, table: &Value, key: &Value) -> Vec<(Cond, Value)> {
+    pub(super) fn keys_of(&mut self, table: &Value, key: &Value) -> Vec<(Cond, Value)> {
         // Users can add the entry that the key's present value would select.
         let own = key.as_str().filter(|_| self.varies(self.whole_origin(table)));
         self.spellings(key, || {

@@ -170,7 +170,18 @@ pub(crate) fn set(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
 }
 
 pub(crate) fn unset(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
-    machine.change_entry(args, &Value::MISSING)
+    machine
+        .each_top(args, |machine, args| {
+            let keys = match machine.varies(machine.whole_origin(&args[0])) {
+                true => vec![(Cond::TRUE, args[1].clone())],
+                // A computed key can take out each of the chart's own entries.
+                false => machine.keys_of(&args[0], &args[1]),
+            };
+            machine.each_case(keys, |machine, key| {
+                machine.change_entry(&[args[0].clone(), key], &Value::MISSING)
+            })
+        })
+        .inspect(|changed| _ = machine.give_up_if_undecided(changed))
 }
 
 pub(crate) fn merge(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {

@@ -61,7 +61,13 @@ impl Machine<'_> {
                 self.miss(&value);
                 match param {
                     Param::Str => self.refuse_type("upper", &value),
-                    Param::Map => self.refuse_type("keys", &value),
+                    Param::Map => {
+                        // Only `values` is taken to let an absent map pass, as a variable or a pipe does.
+                        self.notice(self.derive("values", std::slice::from_ref(&value)), || {
+                            Usage::Fails
+                        });
+                        self.refuse_type("keys", &value)
+                    }
                     Param::Bool => self.refuse_type("boolean", &value),
                     _ => {}
                 }

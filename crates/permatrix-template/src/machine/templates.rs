@@ -259,6 +259,11 @@ pub(super) fn tpl(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
 pub(super) fn required(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
     machine.each_case(args[1].alternatives(machine.context), |machine, value| {
         let absent = match &value.data {
+            // The position 0 is there, though it is false.
+            Data::Str(key) if machine.probe.is_some_and(|probe| probe.is_key(value.origin)) => {
+                let test = machine.derive("eq", &[value.clone(), "".into()]);
+                machine.decide(test, Cond::TRUE, key.is_empty().into())
+            }
             Data::Str(_) | Data::Text(_) | Data::Lazy(_) => !machine.decided_truth(value),
             _ => value.is_nil().into(),
         };

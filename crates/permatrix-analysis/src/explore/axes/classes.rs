@@ -130,6 +130,12 @@ impl Planner<'_> {
         };
         let refused = additions(classes, &mut known, judged(), stands_for_others);
         added.extend(refused.into_iter().filter(|(_, is_example)| !is_example));
+        if self.has_members(subject, kind) {
+            // Its items would stand for no class.
+            let filled =
+                added.iter_mut().filter(|it| Kind::of(&it.0) == Some(kind) && !is_empty(&it.0));
+            filled.for_each(|(_, is_example)| *is_example = true);
+        }
         axis.choices.extend(added.into_iter().map(|(value, is_example)| Choice {
             is_placeholder: !is_example && !is_empty(&value) && is_made_up(&value),
             is_contrived: is_example || Kind::of(&value) != Some(kind) || !is_made_up(&value),

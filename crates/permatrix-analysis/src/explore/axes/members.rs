@@ -74,6 +74,7 @@ impl Planner<'_> {
         }
         let is_emptiness = |it: &Predicate| it.expression.as_path().is_some();
         let counts_others = !only_names
+            || subject.hints.min_items > 0
             || facts.has_any(&[Fact::Truth, Fact::Iterated, Fact::Fallback])
             || knowledge.predicates(subject.origin).iter().any(is_emptiness);
         let classes = classes.into_iter().map(|mut class| class[ITEM].take());

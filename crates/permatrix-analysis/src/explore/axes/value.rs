@@ -156,6 +156,10 @@ impl Planner<'_> {
                 Vec::new()
             }
             Kind::Text => self.texts(subject),
+            // Without a default, no member's absence shows the empty list.
+            Kind::List if has_members && subject.default().is_null() => {
+                vec![Choice { is_contrived: true, ..Choice::of(json!([])) }]
+            }
             _ if has_members => Vec::new(),
             Kind::List => self.lists(subject, planned),
             Kind::Map => self.maps(subject),

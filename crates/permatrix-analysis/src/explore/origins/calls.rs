@@ -122,6 +122,7 @@ impl Origins {
             }
             _ if is_gathered || family == Family::Subset => {
                 result.is_loose &= family != Family::Spelling;
+                result.is_thinned |= family == Family::Subset;
                 result.meaning_only(Meaning::Gathered)
             }
             _ => result.meaning_only(Meaning::Opaque),

@@ -197,6 +197,10 @@ impl Origins {
         Some(self.entry(parent).item_key)
     }
 
+    pub fn is_key(&self, origin: Origin) -> bool {
+        origin.is_some() && self.entry(self.entry(origin).parent).item_key == origin
+    }
+
     /// The key, the item and its fields, in the order in which they were first used.
     pub fn parts_of_items(&self, collection: Origin) -> Vec<Origin> {
         let Entry { item, item_key, .. } = self.entry(collection);
