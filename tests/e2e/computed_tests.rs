@@ -26,6 +26,14 @@ fn what_no_expression_describes_is_inexact_and_has_a_line() {
 {{ if kindIs "float64" $last }}RULE{{ end }}"#,
         ),
         ("labels: {a: b}", "{{ if gt (len (toYaml .Values.labels)) 40 }}RULE{{ end }}"),
+        (
+            "name: ha",
+            r#"{{ range splitList " " .Values.name }}{{ if trimAll "ha" . }}RULE{{ end }}{{ end }}"#,
+        ),
+        (
+            "{mode: false, teams: [{on: false}]}",
+            r#"{{ range .Values.teams }}{{ if and (eq $.Values.mode .on) .name }}RULE{{ end }}{{ end }}"#,
+        ),
         ("", r#"{{ if deepEqual .Values.names (splitList "," "a,b") }}RULE{{ end }}"#),
     ] {
         let report = report(values, rules);
@@ -48,4 +56,12 @@ fn a_line_that_a_crash_cuts_short_is_undecided_and_not_broken_yaml() {
 - {apiGroups: [''], verbs: [get], resources: [{{ index .Values.all (int .Values.at) "name" }}]}
 {{ end }}"#;
     assert_eq!(report("at: 9", rules)["undecided"][0]["line"], 6);
+}
+
+#[test]
+fn an_entry_that_the_chart_sets_hides_the_users_own() {
+    let rules =
+        r#"{{ range set (deepCopy .Values.labels) "app" "" }}{{ if . }}RULE{{ end }}{{ end }}"#;
+    let permission = &report("labels: {}", rules)["permissions"][0];
+    assert_eq!(permission["whenText"], r#"some item of labels (item and key != "app")"#);
 }

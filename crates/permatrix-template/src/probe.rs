@@ -86,6 +86,8 @@ pub enum Prospect {
     Fails,
     /// It might not, but only made-up values get here. With the dimensions of the call's inputs.
     Unclear(Vec<Dimension>),
+    /// The same, of a call that has no expression, so that no better values are looked for.
+    Unnamed(Vec<Dimension>),
     /// It might not, so what follows it has not been seen.
     Open,
 }
@@ -127,6 +129,9 @@ pub trait Tracer {
 
     /// Whether it is the key of an input's entry, which for a list is a position.
     fn is_key(&self, origin: Origin) -> bool;
+
+    /// Whether the chart has put this entry into a map of users' own, where it hides theirs.
+    fn hides(&self, whole: Origin, key: &Str, entry: Origin) -> bool;
 
     /// Whether it comes from values or from the cluster, even pinned ones.
     fn has_inputs(&self, origin: Origin) -> bool;

@@ -125,8 +125,13 @@ impl Space {
                 .iter()
                 .zip(meant)
                 .filter(|(it, is_meant)| is_named(it) && **is_meant == side);
-            let names: indexmap::IndexSet<Json> =
+            let mut names: indexmap::IndexSet<Json> =
                 named.map(|(it, _)| it.values[part].clone()).collect();
+            // An empty name stands for the empty values of every type.
+            names.retain(|it| {
+                *it != ""
+                    || !own.contains(&Test::Value(ValuesPath::default().join(part), Check::Filled))
+            });
             tests.extend((names.len() > 1).then(|| among(names.iter().cloned().collect())));
             tests.extend(names.into_iter().map(|name| among(vec![name])));
         }

@@ -156,14 +156,20 @@ impl Knowledge {
         }
     }
 
+    /// Whether a call reads a part of an item for which the members have no classes.
+    pub fn reads_left_over(&mut self, call: Origin) -> bool {
+        let Some((call, collection @ Some(_))) = self.origins.expression(call) else {
+            return false;
+        };
+        self.inputs_of(&call, collection).iter().any(|it| self.ledger.left_over.contains(&it.1))
+    }
+
     pub fn may_succeed_unseen(&mut self, call: Origin) -> bool {
         match self.origins.expression(call) {
             // Only the classes of a single value tell where a call fails. Its members have none for that.
             Some((call, collection)) => {
                 let inputs = self.inputs_of(&call, collection);
-                let by_length = call.calls(&|name| {
-                    ["slice", "mustSlice", "index", "chunk", "mustChunk"].contains(&name)
-                });
+                let by_length = call.needs_length();
                 let has_members =
                     |it: &(Variable, Origin)| by_length && !self.tested_parts(it.1).is_empty();
                 self.is_closed

@@ -252,6 +252,9 @@ impl Probe for Survey {
 
     fn prospect(&self, call: Origin, context: Cond) -> Prospect {
         let knowledge = &mut *self.knowledge.borrow_mut();
+        if knowledge.reads_left_over(call) {
+            return Prospect::Open;
+        }
         if !knowledge.may_succeed_unseen(call) {
             return Prospect::Fails;
         }
@@ -269,7 +272,11 @@ impl Probe for Survey {
                     .into_iter()
                     .map(|it| knowledge.origins.holder(it));
                 let dimensions = inputs.filter_map(|input| knowledge.dimensions.get(&input));
-                Prospect::Unclear(dimensions.flatten().copied().collect())
+                let dimensions = dimensions.flatten().copied().collect();
+                match knowledge.origins.expression(call) {
+                    Some(_) => Prospect::Unclear(dimensions),
+                    None => Prospect::Unnamed(dimensions),
+                }
             }
         }
     }

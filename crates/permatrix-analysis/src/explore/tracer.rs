@@ -147,6 +147,15 @@ impl Tracer for Survey {
         self.origins().is_key(origin)
     }
 
+    fn hides(&self, whole: Origin, key: &Str, entry: Origin) -> bool {
+        let origins = &mut self.origins();
+        if origins.derivation(whole).is_none() {
+            return false;
+        }
+        let (inputs, own) = (origins.inputs(whole), origins.resolved(entry));
+        !origins.steps(&inputs, Step::Key(key)).contains(&own)
+    }
+
     fn has_inputs(&self, origin: Origin) -> bool {
         !self.origins().inputs(origin).is_empty()
     }

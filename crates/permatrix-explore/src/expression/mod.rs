@@ -99,6 +99,11 @@ impl Expression {
         }
     }
 
+    /// Whether it takes a part of a list by position, and so fails on one that is too short.
+    pub fn needs_length(&self) -> bool {
+        self.calls(&|name| ["slice", "mustSlice", "index", "chunk", "mustChunk"].contains(&name))
+    }
+
     /// Whether it calls a function that passes `test`.
     pub fn calls(&self, test: &impl Fn(&str) -> bool) -> bool {
         match self {

@@ -34,6 +34,22 @@ impl Machine<'_> {
         }
     }
 
+    /// As [`Self::note_key`], for `dict`, which prints a key of any type.
+    pub(crate) fn note_dict_entry(&mut self, map: &Map, pair: &[Value], has_others: bool) {
+        let [key, value] = pair else { return };
+        if !self.varies(key.origin) {
+            return;
+        }
+        let spelling = Value::from(permatrix_functions::display(key));
+        let key = spelling.with_origin(self.derive("toString", std::slice::from_ref(key)));
+        let Some(text) = key.as_str().filter(|_| has_others) else {
+            return self.note_key(map, &key, value);
+        };
+        // With other values, a later key could be the same and take its place.
+        map.insert(text.clone(), self.obscured(map.get(text).unwrap_or_default()));
+        self.note_key(map, &key, &self.obscured(value.clone()));
+    }
+
     pub(crate) fn has_computed_keys(&self, map: &Value) -> bool {
         !self.computed_keys.of(map).is_empty()
     }

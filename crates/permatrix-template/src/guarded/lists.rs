@@ -228,9 +228,15 @@ pub(crate) fn has(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> 
         let literals =
             Cond::any(needles().filter(|(_, it)| !machine.varies(it.origin)).map(|it| it.0));
         return machine.each_case([(literals, ()), (!literals, ())], |machine, ()| {
-            has(machine, &call.with(&[call.args[0].within(machine.context), call.args[1].clone()]))
+            let args = [call.args[0].within(machine.context), call.args[1].clone()];
+            has_alike(machine, &call.with(&args))
         });
     }
+    has_alike(machine, call)
+}
+
+/// For needles that are all literals, or all inputs.
+fn has_alike(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
     machine.hint(&call.args[1], Shape::List);
     machine.each(&call.args[1], &mut |machine, whole| match &whole.data {
         Data::List(list) => {

@@ -169,7 +169,7 @@ impl Machine<'_> {
     fn apply(&mut self, function: &Function, args: &[Value]) -> Outcome<Value> {
         match (function.call)(&self.env, args) {
             Ok(result) => self.account_for(function, args, result, Cond::TRUE),
-            Err(error) => Err(self.fail_call(function, args, error)),
+            Err(error) => self.fail_call(function, args, error),
         }
     }
 
@@ -186,26 +186,30 @@ impl Machine<'_> {
                     results.push((when, self.account_for(function, &args, result, when)?))
                 }
                 Err(error) => {
-                    self.under(when, |machine| {
-                        Err::<(), _>(machine.fail_call(function, &args, error))
-                    })?;
+                    let result =
+                        self.under(when, |machine| machine.fail_call(function, &args, error))?;
+                    results.extend(result.map(|result| (when, result)));
                 }
             }
         }
         if results.is_empty() { Err(Stop::Failed) } else { Ok(Value::choice(results)) }
     }
 
-    fn fail_call(&mut self, function: &Function, args: &[Value], error: Error) -> Stop {
+    /// A test that refuses made-up values is undecided instead, so that what follows it is seen.
+    fn fail_call(&mut self, function: &Function, args: &[Value], error: Error) -> Outcome<Value> {
         match error {
-            Error::Limit(message) => self.limit(message),
+            Error::Limit(message) => Err(self.limit(message)),
             Error::Failed(message) => {
                 args.iter().for_each(|arg| self.miss(arg));
                 let call = self.derive(function.name, args);
+                if is_test(function.name) && self.fails_by_chance(call) {
+                    return Ok(Value::truth(self.decide(call, Cond::TRUE, Cond::FALSE)));
+                }
                 self.doubt_failure(call, || {
                     format!("no value was found with which {} succeeds here", function.name)
                 });
                 self.dead_ends.is_about_input = self.varies(call);
-                self.crash(format!("error calling {}: {message}", function.name))
+                Err(self.crash(format!("error calling {}: {message}", function.name)))
             }
         }
     }
@@ -224,18 +228,16 @@ impl Machine<'_> {
         self.spend(1 + reading_steps(args), size)?;
         let Some(probe) = self.probe else { return Ok(result) };
         match (function.name, &result.data) {
+            // With other values, another item would stand at this position.
+            ("index", Data::Choice(_)) if args.first().is_some_and(|it| self.varies(it.origin)) => {
+                let origin = self.derive("index", args);
+                return Ok(result.map_alternatives(|case| Some(case.clone().with_origin(origin))));
+            }
             ("list" | "tuple", _) | (_, Data::Choice(_)) => {}
             ("dict", Data::Map(map)) => {
                 map.set_birth(self.context);
                 for pair in args.chunks_exact(2) {
-                    // With other values, a later key could be the same and take its place.
-                    let is_contested = args.len() > 2 && self.varies(pair[0].origin);
-                    let value =
-                        if is_contested { self.obscured(pair[1].clone()) } else { pair[1].clone() };
-                    pair[0].as_str().filter(|_| is_contested).inspect(|key| {
-                        map.insert((*key).clone(), self.obscured(map.get(key).unwrap_or_default()))
-                    });
-                    self.note_key(map, &pair[0], &value);
+                    self.note_dict_entry(map, pair, args.len() > 2);
                 }
             }
             (name, Data::Bool(truth)) if is_test(name) => {

@@ -207,6 +207,7 @@ impl Machine<'_> {
                         *present &= self.decide_presence(collection, key, *present);
                     }
                 }
+                self.set_hidden_keys_apart(origin, &turns);
                 turns
             }
             Data::Bytes(bytes) => {
@@ -239,6 +240,23 @@ impl Machine<'_> {
             turns.push((guess, Some(self.key(collection, &"my-key".into(), &item)), item));
         }
         Ok(Box::new(turns.into_iter()))
+    }
+
+    /// Users' entries under the keys that the chart has set get no turn, so those keys are classes of their own.
+    fn set_hidden_keys_apart(&mut self, map: Origin, turns: &[Turn]) {
+        let Some(probe) = self.probe.filter(|_| self.watched && self.varies(map)) else { return };
+        let keyed = || turns.iter().filter_map(|(_, key, item)| Some((key.as_ref()?, item)));
+        let Some((users, _)) = keyed().find(|(key, _)| probe.is_key(key.origin)) else { return };
+        for (key, item) in keyed().filter(|(key, _)| !key.origin.is_some()) {
+            let hides = |(_, case): (Cond, &Value)| {
+                !case.is_missing()
+                    && key.as_str().is_some_and(|key| probe.hides(map, key, case.origin))
+            };
+            if item.alternatives(self.context).any(hides) {
+                let test = self.derive("eq", &[users.clone(), key.clone()]);
+                self.decide(test, Cond::TRUE, Cond::FALSE);
+            }
+        }
     }
 
     pub(crate) fn item(&self, list: Origin, item: &Value) -> Value {

@@ -66,13 +66,20 @@ impl Machine<'_> {
         self.dead_ends.has_escape = prospect != Prospect::Fails;
         match prospect {
             Prospect::Fails => {}
-            Prospect::Unclear(inputs) => {
+            Prospect::Unclear(inputs) | Prospect::Unnamed(inputs) => {
                 let file = self.callers.first().unwrap_or(&self.here).file;
                 let (when, site) = (self.context, self.site());
                 self.record.stumbles.push(Stumble { when, inputs, site, file, reason: why() });
             }
             Prospect::Open => self.give_up(&Undecided::new(why())),
         }
+    }
+
+    /// Whether only made-up values lead to this failed call, and no better ones will be looked for.
+    pub(super) fn fails_by_chance(&self, call: Origin) -> bool {
+        let probe = self.probe.filter(|_| self.watched && !self.is_skimming && call.is_some());
+        probe
+            .is_some_and(|probe| matches!(probe.prospect(call, self.context), Prospect::Unnamed(_)))
     }
 
     /// Tells the probe what could avert the failure of the current statement, if it asks. Returns

@@ -180,7 +180,13 @@ impl Axes {
             .iter()
             .position(|it| it.purpose == Purpose::Partition && it.expression.as_path().is_some());
         let telling = || known.iter().filter(|it| filled.is_none_or(|at| it.0[at] == Some(true)));
-        let stuck = calls.filter(|(at, _)| telling().all(|it| it.0[*at].is_none()));
+        // One line may read several positions of a list, so a choice must have them all.
+        let by_length: Vec<usize> =
+            calls.clone().filter(|(_, it)| it.expression.needs_length()).map(|it| it.0).collect();
+        let has_all = telling().any(|it| by_length.iter().all(|at| it.0[*at].is_some()));
+        let stuck = calls.filter(|(at, _)| {
+            telling().all(|it| it.0[*at].is_none()) || !has_all && by_length.contains(at)
+        });
         self.stuck.extend(stuck.map(|(_, it)| it.expression.clone()));
     }
 }

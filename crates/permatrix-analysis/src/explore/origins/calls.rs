@@ -97,7 +97,9 @@ impl Origins {
         result.size = 1 + arguments.iter().map(|it| it.derivation.size).sum::<usize>();
         let is_vague = |it: &Argument| it.derivation.meaning == Meaning::Opaque;
         let is_gathered = keeps_parts(function) && family != Family::Subset
-            || family == Family::Spelling && !arguments.iter().any(is_vague);
+            || family == Family::Spelling
+                && !arguments.iter().any(is_vague)
+                && (result.is_filled || !may_cut_all(function, args));
         let is_known = matches!(function, "required" | "boolean" | "printed")
             || permatrix_functions::lookup(function, Helm::V4).is_some();
         let is_of_items = result.inputs.iter().any(|input| self.holder(*input) != *input);
@@ -225,6 +227,20 @@ fn is_spelt_filled(function: &str, arguments: &[Argument], args: &[Value]) -> bo
         }
         "print" => all.any(is_filled),
         "regexReplaceAll" | "mustRegexReplaceAll" => all.nth(1).is_some_and(is_filled),
-        _ => all.next_back().is_some_and(is_filled),
+        _ => all.next_back().is_some_and(is_filled) && all.all(|(it, _)| !it.derivation.varies),
+    }
+}
+
+/// Whether it can leave nothing of a filled text. No name is a lone dash.
+fn may_cut_all(function: &str, args: &[Value]) -> bool {
+    let is =
+        |at: usize, text: &str| args.get(at).and_then(Value::as_str).is_some_and(|it| *it == text);
+    match function {
+        "trimSuffix" => !is(0, "-"),
+        "replace" => is(1, "") || args[1].origin.is_some(),
+        "trunc" => args[0].origin.is_some() || !args[0].is_truthy(),
+        _ => {
+            matches!(function, "trimAll" | "trimPrefix" | "regexReplaceAll" | "mustRegexReplaceAll")
+        }
     }
 }
