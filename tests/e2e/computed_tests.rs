@@ -65,3 +65,11 @@ fn an_entry_that_the_chart_sets_hides_the_users_own() {
     let permission = &report("labels: {}", rules)["permissions"][0];
     assert_eq!(permission["whenText"], r#"some item of labels (item and key != "app")"#);
 }
+
+#[test]
+fn a_computed_value_keeps_its_expression_in_a_map() {
+    let rules = r#"{{ $names := merge (dict "own" (lower .Values.name)) .Values.names }}
+{{ if regexMatch "^ha" $names.own }}RULE{{ end }}"#;
+    let permission = &report("{name: app, names: {}}", rules)["permissions"][0];
+    assert!(permission["whenText"].as_str().unwrap().contains(r#"lower(name) matches "^ha""#));
+}

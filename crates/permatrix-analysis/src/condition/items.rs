@@ -1,7 +1,7 @@
 //! Words for the members of a list or a map: `"x" in list`, or `some item of list (...)` for a class.
 
 use permatrix_cond::{Dimension, Formula};
-use permatrix_explore::{Purpose, Scene};
+use permatrix_explore::{Predicate, Purpose, Scene, Variable};
 use serde_json::Value as Json;
 
 use super::scenes::{holds, item, items};
@@ -19,9 +19,32 @@ struct Member {
     is_made_up: bool,
 }
 
+impl Member {
+    /// A made-up record also stands for one that lacks its empty fields, on which a function may fail.
+    fn without_empty_fields(&self, predicates: &[Predicate]) -> Option<Member> {
+        let mut values = self.values.clone();
+        for path in predicates.iter().filter_map(|it| it.expression.as_path()) {
+            let is_compared = |it: &Predicate| {
+                it.expression.is_elementary()
+                    && it.expression.as_path().is_none()
+                    && it.purpose != Purpose::Call
+                    && it.expression.variables() == [Variable::Value(path.clone())]
+            };
+            if let [_, field] = path.keys()
+                && !predicates.iter().any(is_compared)
+                && values[ITEM].get(field).is_some_and(|it| it == "")
+            {
+                values[ITEM].as_object_mut()?.remove(field);
+            }
+        }
+        (self.is_made_up && values != self.values).then_some(Member { values, ..*self })
+    }
+}
+
 impl Space {
     fn members_of(&self, path: &ValuesPath) -> Vec<Member> {
         let own = self.maps.get(path).map(items).unwrap_or_default().into_iter();
+        let own = own.chain(self.taken.get(path).into_iter().flatten().cloned());
         let mut members: Vec<Member> =
             own.map(|values| Member { choice: None, values, is_made_up: false }).collect();
         for (dimension, axis) in self.axes_at(path) {
@@ -53,6 +76,9 @@ impl Space {
                     member.choice.is_some() && !is_named && !made_up.contains(&class);
             }
         }
+        let bare: Vec<Member> =
+            members.iter().filter_map(|it| it.without_empty_fields(predicates)).collect();
+        members.extend(bare);
         members
     }
 

@@ -19,7 +19,7 @@ pub(super) fn begin(axes: &Axes, knowledge: &mut Knowledge) -> Result<Space> {
     knowledge.ledger.stuck = axes.stuck.clone();
     let (lists, maps, settings) =
         (axes.lists.clone(), axes.maps.clone(), knowledge.settings.clone());
-    let mut space = Space { lists, maps, settings, ..Space::default() };
+    let mut space = Space { lists, maps, taken: axes.taken.clone(), settings, ..Space::default() };
     let named = knowledge.ledger.named.keys().take(axes.named).cloned();
     let place = |test: &Expression| {
         let variables = test.variables();

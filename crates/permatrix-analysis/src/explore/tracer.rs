@@ -26,6 +26,10 @@ impl Origins {
         let from = self.described(whole);
         let resolved = self.resolved(whole);
         let is_computed = match self.described(resolved).meaning {
+            Meaning::Call("pick" | "omit", args) => args
+                .iter()
+                .skip(1)
+                .any(|it| matches!(it, Operand::Traced(key) if self.varies(*key))),
             Meaning::Call(function, _) => !keeps_parts(function),
             meaning => meaning == Meaning::Opaque,
         };

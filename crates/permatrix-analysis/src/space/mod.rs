@@ -89,6 +89,8 @@ pub struct Space {
     pub(crate) lists: BTreeMap<ValuesPath, Vec<Json>>,
     /// The default of each map whose entries vary.
     pub(crate) maps: BTreeMap<ValuesPath, Json>,
+    /// The classes of entry that have no member, because the default has their key.
+    pub(crate) taken: BTreeMap<ValuesPath, Vec<Json>>,
     pub(crate) tests: BTreeMap<Dimension, NamedTest>,
     /// What the templates ask of each input, and of the items of those with members.
     pub(crate) predicates: BTreeMap<Variable, Vec<Predicate>>,

@@ -61,10 +61,11 @@ impl Machine<'_> {
     /// Before a call fails: values that were not found might get past it.
     pub(super) fn doubt_failure(&mut self, call: Origin, why: impl FnOnce() -> String) {
         self.notice(call, || Usage::Fails);
-        let probe = self.probe.filter(|_| self.watched && !self.is_skimming && call.is_some());
+        let probe = self.probe.filter(|_| !self.is_skimming && call.is_some());
         let prospect = probe.map_or(Prospect::Fails, |probe| probe.prospect(call, self.context));
         self.dead_ends.has_escape = prospect != Prospect::Fails;
         match prospect {
+            _ if !self.watched => {}
             Prospect::Fails => {}
             Prospect::Unclear(inputs) | Prospect::Unnamed(inputs) => {
                 let file = self.callers.first().unwrap_or(&self.here).file;

@@ -110,7 +110,10 @@ impl Planner<'_> {
         for (number, mut class) in (1..).zip(classes) {
             let key = match class[KEY].as_str().unwrap_or(ANY_KEY) {
                 ANY_KEY if number > 1 => format!("{ANY_KEY}-{number}"),
-                key if default.get(key).is_some() => continue,
+                key if default.get(key).is_some() => {
+                    self.note_taken_key(subject, class.clone(), planned);
+                    continue;
+                }
                 key => key.to_owned(),
             };
             let choice = Choice { is_contrived: true, ..Choice::placeholder(class[ITEM].take()) };
@@ -119,6 +122,19 @@ impl Planner<'_> {
         let axis = |(key, choices)| Axis::new(Input::Entry(subject.path.clone(), key), choices);
         planned.axes.extend(axes.into_iter().map(axis));
         planned.maps.insert(subject.path.clone(), default);
+    }
+
+    /// The chart's own entry stands for this class if a test names its key. Otherwise the class has no member.
+    fn note_taken_key(&self, subject: &Subject<'_>, class: Json, planned: &mut Axes) {
+        let knowledge = self.inventor.knowledge;
+        let is_named =
+            |it: &Predicate| it.expression.as_equality().is_some_and(|it| *it.1 == class[KEY]);
+        let mut keys = knowledge.tested_parts(subject.origin);
+        keys.retain(|part| {
+            knowledge.origins.is_key(*part) && !knowledge.predicates(*part).iter().any(is_named)
+        });
+        planned.left_over.extend(keys);
+        planned.taken.entry(subject.path.clone()).or_default().push(class);
     }
 
     /// One document `{key, item}` for each way in which the tests of an item can come out together.

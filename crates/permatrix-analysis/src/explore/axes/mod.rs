@@ -26,6 +26,8 @@ pub(super) struct Axes {
     pub lists: BTreeMap<ValuesPath, Vec<Json>>,
     /// The default of each map whose entries vary.
     pub maps: BTreeMap<ValuesPath, Json>,
+    /// See [`Space::taken`](crate::Space::taken).
+    pub taken: BTreeMap<ValuesPath, Vec<Json>>,
     /// How many of the ledger's named tests have dimensions.
     pub named: usize,
     /// Those that cannot have one dimension for both charts, by their numbers.

@@ -34,7 +34,13 @@ impl Origins {
             (Data::Text(_) | Data::Choice(_), _) => None,
             _ if !derivation.is_dependent() => None,
             // Users' own values beneath it keep the input from being varied as a whole.
-            (_, Meaning::Same(_)) if !self.is_free(origin) && origins::is_value(origin) => None,
+            (_, Meaning::Same(_))
+                if self.derivation(origin).is_none()
+                    && !self.is_free(origin)
+                    && origins::is_value(origin) =>
+            {
+                None
+            }
             (_, Meaning::Same(_) | Meaning::Call(..)) => Some(Operand::Traced(origin)),
             _ => return Argument { derivation, operand: None },
         };

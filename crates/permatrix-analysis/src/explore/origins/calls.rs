@@ -74,13 +74,14 @@ impl Origins {
             }
             _ => {}
         }
+        let has_computed_keys =
+            family == Family::Subset && arguments[1..].iter().any(|it| it.derivation.varies);
         result.is_loose = match keeps_parts(function) {
             true => {
                 collections().any(|it| {
                     it.0.derivation.is_loose
                         || family == Family::Gather && is_subset(&it.0.derivation)
-                }) || family == Family::Subset
-                    && arguments[1..].iter().any(|it| it.derivation.varies)
+                }) || has_computed_keys
             }
             false => true,
         };
@@ -122,7 +123,7 @@ impl Origins {
             Some(operands) if result.is_dependent() => {
                 Derivation { meaning: Meaning::Call(function, operands), ..result }
             }
-            _ if is_gathered || family == Family::Subset => {
+            _ if is_gathered || family == Family::Subset && !has_computed_keys => {
                 result.is_loose &= family != Family::Spelling;
                 result.is_thinned |= family == Family::Subset;
                 result.meaning_only(Meaning::Gathered)
@@ -226,6 +227,11 @@ fn is_spelt_filled(function: &str, arguments: &[Argument], args: &[Value]) -> bo
             texts.any(|it| has_word(it.as_bytes())) || all.skip(1).any(is_filled)
         }
         "print" => all.any(is_filled),
+        "trimAll" | "trimPrefix" | "trimSuffix" | "replace"
+            if may_cut_all(function, args) && args[0].as_str().is_some_and(|it| has_word(it)) =>
+        {
+            false
+        }
         "regexReplaceAll" | "mustRegexReplaceAll" => all.nth(1).is_some_and(is_filled),
         _ => all.next_back().is_some_and(is_filled) && all.all(|(it, _)| !it.derivation.varies),
     }
