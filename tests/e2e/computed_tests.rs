@@ -73,3 +73,15 @@ fn a_computed_value_keeps_its_expression_in_a_map() {
     let permission = &report("{name: app, names: {}}", rules)["permissions"][0];
     assert!(permission["whenText"].as_str().unwrap().contains(r#"lower(name) matches "^ha""#));
 }
+
+#[test]
+fn a_text_in_a_lists_place_is_filled_but_no_list() {
+    let rules = r#"{{ if and .Values.items (kindIs "slice" .Values.items) }}RULE
+{{ if has "a" .Values.items }}{{ end }}{{ end }}"#;
+    for values in ["", "items: []"] {
+        assert_eq!(
+            report(values, rules)["permissions"][0]["whenText"],
+            "items is a list and items"
+        );
+    }
+}

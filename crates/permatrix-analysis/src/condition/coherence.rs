@@ -3,9 +3,9 @@
 
 use permatrix_cond::{Cond, Dimension};
 use permatrix_explore::Classes;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
-use crate::{Axis, Input, Space};
+use crate::{Axis, Input, Space, ValuesPath};
 
 fn choosing(
     dimension: Dimension,
@@ -16,11 +16,14 @@ fn choosing(
     Cond::any(choices.map(|(at, _)| dimension.is(at)))
 }
 
+fn is_truthy(value: &Json) -> bool {
+    permatrix_value::Value::from(value).is_truthy()
+}
+
 impl Space {
     /// The condition, and the configurations that its wording must be right about.
     pub(super) fn coherent(&self, mut cond: Cond, mut care: Cond) -> (Cond, Cond) {
-        let axes: Vec<(Dimension, &Axis)> =
-            cond.dimensions().into_iter().filter_map(|it| Some((it, self.axis(it)?))).collect();
+        let axes = self.axes_to_word(cond);
         for &(parent, axis) in &axes {
             let Input::Value(path) = &axis.input else { continue };
             let is_within = |it: &&(Dimension, &Axis)| {
@@ -40,7 +43,12 @@ impl Space {
                 let settled = |it: Cond| (it - replaced) | (it.at_baseline(&dimensions) & replaced);
                 let absent =
                     Cond::all(parts.iter().map(|(part, axis)| self.like_absence(*part, axis)));
-                (cond, care) = (settled(cond), settled(care) - (replaced - absent));
+                let filled = replaced & choosing(parent, axis, |_, it| is_truthy(&it.value));
+                let possible = match self.like_one_item(path, &parts) {
+                    Some(present) => (absent - filled) | (present & filled),
+                    None => absent,
+                };
+                (cond, care) = (settled(cond), settled(care) - (replaced - possible));
             }
             // Setting a part makes a collection of the whole, as one of its own choices does.
             let changed = !Cond::all(dimensions.iter().map(|it| it.is(0)));
@@ -50,14 +58,17 @@ impl Space {
                 let differs = (own[0] - twin[0]) | (twin[0] - own[0]) | !twin[1];
                 !(differs & changed).intersects(own[1])
             };
-            let is_filled =
-                |it: &Json| is_collection(it) && permatrix_value::Value::from(it).is_truthy();
+            let is_filled = |it: &Json| is_collection(it) && is_truthy(it);
             let mut twins = (1..axis.choices.len())
                 .filter(|at| is_filled(&axis.choices[*at].value) && !axis.choices[*at].is_example);
-            if !is_filled(&axis.choices[0].value)
-                && !self.has_members(path)
-                && twins.any(|at| is_twin(&at))
-            {
+            let has_twin = match self.has_members(path) {
+                true => {
+                    axis.choices[0].value.is_null()
+                        && axis.choices.iter().any(|it| it.value == json!([]))
+                }
+                false => !is_filled(&axis.choices[0].value) && twins.any(|at| is_twin(&at)),
+            };
+            if has_twin {
                 care -= parent.is(0) & changed;
             }
         }
@@ -69,6 +80,32 @@ impl Space {
             }
         }
         (cond, care)
+    }
+
+    /// Those of the condition, and of each list that a text can stand in for: its members' tests see that text.
+    fn axes_to_word(&self, cond: Cond) -> Vec<(Dimension, &Axis)> {
+        let mut dimensions = cond.dimensions();
+        let paths: Vec<&ValuesPath> = dimensions
+            .iter()
+            .filter_map(|it| self.axis(*it)?.path())
+            .filter(|it| self.lists.contains_key(*it))
+            .collect();
+        let is_text = |it: &crate::Choice| it.is_placeholder && it.value.is_string();
+        let wholes = paths.into_iter().flat_map(|path| self.axes_at(path));
+        dimensions
+            .extend(wholes.filter(|(_, axis)| axis.choices.iter().any(is_text)).map(|it| it.0));
+        dimensions.into_iter().filter_map(|it| Some((it, self.axis(it)?))).collect()
+    }
+
+    /// A filled value in a list's place counts as one made-up item. `None` if no such member is among the parts.
+    fn like_one_item(&self, list: &ValuesPath, parts: &[(Dimension, &Axis)]) -> Option<Cond> {
+        let is_made_up = |it: &&(Dimension, &Axis)| {
+            matches!(&it.1.input, Input::Member(own, _) if own == list)
+                && it.1.choices[1].is_placeholder
+        };
+        let (made_up, named): (Vec<_>, Vec<_>) = parts.iter().partition(is_made_up);
+        let absent = Cond::all(named.iter().map(|(part, axis)| self.like_absence(*part, axis)));
+        (!made_up.is_empty()).then(|| absent & Cond::any(made_up.iter().map(|it| it.0.is(1))))
     }
 
     /// The choices of a part that stand for its absence. If none does, all of them.

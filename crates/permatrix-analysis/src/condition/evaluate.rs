@@ -175,8 +175,10 @@ impl Test {
                     Input::Value(path)
                         if at > 0 && self.path().is_some_and(|it| it.starts_with(path)) =>
                     {
-                        let is_kept = choice.value.is_object()
-                            && !(is_direct && space.lists.contains_key(path));
+                        let is_kept = match space.list(path).filter(|_| is_direct) {
+                            Some(default) => default.is_empty() && choice.value == json!([]),
+                            None => choice.value.is_object(),
+                        };
                         replaced |= if is_kept { Cond::FALSE } else { dimension.is(at) };
                         None
                     }

@@ -96,6 +96,13 @@ impl Planner<'_> {
                 _ => outcomes(&choice.value),
             })
             .collect();
+        if kind == Kind::List
+            && self.has_members(subject, kind)
+            && predicates.iter().any(|it| it.expression.as_path().is_some())
+        {
+            // A member shows the filled list.
+            known.push(outcomes(&Json::from([self.inventor.word(subject.origin)])));
+        }
         let is_plain_switch = matches!(predicates, [only] if only.expression.as_path().is_some());
         if is_plain_switch && known.iter().any(|it| *it != known[0]) {
             return;

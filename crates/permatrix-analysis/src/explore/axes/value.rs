@@ -216,8 +216,11 @@ impl Planner<'_> {
         axis.choices
             .retain(|it| std::mem::take(&mut is_baseline) || self.is_valid(subject, &it.value));
         let mut predicates = self.inventor.knowledge.predicates(origin);
-        // The members decide whether it is empty.
-        predicates.retain(|it| !has_members || it.expression.as_path().is_none());
+        // The members decide whether it is empty, unless it can be of another type.
+        let is_about_type = |name: &str| name.starts_with("kind") || name.starts_with("type");
+        let is_typed =
+            kind == Kind::List && predicates.iter().any(|it| it.expression.calls(&is_about_type));
+        predicates.retain(|it| !has_members || is_typed || it.expression.as_path().is_none());
         for default in self.whole_defaults(subject) {
             self.complete((subject, kind, &default), &predicates, &mut axis, planned);
         }
