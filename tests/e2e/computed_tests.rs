@@ -85,3 +85,11 @@ fn a_text_in_a_lists_place_is_filled_but_no_list() {
         );
     }
 }
+
+#[test]
+fn a_parsed_list_whose_positions_are_no_keys_leaves_other_rules_exact() {
+    let rules = r#"RULE{{ range $key, $_ := (fromYaml .Values.config).parts }}
+{{ if hasPrefix "a" $key }}{{ end }}{{ end }}"#;
+    let permission = &report("config: ''", rules)["permissions"][0];
+    assert_eq!((&permission["whenText"], &permission["exact"]), (&"always".into(), &true.into()));
+}

@@ -125,8 +125,23 @@ impl Renames {
                     || it.value.is_null()
             })
         };
-        let renaming = self.dimensions.iter().chain(space.tests.keys());
-        renaming.filter(|it| !deciding.contains(it)).copied().filter(is_free).collect()
+        let renaming = self.dimensions.iter().copied();
+        let mut free: Vec<Dimension> =
+            renaming.filter(|it| !deciding.contains(it)).filter(is_free).collect();
+        // While an input still varies, its named test is the only way to word what its examples do.
+        let varies = |variable: &_| {
+            space.axes().any(|(at, axis)| {
+                !free.contains(&at)
+                    && axis.bears_on(variable)
+                    && axis.choices.iter().any(|it| it.is_example)
+            })
+        };
+        let tests = space.tests.iter().filter(|(at, test)| {
+            !deciding.contains(at) && !test.expression.variables().iter().any(varies)
+        });
+        let tests: Vec<Dimension> = tests.map(|(at, _)| *at).collect();
+        free.extend(tests);
+        free
     }
 
     /// The renaming values as users write them, sorted.

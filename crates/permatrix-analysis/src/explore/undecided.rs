@@ -65,6 +65,13 @@ pub(super) fn doubt_named_tests(world: &mut World, space: &Space) {
         grant.when = (grant.when | more) & unknown;
         grant.ways.iter_mut().for_each(|way| way.when = (way.when | more) & unknown);
     }
+    // Such a permission has a name that is spelt from the example, and that no values give.
+    let mut belied = BTreeMap::new();
+    world.grants.permissions.retain(|_, grant| {
+        !*belied
+            .entry(grant.when)
+            .or_insert_with_key(|when| when.doubts().is_empty() && space.belies_example(*when))
+    });
 }
 
 /// Where a call stumbled, the rest of its file may have gone otherwise with better values. That shows in

@@ -89,6 +89,22 @@ impl Space {
         unexplained
     }
 
+    /// Whether the condition needs an example to come out otherwise than it does. Its class shows that outcome.
+    pub(crate) fn belies_example(&self, cond: Cond) -> bool {
+        let belied = self.tests_in(cond).into_iter().map(|test| {
+            let [variable] = &self.tests[&test].expression.variables()[..] else {
+                return Cond::FALSE;
+            };
+            let is_own = |it: &Dimension| {
+                self.axis(*it).is_some_and(|axis| axis.variable().as_ref() == Some(variable))
+            };
+            let examples =
+                cond.dimensions().into_iter().filter(is_own).flat_map(|it| self.examples(it));
+            test.is(1) & Cond::any(examples.map(|(dimension, example, _)| dimension.is(example)))
+        });
+        cond.implies(Cond::any(belied))
+    }
+
     /// Each example of an axis, with the choice that stands for its class.
     fn examples(&self, dimension: Dimension) -> Vec<(Dimension, usize, usize)> {
         let axis = self.axis(dimension).filter(|axis| {

@@ -104,6 +104,15 @@ impl Expression {
         self.calls(&|name| ["slice", "mustSlice", "index", "chunk", "mustChunk"].contains(&name))
     }
 
+    /// Whether it takes one item of a list by its place.
+    pub fn reads_position(&self) -> bool {
+        let Expression::Call(name, args) = self else { return false };
+        let is_number = |arg: &Expression| arg.as_literal().is_some_and(Json::is_number);
+        ["first", "last", "mustFirst", "mustLast"].contains(name)
+            || *name == "index" && args.iter().any(is_number)
+            || args.iter().any(Expression::reads_position)
+    }
+
     /// Whether it calls a function that passes `test`.
     pub fn calls(&self, test: &impl Fn(&str) -> bool) -> bool {
         match self {

@@ -60,7 +60,11 @@ impl Machine<'_> {
             _ => {
                 self.miss(&value);
                 match param {
-                    Param::Str => self.refuse_type("upper", &value),
+                    Param::Str => match self.looped_list(&value) {
+                        // A map in the list's place has keys that are strings.
+                        Some(list) => self.refuse_type("keys", &list),
+                        None => self.refuse_type("upper", &value),
+                    },
                     Param::Map => {
                         // Only `values` is taken to let an absent map pass, as a variable or a pipe does.
                         self.notice(self.derive("values", std::slice::from_ref(&value)), || {

@@ -259,6 +259,13 @@ impl Machine<'_> {
         }
     }
 
+    /// The list that the innermost loop goes through, without its items, if `key` is a position in it.
+    pub(super) fn looped_list(&self, key: &Value) -> Option<Value> {
+        let (probe, list) = (self.probe.filter(|_| self.loops.depth > 0)?, self.loops.collection);
+        let is_position = matches!(key.data, Data::Int(_)) && key.origin == probe.obscured(list);
+        is_position.then(|| Value::from(Vec::<Value>::new()).with_origin(list))
+    }
+
     pub(crate) fn item(&self, list: Origin, item: &Value) -> Value {
         self.part(list, Step::Item, item.clone())
     }

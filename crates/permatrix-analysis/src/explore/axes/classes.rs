@@ -188,11 +188,8 @@ impl Axes {
             .position(|it| it.purpose == Purpose::Partition && it.expression.as_path().is_some());
         let telling = || known.iter().filter(|it| filled.is_none_or(|at| it.0[at] == Some(true)));
         // One line may read several positions of a list, so a choice must have them all.
-        let is_end = |name: &str| ["first", "last", "mustFirst", "mustLast"].contains(&name);
-        let by_length = calls
-            .clone()
-            .filter(|(_, it)| it.expression.needs_length() || it.expression.calls(&is_end));
-        let by_length: Vec<usize> = by_length.map(|it| it.0).collect();
+        let by_length: Vec<usize> =
+            calls.clone().filter(|(_, it)| it.expression.reads_position()).map(|it| it.0).collect();
         let has_all = telling().any(|it| by_length.iter().all(|at| it.0[*at].is_some()));
         let stuck = calls.filter(|(at, _)| {
             telling().all(|it| it.0[*at].is_none()) || !has_all && by_length.contains(at)
