@@ -93,3 +93,10 @@ fn a_parsed_list_whose_positions_are_no_keys_leaves_other_rules_exact() {
     let permission = &report("config: ''", rules)["permissions"][0];
     assert_eq!((&permission["whenText"], &permission["exact"]), (&"always".into(), &true.into()));
 }
+
+#[test]
+fn a_value_without_a_default_is_a_map_if_its_keys_are_tested() {
+    let rules = r#"{{ range $key, $_ := .Values.teams }}{{ if hasSuffix "ha" $key }}RULE{{ end }}{{ end }}"#;
+    let permission = &report("", rules)["permissions"][0];
+    assert_eq!(permission["whenText"], r#"some item of teams (key ends with "ha")"#);
+}

@@ -48,8 +48,20 @@ impl Planner<'_> {
         let items = self.item_classes(subject, kind, planned);
         match kind {
             Kind::Map => self.entries(subject, items, planned),
-            _ => self.list_members(subject, items, planned),
+            _ => {
+                // Only a map in the list's place has keys, and it has no members.
+                planned.left_over.extend(self.tested_keys(subject));
+                self.list_members(subject, items, planned)
+            }
         }
+    }
+
+    pub(super) fn tested_keys(&self, subject: &Subject<'_>) -> impl Iterator<Item = Origin> {
+        let knowledge = self.inventor.knowledge;
+        knowledge
+            .tested_parts(subject.origin)
+            .into_iter()
+            .filter(|part| knowledge.origins.is_key(*part))
     }
 
     fn list_members(&self, subject: &Subject<'_>, classes: Vec<Json>, planned: &mut Axes) {
@@ -129,11 +141,10 @@ impl Planner<'_> {
         let knowledge = self.inventor.knowledge;
         let is_named =
             |it: &Predicate| it.expression.as_equality().is_some_and(|it| *it.1 == class[KEY]);
-        let mut keys = knowledge.tested_parts(subject.origin);
-        keys.retain(|part| {
-            knowledge.origins.is_key(*part) && !knowledge.predicates(*part).iter().any(is_named)
-        });
-        planned.left_over.extend(keys);
+        planned.left_over.extend(
+            self.tested_keys(subject)
+                .filter(|key| !knowledge.predicates(*key).iter().any(is_named)),
+        );
         planned.taken.entry(subject.path.clone()).or_default().push(class);
     }
 

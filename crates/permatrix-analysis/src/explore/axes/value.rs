@@ -78,6 +78,7 @@ impl Planner<'_> {
         let of_default = subject.defaults.iter().rev().find_map(Kind::of);
         of_default.unwrap_or_else(|| match self.inventor.kind(subject.origin, &subject.hints) {
             Kind::Map => Kind::Map,
+            _ if self.tested_keys(subject).next().is_some() => Kind::Map,
             _ if !self.inventor.knowledge.tested_parts(subject.origin).is_empty() => Kind::List,
             other => other,
         })
