@@ -78,10 +78,19 @@ impl Planner<'_> {
         let of_default = subject.defaults.iter().rev().find_map(Kind::of);
         of_default.unwrap_or_else(|| match self.inventor.kind(subject.origin, &subject.hints) {
             Kind::Map => Kind::Map,
-            _ if self.tested_keys(subject).next().is_some() => Kind::Map,
+            _ if self.tested_keys(subject).any(|key| !self.is_type_tested(key)) => Kind::Map,
             _ if !self.inventor.knowledge.tested_parts(subject.origin).is_empty() => Kind::List,
             other => other,
         })
+    }
+
+    fn is_type_tested(&self, input: Origin) -> bool {
+        let is_about_type = |name: &str| name.starts_with("kind") || name.starts_with("type");
+        self.inventor
+            .knowledge
+            .predicates(input)
+            .iter()
+            .any(|it| it.expression.calls(&is_about_type))
     }
 
     /// The last chart's default, with all that a map holds.
@@ -218,9 +227,7 @@ impl Planner<'_> {
             .retain(|it| std::mem::take(&mut is_baseline) || self.is_valid(subject, &it.value));
         let mut predicates = self.inventor.knowledge.predicates(origin);
         // The members decide whether it is empty, unless it can be of another type.
-        let is_about_type = |name: &str| name.starts_with("kind") || name.starts_with("type");
-        let is_typed =
-            kind == Kind::List && predicates.iter().any(|it| it.expression.calls(&is_about_type));
+        let is_typed = kind == Kind::List && self.is_type_tested(origin);
         predicates.retain(|it| !has_members || is_typed || it.expression.as_path().is_none());
         for default in self.whole_defaults(subject) {
             self.complete((subject, kind, &default), &predicates, &mut axis, planned);
