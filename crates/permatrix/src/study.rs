@@ -122,7 +122,8 @@ impl Study {
             |it: &Dimension| self.scope.dimensions.contains(it) && self.space.axis(*it).is_some();
         let others: Vec<Dimension> =
             cond.dimensions().into_iter().filter(|it| !is_shown(it)).collect();
-        if others.is_empty() { cond } else { cond.at_baseline(&others) }
+        // A condition that outgrows its limit here gets a new unknown, which no diagram can show.
+        if others.is_empty() { cond } else { cond.at_baseline(&others).possibly() }
     }
 
     /// The condition is worded for where `care` holds.

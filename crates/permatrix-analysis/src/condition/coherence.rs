@@ -5,6 +5,7 @@ use permatrix_cond::{Cond, Dimension};
 use permatrix_explore::Classes;
 use serde_json::{Value as Json, json};
 
+use crate::explore::is_empty;
 use crate::{Axis, Input, Space, ValuesPath};
 
 fn choosing(
@@ -14,10 +15,6 @@ fn choosing(
 ) -> Cond {
     let choices = axis.choices.iter().enumerate().filter(|(at, choice)| is_it(*at, choice));
     Cond::any(choices.map(|(at, _)| dimension.is(at)))
-}
-
-fn is_truthy(value: &Json) -> bool {
-    permatrix_value::Value::from(value).is_truthy()
 }
 
 impl Space {
@@ -43,7 +40,7 @@ impl Space {
                 let settled = |it: Cond| (it - replaced) | (it.at_baseline(&dimensions) & replaced);
                 let absent =
                     Cond::all(parts.iter().map(|(part, axis)| self.like_absence(*part, axis)));
-                let filled = replaced & choosing(parent, axis, |_, it| is_truthy(&it.value));
+                let filled = replaced & choosing(parent, axis, |_, it| !is_empty(&it.value));
                 let possible = match self.like_one_item(path, &parts) {
                     Some(present) => (absent - filled) | (present & filled),
                     None => absent,
@@ -58,7 +55,7 @@ impl Space {
                 let differs = (own[0] - twin[0]) | (twin[0] - own[0]) | !twin[1];
                 !(differs & changed).intersects(own[1])
             };
-            let is_filled = |it: &Json| is_collection(it) && is_truthy(it);
+            let is_filled = |it: &Json| is_collection(it) && !is_empty(it);
             let mut twins = (1..axis.choices.len())
                 .filter(|at| is_filled(&axis.choices[*at].value) && !axis.choices[*at].is_example);
             let has_twin = match self.has_members(path) {

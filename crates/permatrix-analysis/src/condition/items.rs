@@ -22,7 +22,7 @@ struct Member {
 impl Member {
     /// A made-up record also stands for one that lacks its empty fields, on which a function may fail.
     fn without_empty_fields(&self, predicates: &[Predicate]) -> Option<Member> {
-        let mut values = self.values.clone();
+        let mut values = self.is_made_up.then(|| self.values.clone())?;
         for path in predicates.iter().filter_map(|it| it.expression.as_path()) {
             let is_compared = |it: &Predicate| {
                 it.expression.is_elementary()
@@ -37,7 +37,7 @@ impl Member {
                 values[ITEM].as_object_mut()?.remove(field);
             }
         }
-        (self.is_made_up && values != self.values).then_some(Member { values, ..*self })
+        (values != self.values).then_some(Member { values, ..*self })
     }
 }
 

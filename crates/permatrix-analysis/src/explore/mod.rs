@@ -120,7 +120,7 @@ pub struct Exploration {
 /// The values that rename a whole release. Each multiplies the variants of every name.
 const OVERRIDES: &str = "*Override";
 
-fn is_empty(value: &Json) -> bool {
+pub(crate) fn is_empty(value: &Json) -> bool {
     !permatrix_value::Value::from(value).is_truthy()
 }
 

@@ -16,8 +16,7 @@ use serde_json::Value as Json;
 
 use super::facts::{Fact, Facts};
 use super::ledger::Ledger;
-use super::origins::Inputs;
-use super::origins::{self, Origins};
+use super::origins::{self, Inputs, Origins};
 use super::pins::Pins;
 use super::placeholder::Words;
 use super::{Breadth, Options};

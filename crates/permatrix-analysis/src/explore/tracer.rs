@@ -3,10 +3,8 @@
 use permatrix_template::{Step, Tracer};
 use permatrix_value::{Origin, Str, Value};
 
-use super::origins::keeps_parts;
-use super::origins::{self, Origins};
-use super::origins::{Derivation, Meaning, Operand};
-use super::survey::Survey;
+use super::origins::{self, Derivation, Meaning, Operand, Origins, keeps_parts};
+use super::survey::{Knowledge, Survey};
 
 impl Origins {
     fn part(&mut self, whole: Origin, step: Step<'_>, part: &Value) -> Origin {
@@ -25,14 +23,7 @@ impl Origins {
         }
         let from = self.described(whole);
         let resolved = self.resolved(whole);
-        let is_computed = match self.described(resolved).meaning {
-            Meaning::Call("pick" | "omit", args) => args
-                .iter()
-                .skip(1)
-                .any(|it| matches!(it, Operand::Traced(key) if self.varies(*key))),
-            Meaning::Call(function, _) => !keeps_parts(function),
-            meaning => meaning == Meaning::Opaque,
-        };
+        let is_computed = self.is_computed(whole);
         let inherited =
             if from.is_cut { from.inputs.clone() } else { self.steps(&from.inputs, step) };
         if is_computed || from.is_loose && !own.is_some() && part.is_nil() {
@@ -65,6 +56,19 @@ impl Origins {
         }
     }
 
+    /// Whether the parts of a collection are made by a call, rather than handed on from inputs.
+    fn is_computed(&mut self, whole: Origin) -> bool {
+        let resolved = self.resolved(whole);
+        match self.described(resolved).meaning {
+            Meaning::Call("pick" | "omit", args) => args
+                .iter()
+                .skip(1)
+                .any(|it| matches!(it, Operand::Traced(key) if self.varies(*key))),
+            Meaning::Call(function, _) => !keeps_parts(function),
+            meaning => meaning == Meaning::Opaque,
+        }
+    }
+
     fn with_rivals(&mut self, own: Origin, rivals: &[Origin]) -> Origin {
         let mut result = self.described(own);
         if matches!(result.meaning, Meaning::Call(..)) {
@@ -87,7 +91,18 @@ impl Origins {
 
 impl Tracer for Survey {
     fn part(&self, whole: Origin, step: Step<'_>, part: &Value) -> Origin {
-        let origins = &mut self.origins();
+        let Knowledge { origins, words, .. } = &mut *self.knowledge.borrow_mut();
+        let step = match step {
+            // A made-up key stands for any, so no test can be named after it.
+            Step::Key(key)
+                if origins.derivation(whole).is_some()
+                    && words.appear_in(&key.text())
+                    && origins.is_computed(whole) =>
+            {
+                Step::Item
+            }
+            _ => step,
+        };
         let origin = origins.part(whole, step, part);
         origins.note_read(origin);
         origin

@@ -101,7 +101,7 @@ impl<'a> Data<'a> {
     ) -> Data<'a> {
         let Study { space, world, scope, .. } = study;
         let mut diagram = Diagram::default();
-        let fails = diagram.add(study.on_choices(scope.fails).surely());
+        let fails = diagram.add(!study.on_choices(!scope.fails));
         // Thousands of permissions share few conditions.
         let mut known = HashMap::new();
         let mut condition = |cond: Cond| {
@@ -110,7 +110,7 @@ impl<'a> Data<'a> {
                 (!study.is_never(cond)).then(|| {
                     let verdict = study.verdict(cond, study.care);
                     Rc::new(ConditionEntry {
-                        when: diagram.add(study.on_choices(cond.possibly()).possibly()),
+                        when: diagram.add(study.on_choices(cond.possibly())),
                         verdict,
                     })
                 })
