@@ -4,7 +4,7 @@ mod named;
 mod stand_ins;
 mod witness;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 
 use permatrix_chart::Settings;
@@ -99,6 +99,7 @@ pub struct Space {
     pub(crate) read_paths: Vec<ValuesPath>,
     pub(crate) settings: Settings,
     pub(crate) phrases: Phrases,
+    pub(crate) examples: RefCell<BTreeMap<Dimension, Vec<named::Example>>>,
     /// The dimensions of each values path. `axes` must not change once this is filled.
     pub(crate) by_path: OnceCell<BTreeMap<ValuesPath, Vec<Dimension>>>,
 }

@@ -4,12 +4,15 @@
 //! means the opposite. So a configuration that leaves them all alone is a real set of values, and the
 //! others stand for values that are no choice.
 
-use std::cell::Cell;
+use std::cell::{Cell, LazyCell};
 
 use permatrix_cond::{Cond, Dimension};
 use permatrix_explore::{Classes, Expression};
 
 use super::Space;
+
+/// An example of an axis, and the choice that stands for its class.
+pub(super) type Example = (Dimension, usize, usize);
 
 #[derive(Clone, Debug)]
 pub(crate) struct NamedTest {
@@ -78,8 +81,9 @@ impl Space {
     pub(crate) fn unexplained(&self, cond: Cond, care: Cond) -> Cond {
         let mut unexplained = Cond::FALSE;
         let examples = cond.dimensions().into_iter().flat_map(|it| self.examples(it));
+        let by_outcomes = LazyCell::new(|| [cond, care].map(|it| self.by_outcomes(it)));
         for (dimension, example, model) in examples {
-            let [cond, care] = [cond, care].map(|it| self.by_outcomes(it));
+            let [cond, care] = *by_outcomes;
             let [(own, own_care), (usual, usual_care)] = [example, model]
                 .map(|at| (cond.given([(dimension, at)]), care.given([(dimension, at)])));
             let differs = ((own - usual) | (usual - own)) & own_care & usual_care;
@@ -105,8 +109,12 @@ impl Space {
         cond.implies(Cond::any(belied))
     }
 
-    /// Each example of an axis, with the choice that stands for its class.
-    fn examples(&self, dimension: Dimension) -> Vec<(Dimension, usize, usize)> {
+    fn examples(&self, dimension: Dimension) -> Vec<Example> {
+        let known = &mut self.examples.borrow_mut();
+        known.entry(dimension).or_insert_with(|| self.find_examples(dimension)).clone()
+    }
+
+    fn find_examples(&self, dimension: Dimension) -> Vec<Example> {
         let axis = self.axis(dimension).filter(|axis| {
             axis.choices.iter().any(|it| it.is_example)
                 && !axis.path().is_some_and(|path| self.has_members(path))
