@@ -100,3 +100,12 @@ fn a_value_without_a_default_is_a_map_if_its_keys_are_tested() {
     let permission = &report("", rules)["permissions"][0];
     assert_eq!(permission["whenText"], r#"some item of teams (key ends with "ha")"#);
 }
+
+#[test]
+fn no_test_is_named_after_a_made_up_key() {
+    let rules = r#"{{ range $key, $part := (fromYaml .Values.config).parts }}
+{{ if hasPrefix "a" $key }}{{ if not $part.off }}RULE{{ end }}{{ end }}{{ end }}"#;
+    let report = report("config: ''", rules);
+    assert!(!report.to_string().contains("index(index("), "{report}");
+    assert_eq!(report["permissions"][0]["exact"], false);
+}

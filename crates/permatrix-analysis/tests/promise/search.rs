@@ -77,7 +77,6 @@ pub fn search(generate: fn(u64) -> Case, check: Check) -> Tally {
     for seed in (0..charts).map(|index| first.wrapping_add(index)) {
         let case = generate(seed);
         tally.add(Outcome::Chart);
-
         if let Some(Breach(fault, _)) = breach_of(check, &case, &mut tally) {
             tally.add(Outcome::ChartBreaches(fault));
             let alike: &mut Vec<_> = breaches.entry(fault).or_default();
