@@ -159,7 +159,6 @@ impl<'c> Engine<'c> {
             helm: self.helm,
             stand_ins: mode == Mode::Report,
             positions: mode == Mode::Report,
-            patience: None,
         };
         let mut machine = Machine::new(&library, options, None);
         let mut files = Vec::with_capacity(steps.len());

@@ -2,10 +2,10 @@ use std::collections::BTreeSet;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not, Sub, SubAssign};
 use std::rc::Rc;
 
-use biodivine_lib_bdd::{Bdd, BddVariable, op_function};
+use rustc_hash::FxHashMap;
 
-use crate::store::{self, Operation};
-use crate::{Configuration, Dimension};
+use crate::table::{self, Operation, Removal};
+use crate::{Configuration, Dimension, store};
 
 /// A set of configurations. Equal sets are equal handles. `&`, `|`, `-` and `!` combine them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,10 +17,10 @@ impl Cond {
 
     /// A fresh stand-in for a test that cannot be decided. See [`Cond::possibly`] and [`Cond::surely`].
     pub fn unknown(reason: &str) -> Cond {
-        store::with(|store| store.unknown(reason))
+        Cond(store::with(|store| store.unknown(reason)))
     }
 
-    /// Whether this thread ran out of variables, after which its conditions cannot be trusted.
+    /// Whether this thread ran out of dimensions, after which its conditions cannot be trusted.
     pub fn exhausted() -> bool {
         store::with(|store| store.exhausted())
     }
@@ -34,29 +34,16 @@ impl Cond {
     }
 
     pub fn implies(self, other: Cond) -> bool {
-        match (self, other) {
-            (Cond::FALSE, _) | (_, Cond::TRUE) => true,
-            (Cond::TRUE, _) | (_, Cond::FALSE) => false,
-            _ if self == other => true,
-            _ => !store::with(|store| store.is_satisfiable(Operation::Minus, self, other)),
-        }
+        !self.is_satisfiable(Operation::Minus, other)
     }
 
     pub fn intersects(self, other: Cond) -> bool {
-        match (self.min(other), self.max(other)) {
-            (Cond::FALSE, _) => false,
-            (Cond::TRUE, _) => true,
-            (first, second) if first == second => true,
-            (first, second) => {
-                store::with(|store| store.is_satisfiable(Operation::And, first, second))
-            }
-        }
+        self.is_satisfiable(Operation::And, other)
     }
 
-    /// The union, joined pairwise so that many small conditions cost little more than their sum.
     pub fn any(conds: impl IntoIterator<Item = Cond>) -> Cond {
         let parts: Vec<Cond> = conds.into_iter().filter(|cond| !cond.is_false()).collect();
-        let union = union(&parts);
+        let union = join(Operation::Or, &parts).unwrap_or(Cond::FALSE);
         if parts.len() > 2 {
             store::with(|store| store.note_union(&parts, union));
         }
@@ -64,30 +51,35 @@ impl Cond {
     }
 
     pub fn all(conds: impl IntoIterator<Item = Cond>) -> Cond {
-        !Cond::any(conds.into_iter().map(Not::not))
+        let parts: Vec<Cond> = conds.into_iter().filter(|cond| !cond.is_true()).collect();
+        join(Operation::And, &parts).unwrap_or(Cond::TRUE)
     }
 
     /// The number of nodes in the diagram: a measure of how involved the condition is.
     pub fn size(self) -> usize {
-        store::with(|store| store.diagram(self).size())
+        store::with(|store| store.outline(self.0).size)
     }
 
     /// The dimensions that the condition depends on, unknowns included.
     pub fn dimensions(self) -> BTreeSet<Dimension> {
-        store::with(|store| {
-            let diagram = store.diagram(self);
-            diagram.pointers().skip(2).map(|node| store.meaning(diagram.var_of(node)).0).collect()
-        })
+        store::with(|store| store.outline(self.0)).dimensions.iter().copied().collect()
     }
 
     /// The unknowns that the condition depends on. With none, it is exact.
     pub fn doubts(self) -> Vec<Dimension> {
-        self.dimensions().into_iter().filter(|dimension| dimension.doubt().is_some()).collect()
+        store::with(|store| {
+            if store.first_unknown.is_none_or(|first| !store.table.reaches(self.0, first)) {
+                return Vec::new();
+            }
+            let outline = store.outline(self.0);
+            let is_unknown = |it: &Dimension| store.layouts[it.index()].doubt.is_some();
+            outline.dimensions.iter().copied().filter(is_unknown).collect()
+        })
     }
 
     /// The limit that made a part of the condition unknown, if one did.
     pub fn outgrown(self) -> Option<Rc<str>> {
-        let mut reasons = self.dimensions().into_iter().filter_map(Dimension::doubt);
+        let mut reasons = self.doubts().into_iter().filter_map(Dimension::doubt);
         reasons.find(|reason| reason.starts_with(store::OUTGREW))
     }
 
@@ -103,98 +95,102 @@ impl Cond {
 
     /// Where some choice in `dimensions` makes the condition hold.
     pub fn exists(self, dimensions: &[Dimension]) -> Cond {
-        if dimensions.is_empty() || self.is_true() || self.is_false() {
-            return self;
-        }
-        store::with(|store| {
-            let variables = dimensions
-                .iter()
-                .flat_map(|dimension| store.layouts[dimension.index()].variables.clone());
-            let variables: Vec<BddVariable> = variables.map(BddVariable::from_index).collect();
-            let projected = store.diagram(self).exists(&variables);
-            canonical(store, &projected)
-        })
+        self.without(dimensions.iter().map(|it| (*it, Removal::Join(Operation::Or))))
     }
 
     /// Where every choice in `dimensions` makes the condition hold.
     pub fn for_all(self, dimensions: &[Dimension]) -> Cond {
-        if dimensions.is_empty() { self } else { !(!self).exists(dimensions) }
+        self.without(dimensions.iter().map(|it| (*it, Removal::Join(Operation::And))))
     }
 
     /// What is left of the condition once these choices are made.
     pub fn given(self, choices: impl IntoIterator<Item = (Dimension, usize)>) -> Cond {
-        let (dimensions, made): (Vec<Dimension>, Vec<Cond>) = choices
-            .into_iter()
-            .map(|(dimension, choice)| (dimension, dimension.is(choice)))
-            .unzip();
-        (self & Cond::all(made)).exists(&dimensions)
+        self.without(
+            choices.into_iter().map(|(dimension, choice)| (dimension, Removal::Choose(choice))),
+        )
     }
 
     /// What is left of the condition with these dimensions at their baselines.
     pub fn at_baseline(self, dimensions: &[Dimension]) -> Cond {
-        let own = self.dimensions();
-        self.given(dimensions.iter().filter(|it| own.contains(it)).map(|&dimension| (dimension, 0)))
+        self.given(dimensions.iter().map(|&dimension| (dimension, 0)))
     }
 
     /// Whether the condition holds in one configuration. Unknowns that it does not name count as false.
     pub fn holds(self, configuration: &Configuration) -> bool {
         store::with(|store| {
-            let diagram = store.diagram(self);
-            let mut node = diagram.root_pointer();
-            while !node.is_terminal() {
-                let (dimension, choice) = store.meaning(diagram.var_of(node));
-                let chosen = configuration.get(&dimension) == Some(&choice);
-                node = if chosen { diagram.high_link_of(node) } else { diagram.low_link_of(node) };
+            let mut node = self.0;
+            while let Some((dimension, next)) = store.table.test(node) {
+                node = next[configuration
+                    .get(&dimension)
+                    .copied()
+                    .filter(|it| *it < next.len())
+                    .unwrap_or(0)];
             }
-            node.is_one()
+            node == table::TRUE
         })
     }
 
     /// The configuration in which the condition holds at the least total cost. Baseline choices are free.
     pub fn cheapest(self, cost: impl Fn(Dimension, usize) -> u64) -> Option<Configuration> {
-        let diagram = store::with(|store| store.diagram(self));
-        let meaning = |node| store::with(|store| store.meaning(diagram.var_of(node)));
-        // Children come before their parents, so one pass finds every node's cost.
-        let mut best: Vec<Option<(u64, bool)>> = vec![None, Some((0, false))];
-        for node in diagram.pointers().skip(2) {
-            let (dimension, choice) = meaning(node);
-            let low = best[diagram.low_link_of(node).to_index()].map(|(total, _)| (total, false));
-            let high = best[diagram.high_link_of(node).to_index()]
-                .map(|(total, _)| (total.saturating_add(cost(dimension, choice)), true));
-            best.push(low.into_iter().chain(high).min());
+        if self.holds(&Configuration::new()) {
+            return Some(Configuration::new());
         }
-        let mut configuration = Configuration::new();
-        let mut node = diagram.root_pointer();
-        while !node.is_one() {
-            let (_, take) = best[node.to_index()]?;
-            if take {
-                configuration.extend([meaning(node)]);
+        // `cost` may ask the store, so it is called first.
+        let costs = |dimension: &Dimension| {
+            let others = (1..dimension.choices()).map(|choice| cost(*dimension, choice));
+            (*dimension, [0].into_iter().chain(others).collect())
+        };
+        let costs: FxHashMap<Dimension, Vec<u64>> =
+            store::with(|store| store.outline(self.0)).dimensions.iter().map(costs).collect();
+        store::with(|store| {
+            let mut best = FxHashMap::from_iter([(table::TRUE, (0_u64, 0))]);
+            for node in store.table.below(self.0) {
+                let (dimension, next) = store.table.test(node)?;
+                let costs = &costs[&dimension];
+                let total = |choice: usize| {
+                    Some((best.get(&next[choice])?.0.saturating_add(costs[choice]), choice))
+                };
+                let choices = [0].into_iter().chain((1..next.len()).rev());
+                best.insert(node, choices.filter_map(total).min_by_key(|it| it.0)?);
             }
-            node = if take { diagram.high_link_of(node) } else { diagram.low_link_of(node) };
-        }
-        Some(configuration)
+            let (mut configuration, mut node) = (Configuration::new(), self.0);
+            while node != table::TRUE {
+                let ((dimension, next), (_, choice)) =
+                    store.table.test(node).zip(best.get(&node).copied())?;
+                configuration.extend((choice > 0).then_some((dimension, choice)));
+                node = next[choice];
+            }
+            Some(configuration)
+        })
     }
 
+    #[inline]
     fn apply(self, operation: Operation, other: Cond) -> Cond {
-        store::with(|store| store.apply(operation, self, other))
+        let task = (operation, self.0, other.0);
+        Cond(table::evident(task).unwrap_or_else(|| store::with(|store| store.apply(task))))
     }
-}
 
-fn union(parts: &[Cond]) -> Cond {
-    match parts {
-        [] => Cond::FALSE,
-        [only] => *only,
-        _ => {
-            let (earlier, later) = parts.split_at(parts.len().next_power_of_two() / 2);
-            union(earlier) | union(later)
+    fn is_satisfiable(self, operation: Operation, other: Cond) -> bool {
+        let task = (operation, self.0, other.0);
+        match table::evident(task) {
+            Some(result) => result != table::FALSE,
+            None => store::with(|store| store.is_satisfiable(task)),
         }
     }
+
+    fn without(self, removals: impl Iterator<Item = (Dimension, Removal)>) -> Cond {
+        let removals = removals.collect();
+        store::with(|store| store.remove(self, removals))
+    }
 }
 
-/// Only binary operations promise the node order that interning relies on.
-fn canonical(store: &mut store::Store, diagram: &Bdd) -> Cond {
-    let ordered = Bdd::binary_op(diagram, &store.diagram(Cond::TRUE), op_function::and);
-    store.intern(ordered)
+/// Pairwise, so that many small conditions cost little more than their sum. `None` if there are none.
+fn join(operation: Operation, parts: &[Cond]) -> Option<Cond> {
+    if parts.len() < 2 {
+        return parts.first().copied();
+    }
+    let (earlier, later) = parts.split_at(parts.len().next_power_of_two() / 2);
+    Some(join(operation, earlier)?.apply(operation, join(operation, later)?))
 }
 
 impl From<bool> for Cond {
@@ -207,12 +203,7 @@ impl BitAnd for Cond {
     type Output = Cond;
     #[inline]
     fn bitand(self, other: Cond) -> Cond {
-        match (self.min(other), self.max(other)) {
-            (Cond::FALSE, _) => Cond::FALSE,
-            (Cond::TRUE, rest) => rest,
-            (first, second) if first == second => first,
-            (first, second) => first.apply(Operation::And, second),
-        }
+        self.apply(Operation::And, other)
     }
 }
 
@@ -220,12 +211,7 @@ impl BitOr for Cond {
     type Output = Cond;
     #[inline]
     fn bitor(self, other: Cond) -> Cond {
-        match (self.min(other), self.max(other)) {
-            (Cond::FALSE, rest) => rest,
-            (Cond::TRUE, _) => Cond::TRUE,
-            (first, second) if first == second => first,
-            (first, second) => first.apply(Operation::Or, second),
-        }
+        self.apply(Operation::Or, other)
     }
 }
 
@@ -233,12 +219,7 @@ impl Sub for Cond {
     type Output = Cond;
     #[inline]
     fn sub(self, other: Cond) -> Cond {
-        match (self, other) {
-            (_, Cond::FALSE) => self,
-            (Cond::FALSE, _) | (_, Cond::TRUE) => Cond::FALSE,
-            _ if self == other => Cond::FALSE,
-            _ => self.apply(Operation::Minus, other),
-        }
+        self.apply(Operation::Minus, other)
     }
 }
 

@@ -11,7 +11,7 @@ pub struct Dimension(pub(crate) u32);
 pub type Configuration = BTreeMap<Dimension, usize>;
 
 impl Dimension {
-    /// Adds a dimension. `None` when the store has no variables left.
+    /// Adds a dimension. `None` when the store has no room left.
     pub fn new(choices: usize) -> Option<Dimension> {
         store::with(|store| store.add_dimension(choices, None))
     }
@@ -21,22 +21,12 @@ impl Dimension {
     }
 
     pub fn choices(self) -> usize {
-        store::with(|store| store.layouts[self.index()].variables.len() + 1)
+        store::with(|store| store.layouts[self.index()].choices)
     }
 
     /// The configurations that make this choice.
     pub fn is(self, choice: usize) -> Cond {
-        let variables = store::with(|store| store.layouts[self.index()].variables.clone());
-        let variable = |index| store::with(|store| store.variable(index));
-        let (chosen, earlier) = match choice {
-            0 => (Cond::TRUE, variables),
-            _ if choice > variables.len() => return Cond::FALSE,
-            _ => (
-                variable(variables.start + choice - 1),
-                variables.start..variables.start + choice - 1,
-            ),
-        };
-        earlier.rev().fold(chosen, |cond, index| cond - variable(index))
+        Cond(store::with(|store| store.choice(self, choice)))
     }
 
     /// Why this dimension stands for something undecided, if [`Cond::unknown`] made it.

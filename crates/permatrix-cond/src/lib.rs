@@ -8,9 +8,10 @@ mod cond;
 mod diagram;
 mod dimension;
 mod formula;
-mod samples;
+mod memory;
 mod simplify;
 mod store;
+mod table;
 
 pub use cond::Cond;
 pub use diagram::{Diagram, DiagramNode};

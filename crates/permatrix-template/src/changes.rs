@@ -119,7 +119,11 @@ impl Source {
 
 /// Statements of a library: changes, and the blocks around them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Spots(BTreeSet<usize>);
+pub struct Spots {
+    all: BTreeSet<usize>,
+    /// Those that make a shared change, themselves or in a template that they run.
+    changes: BTreeSet<usize>,
+}
 
 fn address(pipeline: &Pipeline) -> usize {
     std::ptr::from_ref(pipeline).addr()
@@ -127,15 +131,20 @@ fn address(pipeline: &Pipeline) -> usize {
 
 impl Spots {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.all.is_empty()
     }
 
     pub fn add(&mut self, more: &Spots) {
-        self.0.extend(&more.0);
+        self.all.extend(&more.all);
+        self.changes.extend(&more.changes);
     }
 
     pub(crate) fn has(&self, statement: &Pipeline) -> bool {
-        self.0.contains(&address(statement))
+        self.all.contains(&address(statement))
+    }
+
+    pub(crate) fn makes_change(&self, statement: &Pipeline) -> bool {
+        self.changes.contains(&address(statement))
     }
 }
 
@@ -281,7 +290,10 @@ impl Walk<'_, '_> {
             let change = SharedChange { lacks_spots, ..change.clone() };
             // What the call's arguments depend on is still open when the change is made.
             let around = &self.open[..self.open.len().saturating_sub(1)];
-            self.changes.entry(change).or_default().0.extend(around.iter().chain(&inner.0));
+            let spots = self.changes.entry(change).or_default();
+            spots.add(inner);
+            spots.all.extend(around);
+            spots.changes.extend(self.open.last());
         }
     }
 
@@ -303,7 +315,7 @@ impl Walk<'_, '_> {
 
     fn bind(&mut self, pipeline: &Pipeline, source: &Source) {
         if pipeline.assigns {
-            self.private.0.extend(&self.open);
+            self.private.all.extend(&self.open);
         }
         for target in &pipeline.targets {
             if let Variable::Slot(slot) = *target {
@@ -349,9 +361,11 @@ impl Walk<'_, '_> {
                 if let Source::Shared(place) = &first {
                     let place = Place::clone(place);
                     let change = SharedChange { place, key: key.cloned(), lacks_spots: false };
-                    self.changes.entry(change).or_default().0.extend(&self.open);
+                    let spots = self.changes.entry(change).or_default();
+                    spots.all.extend(&self.open);
+                    spots.changes.extend(self.open.last());
                 } else {
-                    self.private.0.extend(&self.open);
+                    self.private.all.extend(&self.open);
                 }
                 if let Some(key) = key.filter(|_| matches!(last, Source::Shared(_))) {
                     self.finder.stored.insert(key.clone(), last.clone());

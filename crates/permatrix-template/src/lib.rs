@@ -19,8 +19,8 @@ pub use changes::{ChangeFinder, SharedChange, Spots};
 pub use failure::{Doubt, Failure, FailureKind, Frame, Stumble};
 pub use library::Library;
 pub use machine::{
-    Abandoned, Attention, Guard, GuardKind, MAX_NESTING, MAX_STEPS, MAX_WORK, Machine, Options,
-    ROOT_FIELDS, Record, is_chance,
+    Abandoned, Attention, CostlyCalls, Economy, Guard, GuardKind, MAX_NESTING, MAX_STEPS, MAX_WORK,
+    Machine, Options, Patience, ROOT_FIELDS, Record, is_chance,
 };
 pub use outline::{Outline, Outliner};
 pub use probe::{Decision, Probe, Prospect, Shape, Step, Tracer, Usage, Verdict};

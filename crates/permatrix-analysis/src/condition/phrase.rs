@@ -120,9 +120,9 @@ _ => false,
             && (possibly == cond || self.is_never(possibly - cond.surely(), care))
     }
 
-    /// Whether `cond` is known to hold nowhere that `care` does. It builds no diagram for their product.
+    /// Whether `cond` is known to hold nowhere that `care` does.
     pub fn is_never(&self, cond: Cond, care: Cond) -> bool {
-        !self.phrases.0.borrow_mut().simplifier.meets(cond, care)
+        !cond.intersects(care)
     }
 }
 

@@ -29,6 +29,7 @@ mod workloads;
 
 use permatrix_chart::{Engine, Settings, SourceFile, UserValues};
 use permatrix_cond::Cond;
+use permatrix_template::Patience;
 use permatrix_value::Site;
 use serde_json::Value as Json;
 
@@ -81,13 +82,13 @@ pub enum Breadth {
 }
 
 impl Options {
-    /// The effort spent on one `include` in a file that holds no RBAC.
-    fn patience(&self) -> usize {
-        match (self.breadth, self.is_patient) {
-            (Breadth::Permissions, _) => 200_000,
-            (Breadth::Workloads, false) => 800_000,
-            (Breadth::Workloads, true) => 12_000_000,
-        }
+    fn patience(&self) -> Patience {
+        let unwatched = match (self.breadth, self.is_patient) {
+            (Breadth::Permissions, _) => 40_000,
+            (Breadth::Workloads, false) => 200_000,
+            (Breadth::Workloads, true) => 4_000_000,
+        };
+        Patience { watched: 1_500_000, unwatched }
     }
 }
 
@@ -202,16 +203,17 @@ fn until_nothing_is_new(
         Planner { inventor, stages: &charts, options }.plan()
     };
 
-    let mut axes = plan();
+    let (mut axes, mut is_learning) = (plan(), true);
     for round in 0..MAX_RUNS {
         survey.knowledge.borrow_mut().is_closed = round >= MAX_LEARNING_RUNS;
         let mut space = dimensions::begin(&axes, &mut survey.knowledge.borrow_mut())?;
         let watched_before = watched.clone();
         let mut runs = Vec::new();
+
         for ((side, stage), watched) in sides.iter().zip(&stages).zip(&mut watched) {
             survey.knowledge.borrow_mut().ledger.seen.push(Default::default());
             runs.push(match (stage, side.source) {
-                (Some(stage), _) => stage.run(&space, &survey, watched, options)?,
+                (Some(stage), _) => stage.run(&space, &survey, watched, (options, is_learning))?,
                 (None, Source::Manifests(files)) => Run::of_manifests(files)?,
                 (None, Source::Chart(_)) => Run::default(),
             });
@@ -225,7 +227,9 @@ fn until_nothing_is_new(
             }
         }
         let next = plan();
-        if survey.has_guessed() || survey.is_outdated() || !next.is_like(&axes) {
+
+        is_learning = survey.has_guessed() || survey.is_outdated() || !next.is_like(&axes);
+        if is_learning || runs.iter().any(|run| run.is_partial) {
             axes = next;
             continue;
         }
@@ -260,7 +264,7 @@ fn until_nothing_is_new(
                 let worlds = readings.into_iter().map(|reading| reading.finish(&space)).collect();
                 return Ok(Some(Exploration { space, worlds }));
             }
-            _ => axes = next.unwrap_or(axes),
+            _ => (axes, is_learning) = (next.unwrap_or(axes), true),
         }
     }
     Err(Error::invalid(format!(

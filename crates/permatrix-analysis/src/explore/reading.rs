@@ -24,9 +24,9 @@ use crate::{Error, Input, Result, Space, World};
 /// How the message of a failure starts if the templates ran to their end.
 pub(crate) const BROKEN_YAML: &str = "the output is not valid YAML";
 /// The most diagram nodes spent on looking for invalid YAML in one document.
-const CHECKING_WORK: usize = 400_000;
+const CHECKING_WORK: usize = 100_000;
 /// The most diagram nodes spent on a preview of the names.
-const PREVIEW_WORK: usize = 400_000;
+const PREVIEW_WORK: usize = 100_000;
 
 impl Run {
     /// Learns the names in the files with RBAC, from a run that is of no other use. That spares reading all
@@ -86,6 +86,7 @@ impl Run {
         let mut unread: Vec<_> =
             others.into_iter().map(|(_, when, text)| (*when, text.clone())).collect();
         let mut doubts = Vec::new();
+
         // They come last, since an attempt that is given up leaves lazy text spoilt.
         if options.breadth == Breadth::Workloads {
             for (when, text) in unread.drain(..) {
@@ -94,6 +95,7 @@ impl Run {
             learn_names(&objects, knowledge);
         }
         let grants = resolve(&objects);
+
         let mut limits = grants.undecided.iter();
         if let Some((_, site, limit)) =
             limits.find(|it| permatrix_yaml::Error::is_about_size(&it.2))
@@ -114,6 +116,7 @@ impl Run {
             record,
         };
         knowledge.obstacles.extend(obstacles(&world, space));
+
         Ok(Reading { world, read, unread })
     }
 }
@@ -157,6 +160,7 @@ impl Reading {
         doubt_stumbles(&mut world);
         doubt_named_tests(&mut world, space);
         doubt_unseen(&mut world);
+
         world.undecided = undecided(&world.grants, &world.record, &world.failures);
         world
     }

@@ -29,11 +29,18 @@ pub(super) struct Watched {
     pub care: Care,
     pub files: BTreeMap<Str, Attention>,
     pub suspects: BTreeSet<Str>,
+    /// Those that may change what a later watched file reads.
+    pub changing: BTreeSet<Str>,
 }
 
 impl Watched {
     pub fn new(care: Care) -> Watched {
-        Watched { care, files: BTreeMap::new(), suspects: BTreeSet::new() }
+        Watched {
+            care,
+            files: BTreeMap::new(),
+            suspects: BTreeSet::new(),
+            changing: BTreeSet::new(),
+        }
     }
 
     /// For a file that was seen to print RBAC.
@@ -44,14 +51,14 @@ impl Watched {
 }
 
 /// Gives a file with RBAC full attention, and in the others picks the changes that such a file may read.
-pub(super) fn choose(program: &Program, plan: &Plan, breadth: Breadth, watched: &mut Watched) {
+pub(super) fn choose(program: &Program, texts: &TplTexts, breadth: Breadth, watched: &mut Watched) {
     if program.steps.iter().all(|step| watched.files.contains_key(&step.name)) {
         return;
     }
-    let (library, texts) = (&program.library, tpl_texts(plan));
+    let library = &program.library;
     let mut outliner = Outliner::new(library, KEYS);
-    let mut finder = ChangeFinder::new(library, &texts);
-    let mut later = Readers::new(library, &texts);
+    let mut finder = ChangeFinder::new(library, texts);
+    let mut later = Readers::new(library, texts);
     for step in program.steps.iter().rev() {
         let attention =
             watched.files.entry(step.name.clone()).or_insert(Attention::Only(Spots::default()));
@@ -61,9 +68,10 @@ pub(super) fn choose(program: &Program, plan: &Plan, breadth: Breadth, watched: 
         if may_hold_rbac(outlines.as_ref()) {
             *attention = Attention::All;
         }
+        let changes = finder.changes(&step.name);
+        let read: Vec<_> = changes.iter().filter(|(change, _)| later.may_see(change)).collect();
+        watched.changing.extend((!read.is_empty()).then(|| step.name.clone()));
         if let Attention::Only(spots) = attention {
-            let changes = finder.changes(&step.name);
-            let read: Vec<_> = changes.iter().filter(|(change, _)| later.may_see(change)).collect();
             read.iter().for_each(|(_, more)| spots.add(more));
             if read.iter().any(|(change, _)| change.lacks_spots) {
                 *attention = Attention::All;
@@ -94,7 +102,7 @@ pub(super) fn choose(program: &Program, plan: &Plan, breadth: Breadth, watched: 
     }
 }
 
-fn tpl_texts(plan: &Plan) -> TplTexts {
+pub(super) fn tpl_texts(plan: &Plan) -> TplTexts {
     let mut texts = TplTexts::new(plan.helm());
     for (path, text) in plan.instances.iter().flat_map(|instance| &instance.chart.files) {
         texts.add_file(path, text);

@@ -3,8 +3,13 @@
 use permatrix_chart::manifests::is_manifest_file;
 use permatrix_chart::{Pass, SourceFile, Sources};
 use permatrix_cond::Cond;
-use permatrix_template::{Attention, Doubt, Failure, FailureKind, Machine, Record, Spots};
-use permatrix_value::{Site, Str, Text};
+use permatrix_template::{
+    Attention, ChangeFinder, CostlyCalls, Doubt, Economy, Failure, FailureKind, Machine, Record,
+    Spots,
+};
+use std::collections::BTreeMap;
+
+use permatrix_value::{Origin, Site, Str, Text};
 use permatrix_yaml::Node;
 
 use super::relevance::{self, Care, Watched};
@@ -16,7 +21,9 @@ use crate::snapshot::parse_manifests;
 use crate::{Input, Result, Space};
 
 /// The most effort for one run of a file that is only suspected of bearing on RBAC.
-const SUSPECT_EFFORT: usize = 8_000_000;
+const SUSPECT_EFFORT: usize = 1_500_000;
+/// A file that takes less effort runs every time.
+const WORTH_SKIPPING: usize = 50_000;
 const UNFOLLOWED: &str =
     "this file might print RBAC or change what does, and is too costly to follow under all values";
 
@@ -29,6 +36,18 @@ pub(super) struct Run {
     pub record: Record,
     /// A suspect has cost too much.
     pub is_abandoned: bool,
+    /// Settled files were left out, so that it only serves to find inputs.
+    pub is_partial: bool,
+}
+
+/// What the runs of one chart have found out about its templates.
+#[derive(Default)]
+pub(super) struct Memory {
+    costly: CostlyCalls,
+    /// Whether each may change what it is given.
+    changers: BTreeMap<Str, bool>,
+    /// The costly files that taught nothing new when they last ran, with the inputs that they were the first to use.
+    settled: BTreeMap<Str, Vec<Origin>>,
 }
 
 impl Stage<'_> {
@@ -37,7 +56,7 @@ impl Stage<'_> {
         space: &Space,
         survey: &Survey,
         watched: &mut Watched,
-        options: &Options,
+        (options, may_skip): (&Options, bool),
     ) -> Result<Run> {
         let _pass = Pass::start();
         let enabled = self.enabled(space);
@@ -49,11 +68,19 @@ impl Stage<'_> {
             helm: self.plan.helm(),
             stand_ins: true,
             positions: true,
-            patience: Some(options.patience()),
         };
-        let mut machine = Machine::new(&program.library, machine_options, Some(survey));
-        relevance::choose(&program, &self.plan, options.breadth, watched);
-        let (mut files, mut doubts) = (Vec::new(), Vec::new());
+        let texts = self.tpl_texts.get_or_init(|| relevance::tpl_texts(&self.plan));
+        relevance::choose(&program, texts, options.breadth, watched);
+        let (mut finder, memory) =
+            (ChangeFinder::new(&program.library, texts), &mut *self.memory.borrow_mut());
+        let may_change = &mut |name: &Str| {
+            *memory.changers.entry(name.clone()).or_insert_with(|| !finder.changes(name).is_empty())
+        };
+        let economy =
+            Economy { patience: options.patience(), costly: &mut memory.costly, may_change };
+        let mut machine =
+            Machine::new(&program.library, machine_options, Some(survey)).with_economy(economy);
+        let (mut files, mut doubts, mut is_partial) = (Vec::new(), Vec::new(), false);
         for step in &program.steps {
             let attention = &watched.files[&step.name];
             let is_watched = *attention != Attention::Only(Spots::default());
@@ -61,6 +88,14 @@ impl Stage<'_> {
             if !is_watched && options.breadth == Breadth::Permissions && survey.has_guessed() {
                 continue;
             }
+            if let Some(inputs) =
+                memory.settled.get(&step.name).filter(|_| may_skip || survey.has_guessed())
+            {
+                survey.knowledge.borrow_mut().order.extend(inputs);
+                is_partial = true;
+                continue;
+            }
+            let (start, known) = (permatrix_cond::effort(), survey.progress());
             let when = enabled[step.instance];
             survey.knowledge.borrow_mut().section =
                 self.plan.instances[step.instance].values_path.iter().collect();
@@ -72,6 +107,14 @@ impl Stage<'_> {
             }) else {
                 return Ok(Run { is_abandoned: true, ..Run::default() });
             };
+            memory.settled.remove(&step.name);
+            if permatrix_cond::effort() - start > WORTH_SKIPPING
+                && !watched.changing.contains(&step.name)
+            {
+                memory
+                    .settled
+                    .extend(survey.used_since(known).map(|inputs| (step.name.clone(), inputs)));
+            }
             if is_suspect
                 && text.as_ref().is_some_and(relevance::shows_rbac)
                 && watched.care == Care::Thorough
@@ -90,7 +133,7 @@ impl Stage<'_> {
         }
         let mut record = machine.into_record();
         let mut failures = self.version_failure(space).into_iter().collect::<Vec<_>>();
-        if !survey.has_guessed() {
+        if !survey.has_guessed() && !is_partial {
             failures.extend(self.schema_failures(space, &enabled));
         }
         failures.extend(program.syntax_errors.into_iter().chain(record.failures.drain(..)));
@@ -99,7 +142,15 @@ impl Stage<'_> {
         let crds = CrdFiles::read(&self.plan, |instance| enabled[instance], &mut sources);
         let doubt = |(when, site, reason)| Doubt { when, outcome: None, site, reason };
         record.doubts.extend(crds.unread.into_iter().chain(doubts).map(doubt));
-        Ok(Run { manifests: crds.documents, files, failures, sources, record, is_abandoned: false })
+        Ok(Run {
+            manifests: crds.documents,
+            files,
+            failures,
+            sources,
+            record,
+            is_abandoned: false,
+            is_partial,
+        })
     }
 
     fn version_failure(&self, space: &Space) -> Option<Failure> {

@@ -29,6 +29,8 @@ pub(super) struct Stage<'c> {
     /// For each instance that can be off: the part of the values that it adds to, and the values without it.
     without: BTreeMap<usize, (Vec<Str>, Map)>,
     pub(super) document: OnceCell<Json>,
+    pub(super) tpl_texts: OnceCell<permatrix_template::TplTexts>,
+    pub(super) memory: RefCell<super::run::Memory>,
     pub(super) verdicts: RefCell<FxHashMap<(ValuesPath, Json), bool>>,
 }
 
@@ -131,6 +133,8 @@ impl<'c> Stage<'c> {
             values,
             without,
             document: OnceCell::new(),
+            tpl_texts: OnceCell::new(),
+            memory: RefCell::default(),
             verdicts: RefCell::default(),
         };
         stage.learn_from_schemas(knowledge)?;

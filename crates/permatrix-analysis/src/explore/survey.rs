@@ -115,6 +115,18 @@ impl Survey {
         ledger.has_open_tests && ledger.knows_more
     }
 
+    /// How many facts there are, and how many inputs this run has used.
+    pub fn progress(&self) -> (usize, usize) {
+        let knowledge = self.knowledge.borrow();
+        (knowledge.count, knowledge.order.len())
+    }
+
+    /// The inputs that were first used since then, unless something was learnt.
+    pub fn used_since(&self, (facts, inputs): (usize, usize)) -> Option<Vec<Origin>> {
+        let knowledge = self.knowledge.borrow();
+        (knowledge.count == facts).then(|| knowledge.order.iter().skip(inputs).copied().collect())
+    }
+
     /// Whether this run has followed a guess, which makes its output worthless.
     pub fn has_guessed(&self) -> bool {
         !self.knowledge.borrow().guesses.is_empty()

@@ -10,7 +10,7 @@ use permatrix_yaml::{Document, documents};
 use crate::Space;
 
 /// The most diagram nodes spent on one attempt at one file.
-const READING_WORK: usize = 6_000_000;
+const READING_WORK: usize = 1_500_000;
 const TOO_MANY_VARIANTS: &str =
     "this file has too many variants, so its workloads are only checked for some of the values";
 

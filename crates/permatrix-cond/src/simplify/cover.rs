@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::algebra::{Algebra, FALSE, Node, TRUE};
+use super::algebra::Algebra;
 use super::{Among, Draft};
+use crate::table::{FALSE, Node, TRUE};
 use crate::{Dimension, Formula};
 
 /// A longer sum is of no use to a reader.

@@ -10,8 +10,9 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use crate::table::{FALSE, Node, TRUE};
 use crate::{Cond, Dimension, Formula};
-use algebra::{Algebra, FALSE, Node, TRUE};
+use algebra::Algebra;
 use cover::Product;
 
 /// The most diagram steps for one formula.
@@ -24,8 +25,8 @@ const MAX_SIZE: usize = 20_000;
 const MAX_DIMENSIONS: usize = 400;
 /// How often a sum may be split around an atom, one split within another.
 const MAX_SPLITS: usize = 3;
-/// The workspace starts afresh beyond this many nodes.
-const MAX_KEPT_NODES: usize = 500_000;
+/// The workspace starts afresh beyond this many edges.
+const MAX_KEPT_EDGES: usize = 2_000_000;
 
 /// A dimension makes one of the marked choices.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,9 +69,9 @@ impl Simplifier {
         }
         self.begin();
         if self.given_up >= PATIENCE {
-            self.algebra.fuel = MAX_STEPS / 10;
+            self.algebra.table.fuel = MAX_STEPS / 10;
         }
-        let root = self.algebra.diagram.add(cond);
+        let root = self.algebra.add(cond);
         let dimensions = &self.algebra.outline(root).dimensions;
         if dimensions.len() > MAX_DIMENSIONS {
             return None;
@@ -79,34 +80,27 @@ impl Simplifier {
         let (on, off) = (self.algebra.and(care, root)?, self.algebra.minus(care, root)?);
         let draft = self.draft(on, off, MAX_SPLITS);
         self.given_up += usize::from(draft.is_none());
-        self.algebra.fuel = MAX_STEPS;
+        self.algebra.table.fuel = MAX_STEPS;
         Some(self.finish(draft?, on, off, word)?.0)
     }
 
-    /// Whether `cond` holds anywhere that `care` does, which is quick for many against the same `care`.
-    /// If that is too much work, it is taken to.
-    pub fn meets(&mut self, cond: Cond, care: Cond) -> bool {
-        self.begin();
-        let [cond, care] = [cond, care].map(|it| self.algebra.diagram.add(it));
-        self.algebra.meets(cond, care).unwrap_or(true)
-    }
-
     fn begin(&mut self) {
-        if self.algebra.diagram.nodes().len() > MAX_KEPT_NODES {
+        if self.algebra.table.edges() > MAX_KEPT_EDGES {
             *self = Simplifier { given_up: self.given_up, ..Simplifier::default() };
         }
-        self.algebra.fuel = MAX_STEPS;
+        self.algebra.table.fuel = MAX_STEPS;
     }
 
     /// What `care` says about some dimensions.
     fn assumption(&mut self, care: Cond, dimensions: &BTreeSet<Dimension>) -> Option<Node> {
-        let root = self.algebra.diagram.add(care);
+        let root = self.algebra.add(care);
         let shared = self.algebra.outline(root);
         let key = (care, shared.dimensions.intersection(dimensions).copied().collect());
         if let Some(&known) = self.assumptions.get(&key) {
             return Some(known);
         }
-        let projected = self.algebra.project(root, |dimension| dimensions.contains(&dimension))?;
+        let others: Vec<Dimension> = shared.dimensions.difference(dimensions).copied().collect();
+        let projected = self.algebra.forget(root, &others)?;
         self.assumptions.insert(key, projected);
         Some(projected)
     }
@@ -136,8 +130,7 @@ impl Simplifier {
                     |atom: &&Among| atom.choices.iter().filter(|is_in| **is_in).count() == 1;
                 let fixed: Vec<_> =
                     conjuncts.iter().filter(is_fixed).map(|atom| atom.dimension).collect();
-                let [on, off] =
-                    [on, off].map(|node| self.algebra.project(node, |it| !fixed.contains(&it)));
+                let [on, off] = [on, off].map(|node| self.algebra.forget(node, &fixed));
                 let rest = self.draft(on?, off?, splits)?;
                 let all = Formula::all(conjuncts.into_iter().map(Formula::Atom).chain([rest]));
                 return Some(if is_dual { all.negated(&Among::negated) } else { all });
@@ -166,8 +159,8 @@ impl Simplifier {
         let bound = self.algebra.or(on, off)?;
         for &dimension in self.algebra.outline(bound).dimensions.iter().rev() {
             if !self.algebra.hinges_on(dimension, on, off, &mut Default::default())? {
-                on = self.algebra.project(on, |other| other != dimension)?;
-                off = self.algebra.project(off, |other| other != dimension)?;
+                on = self.algebra.forget(on, &[dimension])?;
+                off = self.algebra.forget(off, &[dimension])?;
             }
         }
         Some((on, off))

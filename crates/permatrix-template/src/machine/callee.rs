@@ -67,6 +67,10 @@ impl Callee {
         Callee::pure(function, treatment)
     }
 
+    pub(super) fn is_stateful(&self) -> bool {
+        matches!(self.body, Body::Stateful(_))
+    }
+
     fn pure(function: &'static Function, (reach, shortcut): Treatment) -> Callee {
         let Function { name, params, variadic, .. } = *function;
         Callee { name, params, variadic, body: Body::Pure(function, reach, shortcut) }

@@ -64,7 +64,11 @@ impl Machine<'_> {
         self.cost.work += bytes;
         if self.probe.is_some() {
             let effort = permatrix_cond::effort();
-            if self.deadline.is_some_and(|deadline| effort > deadline) {
+            if [self.deadline, self.file_deadline]
+                .into_iter()
+                .flatten()
+                .any(|deadline| effort > deadline)
+            {
                 return Err(Stop::Abandoned);
             }
             if effort > permatrix_cond::MAX_EFFORT {

@@ -84,6 +84,11 @@ impl Dependencies {
         }
     }
 
+    /// For a text that nothing will depend on.
+    pub fn forget_statement(&mut self) {
+        self.current.clear();
+    }
+
     pub fn begin_text(&self) -> usize {
         self.written.len()
     }

@@ -34,7 +34,7 @@ struct TakenTurn {
 
 impl Machine<'_> {
     pub(super) fn range(&mut self, block: &Block, dot: &Value) -> Outcome<()> {
-        let collection = self.pipeline(&block.test, dot)?;
+        let collection = self.header(&block.test, dot)?;
         self.each(&collection, &mut |machine, collection| {
             machine.move_to(block.test.at);
             let site = machine.site();

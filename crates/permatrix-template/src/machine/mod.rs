@@ -8,6 +8,7 @@ mod cost;
 mod dead_ends;
 mod decide;
 mod dependencies;
+mod economy;
 mod expression;
 mod fields;
 mod habits;
@@ -27,6 +28,7 @@ pub(crate) use call::{Call, is_test};
 pub(crate) use callee::Callee;
 pub(crate) use cost::{ENTRY_BYTES, deep_size};
 pub use cost::{MAX_STEPS, MAX_WORK};
+pub use economy::{CostlyCalls, Economy, Patience};
 pub use fields::ROOT_FIELDS;
 pub(crate) use statement::wrap_nil;
 
@@ -48,9 +50,6 @@ pub struct Options {
     pub stand_ins: bool,
     /// Keep the line and the guards of every piece of output, through includes too.
     pub positions: bool,
-    /// The [`effort`](permatrix_cond::effort) that an `include` may take in an unwatched file. Beyond it,
-    /// its result is undecided.
-    pub patience: Option<usize>,
 }
 
 /// Which uses of inputs in a file the probe hears of, apart from those that it asks for.
@@ -104,7 +103,7 @@ impl Record {
 pub(crate) enum Stop {
     /// Every configuration of the branch has failed. The others go on.
     Failed,
-    /// An `include` of an unwatched file has used up its patience.
+    /// An `include` or a file is not worth following further.
     Abandoned,
     Limit,
 }
@@ -154,8 +153,18 @@ pub struct Machine<'a> {
 
     watched: bool,
     spots: Spots,
-    patience: Option<usize>,
-    /// The effort at which the outermost running `include` is abandoned.
+    economy: Option<Economy<'a>>,
+    purpose: economy::Purpose,
+    /// The text that is being written becomes a value, rather than a part of the file.
+    is_captured: bool,
+    /// The running statement makes one of the changes among the spots.
+    is_changing: bool,
+    has_skipped_hash: bool,
+    /// An `include` of this file was abandoned.
+    has_left_out: bool,
+    /// The effort at which the whole file is abandoned.
+    file_deadline: Option<usize>,
+    /// The effort at which the outermost running `include` is.
     deadline: Option<usize>,
     /// The file gets [`Attention::Suggestions`].
     is_skimming: bool,
@@ -208,7 +217,13 @@ impl<'a> Machine<'a> {
             include_depths: FxHashMap::default(),
             watched: true,
             spots: Spots::default(),
-            patience: options.patience,
+            economy: None,
+            purpose: Default::default(),
+            is_captured: false,
+            is_changing: false,
+            has_skipped_hash: false,
+            has_left_out: false,
+            file_deadline: None,
             deadline: None,
             is_skimming: false,
             is_trusting: false,
@@ -228,6 +243,10 @@ impl<'a> Machine<'a> {
         }
     }
 
+    pub fn with_economy(self, economy: Economy<'a>) -> Machine<'a> {
+        Machine { economy: Some(economy), ..self }
+    }
+
     /// Runs one file in the configurations `when`. `None` if all of them fail; see [`Machine::failures`].
     pub fn run(
         &mut self,
@@ -243,6 +262,7 @@ impl<'a> Machine<'a> {
         self.spots =
             if let Attention::Only(spots) = attention { spots.clone() } else { Spots::default() };
         self.dependencies.begin_file();
+        self.has_left_out = false;
         let outcome = self.invoke(name, root);
         let pieces = std::mem::take(&mut self.output);
         outcome.and_then(|()| self.spend_output(&pieces)).ok().map(|()| self.finish_file(pieces))
@@ -254,11 +274,15 @@ impl<'a> Machine<'a> {
         effort: Option<usize>,
         action: impl FnOnce(&mut Self) -> T,
     ) -> Result<T, Abandoned> {
-        self.deadline = effort.map(|effort| permatrix_cond::effort() + effort);
+        self.file_deadline = effort.map(|effort| permatrix_cond::effort() + effort);
         let result = action(self);
-        let is_late =
-            self.deadline.take().is_some_and(|deadline| permatrix_cond::effort() > deadline);
+        let is_late = self.is_late();
+        self.file_deadline = None;
         if is_late { Err(Abandoned) } else { Ok(result) }
+    }
+
+    fn is_late(&self) -> bool {
+        self.file_deadline.is_some_and(|deadline| permatrix_cond::effort() > deadline)
     }
 
     pub fn failures(&self) -> &[Failure] {

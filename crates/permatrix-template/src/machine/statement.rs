@@ -29,7 +29,7 @@ impl Machine<'_> {
         match node {
             Node::Text { text, line } => self.write_source(text, *line),
             Node::Action(pipeline) => {
-                let value = self.pipeline(pipeline, dot)?;
+                let value = self.action(pipeline, dot)?;
                 self.attend(pipeline);
                 self.move_to(pipeline.at);
                 if pipeline.targets.is_empty() { self.print(&value) } else { Ok(()) }
@@ -39,7 +39,7 @@ impl Machine<'_> {
             Node::Range(block) => self.range(block, dot),
             Node::Template { name, argument, at } => {
                 let argument =
-                    argument.as_ref().map(|pipeline| self.pipeline(pipeline, dot)).transpose()?;
+                    argument.as_ref().map(|pipeline| self.header(pipeline, dot)).transpose()?;
                 self.move_to(*at);
                 self.call_template(name, argument.unwrap_or_default())
             }
@@ -62,7 +62,7 @@ impl Machine<'_> {
         let (value, truth) = self.trusting(only_shapes_text, |machine| {
             let sorts = machine.loops.depth > 0 && habits::sorts_by_list(block);
             let outer = std::mem::replace(&mut machine.is_sorting, sorts);
-            let value = machine.pipeline(&block.test, dot);
+            let value = machine.header(&block.test, dot);
             machine.is_sorting = outer;
             let value = value?;
             machine.move_to(block.test.at);

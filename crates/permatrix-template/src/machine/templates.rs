@@ -211,21 +211,13 @@ pub(super) fn include(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Valu
             return Ok(undecided(why));
         }
         machine.include_depths.insert(name.clone(), depth + 1);
-        let patience = machine
-            .patience
-            .filter(|_| !machine.watched && machine.spots.is_empty() && machine.deadline.is_none());
-        machine.deadline =
-            machine.deadline.or(patience.map(|patience| permatrix_cond::effort() + patience));
-        let text = machine
-            .written(|machine| machine.capture(|machine| machine.call_template(name, dot.clone())));
-        machine.deadline = machine.deadline.filter(|_| patience.is_none());
+        let text = machine.economically(name, |machine| {
+            machine.written(|machine| {
+                machine.capture(|machine| machine.call_template(name, dot.clone()))
+            })
+        });
         machine.include_depths.entry(name.clone()).and_modify(|depth| *depth -= 1);
-        match text {
-            Err(Stop::Abandoned) if patience.is_some() => {
-                Ok(undecided(Undecided::new(format!("{name:?} has too many variants"))))
-            }
-            _ => text,
-        }
+        text
     };
     if let Some(name) = args[0].as_str().filter(|_| !args[0].origin.is_some()) {
         return include(machine, std::slice::from_ref(name));
@@ -246,7 +238,10 @@ pub(super) fn tpl(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
         {
             return Ok(source.clone());
         }
-        let text = machine.written(|machine| machine.run_source(source, &dot))?;
+        let outer = replace(&mut machine.is_captured, true);
+        let text = machine.written(|machine| machine.run_source(source, &dot));
+        machine.is_captured = outer;
+        let text = text?;
         // Another value would give another text, whatever this one's actions printed.
         let is_replaceable = source.as_str().is_some() && machine.varies(source.origin);
         Ok(text.map_alternatives(|case| {

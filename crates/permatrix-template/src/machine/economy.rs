@@ -1,0 +1,245 @@
+//! Spares the includes whose text no question needs, and gives up on those that cost too much.
+
+use std::mem::replace;
+use std::rc::Rc;
+
+use permatrix_value::{Deferred, Lazy, Str, Undecided, Value};
+use rustc_hash::FxHashSet;
+
+use super::{Machine, Outcome, Stop};
+use crate::Frame;
+use crate::guarded::undecided;
+use crate::syntax::ast::{Command, Operand, Pipeline};
+
+/// The top-level keys under which no role or binding has anything.
+const OTHER_KEYS: [&[u8]; 2] = [b"spec:", b"data:"];
+/// How many pieces of output are searched for the last top-level key.
+const MAX_LOOK_BACK: usize = 400;
+
+/// The [`effort`](permatrix_cond::effort) that an `include` may take. Beyond it, its result is undecided.
+#[derive(Clone, Copy, Debug)]
+pub struct Patience {
+    pub watched: usize,
+    pub unwatched: usize,
+}
+
+/// The calls that took too long, each with all its callers. Later runs have more to vary, so they do not try again.
+#[derive(Clone, Debug, Default)]
+pub struct CostlyCalls(FxHashSet<(Vec<Frame>, bool)>);
+
+/// What a run needs to save work.
+pub struct Economy<'a> {
+    pub patience: Patience,
+    pub costly: &'a mut CostlyCalls,
+    /// Whether a template may change its argument, or anything that it reaches from there.
+    pub may_change: &'a mut dyn FnMut(&Str) -> bool,
+}
+
+/// What the running statement does with the text of its one `include`.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Purpose {
+    #[default]
+    Any,
+    Printed,
+    /// It is printed in lines of its own, beneath a key outside RBAC.
+    Aside,
+    /// Only its whole hash is printed.
+    Hashed,
+}
+
+/// The hash of a text that was not worked out.
+#[derive(Debug)]
+struct SkippedHash;
+
+impl Deferred for SkippedHash {
+    fn force(&self) -> Result<Value, Undecided> {
+        Err(Undecided::new("the text behind this hash was not worked out"))
+    }
+
+    fn is_one_line(&self) -> bool {
+        true
+    }
+
+    fn is_hash(&self) -> bool {
+        true
+    }
+
+    fn is_never_blank(&self) -> bool {
+        true
+    }
+}
+
+fn function(command: &Command) -> &'static str {
+    if let Operand::Function(callee) = &command.head { callee.name } else { "" }
+}
+
+/// How often the pipeline runs a template or changes something.
+fn effects(pipeline: &Pipeline) -> usize {
+    fn within(operand: &Operand) -> usize {
+        match operand {
+            Operand::Function(callee) => callee.is_stateful().into(),
+            Operand::Pipeline(inner) => effects(inner),
+            Operand::Fields { of, .. } => within(of),
+            _ => 0,
+        }
+    }
+    let operands = pipeline.commands.iter().flat_map(|it| it.arguments.iter().chain([&it.head]));
+    pipeline.targets.len() + operands.map(within).sum::<usize>()
+}
+
+fn is_indented(command: &Command) -> bool {
+    matches!(&command.arguments[..], [Operand::Number(width)] if width.integer > Some(0))
+}
+
+impl Machine<'_> {
+    /// The value of an action, which may be printed.
+    #[inline]
+    pub(super) fn action(&mut self, pipeline: &Pipeline, dot: &Value) -> Outcome<Value> {
+        match self.economy {
+            Some(_) => self.evaluate_for(self.purpose_of(pipeline), pipeline, dot),
+            None => self.pipeline(pipeline, dot),
+        }
+    }
+
+    /// The value that a block or a `template` starts with.
+    #[inline]
+    pub(super) fn header(&mut self, pipeline: &Pipeline, dot: &Value) -> Outcome<Value> {
+        match self.economy {
+            Some(_) => self.evaluate_for(Purpose::Any, pipeline, dot),
+            None => self.pipeline(pipeline, dot),
+        }
+    }
+
+    fn evaluate_for(
+        &mut self,
+        purpose: Purpose,
+        pipeline: &Pipeline,
+        dot: &Value,
+    ) -> Outcome<Value> {
+        let is_change = self.spots.makes_change(pipeline);
+        if is_change && self.has_left_out {
+            self.give_up(&Undecided::new(
+                "this change may rest on a helper that has too many variants",
+            ));
+        }
+        let outer =
+            (replace(&mut self.purpose, purpose), replace(&mut self.is_changing, is_change));
+        let value = self.pipeline(pipeline, dot);
+        let is_skipped = replace(&mut self.has_skipped_hash, false);
+        (self.purpose, self.is_changing) = outer;
+        if is_skipped { Ok(Value::from(Rc::new(SkippedHash) as Lazy)) } else { value }
+    }
+
+    fn purpose_of(&self, pipeline: &Pipeline) -> Purpose {
+        let Some((first, rest)) = pipeline.commands.split_first() else { return Purpose::Any };
+        let is_hashed = rest
+            .iter()
+            .rev()
+            .map(function)
+            .find(|it| *it != "quote")
+            .is_some_and(|it| it.ends_with("sum"));
+        let is_printed = function(first) == "include"
+            && rest.iter().all(|it| ["indent", "nindent"].contains(&function(it)));
+        match () {
+            _ if !is_hashed && !is_printed || effects(pipeline) != 1 => Purpose::Any,
+            _ if is_hashed => Purpose::Hashed,
+            _ if self.watched
+                && !self.is_captured
+                && rest.last().is_some_and(is_indented)
+                && self.is_outside_rbac() =>
+            {
+                Purpose::Aside
+            }
+            _ => Purpose::Printed,
+        }
+    }
+
+    /// Whether the last line that began in column 0 is one of [`OTHER_KEYS`] in all configurations.
+    fn is_outside_rbac(&self) -> bool {
+        let mut later_start = None;
+        for piece in self.output.iter().rev().take(MAX_LOOK_BACK) {
+            let Some(text) = piece.literal() else { continue };
+            let is_text = |byte: &u8| !byte.is_ascii_whitespace() && *byte != b'#';
+            if text.ends_with(b"\n") && later_start.as_ref().is_some_and(is_text) {
+                return false;
+            }
+            let mut lines = memchr::memrchr_iter(b'\n', text).map(|at| &text[at + 1..]);
+            if let Some(line) = lines.find(|line| line.first().is_some_and(is_text)) {
+                return OTHER_KEYS.iter().any(|key| line.starts_with(key))
+                    && self.local.implies(piece.when);
+            }
+            later_start = text.first().copied().or(later_start);
+        }
+        false
+    }
+
+    /// Runs the `include` of a template, as far as its purpose and the patience allow.
+    pub(super) fn economically(
+        &mut self,
+        name: &Str,
+        run: impl FnOnce(&mut Self) -> Outcome<Value>,
+    ) -> Outcome<Value> {
+        let Some(economy) = &mut self.economy else { return run(self) };
+        let is_free = !self.watched && !self.is_changing;
+        let purpose = match self.purpose {
+            Purpose::Hashed if is_free && self.spots.is_empty() => Purpose::Hashed,
+            Purpose::Hashed | Purpose::Aside if (economy.may_change)(name) => Purpose::Any,
+            other => other,
+        };
+        if purpose == Purpose::Hashed {
+            self.has_skipped_hash = true;
+            return Err(Stop::Abandoned);
+        }
+        let outer = (self.watched, self.is_captured, replace(&mut self.purpose, Purpose::Any));
+        self.is_captured |= purpose == Purpose::Any;
+        self.watched &= purpose != Purpose::Aside;
+        let outer_deadline = self.deadline.take_if(|_| purpose == Purpose::Aside);
+        let text = self.patiently(name, run);
+        self.deadline = self.deadline.or(outer_deadline);
+        (self.watched, self.is_captured, self.purpose) = outer;
+        if purpose != Purpose::Aside {
+            return text;
+        }
+        self.dependencies.forget_statement();
+        match self.probe.is_some_and(|probe| probe.reads_workloads()) {
+            true => text,
+            false => text.map(|_| {
+                undecided(Undecided::new(format!(
+                    "{name:?} seemed to print no RBAC, and was not followed"
+                )))
+            }),
+        }
+    }
+
+    fn patiently(
+        &mut self,
+        name: &Str,
+        run: impl FnOnce(&mut Self) -> Outcome<Value>,
+    ) -> Outcome<Value> {
+        // In a watched file, what is printed may be whole objects, so only the helpers within them are given up.
+        let is_watched = self.watched && !self.is_skimming;
+        let is_exempt = self.is_changing || is_watched && !self.is_captured;
+        let Some(economy) = self.economy.as_ref().filter(|_| self.deadline.is_none() && !is_exempt)
+        else {
+            return run(self);
+        };
+        let call = ([&self.callers[..], &[self.here]].concat(), is_watched);
+        if !economy.costly.0.contains(&call) {
+            let patience =
+                if is_watched { economy.patience.watched } else { economy.patience.unwatched };
+            self.deadline = Some(permatrix_cond::effort() + patience);
+            let text = run(self);
+            self.deadline = None;
+            if text.as_ref().err() != Some(&Stop::Abandoned) || self.is_late() {
+                return text;
+            }
+        }
+        self.economy.iter_mut().for_each(|it| _ = it.costly.0.insert(call.clone()));
+        let why = Undecided::new(format!("{name:?} has too many variants"));
+        if is_watched {
+            self.give_up(&why);
+        }
+        self.has_left_out = true;
+        Ok(undecided(why))
+    }
+}
