@@ -1,12 +1,12 @@
 //! What one chart does in all configurations.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_chart::Sources;
 use permatrix_cond::{Cond, Configuration, Dimension};
 use permatrix_rbac::{Grants, Objects, Unseen, UnseenRules};
 use permatrix_template::{Failure, Record};
-use permatrix_value::Site;
+use permatrix_value::{FileId, Site};
 
 use crate::{Error, Location, Result, ValuesPath};
 
@@ -24,7 +24,14 @@ pub struct World {
     pub sources: Sources,
     /// Has the guards of each [`Site`].
     pub record: Record,
+    /// The varying values behind the doubts of each line, as far as they are known.
+    pub(crate) doubted: Doubted,
+    /// The choices that an old revision's schema refuses and the new one's allows. It is run without them.
+    pub(crate) unknown_choices: UnknownChoices,
 }
+
+pub(crate) type Doubted = BTreeMap<(FileId, u32), BTreeSet<ValuesPath>>;
+pub(crate) type UnknownChoices = BTreeSet<(Dimension, usize)>;
 
 /// A value through which users pass rules or whole objects, about which nothing can be said.
 #[derive(Clone, Debug)]

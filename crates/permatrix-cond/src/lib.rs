@@ -18,4 +18,6 @@ pub use diagram::{Diagram, DiagramNode};
 pub use dimension::{Configuration, Dimension};
 pub use formula::Formula;
 pub use simplify::{Simplifier, Wording};
-pub use store::{MAX_EFFORT, MAX_NODES, coarsen, effort, is_full, reset, within_budget};
+pub use store::{
+    MAX_EFFORT, MAX_NODES, coarsen, effort, is_full, renew_effort, reset, within_budget,
+};

@@ -66,6 +66,11 @@ pub fn reset() {
     STORE.set(Store::default());
 }
 
+/// Starts counting [`effort`] anew, for the next of several pieces of work that share their conditions.
+pub fn renew_effort() {
+    with(|store| store.effort = 0);
+}
+
 /// Keeps further operations short until the next reset, for work whose conditions need not be exact.
 pub fn coarsen() {
     with(|store| store.is_coarse = true);

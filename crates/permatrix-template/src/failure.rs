@@ -1,5 +1,5 @@
 use permatrix_cond::Dimension;
-use permatrix_value::{Cond, FileId, Site};
+use permatrix_value::{Cond, FileId, Origin, Site};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FailureKind {
@@ -43,8 +43,17 @@ pub struct Doubt {
     pub when: Cond,
     /// The unknown that stands for the outcome of a test. `None` if an effect may have been missed.
     pub outcome: Option<Cond>,
+    /// What could not be decided, as far as that is known.
+    pub origin: Origin,
     pub site: Site,
     pub reason: String,
+}
+
+impl Doubt {
+    /// For something that was not run or not read.
+    pub fn unseen(when: Cond, site: Site, reason: impl Into<String>) -> Doubt {
+        Doubt { when, outcome: None, origin: Origin::NONE, site, reason: reason.into() }
+    }
 }
 
 /// A call that fails on made-up values, and might not on others that they stand for.

@@ -12,6 +12,7 @@ mod machine;
 mod outline;
 mod probe;
 mod readers;
+mod slice;
 mod syntax;
 mod tpl_texts;
 
@@ -25,5 +26,6 @@ pub use machine::{
 pub use outline::{Outline, Outliner};
 pub use probe::{Decision, Probe, Prospect, Shape, Step, Tracer, Usage, Verdict};
 pub use readers::Readers;
+pub use slice::{Seed, Slice};
 pub use syntax::{ParsedFile, SyntaxError};
 pub use tpl_texts::TplTexts;

@@ -44,6 +44,12 @@ impl Library {
         names
     }
 
+    /// Every template, by its name, with its file.
+    pub(crate) fn in_order(&self) -> impl Iterator<Item = (Option<FileId>, &Template)> {
+        let definitions = self.all_names().into_iter().filter_map(|name| self.get(&name)).flatten();
+        definitions.map(|(_, definition)| (definition.file, &*definition.template))
+    }
+
     pub(crate) fn get(&self, name: &[u8]) -> Option<&Definitions> {
         self.templates.get(name)
     }

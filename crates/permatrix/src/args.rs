@@ -20,6 +20,9 @@ pub struct SourceArgs {
     /// The release's name [default: release-name]
     #[arg(long, alias = "name-template", value_name = "NAME", help_heading = RELEASE)]
     pub release: Option<String>,
+    /// Ignore the permatrix.yaml beside Chart.yaml
+    #[arg(long, help_heading = CHART)]
+    pub no_config: bool,
     #[command(flatten)]
     pub helm: HelmArgs,
 }
@@ -35,15 +38,15 @@ impl SourceArgs {
 }
 
 /// Adjusts what varies. By default that is everything that the user did not pass.
-#[derive(Args, Clone, Debug)]
+#[derive(Args, Clone, Debug, Default)]
 #[command(about = None, long_about = None)]
 pub struct VaryArgs {
     /// Let a passed value vary after all, or give a path more values to try
     #[arg(long, value_name = "PATH[=A,B]", help_heading = VALUES)]
-    vary: Vec<String>,
+    pub vary: Vec<String>,
     /// Hold the values that match at their defaults, such as 'grafana.*'
     #[arg(long, value_name = "GLOB", help_heading = VALUES)]
-    pin: Vec<String>,
+    pub pin: Vec<String>,
 }
 
 impl VaryArgs {

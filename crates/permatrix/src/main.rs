@@ -5,6 +5,7 @@ mod base_values;
 mod commands;
 mod error;
 mod output;
+mod presets;
 mod study;
 mod watchdog;
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use glob::Pattern;
 use permatrix_chart::LoadOptions;
+use permatrix_chart::files::Boundary;
 use permatrix_rbac::did_you_mean;
 use serde::{Deserialize, Deserializer, de};
 
@@ -25,6 +26,15 @@ pub struct Config {
     /// The rules that apply although they are off by default.
     #[serde(default, deserialize_with = "rule_ids")]
     pub enable: Vec<String>,
+    /// What the flags of these names take. Values files are named from this file's folder.
+    #[serde(default)]
+    pub values: Vec<String>,
+    #[serde(default)]
+    pub pin: Vec<String>,
+    #[serde(default)]
+    pub vary: Vec<String>,
+    pub release: Option<String>,
+    pub namespace: Option<String>,
     #[serde(default)]
     require: Vec<Entry>,
     #[serde(default)]
@@ -57,18 +67,43 @@ impl Config {
 
     /// The file in a chart's folder or archive, or the defaults if there is none.
     pub fn beside(chart: &Path, source: &Source, options: &LoadOptions) -> Result<Config> {
-        let path = chart.join(CONFIG_FILE);
         let packed = match source {
             Source::Chart(chart) => chart.files.iter().find(|(name, _)| name == CONFIG_FILE),
             Source::Manifests(_) => None,
         };
         match packed {
-            _ if path.exists() => {
-                Config::parse(&read_within(chart, &path, options)?.text(), &path.to_string_lossy())
-            }
+            _ if chart.join(CONFIG_FILE).exists() => Config::in_folder(chart, options),
             Some((name, content)) => Config::parse(&content.text(), name),
             None => Ok(Config::default()),
         }
+    }
+
+    pub fn in_folder(chart: &Path, options: &LoadOptions) -> Result<Config> {
+        let path = chart.join(CONFIG_FILE);
+        Config::parse(&read_within(chart, &path, options)?.text(), &path.to_string_lossy())
+    }
+
+    /// Names the values files from the current folder. With `confinement`, as for a chart's own `file`,
+    /// they may lie no further away than its symbolic links.
+    pub fn locate_values(&mut self, file: &Path, confinement: Option<&LoadOptions>) -> Result<()> {
+        let folder = file.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+        for name in &mut self.values {
+            let path = folder.join(&name);
+            let refused =
+                |cause: &str| Error::file(file.display(), format!("values: {name} {cause}"));
+            if !path.is_file() {
+                return Err(refused("is no file"));
+            }
+            let real =
+                folder.canonicalize().map_err(|error| Error::file(folder.display(), error))?;
+            if confinement.is_some_and(|it| Boundary::around(&real, it).follow(&path).is_err()) {
+                return Err(refused(
+                    "is not a file of the chart or its repository; pass it with -f",
+                ));
+            }
+            *name = path.to_string_lossy().into_owned();
+        }
+        Ok(())
     }
 
     /// This configuration with the `require` and `forbid` of another.

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use permatrix_cond::{Cond, Configuration};
-use permatrix_rbac::Permission;
+use permatrix_rbac::{Permission, Way};
 use rustc_hash::FxHashMap;
 
 use super::pair::{NEW, Pair, View};
+use super::reach::{Place, are_alike};
 use super::{Direction, Evidence};
 
 pub(super) struct Candidate<'p> {
@@ -25,7 +26,11 @@ pub(super) struct Candidate<'p> {
     pub is_renamed: bool,
 }
 
-pub(super) fn find<'p>(pair: &Pair<'_>, views: &[View<'p>; 2]) -> Vec<Candidate<'p>> {
+pub(super) fn find<'p>(
+    pair: &Pair<'_>,
+    views: &[View<'p>; 2],
+    places: &[Place<'_>],
+) -> Vec<Candidate<'p>> {
     let hopeless = pair.scopes[0].hopeless | pair.scopes[1].hopeless;
     let new_renders = !pair.scopes[NEW].fails;
     let mut costs = FxHashMap::<Cond, (bool, usize, usize)>::default();
@@ -38,7 +43,7 @@ pub(super) fn find<'p>(pair: &Pair<'_>, views: &[View<'p>; 2]) -> Vec<Candidate<
     let mut found = Vec::new();
     for direction in [Direction::Gained, Direction::Lost] {
         let (has, lacks) = direction.sides();
-        for (usual, names) in by_usual_name(&views[has], &views[lacks]) {
+        for (usual, names) in by_usual_name(&views[has], &views[lacks], places) {
             let when = Cond::any(names.iter().map(|(_, when)| *when));
             // What a chart grants anyway is no gain where it has merely stopped failing.
             let is_new_ground = || {
@@ -83,15 +88,26 @@ pub(super) fn find<'p>(pair: &Pair<'_>, views: &[View<'p>; 2]) -> Vec<Candidate<
 fn by_usual_name<'p>(
     has: &View<'p>,
     lacks: &View<'_>,
+    places: &[Place<'_>],
 ) -> BTreeMap<Permission, Vec<(&'p Permission, Cond)>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
+    let mut alike = FxHashMap::<(Cond, Cond), bool>::default();
     for (permission, grant) in &has.world.grants.permissions {
         let allowed = lacks.coverage.allowed(permission);
         if grant.when.implies(allowed) {
             continue;
         }
         let mut own = BTreeMap::<Permission, Cond>::new();
-        for way in &grant.ways {
+        let others = lacks.world.grants.permissions.get(permission).map_or(&[][..], |it| &it.ways);
+        let mut has_twin = |when: Cond| {
+            let is_twin = |other: &Way| {
+                *alike
+                    .entry((when, other.when))
+                    .or_insert_with(|| are_alike(when, other.when, places))
+            };
+            !when.doubts().is_empty() && others.iter().any(is_twin)
+        };
+        for way in grant.ways.iter().filter(|way| !has_twin(way.when)) {
             *own.entry(has.renames.usual(permission, way)).or_insert(Cond::FALSE) |= way.when;
         }
         for (usual, when) in own.into_iter().filter(|(_, when)| !when.implies(allowed)) {

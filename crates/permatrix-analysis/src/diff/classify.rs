@@ -93,7 +93,13 @@ impl Classifier<'_> {
             candidate.configuration.iter().map(|(dimension, choice)| dimension.is(*choice));
         let own = candidate.own_when & Cond::all(chosen);
         let stand_ins = self.stand_ins.entry(own).or_insert_with(|| pair.space.stand_ins(own));
+        let [old_witness, witness] =
+            [OLD, NEW].map(|side| pair.witness(side, &candidate.configuration));
+        let before = self.views[OLD].usual_coverage.allowed(&candidate.usual);
         Change {
+            old_witness: Some(old_witness).filter(|it| *it != witness),
+            was_default: before.surely().holds(&pair.usual)
+                && !pair.scopes[OLD].fails.holds(&pair.usual),
             permission: candidate.permission.clone(),
             shown: stand_ins.explain(candidate.permission),
             direction,
@@ -106,7 +112,7 @@ impl Classifier<'_> {
             exact: !(when.possibly() - when.surely()).intersects(care)
                 && pair.space.phrase(when, care).is_exact(),
             by_default: (when & care).possibly().holds(&pair.usual),
-            witness: pair.space.witness(&candidate.configuration),
+            witness,
             sources,
             reason,
             before_and_after,

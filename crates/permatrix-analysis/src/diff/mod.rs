@@ -5,6 +5,7 @@ mod classify;
 mod identical;
 mod notes;
 mod pair;
+mod reach;
 mod renamed;
 mod replay;
 
@@ -70,6 +71,10 @@ pub struct Change {
     pub exact: bool,
     pub by_default: bool,
     pub witness: Witness,
+    /// The witness less what only the new side's schema allows, if there is such a value.
+    pub old_witness: Option<Witness>,
+    /// The old side's default install has the permission already.
+    pub was_default: bool,
     /// The rules that grant it, on the side that has it.
     pub sources: Vec<Location>,
     /// The comment above the rule, for what is gained.
@@ -128,6 +133,8 @@ pub struct Diff {
     pub changes: Vec<Change>,
     pub renamed: Vec<Renamed>,
     pub notes: Vec<Note>,
+    /// The places that are undecided on both sides, and that the change cannot reach.
+    pub unreached: Vec<Note>,
     /// A chart was compared with manifests, and so only at the values given.
     pub is_drift: bool,
     /// The configuration that counts as the default: the nearest in which both sides render.
@@ -135,6 +142,16 @@ pub struct Diff {
 }
 
 impl Diff {
+    /// Keeps the changes that were shown, and takes what is undecided from a comparison with more pinned.
+    pub fn settle_by(&mut self, pinned: Diff) {
+        let is_undecided = |note: &Note| note.topic == Topic::Undecided;
+        let is_unconfirmed = |change: &Change| change.evidence == Evidence::Unconfirmed;
+        self.notes.retain(|it| !is_undecided(it));
+        self.notes.extend(pinned.notes.into_iter().filter(is_undecided));
+        self.changes.retain(|it| !is_unconfirmed(it));
+        self.changes.extend(pinned.changes.into_iter().filter(is_unconfirmed));
+    }
+
     /// Whether `changes` is known to be complete.
     pub fn is_decided(&self) -> bool {
         self.notes.iter().all(|note| note.topic != Topic::Undecided)
@@ -149,13 +166,15 @@ pub fn compare(old: Side<'_>, new: Side<'_>, options: &Options) -> Result<Diff> 
     }
     let pair = Pair::explore([old, new], options)?;
     let views = pair.views();
-    let mut found = candidates::find(&pair, &views);
+    let places = reach::places(&pair, options);
+    let mut found = candidates::find(&pair, &views, &places);
     replay::confirm(&pair, &mut found);
     let renamed = renamed::find(&pair, &views, &mut found);
     let changes: Vec<Change> = classify::changes(&pair, &views, &found);
-    let notes = notes::find(&pair, &views, &changes, &renamed);
+    let notes = notes::find(&pair, &views, &changes, &renamed, &places);
+    let unreached = notes::of_places(&pair, &places, false);
     let usual = pair.space.witness(&pair.usual);
-    Ok(Diff { changes, renamed, notes, is_drift: pair.is_drift, usual })
+    Ok(Diff { changes, renamed, notes, unreached, is_drift: pair.is_drift, usual })
 }
 
 /// As [`compare`], but an old side that cannot be analysed counts as empty, which leaves the result

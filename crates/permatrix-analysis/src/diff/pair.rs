@@ -99,13 +99,20 @@ impl<'a> Pair<'a> {
         })
     }
 
-    pub fn replay(&self, side: usize, witness: &Witness) -> Result<Snapshot> {
-        self.renderers[side].replay(self.sides[side].values, self.settings, witness)
+    /// A configuration as one side is run with it.
+    pub fn witness(&self, side: usize, at: &Configuration) -> Witness {
+        let mut known = at.clone();
+        known.retain(|at, choice| !self.worlds[side].unknown_choices.contains(&(*at, *choice)));
+        self.space.witness(&known)
+    }
+
+    pub fn replay(&self, side: usize, at: &Configuration) -> Result<Snapshot> {
+        self.renderers[side].replay(self.sides[side].values, self.settings, &self.witness(side, at))
     }
 
     /// Whether a side creates an account, or runs a workload as it, in a configuration.
     pub fn has_account(&self, side: usize, account: &Subject, at: &Configuration) -> bool {
-        let (values, witness) = (self.sides[side].values, self.space.witness(at));
+        let (values, witness) = (self.sides[side].values, self.witness(side, at));
         let accounts = self.renderers[side].accounts(values, self.settings, &witness);
         accounts.is_ok_and(|accounts| accounts.contains(account))
     }

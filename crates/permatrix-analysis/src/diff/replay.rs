@@ -30,7 +30,7 @@ pub(super) fn confirm(pair: &Pair<'_>, candidates: &mut [Candidate<'_>]) {
         }
         for (configuration, batch) in batches {
             let witness = pair.space.witness(&configuration);
-            let snapshots = [OLD, NEW].map(|side| pair.replay(side, &witness).ok());
+            let snapshots = [OLD, NEW].map(|side| pair.replay(side, &configuration).ok());
             let coverages = snapshots.each_ref().map(|snapshot| {
                 snapshot.as_ref().map(|it| it.permissions.keys().collect::<Coverage<'_>>())
             });

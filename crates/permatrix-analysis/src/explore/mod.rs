@@ -19,6 +19,7 @@ mod pins;
 mod placeholder;
 mod reading;
 mod relevance;
+mod rounds;
 mod run;
 mod schemas;
 mod stage;
@@ -34,25 +35,15 @@ use permatrix_value::Site;
 use serde_json::Value as Json;
 
 use crate::{Condition, Error, Result, Source, Space, Undecided, ValuesPath, Variation, World};
-use axes::Planner;
-use facts::Fact;
-use open_inputs::Opened;
 pub(crate) use origins::{ANY_KEY, ITEM, KEY};
 pub(crate) use permatrix_template::ROOT_FIELDS;
-use pins::Pins;
-use placeholder::Inventor;
 pub(crate) use reading::BROKEN_YAML;
-use reading::Reading;
-use relevance::{Care, Watched};
-use run::Run;
-use stage::Stage;
-use survey::Survey;
+use relevance::Care;
+pub(crate) use relevance::tpl_texts;
+use rounds::until_nothing_is_new;
 
 /// The most runs spent on finding dimensions.
 pub const MAX_RUNS: usize = 40;
-
-/// A chart that computes literals from its choices would go on finding new ones.
-const MAX_LEARNING_RUNS: usize = 20;
 
 /// A chart or manifests, with the values that the user passed for it.
 #[derive(Clone, Copy)]
@@ -171,105 +162,6 @@ fn within_means(
         None => until_nothing_is_new(sides, engines, options, Care::Modest)?
             .ok_or_else(too_many_dimensions),
     }
-}
-
-/// `None` if a file that is only suspected of bearing on RBAC costs too much.
-fn until_nothing_is_new(
-    sides: &[Side<'_>],
-    engines: &[Option<&Engine>],
-    options: &Options,
-    care: Care,
-) -> Result<Option<Exploration>> {
-    let survey = Survey::new(Pins::new(sides, options)?, options);
-    let mut stages = Vec::new();
-    for (side, engine) in sides.iter().zip(engines) {
-        let knowledge = &mut survey.knowledge.borrow_mut();
-        let stage = engine.map(|it| Stage::new(it, side.values, &options.settings, knowledge));
-        stages.push(stage.transpose()?);
-    }
-    for Variation { path, .. } in &options.vary {
-        let knowledge = &mut survey.knowledge.borrow_mut();
-        let input = knowledge.origins.at(path);
-        knowledge.learn(input, &Fact::Truth);
-    }
-    for condition in &options.conditions {
-        conditions::learn(condition, &mut survey.knowledge.borrow_mut());
-    }
-    let charts: Vec<&Stage<'_>> = stages.iter().flatten().collect();
-    let mut watched = vec![Watched::new(care); sides.len()];
-    let mut opened = vec![Opened::new(); sides.len()];
-    let plan = || {
-        let inventor = Inventor { knowledge: &survey.knowledge.borrow() };
-        Planner { inventor, stages: &charts, options }.plan()
-    };
-
-    let (mut axes, mut is_learning) = (plan(), true);
-    for round in 0..MAX_RUNS {
-        survey.knowledge.borrow_mut().is_closed = round >= MAX_LEARNING_RUNS;
-        let mut space = dimensions::begin(&axes, &mut survey.knowledge.borrow_mut())?;
-        let watched_before = watched.clone();
-        let mut runs = Vec::new();
-
-        for ((side, stage), watched) in sides.iter().zip(&stages).zip(&mut watched) {
-            survey.knowledge.borrow_mut().ledger.seen.push(Default::default());
-            runs.push(match (stage, side.source) {
-                (Some(stage), _) => stage.run(&space, &survey, watched, (options, is_learning))?,
-                (None, Source::Manifests(files)) => Run::of_manifests(files)?,
-                (None, Source::Chart(_)) => Run::default(),
-            });
-        }
-        if runs.iter().any(|run| run.is_abandoned) {
-            return Ok(None);
-        }
-        if round == 0 && options.breadth == Breadth::Workloads && survey.has_guessed() {
-            for (run, watched) in runs.drain(..).zip(&watched) {
-                run.preview_names(&mut survey.knowledge.borrow_mut(), watched, options);
-            }
-        }
-        let next = plan();
-
-        is_learning = survey.has_guessed() || survey.is_outdated() || !next.is_like(&axes);
-        if is_learning || runs.iter().any(|run| run.is_partial) {
-            axes = next;
-            continue;
-        }
-        let (known, obstacles) =
-            (survey.knowledge.borrow().count, survey.knowledge.borrow().obstacles.len());
-        let read = |(run, known): (Run, _)| {
-            run.read(&space, &mut survey.knowledge.borrow_mut(), known, options)
-        };
-        let readings = runs
-            .into_iter()
-            .zip(watched.iter_mut().zip(&mut opened))
-            .map(read)
-            .collect::<Result<Vec<Reading>>>()?;
-        if let ([old, new], [_, _]) = (&readings[..], &charts[..]) {
-            names::learn_moved_names(old, new, &mut survey.knowledge.borrow_mut());
-        }
-        if Cond::exhausted() {
-            return Err(too_many_dimensions());
-        }
-        let watches_more = watched_before
-            .iter()
-            .zip(&watched)
-            .any(|(before, now)| before.files.iter().any(|(name, was)| now.files[name] != *was));
-        let next = (survey.knowledge.borrow().count > known)
-            .then(plan)
-            .filter(|next| !next.is_like(&axes));
-        match next {
-            None if !watches_more && survey.knowledge.borrow().obstacles.len() == obstacles => {
-                dimensions::finish(&mut space, &mut survey.knowledge.borrow_mut());
-                space.read_paths =
-                    conditions::read_paths(&options.conditions, &mut survey.origins());
-                let worlds = readings.into_iter().map(|reading| reading.finish(&space)).collect();
-                return Ok(Some(Exploration { space, worlds }));
-            }
-            _ => (axes, is_learning) = (next.unwrap_or(axes), true),
-        }
-    }
-    Err(Error::invalid(format!(
-        "the chart still shows new dimensions after the limit of {MAX_RUNS} runs; fix some with --pin"
-    )))
 }
 
 fn too_many_dimensions() -> Error {

@@ -15,7 +15,9 @@ use super::open_inputs::{Opened, open_inputs};
 use super::relevance::{Watched, shows_rbac};
 use super::run::Run;
 use super::survey::Knowledge;
-use super::undecided::{cut_short, doubt_named_tests, doubt_stumbles, doubt_unseen, undecided};
+use super::undecided::{
+    cut_short, doubt_named_tests, doubt_stumbles, doubt_unseen, doubted_inputs, undecided,
+};
 use super::workloads::add_workloads;
 use super::{Breadth, Options};
 use crate::snapshot::no_objects;
@@ -104,7 +106,8 @@ impl Run {
             return Err(Error::at(crate::Location { file, line: site.line }, limit));
         }
         let open_inputs = open_inputs(&objects, &grants, knowledge, opened);
-        let Run { failures, sources, mut record, .. } = self;
+        let Run { failures, sources, mut record, unknown_choices, .. } = self;
+        let doubted = doubted_inputs(&record, space, knowledge);
         record.doubts.append(&mut doubts);
         let world = World {
             objects,
@@ -114,6 +117,8 @@ impl Run {
             undecided: Vec::new(),
             sources,
             record,
+            doubted,
+            unknown_choices,
         };
         knowledge.obstacles.extend(obstacles(&world, space));
 

@@ -102,7 +102,7 @@ pub(super) fn choose(program: &Program, texts: &TplTexts, breadth: Breadth, watc
     }
 }
 
-pub(super) fn tpl_texts(plan: &Plan) -> TplTexts {
+pub(crate) fn tpl_texts(plan: &Plan) -> TplTexts {
     let mut texts = TplTexts::new(plan.helm());
     for (path, text) in plan.instances.iter().flat_map(|instance| &instance.chart.files) {
         texts.add_file(path, text);

@@ -18,6 +18,7 @@ use super::survey::Survey;
 use super::{Breadth, Options};
 use crate::crd_files::CrdFiles;
 use crate::snapshot::parse_manifests;
+use crate::world::UnknownChoices;
 use crate::{Input, Result, Space};
 
 /// The most effort for one run of a file that is only suspected of bearing on RBAC.
@@ -38,6 +39,7 @@ pub(super) struct Run {
     pub is_abandoned: bool,
     /// Settled files were left out, so that it only serves to find inputs.
     pub is_partial: bool,
+    pub unknown_choices: UnknownChoices,
 }
 
 /// What the runs of one chart have found out about its templates.
@@ -140,7 +142,7 @@ impl Stage<'_> {
         self.plan.conceal(&mut failures, &program.sources);
         let mut sources = program.sources;
         let crds = CrdFiles::read(&self.plan, |instance| enabled[instance], &mut sources);
-        let doubt = |(when, site, reason)| Doubt { when, outcome: None, site, reason };
+        let doubt = |(when, site, reason): (_, _, String)| Doubt::unseen(when, site, reason);
         record.doubts.extend(crds.unread.into_iter().chain(doubts).map(doubt));
         Ok(Run {
             manifests: crds.documents,
@@ -150,6 +152,7 @@ impl Stage<'_> {
             record,
             is_abandoned: false,
             is_partial,
+            unknown_choices: self.unknown_choices.borrow().clone(),
         })
     }
 

@@ -1,7 +1,7 @@
 //! What `values.schema.json` says about choices and about the defaults.
 
 use permatrix_chart::{Hints, Instance, Schema, Violation};
-use permatrix_cond::Cond;
+use permatrix_cond::{Cond, Dimension};
 use permatrix_template::{Failure, FailureKind};
 use permatrix_value::{Str, Value};
 use serde_json::Value as Json;
@@ -10,6 +10,7 @@ use super::facts::Fact;
 use super::stage::Stage;
 use super::survey::Knowledge;
 use crate::space::lay_over;
+use crate::world::UnknownChoices;
 use crate::{Edit, Input, Result, Space, ValuesPath};
 
 /// A chart's schema, and the path of the values that it checks.
@@ -136,6 +137,28 @@ impl Stage<'_> {
         !value.is_null() && !value.is_object() && self.schemas().any(breaks)
     }
 
+    /// Notes the choices that only the successor's schema allows. Nobody can have passed them before.
+    pub fn leave_out_new_choices(&self, successor: &Stage<'_>, space: &Space) {
+        let mut unknown = UnknownChoices::new();
+        for (dimension, axis) in space.axes().filter(|_| self.schemas().next().is_some()) {
+            for choice in 1..axis.choices.len() {
+                let (path, value) = match axis.edit(choice) {
+                    Some(Edit::Set { path, value }) => (path, value),
+                    Some(Edit::Include { path, value }) => (path, vec![value].into()),
+                    _ => continue,
+                };
+                let is_new =
+                    !self.schema_accepts(&path, &value) && successor.schema_accepts(&path, &value);
+                unknown.extend(is_new.then_some((dimension, choice)));
+            }
+        }
+        self.unknown_choices.replace(unknown);
+    }
+
+    pub fn ignores(&self, dimension: Dimension, choice: usize) -> bool {
+        self.unknown_choices.borrow().contains(&(dimension, choice))
+    }
+
     /// A value that the defaults get wrong is one that users must set.
     pub fn learn_from_schemas(&self, knowledge: &mut Knowledge) -> Result<()> {
         for section in self.schemas() {
@@ -219,8 +242,11 @@ impl Stage<'_> {
             let judges = || self.schemas().filter(|section| section.inner(path).is_some());
             let Some(innermost) = judges().last() else { continue };
             let choices = axis.choices.iter().enumerate().skip(1);
-            let refused: Vec<_> =
-                choices.filter(|(_, it)| !self.schema_accepts(path, &it.value)).collect();
+            let refused: Vec<_> = choices
+                .filter(|(at, it)| {
+                    !self.ignores(dimension, *at) && !self.schema_accepts(path, &it.value)
+                })
+                .collect();
             // A made-up value stands for others, which the schema may well accept.
             for may_have_escape in [false, true] {
                 let alike = refused.iter().filter(|(_, choice)| {

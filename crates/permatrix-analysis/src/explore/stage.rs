@@ -28,6 +28,8 @@ pub(super) struct Stage<'c> {
     values: Map,
     /// For each instance that can be off: the part of the values that it adds to, and the values without it.
     without: BTreeMap<usize, (Vec<Str>, Map)>,
+    /// See [`World::unknown_choices`](crate::World::unknown_choices).
+    pub(super) unknown_choices: RefCell<crate::world::UnknownChoices>,
     pub(super) document: OnceCell<Json>,
     pub(super) tpl_texts: OnceCell<permatrix_template::TplTexts>,
     pub(super) memory: RefCell<super::run::Memory>,
@@ -135,6 +137,7 @@ impl<'c> Stage<'c> {
             document: OnceCell::new(),
             tpl_texts: OnceCell::new(),
             memory: RefCell::default(),
+            unknown_choices: RefCell::default(),
             verdicts: RefCell::default(),
         };
         stage.learn_from_schemas(knowledge)?;
@@ -228,7 +231,11 @@ impl<'c> Stage<'c> {
                 return Cond::from(by_default);
             };
             let matches = |&index: &usize| {
-                if index == 0 { by_default } else { axis.choices[index].value == truth }
+                if index == 0 || self.ignores(dimension, index) {
+                    by_default
+                } else {
+                    axis.choices[index].value == truth
+                }
             };
             Cond::any((0..axis.choices.len()).filter(matches).map(|index| dimension.is(index)))
         };
@@ -287,7 +294,8 @@ impl<'c> Stage<'c> {
         let mut editor = Editor { origins };
         let mut members: BTreeMap<&ValuesPath, Vec<(&Json, Cond, bool)>> = BTreeMap::new();
         for (dimension, axis) in space.in_edit_order() {
-            for (index, choice) in axis.choices.iter().enumerate().skip(1) {
+            let choices = axis.choices.iter().enumerate().skip(1);
+            for (index, choice) in choices.filter(|it| !self.ignores(dimension, it.0)) {
                 match &axis.input {
                     Input::Value(path) => {
                         for section in

@@ -9,6 +9,9 @@ use permatrix_template::{Failure, FailureKind, Record, Stumble};
 use permatrix_value::{FileId, Site};
 
 use super::BROKEN_YAML;
+use super::origins;
+use super::survey::Knowledge;
+use crate::world::Doubted;
 use crate::{Space, Undecided, World};
 
 const UNWITNESSED: &str = "no values were found that pass the tests around this rule together";
@@ -152,6 +155,22 @@ pub(super) fn doubt_unseen(world: &mut World) {
         grant.when &= certain;
         grant.ways.iter_mut().for_each(|way| way.when &= certain);
     }
+}
+
+pub(super) fn doubted_inputs(record: &Record, space: &Space, knowledge: &mut Knowledge) -> Doubted {
+    let mut doubted = Doubted::new();
+    for doubt in record.doubts.iter().filter(|it| it.origin.is_some()) {
+        let inputs = knowledge.public_inputs(doubt.origin).into_iter();
+        let holders = inputs.map(|it| knowledge.origins.holder(it));
+        let free = holders.filter(|it| origins::is_value(*it) && knowledge.origins.is_free(*it));
+        let paths = free.map(|it| knowledge.origins.path(it)).filter(|it| !it.keys().is_empty());
+        doubted.entry((doubt.site.file, doubt.site.line)).or_default().extend(paths);
+    }
+    for Stumble { site, inputs, .. } in &record.stumbles {
+        let paths = inputs.iter().filter_map(|it| space.axis(*it)?.path().cloned());
+        doubted.entry((site.file, site.line)).or_default().extend(paths);
+    }
+    doubted
 }
 
 pub(super) fn undecided(grants: &Grants, record: &Record, failures: &[Failure]) -> Vec<Undecided> {

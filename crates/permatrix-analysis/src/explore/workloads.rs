@@ -42,7 +42,7 @@ pub(super) fn add_workloads(
     };
     attempt(&varying(text, &is_switch)).or_else(|| attempt(&varying(text, &|_| false)));
     let site = text.pieces().first()?.site;
-    Some(Doubt { when, outcome: None, site, reason: TOO_MANY_VARIANTS.into() })
+    Some(Doubt::unseen(when, site, TOO_MANY_VARIANTS))
 }
 
 /// The text with all other dimensions at their baselines.

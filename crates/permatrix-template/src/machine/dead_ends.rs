@@ -61,7 +61,7 @@ impl Machine<'_> {
         let mut stuck: Vec<_> =
             failed.into_iter().filter(|it| !passed.contains(&it.0)).map(|it| it.1).collect();
         stuck.sort_by_key(|(_, site)| (site.file, site.line));
-        let doubt = |(when, site)| Doubt { when, outcome: None, site, reason: REASON.into() };
+        let doubt = |(when, site)| Doubt::unseen(when, site, REASON);
         record.doubts.extend(stuck.into_iter().map(doubt));
         let unseen: FxHashSet<_> = record
             .doubts

@@ -29,7 +29,11 @@ impl Machine<'_> {
                 self.dead_ends.reversals.extend(reversed.dimensions().last());
                 with_guess(computed, reversed)
             }
-            Verdict::Unknown(why) => with_guess(computed, self.assume(&why)),
+            Verdict::Unknown(why) => {
+                let unknown = self.assume(&why);
+                self.blame(test);
+                with_guess(computed, unknown)
+            }
         }
     }
 

@@ -20,7 +20,9 @@ mod watch;
 
 use permatrix_cond::Dimension;
 use permatrix_functions::Env;
-use permatrix_value::{Cond, Data, FileId, Helm, Piece, Site, Str, Text, Trail, Undecided, Value};
+use permatrix_value::{
+    Cond, Data, FileId, Helm, Origin, Piece, Site, Str, Text, Trail, Undecided, Value,
+};
 use rustc_hash::FxHashMap;
 
 pub use call::is_chance;
@@ -319,14 +321,32 @@ impl<'a> Machine<'a> {
     /// An unknown in place of a test that cannot be decided.
     pub(crate) fn guess(&mut self, why: &Undecided) -> Cond {
         let outcome = Cond::unknown(&why.0);
-        let doubt = Doubt {
-            when: self.context,
-            outcome: Some(outcome),
-            site: self.site(),
-            reason: why.0.to_string(),
-        };
+        let doubt = Doubt { outcome: Some(outcome), ..self.doubt(why) };
         self.record.doubts.push(doubt);
         outcome
+    }
+
+    /// Its site always leads to the callers, of which an unwatched file otherwise keeps no trail.
+    fn doubt(&mut self, why: &Undecided) -> Doubt {
+        let mut site = self.site();
+        if !self.watched {
+            site.trail = Trail::default();
+            for &Frame { file, line, .. } in &self.callers {
+                let caller = Site { file, line, trail: site.trail };
+                self.record.guards.push(Guard {
+                    kind: GuardKind::Include,
+                    site: caller,
+                    when: self.context,
+                });
+                site.trail = Trail(self.record.guards.len() as u32);
+            }
+        }
+        Doubt::unseen(self.context, site, &*why.0)
+    }
+
+    /// Tells what the doubt that was just noted is about.
+    pub(crate) fn blame(&mut self, origin: Origin) {
+        self.record.doubts.last_mut().into_iter().for_each(|doubt| doubt.origin = origin);
     }
 
     /// Whether the statements of this file can bear on a permission.
@@ -337,12 +357,7 @@ impl<'a> Machine<'a> {
     /// Notes that something was not run, so that its exits are missing.
     pub(crate) fn give_up(&mut self, why: &Undecided) {
         if self.is_accounting() {
-            let doubt = Doubt {
-                when: self.context,
-                outcome: None,
-                site: self.site(),
-                reason: why.0.to_string(),
-            };
+            let doubt = self.doubt(why);
             self.record.doubts.push(doubt);
         }
     }

@@ -7,7 +7,7 @@ use permatrix_value::{Body, Cond, Data, Map, Origin, Piece, Str, Text, Undecided
 
 use super::output::without_no_value;
 use super::statement::unwrap_nil;
-use super::{GuardKind, Machine, Outcome, Stop};
+use super::{GuardKind, Machine, Outcome};
 use crate::guarded::{Budget, Reach, combinations, undecided};
 use crate::syntax::{Definition, ParsedFile};
 use crate::{FailureKind, Library, Usage};

@@ -72,7 +72,10 @@ impl Machine<'_> {
                 let (when, site) = (self.context, self.site());
                 self.record.stumbles.push(Stumble { when, inputs, site, file, reason: why() });
             }
-            Prospect::Open => self.give_up(&Undecided::new(why())),
+            Prospect::Open => {
+                self.give_up(&Undecided::new(why()));
+                self.blame(call);
+            }
         }
     }
 

@@ -22,7 +22,8 @@ pub struct Args {
     vary: VaryArgs,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(mut args: Args) -> Result<Outcome> {
+    args.source.preset(&mut args.vary)?;
     let (source, values) = (args.source.load()?, args.source.helm.user_values()?);
     let path = match args.config {
         Some(path) => path,

@@ -22,7 +22,8 @@ pub struct Args {
     source: SourceArgs,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(mut args: Args) -> Result<Outcome> {
+    args.source.preset(&mut Default::default())?;
     let source = args.source.load()?;
     let values = args.source.helm.user_values()?;
     let settings = args.source.settings();

@@ -34,6 +34,10 @@ pub fn print(report: impl AsRef<[u8]>) -> Result<()> {
     }
 }
 
+pub fn note(message: impl Display) {
+    diagnostic("note", &message.to_string());
+}
+
 pub fn warning(message: impl Display) {
     diagnostic("warning", &message.to_string());
 }

@@ -10,14 +10,17 @@ use permatrix_cond::{Cond, Configuration};
 use permatrix_rbac::Field;
 
 use super::pair::{NEW, OLD, Pair, View};
+use super::reach::Place;
 use super::{Change, Direction, Note, Renamed, Topic};
 use crate::Location;
+use crate::ValuesPath;
 
 pub(super) fn find(
     pair: &Pair<'_>,
     views: &[View<'_>; 2],
     changes: &[Change],
     renamed: &[Renamed],
+    places: &[Place<'_>],
 ) -> Vec<Note> {
     let mut notes = [
         upgrade::changed_role_refs(pair),
@@ -25,7 +28,7 @@ pub(super) fn find(
         upgrade::new_failures(pair),
         upgrade::new_refusals(pair),
         no_effect::rules_without_effect(pair, views),
-        undecided(pair),
+        undecided(pair, places),
     ]
     .concat();
     for direction in [Direction::Gained, Direction::Lost] {
@@ -47,7 +50,7 @@ impl Note {
 fn example(pair: &Pair<'_>, cond: Cond) -> Option<(Configuration, Vec<String>)> {
     let configuration = pair.space.simplest(cond.surely() & pair.care)?;
     let witness = pair.space.witness(&configuration);
-    let renders = [OLD, NEW].into_iter().all(|side| pair.replay(side, &witness).is_ok());
+    let renders = [OLD, NEW].into_iter().all(|side| pair.replay(side, &configuration).is_ok());
     renders.then(|| (configuration, witness.args()))
 }
 
@@ -55,20 +58,54 @@ fn text_at(field: &Field, configuration: &Configuration) -> String {
     field.at(configuration).next().map(ToString::to_string).unwrap_or_default()
 }
 
-fn undecided(pair: &Pair<'_>) -> Vec<Note> {
+/// One note for each line and reason, at the new side's line if both have it there.
+pub(super) fn of_places(pair: &Pair<'_>, places: &[Place<'_>], are_reached: bool) -> Vec<Note> {
     let mut notes = BTreeMap::new();
-    for (side, world) in pair.worlds.iter().enumerate() {
-        for doubt in
-            world.undecided.iter().filter(|it| !it.when.implies(pair.scopes[side].hopeless))
-        {
-            let location = world.locate(doubt.site);
-            let note = Note::new(Topic::Undecided, doubt.reason.clone(), Some(location.clone()));
-            notes.insert((location, &doubt.reason), Note { in_old: side == OLD, ..note });
+    for place in places.iter().filter(|it| it.is_reached == are_reached) {
+        let location = pair.worlds[place.side].locate(place.undecided.site);
+        let reason =
+            pair.space.stand_ins(place.undecided.when).explain_text(&place.undecided.reason);
+        let note = Note::new(
+            Topic::Undecided,
+            reason.clone() + &remedy(&place.inputs),
+            Some(location.clone()),
+        );
+        let has_moved = |it: &Place<'_>| {
+            it.side == NEW
+                && it.is_reached == are_reached
+                && it.undecided.reason == place.undecided.reason
+                && it.inputs == place.inputs
+                && pair.worlds[NEW].locate(it.undecided.site).file == location.file
+        };
+        if place.side == NEW || !places.iter().any(has_moved) {
+            notes.insert((location, reason), Note { in_old: place.side == OLD, ..note });
         }
     }
+    notes.into_values().collect()
+}
+
+fn remedy(inputs: &[ValuesPath]) -> String {
+    let names = Vec::from_iter(inputs.iter().map(ValuesPath::to_string)).join(", ");
+    let pin = |path: &ValuesPath| {
+        format!("--pin {}", quoted(&glob::Pattern::escape(&path.keys().join("."))))
+    };
+    let flags = Vec::from_iter(inputs.iter().map(pin)).join(" ");
+    match inputs {
+        [] => String::new(),
+        _ => format!(". It depends on {names}; {flags} settles it"),
+    }
+}
+
+/// As one word of a shell line.
+fn quoted(word: &str) -> String {
+    let is_plain = word.chars().all(|it| it.is_ascii_alphanumeric() || "._-/".contains(it));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+fn undecided(pair: &Pair<'_>, places: &[Place<'_>]) -> Vec<Note> {
     let apart = pair.care.is_false().then(|| {
         let message = "No values were found with which both sides render.";
         Note::new(Topic::Undecided, message.into(), None)
     });
-    notes.into_values().chain(apart).collect()
+    of_places(pair, places, true).into_iter().chain(apart).collect()
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use permatrix_cond::{Cond, Dimension};
 use permatrix_rbac::{Meta, Permission, qualified};
+use permatrix_template::{Failure, FailureKind};
 
 use super::{example, text_at};
 use crate::diff::pair::{NEW, OLD, Pair};
@@ -91,28 +92,42 @@ pub(super) fn new_failures(pair: &Pair<'_>) -> Vec<Note> {
         !read_before.contains(dimension) && axis.path().is_some_and(is_new)
     });
     let in_use = Cond::all(introduced.map(|(dimension, _)| dimension.is(0)));
-    let mut tried = BTreeSet::new();
+    let (mut tried, mut noted) = (BTreeSet::new(), BTreeSet::new());
     let notes = fresh.into_iter().filter_map(|failure| {
+        let line = failure.frames.first().map(|frame| (frame.file, frame.line));
+        if line.is_some_and(|line| noted.contains(&line)) {
+            return None;
+        }
         let when = failure.when.surely();
         let rendered = !old.scope([when]).fails;
-        let configuration = pair.space.simplest(without_guesses(pair, when) & rendered & in_use)?;
-        let witness = pair.space.witness(&configuration);
-        let is_shown = tried.insert(configuration)
-            && pair.replay(NEW, &witness).is_err()
-            && pair.replay(OLD, &witness).is_ok();
-        let cause: Vec<&str> = failure.message.split_whitespace().collect();
-        let condition = pair.space.phrase(when, rendered);
+        let likely = without_guesses(pair, when) & rendered;
+        let is_deliberate = failure.kind == FailureKind::Refusal && line.is_some();
+        let (configuration, change) = match pair.space.simplest(likely & in_use) {
+            Some(found) => (found, "no longer renders"),
+            None => {
+                (pair.space.simplest(likely).filter(|_| is_deliberate)?, "refuses a new option")
+            }
+        };
+        let is_shown = tried.insert(configuration.clone())
+            && pair.replay(NEW, &configuration).is_err()
+            && pair.replay(OLD, &configuration).is_ok();
+        if !is_shown {
+            return None;
+        }
+        noted.extend(line);
+        let is_here = |it: &&Failure| {
+            line.is_some() && it.frames.first().map(|at| (at.file, at.line)) == line
+        };
+        let wherever = new.failures.iter().filter(is_here).map(|it| it.when.surely());
+        let condition = pair.space.phrase(Cond::any(wherever.chain([when])), rendered);
         let scope =
             if condition.is_always() { String::new() } else { format!(" when {condition}") };
-        let message = format!("The chart no longer renders{scope}: {}", cause.join(" "));
-        let location = failure.frames.first().map(|frame| Location {
-            file: new.sources.get(frame.file).path.clone(),
-            line: frame.line,
-        });
-        is_shown.then(|| Note {
-            witness: witness.args(),
-            ..Note::new(Topic::NowFails, message, location)
-        })
+        let cause: Vec<&str> = failure.message.split_whitespace().collect();
+        let message = format!("The chart {change}{scope}: {}", cause.join(" "));
+        let location =
+            line.map(|(file, line)| Location { file: new.sources.get(file).path.clone(), line });
+        let witness = pair.space.witness(&configuration).args();
+        Some(Note { witness, ..Note::new(Topic::NowFails, message, location) })
     });
     notes.collect()
 }

@@ -76,7 +76,8 @@ struct Analysis {
     folded: std::cell::OnceCell<(Renames, Vec<Holding>)>,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(mut args: Args) -> Result<Outcome> {
+    args.source.preset(&mut args.vary)?;
     let study = Study::new(&args.source, &args.vary, &args.filter.resource)?;
     let filter = args.filter.resolve(&study)?;
     let folded = Default::default();

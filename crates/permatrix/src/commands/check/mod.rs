@@ -17,6 +17,7 @@ use super::Outcome;
 use crate::args::{SourceArgs, VaryArgs};
 use crate::error::Result;
 use crate::output::{self, Format};
+use crate::presets::Presets;
 use base::Baseline;
 use paths::Paths;
 use report::Findings;
@@ -42,7 +43,7 @@ pub struct Args {
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// Read this file instead of the permatrix.yaml beside Chart.yaml
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "no_config")]
     config: Option<PathBuf>,
     /// Explain a rule, or list them all, and check nothing
     #[arg(long, value_name = "ID")]
@@ -89,10 +90,20 @@ impl Gate {
     }
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(mut args: Args) -> Result<Outcome> {
     if let Some(id) = &args.explain {
         explain::print(id.as_deref())?;
         return Ok(Outcome::Passed);
+    }
+    match &args.config {
+        Some(file) => {
+            let SourceArgs { helm, release, .. } = &mut args.source;
+            Presets::of_file(file)?.apply(helm, release, &mut args.vary)
+        }
+        // A file that does not parse is refused below.
+        None if Config::in_folder(&args.source.chart, &args.source.helm.load_options())
+            .is_err() => {}
+        None => args.source.preset(&mut args.vary)?,
     }
     let base = args.base.as_deref().map(|it| Baseline::open(&args.source, it)).transpose()?;
     let built = base.as_ref().map(Baseline::work_tree).transpose()?.flatten();
@@ -105,6 +116,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let options = args.vary.options(&args.source.helm, args.source.release.as_deref())?;
     let mut config = match &args.config {
         Some(file) => Config::load(file)?,
+        None if args.source.no_config => Config::default(),
         None => Config::beside(&args.source.chart, &source, &helm.load_options())?,
     };
     let side = Side { source: &source, values: &values };
@@ -112,7 +124,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     let mut verdict = check(side, &options, &config)?;
     let known = base.map(|base| {
         let file = args.config.clone().unwrap_or_else(|| args.source.chart.join(CONFIG_FILE));
-        let config = base.config(&file, &config);
+        let config =
+            if args.source.no_config { config.clone() } else { base.config(&file, &config) };
         let judge =
             |source: &Source| check(Side { source, values: &old_values }, &options, &config);
         verdict.keep_new(&base.verdict(judge))

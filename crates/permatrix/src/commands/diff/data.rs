@@ -21,6 +21,8 @@ pub struct Data<'a> {
     unconfirmed: Vec<OfChart<'a, Entry<'a>>>,
     renamed: Vec<OfChart<'a, &'a Renamed>>,
     notes: Vec<OfChart<'a, &'a Note>>,
+    /// Undecided on both sides, where the change cannot reach.
+    unreached: Vec<OfChart<'a, &'a Note>>,
     manifests: Vec<OfChart<'a, &'a ManifestDiff>>,
     warnings: &'a [String],
 }
@@ -51,6 +53,8 @@ struct Entry<'a> {
     exact: bool,
     by_default: bool,
     witness: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old_witness: Option<Vec<String>>,
     lookups: &'a [String],
     holder_when_text: &'a Option<String>,
     before: Option<&'a str>,
@@ -86,6 +90,7 @@ impl<'a> Data<'a> {
             unconfirmed: changes(&[Evidence::Unconfirmed]),
             renamed: gather(charts, |chart| chart.diff.renamed.iter()),
             notes: gather(charts, |chart| chart.diff.notes.iter()),
+            unreached: gather(charts, |chart| chart.diff.unreached.iter()),
             manifests: gather(charts, |chart| chart.manifests.iter()),
             warnings: &comparison.warnings,
         }
@@ -114,6 +119,7 @@ impl<'a> Entry<'a> {
             exact: change.exact,
             by_default: change.by_default,
             witness: change.witness.args(),
+            old_witness: change.old_witness.as_ref().map(|it| it.args()),
             lookups: &change.witness.lookups,
             holder_when_text: &change.holder_when,
             before: side(0),

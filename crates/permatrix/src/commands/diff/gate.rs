@@ -16,9 +16,13 @@ pub enum Gate {
     Any,
 }
 
-/// The risks of what is gained, worst first. Those of a lost or renamed permission are no news.
+/// The risks of what is gained, worst first. Those of a lost or renamed permission are no news, nor those
+/// of another way to what a default install had.
 pub fn new_risks(change: &Change) -> Vec<Exposure> {
-    match change.direction == Direction::Gained && change.kind != Kind::Renamed {
+    match change.direction == Direction::Gained
+        && change.kind != Kind::Renamed
+        && !change.was_default
+    {
         true => risks(&change.permission),
         false => Vec::new(),
     }

@@ -53,6 +53,16 @@ impl InputArgs {
         Ok(self.base.as_deref().map(open).transpose()?)
     }
 
+    pub fn paths(&self) -> [&Path; 2] {
+        [&self.old, self.new.as_ref().unwrap_or(&self.old)]
+    }
+
+    /// Standard input can be read only once.
+    pub fn reads_values_from_input(&self, helm: &HelmArgs) -> bool {
+        let mut files = helm.values.iter().chain(&self.old_values).chain(&self.new_values);
+        files.any(|it| it == "-") || helm.set_file.iter().any(|it| it.ends_with("=-"))
+    }
+
     /// Those of the old side, and of the new.
     pub fn values(&self, helm: &HelmArgs, base: Option<&Base>) -> Result<[UserValues; 2]> {
         let shared = base_values::of_files(helm, base)?;

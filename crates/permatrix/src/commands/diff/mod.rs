@@ -4,6 +4,7 @@ mod inputs;
 mod manifests;
 mod page;
 mod print;
+mod setup;
 mod tables;
 
 use std::fs;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 use permatrix_analysis::diff::{Diff, compare, compare_with_base};
 use permatrix_analysis::{Location, Side, Source};
 
+use self::setup::Setup;
 use super::Outcome;
 use crate::args::{HelmArgs, VaryArgs};
 use crate::error::{Error, Result};
@@ -20,6 +22,7 @@ use gate::Gate;
 use inputs::{InputArgs, Links};
 use manifests::ManifestDiff;
 use page::Page;
+use permatrix_analysis::check::CONFIG_FILE;
 
 /// Say which permissions a change gains and loses, under any values
 #[derive(clap::Args)]
@@ -51,6 +54,9 @@ pub struct Args {
         help_heading = "Release and cluster"
     )]
     release: Option<String>,
+    /// Ignore the permatrix.yaml beside Chart.yaml
+    #[arg(long, help_heading = "Chart")]
+    no_config: bool,
     #[command(flatten)]
     helm: HelmArgs,
     #[command(flatten)]
@@ -80,13 +86,14 @@ pub fn run(args: Args) -> Result<Outcome> {
         Ok(text) => Ok((path, text.trim_start_matches('\u{feff}').to_owned())),
         Err(error) => Err(Error::new(format!("{}: {error}", path.display()))),
     };
-    let template = args.template.map(read).transpose()?;
-    let options = args.vary.options(&args.helm, args.release.as_deref())?;
+    let template = args.template.clone().map(read).transpose()?;
+
     let base = args.inputs.base(&args.helm)?;
     let values = args.inputs.values(&args.helm, base.as_deref())?;
     let nothing = Source::Manifests(Vec::new());
-    let mut charts = Vec::new();
-    let warnings = args.inputs.for_each(&args.helm, base, &values, |chart, sources, links| {
+    let (mut charts, mut pin_warnings) = (Vec::new(), Vec::new());
+    let mut warnings = args.inputs.for_each(&args.helm, base.clone(), &values, |chart, sources, links| {
+let Setup { values, mut options, new_pins } = Setup::new(&args, base.as_deref(), chart.as_deref(), &values)?;
         let [old, new] = [0, 1]
             .map(|side| Side { source: sources[side].unwrap_or(&nothing), values: &values[side] });
         let is_chart = |side: &Side<'_>| matches!(side.source, Source::Chart(_));
@@ -94,7 +101,12 @@ pub fn run(args: Args) -> Result<Outcome> {
             return Err(Error::new("values need a chart, and both sides are plain manifests"));
         }
         let compare = if chart.is_some() { compare_with_base } else { compare };
-        let diff = compare(old, new, &options)?;
+        let mut diff = compare(old, new, &options)?;
+pin_warnings.extend(new_pins.iter().map(|pin| format!("{CONFIG_FILE} now pins {pin}, so later changes under other values of it go unreported")));
+if !new_pins.is_empty() && !diff.is_decided() {
+options.pin.extend(new_pins);
+diff.settle_by(compare(old, new, &options)?);
+}
         let manifests = match args.show_manifests {
             true => manifests::diffs([old, new], &options.settings, &diff),
             false => Vec::new(),
@@ -103,6 +115,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         charts.push(Compared { chart, status: status.map(|it| it.1), diff, manifests, links });
         Ok(())
     })?;
+    warnings.append(&mut pin_warnings);
     let trips = |gate: &Gate| charts.iter().any(|chart| gate.trips(&chart.diff));
     let outcome =
         if args.fail_on.iter().any(trips) { Outcome::GateTripped } else { Outcome::Passed };

@@ -37,7 +37,8 @@ pub struct Args {
     vary: VaryArgs,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(mut args: Args) -> Result<Outcome> {
+    args.source.preset(&mut args.vary)?;
     let (source, values) = (args.source.load()?, args.source.helm.user_values()?);
     let path = args.file.map_or_else(|| readme_of(&args.source.chart), Ok)?;
     let options = args.vary.options(&args.source.helm, args.source.release.as_deref())?;

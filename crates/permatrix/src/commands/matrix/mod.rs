@@ -50,7 +50,8 @@ enum MatrixFormat {
     Junit,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(mut args: Args) -> Result<Outcome> {
+    args.source.preset(&mut Default::default())?;
     let source = args.source.load()?;
     let Source::Chart(chart) = &source else {
         return Err(Error::new(

@@ -52,7 +52,8 @@ enum AnswerFormat {
     Json,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(mut args: Args) -> Result<Outcome> {
+    args.source.preset(&mut args.vary)?;
     let (source, values) = (args.source.load()?, args.source.helm.user_values()?);
     let options = args.vary.options(&args.source.helm, args.source.release.as_deref())?;
     let Args { without, without_risk: without_risks, cluster_wide, keep, .. } = args;

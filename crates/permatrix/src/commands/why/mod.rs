@@ -63,7 +63,8 @@ struct Granted {
     ways: Vec<Trace>,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(mut args: Args) -> Result<Outcome> {
+    args.source.preset(&mut args.vary)?;
     let study = Study::new(&args.source, &args.vary, std::slice::from_ref(&args.resource))?;
     let verb = args.verb.to_lowercase();
     check_verb(&verb, &study)?;

@@ -1,0 +1,196 @@
+//! Runs the sides over and over, until none shows anything new.
+
+use permatrix_chart::Engine;
+use permatrix_cond::Cond;
+
+use super::axes::{Axes, Planner};
+use super::facts::Fact;
+use super::open_inputs::Opened;
+use super::pins::Pins;
+use super::placeholder::Inventor;
+use super::reading::Reading;
+use super::relevance::{Care, Watched};
+use super::run::Run;
+use super::stage::Stage;
+use super::survey::Survey;
+use super::{
+    Breadth, Exploration, MAX_RUNS, Options, Side, conditions, dimensions, names,
+    too_many_dimensions,
+};
+use crate::{Error, Result, Source, Space, Variation};
+
+/// A chart that computes literals from its choices would go on finding new ones.
+const MAX_LEARNING_RUNS: usize = 20;
+
+/// What is kept of one side from run to run.
+struct Progress<'a> {
+    source: &'a Source,
+    stage: Option<&'a Stage<'a>>,
+    watched: Watched,
+    opened: Opened,
+    /// How many of its runs showed something new.
+    lessons: usize,
+    /// Its last run did.
+    is_learning: bool,
+}
+
+enum Outcome {
+    Settled(Box<Reading>),
+    /// Another run is needed, with these axes.
+    Again(Box<Axes>),
+    /// A suspect has cost too much.
+    Abandoned,
+}
+
+struct Rounds<'a> {
+    survey: &'a Survey,
+    charts: &'a [&'a Stage<'a>],
+    options: &'a Options,
+}
+
+/// `None` if a file that is only suspected of bearing on RBAC costs too much.
+pub(super) fn until_nothing_is_new(
+    sides: &[Side<'_>],
+    engines: &[Option<&Engine>],
+    options: &Options,
+    care: Care,
+) -> Result<Option<Exploration>> {
+    let survey = Survey::new(Pins::new(sides, options)?, options);
+    let mut stages = Vec::new();
+    for (side, engine) in sides.iter().zip(engines) {
+        let knowledge = &mut survey.knowledge.borrow_mut();
+        let stage = engine.map(|it| Stage::new(it, side.values, &options.settings, knowledge));
+        stages.push(stage.transpose()?);
+    }
+    for Variation { path, .. } in &options.vary {
+        let knowledge = &mut survey.knowledge.borrow_mut();
+        let input = knowledge.origins.at(path);
+        knowledge.learn(input, &Fact::Truth);
+    }
+    for condition in &options.conditions {
+        conditions::learn(condition, &mut survey.knowledge.borrow_mut());
+    }
+    let charts: Vec<&Stage<'_>> = stages.iter().flatten().collect();
+    let progress = sides.iter().zip(&stages).map(|(side, stage)| Progress {
+        source: side.source,
+        stage: stage.as_ref(),
+        watched: Watched::new(care),
+        opened: Opened::new(),
+        lessons: 0,
+        is_learning: true,
+    });
+    Rounds { survey: &survey, charts: &charts, options }.explore(progress.collect())
+}
+
+impl Rounds<'_> {
+    fn plan(&self) -> Axes {
+        let inventor = Inventor { knowledge: &self.survey.knowledge.borrow() };
+        Planner { inventor, stages: self.charts, options: self.options }.plan()
+    }
+
+    /// Two revisions mostly show the same, so one side learns alone, and the other runs once it has settled.
+    fn explore(&self, mut sides: Vec<Progress<'_>>) -> Result<Option<Exploration>> {
+        let knowledge = &self.survey.knowledge;
+        let (mut axes, mut first) = (self.plan(), sides.len().saturating_sub(1));
+        // A run that only confirms what the others have learnt does not count.
+        'rounds: for _ in 0..4 * MAX_RUNS {
+            let lessons = sides.iter().map(|it| it.lessons).max().unwrap_or(0);
+            if lessons >= MAX_RUNS {
+                break;
+            }
+            knowledge.borrow_mut().is_closed =
+                sides.get(first).is_some_and(|it| it.lessons >= MAX_LEARNING_RUNS);
+            let mut space = dimensions::begin(&axes, &mut knowledge.borrow_mut())?;
+            if let [old, new] = self.charts {
+                old.leave_out_new_choices(new, &space);
+            }
+            let mut readings = Vec::new();
+            for index in (first..sides.len()).chain(0..first) {
+                knowledge.borrow_mut().ledger.seen.push(Default::default());
+                permatrix_cond::renew_effort();
+                match self.advance(&mut sides[index], &space, &axes)? {
+                    Outcome::Settled(reading) => readings.push(*reading),
+                    Outcome::Abandoned => return Ok(None),
+                    Outcome::Again(next) => {
+                        (axes, first) = (*next, index);
+                        continue 'rounds;
+                    }
+                }
+            }
+            readings.rotate_right(first);
+            knowledge.borrow_mut().ledger.seen.rotate_right(first);
+            if let ([old, new], [_, _]) = (&readings[..], self.charts) {
+                let known = knowledge.borrow().count;
+                names::learn_moved_names(old, new, &mut knowledge.borrow_mut());
+                if let Some(next) = self.other_axes(known, &axes) {
+                    axes = next;
+                    continue;
+                }
+            }
+            dimensions::finish(&mut space, &mut knowledge.borrow_mut());
+            space.read_paths =
+                conditions::read_paths(&self.options.conditions, &mut self.survey.origins());
+            let worlds = readings.into_iter().map(|reading| reading.finish(&space)).collect();
+            return Ok(Some(Exploration { space, worlds }));
+        }
+        Err(Error::invalid(format!(
+            "the chart still shows new dimensions after the limit of {MAX_RUNS} runs; fix some with --pin"
+        )))
+    }
+
+    /// The axes that follow from what was learnt since there were `known` facts, unless they are the same.
+    fn other_axes(&self, known: usize, axes: &Axes) -> Option<Axes> {
+        (self.survey.knowledge.borrow().count > known)
+            .then(|| self.plan())
+            .filter(|next| !next.is_like(axes))
+    }
+
+    fn advance(&self, side: &mut Progress<'_>, space: &Space, axes: &Axes) -> Result<Outcome> {
+        let Rounds { survey, options, .. } = *self;
+        let knowledge = &survey.knowledge;
+        let watched_before = side.watched.files.clone();
+        let run = match (side.stage, side.source) {
+            (Some(stage), _) => {
+                stage.run(space, survey, &mut side.watched, (options, side.is_learning))?
+            }
+            (None, Source::Manifests(files)) => Run::of_manifests(files)?,
+            (None, Source::Chart(_)) => Run::default(),
+        };
+        if run.is_abandoned {
+            return Ok(Outcome::Abandoned);
+        }
+        let again = |side: &mut Progress<'_>, next: Axes, has_learnt: bool| {
+            side.lessons += usize::from(has_learnt);
+            side.is_learning = has_learnt;
+            Ok(Outcome::Again(next.into()))
+        };
+        if side.lessons == 0 && options.breadth == Breadth::Workloads && survey.has_guessed() {
+            run.preview_names(&mut knowledge.borrow_mut(), &side.watched, options);
+            return again(side, self.plan(), true);
+        }
+        let next = self.plan();
+        let has_learnt = survey.has_guessed() || survey.is_outdated() || !next.is_like(axes);
+        if has_learnt || run.is_partial {
+            return again(side, next, has_learnt);
+        }
+        let (known, obstacles) = (knowledge.borrow().count, knowledge.borrow().obstacles.len());
+        let reading = run.read(
+            space,
+            &mut knowledge.borrow_mut(),
+            (&mut side.watched, &mut side.opened),
+            options,
+        )?;
+        if Cond::exhausted() {
+            return Err(too_many_dimensions());
+        }
+        let watches_more =
+            watched_before.iter().any(|(name, was)| side.watched.files[name] != *was);
+        match self.other_axes(known, axes) {
+            None if !watches_more && knowledge.borrow().obstacles.len() == obstacles => {
+                side.is_learning = false;
+                Ok(Outcome::Settled(reading.into()))
+            }
+            other => again(side, other.unwrap_or(next), true),
+        }
+    }
+}
