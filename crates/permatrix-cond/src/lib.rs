@@ -19,5 +19,5 @@ pub use dimension::{Configuration, Dimension};
 pub use formula::Formula;
 pub use simplify::{Simplifier, Wording};
 pub use store::{
-    MAX_EFFORT, MAX_NODES, coarsen, effort, is_full, renew_effort, reset, within_budget,
+    MAX_EFFORT, MAX_NODES, coarsen, effort, is_full, renew_effort, reset, thriftily, within_budget,
 };

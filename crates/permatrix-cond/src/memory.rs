@@ -3,7 +3,7 @@
 use crate::table::{FALSE, MIXER, Node, Operation, Task};
 
 const FEWEST_SLOTS: usize = 1 << 10;
-const MOST_SLOTS: usize = 1 << 19;
+const MOST_SLOTS: usize = 1 << 18;
 /// In place of a result of which it is only known that it holds somewhere.
 const SATISFIABLE: Node = Node::MAX;
 /// Its result is evident, so nobody asks for it.
@@ -52,6 +52,10 @@ impl Memory {
 
     pub fn note_satisfiable(&mut self, task: Task) {
         self.note(task, SATISFIABLE);
+    }
+
+    pub fn clear(&mut self) {
+        self.0.fill(VACANT);
     }
 
     /// Keeps a few slots for each node.

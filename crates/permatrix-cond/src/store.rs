@@ -48,6 +48,8 @@ pub(crate) struct Store {
     /// The results in which an unknown stands for an operand. They must stay the same.
     outgrown: FxHashMap<Task, Node>,
     is_coarse: bool,
+    /// The efforts from which operations with an unknown, and from which all, are kept short.
+    thrifty_from: Option<[usize; 2]>,
     /// The effort at which operations give up.
     deadline: Option<usize>,
     effort: usize,
@@ -63,7 +65,11 @@ pub(crate) fn with<T>(action: impl FnOnce(&mut Store) -> T) -> T {
 
 /// Forgets every dimension and condition of this thread. Handles made before must not be used again.
 pub fn reset() {
-    STORE.set(Store::default());
+    with(|store| {
+        let mut table = std::mem::take(&mut store.table);
+        table.clear();
+        *store = Store { table, ..Store::default() };
+    });
 }
 
 /// Starts counting [`effort`] anew, for the next of several pieces of work that share their conditions.
@@ -84,6 +90,15 @@ pub fn is_full() -> bool {
 /// The operations made and the diagram nodes visited since the last reset.
 pub fn effort() -> usize {
     with(|store| store.effort)
+}
+
+/// Runs `action`, which lowers its precision instead of going on for long. Beyond the first [`effort`], a large
+/// condition that is inexact anyway becomes one unknown. Beyond the second, any large condition does.
+pub fn thriftily<T>(efforts: [usize; 2], action: impl FnOnce() -> T) -> T {
+    with(|store| store.thrifty_from = Some(efforts.map(|it| store.effort + it)));
+    let result = action();
+    with(|store| store.thrifty_from = None);
+    result
 }
 
 /// Runs `action`, unless its operations on conditions take more [`effort`] than this. From then on they
@@ -123,6 +138,15 @@ impl Store {
         self.table.edges() >= FULL_STORE || self.effort >= MAX_EFFORT / 2
     }
 
+    fn is_thrifty(&self, (_, left, right): Task) -> bool {
+        let has_unknown =
+            |node| self.first_unknown.is_some_and(|first| self.table.reaches(node, first));
+        self.thrifty_from.is_some_and(|[with_unknowns, all]| {
+            self.effort > all
+                || self.effort > with_unknowns && (has_unknown(left) || has_unknown(right))
+        })
+    }
+
     fn is_late(&self) -> bool {
         self.deadline.is_some_and(|deadline| self.effort >= deadline)
     }
@@ -151,7 +175,7 @@ impl Store {
         if let Some(&known) = self.outgrown.get(&task) {
             return known;
         }
-        let limit = match (self.is_full(), self.is_coarse) {
+        let limit = match (self.is_full() || self.is_thrifty(task), self.is_coarse) {
             (true, _) => MAX_NODES_WHEN_FULL,
             (false, true) => MAX_NODES_WHEN_COARSE,
             (false, false) => MAX_NODES,

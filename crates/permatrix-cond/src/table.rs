@@ -81,6 +81,14 @@ fn spread(hash: u32) -> u64 {
 }
 
 impl Table {
+    /// Keeps the memory, since the next run needs about as much and fresh pages are slow to come by.
+    pub fn clear(&mut self) {
+        self.tests.truncate(TRUE as usize + 1);
+        self.edges.clear();
+        self.unique.clear();
+        self.memory.clear();
+    }
+
     /// A measure of the memory in use.
     pub fn edges(&self) -> usize {
         self.edges.len()

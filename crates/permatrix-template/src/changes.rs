@@ -6,7 +6,7 @@ use std::rc::Rc;
 use permatrix_value::Str;
 use rustc_hash::FxHashMap;
 
-use crate::machine::is_test;
+use crate::machine::{is_hashed, is_test};
 use crate::syntax::Name;
 use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable};
 use crate::tpl_texts::Home;
@@ -165,6 +165,7 @@ pub struct ChangeFinder<'a> {
     /// The shared values that were stored under each key, in any map.
     stored: FxHashMap<Str, Source>,
     depth: usize,
+    skips_hashed: bool,
 }
 
 struct Walk<'a, 'f> {
@@ -185,7 +186,13 @@ impl<'a> ChangeFinder<'a> {
             followed: FxHashMap::default(),
             stored: FxHashMap::default(),
             depth: 0,
+            skips_hashed: false,
         }
+    }
+
+    /// Leaves out the includes whose text is only hashed. A run asks about each of those when it gets there.
+    pub fn without_hashed(self) -> ChangeFinder<'a> {
+        ChangeFinder { skips_hashed: true, ..self }
     }
 
     /// What a file, or a template that it names, may change for the files after it.
@@ -258,6 +265,7 @@ impl Walk<'_, '_> {
                 _ => 0,
             });
             match node {
+                Node::Action(pipeline) if self.finder.skips_hashed && is_hashed(pipeline) => {}
                 Node::Action(pipeline) => drop(self.pipeline(pipeline, dot)),
                 Node::Template { name, argument, .. } => {
                     let argument = argument

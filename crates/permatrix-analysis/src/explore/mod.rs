@@ -28,13 +28,13 @@ mod tracer;
 mod undecided;
 mod workloads;
 
-use permatrix_chart::{Engine, Settings, SourceFile, UserValues};
-use permatrix_cond::Cond;
+use permatrix_chart::{Engine, Settings, UserValues};
+
 use permatrix_template::Patience;
-use permatrix_value::Site;
+
 use serde_json::Value as Json;
 
-use crate::{Condition, Error, Result, Source, Space, Undecided, ValuesPath, Variation, World};
+use crate::{Axis, Condition, Error, Result, Source, Space, Variation, World};
 pub(crate) use origins::{ANY_KEY, ITEM, KEY};
 pub(crate) use permatrix_template::ROOT_FIELDS;
 pub(crate) use reading::BROKEN_YAML;
@@ -73,6 +73,12 @@ pub enum Breadth {
 }
 
 impl Options {
+    /// Whether the axis is one of the [`OVERRIDES`], and the user did not ask for it.
+    fn may_hold(&self, axis: &Axis) -> bool {
+        let is_asked = |path: &crate::ValuesPath| self.vary.iter().any(|it| it.path == *path);
+        axis.path().is_some_and(|path| path.last().ends_with(&OVERRIDES[1..]) && !is_asked(path))
+    }
+
     fn patience(&self) -> Patience {
         let unwatched = match (self.breadth, self.is_patient) {
             (Breadth::Permissions, _) => 40_000,
@@ -121,38 +127,9 @@ pub fn explore(sides: &[Side<'_>], options: &Options) -> Result<Exploration> {
     explore_with(sides, &engines.iter().map(Option::as_ref).collect::<Vec<_>>(), options)
 }
 
-/// With each side's engine, which keeps the parsed templates.
+/// With each side's engine, which keeps the parsed templates. It follows every file that might bear on RBAC.
+/// If that costs too much, it starts again and only follows those that are known to.
 pub(crate) fn explore_with(
-    sides: &[Side<'_>],
-    engines: &[Option<&Engine>],
-    options: &Options,
-) -> Result<Exploration> {
-    let result = within_means(sides, engines, options);
-    let is_override = |path: &ValuesPath| path.last().ends_with(&OVERRIDES[1..]);
-    let varies_overrides =
-        |space: &Space| space.axes().any(|(_, axis)| axis.path().is_some_and(is_override));
-    let is_too_large = match &result {
-        Ok(exploration) => permatrix_cond::is_full() && varies_overrides(&exploration.space),
-        Err(_) => Cond::exhausted(),
-    };
-    if !is_too_large || options.breadth != Breadth::Workloads {
-        return result;
-    }
-    let pin = [&options.pin[..], &[OVERRIDES.to_owned()]].concat();
-    let mut exploration = within_means(sides, engines, &Options { pin, ..options.clone() })?;
-    for world in &mut exploration.worlds {
-        let file = SourceFile { path: "values.yaml".into(), ..SourceFile::default() };
-        let reason =
-            format!("{OVERRIDES} values give too many combinations, so they keep their defaults");
-        let site = Site::new(world.sources.add(file), 0);
-        world.undecided.push(Undecided { when: Cond::TRUE, site, reason });
-    }
-    Ok(exploration)
-}
-
-/// Follows every file that might bear on RBAC. If that costs too much, it starts again and only follows
-/// those that are known to.
-fn within_means(
     sides: &[Side<'_>],
     engines: &[Option<&Engine>],
     options: &Options,

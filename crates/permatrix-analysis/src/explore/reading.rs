@@ -27,21 +27,18 @@ use crate::{Error, Input, Result, Space, World};
 pub(crate) const BROKEN_YAML: &str = "the output is not valid YAML";
 /// The most diagram nodes spent on looking for invalid YAML in one document.
 const CHECKING_WORK: usize = 100_000;
-/// The most diagram nodes spent on a preview of the names.
-const PREVIEW_WORK: usize = 100_000;
+/// The most diagram nodes spent on a preview of the names in one file.
+const PREVIEW_WORK: usize = 50_000;
 
 impl Run {
-    /// Learns the names in the files with RBAC, from a run that is of no other use. That spares reading all
-    /// files once only to find that another run is needed.
-    pub fn preview_names(self, knowledge: &mut Knowledge, watched: &Watched, options: &Options) {
-        let mut objects = no_objects(&options.settings, true);
-        let files = self
-            .files
-            .iter()
-            .filter(|(name, ..)| !matches!(watched.files[name], Attention::Only(_)));
-        let read = || files.for_each(|(_, when, text)| objects.add_text(text, *when));
-        if within_budget(PREVIEW_WORK, read).is_some() {
-            learn_names(&objects, knowledge);
+    /// Learns names from a run that is of no other use. That spares reading all files under all values
+    /// only to find that another run is needed.
+    pub fn preview_names(self, knowledge: &mut Knowledge, options: &Options) {
+        for (_, when, text) in &self.files {
+            let mut objects = no_objects(&options.settings, true);
+            if within_budget(PREVIEW_WORK, || objects.add_text(text, *when)).is_some() {
+                learn_names(&objects, knowledge);
+            }
         }
     }
 

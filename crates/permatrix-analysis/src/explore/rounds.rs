@@ -1,7 +1,10 @@
 //! Runs the sides over and over, until none shows anything new.
 
-use permatrix_chart::Engine;
+use std::cell::Cell;
+
+use permatrix_chart::{Engine, SourceFile};
 use permatrix_cond::Cond;
+use permatrix_value::Site;
 
 use super::axes::{Axes, Planner};
 use super::facts::Fact;
@@ -14,10 +17,10 @@ use super::run::Run;
 use super::stage::Stage;
 use super::survey::Survey;
 use super::{
-    Breadth, Exploration, MAX_RUNS, Options, Side, conditions, dimensions, names,
+    Breadth, Exploration, MAX_RUNS, OVERRIDES, Options, Side, conditions, dimensions, names,
     too_many_dimensions,
 };
-use crate::{Error, Result, Source, Space, Variation};
+use crate::{Error, Result, Source, Space, Undecided, Variation, World};
 
 /// A chart that computes literals from its choices would go on finding new ones.
 const MAX_LEARNING_RUNS: usize = 20;
@@ -46,6 +49,8 @@ struct Rounds<'a> {
     survey: &'a Survey,
     charts: &'a [&'a Stage<'a>],
     options: &'a Options,
+    /// Whether the [`OVERRIDES`] keep their defaults.
+    holds_overrides: Cell<bool>,
 }
 
 /// `None` if a file that is only suspected of bearing on RBAC costs too much.
@@ -79,13 +84,24 @@ pub(super) fn until_nothing_is_new(
         lessons: 0,
         is_learning: true,
     });
-    Rounds { survey: &survey, charts: &charts, options }.explore(progress.collect())
+    Rounds { survey: &survey, charts: &charts, options, holds_overrides: Cell::new(false) }
+        .explore(progress.collect())
+}
+
+fn note_held_overrides(world: &mut World) {
+    let file = SourceFile { path: "values.yaml".into(), ..SourceFile::default() };
+    let reason =
+        format!("{OVERRIDES} values give too many combinations, so they keep their defaults");
+    let site = Site::new(world.sources.add(file), 0);
+    world.undecided.push(Undecided { when: Cond::TRUE, site, reason });
 }
 
 impl Rounds<'_> {
     fn plan(&self) -> Axes {
         let inventor = Inventor { knowledge: &self.survey.knowledge.borrow() };
-        Planner { inventor, stages: self.charts, options: self.options }.plan()
+        let mut planned = Planner { inventor, stages: self.charts, options: self.options }.plan();
+        planned.axes.retain(|axis| !self.holds_overrides.get() || !self.options.may_hold(axis));
+        planned
     }
 
     /// Two revisions mostly show the same, so one side learns alone, and the other runs once it has settled.
@@ -130,7 +146,9 @@ impl Rounds<'_> {
             dimensions::finish(&mut space, &mut knowledge.borrow_mut());
             space.read_paths =
                 conditions::read_paths(&self.options.conditions, &mut self.survey.origins());
-            let worlds = readings.into_iter().map(|reading| reading.finish(&space)).collect();
+            let mut worlds: Vec<_> =
+                readings.into_iter().map(|reading| reading.finish(&space)).collect();
+            worlds.iter_mut().filter(|_| self.holds_overrides.get()).for_each(note_held_overrides);
             return Ok(Some(Exploration { space, worlds }));
         }
         Err(Error::invalid(format!(
@@ -164,8 +182,13 @@ impl Rounds<'_> {
             side.is_learning = has_learnt;
             Ok(Outcome::Again(next.into()))
         };
+        if run.is_crowded {
+            self.holds_overrides.set(true);
+            side.stage.inspect(|stage| stage.memory.borrow_mut().forget_costs());
+            return again(side, self.plan(), true);
+        }
         if side.lessons == 0 && options.breadth == Breadth::Workloads && survey.has_guessed() {
-            run.preview_names(&mut knowledge.borrow_mut(), &side.watched, options);
+            run.preview_names(&mut knowledge.borrow_mut(), options);
             return again(side, self.plan(), true);
         }
         let next = self.plan();

@@ -7,7 +7,7 @@ use permatrix_template::{
     Attention, ChangeFinder, CostlyCalls, Doubt, Economy, Failure, FailureKind, Machine, Record,
     Spots,
 };
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_value::{Origin, Site, Str, Text};
 use permatrix_yaml::Node;
@@ -23,8 +23,19 @@ use crate::{Input, Result, Space};
 
 /// The most effort for one run of a file that is only suspected of bearing on RBAC.
 const SUSPECT_EFFORT: usize = 1_500_000;
-/// A file that takes less effort runs every time.
-const WORTH_SKIPPING: usize = 50_000;
+/// See [`permatrix_cond::thriftily`].
+const FILE_EFFORTS: [usize; 2] = [300_000, 3_000_000];
+/// The most effort for a file that bears on no permission, and for one that is not even a manifest.
+const OTHER_EFFORT: usize = 1_200_000;
+const NOTES_EFFORT: usize = 300_000;
+/// The effort of one run beyond which `*Override` values stop varying, where only `check` asks for them.
+const CROWDED_EFFORT: usize = 2_000_000;
+/// About how much effort takes as long as a step of a template.
+const STEP_EFFORT: usize = 8;
+/// A file that costs less runs every time. So do all, if together they cost less than a few such files.
+const WORTH_SKIPPING: usize = 5_000;
+const WORTH_A_RUN: usize = 100_000;
+const UNCHECKED: &str = "this file has too many variants, so its workloads are not checked";
 const UNFOLLOWED: &str =
     "this file might print RBAC or change what does, and is too costly to follow under all values";
 
@@ -37,6 +48,8 @@ pub(super) struct Run {
     pub record: Record,
     /// A suspect has cost too much.
     pub is_abandoned: bool,
+    /// The names of the chart have too many variants. The run is incomplete.
+    pub is_crowded: bool,
     /// Settled files were left out, so that it only serves to find inputs.
     pub is_partial: bool,
     pub unknown_choices: UnknownChoices,
@@ -50,6 +63,23 @@ pub(super) struct Memory {
     changers: BTreeMap<Str, bool>,
     /// The costly files that taught nothing new when they last ran, with the inputs that they were the first to use.
     settled: BTreeMap<Str, Vec<Origin>>,
+    /// What each file took when it last ran.
+    costs: BTreeMap<Str, usize>,
+    /// The files that bear on no permission, and that passed their limit.
+    abandoned: BTreeSet<Str>,
+}
+
+impl Memory {
+    /// A run that leaves files out must be followed by one that does not, even if it shows nothing new.
+    fn is_skipping_worth_a_run(&self) -> bool {
+        let saved: usize = self.settled.keys().filter_map(|name| self.costs.get(name)).sum();
+        saved > WORTH_A_RUN && 2 * saved > self.costs.values().sum()
+    }
+
+    /// For when fewer values vary than before.
+    pub fn forget_costs(&mut self) {
+        *self = Memory { changers: std::mem::take(&mut self.changers), ..Memory::default() };
+    }
 }
 
 impl Stage<'_> {
@@ -73,8 +103,9 @@ impl Stage<'_> {
         };
         let texts = self.tpl_texts.get_or_init(|| relevance::tpl_texts(&self.plan));
         relevance::choose(&program, texts, options.breadth, watched);
-        let (mut finder, memory) =
-            (ChangeFinder::new(&program.library, texts), &mut *self.memory.borrow_mut());
+        let memory = &mut *self.memory.borrow_mut();
+        let is_worth_a_run = memory.is_skipping_worth_a_run();
+        let mut finder = ChangeFinder::new(&program.library, texts).without_hashed();
         let may_change = &mut |name: &Str| {
             *memory.changers.entry(name.clone()).or_insert_with(|| !finder.changes(name).is_empty())
         };
@@ -83,36 +114,64 @@ impl Stage<'_> {
         let mut machine =
             Machine::new(&program.library, machine_options, Some(survey)).with_economy(economy);
         let (mut files, mut doubts, mut is_partial) = (Vec::new(), Vec::new(), false);
+
+        let may_be_crowded = options.breadth == Breadth::Workloads
+            && space.axes().any(|(_, axis)| options.may_hold(axis));
         for step in &program.steps {
+            let is_manifest = is_manifest_file(&step.name.text());
+            if may_be_crowded && permatrix_cond::effort() > CROWDED_EFFORT {
+                return Ok(Run { is_crowded: true, ..Run::default() });
+            }
             let attention = &watched.files[&step.name];
             let is_watched = *attention != Attention::Only(Spots::default());
             // After a guess the run only serves discovery, to which these files add little.
             if !is_watched && options.breadth == Breadth::Permissions && survey.has_guessed() {
                 continue;
             }
-            if let Some(inputs) =
-                memory.settled.get(&step.name).filter(|_| may_skip || survey.has_guessed())
+            if let Some(inputs) = memory
+                .settled
+                .get(&step.name)
+                .filter(|_| may_skip && is_worth_a_run || survey.has_guessed())
             {
                 survey.knowledge.borrow_mut().order.extend(inputs);
                 is_partial = true;
                 continue;
             }
-            let (start, known) = (permatrix_cond::effort(), survey.progress());
+            let spent =
+                |machine: &Machine<'_>| permatrix_cond::effort() + STEP_EFFORT * machine.steps();
+            let (start, known) = (spent(&machine), survey.progress());
             let when = enabled[step.instance];
             survey.knowledge.borrow_mut().section =
                 self.plan.instances[step.instance].values_path.iter().collect();
             let is_suspect = watched.suspects.contains(&step.name);
-            let patience = (is_suspect && is_watched && watched.care == Care::Thorough)
-                .then_some(SUSPECT_EFFORT);
-            let Ok(text) = machine.run_within(patience, |machine| {
-                machine.run(&step.name, step.root(&roots), when, attention)
-            }) else {
-                return Ok(Run { is_abandoned: true, ..Run::default() });
+            let limit = match () {
+                _ if is_watched => {
+                    (is_suspect && watched.care == Care::Thorough).then_some(SUSPECT_EFFORT)
+                }
+                _ if is_manifest => Some(OTHER_EFFORT),
+                _ => Some(NOTES_EFFORT),
+            };
+            let run = |machine: &mut Machine<'_>| {
+                permatrix_cond::thriftily(FILE_EFFORTS, || {
+                    machine.run(&step.name, step.root(&roots), when, attention)
+                })
+            };
+            let is_known_to_pass = !is_watched && memory.abandoned.contains(&step.name);
+            let text = match (!is_known_to_pass).then(|| machine.run_within(limit, run)) {
+                Some(Ok(text)) => text,
+                _ if is_watched => return Ok(Run { is_abandoned: true, ..Run::default() }),
+                _ => {
+                    memory.abandoned.insert(step.name.clone());
+                    if is_manifest && options.breadth == Breadth::Workloads {
+                        doubts.push((when, Site::new(step.file, 1), UNCHECKED.to_owned()));
+                    }
+                    None
+                }
             };
             memory.settled.remove(&step.name);
-            if permatrix_cond::effort() - start > WORTH_SKIPPING
-                && !watched.changing.contains(&step.name)
-            {
+            let cost = spent(&machine) - start;
+            memory.costs.insert(step.name.clone(), cost);
+            if cost > WORTH_SKIPPING && !watched.changing.contains(&step.name) {
                 memory
                     .settled
                     .extend(survey.used_since(known).map(|inputs| (step.name.clone(), inputs)));
@@ -125,10 +184,7 @@ impl Stage<'_> {
             } else if is_suspect && watched.care == Care::Modest {
                 doubts.push((when, Site::new(step.file, 1), UNFOLLOWED.to_owned()));
             }
-            files.extend(
-                text.filter(|_| is_manifest_file(&step.name.text()))
-                    .map(|text| (step.name.clone(), when, text)),
-            );
+            files.extend(text.filter(|_| is_manifest).map(|text| (step.name.clone(), when, text)));
             if machine.failures().last().is_some_and(|failure| failure.kind == FailureKind::Limit) {
                 break;
             }
@@ -151,6 +207,7 @@ impl Stage<'_> {
             sources,
             record,
             is_abandoned: false,
+            is_crowded: false,
             is_partial,
             unknown_choices: self.unknown_choices.borrow().clone(),
         })

@@ -87,6 +87,11 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// The statements, calls and loop turns so far.
+    pub fn steps(&self) -> usize {
+        self.cost.steps
+    }
+
     /// Counts a finished file.
     pub(super) fn spend_output(&mut self, pieces: &[Piece]) -> Outcome<()> {
         for text in pieces.iter().filter_map(Piece::literal) {

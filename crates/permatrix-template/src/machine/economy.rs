@@ -3,7 +3,7 @@
 use std::mem::replace;
 use std::rc::Rc;
 
-use permatrix_value::{Deferred, Lazy, Str, Undecided, Value};
+use permatrix_value::{Data, Deferred, Lazy, Str, Undecided, Value};
 use rustc_hash::FxHashSet;
 
 use super::{Machine, Outcome, Stop};
@@ -15,6 +15,9 @@ use crate::syntax::ast::{Command, Operand, Pipeline};
 const OTHER_KEYS: [&[u8]; 2] = [b"spec:", b"data:"];
 /// How many pieces of output are searched for the last top-level key.
 const MAX_LOOK_BACK: usize = 400;
+
+/// The most steps of an `include` that is followed although it lands outside RBAC.
+const SHORT_STEPS: usize = 600;
 
 /// The [`effort`](permatrix_cond::effort) that an `include` may take. Beyond it, its result is undecided.
 #[derive(Clone, Copy, Debug)]
@@ -69,6 +72,24 @@ impl Deferred for SkippedHash {
     }
 }
 
+/// Text that is only taken apart if a reader has to look into it.
+#[derive(Debug)]
+struct Sealed(Value);
+
+impl Deferred for Sealed {
+    fn force(&self) -> Result<Value, Undecided> {
+        Ok(self.0.clone())
+    }
+}
+
+fn sealed(text: Value) -> Value {
+    if matches!(text.data, Data::Text(_)) {
+        Value::from(Rc::new(Sealed(text)) as Lazy)
+    } else {
+        text
+    }
+}
+
 fn function(command: &Command) -> &'static str {
     if let Operand::Function(callee) = &command.head { callee.name } else { "" }
 }
@@ -85,6 +106,15 @@ fn effects(pipeline: &Pipeline) -> usize {
     }
     let operands = pipeline.commands.iter().flat_map(|it| it.arguments.iter().chain([&it.head]));
     pipeline.targets.len() + operands.map(within).sum::<usize>()
+}
+
+/// Whether the pipeline gives a whole hash, and does no more on the way than run one template.
+pub(crate) fn is_hashed(pipeline: &Pipeline) -> bool {
+    let mut later = pipeline.commands.iter().skip(1).rev().map(function);
+    later.find(|it| *it != "quote").is_some_and(|it| it.ends_with("sum"))
+        && effects(pipeline) == 1
+        && pipeline
+            .mentions(&|it| matches!(it, Operand::Function(callee) if callee.name == "include"))
 }
 
 fn is_indented(command: &Command) -> bool {
@@ -132,22 +162,12 @@ impl Machine<'_> {
 
     fn purpose_of(&self, pipeline: &Pipeline) -> Purpose {
         let Some((first, rest)) = pipeline.commands.split_first() else { return Purpose::Any };
-        let is_hashed = rest
-            .iter()
-            .rev()
-            .map(function)
-            .find(|it| *it != "quote")
-            .is_some_and(|it| it.ends_with("sum"));
         let is_printed = function(first) == "include"
             && rest.iter().all(|it| ["indent", "nindent"].contains(&function(it)));
         match () {
-            _ if !is_hashed && !is_printed || effects(pipeline) != 1 => Purpose::Any,
-            _ if is_hashed => Purpose::Hashed,
-            _ if self.watched
-                && !self.is_captured
-                && rest.last().is_some_and(is_indented)
-                && self.is_outside_rbac() =>
-            {
+            _ if is_hashed(pipeline) => Purpose::Hashed,
+            _ if !is_printed || effects(pipeline) != 1 => Purpose::Any,
+            _ if self.watched && rest.last().is_some_and(is_indented) && self.is_outside_rbac() => {
                 Purpose::Aside
             }
             _ => Purpose::Printed,
@@ -177,10 +197,10 @@ impl Machine<'_> {
     pub(super) fn economically(
         &mut self,
         name: &Str,
-        run: impl FnOnce(&mut Self) -> Outcome<Value>,
+        run: impl Fn(&mut Self) -> Outcome<Value>,
     ) -> Outcome<Value> {
         let Some(economy) = &mut self.economy else { return run(self) };
-        let is_free = !self.watched && !self.is_changing;
+        let is_free = !self.watched && !self.is_aside && !self.is_changing;
         let purpose = match self.purpose {
             Purpose::Hashed if is_free && self.spots.is_empty() => Purpose::Hashed,
             Purpose::Hashed | Purpose::Aside if (economy.may_change)(name) => Purpose::Any,
@@ -190,25 +210,65 @@ impl Machine<'_> {
             self.has_skipped_hash = true;
             return Err(Stop::Abandoned);
         }
-        let outer = (self.watched, self.is_captured, replace(&mut self.purpose, Purpose::Any));
+        // The text around it was thought to change nothing.
+        let is_watched = self.watched || self.is_aside && self.purpose == Purpose::Hashed;
+        let outer = (
+            self.is_captured,
+            replace(&mut self.purpose, Purpose::Any),
+            replace(&mut self.watched, is_watched),
+        );
         self.is_captured |= purpose == Purpose::Any;
-        self.watched &= purpose != Purpose::Aside;
-        let outer_deadline = self.deadline.take_if(|_| purpose == Purpose::Aside);
+        let text = match purpose {
+            Purpose::Aside if self.is_captured => self.if_short(name, &run),
+            Purpose::Aside => self.unwatched(name, &run).map(sealed),
+            _ => self.patiently(name, run),
+        };
+        (self.is_captured, self.purpose, self.watched) = outer;
+        text
+    }
+
+    fn unwatched(
+        &mut self,
+        name: &Str,
+        run: impl FnOnce(&mut Self) -> Outcome<Value>,
+    ) -> Outcome<Value> {
+        let outer = (
+            replace(&mut self.watched, false),
+            replace(&mut self.is_aside, true),
+            self.deadline.take(),
+        );
         let text = self.patiently(name, run);
-        self.deadline = self.deadline.or(outer_deadline);
-        (self.watched, self.is_captured, self.purpose) = outer;
-        if purpose != Purpose::Aside {
-            return text;
-        }
+        (self.watched, self.is_aside, self.deadline) = outer;
         self.dependencies.forget_statement();
-        match self.probe.is_some_and(|probe| probe.reads_workloads()) {
-            true => text,
-            false => text.map(|_| {
-                undecided(Undecided::new(format!(
-                    "{name:?} seemed to print no RBAC, and was not followed"
-                )))
-            }),
+        text
+    }
+
+    /// A text that becomes a value may be parsed, so its tests count. A long one, such as a pod's, is left undecided.
+    fn if_short(
+        &mut self,
+        name: &Str,
+        run: impl Fn(&mut Self) -> Outcome<Value>,
+    ) -> Outcome<Value> {
+        let call = (self.frames(), true);
+        if self.economy.as_ref().is_some_and(|it| !it.costly.0.contains(&call)) {
+            let (start, failures) = (self.steps(), self.record.failures.len());
+            let trial = self.unwatched(name, &run);
+            if matches!(trial, Err(Stop::Limit | Stop::Abandoned)) {
+                return trial;
+            }
+            self.record.failures.truncate(failures);
+            if self.steps() - start <= SHORT_STEPS {
+                return self.patiently(name, run);
+            }
+            self.economy.iter_mut().for_each(|it| _ = it.costly.0.insert(call.clone()));
         }
+        Ok(undecided(Undecided::new(format!(
+            "{name:?} seemed to print no RBAC, and was not followed"
+        ))))
+    }
+
+    fn frames(&self) -> Vec<Frame> {
+        [&self.callers[..], &[self.here]].concat()
     }
 
     fn patiently(
@@ -223,7 +283,7 @@ impl Machine<'_> {
         else {
             return run(self);
         };
-        let call = ([&self.callers[..], &[self.here]].concat(), is_watched);
+        let call = (self.frames(), is_watched);
         if !economy.costly.0.contains(&call) {
             let patience =
                 if is_watched { economy.patience.watched } else { economy.patience.unwatched };

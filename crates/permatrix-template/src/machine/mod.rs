@@ -30,6 +30,7 @@ pub(crate) use call::{Call, is_test};
 pub(crate) use callee::Callee;
 pub(crate) use cost::{ENTRY_BYTES, deep_size};
 pub use cost::{MAX_STEPS, MAX_WORK};
+pub(crate) use economy::is_hashed;
 pub use economy::{CostlyCalls, Economy, Patience};
 pub use fields::ROOT_FIELDS;
 pub(crate) use statement::wrap_nil;
@@ -159,6 +160,8 @@ pub struct Machine<'a> {
     purpose: economy::Purpose,
     /// The text that is being written becomes a value, rather than a part of the file.
     is_captured: bool,
+    /// A watched file is running an `include` that lands outside RBAC.
+    is_aside: bool,
     /// The running statement makes one of the changes among the spots.
     is_changing: bool,
     has_skipped_hash: bool,
@@ -222,6 +225,7 @@ impl<'a> Machine<'a> {
             economy: None,
             purpose: Default::default(),
             is_captured: false,
+            is_aside: false,
             is_changing: false,
             has_skipped_hash: false,
             has_left_out: false,

@@ -205,6 +205,10 @@ impl Walk<'_, '_> {
         if callee.name == "include" {
             let name = match arguments.first().and_then(|id| self.flow.forms.as_literal(*id)) {
                 Some(name) => Name::Exact(name.clone()),
+                None if matches!(written.first(), Some(Operand::Variable(_))) => {
+                    let (start, end) = self.flow.forms.ends(arguments[0]);
+                    Name::Computed { start, end }
+                }
                 None => Name::of(written.first()),
             };
             return self.flow.call(name, arguments.last().copied().unwrap_or(LINE));

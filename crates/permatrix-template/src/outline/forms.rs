@@ -110,6 +110,13 @@ impl Forms {
         if let Form::Literal(text) = &**self.get(id) { Some(text) } else { None }
     }
 
+    /// The literal text that the form starts with, and the one that it ends with.
+    pub fn ends(&self, id: Id) -> (Str, Str) {
+        let Form::Sequence(parts) = &**self.get(id) else { return Default::default() };
+        let literal = |part: Option<&Id>| part.and_then(|it| self.as_literal(*it)).cloned();
+        (literal(parts.first()).unwrap_or_default(), literal(parts.last()).unwrap_or_default())
+    }
+
     /// Any text that spreads no further than these do.
     pub fn blurred(&self, ids: &[Id]) -> Id {
         ids.iter().map(|id| self.spread(*id)).max().unwrap_or(Spread::Line).form()

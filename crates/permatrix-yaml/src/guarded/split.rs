@@ -29,11 +29,26 @@ enum Effect {
 pub(super) fn split(lines: Vec<Line>, scope: Cond) -> Vec<Group<Vec<Line>>> {
     let mut pending: Vec<(Line, usize)> = without_trailing_blanks(lines);
     let (mut documents, mut phases) = (Vec::new(), States::new(scope, Phase::Start));
+    // Where a document is known to be under way. Most lines lie within it, which spares asking the phases.
+    let mut inside = Cond::FALSE;
     while let Some((line, depth)) = pending.pop() {
+        let may_separate =
+            line.text.starts_with(SEPARATOR) || line.can_force() && may_affect_split(&line, &[]);
+        if !may_separate && line.when.implies(inside) {
+            give(&mut documents, line.when, |lines: &mut Vec<Line>, when| {
+                lines.push(line.under(when))
+            });
+            continue;
+        }
         if line.can_force() && depth < MAX_DEPTH && may_affect_split(&line, phases.under(line.when))
         {
             pending.extend(force(&line).into_iter().rev().map(|line| (line, depth + 1)));
             continue;
+        }
+        match line.text.trim_start_with(char::is_whitespace) {
+            text if text.starts_with(SEPARATOR) => inside = Cond::FALSE,
+            [] => {}
+            _ => inside = line.when,
         }
         let mut starts = BTreeMap::new();
         phases.expect(line.when, |phase| {
