@@ -1,16 +1,17 @@
 //! From suspects to findings: the search for a witness.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
 
 use permatrix_chart::Engine;
 use permatrix_cond::{Cond, Configuration};
 use permatrix_value::FileId;
 
+use super::contrived::Contrivances;
 use super::replay::Replayer;
 use super::suspect::Suspect;
-use super::{Context, Doubt, Finding, Place, Rule, Severity};
-use crate::{Axis, Choice, Input, Result};
+use super::{Context, Doubt, Finding, Place, Rule, Severity, habits, novelty};
+use crate::{Axis, Choice, Input, Result, ValuesPath};
 
 /// The most obstacles that are stepped around, and the most replays, for one finding.
 const MAX_OBSTACLES: usize = 200;
@@ -22,6 +23,7 @@ pub(super) struct Confirmer<'a> {
     failures: Vec<Cond>,
     renders: OnceCell<Cond>,
     replayer: Replayer<'a>,
+    contrivances: Contrivances<'a>,
 }
 
 enum Search<T> {
@@ -42,12 +44,19 @@ struct Proof<'s, 'a> {
 }
 
 type Test<'t> = &'t dyn Fn(&Suspect, &Configuration) -> bool;
+/// Gives the configurations to rule out, if this one is among them.
+type Veto<'t> = &'t dyn Fn(&Suspect, &Configuration) -> Option<Cond>;
 
 impl<'a> Confirmer<'a> {
-    pub fn new(context: &'a Context<'a>, engine: Option<&'a Engine<'a>>) -> Confirmer<'a> {
+    pub fn new(
+        context: &'a Context<'a>,
+        engine: Option<&'a Engine<'a>>,
+        varied: Vec<&'a ValuesPath>,
+    ) -> Confirmer<'a> {
         let failures = context.world.failures.iter().map(|failure| failure.when.surely()).collect();
         let replayer = Replayer::new(context, engine);
-        Confirmer { context, failures, renders: OnceCell::new(), replayer }
+        let contrivances = Contrivances::new(context, varied);
+        Confirmer { context, failures, renders: OnceCell::new(), replayer, contrivances }
     }
 
     /// The findings, and the suspects that could be neither shown nor ruled out.
@@ -90,18 +99,35 @@ impl<'a> Confirmer<'a> {
             let when = Cond::any(peers.iter().map(|suspect| suspect.when));
             // A danger counts if it may be there, a fault only if it must be.
             let shown = if group[0].risk.is_some() { when.possibly() } else { when.surely() };
-            let mut attempts = vec![(shown, severity)];
-            if severity == Severity::Error && group[0].breaks_contract {
-                let likely = self.context.space.without(shown, blanks_a_name);
-                attempts = vec![(likely, severity), (shown - likely, Severity::Warning)];
-            }
-            for (open, severity) in attempts {
-                match self.search(&peers, open, bears_out) {
+            let is_error = severity == Severity::Error;
+            let met_contrivance = Cell::new(false);
+            let contrived = |suspect: &Suspect, at: &Configuration| {
+                let found = self.contrivances.find(suspect.when, at)?;
+                met_contrivance.set(true);
+                Some(found.when)
+            };
+            let nothing: Veto = &|_, _| None;
+            let attempts = match is_error {
+                true if group[0].breaks_contract => {
+                    let likely = self.context.space.without(shown, blanks_a_name);
+                    vec![(likely, severity, nothing), (shown - likely, Severity::Warning, nothing)]
+                }
+                true => {
+                    vec![(shown, severity, &contrived as Veto), (shown, Severity::Warning, nothing)]
+                }
+                false => vec![(shown, severity, nothing)],
+            };
+            for (open, severity, veto) in attempts {
+                match self.search(&peers, open, veto, bears_out) {
                     Search::Shown(at) => {
                         return Search::Shown(Proof { peers, severity, when, shown, at });
                     }
                     Search::GaveUp => gave_up = true,
                     Search::Moot => gave_up |= when.outgrown().is_some(),
+                }
+                // Without a veto the second search would only repeat the first.
+                if !met_contrivance.get() && !group[0].breaks_contract {
+                    break;
                 }
             }
         }
@@ -109,7 +135,13 @@ impl<'a> Confirmer<'a> {
     }
 
     /// Tries the simplest configuration, and rules out whatever stands in its way, until one is left.
-    fn search(&self, peers: &[&Suspect], mut open: Cond, bears_out: Test) -> Search<Configuration> {
+    fn search(
+        &self,
+        peers: &[&Suspect],
+        mut open: Cond,
+        veto: Veto,
+        bears_out: Test,
+    ) -> Search<Configuration> {
         let mut replays = 0;
         for _ in 0..MAX_OBSTACLES {
             let Some(at) = self.context.space.simplest(open) else {
@@ -122,7 +154,8 @@ impl<'a> Confirmer<'a> {
             };
             // None may hold, if their union outgrew its diagram.
             let suspect = holding(peers, &at).first().copied();
-            if let Some(obstacle) = suspect.and_then(|suspect| self.obstacle(suspect, &at)) {
+            let obstacle = |suspect| self.obstacle(suspect, &at).or_else(|| veto(suspect, &at));
+            if let Some(obstacle) = suspect.and_then(obstacle) {
                 open -= obstacle;
             } else if suspect.is_some_and(|suspect| bears_out(suspect, &at)) {
                 return Search::Shown(at);
@@ -145,7 +178,7 @@ impl<'a> Confirmer<'a> {
                 && !suspect.breaks_contract
                 && axis.is_some_and(|axis| {
                     let choice = &axis.choices[**choice];
-                    is_far_fetched(axis, choice) || (suspect.shuns)(choice)
+                    is_far_fetched(suspect, axis, choice) || (suspect.shuns)(choice)
                 })
         });
         let mut choices = far_fetched.map(|(dimension, choice)| dimension.is(*choice));
@@ -164,20 +197,30 @@ impl<'a> Confirmer<'a> {
         let context = self.context;
         let holding = holding(peers, at);
         let first = holding[0];
-        let place = context.place(first.site, "");
+        let anchor = context.place(first.site, "");
+        let fingerprint = novelty::fingerprint(rule.id, &anchor, &first.cause);
+        let (place, mut related) = match self.culprit(first, at) {
+            Some((culprit, label)) if culprit.location != anchor.location => {
+                (culprit, vec![Place { label, is_anchor: true, ..anchor }])
+            }
+            _ => (anchor, Vec::new()),
+        };
         let caller = (context.outermost(first.site), "included from here");
-        let mut related = Vec::<Place>::new();
         for &(site, label) in holding.iter().flat_map(|suspect| &suspect.related).chain([&caller]) {
             let other = context.place(site, label);
             if !related.iter().chain([&place]).any(|known| known.location == other.location) {
                 related.push(other);
             }
         }
-        let identity = [rule.id, &place.location.file, place.excerpt.trim(), &first.cause];
+        let mut message = (first.message)(at);
+        if severity < first.severity && !first.breaks_contract {
+            let contrivance = self.contrivances.find(first.when, at);
+            message.extend(contrivance.map(|it| format!("; this takes {}", it.what)));
+        }
         Finding {
             rule: rule.id,
             severity,
-            message: (first.message)(at),
+            message,
             when_text: self.wording(first, shown, at),
             by_default: at.is_empty(),
             witness: context.space.witness(at).args(),
@@ -185,11 +228,19 @@ impl<'a> Confirmer<'a> {
             fix: first.fix.clone().unwrap_or_else(|| rule.fix.to_owned()),
             diff: first.diff.clone(),
             risk: first.risk,
-            fingerprint: identity.join("|"),
+            fingerprint,
             ignored_because: None,
             place,
             related,
         }
+    }
+
+    /// The line to change, and what the suspect's own line is called beside it.
+    fn culprit(&self, suspect: &Suspect, at: &Configuration) -> Option<(Place, &'static str)> {
+        let own = suspect.culprit.as_ref().and_then(|it| Some(((it.find)(at)?, it.label)));
+        own.or_else(|| {
+            Some((self.context.place(self.replayer.culprit(suspect, at)?, ""), "noticed here"))
+        })
     }
 
     fn renders(&self) -> Cond {
@@ -204,7 +255,7 @@ impl<'a> Confirmer<'a> {
             None => self.renders(),
         };
         if suspect.risk.is_none() {
-            care -= self.context.space.choosing(when, is_far_fetched);
+            care -= self.context.space.choosing(when, |axis, it| is_far_fetched(suspect, axis, it));
         }
         let phrase = space.phrase(when, care);
         match space.witness(at).lookups.is_empty() {
@@ -232,7 +283,10 @@ fn holding<'s, 'a>(peers: &[&'s Suspect<'a>], at: &Configuration) -> Vec<&'s Sus
 
 /// Whether a fault that needs this choice says little about the chart: it deletes or blanks a
 /// default, or rests on what `lookup` finds.
-fn is_far_fetched(axis: &Axis, choice: &Choice) -> bool {
+fn is_far_fetched(suspect: &Suspect, axis: &Axis, choice: &Choice) -> bool {
+    if suspect.allows_blanks && choice.value == "" {
+        return false;
+    }
     let has_blank = choice.value.as_array().is_some_and(|items| items.contains(&"".into()));
     let adds_blank = matches!(&axis.input, Input::Member(_, item) if item == "");
     matches!(axis.input, Input::Lookup(_))
@@ -245,5 +299,5 @@ fn is_far_fetched(axis: &Axis, choice: &Choice) -> bool {
 
 /// Blanking a name can merge two accounts, which then break any contract that tells them apart.
 fn blanks_a_name(axis: &Axis, choice: &Choice) -> bool {
-    choice.value == "" && axis.path().is_some_and(|path| path.last() == "name")
+    choice.value == "" && habits::is_own_name(axis)
 }

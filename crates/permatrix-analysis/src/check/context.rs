@@ -5,15 +5,16 @@ use std::cell::OnceCell;
 use permatrix_chart::Settings;
 use permatrix_cond::{Cond, Dimension};
 use permatrix_rbac::{Catalogue, Coverage};
-use permatrix_value::Site;
+use permatrix_value::{FileId, Site};
 
 use super::contract::Contract;
 use super::links::Links;
-use super::{Place, vocabulary};
-use crate::{Axis, Choice, Side, Space, World};
+use super::{Place, offer, vocabulary};
+use crate::{Axis, Choice, Location, Side, Space, ValuesPath, World};
 
 /// An excerpt is cut here, since a generated template may be one huge line.
 const MAX_EXCERPT: usize = 200;
+const NO_TEMPLATE: FileId = FileId(u32::MAX);
 
 pub(super) struct Context<'a> {
     pub side: Side<'a>,
@@ -81,7 +82,22 @@ impl<'a> Context<'a> {
 
     pub fn place(&self, site: Site, label: &'static str) -> Place {
         let excerpt = self.line(site).chars().take(MAX_EXCERPT).collect();
-        Place { location: self.world.locate(site), excerpt, label, source: site.file }
+        let location = self.world.locate(site);
+        Place { location, excerpt, label, source: site.file, is_anchor: false }
+    }
+
+    /// The line of the root chart's `values.yaml` that gives a value.
+    pub fn place_of_value(&self, path: &ValuesPath) -> Option<Place> {
+        let (line, text) = offer::line_of(self.side.source, path)?;
+        let location = Location { file: offer::VALUES_FILE.to_owned(), line };
+        let excerpt = text.chars().take(MAX_EXCERPT).collect();
+        Some(Place { location, excerpt, label: "", source: NO_TEMPLATE, is_anchor: false })
+    }
+
+    pub fn site_at(&self, location: &Location) -> Option<Site> {
+        let mut files = (0..).zip(self.world.sources.iter());
+        let (file, _) = files.find(|(_, file)| file.path == location.file)?;
+        Some(Site::new(FileId(file), location.line))
     }
 
     /// The line of the manifest's own template that leads to a line of a helper.
@@ -90,6 +106,11 @@ impl<'a> Context<'a> {
         let includes = guards.filter(|guard| guard.kind == permatrix_template::GuardKind::Include);
         includes.last().map_or(site, |guard| guard.site)
     }
+}
+
+/// The folder of the chart or subchart that a template is in.
+pub(super) fn chart_folder(template: &str) -> &str {
+    template.rsplit_once("templates/").map_or("", |(chart, _)| chart)
 }
 
 fn has_no_default(axis: &Axis) -> bool {

@@ -59,6 +59,9 @@ pub struct Place {
     pub label: &'static str,
     #[serde(skip)]
     pub(super) source: FileId,
+    /// Set on a related place where the rule met the fault, if the line to change is another.
+    #[serde(skip)]
+    pub(super) is_anchor: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -76,6 +79,15 @@ pub struct Doubt {
 }
 
 impl Finding {
+    pub(super) fn places(&self) -> impl Iterator<Item = &Place> {
+        [&self.place].into_iter().chain(&self.related)
+    }
+
+    /// Where the rule met the fault. Unlike the line to change, it does not depend on the witness.
+    pub(super) fn anchor(&self) -> &Place {
+        self.related.iter().find(|place| place.is_anchor).unwrap_or(&self.place)
+    }
+
     /// Faults come before risks.
     pub(super) fn order(&self) -> impl Ord {
         let rank = (self.risk.is_none(), self.severity, self.risk);

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use permatrix_chart::{SourceFile, Sources};
 use permatrix_value::FileId;
 
-use super::{Config, Finding, Ignore, rule};
+use super::{Config, Finding, Ignore, Place, rule};
 use crate::{Error, Location, Result};
 
 const MARKER: &str = "permatrix:ignore";
@@ -31,10 +31,17 @@ impl<'a> Ignores<'a> {
     }
 
     pub fn reason(&mut self, finding: &Finding) -> Result<Option<String>> {
-        let Location { file, line } = &finding.place.location;
-        let comments = match self.comments.entry(finding.place.source) {
+        match self.reason_at(finding, &finding.place)? {
+            None => self.reason_at(finding, finding.anchor()),
+            reason => Ok(reason),
+        }
+    }
+
+    fn reason_at(&mut self, finding: &Finding, place: &Place) -> Result<Option<String>> {
+        let Location { file, line } = &place.location;
+        let comments = match self.comments.entry(place.source) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(comments(self.sources.get(finding.place.source))?),
+            Entry::Vacant(new) => new.insert(comments(self.sources.get(place.source))?),
         };
         let covers = |comment: &&Comment| {
             comment.rules.contains(&finding.rule) && comment.lines.contains(&(*line as usize))

@@ -3,19 +3,23 @@
 //! Each rule looks at all configurations at once and names suspects. A suspect becomes a
 //! [`Finding`] once a configuration is found that shows it, and rendering that one bears it out.
 
+mod api_history;
+mod broken_yaml;
 mod config;
 mod confirm;
 mod context;
 mod contract;
+mod contrived;
 mod finding;
+mod habits;
 mod ignore;
 mod links;
+mod novelty;
+mod offer;
 mod replay;
 mod rules;
 mod suspect;
 mod vocabulary;
-
-use std::collections::BTreeMap;
 
 use permatrix_rbac::Word;
 use permatrix_value::Value;
@@ -66,7 +70,8 @@ pub fn check(side: Side<'_>, options: &Options, config: &Config) -> Result<Verdi
     let fixed = || Fixed::new(side, &options.settings);
     let contract = Contract::new(config, roster, &holders, fixed, &exploration.space, world)?;
     let context = Context::new(side, &options.settings, &exploration.space, world, &contract);
-    let confirmer = Confirmer::new(&context, engine.as_ref());
+    let varied = options.vary.iter().map(|it| &it.path).collect();
+    let confirmer = Confirmer::new(&context, engine.as_ref(), varied);
     let (mut findings, undecided) = confirmer.confirm(&rules::suspects(&context))?;
     if findings.is_empty() {
         world.check_renders(&world.scope([]))?;
@@ -108,7 +113,7 @@ fn untested_toggles(side: Side<'_>) -> Vec<Variation> {
     let Source::Chart(chart) = side.source else { return Vec::new() };
     let defaults = Value::from(chart.defaults()).to_json();
     let passed = Value::from(side.values.to_map()).to_json();
-    let paths = ["rbac.create", "rbac.enabled"].map(ValuesPath::parse).into_iter();
+    let paths = habits::USUAL_TOGGLES.map(ValuesPath::parse).into_iter();
     let free = paths.filter(|path| {
         path.find(&defaults).is_some_and(|it| it.is_boolean()) && path.find(&passed).is_none()
     });
@@ -118,14 +123,8 @@ fn untested_toggles(side: Side<'_>) -> Vec<Variation> {
 impl Verdict {
     /// Drops the findings that `base` has too, and gives their number.
     pub fn keep_new(&mut self, base: &Verdict) -> usize {
-        let key = |finding: &Finding| (finding.fingerprint.clone(), finding.severity);
-        let mut known = BTreeMap::<_, usize>::new();
-        base.findings.iter().for_each(|finding| *known.entry(key(finding)).or_default() += 1);
         let before = self.findings.len();
-        self.findings.retain(|finding| {
-            let left = known.get_mut(&key(finding)).filter(|left| **left > 0);
-            left.map(|left| *left -= 1).is_none()
-        });
+        novelty::keep_new(&mut self.findings, &base.findings);
         before - self.findings.len()
     }
 }

@@ -11,8 +11,10 @@ use permatrix_chart::{
 use permatrix_cond::{Cond, Configuration};
 use permatrix_rbac::{Field, Meta, Objects};
 use permatrix_template::FailureKind;
+use permatrix_value::Site;
 
 use super::Context;
+use super::broken_yaml::{Blame, blames};
 use super::suspect::Suspect;
 use crate::crd_files::CrdFiles;
 use crate::outputs::{Fingerprint, Memo, fingerprint};
@@ -28,7 +30,7 @@ enum Rendering {
     Files(Vec<Outlines>),
     Crash(Location),
     /// The file is named as Helm names it, from above the chart's folder.
-    BrokenYaml(String),
+    BrokenYaml(String, Vec<Blame>),
     Refused,
 }
 
@@ -87,7 +89,7 @@ impl<'a> Replayer<'a> {
             sites.map(|site| world.sources.get(site.file).path.as_str()).collect();
         match (replay.rendering(engine, &self.outputs), suspect.failure.is_some()) {
             (Rendering::Crash(location), true) => *location == world.locate(suspect.site),
-            (Rendering::BrokenYaml(broken), true) => {
+            (Rendering::BrokenYaml(broken, _), true) => {
                 let is_helper = |file: &str| permatrix_chart::is_partial(file);
                 let name = |file: &str| file.rsplit("templates/").next().map(str::to_owned);
                 files.iter().any(|file| is_helper(file) || name(file) == name(broken))
@@ -108,6 +110,17 @@ impl<'a> Replayer<'a> {
             _ => false,
         }
     }
+
+    /// The line that breaks the YAML, if the suspect is about that and the parser stops elsewhere.
+    pub fn culprit(&self, suspect: &Suspect, at: &Configuration) -> Option<Site> {
+        let (engine, replay) =
+            (self.engine.filter(|_| suspect.failure.is_some())?, self.replay(at));
+        let Rendering::BrokenYaml(_, blames) = replay.rendering(engine, &self.outputs) else {
+            return None;
+        };
+        let noticed = self.context.world.locate(suspect.site);
+        self.context.site_at(&blames.iter().find(|blame| blame.noticed == noticed)?.culprit)
+    }
 }
 
 impl Replay {
@@ -125,11 +138,17 @@ impl Replay {
         let plan = Plan::new(engine.chart(), values, &self.settings, Subcharts::AsConfigured)?;
         plan.validate()?;
         let (mut rendered, mut outputs) = (engine.render(&plan, Mode::Report)?, Vec::new());
-        manifests::each_file(&rendered.files, |file| {
+        let read = manifests::each_file(&rendered.files, |file| {
             let read = || self.read(file, &rendered.sources);
             outputs.push(known.get_or(fingerprint(file, &rendered.sources), read)?);
             Ok(())
-        })?;
+        });
+        if let Err(ChartError::File { file, .. }) = read {
+            let broken = rendered.files.iter().find(|it| it.path == file);
+            let blames = broken.map(|it| blames(it, &rendered)).unwrap_or_default();
+            return Ok(Rendering::BrokenYaml(file, blames));
+        }
+        read?;
         let mut objects = no_objects(&self.settings, true);
         let crds = CrdFiles::of_plan(&plan, &mut rendered.sources);
         crds.documents.iter().for_each(|document| objects.add_node(document, Cond::TRUE));
@@ -147,7 +166,7 @@ impl Replay {
 impl Rendering {
     fn of_error(error: ChartError) -> Rendering {
         match error {
-            ChartError::File { file, .. } => Rendering::BrokenYaml(file),
+            ChartError::File { file, .. } => Rendering::BrokenYaml(file, Vec::new()),
             ChartError::Template(error) if error.kind == FailureKind::Crash => {
                 error.places.first().map_or(Rendering::Refused, |place| {
                     Rendering::Crash(Location { file: place.file.path.clone(), line: place.line })

@@ -4,7 +4,7 @@ use permatrix_cond::{Cond, Configuration};
 use permatrix_rbac::{Field, Meta, UNDECIDED};
 use permatrix_value::Site;
 
-use super::{Rating, Severity};
+use super::{Place, Rating, Severity};
 use crate::Choice;
 
 /// A fault or risk that no configuration has been shown to have yet.
@@ -30,7 +30,19 @@ pub(super) struct Suspect<'a> {
     pub failure: Option<usize>,
     /// Choices that prove nothing here, even where a witness only needs them to get past a `required`.
     pub shuns: fn(&Choice) -> bool,
+    /// It is about blanked names, which are otherwise no witness.
+    pub allows_blanks: bool,
+    pub culprit: Option<Culprit<'a>>,
 }
+
+/// Finds the line to change in a witness, where that need not be the suspect's own.
+pub(super) struct Culprit<'a> {
+    /// What the suspect's own line is called then.
+    pub label: &'static str,
+    pub find: Locate<'a>,
+}
+
+type Locate<'a> = Box<dyn Fn(&Configuration) -> Option<Place> + 'a>;
 
 impl<'a> Suspect<'a> {
     pub fn new(
@@ -52,6 +64,8 @@ impl<'a> Suspect<'a> {
             risk,
             failure,
             shuns: |_| false,
+            allows_blanks: false,
+            culprit: None,
             diff,
             breaks_contract,
         }
@@ -65,6 +79,14 @@ impl<'a> Suspect<'a> {
 
     pub fn because(self, cause: impl Into<String>) -> Suspect<'a> {
         Suspect { cause: cause.into(), ..self }
+    }
+
+    pub fn blaming(
+        self,
+        label: &'static str,
+        find: impl Fn(&Configuration) -> Option<Place> + 'a,
+    ) -> Suspect<'a> {
+        Suspect { culprit: Some(Culprit { label, find: Box::new(find) }), ..self }
     }
 
     pub fn see(mut self, site: Site, label: &'static str) -> Suspect<'a> {
@@ -87,7 +109,10 @@ pub(super) fn qualified_name(namespace: &Field, name: &Field, at: &Configuration
     }
 }
 
-/// `RoleBinding apps/reader`
+/// `RoleBinding apps/reader`, or `the RoleBinding` if its name was not worked out.
 pub(super) fn title(meta: &Meta, at: &Configuration) -> String {
+    if text(&meta.name, at) == UNDECIDED {
+        return format!("the {}", meta.kind.text);
+    }
     format!("{} {}", meta.kind.text, qualified_name(&meta.namespace, &meta.name, at))
 }

@@ -1,16 +1,15 @@
 //! Where an account is named that the chart should have created.
 
-use permatrix_cond::Cond;
+use permatrix_cond::{Cond, Dimension};
 use permatrix_rbac::{Field, Meta, ServiceAccount};
 
-use super::inputs::{Inputs, is_switch, mentions};
+use super::inputs::Inputs;
 use crate::Axis;
 use crate::check::Context;
+use crate::check::habits::{self, ABOUT_ACCOUNTS, ABOUT_CREATING, is_switch, mentions};
 
 /// Every namespace has it.
 const DEFAULT: &str = "default";
-const ABOUT_ACCOUNTS: &[&str] = &["serviceaccount", "existing", "sa.create", "createsa"];
-const ABOUT_CREATING: &[&str] = &["rbac", "create"];
 
 /// A workload's account, or a binding's subject.
 pub(crate) struct Reference<'a> {
@@ -38,6 +37,28 @@ impl Reference<'_> {
     pub fn same(&self, other: &Reference) -> Cond {
         let defaults = (self.when - self.named) & (other.when - other.named);
         (self.name.equals(other.name) | defaults) & self.namespace.equals(other.namespace)
+    }
+
+    /// Where a value for the account's name has the last word, and the `create` beside it is off: the
+    /// user is to bring the account. `counts` is asked about each such switch's choice.
+    pub fn left_to_user(&self, context: &Context, counts: fn(usize) -> bool) -> Cond {
+        let mut found = Cond::FALSE;
+        for word in &self.name.words {
+            let Some(value) = context.links().inputs.supplier(word) else { continue };
+            let switches = value.path().map(habits::account_switches).unwrap_or_default();
+            let offs = switches.iter().flat_map(|path| context.space.axes_at(path));
+            let offs = offs.filter_map(|(dimension, axis)| {
+                let off = axis.choices.iter().position(|choice| choice.value == false)?;
+                counts(off).then(|| dimension.is(off))
+            });
+            let off = Cond::any(offs);
+            if !off.is_false() {
+                let own = context.axes(word.when).filter(|(_, axis)| axis.input == value.input);
+                let own: Vec<Dimension> = own.map(|(dimension, _)| dimension).collect();
+                found |= off & word.when.exists(&own);
+            }
+        }
+        found
     }
 
     pub fn absent(&self) -> Cond {
@@ -126,8 +147,7 @@ fn promised(
     // `serviceAccount.name` is for the account that `serviceAccount.create` makes.
     let parent = |axis: &Axis| axis.path().and_then(|it| Some(it.keys().split_last()?.1.to_vec()));
     let is_for_it = |value: &Axis| {
-        value.path().is_some_and(|path| path.last() == "name")
-            && own.iter().any(|switch| parent(switch) == parent(value))
+        habits::is_own_name(value) && own.iter().any(|switch| parent(switch) == parent(value))
     };
     is_wanted(context, account)
         & Cond::any(name.words.iter().map(|word| match inputs.supplier(word) {
@@ -140,7 +160,7 @@ fn promised(
 /// Where the account's `create` is not off. A feature may force the account into being even then,
 /// but that is no promise to someone who brings their own.
 fn is_wanted(context: &Context, account: &ServiceAccount) -> Cond {
-    let creates = |axis: &Axis| mentions(axis, &["serviceaccount.create", "createserviceaccount"]);
+    let creates = |axis: &Axis| mentions(axis, habits::CREATES_AN_ACCOUNT);
     let switches = context.axes(account.meta.when).filter(|(_, axis)| creates(axis));
     let offs = switches.filter_map(|(dimension, axis)| {
         Some(dimension.is(axis.choices.iter().position(|choice| choice.value == false)?))

@@ -1,10 +1,11 @@
-//! What the names of values say about their purpose.
+//! Which value each made-up name comes from.
 
 use permatrix_cond::Cond;
 use permatrix_rbac::{Field, Word};
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
+use crate::check::habits::renames_all;
 use crate::{Axis, Space};
 
 /// The axis that each made-up string comes from.
@@ -31,9 +32,6 @@ impl<'a> Inputs<'a> {
     /// The value through which the user gives this very word. One that renames the whole release
     /// does not count: the chart still makes the name.
     pub fn supplier(&self, word: &Word) -> Option<&'a Axis> {
-        let renames_all = |axis: &Axis| {
-            mentions(axis, &["nameoverride"]) && !mentions(axis, &["account", "role"])
-        };
         self.0.get(&*word.text).copied().filter(|axis| !renames_all(axis))
     }
 
@@ -47,15 +45,4 @@ impl<'a> Inputs<'a> {
         let words = field.words.iter().filter(|word| self.supplier(word).is_some());
         Cond::any(words.map(|word| word.when))
     }
-}
-
-/// Whether the axis's path holds one of these lower-case words, however it is capitalised or joined.
-pub(crate) fn mentions(axis: &Axis, words: &[&str]) -> bool {
-    let keys = axis.path().map(|path| path.keys().join(".")).unwrap_or_default();
-    let keys = keys.to_lowercase().replace(['_', '-'], "");
-    words.iter().any(|word| keys.contains(word))
-}
-
-pub(super) fn is_switch(axis: &Axis) -> bool {
-    axis.choices.iter().any(|choice| choice.value.is_boolean())
 }

@@ -5,6 +5,7 @@
 
 mod accounts;
 mod inputs;
+mod namespaces;
 mod roles;
 mod subjects;
 mod toggles;
@@ -13,10 +14,11 @@ use permatrix_cond::Cond;
 use permatrix_rbac::Meta;
 
 pub(super) use accounts::Reference;
-pub(super) use inputs::{Inputs, mentions};
+pub(super) use inputs::Inputs;
+pub(super) use namespaces::{away_from_home, left_behind};
 pub(super) use roles::RoleLinks;
 pub(super) use subjects::Mismatch;
-pub(super) use toggles::Disobedience;
+pub(super) use toggles::{Disobedience, Excuse};
 
 use super::Context;
 

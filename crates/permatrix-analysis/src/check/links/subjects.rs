@@ -5,6 +5,7 @@ use permatrix_cond::{Cond, Dimension};
 use super::accounts::Reference;
 use super::inputs::Inputs;
 use crate::check::Context;
+use crate::check::habits::{ABOUT_NAMES, mentions};
 
 pub(crate) struct Mismatch {
     /// Indices into the subjects and the workloads of [`Links`](super::Links).
@@ -60,6 +61,5 @@ fn is_meant_for(context: &Context, subject: &Reference, workload: &Reference) ->
 }
 
 fn only_turns_on(context: &Context, dimension: Dimension) -> bool {
-    let about_names = ["name", "account"];
-    context.space.axis(dimension).is_some_and(|axis| !super::mentions(axis, &about_names))
+    context.space.axis(dimension).is_some_and(|axis| !mentions(axis, ABOUT_NAMES))
 }

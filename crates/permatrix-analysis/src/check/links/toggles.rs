@@ -1,11 +1,14 @@
 //! Which `rbac.create` governs which object, and where it is not obeyed.
 
+use std::collections::BTreeSet;
+
 use permatrix_cond::{Cond, Dimension};
 use permatrix_rbac::Meta;
 
-use super::inputs::is_switch;
 use super::roles::RoleLinks;
 use crate::check::Context;
+use crate::check::context::chart_folder;
+use crate::check::habits::{self, is_switch, toggle_scope};
 use crate::{Axis, ValuesPath};
 
 /// An object that is rendered although its toggle is off.
@@ -13,10 +16,22 @@ pub(crate) struct Disobedience<'a> {
     pub meta: &'a Meta,
     pub toggle: &'a ValuesPath,
     pub when: Cond,
-    /// Its guards do test something about RBAC, so this may be meant.
-    pub has_own_switch: bool,
+    pub excuse: Option<Excuse>,
     /// For a binding, its role if that is just as disobedient.
     pub role: Option<&'a Meta>,
+}
+
+/// Why the author may have meant an object to be rendered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Excuse {
+    /// The fault is the toggle's, and not each object's.
+    UnreadToggle,
+    /// Its guards do test something about RBAC.
+    OwnSwitch,
+    /// It belongs to a test, or to a hook that can be turned off.
+    OptionalHook,
+    /// The toggle is off by default, so it is for some extra objects and not for those that the chart needs.
+    OffByDefault,
 }
 
 struct Toggle<'a> {
@@ -25,25 +40,6 @@ struct Toggle<'a> {
     /// The keys before `rbac`, which name a subchart or a component.
     scope: &'a [String],
     off: Cond,
-}
-
-/// The keys before the toggle's own, if the path is that of a toggle.
-fn toggle_scope(path: &ValuesPath) -> Option<&[String]> {
-    const SPELLINGS: [&str; 8] = [
-        "rbaccreate",
-        "rbacenabled",
-        "rbacenable",
-        "rbacinstall",
-        "createrbac",
-        "enablerbac",
-        "installrbac",
-        "rbac",
-    ];
-    let keys = path.keys();
-    let splits =
-        [2, 1].into_iter().filter_map(|own| keys.split_at_checked(keys.len().checked_sub(own)?));
-    let mut splits = splits.filter(|(_, own)| SPELLINGS.contains(&&*own.concat().to_lowercase()));
-    splits.next().map(|(scope, _)| if scope == ["global"] { &[] } else { scope })
 }
 
 impl<'a> Toggle<'a> {
@@ -56,11 +52,23 @@ impl<'a> Toggle<'a> {
     fn guards(&self, meta: &Meta) -> bool {
         !meta.when.intersects(self.off)
     }
+
+    fn is_unread(&self, context: &Context) -> bool {
+        let objects = &context.world.objects;
+        let accounts = objects.service_accounts.iter().map(|it| &it.meta);
+        let spelled = format!(".Values.{}", self.path);
+        !rbac_objects(context)
+            .chain(accounts)
+            .any(|it| it.when.dimensions().contains(&self.dimension))
+            && !context.world.sources.iter().any(|file| file.text.text().contains(&spelled))
+    }
 }
 
 pub(super) fn disobedient<'a>(context: &Context<'a>, links: &RoleLinks) -> Vec<Disobedience<'a>> {
     let toggles: Vec<Toggle> = context.space.axes().filter_map(Toggle::of).collect();
     let (roles, bindings) = (&context.world.objects.roles, &context.world.objects.bindings);
+    let unread = toggles.iter().filter(|it| it.is_unread(context)).map(|it| it.dimension);
+    let unread: Vec<Dimension> = unread.collect();
     let judge = |meta: &'a Meta, partners: Vec<&Meta>| {
         if toggles.iter().any(|toggle| toggle.guards(meta)) {
             return None;
@@ -78,7 +86,15 @@ pub(super) fn disobedient<'a>(context: &Context<'a>, links: &RoleLinks) -> Vec<D
             return None;
         }
         let when = meta.when & toggle.off;
-        Some(Disobedience { meta, toggle: toggle.path, when, has_own_switch, role: None })
+        let excuse = match () {
+            _ if unread.contains(&toggle.dimension) => Some(Excuse::UnreadToggle),
+            _ if has_own_switch => Some(Excuse::OwnSwitch),
+            // Half of a pair is never meant.
+            _ if is_partners(toggle) => None,
+            _ if is_optional_hook(context, meta) => Some(Excuse::OptionalHook),
+            _ => toggle.off.holds(&Default::default()).then_some(Excuse::OffByDefault),
+        };
+        Some(Disobedience { meta, toggle: toggle.path, when, excuse, role: None })
     };
     let of_roles = roles.iter().enumerate().map(|(index, role)| {
         judge(&role.meta, links.of_role(index).map(|link| &bindings[link.binding].meta).collect())
@@ -95,6 +111,22 @@ pub(super) fn disobedient<'a>(context: &Context<'a>, links: &RoleLinks) -> Vec<D
     });
     let of_bindings: Vec<Disobedience> = of_bindings.collect();
     of_roles.into_iter().flatten().chain(of_bindings).collect()
+}
+
+fn rbac_objects<'a>(context: &Context<'a>) -> impl Iterator<Item = &'a Meta> + use<'a> {
+    let objects = &context.world.objects;
+    objects.roles.iter().map(|it| &it.meta).chain(objects.bindings.iter().map(|it| &it.meta))
+}
+
+fn is_optional_hook(context: &Context, meta: &Meta) -> bool {
+    if !meta.when.intersects(meta.hook) {
+        return false;
+    }
+    let lasting = rbac_objects(context).filter(|other| !other.when.intersects(other.hook));
+    let shared: BTreeSet<Dimension> = lasting.flat_map(|other| other.when.dimensions()).collect();
+    let source = context.world.sources.get(meta.site.file);
+    context.axes(meta.when).any(|(dimension, axis)| is_switch(axis) && !shared.contains(&dimension))
+        || habits::holds_tests(&source.path, &source.text.text())
 }
 
 /// Whether an object is in the toggle's chart, and in its component if it has one.
@@ -123,7 +155,7 @@ fn file<'a>(context: &Context<'a>, meta: &Meta) -> &'a str {
 
 /// The folder of the subchart that an object is in.
 fn chart<'a>(context: &Context<'a>, meta: &Meta) -> &'a str {
-    file(context, meta).rsplit_once("templates/").map_or("", |(chart, _)| chart)
+    chart_folder(file(context, meta))
 }
 
 fn depth(chart: &str) -> usize {
@@ -131,11 +163,10 @@ fn depth(chart: &str) -> usize {
 }
 
 fn tests_rbac(context: &Context, meta: &Meta) -> bool {
-    let is_about_rbac = |text: &str| ["rbac", "role"].iter().any(|word| text.contains(word));
     let guards = context.world.record.guards(meta.kind.site.trail);
     let mut tests = guards.filter(|guard| guard.kind != permatrix_template::GuardKind::Include);
     // `if namespaced, Role, else ClusterRole` chooses a kind, and is no switch.
     tests.any(|guard| {
-        meta.site.line > guard.site.line && is_about_rbac(&context.line(guard.site).to_lowercase())
+        meta.site.line > guard.site.line && habits::tests_rbac(&context.line(guard.site))
     })
 }

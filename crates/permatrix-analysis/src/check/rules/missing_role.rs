@@ -3,9 +3,10 @@ use permatrix_rbac::{Binding, BuiltinRole, Word};
 
 use super::Rule;
 use crate::Axis;
-use crate::check::links::mentions;
+use crate::check::habits::{BRINGS_A_ROLE, PROVIDES_A_ROLE, mentions};
+use crate::check::links::left_behind;
 use crate::check::suspect::{Suspect, text, title};
-use crate::check::{Context, Severity};
+use crate::check::{Context, Place, Severity};
 
 pub(super) const RULE: Rule = Rule {
     id: "missing-role",
@@ -16,9 +17,6 @@ pub(super) const RULE: Rule = Rule {
         off, since another release may provide it.",
     fix: "Give the binding the same guard, name, kind and namespace as its role.",
 };
-
-const ABOUT_PROVIDING: &[&str] =
-    &["create", "existing", "skip", "install", "manage", "role.enabled"];
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let (world, links) = (context.world, context.links());
@@ -40,6 +38,8 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
             {
                 let suspect =
                     Suspect::new(severity, when, binding.role_name.site, message(binding));
+                let suspect =
+                    suspect.blaming("refers to the role", move |at| stray(context, index, at));
                 suspects.push(Suspect { related: related.clone(), ..suspect });
             }
         }
@@ -50,8 +50,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
 /// Where the chart surely ought to have a role of this name, and where it probably ought to.
 fn judge(context: &Context, name: &Word, named: Cond) -> (Cond, Cond) {
     let supplier = context.links().inputs.supplier(name);
-    let is_brought =
-        |axis: &Axis| named.is_false() || mentions(axis, &["role", "existing", "rbac"]);
+    let is_brought = |axis: &Axis| named.is_false() || mentions(axis, BRINGS_A_ROLE);
     if supplier.is_some_and(is_brought) {
         return (named, Cond::FALSE);
     }
@@ -62,7 +61,7 @@ fn judge(context: &Context, name: &Word, named: Cond) -> (Cond, Cond) {
     let is_generated = name.text.contains(&context.settings.release);
     let is_made_up = context.links().inputs.is_made_up(name);
     if named.intersects(name.when) || !named.is_false() && (is_generated || is_made_up) {
-        return (context.possible_with(named, |axis| mentions(axis, ABOUT_PROVIDING)), Cond::TRUE);
+        return (context.possible_with(named, |axis| mentions(axis, PROVIDES_A_ROLE)), Cond::TRUE);
     }
     let is_template_source =
         name.text.contains(['"', '(', '{', '<']) || name.text.contains(".Values");
@@ -75,6 +74,15 @@ fn judge(context: &Context, name: &Word, named: Cond) -> (Cond, Cond) {
         false if name.text.contains(':') || is_made_up => (Cond::FALSE, Cond::FALSE),
         false => (Cond::FALSE, spare),
     }
+}
+
+/// The namespace to change, if the binding's Role is there but in another.
+fn stray(context: &Context, binding: usize, at: &Configuration) -> Option<Place> {
+    let objects = &context.world.objects;
+    let link = context.links().roles.of_binding(binding).find(|link| link.named.holds(at))?;
+    let (binding, role) = (&objects.bindings[binding].meta, &objects.roles[link.role].meta);
+    let site = left_behind(context, [&binding.namespace, &role.namespace], at)?;
+    (!binding.is_cluster_scoped() && !role.is_cluster_scoped()).then(|| context.place(site, ""))
 }
 
 fn message(binding: &Binding) -> impl Fn(&Configuration) -> String {

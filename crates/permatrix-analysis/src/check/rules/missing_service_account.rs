@@ -1,9 +1,12 @@
 use permatrix_cond::{Cond, Configuration};
+use permatrix_rbac::Meta;
+use permatrix_template::GuardKind;
 
 use super::Rule;
-use crate::check::links::{Reference, mentions};
-use crate::check::suspect::{Suspect, qualified_name, title};
-use crate::check::{Context, Severity};
+use crate::check::habits::{BRINGS_AN_ACCOUNT, mentions};
+use crate::check::links::{Reference, away_from_home, left_behind};
+use crate::check::suspect::{Suspect, qualified_name, text, title};
+use crate::check::{Context, Place, Severity};
 
 pub(super) const RULE: Rule = Rule {
     id: "missing-service-account",
@@ -11,7 +14,9 @@ pub(super) const RULE: Rule = Rule {
     explanation: "Pods cannot be created while their account is missing, and a binding to it helps \
         nobody. An account counts as the chart's own if other values make the chart create it while \
         the switches for accounts stay as they are. So with serviceAccount.create=false the user is \
-        meant to bring it, and that is no finding.",
+        meant to bring it, and that is no finding. It is a warning where a component whose own \
+        switch is off borrows the account of another, and where the release is not in the namespace \
+        that the values name.",
     fix: "Create the account under the same guard, name and namespace as what uses it.",
 };
 
@@ -21,9 +26,12 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     for workload in &links.workloads {
         for absence in &workload.absences {
             // However many workloads miss one account, its template is the one cause.
-            let site = absence.account.meta.name.site;
-            let suspect = Suspect::new(Severity::Error, absence.when, site, message(workload));
-            suspects.push(suspect.see(workload.name.site, "runs as the account"));
+            let account = &absence.account.meta;
+            for (severity, when) in graded(context, workload, account, absence.when) {
+                let suspect = Suspect::new(severity, when, account.name.site, message(workload))
+                    .blaming("the account", move |at| culprit(context, workload, account, at));
+                suspects.push(suspect.see(workload.name.site, "runs as the account"));
+            }
         }
         let when = never_created(context, workload);
         suspects.push(Suspect::new(Severity::Warning, when, workload.name.site, message(workload)));
@@ -44,22 +52,55 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         suspects.push(own(Severity::Warning, missing - used));
         for absence in &subject.absences {
             let account = &absence.account.meta;
-            let shared = Suspect::new(
-                Severity::Error,
-                absence.when & used,
-                account.name.site,
-                message(subject),
-            );
-            suspects.push(shared.see(subject.name.site, "binds the account"));
+            let blame = move |at: &_| culprit(context, subject, account, at);
+            for (severity, when) in graded(context, subject, account, absence.when & used) {
+                let shared = Suspect::new(severity, when, account.name.site, message(subject));
+                suspects.push(
+                    shared
+                        .blaming("the account", blame)
+                        .see(subject.name.site, "binds the account"),
+                );
+            }
             // A subject that is left over from a component that is off does no harm yet.
             let alone = absence.when - used;
-            suspects.push(
-                own(Severity::Error, alone & account.when).see(account.name.site, "the account"),
-            );
+            let [(_, sure), _] = graded(context, subject, account, alone & account.when);
+            let error = own(Severity::Error, sure).blaming("binds the account", blame);
+            suspects.push(error.see(account.name.site, "the account"));
             suspects.push(own(Severity::Warning, alone).see(account.name.site, "the account"));
         }
     }
     suspects
+}
+
+/// Where an absent account is the chart's fault, and where it may be the user's part.
+fn graded(
+    context: &Context,
+    user: &Reference,
+    account: &Meta,
+    when: Cond,
+) -> [(Severity, Cond); 2] {
+    let away = account.when & away_from_home(context, user.namespace, &account.namespace);
+    let sure = when - user.left_to_user(context, |_| true) - away;
+    [(Severity::Error, sure), (Severity::Warning, when - sure)]
+}
+
+/// The guard that leaves the account out, or the namespace that differs.
+fn culprit(
+    context: &Context,
+    user: &Reference,
+    account: &Meta,
+    at: &Configuration,
+) -> Option<Place> {
+    let site = if !account.when.holds(at) {
+        let guards = context.world.record.guards(account.kind.site.trail);
+        let failed = guards.filter(|it| it.kind != GuardKind::Include && !it.when.holds(at));
+        failed.last()?.site
+    } else if text(&account.name, at) == text(user.name, at) {
+        left_behind(context, [&account.namespace, user.namespace], at)?
+    } else {
+        return None;
+    };
+    Some(context.place(site, ""))
 }
 
 /// Where the name is made from the release's or misnames an account, and yet no template ever creates
@@ -77,7 +118,7 @@ fn never_created(context: &Context, reference: &Reference) -> Cond {
         return missing & Cond::any(accounts.map(|account| account.when));
     }
     let mut guards = namesakes.iter().flat_map(|account| context.axes(account.when));
-    let has_a_say = guards.any(|(_, axis)| mentions(axis, &["account", "existing"]))
+    let has_a_say = guards.any(|(_, axis)| mentions(axis, BRINGS_AN_ACCOUNT))
         || !context.links().inputs.supplied(reference.name).is_false();
     if has_a_say { Cond::FALSE } else { missing - reference.absent() }
 }

@@ -3,9 +3,9 @@ use permatrix_template::{Failure, FailureKind, Frame};
 use permatrix_value::Site;
 
 use super::Rule;
-use crate::check::context::{has_guessed_records, is_guess};
+use crate::check::context::{chart_folder, has_guessed_records, is_guess};
 use crate::check::suspect::Suspect;
-use crate::check::{Context, Severity};
+use crate::check::{Context, Place, Severity};
 use crate::explore::{BROKEN_YAML, ROOT_FIELDS};
 
 pub(super) const RULE: Rule = Rule {
@@ -13,7 +13,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "Some values crash a template or break its YAML",
     explanation: "Helm stops with an error that the chart's author did not write. A deliberate fail or \
         required is no finding, and neither is a crash that needs a deleted default or a value whose \
-        type had to be guessed. It is a warning where the template only wants an empty value filled in.",
+        type had to be guessed. It is a warning where the template only wants an empty value filled in, \
+        and where the fault is in the text of a value, which the user writes.",
     fix: "Correct the template, or refuse these values with fail or required.",
 };
 
@@ -30,17 +31,40 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         }
         let site = |frame: &Frame| Site::new(frame.file, frame.line);
         let (certain, likely) = match is_independent_of_types(context, failure, frame) {
+            true if runs_a_value(context, failure, frame) => (Cond::FALSE, failure.when),
             true => (failure.when, Cond::FALSE),
             false => judge(context, failure),
         };
         for (severity, when) in [(Severity::Error, certain), (Severity::Warning, likely)] {
             let message = |_: &_| failure.message.trim().to_owned();
             let related = callers.iter().map(|it| (site(it), "included from here")).collect();
-            let suspect = Suspect::new(severity, when, site(frame), message);
+            let suspect = Suspect::new(severity, when, site(frame), message)
+                .blaming("fails here", |_| own_caller(context, failure));
             suspects.push(Suspect { related, failure: Some(index), ..suspect });
         }
     }
     suspects
+}
+
+/// If another chart's helper crashes, the line of the template's own chart that calls it.
+fn own_caller(context: &Context, failure: &Failure) -> Option<Place> {
+    let chart = |frame: &Frame| chart_folder(&context.world.sources.get(frame.file).path);
+    let own = chart(failure.frames.last()?);
+    let caller = failure.frames.iter().find(|frame| chart(frame) == own)?;
+    Some(context.place(Site::new(caller.file, caller.line), ""))
+}
+
+/// Whether the crash is within a value that goes through `tpl` only if the user asks for that.
+fn runs_a_value(context: &Context, failure: &Failure, frame: &Frame) -> bool {
+    first_word(context, frame) == "tpl" && !failure.when.holds(&Default::default())
+}
+
+/// The function or the chain of fields that fails.
+fn first_word(context: &Context, frame: &Frame) -> String {
+    let source = &context.world.sources.get(frame.file).text;
+    let action = source.get(frame.offset as usize..).unwrap_or_default();
+    let word = action.split(|byte| b" )}|\n".contains(byte)).next().unwrap_or_default();
+    String::from_utf8_lossy(word).into_owned()
 }
 
 /// Broken YAML is noticed at another line when more is printed before it, and is still one fault.
@@ -65,10 +89,7 @@ fn is_independent_of_types(context: &Context, failure: &Failure, frame: &Frame) 
     let message = &failure.message;
     let has_lost_the_root =
         |field: &&str| message.contains(&format!("can't evaluate field {field} "));
-    let source = &context.world.sources.get(frame.file).text;
-    let action = source.get(frame.offset as usize..).unwrap_or_default();
-    let chain = action.split(|byte| b" )}|\n".contains(byte)).next().unwrap_or_default();
-    let chain = String::from_utf8_lossy(chain);
+    let chain = first_word(context, frame);
     let reads_a_made_up_value = context.axes(failure.when).any(|(_, axis)| {
         let is_varied = axis.choices.iter().any(|it| it.is_placeholder || is_guess(axis, it));
         is_varied && axis.path().is_some_and(|path| chain.split('.').any(|key| key == path.last()))
@@ -94,8 +115,15 @@ fn judge(context: &Context, failure: &Failure) -> (Cond, Cond) {
             || is_collection && is_about_types
     });
     // A string that a template tests for need not be one that the value can have.
+    let line = failure.frames.first().map(|it| context.line(Site::new(it.file, it.line)));
+    let prints_block = line.is_some_and(|it| it.trim_start().starts_with("{{"));
+    // A made-up word is no block of YAML, and neither is a bare `*` a name.
+    let spoils_yaml = |text: &str, is_made_up: bool| {
+        is_yaml(failure) && (is_made_up && prints_block || !text.contains(char::is_alphanumeric))
+    };
     let certain = context.space.without(likely, |_, choice| {
         has_guessed_records(choice)
+            || choice.value.as_str().is_some_and(|text| spoils_yaml(text, choice.is_placeholder))
             || choice.value.is_string() && (is_about_types || choice.is_fragment)
     });
     match says(&WANTS_A_VALUE) {

@@ -1,17 +1,18 @@
 use permatrix_cond::{Cond, Configuration};
 
 use super::Rule;
-use crate::check::links::Reference;
+use crate::check::links::{Reference, away_from_home, left_behind};
 use crate::check::suspect::{Suspect, qualified_name, text, title};
-use crate::check::{Context, Severity};
+use crate::check::{Context, Place, Severity};
 
 pub(super) const RULE: Rule = Rule {
     id: "subject-mismatch",
     summary: "A binding's subject is not the account that the workload runs as",
     explanation: "The two agree at the defaults, but a custom name or namespace is honoured in one \
         place only, so the workload gets none of the role's permissions. It is a warning where the \
-        workload runs as an account that the user brings, and where it never names the account \
-        that the chart creates and binds.",
+        workload runs as an account that the user brings, where it never names the account \
+        that the chart creates and binds, and where the release is not in the namespace that the \
+        values name.",
     fix: "Take the name and the namespace of the subject and of the workload's account from the same helpers.",
 };
 
@@ -21,13 +22,15 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     for mismatch in &links.mismatches {
         let (subject, workload) =
             (&links.subjects[mismatch.subject], &links.workloads[mismatch.workload]);
-        suspects.push(suspect(
-            Severity::Error,
-            mismatch.when - mismatch.brought,
-            subject,
-            workload,
-        ));
-        suspects.push(suspect(Severity::Warning, mismatch.when, subject, workload));
+        // A binding that should not be there at all has that one cause.
+        let when = mismatch.when - links.disobeys(subject.owner);
+        let away = subject.name.equals(workload.name)
+            & away_from_home(context, subject.namespace, workload.namespace);
+        let sure = when - mismatch.brought - away;
+        for (severity, when) in [(Severity::Error, sure), (Severity::Warning, when)] {
+            let blame = move |at: &_| culprit(context, subject, workload, at);
+            suspects.push(suspect(severity, when, subject, workload).blaming("the subject", blame));
+        }
     }
     // With other accounts in use, one that no workload has is probably for someone else.
     if links.workloads.iter().all(|workload| workload.named.is_false()) {
@@ -44,6 +47,22 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         }
     }
     suspects
+}
+
+/// The line that does not follow the values, if it is not the subject's name.
+fn culprit(
+    context: &Context,
+    subject: &Reference,
+    workload: &Reference,
+    at: &Configuration,
+) -> Option<Place> {
+    let is_given = |it: &Reference| context.links().inputs.supplied(it.name).holds(at);
+    let site = match text(subject.name, at) == text(workload.name, at) {
+        true => left_behind(context, [subject.namespace, workload.namespace], at)?,
+        false if is_given(subject) && !is_given(workload) => workload.name.site,
+        false => return None,
+    };
+    Some(context.place(site, ""))
 }
 
 fn suspect<'a>(

@@ -2,7 +2,7 @@ use permatrix_cond::Cond;
 use permatrix_rbac::Role;
 
 use super::Rule;
-use crate::check::links::mentions;
+use crate::check::habits::{ABOUT_BINDINGS, mentions};
 use crate::check::suspect::{Suspect, title};
 use crate::check::{Context, Severity};
 
@@ -31,8 +31,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         let (severity, when) = match bindings.is_empty() {
             true => (Severity::Note, unbound & (!world.objects.bindings.is_empty()).into()),
             false => {
-                let wanted =
-                    context.possible_with(bound, |axis| mentions(axis, &["binding", "subjects"]));
+                let wanted = context.possible_with(bound, |axis| mentions(axis, ABOUT_BINDINGS));
                 (Severity::Warning, (unbound & wanted) - Cond::any(astray))
             }
         };

@@ -1,0 +1,99 @@
+//! Which line of a template broke the YAML. The parser often stops at another.
+
+use permatrix_chart::{Rendered, RenderedFile};
+use permatrix_template::GuardKind;
+use permatrix_value::{Body, Cond, FileId, Site};
+
+use super::context::chart_folder;
+use crate::Location;
+
+/// If the fault is noticed at one line, the other is the one to change.
+pub(super) struct Blame {
+    pub noticed: Location,
+    pub culprit: Location,
+}
+
+/// Text that is not blank, from one line of a template and on one line of the output.
+struct Run {
+    site: Site,
+    output_line: u32,
+    text: String,
+}
+
+/// The likeliest come first.
+pub(super) fn blames(file: &RenderedFile, rendered: &Rendered) -> Vec<Blame> {
+    let locate = |site: Site| Location {
+        file: rendered.sources.get(site.file).path.clone(),
+        line: site.line,
+    };
+    let bytes = file.text.uniform(Cond::TRUE).unwrap_or_default();
+    let stop = permatrix_yaml::parse(&bytes, FileId::default()).err().map_or(0, |it| it.line);
+    let runs = runs(file);
+    let lines = runs.chunk_by(|one, other| one.output_line == other.output_line);
+    let mut found: Vec<(&Run, Site)> = lines.flat_map(|line| joined(line, rendered)).collect();
+    let mut borrowed: Vec<_> =
+        runs.iter().filter_map(|run| Some((run, own_caller(run.site, rendered)?))).collect();
+    borrowed.sort_by_key(|(run, _)| run.output_line.abs_diff(stop));
+    found.extend(borrowed);
+    let blame =
+        |(run, site): (&Run, Site)| Blame { noticed: locate(run.site), culprit: locate(site) };
+    found.into_iter().map(blame).collect()
+}
+
+fn runs(file: &RenderedFile) -> Vec<Run> {
+    let (mut runs, mut output_line) = (Vec::new(), 1);
+    for piece in file.text.pieces() {
+        let text = piece.literal().map(|it| it.text()).unwrap_or_default();
+        for (further, part) in (0..).zip(text.split('\n')) {
+            output_line += u32::from(further > 0);
+            let further = if matches!(piece.body, Body::Source(_)) { further } else { 0 };
+            let site = Site { line: piece.site.line + further, ..piece.site };
+            if !part.trim().is_empty() {
+                runs.push(Run { site, output_line, text: part.trim().to_owned() });
+            }
+        }
+    }
+    runs
+}
+
+/// Where `{{-` or `-}}` took the line break before a key or an item away.
+fn joined<'r>(line: &'r [Run], rendered: &Rendered) -> Vec<(&'r Run, Site)> {
+    let starts_entry = |run: &Run| {
+        let first = run.text.split(' ').next().unwrap_or_default();
+        first == "-" || first.len() > 1 && first.ends_with(':')
+    };
+    let follows_entry = |at: usize| {
+        let (before, run) = (&line[at - 1], &line[at]);
+        (before.site.file, before.site.line) != (run.site.file, run.site.line)
+            && starts_entry(run)
+            && line[..at].iter().any(|it| it.text.contains(':'))
+    };
+    let Some(at) = (1..line.len()).find(|at| follows_entry(*at)) else { return Vec::new() };
+    let site = line[at].site;
+    let earlier = includes(line[at - 1].site, rendered);
+    let entered = includes(site, rendered).into_iter().rfind(|it| !earlier.contains(it));
+    let culprit = entered.or_else(|| trimmer_above(site, rendered)).unwrap_or(site);
+    line.iter().map(|run| (run, culprit)).collect()
+}
+
+/// The line above, if it ends in `-}}`.
+fn trimmer_above(site: Site, rendered: &Rendered) -> Option<Site> {
+    let text = rendered.sources.get(site.file).text.text();
+    let above = (1..site.line).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    let (line, _) = above.last().filter(|(_, line)| line.trim_end().ends_with("-}}"))?;
+    Some(Site { line, ..site })
+}
+
+/// Innermost first.
+fn includes(site: Site, rendered: &Rendered) -> Vec<Site> {
+    let guards = rendered.record.guards(site.trail);
+    guards.filter(|guard| guard.kind == GuardKind::Include).map(|guard| guard.site).collect()
+}
+
+/// For text from another chart's helper, the line of the manifest's own chart that asks for it.
+fn own_caller(site: Site, rendered: &Rendered) -> Option<Site> {
+    let chart = |site: &Site| chart_folder(&rendered.sources.get(site.file).path);
+    let callers = includes(site, rendered);
+    let own = chart(callers.last()?);
+    callers.into_iter().find(|caller| chart(caller) == own).filter(|_| chart(&site) != own)
+}
