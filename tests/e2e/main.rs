@@ -2,6 +2,8 @@
 
 mod analyze;
 mod check;
+mod check_base;
+mod check_errors;
 mod cli;
 mod computed_tests;
 mod confinement;

@@ -182,8 +182,13 @@ impl<'a> Contrivances<'a> {
             let (dimension, axis) = self.context.space.axes_at(&switch).next()?;
             let index = at.get(&dimension).copied().unwrap_or(0);
             // One that is off by default only counts if the fault needs it so.
-            let is_off = axis.choices.get(index)?.value == false
-                && (index > 0 || fault.dimensions().contains(&dimension));
+            let needs_it_off = || {
+                let mut mended = at.clone();
+                let on = axis.choices.iter().position(|it| it.value == true);
+                mended.extend(on.map(|on| (dimension, on)));
+                !fault.holds(&mended)
+            };
+            let is_off = axis.choices.get(index)?.value == false && (index > 0 || needs_it_off());
             is_off.then(|| Contrivance {
                 when: change.when() & dimension.is(index),
                 what: format!("{path} while {switch} is false"),

@@ -81,3 +81,14 @@ fn unversioned(path: &str) -> String {
     });
     folders.collect::<Vec<_>>().join("/")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::unversioned;
+
+    #[test]
+    fn a_packed_subchart_loses_its_version_and_nothing_else() {
+        let path = unversioned("charts/s3-2-db-1.2.3-rc.1.tgz/templates/role-1.0.yaml");
+        assert_eq!(path, "charts/s3-2-db/templates/role-1.0.yaml");
+    }
+}

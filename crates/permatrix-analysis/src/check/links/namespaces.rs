@@ -2,6 +2,7 @@
 
 use permatrix_cond::{Cond, Configuration};
 use permatrix_rbac::Field;
+use permatrix_template::GuardKind;
 use permatrix_value::Site;
 
 use crate::Axis;
@@ -36,5 +37,7 @@ pub(crate) fn left_behind(
 ) -> Option<Site> {
     let stays = |field| text(field, at) == context.settings.namespace;
     let site = if stays(other) { other.site } else { one.site };
-    (text(one, at) != text(other, at)).then_some(site)
+    // A loop prints the object in other namespaces too, so its line is not at fault.
+    let is_in_loop = context.world.record.guards(site.trail).any(|it| it.kind == GuardKind::Loop);
+    (text(one, at) != text(other, at) && !is_in_loop).then_some(site)
 }

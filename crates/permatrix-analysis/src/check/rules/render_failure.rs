@@ -50,8 +50,8 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
 fn own_caller(context: &Context, failure: &Failure) -> Option<Place> {
     let chart = |frame: &Frame| chart_folder(&context.world.sources.get(frame.file).path);
     let own = chart(failure.frames.last()?);
-    let caller = failure.frames.iter().find(|frame| chart(frame) == own)?;
-    Some(context.place(Site::new(caller.file, caller.line), ""))
+    let (depth, caller) = failure.frames.iter().enumerate().find(|(_, it)| chart(it) == own)?;
+    (depth > 0).then(|| context.place(Site::new(caller.file, caller.line), ""))
 }
 
 /// Whether the crash is within a value that goes through `tpl` only if the user asks for that.

@@ -1,6 +1,7 @@
 use permatrix_cond::{Cond, Configuration};
 
 use super::Rule;
+use crate::check::habits::{ABOUT_ANY_ACCOUNT, mentions};
 use crate::check::links::{Reference, away_from_home, left_behind};
 use crate::check::suspect::{Suspect, qualified_name, text, title};
 use crate::check::{Context, Place, Severity};
@@ -56,7 +57,11 @@ fn culprit(
     workload: &Reference,
     at: &Configuration,
 ) -> Option<Place> {
-    let is_given = |it: &Reference| context.links().inputs.supplied(it.name).holds(at);
+    let is_given = |it: &Reference| {
+        let word = it.name.words.iter().find(|word| word.when.holds(at));
+        let value = word.and_then(|word| context.links().inputs.supplier(word));
+        value.is_some_and(|axis| mentions(axis, ABOUT_ANY_ACCOUNT))
+    };
     let site = match text(subject.name, at) == text(workload.name, at) {
         true => left_behind(context, [subject.namespace, workload.namespace], at)?,
         false if is_given(subject) && !is_given(workload) => workload.name.site,
