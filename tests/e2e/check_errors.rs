@@ -81,6 +81,10 @@ fn names_that_the_user_makes_collide_are_no_error() {
     assert_contains(text(&same, "message"), "given the same name");
     only(&chart("web: {name: web}\njobs: {name: web}", &named), "duplicate-object", "error");
 
+    let by_mode = account("app", "apps")
+        + &guarded("eq .Values.store.name \"disk\"", &account("app", "apps"));
+    only(&chart("store: {name: memory}", &by_mode), "duplicate-object", "error");
+
     let blankable = two("app{{ with .Values.web.name }}-{{ . }}{{ end }}", "app");
     let blank = only(&chart("web: {name: web}", &blankable), "duplicate-object", "note");
     assert_eq!(blank["witness"], json!(["--set", "web.name="]));
@@ -223,6 +227,17 @@ fn an_api_counts_where_the_clusters_version_can_have_it() {
     let old = findings(&removed, "render-failure", &["--kube-version", "1.24.0"]);
     assert_eq!(old[0]["severity"], "error");
     only(&asking("example.com/v1"), "render-failure", "error");
+}
+
+#[test]
+fn an_old_api_for_a_cluster_that_the_values_call_old_is_no_fault() {
+    let choosing = |test: &str| {
+        let version = format!("{{{{ if {test} }}}}v1beta1{{{{ else }}}}v1{{{{ end }}}}");
+        chart("kubeVersion: 1.30.0\nlegacy: true", &role("name: a", "pods").replace("v1", &version))
+    };
+    let told = choosing("semverCompare \"<1.17-0\" .Values.kubeVersion");
+    assert_eq!(findings(&told, "invalid-object", &[]), [] as [Json; 0]);
+    only(&choosing(".Values.legacy"), "invalid-object", "error");
 }
 
 #[test]

@@ -7,10 +7,13 @@ use permatrix_value::{Body, Cond, FileId, Site};
 use super::context::chart_folder;
 use crate::Location;
 
-/// If the fault is noticed at one line, the other is the one to change.
-pub(super) struct Blame {
-    pub noticed: Location,
-    pub culprit: Location,
+/// What one render with broken YAML shows about the cause.
+#[derive(Default)]
+pub(super) struct Clues {
+    /// Each line whose output has another joined on to it, with the line that did that.
+    joins: Vec<(Location, Location)>,
+    /// The line of the manifest's own chart at which the parser stops.
+    stop: Option<Location>,
 }
 
 /// Text that is not blank, from one line of a template and on one line of the output.
@@ -20,24 +23,32 @@ struct Run {
     text: String,
 }
 
-/// The likeliest come first.
-pub(super) fn blames(file: &RenderedFile, rendered: &Rendered) -> Vec<Blame> {
-    let locate = |site: Site| Location {
-        file: rendered.sources.get(site.file).path.clone(),
-        line: site.line,
-    };
-    let bytes = file.text.uniform(Cond::TRUE).unwrap_or_default();
-    let stop = permatrix_yaml::parse(&bytes, FileId::default()).err().map_or(0, |it| it.line);
-    let runs = runs(file);
-    let lines = runs.chunk_by(|one, other| one.output_line == other.output_line);
-    let mut found: Vec<(&Run, Site)> = lines.flat_map(|line| joined(line, rendered)).collect();
-    let mut borrowed: Vec<_> =
-        runs.iter().filter_map(|run| Some((run, own_caller(run.site, rendered)?))).collect();
-    borrowed.sort_by_key(|(run, _)| run.output_line.abs_diff(stop));
-    found.extend(borrowed);
-    let blame =
-        |(run, site): (&Run, Site)| Blame { noticed: locate(run.site), culprit: locate(site) };
-    found.into_iter().map(blame).collect()
+impl Clues {
+    pub fn new(file: &RenderedFile, rendered: &Rendered) -> Clues {
+        let locate = |site: Site| Location {
+            file: rendered.sources.get(site.file).path.clone(),
+            line: site.line,
+        };
+        let runs = runs(file);
+        let lines = runs.chunk_by(|one, other| one.output_line == other.output_line);
+        let joins = lines.flat_map(|line| joined(line, rendered));
+        let bytes = file.text.uniform(Cond::TRUE).unwrap_or_default();
+        let error = permatrix_yaml::parse(&bytes, FileId::default()).err();
+        let stop = error.and_then(|error| runs.iter().find(|run| run.output_line == error.line));
+        Clues {
+            joins: joins.map(|(run, culprit)| (locate(run.site), locate(culprit))).collect(),
+            stop: stop.map(|run| locate(own_line(run.site, rendered))),
+        }
+    }
+
+    /// The line to change, if the fault is noticed at another. A library's helper only prints what it
+    /// is given, where it is told to.
+    pub fn culprit(&self, noticed: &Location) -> Option<&Location> {
+        let join = self.joins.iter().find(|(line, _)| line == noticed).map(|(_, culprit)| culprit);
+        let is_elsewhere =
+            |stop: &&Location| chart_folder(&stop.file) != chart_folder(&noticed.file);
+        join.or(self.stop.as_ref().filter(is_elsewhere))
+    }
 }
 
 fn runs(file: &RenderedFile) -> Vec<Run> {
@@ -90,10 +101,10 @@ fn includes(site: Site, rendered: &Rendered) -> Vec<Site> {
     guards.filter(|guard| guard.kind == GuardKind::Include).map(|guard| guard.site).collect()
 }
 
-/// For text from another chart's helper, the line of the manifest's own chart that asks for it.
-fn own_caller(site: Site, rendered: &Rendered) -> Option<Site> {
+/// The site, or for text from another chart's helper the line that asks for it.
+fn own_line(site: Site, rendered: &Rendered) -> Site {
     let chart = |site: &Site| chart_folder(&rendered.sources.get(site.file).path);
     let callers = includes(site, rendered);
-    let own = chart(callers.last()?);
-    callers.into_iter().find(|caller| chart(caller) == own).filter(|_| chart(&site) != own)
+    let own = chart(callers.last().unwrap_or(&site));
+    [site].into_iter().chain(callers).find(|it| chart(it) == own).unwrap_or(site)
 }

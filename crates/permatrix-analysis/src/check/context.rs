@@ -14,6 +14,8 @@ use crate::{Axis, Choice, Location, Side, Space, ValuesPath, World};
 
 /// An excerpt is cut here, since a generated template may be one huge line.
 const MAX_EXCERPT: usize = 200;
+/// How every made-up word starts.
+pub(super) const MADE_UP: &str = "my-";
 const NO_TEMPLATE: FileId = FileId(u32::MAX);
 
 pub(super) struct Context<'a> {

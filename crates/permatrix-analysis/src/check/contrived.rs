@@ -7,6 +7,7 @@ use permatrix_cond::{Cond, Configuration, Dimension};
 use permatrix_template::FailureKind;
 use serde_json::Value as Json;
 
+use super::context::MADE_UP;
 use super::{Context, api_history, habits, offer};
 use crate::explore::ANY_KEY;
 use crate::{Axis, Choice, Input, ValuesPath};
@@ -215,7 +216,7 @@ fn made_up_words<'c>(change: &'c Change) -> Vec<&'c str> {
     let (mut pending, mut words) = (Vec::from_iter(change.made_up()), Vec::new());
     while let Some(value) = pending.pop() {
         match value {
-            Json::String(word) if word.starts_with("my-") && word != "my-value" => {
+            Json::String(word) if word.starts_with(MADE_UP) && word != "my-value" => {
                 words.push(word.as_str())
             }
             Json::Array(items) => pending.extend(items),

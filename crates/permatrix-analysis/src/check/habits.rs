@@ -55,6 +55,12 @@ pub(super) fn is_a_namespace(axis: &Axis) -> bool {
     last_key(axis).contains("namespace")
 }
 
+/// Whether the value tells the chart the cluster's version, in place of what Helm finds.
+pub(super) fn overrides_kube_version(axis: &Axis) -> bool {
+    let key = last_key(axis);
+    key.contains("version") && (key.contains("kube") || key.contains("k8s"))
+}
+
 /// Whether the value renames the whole release, so that the chart still makes each name.
 pub(super) fn renames_all(axis: &Axis) -> bool {
     mentions(axis, &["nameoverride"]) && !mentions(axis, &["account", "role"])

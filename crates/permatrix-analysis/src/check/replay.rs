@@ -14,7 +14,7 @@ use permatrix_template::FailureKind;
 use permatrix_value::Site;
 
 use super::Context;
-use super::broken_yaml::{Blame, blames};
+use super::broken_yaml::Clues;
 use super::suspect::Suspect;
 use crate::crd_files::CrdFiles;
 use crate::outputs::{Fingerprint, Memo, fingerprint};
@@ -30,7 +30,7 @@ enum Rendering {
     Files(Vec<Outlines>),
     Crash(Location),
     /// The file is named as Helm names it, from above the chart's folder.
-    BrokenYaml(String, Vec<Blame>),
+    BrokenYaml(String, Clues),
     Refused,
 }
 
@@ -115,11 +115,11 @@ impl<'a> Replayer<'a> {
     pub fn culprit(&self, suspect: &Suspect, at: &Configuration) -> Option<Site> {
         let (engine, replay) =
             (self.engine.filter(|_| suspect.failure.is_some())?, self.replay(at));
-        let Rendering::BrokenYaml(_, blames) = replay.rendering(engine, &self.outputs) else {
+        let Rendering::BrokenYaml(_, clues) = replay.rendering(engine, &self.outputs) else {
             return None;
         };
         let noticed = self.context.world.locate(suspect.site);
-        self.context.site_at(&blames.iter().find(|blame| blame.noticed == noticed)?.culprit)
+        self.context.site_at(clues.culprit(&noticed)?)
     }
 }
 
@@ -145,8 +145,8 @@ impl Replay {
         });
         if let Err(ChartError::File { file, .. }) = read {
             let broken = rendered.files.iter().find(|it| it.path == file);
-            let blames = broken.map(|it| blames(it, &rendered)).unwrap_or_default();
-            return Ok(Rendering::BrokenYaml(file, blames));
+            let clues = broken.map(|it| Clues::new(it, &rendered)).unwrap_or_default();
+            return Ok(Rendering::BrokenYaml(file, clues));
         }
         read?;
         let mut objects = no_objects(&self.settings, true);
@@ -166,7 +166,7 @@ impl Replay {
 impl Rendering {
     fn of_error(error: ChartError) -> Rendering {
         match error {
-            ChartError::File { file, .. } => Rendering::BrokenYaml(file, Vec::new()),
+            ChartError::File { file, .. } => Rendering::BrokenYaml(file, Clues::default()),
             ChartError::Template(error) if error.kind == FailureKind::Crash => {
                 error.places.first().map_or(Rendering::Refused, |place| {
                     Rendering::Crash(Location { file: place.file.path.clone(), line: place.line })

@@ -5,6 +5,7 @@ use permatrix_rbac::{Field, Word};
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
+use crate::check::context::MADE_UP;
 use crate::check::habits::renames_all;
 use crate::{Axis, Space};
 
@@ -37,7 +38,7 @@ impl<'a> Inputs<'a> {
 
     pub fn is_made_up(&self, word: &Word) -> bool {
         word.text.contains(crate::explore::ANY_KEY)
-            || self.0.keys().any(|it| it.contains("my-") && word.text.contains(it))
+            || self.0.keys().any(|it| it.contains(MADE_UP) && word.text.contains(it))
     }
 
     /// Where the user gives the field's word.

@@ -4,6 +4,7 @@ use permatrix_cond::{Cond, Configuration, Dimension};
 use permatrix_rbac::Meta;
 
 use super::Rule;
+use crate::check::context::MADE_UP;
 use crate::check::suspect::{Suspect, title};
 use crate::check::{Context, Severity, habits};
 use crate::{Axis, Choice};
@@ -127,7 +128,7 @@ fn namings(context: &Context, metas: [&Meta; 2], when: Cond) -> [(Naming, Cond);
             match choice.value.as_str() {
                 Some("") if index > 0 => blank |= chosen,
                 None | Some("") => {}
-                Some(_) if is_default => {}
+                Some(text) if is_default || !words().any(|word| word.text.contains(text)) => {}
                 Some(_) if index > 0 && !choice.is_placeholder => same |= chosen,
                 Some(text) => {
                     let others = givers.entry(text).or_insert(Cond::FALSE);
@@ -137,11 +138,8 @@ fn namings(context: &Context, metas: [&Meta; 2], when: Cond) -> [(Naming, Cond);
             }
         }
     }
-    let long = Cond::any(words().filter(|it| it.text.len() >= habits::LONG_NAME).map(|it| it.when));
-    let long = match long.is_false() || is_default {
-        true => Cond::FALSE,
-        false => long & context.space.choosing(when, |_, choice| choice.is_placeholder),
-    };
+    let long = words().filter(|it| it.text.len() >= habits::LONG_NAME && it.text.contains(MADE_UP));
+    let long = Cond::any(long.filter(|_| !is_default).map(|it| it.when));
     [(Naming::Blank, blank), (Naming::Same, same), (Naming::Long, long)]
 }
 

@@ -8,6 +8,7 @@ use super::Problems;
 use super::syntax::Syntax;
 use crate::Input;
 use crate::check::Context;
+use crate::check::habits::overrides_kube_version;
 
 const GROUP: &str = "rbac.authorization.k8s.io";
 /// The last minor version of Kubernetes that served `v1beta1`.
@@ -102,7 +103,9 @@ fn head(context: &Context, meta: &Meta, problems: &mut Problems) {
     namespace(meta, problems);
     for version in unfit(&meta.api_version, |it| !it.starts_with(GROUP) || it.ends_with("/v1")) {
         let message = format!("{} is not served since Kubernetes 1.22", version.text);
-        problems.error(version.when & has_only_v1(context), meta.api_version.site, message);
+        // Whoever gives the chart an old version has an old cluster.
+        let when = context.space.without(version.when, |axis, _| overrides_kube_version(axis));
+        problems.error(when & has_only_v1(context), meta.api_version.site, message);
     }
 }
 
