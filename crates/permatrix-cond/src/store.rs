@@ -48,8 +48,8 @@ pub(crate) struct Store {
     /// The results in which an unknown stands for an operand. They must stay the same.
     outgrown: FxHashMap<Task, Node>,
     is_coarse: bool,
-    /// The efforts from which operations with an unknown, and from which all, are kept short.
-    thrifty_from: Option<[usize; 2]>,
+    /// The effort from which operations are kept short.
+    thrifty_from: Option<usize>,
     /// The effort at which operations give up.
     deadline: Option<usize>,
     effort: usize,
@@ -92,10 +92,10 @@ pub fn effort() -> usize {
     with(|store| store.effort)
 }
 
-/// Runs `action`, which lowers its precision instead of going on for long. Beyond the first [`effort`], a large
-/// condition that is inexact anyway becomes one unknown. Beyond the second, any large condition does.
-pub fn thriftily<T>(efforts: [usize; 2], action: impl FnOnce() -> T) -> T {
-    with(|store| store.thrifty_from = Some(efforts.map(|it| store.effort + it)));
+/// Runs `action`, which lowers its precision instead of going on for long: beyond this [`effort`], a large
+/// condition becomes an unknown.
+pub fn thriftily<T>(effort: usize, action: impl FnOnce() -> T) -> T {
+    with(|store| store.thrifty_from = Some(store.effort + effort));
     let result = action();
     with(|store| store.thrifty_from = None);
     result
@@ -138,15 +138,6 @@ impl Store {
         self.table.edges() >= FULL_STORE || self.effort >= MAX_EFFORT / 2
     }
 
-    fn is_thrifty(&self, (_, left, right): Task) -> bool {
-        let has_unknown =
-            |node| self.first_unknown.is_some_and(|first| self.table.reaches(node, first));
-        self.thrifty_from.is_some_and(|[with_unknowns, all]| {
-            self.effort > all
-                || self.effort > with_unknowns && (has_unknown(left) || has_unknown(right))
-        })
-    }
-
     fn is_late(&self) -> bool {
         self.deadline.is_some_and(|deadline| self.effort >= deadline)
     }
@@ -175,7 +166,10 @@ impl Store {
         if let Some(&known) = self.outgrown.get(&task) {
             return known;
         }
-        let limit = match (self.is_full() || self.is_thrifty(task), self.is_coarse) {
+        let limit = match (
+            self.is_full() || self.thrifty_from.is_some_and(|from| self.effort > from),
+            self.is_coarse,
+        ) {
             (true, _) => MAX_NODES_WHEN_FULL,
             (false, true) => MAX_NODES_WHEN_COARSE,
             (false, false) => MAX_NODES,

@@ -44,10 +44,16 @@ impl Library {
         names
     }
 
-    /// Every template, by its name, with its file.
-    pub(crate) fn in_order(&self) -> impl Iterator<Item = (Option<FileId>, &Template)> {
-        let definitions = self.all_names().into_iter().filter_map(|name| self.get(&name)).flatten();
-        definitions.map(|(_, definition)| (definition.file, &*definition.template))
+    /// The templates of some files, by their names.
+    pub(crate) fn in_files(
+        &self,
+        is_wanted: impl Fn(Option<FileId>) -> bool,
+    ) -> impl Iterator<Item = (Option<FileId>, &Template)> {
+        let all =
+            self.templates.iter().flat_map(|(name, all)| all.iter().map(move |it| (name, &it.1)));
+        let mut wanted: Vec<_> = all.filter(|it| is_wanted(it.1.file)).collect();
+        wanted.sort_by_key(|it| it.0);
+        wanted.into_iter().map(|(_, definition)| (definition.file, &*definition.template))
     }
 
     pub(crate) fn get(&self, name: &[u8]) -> Option<&Definitions> {

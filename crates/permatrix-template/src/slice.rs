@@ -52,6 +52,7 @@ struct Mentions {
 
 struct Slicer<'a> {
     library: &'a Library,
+    included: &'a BTreeSet<Str>,
     slice: Slice,
     called: IndexSet<Name>,
     uses_tpl: bool,
@@ -60,10 +61,21 @@ struct Slicer<'a> {
 }
 
 impl Slice {
-    pub fn new(library: &Library, texts: &TplTexts, seeds: &[Seed<'_>]) -> Slice {
+    /// A name of which the source spells nothing stands for the templates among `included`.
+    pub fn new(
+        library: &Library,
+        texts: &TplTexts,
+        included: &BTreeSet<Str>,
+        seeds: &[Seed<'_>],
+    ) -> Slice {
         let (slice, called, slots) = Default::default();
-        let mut slicer = Slicer { library, slice, called, uses_tpl: false, slots };
-        for (file, template) in library.in_order() {
+        let mut slicer = Slicer { library, included, slice, called, uses_tpl: false, slots };
+        let is_seeded = |file| {
+            seeds.iter().any(
+                |seed| !matches!(seed, Seed::Line(own, _) | Seed::File(own) if Some(*own) != file),
+            )
+        };
+        for (file, template) in library.in_files(is_seeded) {
             let applies = |seed: &&Seed<'_>| match seed {
                 Seed::Line(own, _) | Seed::File(own) => Some(*own) == file,
                 Seed::Spots(_) => true,
@@ -76,7 +88,7 @@ impl Slice {
         let (mut followed, mut added) = (0, FxHashSet::default());
         loop {
             let mut pending: Vec<&Template> =
-                slicer.called.iter().skip(followed).flat_map(|it| library.fitting(it)).collect();
+                slicer.called.iter().skip(followed).flat_map(|it| slicer.fitting(it)).collect();
             followed = slicer.called.len();
             pending.extend(texts.templates(|home| slicer.uses_tpl && slicer.slice.reaches(home)));
             pending.retain(|it| added.insert(std::ptr::from_ref(*it)));
@@ -179,7 +191,18 @@ impl Seed<'_> {
     }
 }
 
-impl Slicer<'_> {
+impl<'a> Slicer<'a> {
+    fn fitting(&self, name: &Name) -> Vec<&'a Template> {
+        match name {
+            Name::Computed { start, end } if start.is_empty() && end.is_empty() => self
+                .included
+                .iter()
+                .flat_map(|it| self.library.fitting(&Name::Exact(it.clone())))
+                .collect(),
+            _ => self.library.fitting(name),
+        }
+    }
+
     /// Without seeds, all of the template.
     fn add(&mut self, template: &Template, seeds: Option<&[Seed<'_>]>) {
         let (all, whole) = (statements(template), [Seed::File(FileId::default())]);
@@ -243,7 +266,7 @@ impl Slicer<'_> {
     fn mutate(&self, names: &[Name]) -> bool {
         let (mut reached, mut next): (IndexSet<Name>, _) = (names.iter().cloned().collect(), 0);
         while let Some(name) = reached.get_index(next) {
-            for statement in self.library.fitting(name).into_iter().flat_map(statements) {
+            for statement in self.fitting(name).into_iter().flat_map(statements) {
                 if statement.mentions.mutates {
                     return true;
                 }

@@ -47,6 +47,9 @@ pub struct VaryArgs {
     /// Hold the values that match at their defaults, such as 'grafana.*'
     #[arg(long, value_name = "GLOB", help_heading = VALUES)]
     pub pin: Vec<String>,
+    /// Let a costly file take this many times the usual work before it counts as undecided [default: 1]
+    #[arg(long, value_name = "FACTOR", value_parser = clap::value_parser!(u8).range(1..=4), help_heading = VALUES)]
+    effort: Option<u8>,
 }
 
 impl VaryArgs {
@@ -56,6 +59,7 @@ impl VaryArgs {
         Ok(Options {
             vary: vary.collect::<Result<_, _>>()?,
             pin: self.pin.clone(),
+            effort: self.effort.unwrap_or(1),
             is_release_given: release.is_some(),
             is_namespace_given: helm.namespace.as_ref().is_some_and(|it| !it.is_empty()),
             settings,

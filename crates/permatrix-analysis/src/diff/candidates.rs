@@ -7,7 +7,7 @@ use permatrix_rbac::{Permission, Way};
 use rustc_hash::FxHashMap;
 
 use super::pair::{NEW, Pair, View};
-use super::reach::{Place, are_alike};
+use super::reach::Reach;
 use super::{Direction, Evidence};
 
 pub(super) struct Candidate<'p> {
@@ -29,7 +29,7 @@ pub(super) struct Candidate<'p> {
 pub(super) fn find<'p>(
     pair: &Pair<'_>,
     views: &[View<'p>; 2],
-    places: &[Place<'_>],
+    reach: &Reach<'_>,
 ) -> Vec<Candidate<'p>> {
     let hopeless = pair.scopes[0].hopeless | pair.scopes[1].hopeless;
     let new_renders = !pair.scopes[NEW].fails;
@@ -43,7 +43,7 @@ pub(super) fn find<'p>(
     let mut found = Vec::new();
     for direction in [Direction::Gained, Direction::Lost] {
         let (has, lacks) = direction.sides();
-        for (usual, names) in by_usual_name(&views[has], &views[lacks], places) {
+        for (usual, names) in by_usual_name(views, direction, reach) {
             let when = Cond::any(names.iter().map(|(_, when)| *when));
             // What a chart grants anyway is no gain where it has merely stopped failing.
             let is_new_ground = || {
@@ -86,32 +86,46 @@ pub(super) fn find<'p>(
 
 /// Compares under the real names, and only then folds them: a change may show under just one.
 fn by_usual_name<'p>(
-    has: &View<'p>,
-    lacks: &View<'_>,
-    places: &[Place<'_>],
+    views: &[View<'p>; 2],
+    direction: Direction,
+    reach: &Reach<'_>,
 ) -> BTreeMap<Permission, Vec<(&'p Permission, Cond)>> {
+    let (side, other_side) = direction.sides();
+    let (has, lacks) = (&views[side], &views[other_side]);
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     let mut alike = FxHashMap::<(Cond, Cond), bool>::default();
+    let mut certain = FxHashMap::<(Cond, Cond), Cond>::default();
     for (permission, grant) in &has.world.grants.permissions {
         let allowed = lacks.coverage.allowed(permission);
-        if grant.when.implies(allowed) {
-            continue;
-        }
-        let mut own = BTreeMap::<Permission, Cond>::new();
         let others = lacks.world.grants.permissions.get(permission).map_or(&[][..], |it| &it.ways);
-        let mut has_twin = |when: Cond| {
+        let mut own = BTreeMap::<Permission, Cond>::new();
+        for way in &grant.ways {
+            let is_exact = way.when.doubts().is_empty() && allowed.doubts().is_empty();
             let is_twin = |other: &Way| {
                 *alike
-                    .entry((when, other.when))
-                    .or_insert_with(|| are_alike(when, other.when, places))
+                    .entry((way.when, other.when))
+                    .or_insert_with(|| reach.are_alike(way.when, other.when))
             };
-            !when.doubts().is_empty() && others.iter().any(is_twin)
-        };
-        for way in grant.ways.iter().filter(|way| !has_twin(way.when)) {
-            *own.entry(has.renames.usual(permission, way)).or_insert(Cond::FALSE) |= way.when;
+            // What is unknown on both sides, and out of the change's reach, comes out alike.
+            let changed = if is_exact {
+                way.when - allowed
+            } else if reach.is_way_untouched(side, way)
+                && others.iter().all(|it| reach.is_way_untouched(other_side, it))
+            {
+                *certain
+                    .entry((way.when, allowed))
+                    .or_insert_with(|| way.when.surely() - allowed.possibly())
+            } else if others.iter().any(is_twin) {
+                Cond::FALSE
+            } else {
+                way.when - allowed
+            };
+            if !changed.is_false() {
+                *own.entry(has.renames.usual(permission, way)).or_insert(Cond::FALSE) |= changed;
+            }
         }
-        for (usual, when) in own.into_iter().filter(|(_, when)| !when.implies(allowed)) {
-            groups.entry(usual).or_default().push((permission, when - allowed));
+        for (usual, when) in own {
+            groups.entry(usual).or_default().push((permission, when));
         }
     }
     groups

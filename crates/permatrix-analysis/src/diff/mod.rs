@@ -8,6 +8,7 @@ mod pair;
 mod reach;
 mod renamed;
 mod replay;
+mod revision;
 
 use permatrix_rbac::{Name, Permission, Subject};
 use serde::Serialize;
@@ -166,13 +167,13 @@ pub fn compare(old: Side<'_>, new: Side<'_>, options: &Options) -> Result<Diff> 
     }
     let pair = Pair::explore([old, new], options)?;
     let views = pair.views();
-    let places = reach::places(&pair, options);
-    let mut found = candidates::find(&pair, &views, &places);
+    let reach = reach::Reach::new(&pair, options);
+    let mut found = candidates::find(&pair, &views, &reach);
     replay::confirm(&pair, &mut found);
     let renamed = renamed::find(&pair, &views, &mut found);
     let changes: Vec<Change> = classify::changes(&pair, &views, &found);
-    let notes = notes::find(&pair, &views, &changes, &renamed, &places);
-    let unreached = notes::of_places(&pair, &places, false);
+    let notes = notes::find(&pair, &views, &changes, &renamed, &reach.places);
+    let unreached = notes::of_places(&pair, &reach.places, false);
     let usual = pair.space.witness(&pair.usual);
     Ok(Diff { changes, renamed, notes, unreached, is_drift: pair.is_drift, usual })
 }

@@ -1,17 +1,28 @@
 //! Tells the undecided places that a change can reach from those that do on both sides whatever they do.
 
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-use permatrix_chart::{Instance, Plan, Program, Subcharts};
 use permatrix_cond::Cond;
-use permatrix_rbac::{Field, Name};
-use permatrix_template::{ChangeFinder, Readers, Seed, Slice, TplTexts};
-use permatrix_value::{FileId, Site, Str, Value};
-use serde_json::Value as Json;
+use permatrix_rbac::{Field, Name, Way};
+use permatrix_template::Seed;
+use permatrix_value::{FileId, Site};
 
 use super::pair::{NEW, OLD, Pair};
-use crate::explore::tpl_texts;
-use crate::{Options, Undecided, ValuesPath, World};
+use super::revision::{Grounds, Revision};
+use crate::{Options, Undecided, ValuesPath};
+
+/// More values than this are named by the sections that hold them.
+const MAX_NAMED_INPUTS: usize = 4;
+
+pub(super) struct Reach<'p> {
+    pair: &'p Pair<'p>,
+    options: &'p Options,
+    revisions: OnceCell<Option<[Revision<'p>; 2]>>,
+    untouched: RefCell<BTreeMap<(usize, FileId), bool>>,
+    pub places: Vec<Place<'p>>,
+}
 
 /// One side's undecided place.
 pub(super) struct Place<'p> {
@@ -22,211 +33,197 @@ pub(super) struct Place<'p> {
     pub inputs: Vec<ValuesPath>,
 }
 
-/// All that bears on what a place does, and on who gets what it prints.
-#[derive(PartialEq)]
-struct Grounds<'p> {
-    when: Cond,
-    /// Its own slices, and those of the earlier files that change what it reads.
-    slices: Vec<(Vec<u8>, Vec<Data<'p>>)>,
+/// All that bears on what a place does in one file, and on who gets what it prints there.
+struct Bearings {
+    lines: Grounds,
+    /// The changes that the file may see, and the file itself if the rest of it was not seen.
+    others: Vec<Rc<Grounds>>,
     bindings: BTreeSet<Vec<(Name, Cond)>>,
 }
 
-#[derive(PartialEq)]
-enum Data<'p> {
-    Value(Option<Json>),
-    Text(String),
-    File(&'p (String, Str)),
-}
-
-struct Revision<'p> {
-    world: &'p World,
-    plan: Plan<'p>,
-    program: Program,
-    texts: TplTexts,
-}
-
-pub(super) fn places<'p>(pair: &'p Pair<'_>, options: &Options) -> Vec<Place<'p>> {
-    let mut found = Vec::new();
-    for side in [OLD, NEW] {
-        let all = pair.worlds[side].undecided.iter();
-        let live: Vec<_> = all.filter(|it| !it.when.implies(pair.scopes[side].hopeless)).collect();
-        let revision = (!live.is_empty()).then(|| Revision::new(pair, side, options)).flatten();
-        for undecided in live {
-            let grounds = revision.as_ref().and_then(|it| it.grounds(undecided));
-            let inputs = revision.as_ref().map(|it| it.inputs(undecided, pair)).unwrap_or_default();
-            found.push((Place { side, undecided, is_reached: true, inputs }, grounds));
-        }
+impl PartialEq for Bearings {
+    fn eq(&self, other: &Bearings) -> bool {
+        (&self.lines, &self.bindings) == (&other.lines, &other.bindings)
+            && are_equal(&self.others, &other.others)
     }
-    let has_twin = |(place, grounds): &(Place<'_>, Option<Grounds<'_>>)| {
-        let is_twin = |(other, theirs): &(Place<'_>, _)| {
-            other.side != place.side
-                && other.undecided.reason == place.undecided.reason
-                && theirs == grounds
+}
+
+fn are_equal(one: &[Rc<Grounds>], other: &[Rc<Grounds>]) -> bool {
+    one.len() == other.len() && one.iter().zip(other).all(|(one, other)| one.is_like(other))
+}
+
+impl<'p> Reach<'p> {
+    pub fn new(pair: &'p Pair<'p>, options: &'p Options) -> Reach<'p> {
+        let (revisions, untouched, places) = Default::default();
+        let mut reach = Reach { pair, options, revisions, untouched, places };
+        let live = [OLD, NEW].into_iter().flat_map(|side| {
+            let all = pair.worlds[side].undecided.iter();
+            all.filter(move |it| !it.when.implies(pair.scopes[side].hopeless))
+                .map(move |it| (side, it))
+        });
+        let live: Vec<_> = live.map(|(side, it)| (side, it, OnceCell::new())).collect();
+        let bearings = |at: usize| {
+            let (side, undecided, known) = &live[at];
+            known.get_or_init(|| reach.bearings(*side, undecided))
         };
-        grounds.is_some() && found.iter().any(is_twin)
-    };
-    let twinned: Vec<bool> = found.iter().map(has_twin).collect();
-    let places = found.into_iter().zip(twinned);
-    places.map(|((place, _), has_twin)| Place { is_reached: !has_twin, ..place }).collect()
-}
-
-/// Whether two sides' conditions are the same but for the names of their unknowns, and no change reaches those.
-pub(super) fn are_alike(one: Cond, other: Cond, places: &[Place<'_>]) -> bool {
-    let [own, others] = [one, other].map(Cond::doubts);
-    let is_unreached = |reason: &str| {
-        !places.iter().any(|it| it.is_reached && it.undecided.reason.contains(reason))
-    };
-    let reasons = own.iter().map(|it| it.doubt());
-    reasons.clone().eq(others.iter().map(|it| it.doubt()))
-        && reasons.flatten().all(|reason| is_unreached(&reason))
-        && one.size() == other.size()
-        && one.possibly() == other.possibly()
-        && one.surely() == other.surely()
-        && one.at_baseline(&own) == other.at_baseline(&others)
-}
-
-impl<'p> Revision<'p> {
-    fn new(pair: &'p Pair<'_>, side: usize, options: &Options) -> Option<Revision<'p>> {
-        let engine = pair.sides[side].engine(options)?;
-        let values = pair.sides[side].values;
-        let plan = Plan::new(engine.chart(), values, pair.settings, Subcharts::All).ok()?;
-        // A definition that a subchart overrides is in force where that one is off.
-        let program = engine.program(&plan, |_| Cond::unknown("a subchart is on"));
-        Some(Revision { world: &pair.worlds[side], texts: tpl_texts(&plan), plan, program })
+        let places = live.iter().enumerate().map(|(at, &(side, undecided, _))| {
+            let is_twin = |other: usize| {
+                let (its_side, its, _) = live[other];
+                (its_side != side && (&its.reason, its.when) == (&undecided.reason, undecided.when))
+                    && bearings(at).is_some()
+                    && bearings(at) == bearings(other)
+            };
+            let is_reached =
+                !reach.is_out_of_reach(side, undecided) && !(0..live.len()).any(is_twin);
+            Place { side, undecided, is_reached, inputs: reach.inputs(side, undecided) }
+        });
+        reach.places = places.collect();
+        reach
     }
 
-    /// For each file that got to the place, the lines on the way. With whether the rest of it went unseen.
-    fn ways(&self, undecided: &Undecided) -> BTreeMap<FileId, (BTreeSet<(FileId, u32)>, bool)> {
-        let World { record, grants, .. } = self.world;
-        let doubts = record.doubts.iter().map(|it| (it.site, it.outcome.is_none()));
-        let stumbles = record.stumbles.iter().map(|it| (it.site, true));
-        let in_output = grants.undecided.iter().map(|it| it.1).chain([undecided.site]);
-        let mut ways = BTreeMap::<_, (BTreeSet<_>, bool)>::new();
-        for (site, is_cut) in doubts.chain(stumbles).chain(in_output.map(|it| (it, false))) {
-            if (site.file, site.line) == (undecided.site.file, undecided.site.line) {
-                let way = ways.entry(self.outermost(site)).or_default();
-                let sites = record.guards(site.trail).map(|guard| guard.site).chain([site]);
-                way.0.extend(sites.map(|it| (it.file, it.line)));
-                way.1 |= is_cut;
-            }
-        }
-        ways
+    fn revision(&self, side: usize) -> Option<&Revision<'p>> {
+        let new = |side| Revision::new(self.pair, side, self.options);
+        Some(&self.revisions.get_or_init(|| Some([new(OLD)?, new(NEW)?])).as_ref()?[side])
     }
 
-    fn outermost(&self, site: Site) -> FileId {
-        self.world.record.guards(site.trail).last().map_or(site.file, |guard| guard.site.file)
-    }
-
-    fn slice(&self, seeds: &[Seed<'_>]) -> Slice {
-        Slice::new(&self.program.library, &self.texts, seeds)
-    }
-
-    fn grounds(&self, undecided: &Undecided) -> Option<Grounds<'p>> {
-        let Program { library, steps, .. } = &self.program;
-        let mut finder = ChangeFinder::new(library, &self.texts);
-        let (mut slices, mut bindings) = (Vec::new(), BTreeSet::new());
-        let mut add = |slice: Slice, instance: usize| {
-            let instance = &self.plan.instances[instance];
-            let data = slice.reads.iter().flat_map(|path| self.data(instance, path)).collect();
-            slices.push((slice.text, data));
+    /// Whether the change leaves a file alone, with all that it includes and reads but the chart's versions.
+    fn is_untouched(&self, side: usize, file: FileId) -> bool {
+        let compare = || {
+            let (own, other) = (self.revision(side)?, self.revision(NEW - side)?);
+            let namesake = other.namesake(own.step(file)?)?;
+            Some(are_equal(&own.file_grounds(file)?, &other.file_grounds(namesake)?))
         };
-        for (file, (lines, is_cut)) in self.ways(undecided) {
-            let seeds: Vec<_> = lines.iter().map(|&(file, line)| Seed::Line(file, line)).collect();
-            let runs: Vec<_> = steps.iter().enumerate().filter(|it| it.1.file == file).collect();
-            let (&(position, step), _) = runs.split_first()?;
-            add(self.slice(&seeds), step.instance);
-            if is_cut {
-                // Labels all over a file show the version, which every release changes.
-                let mut whole = self.slice(&[Seed::File(file)]);
-                whole.reads.retain(|path| path.first().is_none_or(|field| field != "Chart"));
-                add(whole, step.instance);
-            }
-            let mut readers = Readers::new(library, &self.texts);
-            readers.add(&step.name);
-            for earlier in steps.iter().take(position + 1) {
-                for (change, spots) in finder.changes(&earlier.name).iter() {
-                    let seed = if change.lacks_spots {
-                        Seed::File(earlier.file)
-                    } else {
-                        Seed::Spots(spots)
-                    };
-                    if readers.may_see(change) {
-                        add(self.slice(&[seed]), earlier.instance);
-                    }
-                }
-            }
-            bindings.extend(self.bindings(file));
-        }
-        Some(Grounds { when: undecided.when, slices, bindings })
+        *self.untouched.borrow_mut().entry((side, file)).or_insert_with(|| compare() == Some(true))
     }
 
-    /// What a path from the root object leads to.
-    fn data(&self, instance: &Instance<'p>, path: &[Str]) -> Vec<Data<'p>> {
-        let (chart, metadata) = (instance.chart, &instance.chart.metadata);
-        let value = |keys: &[Str]| {
-            let mut keys = instance.values_path.iter().chain(keys);
-            let found = keys
-                .try_fold(Value::from(self.plan.values.clone()), |at, key| at.as_map()?.get(key));
-            Data::Value(found.map(|it| it.to_json()))
+    fn is_site_untouched(&self, side: usize, site: Site) -> bool {
+        self.revision(side).is_some_and(|it| self.is_untouched(side, it.outermost(site)))
+    }
+
+    /// Whether both the role and the binding of a way come from files that the change leaves alone.
+    pub fn is_way_untouched(&self, side: usize, way: &Way) -> bool {
+        [way.role, way.binding]
+            .into_iter()
+            .flatten()
+            .all(|link| self.is_site_untouched(side, link.site))
+    }
+
+    /// A limit on work may strike at different lines on the two sides, so such a place needs no twin.
+    fn is_out_of_reach(&self, side: usize, undecided: &Undecided) -> bool {
+        let (Some(own), Some(other)) = (self.revision(side), self.revision(NEW - side)) else {
+            return false;
         };
-        let texts: Vec<_> = path.iter().map(Str::text).collect();
-        match &Vec::from_iter(texts.iter().map(|it| &**it))[..] {
-            ["Values", ..] => vec![value(&path[1..])],
-            ["Chart", "Name"] => vec![Data::Text(instance.name.into())],
-            ["Chart", "Version"] => vec![Data::Text(metadata.version.clone())],
-            ["Chart", "AppVersion"] => vec![Data::Text(metadata.app_version.clone())],
-            ["Chart", ..] => vec![Data::Text(format!("{metadata:?}"))],
-            ["Files", file] => {
-                chart.files.iter().filter(|it| it.0 == *file).map(Data::File).collect()
-            }
-            ["Files", ..] => chart.files.iter().map(Data::File).collect(),
-            _ => {
-                let all = self.plan.instances.iter().map(|it| format!("{:?}", it.chart.metadata));
-                all.map(Data::Text).chain([value(&[])]).collect()
-            }
-        }
-    }
-
-    /// The bindings of a file's roles.
-    fn bindings(&self, file: FileId) -> impl Iterator<Item = Vec<(Name, Cond)>> {
-        let objects = &self.world.objects;
-        let roles =
-            move || objects.roles.iter().filter(move |it| self.outermost(it.meta.site) == file);
-        let bindings = objects.bindings.iter();
-        let own = bindings
-            .filter(move |it| roles().any(|role| !role.meta.name.equals(&it.role_name).is_false()));
-        own.map(|binding| {
-            let subjects =
-                binding.subjects.iter().flat_map(|it| [&it.kind, &it.name, &it.namespace]);
-            let fields = subjects.chain([&binding.role_name, &binding.meta.namespace]);
-            let words = fields.flat_map(|it: &Field| &it.words).chain([&binding.meta.kind]);
-            words.map(|word| (word.text.clone(), word.when.possibly())).collect()
+        own.routes(undecided).into_iter().all(|(file, route)| {
+            let is_same = || {
+                let (step, namesake) =
+                    own.step(file).and_then(|it| Some((it, other.namesake(it)?)))?;
+                let [versions, others] = [own.file_grounds(file)?, other.file_grounds(namesake)?]
+                    .map(|it| it[0].versions.clone());
+                let keeps_bindings = bindings(own, file) == bindings(other, namesake)
+                    || [(side, own, file), (NEW - side, other, namesake)].into_iter().all(
+                        |(side, revision, file)| {
+                            bindings_of(revision, file)
+                                .all(|it| self.is_site_untouched(side, it.meta.site))
+                        },
+                    );
+                Some(
+                    keeps_bindings
+                        && (versions == others
+                            || own.grounds(step, &route.lines).versions.is_none()),
+                )
+            };
+            self.is_untouched(side, file) && is_same() == Some(true)
         })
     }
 
-    /// Those that the run traced to the place, or else those that its slice reads.
-    fn inputs(&self, undecided: &Undecided, pair: &Pair<'_>) -> Vec<ValuesPath> {
+    fn bearings(&self, side: usize, undecided: &Undecided) -> Option<Vec<Bearings>> {
+        let revision = self.revision(side)?;
+        let routes = revision.routes(undecided).into_iter().map(|(file, route)| {
+            let others =
+                revision.file_grounds(file)?.iter().skip((!route.is_cut).into()).cloned().collect();
+            let lines = revision.grounds(revision.step(file)?, &route.lines);
+            Some(Bearings { lines, others, bindings: bindings(revision, file) })
+        });
+        routes.collect()
+    }
+
+    /// Those that the run traced to the place, or else those that its source reads.
+    fn inputs(&self, side: usize, undecided: &Undecided) -> Vec<ValuesPath> {
         let Site { file, line, .. } = undecided.site;
-        if let Some(traced) = self.world.doubted.get(&(file, line)).filter(|it| !it.is_empty()) {
-            return traced.iter().cloned().collect();
-        }
-        let mut read = BTreeSet::<ValuesPath>::new();
-        for (file, (lines, _)) in self.ways(undecided) {
-            let Some(step) = self.program.steps.iter().find(|it| it.file == file) else { continue };
-            let section = &self.plan.instances[step.instance].values_path;
-            let seeds: Vec<_> = lines.iter().map(|&(file, line)| Seed::Line(file, line)).collect();
-            for path in
-                self.slice(&seeds).reads.iter().filter(|it| it.len() > 1 && it[0] == "Values")
-            {
-                let section = if path[1] == "global" { &[] } else { &section[..] };
-                read.insert(section.iter().chain(&path[1..]).collect());
+        let mut read =
+            self.pair.worlds[side].doubted.get(&(file, line)).cloned().unwrap_or_default();
+        if let Some(revision) = self.revision(side).filter(|_| read.is_empty()) {
+            for (file, mut route) in revision.routes(undecided) {
+                route.lines.extend(route.is_cut.then_some(Seed::File(file)));
+                read.extend(
+                    revision
+                        .step(file)
+                        .into_iter()
+                        .flat_map(|step| revision.reads(step, &route.lines)),
+                );
+            }
+            // A file that was not followed has no axes.
+            let varies = |path: &ValuesPath| {
+                self.pair
+                    .space
+                    .axes()
+                    .any(|(_, axis)| axis.path().is_some_and(|it| it.starts_with(path)))
+            };
+            if read.iter().any(varies) {
+                read.retain(varies);
             }
         }
-        let varies = |path: &&ValuesPath| {
-            pair.space.axes().any(|(_, axis)| axis.path().is_some_and(|it| it.starts_with(path)))
-        };
-        let is_outermost =
-            |path: &&ValuesPath| !read.iter().any(|it| it != *path && path.starts_with(it));
-        read.iter().filter(varies).filter(is_outermost).cloned().collect()
+        let mut inputs = Vec::from_iter(read);
+        loop {
+            inputs.dedup_by(|inner, outer| inner.starts_with(outer));
+            let depth = inputs.iter().map(|it| it.keys().len()).max().unwrap_or(0);
+            if inputs.len() <= MAX_NAMED_INPUTS || depth <= 1 {
+                return inputs;
+            }
+            inputs.iter_mut().for_each(|path| *path = path.keys().iter().take(depth - 1).collect());
+        }
     }
+
+    /// Whether two sides' conditions are the same but for the names of their unknowns, and no change reaches those.
+    pub fn are_alike(&self, one: Cond, other: Cond) -> bool {
+        let [own, others] = [one, other].map(Cond::doubts);
+        let is_unreached = |reason: &str| {
+            !self.places.iter().any(|it| it.is_reached && it.undecided.reason.contains(reason))
+        };
+        let reasons = own.iter().map(|it| it.doubt());
+        reasons.clone().eq(others.iter().map(|it| it.doubt()))
+            && reasons.flatten().all(|reason| is_unreached(&reason))
+            && one.size() == other.size()
+            && one.possibly() == other.possibly()
+            && one.surely() == other.surely()
+            && one.at_baseline(&own) == other.at_baseline(&others)
+    }
+}
+
+/// The bindings of a file's roles.
+fn bindings_of<'r>(
+    revision: &'r Revision<'_>,
+    file: FileId,
+) -> impl Iterator<Item = &'r permatrix_rbac::Binding> {
+    let objects = &revision.world.objects;
+    let roles = objects.roles.iter().filter(|it| revision.outermost(it.meta.site) == file);
+    let names: BTreeSet<&Name> =
+        roles.flat_map(|it| &it.meta.name.words).map(|word| &word.text).collect();
+    let is_named = move |name: &Field| {
+        name.words
+            .iter()
+            .any(|it| names.contains(&it.text) || it.is_undecided() && !names.is_empty())
+    };
+    objects.bindings.iter().filter(move |it| is_named(&it.role_name))
+}
+
+/// What each of them says.
+fn bindings(revision: &Revision<'_>, file: FileId) -> BTreeSet<Vec<(Name, Cond)>> {
+    let spelt = bindings_of(revision, file).map(|binding| {
+        let subjects = binding.subjects.iter().flat_map(|it| [&it.kind, &it.name, &it.namespace]);
+        let fields = subjects.chain([&binding.role_name, &binding.meta.namespace]);
+        let words = fields.flat_map(|it| &it.words).chain([&binding.meta.kind]);
+        words.map(|word| (word.text.clone(), word.when.possibly())).collect()
+    });
+    spelt.collect()
 }

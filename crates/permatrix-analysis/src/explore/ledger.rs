@@ -100,6 +100,7 @@ impl Knowledge {
             let holder = self.origins.holder(input);
             let is_off = |&(section, enabled): &(Origin, Cond)| {
                 self.origins.is_within(holder, section)
+                    && !decision.context.implies(enabled)
                     && !(decision.context & decision.here).implies(enabled)
             };
             if self.suppliers.iter().any(is_off) {

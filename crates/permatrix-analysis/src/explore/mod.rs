@@ -4,6 +4,7 @@
 //! finds nothing new. Several charts share one space, so that their conditions can be compared.
 
 mod axes;
+mod budget;
 mod cluster;
 mod conditions;
 mod dimensions;
@@ -35,6 +36,7 @@ use permatrix_template::Patience;
 use serde_json::Value as Json;
 
 use crate::{Axis, Condition, Error, Result, Source, Space, Variation, World};
+
 pub(crate) use origins::{ANY_KEY, ITEM, KEY};
 pub(crate) use permatrix_template::ROOT_FIELDS;
 pub(crate) use reading::BROKEN_YAML;
@@ -79,6 +81,10 @@ impl Options {
         axis.path().is_some_and(|path| path.last().ends_with(&OVERRIDES[1..]) && !is_asked(path))
     }
 
+    fn effort(&self) -> usize {
+        self.effort.max(1).into()
+    }
+
     fn patience(&self) -> Patience {
         let unwatched = match (self.breadth, self.is_patient) {
             (Breadth::Permissions, _) => 40_000,
@@ -106,6 +112,8 @@ pub struct Options {
     pub is_release_given: bool,
     /// Otherwise its namespace does.
     pub is_namespace_given: bool,
+    /// Multiplies the work that a file may take before it becomes undecided. 0 counts as 1.
+    pub effort: u8,
 }
 
 /// Its conditions live in this thread, and only until the thread's next exploration.

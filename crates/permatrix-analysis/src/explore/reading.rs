@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use permatrix_chart::Sources;
 use permatrix_chart::manifests::is_dropped_hook;
-use permatrix_cond::{Cond, within_budget};
+use permatrix_cond::{Cond, thriftily, within_budget};
 use permatrix_rbac::{Objects, ReadOptions, resolve};
 use permatrix_template::{Attention, Failure, FailureKind, Frame};
 use permatrix_value::{Site, Text};
 use permatrix_yaml::{Document, documents};
 
+use super::budget::READING_EFFORT;
 use super::names::learn_names;
 use super::open_inputs::{Opened, open_inputs};
 use super::relevance::{Watched, shows_rbac};
@@ -67,17 +68,21 @@ impl Run {
             ..ReadOptions::new(&options.settings.namespace)
         });
         self.manifests.iter().for_each(|document| objects.add_node(document, Cond::TRUE));
-        let (with_rbac, others): (Vec<_>, Vec<_>) = self
-            .files
-            .iter()
-            .partition(|(name, _, text)| watched.files[name] == Attention::All || shows_rbac(text));
+        let (with_rbac, others): (Vec<_>, Vec<_>) =
+            self.files.iter().partition(|(name, _, text)| {
+                watched.files[name] == Attention::All
+                    || watched.too_costly.contains(name)
+                    || shows_rbac(text)
+            });
         let mut read = Vec::new();
         for (name, when, text) in with_rbac {
             let before = objects.roles.len() + objects.bindings.len();
-            for document in documents(text, *when) {
-                objects.add_document(&document);
-                read.push(document);
-            }
+            thriftily(READING_EFFORT * options.effort(), || {
+                for document in documents(text, *when) {
+                    objects.add_document(&document);
+                    read.push(document);
+                }
+            });
             if objects.roles.len() + objects.bindings.len() > before {
                 watched.confirm(name);
             }
@@ -91,7 +96,9 @@ impl Run {
             for (when, text) in unread.drain(..) {
                 doubts.extend(add_workloads(&mut objects, &mut read, (&text, when), space));
             }
-            learn_names(&objects, knowledge);
+            if !knowledge.is_thrifty {
+                learn_names(&objects, knowledge);
+            }
         }
         let grants = resolve(&objects);
 
@@ -117,7 +124,9 @@ impl Run {
             doubted,
             unknown_choices,
         };
-        knowledge.obstacles.extend(obstacles(&world, space));
+        if !knowledge.is_thrifty {
+            knowledge.obstacles.extend(obstacles(&world, space));
+        }
 
         Ok(Reading { world, read, unread })
     }

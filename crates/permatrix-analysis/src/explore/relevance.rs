@@ -15,17 +15,20 @@ use crate::rbac_outline::{KEYS, may_be_account, may_hold_rbac};
 const SHORT_FILE: usize = 400;
 
 /// What is done about a file that might hold RBAC, or change what another reads, but is not known to.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Care {
     /// It is followed.
+    #[default]
     Thorough,
     /// It is undecided.
     Modest,
 }
 
 /// Files are known by their template names.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Watched {
+    /// These only run with the defaults, and are undecided.
+    pub too_costly: BTreeSet<Str>,
     pub care: Care,
     pub files: BTreeMap<Str, Attention>,
     pub suspects: BTreeSet<Str>,
@@ -35,18 +38,29 @@ pub(super) struct Watched {
 
 impl Watched {
     pub fn new(care: Care) -> Watched {
-        Watched {
-            care,
-            files: BTreeMap::new(),
-            suspects: BTreeSet::new(),
-            changing: BTreeSet::new(),
-        }
+        Watched { care, ..Watched::default() }
+    }
+
+    pub fn is_watched(&self, file: &Str) -> bool {
+        self.files.get(file).is_some_and(|it| *it != Attention::Only(Spots::default()))
+    }
+
+    pub fn is_followed_on_suspicion(&self, file: &Str) -> bool {
+        self.care == Care::Thorough && self.suspects.contains(file)
+    }
+
+    pub fn give_up(&mut self, file: Str) {
+        self.files.insert(file.clone(), Attention::Only(Spots::default()));
+        self.suspects.remove(&file);
+        self.too_costly.insert(file);
     }
 
     /// For a file that was seen to print RBAC.
     pub fn confirm(&mut self, file: &Str) {
-        self.files.insert(file.clone(), Attention::All);
-        self.suspects.remove(file);
+        if !self.too_costly.contains(file) {
+            self.files.insert(file.clone(), Attention::All);
+            self.suspects.remove(file);
+        }
     }
 }
 
@@ -62,6 +76,10 @@ pub(super) fn choose(program: &Program, texts: &TplTexts, breadth: Breadth, watc
     for step in program.steps.iter().rev() {
         let attention =
             watched.files.entry(step.name.clone()).or_insert(Attention::Only(Spots::default()));
+
+        if watched.too_costly.contains(&step.name) {
+            continue;
+        }
         let is_manifest = is_manifest_file(&step.name.text());
         let outlines =
             if is_manifest { outliner.outlines(&step.name) } else { Some(BTreeSet::new()) };
@@ -78,8 +96,8 @@ pub(super) fn choose(program: &Program, texts: &TplTexts, breadth: Breadth, watc
             }
         }
         // An open input is listed even where the defaults leave it empty, so its short file is always followed.
-        let is_known = outlines.is_some() && may_hold_rbac(outlines.as_ref())
-            || program.sources.get(step.file).text.len() <= SHORT_FILE;
+        let is_short = program.sources.get(step.file).text.len() <= SHORT_FILE;
+        let is_known = may_hold_rbac(outlines.as_ref()) && (outlines.is_some() || is_short);
         if !is_known && *attention != Attention::Only(Spots::default()) {
             watched.suspects.insert(step.name.clone());
             if watched.care == Care::Modest {

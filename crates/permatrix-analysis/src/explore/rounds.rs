@@ -7,6 +7,7 @@ use permatrix_cond::Cond;
 use permatrix_value::Site;
 
 use super::axes::{Axes, Planner};
+use super::budget::Overrun;
 use super::facts::Fact;
 use super::open_inputs::Opened;
 use super::pins::Pins;
@@ -17,13 +18,17 @@ use super::run::Run;
 use super::stage::Stage;
 use super::survey::Survey;
 use super::{
-    Breadth, Exploration, MAX_RUNS, OVERRIDES, Options, Side, conditions, dimensions, names,
+    Breadth, Exploration, MAX_RUNS, Options, Side, conditions, dimensions, names,
     too_many_dimensions,
 };
 use crate::{Error, Result, Source, Space, Undecided, Variation, World};
 
 /// A chart that computes literals from its choices would go on finding new ones.
 const MAX_LEARNING_RUNS: usize = 20;
+
+const HELD_OVERRIDES: &str =
+    "*Override values give too many combinations, so they keep their defaults";
+const UNSOUGHT: &str = "the values give too many combinations, so some that bear on no permission may keep their defaults";
 
 /// What is kept of one side from run to run.
 struct Progress<'a> {
@@ -41,7 +46,7 @@ enum Outcome {
     Settled(Box<Reading>),
     /// Another run is needed, with these axes.
     Again(Box<Axes>),
-    /// A suspect has cost too much.
+    /// The suspects have cost too much.
     Abandoned,
 }
 
@@ -49,11 +54,11 @@ struct Rounds<'a> {
     survey: &'a Survey,
     charts: &'a [&'a Stage<'a>],
     options: &'a Options,
-    /// Whether the [`OVERRIDES`] keep their defaults.
+    /// Whether the `*Override` values keep their defaults.
     holds_overrides: Cell<bool>,
 }
 
-/// `None` if a file that is only suspected of bearing on RBAC costs too much.
+/// `None` if the files that are only suspected of bearing on RBAC cost too much.
 pub(super) fn until_nothing_is_new(
     sides: &[Side<'_>],
     engines: &[Option<&Engine>],
@@ -88,12 +93,10 @@ pub(super) fn until_nothing_is_new(
         .explore(progress.collect())
 }
 
-fn note_held_overrides(world: &mut World) {
+fn note_limit(world: &mut World, reason: &str) {
     let file = SourceFile { path: "values.yaml".into(), ..SourceFile::default() };
-    let reason =
-        format!("{OVERRIDES} values give too many combinations, so they keep their defaults");
     let site = Site::new(world.sources.add(file), 0);
-    world.undecided.push(Undecided { when: Cond::TRUE, site, reason });
+    world.undecided.push(Undecided { when: Cond::TRUE, site, reason: reason.into() });
 }
 
 impl Rounds<'_> {
@@ -129,6 +132,10 @@ impl Rounds<'_> {
                     Outcome::Abandoned => return Ok(None),
                     Outcome::Again(next) => {
                         (axes, first) = (*next, index);
+                        // The other side would spend as much to find the same.
+                        for file in sides[index].watched.too_costly.clone() {
+                            sides.iter_mut().for_each(|side| side.watched.give_up(file.clone()));
+                        }
                         continue 'rounds;
                     }
                 }
@@ -148,7 +155,12 @@ impl Rounds<'_> {
                 conditions::read_paths(&self.options.conditions, &mut self.survey.origins());
             let mut worlds: Vec<_> =
                 readings.into_iter().map(|reading| reading.finish(&space)).collect();
-            worlds.iter_mut().filter(|_| self.holds_overrides.get()).for_each(note_held_overrides);
+            let is_thrifty =
+                knowledge.borrow().is_thrifty && self.options.breadth == Breadth::Workloads;
+            for world in &mut worlds {
+                let limits = [(self.holds_overrides.get(), HELD_OVERRIDES), (is_thrifty, UNSOUGHT)];
+                limits.iter().filter(|it| it.0).for_each(|it| note_limit(world, it.1));
+            }
             return Ok(Some(Exploration { space, worlds }));
         }
         Err(Error::invalid(format!(
@@ -171,22 +183,27 @@ impl Rounds<'_> {
             (Some(stage), _) => {
                 stage.run(space, survey, &mut side.watched, (options, side.is_learning))?
             }
-            (None, Source::Manifests(files)) => Run::of_manifests(files)?,
-            (None, Source::Chart(_)) => Run::default(),
+            (None, Source::Manifests(files)) => Ok(Run::of_manifests(files)?),
+            (None, Source::Chart(_)) => Ok(Run::default()),
         };
-        if run.is_abandoned {
-            return Ok(Outcome::Abandoned);
-        }
+
         let again = |side: &mut Progress<'_>, next: Axes, has_learnt: bool| {
             side.lessons += usize::from(has_learnt);
             side.is_learning = has_learnt;
             Ok(Outcome::Again(next.into()))
         };
-        if run.is_crowded {
-            self.holds_overrides.set(true);
-            side.stage.inspect(|stage| stage.memory.borrow_mut().forget_costs());
-            return again(side, self.plan(), true);
-        }
+        let run = match run {
+            Ok(run) => run,
+            Err(Overrun::Overrides) => {
+                self.holds_overrides.set(true);
+                return again(side, self.plan(), true);
+            }
+            Err(Overrun::Files(files)) => {
+                files.into_iter().for_each(|file| side.watched.give_up(file));
+                return again(side, self.plan(), true);
+            }
+            Err(Overrun::Suspects) => return Ok(Outcome::Abandoned),
+        };
         if side.lessons == 0 && options.breadth == Breadth::Workloads && survey.has_guessed() {
             run.preview_names(&mut knowledge.borrow_mut(), options);
             return again(side, self.plan(), true);

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use permatrix_chart::Settings;
 use permatrix_cond::{Cond, Dimension};
+use permatrix_explore::{Expression, Variable, samples};
 use permatrix_template::{
     Decision, Failure, FailureKind, Frame, Probe, Prospect, Shape, Usage, Verdict,
 };
@@ -64,6 +65,10 @@ pub(super) struct Knowledge {
     guesses: FxHashMap<(Origin, Fact), Cond>,
     /// Nothing more is learnt, and each new test is undecided.
     pub is_closed: bool,
+    /// Nothing more is learnt that no permission depends on.
+    pub is_thrifty: bool,
+    /// What [`Knowledge::samples`] has worked out.
+    samples: RefCell<FxHashMap<(Variable, Vec<Expression>, String), Vec<Json>>>,
     /// How many facts there are. It tells whether a run found any.
     pub count: usize,
 }
@@ -100,6 +105,8 @@ impl Survey {
             guesses: FxHashMap::default(),
             entered: FxHashSet::default(),
             is_closed: false,
+            is_thrifty: false,
+            samples: RefCell::default(),
             count: 0,
         };
         Survey { knowledge: RefCell::new(knowledge), breadth: options.breadth }
@@ -136,6 +143,18 @@ impl Survey {
 impl Knowledge {
     pub fn facts(&self, origin: Origin) -> &Facts {
         self.facts.get(&origin).unwrap_or(&self.no_facts)
+    }
+
+    /// [`samples::for_tests`], which each plan asks again.
+    pub fn samples<'e>(
+        &self,
+        input: &Variable,
+        tests: impl IntoIterator<Item = &'e Expression>,
+        word: &str,
+    ) -> Vec<Json> {
+        let key = (input.clone(), tests.into_iter().cloned().collect(), word.to_owned());
+        let find = |key: &(_, Vec<_>, _)| samples::for_tests(input, &key.1, word, &self.settings);
+        self.samples.borrow_mut().entry(key).or_insert_with_key(find).clone()
     }
 
     pub fn begin_run(&mut self) {
@@ -323,6 +342,7 @@ impl Probe for Survey {
         let knowledge = &mut *self.knowledge.borrow_mut();
         matches!(usage, Usage::Like(_))
             || self.breadth == Breadth::Workloads
+                && !knowledge.is_thrifty
                 && !matches!(usage, Usage::Shows | Usage::Fails)
                 && (matches!(usage, Usage::Equals(_))
                     || knowledge.origins.inputs(origin).into_iter().any(|input| {
@@ -347,7 +367,8 @@ impl Probe for Survey {
             .cheapest(cost)
             .map(|choices| choices.into_iter().map(|(at, choice)| cost(at, choice)).sum::<u64>());
         changes.is_some_and(|changes| {
-            changes == 0 || changes == 1 && failure.kind == FailureKind::Refusal
+            changes == 0
+                || changes == 1 && failure.kind == FailureKind::Refusal && !knowledge.is_thrifty
         }) || knowledge.obstacles.contains(&failure.frames)
     }
 

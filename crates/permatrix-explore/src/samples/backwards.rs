@@ -33,7 +33,7 @@ impl Search<'_> {
             Expression::Read(variable) if variable == self.input => {
                 self.found.extend(wanted.iter().map(as_written_in_values));
             }
-            Expression::Call(name, args) => {
+            Expression::Call(name, args) if self.is_read_by(expression) => {
                 let name = &without_must(name);
                 let literals: Vec<&Json> = args.iter().filter_map(Expression::as_literal).collect();
                 let mut proposals: IndexSet<Json> = self.of_test(name, &literals).collect();
@@ -42,6 +42,15 @@ impl Search<'_> {
                 args.iter().for_each(|arg| self.reach(arg, &proposals));
             }
             _ => {}
+        }
+    }
+
+    fn is_read_by(&self, expression: &Expression) -> bool {
+        match expression {
+            Expression::Read(Variable::KubeMinor) => *self.input == Variable::KubeVersion,
+            Expression::Read(variable) => variable == self.input,
+            Expression::Call(_, args) => args.iter().any(|arg| self.is_read_by(arg)),
+            _ => false,
         }
     }
 

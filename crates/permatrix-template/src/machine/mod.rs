@@ -23,7 +23,7 @@ use permatrix_functions::Env;
 use permatrix_value::{
     Cond, Data, FileId, Helm, Origin, Piece, Site, Str, Text, Trail, Undecided, Value,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use call::is_chance;
 pub(crate) use call::{Call, is_test};
@@ -90,6 +90,8 @@ pub struct Record {
     pub failures: Vec<Failure>,
     pub doubts: Vec<Doubt>,
     pub stumbles: Vec<Stumble>,
+    /// The names that were given to `include`, if there is a probe.
+    pub included: FxHashSet<Str>,
     guards: Vec<Guard>,
 }
 
@@ -277,10 +279,10 @@ impl<'a> Machine<'a> {
     /// Gives `action` up once it has taken this [`effort`](permatrix_cond::effort).
     pub fn run_within<T>(
         &mut self,
-        effort: Option<usize>,
+        effort: usize,
         action: impl FnOnce(&mut Self) -> T,
     ) -> Result<T, Abandoned> {
-        self.file_deadline = effort.map(|effort| permatrix_cond::effort() + effort);
+        self.file_deadline = Some(permatrix_cond::effort() + effort);
         let result = action(self);
         let is_late = self.is_late();
         self.file_deadline = None;

@@ -198,6 +198,9 @@ pub(super) fn include(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Valu
     let dot = unwrap_nil(args[1].clone());
     let include = |machine: &mut Machine<'_>, names: &[Str]| {
         let name = &names[0];
+        if machine.probe.is_some() && !machine.record.included.contains(name) {
+            machine.record.included.insert(name.clone());
+        }
         let depth = machine.include_depths.entry(name.clone()).or_default();
         if *depth >= MAX_INCLUDE_DEPTH {
             return Err(machine.crash(format!(

@@ -48,6 +48,9 @@ impl<'a> Flow<'a> {
     }
 
     fn call(&mut self, name: Name, dot: Id) -> Id {
+        if matches!(&name, Name::Computed { start, end } if start.is_empty() && end.is_empty()) {
+            return ANY;
+        }
         // Forgetting the spelling of an argument lets most calls of a helper share one result.
         let dot = if self.forms.spread(dot) == Spread::Line { LINE } else { dot };
         let key = (name, dot);

@@ -65,7 +65,7 @@ impl Planner<'_> {
             invented.flat_map(|it| self.inventor.values(origin, it, hints).into_iter().take(1));
         let tests = predicates.iter().map(|it| &it.expression);
         let mut all: Vec<Json> = invented.collect();
-        all.extend(samples::for_tests(variable, tests, &word, &self.options.settings));
+        all.extend(self.inventor.knowledge.samples(variable, tests, &word));
         if *hints != Default::default() {
             all.extend(samples::allowed_by(hints, &word));
         }
@@ -162,8 +162,11 @@ impl Planner<'_> {
         let classes = Classes { input, predicates, settings };
         let mut known = axis.choices.iter().map(|it| classes.outcomes(Some(&it.value))).collect();
         let word = if *input == Variable::ReleaseName { OTHER_RELEASE } else { OTHER_NAMESPACE };
-        let candidates =
-            samples::for_tests(input, predicates.iter().map(|it| &it.expression), word, settings);
+        let candidates = self.inventor.knowledge.samples(
+            input,
+            predicates.iter().map(|it| &it.expression),
+            word,
+        );
         let judged = candidates.into_iter().map(|it| (it.clone(), classes.outcomes(Some(&it))));
         let is_allowed = |value: &Json| {
             *input != Variable::KubeVersion

@@ -1,6 +1,6 @@
 //! Choices that show both outcomes of a test which reads several values.
 
-use permatrix_explore::{Expression, Scene, Variable, samples};
+use permatrix_explore::{Expression, Scene, Variable};
 use permatrix_value::Origin;
 use serde_json::{Value as Json, json};
 
@@ -116,7 +116,7 @@ impl Planner<'_> {
             _ => Vec::new(),
         });
         let mut all = choices(subject);
-        let fresh = samples::for_tests(&variable, [test], &word, &self.options.settings);
+        let fresh = self.inventor.knowledge.samples(&variable, [test], &word);
         let rest = [word.into()].into_iter().chain(others.clone()).chain(near).chain(fresh);
         let mut rest: Vec<Json> =
             rest.chain([2, 3].map(Json::from)).filter(|it| !it.is_null()).collect();

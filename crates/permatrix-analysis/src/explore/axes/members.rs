@@ -20,6 +20,8 @@ use crate::{Axis, Choice, Input, ValuesPath};
 
 /// The most classes that the tests of several fields may multiply to. Further tests are undecided.
 const MAX_CLASSES: usize = 32;
+/// Once some tests are undecided anyway, more classes than these only cost time.
+const FEW_CLASSES: usize = 4;
 /// The most searches for literals in one field whose combinations the samples cover.
 const MAX_FRAGMENT_TESTS: usize = 4;
 
@@ -174,8 +176,14 @@ impl Planner<'_> {
         let is_judged = first.is_some() || !hints.members.is_empty();
         let mut classes =
             vec![first.unwrap_or_else(|| document(self.fallback_item(subject, &firsts, &hints)))];
-        let mut all_predicates = Vec::new();
+        let (mut all_predicates, mut is_full) = (Vec::new(), false);
+        // What is kept if the classes overflow, and the parts that this leaves over.
+        let (mut few, mut later_parts) = (classes.clone(), Vec::new());
         for part in knowledge.tested_parts(subject.origin) {
+            if is_full {
+                planned.left_over.insert(part);
+                continue;
+            }
             let predicates = knowledge.predicates(part);
             let Some(path) = knowledge.origins.path_in_item(part) else { continue };
             let Some(values) =
@@ -207,15 +215,25 @@ impl Planner<'_> {
                         && path.find(&classes[0]).is_none_or(|it| Kind::of(it) == Kind::of(value))
                 })
             };
-            let with_refused =
-                distinct.iter().cloned().chain(refused.into_iter().filter(stands_for_others));
+            let refused: Vec<Json> = refused.into_iter().filter(stands_for_others).collect();
             let lacks_class = hints.members.is_empty()
-                && self.distinct(with_refused.collect(), &wider).len() > distinct.len();
+                && !refused.is_empty()
+                && self.distinct([&distinct[..], &refused].concat(), &wider).len() > distinct.len();
             if lacks_class || distinct.len() > MAX_CLASSES.max(values.len() + 1) {
+                // Even one more switch would be too many.
+                is_full = !lacks_class && 2 * classes.len() > MAX_CLASSES;
                 planned.left_over.insert(part);
             } else {
                 (classes, all_predicates) = (distinct, wider);
+                match classes.len() <= FEW_CLASSES {
+                    true => few.clone_from(&classes),
+                    false => later_parts.push(part),
+                }
             }
+        }
+        if is_full && later_parts.len() > 1 {
+            planned.left_over.extend(later_parts);
+            classes = few;
         }
         classes.retain(|class| !is_judged || is_valid(class));
         classes

@@ -1,0 +1,198 @@
+//! One side's source, cut into what each line and each file depends on.
+
+use std::cell::{LazyCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use permatrix_chart::{Instance, Plan, Program, Step, Subcharts};
+use permatrix_cond::Cond;
+use permatrix_template::{ChangeFinder, Readers, Seed, Slice, Spots, TplTexts};
+use permatrix_value::{FileId, Site, Str, Value};
+use serde_json::Value as Json;
+
+use super::pair::Pair;
+use crate::explore::tpl_texts;
+use crate::{Options, Undecided, ValuesPath, World};
+
+/// Some statements, and the data that they read.
+#[derive(PartialEq)]
+pub(super) struct Grounds {
+    text: Vec<u8>,
+    data: Vec<Rc<Json>>,
+    /// The chart's versions, if they are read. They stand apart, since labels show them all over a chart.
+    pub versions: Option<[String; 2]>,
+}
+
+/// How one file gets to an undecided place.
+#[derive(Default)]
+pub(super) struct Route {
+    pub lines: Vec<Seed<'static>>,
+    /// What follows the place was not seen.
+    pub is_cut: bool,
+}
+
+type Memo<K, V> = RefCell<BTreeMap<K, V>>;
+
+pub(super) struct Revision<'p> {
+    pub world: &'p World,
+    plan: Plan<'p>,
+    program: Program,
+    texts: TplTexts,
+    /// The templates that either side was seen to include.
+    included: BTreeSet<Str>,
+    values: Memo<Vec<Str>, Rc<Json>>,
+    files: Memo<FileId, Option<Rc<[Rc<Grounds>]>>>,
+    changes: Memo<FileId, Rc<Grounds>>,
+}
+
+impl Grounds {
+    pub fn is_like(&self, other: &Grounds) -> bool {
+        (&self.text, &self.data) == (&other.text, &other.data)
+    }
+}
+
+impl<'p> Revision<'p> {
+    pub fn new(pair: &'p Pair<'_>, side: usize, options: &Options) -> Option<Revision<'p>> {
+        let (engine, values) = (pair.sides[side].engine(options)?, pair.sides[side].values);
+        let plan = Plan::new(engine.chart(), values, pair.settings, Subcharts::All).ok()?;
+        // A definition that a subchart overrides is in force where that one is off.
+        let program = engine.program(&plan, |_| Cond::unknown("a subchart is on"));
+        let included = pair.worlds.iter().flat_map(|it| &it.record.included).cloned().collect();
+        let (texts, (values, files, changes)) = (tpl_texts(&plan), Default::default());
+        let world = &pair.worlds[side];
+        Some(Revision { world, plan, program, texts, included, values, files, changes })
+    }
+
+    pub fn step(&self, file: FileId) -> Option<&Step> {
+        self.program.steps.iter().find(|step| step.file == file)
+    }
+
+    /// The file that runs under the same name as one of the other side.
+    pub fn namesake(&self, other: &Step) -> Option<FileId> {
+        self.program.steps.iter().find(|step| step.name == other.name).map(|step| step.file)
+    }
+
+    /// The file that was running.
+    pub fn outermost(&self, site: Site) -> FileId {
+        self.world.record.guards(site.trail).last().map_or(site.file, |guard| guard.site.file)
+    }
+
+    pub fn routes(&self, undecided: &Undecided) -> BTreeMap<FileId, Route> {
+        let World { record, grants, .. } = self.world;
+        let doubts = record.doubts.iter().map(|it| (it.site, it.outcome.is_none()));
+        let stumbles = record.stumbles.iter().map(|it| (it.site, true));
+        let in_output = grants.undecided.iter().map(|it| it.1).chain([undecided.site]);
+        let mut found = BTreeMap::<_, (BTreeSet<_>, bool)>::new();
+        for (site, is_cut) in doubts.chain(stumbles).chain(in_output.map(|it| (it, false))) {
+            if (site.file, site.line) == (undecided.site.file, undecided.site.line) {
+                let route = found.entry(self.outermost(site)).or_default();
+                let sites = record.guards(site.trail).map(|guard| guard.site).chain([site]);
+                route.0.extend(sites.map(|it| (it.file, it.line)));
+                route.1 |= is_cut;
+            }
+        }
+        let routes = found.into_iter().map(|(file, (lines, is_cut))| {
+            let lines = lines.into_iter().map(|(file, line)| Seed::Line(file, line)).collect();
+            (file, Route { lines, is_cut })
+        });
+        routes.collect()
+    }
+
+    fn slice(&self, seeds: &[Seed<'_>]) -> Slice {
+        Slice::new(&self.program.library, &self.texts, &self.included, seeds)
+    }
+
+    /// The values that some statements of a file read.
+    pub fn reads(&self, step: &Step, seeds: &[Seed<'_>]) -> impl Iterator<Item = ValuesPath> {
+        let section = &self.plan.instances[step.instance].values_path;
+        self.slice(seeds).reads.into_iter().filter_map(move |path| match &path[..] {
+            [field, key, ..] if field == "Values" && key == "global" => {
+                Some(path[1..].iter().collect())
+            }
+            [field, _, ..] if field == "Values" => Some(section.iter().chain(&path[1..]).collect()),
+            _ => None,
+        })
+    }
+
+    pub fn grounds(&self, step: &Step, seeds: &[Seed<'_>]) -> Grounds {
+        let (instance, Slice { text, reads }) =
+            (&self.plan.instances[step.instance], self.slice(seeds));
+        let mut data: Vec<_> = reads.iter().map(|path| self.data(instance, path)).collect();
+        let instances = &self.plan.instances;
+        for on in std::iter::successors(Some(instance), |it| instances.get(it.parent?)) {
+            let tags = on.tags.iter().map(|tag| vec!["tags".into(), tag.clone()]);
+            for switch in on.condition_paths.iter().cloned().chain(tags) {
+                data.extend([Rc::new(format!("{switch:?}").into()), self.value(switch)]);
+            }
+        }
+        let reads_version = reads.iter().any(|path| {
+            path[0] == "Subcharts"
+                || path[0] == "Chart" && path.get(1).is_none_or(|it| it.ends_with(b"Version"))
+        });
+        let metadata = &instance.chart.metadata;
+        let versions =
+            reads_version.then(|| [&metadata.version, &metadata.app_version].map(Clone::clone));
+        Grounds { text, data, versions }
+    }
+
+    /// Those of a whole file, and then those of the changes to shared maps that it may see.
+    pub fn file_grounds(&self, file: FileId) -> Option<Rc<[Rc<Grounds>]>> {
+        let find = || {
+            let Program { library, steps, .. } = &self.program;
+            let position = steps.iter().position(|step| step.file == file)?;
+            let step = &steps[position];
+            let mut all = vec![Rc::new(self.grounds(step, &[Seed::File(file)]))];
+            let mut readers = Readers::new(library, &self.texts);
+            readers.add(&step.name);
+            let mut finder = ChangeFinder::new(library, &self.texts);
+            for earlier in &steps[..=position] {
+                let changes = finder.changes(&earlier.name);
+                let grounds = LazyCell::new(|| {
+                    let mut spots = Spots::default();
+                    changes.values().for_each(|more| spots.add(more));
+                    let lacks_spots = changes.keys().any(|change| change.lacks_spots);
+                    let seed =
+                        if lacks_spots { Seed::File(earlier.file) } else { Seed::Spots(&spots) };
+                    Rc::new(self.grounds(earlier, &[seed]))
+                });
+                if changes.keys().any(|change| readers.may_see(change)) {
+                    let known = &mut self.changes.borrow_mut();
+                    all.push(known.entry(earlier.file).or_insert_with(|| grounds.clone()).clone());
+                }
+            }
+            Some(all.into())
+        };
+        self.files.borrow_mut().entry(file).or_insert_with(find).clone()
+    }
+
+    fn value(&self, path: Vec<Str>) -> Rc<Json> {
+        let find = |path: &Vec<Str>| {
+            let root = Value::from(self.plan.values.clone());
+            let found = path.iter().try_fold(root, |at, key| at.as_map()?.get(key));
+            Rc::new(found.iter().map(Value::to_json).collect())
+        };
+        self.values.borrow_mut().entry(path).or_insert_with_key(find).clone()
+    }
+
+    /// What a path from the root object leads to, the chart's versions aside.
+    fn data(&self, instance: &Instance<'p>, path: &[Str]) -> Rc<Json> {
+        let within = |keys: &[Str]| self.value([&instance.values_path, keys].concat());
+        let texts: Vec<_> = path.iter().map(Str::text).collect();
+        Rc::new(match &Vec::from_iter(texts.iter().map(|it| &**it))[..] {
+            ["Values", ..] => return within(&path[1..]),
+            ["Chart", "Version" | "AppVersion"] => Json::Null,
+            ["Chart", "Name"] => instance.name.into(),
+            ["Chart", ..] => {
+                let mut metadata = instance.chart.metadata.clone();
+                (metadata.version, metadata.app_version) = Default::default();
+                format!("{metadata:?}").into()
+            }
+            ["Files", wanted @ ..] => {
+                let files = instance.chart.files.iter();
+                let read = files.filter(|(name, _)| wanted.first().is_none_or(|it| it == name));
+                read.flat_map(|(name, content)| [name.clone(), content.to_string()]).collect()
+            }
+            _ => return within(&[]),
+        })
+    }
+}
