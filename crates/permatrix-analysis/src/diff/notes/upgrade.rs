@@ -64,8 +64,8 @@ pub(super) fn lost_finalizer(change: &Change) -> Option<Note> {
     }
     let target = qualified(group, if resource == "*" { "*/finalizers" } else { resource });
     let message = format!(
-        "{subject} loses update on {target}. No code calls it, but clusters that enforce owner \
-         references, such as OpenShift, need it to set blockOwnerDeletion."
+        "{subject} loses update on {target}. Clusters that enforce owner references, such as \
+         OpenShift, require it of whoever sets blockOwnerDeletion."
     );
     let note = Note::new(Topic::FinalizersLost, message, change.sources.first().cloned());
     Some(Note { in_old: true, witness: change.witness.args(), ..note })
