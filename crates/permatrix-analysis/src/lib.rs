@@ -1,7 +1,9 @@
 //! Finds the values under which a Helm chart grants each permission.
 
 mod audit;
+mod change_wording;
 pub mod check;
+mod collisions;
 mod condition;
 mod crd_files;
 pub mod diff;
@@ -23,7 +25,8 @@ mod space;
 mod world;
 
 pub use audit::Usage;
-pub use condition::{Condition, Fixed, Phrase, SyntaxError};
+pub use change_wording::ChangeWording;
+pub use condition::{Condition, Fixed, Pattern, Phrase, SyntaxError};
 pub use error::{Error, Result};
 pub use explore::{Breadth, Exploration, MAX_RUNS, Options, Side, explore};
 pub use matrix::{Column, Difference, Matrix, ScenarioResult};

@@ -13,6 +13,7 @@ use permatrix_rbac::{Grant, Name, Permission, Way, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 
+use crate::collisions::Collisions;
 use crate::{Input, Scope, Space, World};
 
 /// A world's permissions as people should see them.
@@ -24,6 +25,8 @@ pub struct Renames {
     /// The dimensions that change a name. Some may decide what is granted as well.
     pub dimensions: BTreeSet<Dimension>,
     usual: FxHashMap<(Place, Name), Name>,
+    /// What [`Renames::without_collisions`] left out: each permission, and the values that bring it about.
+    collided: BTreeMap<Permission, BTreeSet<Dimension>>,
 }
 
 /// Where a name is written, by the indices of the object and of its subject or rule.
@@ -38,6 +41,9 @@ enum Place {
     ResourceName(usize, usize),
 }
 
+/// The subjects that a changed name turns into another of the chart's accounts, and where.
+type Merged = FxHashMap<(Place, Name), Cond>;
+
 /// One alternative of a name, with the simplest configuration that has it.
 struct Spelling<'a> {
     place: Place,
@@ -51,6 +57,8 @@ struct Spelling<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Provenance {
     Chart,
+    /// The chart's own words, put together otherwise because a name is blanked or changed.
+    Renamed,
     Placeholder,
     /// A list of namespaces that holds just the release's: a special case of the placeholder.
     Coincidence,
@@ -58,9 +66,35 @@ enum Provenance {
 
 impl Renames {
     pub fn new(space: &Space, world: &World, scope: &Scope) -> Renames {
-        let (permissions, dimensions, usual) = Default::default();
-        let mut renames = Renames { permissions, care: !scope.hopeless, dimensions, usual };
-        renames.fold_names(space, world);
+        Renames::folded(space, world, scope, None)
+    }
+
+    /// Without what an account only gains because values give two roles, or two accounts, one name.
+    /// [`Renames::colliding_values`] tells whether there is any such gain.
+    pub fn without_collisions(space: &Space, world: &World, scope: &Scope) -> Renames {
+        Renames::folded(space, world, scope, Some(&Collisions::new(space, world)))
+    }
+
+    /// The values, as users write them, whose collisions grant a wanted permission that is left out.
+    pub fn colliding_values(
+        &self,
+        space: &Space,
+        is_wanted: &dyn Fn(&Permission) -> bool,
+    ) -> Vec<String> {
+        let wanted = self.collided.iter().filter(|(held, _)| is_wanted(held));
+        names_of(space, wanted.flat_map(|(_, dimensions)| dimensions))
+    }
+
+    fn folded(
+        space: &Space,
+        world: &World,
+        scope: &Scope,
+        collisions: Option<&Collisions>,
+    ) -> Renames {
+        let (permissions, dimensions, usual, collided) = Default::default();
+        let mut renames =
+            Renames { permissions, care: !scope.hopeless, dimensions, usual, collided };
+        let merged = renames.fold_names(space, world, collisions);
         renames.dimensions.retain(|dimension| space.axis(*dimension).is_some());
 
         let mut ways = FxHashMap::<Permission, Vec<Way>>::default();
@@ -68,6 +102,10 @@ impl Renames {
             for way in &grant.ways {
                 ways.entry(renames.usual(permission, way)).or_default().push(*way);
             }
+        }
+        if let Some(collisions) = collisions {
+            renames.drop_collisions(&mut ways, collisions);
+            renames.note_merged_accounts(world, &merged, collisions);
         }
         let mut unions = FxHashMap::<Vec<Cond>, Option<Cond>>::default();
         for (permission, ways) in ways.into_iter().collect::<BTreeMap<_, _>>() {
@@ -79,6 +117,53 @@ impl Renames {
             renames.permissions.extend(when.map(|when| (permission, Grant { when, ways })));
         }
         renames
+    }
+
+    fn drop_collisions(
+        &mut self,
+        ways: &mut FxHashMap<Permission, Vec<Way>>,
+        collisions: &Collisions,
+    ) {
+        let rule = |way: &Way| (way.role.map(|role| role.index), way.rule);
+        let straight = ways.values().flatten().filter(|way| !collisions.is_crossed(way));
+        let shown: FxHashSet<_> = straight.map(rule).collect();
+        let mut names = FxHashMap::<Cond, Vec<Dimension>>::default();
+        let mut unbound = FxHashMap::<(Cond, Cond), Cond>::default();
+        for (permission, ways) in ways {
+            // A rule that nothing else shows must not vanish.
+            let is_dropped =
+                |way: &mut Way| collisions.is_crossed(way) && shown.contains(&rule(way));
+            for way in ways.extract_if(.., is_dropped) {
+                let colliding = way.role.map_or(Cond::FALSE, |it| collisions.of_role(it.index));
+                let names = names.entry(colliding).or_insert_with(|| {
+                    // What renames all objects alike is not the cause.
+                    let cheapest = colliding.cheapest(|_, _| 1).unwrap_or_default();
+                    collisions.names_in(colliding).filter(|it| cheapest.contains_key(it)).collect()
+                });
+                self.collided.entry(permission.clone()).or_default().extend(&*names);
+            }
+            // A role does not count as bound for having the name of one that is.
+            for way in ways.iter_mut().filter(|way| way.binding.is_none()) {
+                let colliding = way.role.map_or(Cond::FALSE, |it| collisions.of_role(it.index));
+                if !colliding.is_false() {
+                    let widened = || way.when | (collisions.at_usual_names(way.when) & colliding);
+                    way.when = *unbound.entry((way.when, colliding)).or_insert_with(widened);
+                }
+            }
+        }
+    }
+
+    fn note_merged_accounts(&mut self, world: &World, merged: &Merged, collisions: &Collisions) {
+        for (permission, grant) in world.grants.permissions.iter().filter(|_| !merged.is_empty()) {
+            for (binding, entry) in grant.ways.iter().filter_map(|it| it.binding.zip(it.subject)) {
+                let place = Place::SubjectName(binding.index, entry.index);
+                if let Some(when) = merged.get(&(place, permission.subject.name.clone())) {
+                    let cheapest = when.cheapest(|_, _| 1).unwrap_or_default();
+                    let names = collisions.names_in(*when).filter(|it| cheapest.contains_key(it));
+                    self.collided.entry(permission.clone()).or_default().extend(names);
+                }
+            }
+        }
     }
 
     /// What one of the world's permissions is called in [`Renames::permissions`].
@@ -146,12 +231,18 @@ impl Renames {
 
     /// The renaming values as users write them, sorted.
     pub fn values(&self, space: &Space) -> Vec<String> {
-        let axes = self.dimensions.iter().filter_map(|dimension| space.axis(*dimension));
-        let names = axes.map(|axis| axis.path().map_or(axis.name(), ToString::to_string));
-        names.collect::<BTreeSet<_>>().into_iter().collect()
+        names_of(space, &self.dimensions)
     }
 
-    fn fold_names(&mut self, space: &Space, world: &World) {
+    fn fold_names(
+        &mut self,
+        space: &Space,
+        world: &World,
+        collisions: Option<&Collisions>,
+    ) -> Merged {
+        let is_renamed = |name: &Spelling<'_>| {
+            collisions.is_some_and(|it| it.at_usual_names(name.word.when).is_false())
+        };
         let (mut accounts, mut others) = (Vec::new(), Vec::new());
         // A loop over namespaces makes one binding for each list that it can be given.
         let mut namespaces = FxHashMap::<_, Vec<Spelling<'_>>>::default();
@@ -189,14 +280,28 @@ impl Renames {
         // A binding may choose between two accounts that both have bindings of their own.
         let usual: FxHashSet<Name> =
             accounts.iter().filter_map(|names| Some(names.first()?.word.text.clone())).collect();
+        let mut merged = Merged::default();
         for names in &accounts {
-            self.fold(names, |name| usual.contains(&name.word.text));
+            let is_another = |name: &Spelling<'_>| usual.contains(&name.word.text);
+            self.fold(names, |name| is_another(name) && !is_renamed(name));
+            let taken = names.iter().skip(1).filter(|name| is_another(name) && is_renamed(name));
+            merged.extend(taken.map(|name| ((name.place, name.word.text.clone()), name.word.when)));
         }
         for mut names in others.into_iter().chain(namespaces.into_values()) {
+            for name in &mut names {
+                let is_object = matches!(
+                    name.place,
+                    Place::RoleName(_) | Place::Resource(..) | Place::ResourceName(..)
+                );
+                if is_object && name.provenance == Provenance::Chart && is_renamed(name) {
+                    name.provenance = Provenance::Renamed;
+                }
+            }
             names.sort_by_key(|name| (name.provenance, name.changes));
             // A namespace or an object that the chart itself names is no detail.
             self.fold(&names, |name| name.provenance == Provenance::Chart);
         }
+        merged
     }
 
     /// Replaces each name by an earlier one that is never there at the same time, if there is one.
@@ -223,6 +328,13 @@ impl Renames {
             self.dimensions.extend(&usual.when.dimensions() - &under_any_name.dimensions());
         }
     }
+}
+
+fn names_of<'a>(space: &Space, dimensions: impl IntoIterator<Item = &'a Dimension>) -> Vec<String> {
+    let distinct: BTreeSet<&Dimension> = dimensions.into_iter().collect();
+    let axes = distinct.into_iter().filter_map(|dimension| space.axis(*dimension));
+    let names = axes.map(|axis| axis.path().map_or(axis.name(), ToString::to_string));
+    names.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 /// The simplest first.

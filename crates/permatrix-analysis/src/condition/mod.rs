@@ -1,11 +1,13 @@
 //! The language in which conditions are printed and written.
 
+mod abridge;
 mod coherence;
 mod display;
 mod evaluate;
 mod expressions;
 mod items;
 mod parse;
+mod pattern;
 mod phrase;
 mod rows;
 mod scenes;
@@ -23,6 +25,7 @@ use serde_json::Value as Json;
 use crate::ValuesPath;
 pub use evaluate::Fixed;
 pub use parse::SyntaxError;
+pub use pattern::Pattern;
 pub use phrase::Phrase;
 pub(crate) use phrase::Phrases;
 

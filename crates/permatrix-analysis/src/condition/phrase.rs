@@ -127,6 +127,11 @@ _ => false,
 }
 
 impl Phrase {
+    pub fn condition(&self) -> &Condition {
+        let (Phrase::Exact(condition) | Phrase::Wider(condition)) = self;
+        condition
+    }
+
     pub fn is_always(&self) -> bool {
         *self == Phrase::Exact(Condition(Formula::all([])))
     }
@@ -160,7 +165,6 @@ impl Phrase {
 
 impl fmt::Display for Phrase {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Phrase::Exact(condition) | Phrase::Wider(condition)) = self;
-        condition.fmt(out)
+        self.condition().fmt(out)
     }
 }

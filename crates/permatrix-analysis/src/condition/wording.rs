@@ -214,8 +214,8 @@ fn value_tests(
     let mut checks = Vec::new();
     if axis.defaults_differ {
         checks.push(Check::Passed);
-        let passing = literals(&|at| wanted[at] == Some(true));
-        checks.extend((!passing.is_empty()).then_some(Check::SetTo(passing)));
+        let sides = [true, false].map(|side| literals(&|at| wanted[at] == Some(side)));
+        checks.extend(sides.into_iter().filter(|side| !side.is_empty()).map(Check::SetTo));
     }
     // Where a mode can only be empty or one word, other words are not known to do the same.
     let is_mode = axis.choices.iter().all(|choice| !choice.is_placeholder)

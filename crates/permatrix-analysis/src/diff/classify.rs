@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::candidates::Candidate;
 use super::pair::{NEW, OLD, Pair, View};
 use super::{Change, Direction, Kind};
+use crate::change_wording::ChangeWorder;
 use crate::{Fixed, Input, Phrase, StandIns, reason_above};
 
 /// A holder's condition that takes more words than this is no help as a heading.
@@ -22,6 +23,7 @@ struct Classifier<'c> {
     stand_ins: FxHashMap<Cond, StandIns>,
     holders: FxHashMap<Subject, Cond>,
     reasons: FxHashMap<Site, Option<String>>,
+    worder: ChangeWorder<'c>,
 }
 
 pub(super) fn changes<'c>(
@@ -33,7 +35,8 @@ pub(super) fn changes<'c>(
     let defaults =
         pair.sides.map(|side| any_differs.then(|| Fixed::new(side, pair.settings).ok()).flatten());
     let (stand_ins, holders, reasons) = Default::default();
-    let mut classifier = Classifier { pair, views, defaults, stand_ins, holders, reasons };
+    let worder = ChangeWorder::new(&pair.space, &pair.worlds);
+    let mut classifier = Classifier { pair, views, defaults, stand_ins, holders, reasons, worder };
     let mut changes: Vec<Change> = candidates.iter().map(|it| classifier.change(it)).collect();
     mark_echoes(pair, &mut changes);
     changes
@@ -102,6 +105,11 @@ impl Classifier<'_> {
             when: pair.space.phrase(when, care).to_string(),
             holder_when: (!holder.is_true()).then(|| pair.words(holder)),
             further_when: pair.space.phrase(when, care & holder).to_string(),
+            wording: self.worder.word(
+                &candidate.usual.subject,
+                (when, care & holder),
+                before_and_after.as_ref(),
+            ),
             is_echo: false,
             exact: !(when.possibly() - when.surely()).intersects(care)
                 && pair.space.phrase(when, care).is_exact(),

@@ -64,6 +64,7 @@ pub struct Change {
     pub holder_when: Option<String>,
     /// `when`, taking `holder_when` for granted.
     pub further_when: String,
+    pub wording: crate::ChangeWording,
     /// It changes for an unbound role only because it changes for an account.
     pub is_echo: bool,
     /// If not, `when` may be too wide.

@@ -5,7 +5,7 @@ use permatrix_cond::{Cond, Configuration, Dimension};
 use permatrix_explore::escaped;
 use serde_json::Value as Json;
 
-use super::{Edit, Input, Space, ValuesPath};
+use super::{Axis, Choice, Edit, Input, Space, ValuesPath};
 
 /// What to pass to Helm, after the user's own arguments, to get a configuration.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,19 +45,45 @@ pub(crate) fn applied(default: &Json, over: &Json) -> Option<Json> {
     Some(entries.into())
 }
 
+impl Axis {
+    /// Whether a person would hardly type this choice: it blanks or deletes a default text, puts a
+    /// blank into a list, or passes a whole document where a word is expected.
+    pub fn is_odd(&self, choice: usize) -> bool {
+        let (Some(default), Some(chosen)) = (self.choices.first(), self.choices.get(choice)) else {
+            return false;
+        };
+        let is_blank =
+            |value: &Json| value == "" || value.as_object().is_some_and(|it| it.is_empty());
+        let has_text = default.value.as_str().is_some_and(|text| !text.is_empty());
+        let is_document = chosen.value.as_str().is_some_and(|text| text.starts_with(['{', '[']));
+        choice > 0
+            && match &self.input {
+                Input::Member(_, item) => chosen.value == true && is_blank(item),
+                _ => {
+                    has_text && (chosen.value == "" || chosen.value.is_null())
+                        || is_document && (chosen.is_placeholder || chosen.is_example)
+                        || chosen.value.as_array().is_some_and(|items| items.iter().any(is_blank))
+                }
+            }
+    }
+}
+
 impl Space {
     /// The configuration with the fewest changes in which a condition holds. Real values come before
-    /// placeholders, and what Helm's flags can say before what they cannot.
+    /// placeholders, and what Helm's flags can say before what they cannot. Up to three plain changes
+    /// come before one that [nobody would type](Axis::is_odd).
     pub fn simplest(&self, cond: Cond) -> Option<Configuration> {
         const CHANGE: u64 = 1000;
         let cond = self.concrete(cond);
         let cost = |dimension: Dimension, choice: usize| match self.axis(dimension) {
             Some(axis) if matches!(axis.input, Input::Lookup(_)) => CHANGE * CHANGE,
             Some(axis) => {
-                let chosen = &axis.choices[choice];
+                let Some(chosen) = axis.choices.get(choice) else { return CHANGE };
                 CHANGE
+                    + (2 * CHANGE + CHANGE / 2) * u64::from(axis.is_odd(choice))
                     + 20 * u64::from(chosen.is_placeholder || chosen.value.is_null())
                     + 40 * u64::from(chosen.is_contrived)
+                    + self.items_to_repeat(axis, chosen).min(30)
                     + choice.min(10) as u64
             }
             None => 0,
@@ -67,11 +93,17 @@ impl Space {
         Some(configuration)
     }
 
+    /// A flag cannot add or drop one item of a list. It has to spell out all the others.
+    fn items_to_repeat(&self, axis: &Axis, chosen: &Choice) -> u64 {
+        let Input::Member(path, _) = &axis.input else { return 0 };
+        let items = self.lists.get(path).map_or(0, Vec::len) as u64;
+        items.saturating_sub(u64::from(chosen.value == false))
+    }
+
     pub fn witness(&self, configuration: &Configuration) -> Witness {
         let (mut witness, mut values) = (Witness::default(), Json::Object(Default::default()));
-        let chosen = |(dimension, axis): (Dimension, &super::Axis)| {
-            axis.edit(*configuration.get(&dimension)?)
-        };
+        let chosen =
+            |(dimension, axis): (Dimension, &Axis)| axis.edit(*configuration.get(&dimension)?);
         for edit in self.in_edit_order().into_iter().filter_map(chosen) {
             let included = matches!(edit, Edit::Include { .. });
             match edit {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Configuration};
-use permatrix_rbac::{Catalogue, Permission, PolicyRule, Subject};
+use permatrix_rbac::{Catalogue, Grant, Permission, PolicyRule, Subject};
 use permatrix_value::Site;
 
 use super::entry::Scope;
@@ -11,6 +11,7 @@ use super::spelling::check_spelling;
 use super::{Party, Roster};
 use crate::check::unknown_accounts;
 use crate::check::vocabulary::catalogue;
+use crate::collisions::Collisions;
 use crate::holders::{Held, Holders, union};
 use crate::rule_text::{fields, rules_for, scalar};
 use crate::{
@@ -24,6 +25,9 @@ const HEADER: &str = "\
 # delete what it does not need, and the `when` of what it needs regardless.
 version: 1
 ";
+
+const COLLISIONS: &str =
+    "# Left out: what accounts gain where values give two roles one name. See `permatrix check`.\n";
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 /// A group, resources, verbs and a reason. Each is forbidden from the start if no values grant it.
@@ -55,15 +59,37 @@ pub fn starting_contract(side: Side<'_>, options: &Options) -> Result<String> {
     world.check_renders(&scope)?;
     let holders = Holders::new(space, world);
     let roster = roster.unwrap_or_else(|| Roster::new(&holders, world));
-    let parties = Party::all(&holders, &roster, space, world);
+    let collisions = Collisions::new(space, world);
+    let mut parties = Party::all(&holders, &roster, space, world);
+    parties.retain(|party| party.holder.workload.is_some());
+    let own: Vec<Vec<Grant>> = parties.iter().map(|it| own_grants(it, &collisions)).collect();
+    for (party, grants) in parties.iter_mut().zip(&own) {
+        party.held.iter_mut().zip(grants).for_each(|(held, own)| held.grant = own);
+        party.held.retain(|held| !held.grant.ways.is_empty());
+    }
     let mut accounts = BTreeMap::<&str, Vec<&Party>>::new();
-    for party in parties.iter().filter(|party| party.holder.workload.is_some()) {
+    for party in &parties {
         accounts.entry(party.listing.subject_name()).or_default().push(party);
     }
     let writer =
         Writer { space, world, renders: !scope.fails, catalogue: catalogue(side.source, world) };
     let required = accounts.iter().flat_map(|(name, parties)| writer.requirements(name, parties));
-    Ok([HEADER.into(), list("require", required), list("forbid", prohibitions(world))].join("\n"))
+    let header = [HEADER, if collisions.crossing().is_false() { "" } else { COLLISIONS }].concat();
+    Ok([header, list("require", required), list("forbid", prohibitions(world))].join("\n"))
+}
+
+/// What a party holds, less what it only gets from a role or an account that comes to share a name
+/// with its own. No program needs that, and a requirement without those cases still holds.
+fn own_grants(party: &Party, collisions: &Collisions) -> Vec<Grant> {
+    let own = |held: &Held| {
+        let mut ways = held.grant.ways.clone();
+        ways.retain(|way| party.is_own(way) && !collisions.is_crossed(way));
+        match ways.len() == held.grant.ways.len() {
+            true => Grant { when: held.grant.when, ways },
+            false => Grant { when: union(ways.iter().map(|way| way.when)), ways },
+        }
+    };
+    party.held.iter().map(own).collect()
 }
 
 fn list(key: &str, entries: impl Iterator<Item = Vec<String>>) -> String {

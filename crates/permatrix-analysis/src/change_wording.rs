@@ -1,0 +1,105 @@
+//! The condition of a change as people are told it: without the cases in which names collide.
+
+use std::collections::BTreeSet;
+
+use permatrix_cond::Cond;
+use permatrix_rbac::Subject;
+use rustc_hash::FxHashMap;
+
+use crate::collisions::Collisions;
+use crate::holders::{Holders, union};
+use crate::{Condition, Space, ValuesPath, World};
+
+/// A condition of so few tests is not worth a second wording.
+const FEW_TESTS: usize = 3;
+
+/// What a report for people says of a change.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ChangeWording {
+    /// Where it changes, given what its holder needs anyway.
+    pub when: String,
+    /// It changes only where values give two roles one name.
+    pub needs_collision: bool,
+    /// `when` does not speak of such values, though it changes there in other cases as well.
+    pub omits_collisions: bool,
+    /// The conditions of the two sides speak of such values.
+    pub sides_have_collisions: bool,
+}
+
+pub(crate) struct ChangeWorder<'a> {
+    space: &'a Space,
+    worlds: &'a [World],
+    /// Where two roles collide on either side.
+    colliding: Cond,
+    colliding_values: BTreeSet<&'a ValuesPath>,
+    holders: Option<Vec<Holders<'a>>>,
+    sharing: FxHashMap<Subject, Cond>,
+}
+
+impl<'a> ChangeWorder<'a> {
+    pub fn new(space: &'a Space, worlds: &'a [World]) -> ChangeWorder<'a> {
+        let (mut colliding, mut colliding_values) = (Cond::FALSE, BTreeSet::new());
+        for collisions in worlds.iter().map(|world| Collisions::new(space, world)) {
+            let crossing = collisions.crossing();
+            colliding |= crossing;
+            let axes = collisions.names_in(crossing).filter_map(|it| space.axis(it));
+            colliding_values.extend(axes.filter_map(|axis| axis.path()));
+        }
+        let (colliding, sharing) = (colliding.surely(), FxHashMap::default());
+        ChangeWorder { space, worlds, colliding, colliding_values, holders: None, sharing }
+    }
+
+    /// `subject` is who gains or loses under the usual names, and `sides` are the two sides' conditions.
+    pub fn word(
+        &mut self,
+        subject: &Subject,
+        (when, care): (Cond, Cond),
+        sides: Option<&[String; 2]>,
+    ) -> ChangeWording {
+        let space = self.space;
+        let names_collision = |condition: &Condition| {
+            condition.paths().iter().any(|path| self.colliding_values.contains(path))
+        };
+        let mut sides = sides.into_iter().flatten().filter_map(|it| Condition::parse(it).ok());
+        let sides_have_collisions = sides.any(|it| names_collision(&it));
+        let apart = (care - self.colliding).possibly();
+        let needs_collision = !self.colliding.is_false() && !when.intersects(apart);
+
+        let mut phrase = space.phrase(when, care);
+        let is_noisy = !needs_collision && names_collision(phrase.condition());
+        let care = if is_noisy { apart } else { care };
+        let whole = std::mem::replace(&mut phrase, space.phrase(when, care));
+        let omits_collisions = whole != phrase;
+        if phrase.tests() > FEW_TESTS && phrase.is_exact() {
+            // Whoever shares an account may have had the permission through the other holder. Such
+            // exceptions are dropped, which only ever widens the condition.
+            let exceptions = (self.sharing(subject) - when).surely();
+            let plainer = space.phrase(when, (care - exceptions).possibly());
+            phrase = std::cmp::min_by_key(phrase, plainer, |it| it.tests());
+        }
+        let when = phrase.to_string();
+        ChangeWording { when, needs_collision, omits_collisions, sides_have_collisions }
+    }
+
+    /// Where values make one account of this subject and of one that is usually another.
+    fn sharing(&mut self, subject: &Subject) -> Cond {
+        let (space, worlds) = (self.space, self.worlds);
+        let sides = self
+            .holders
+            .get_or_insert_with(|| worlds.iter().map(|it| Holders::new(space, it)).collect());
+        *self.sharing.entry(subject.clone()).or_insert_with(|| {
+            let mut shared = Vec::new();
+            for side in sides.iter() {
+                let bound = side.all.iter().filter(|holder| holder.workload.is_none());
+                let (own, others): (Vec<_>, Vec<_>) = bound.partition(|it| it.usual == *subject);
+                let own: BTreeSet<_> = own.iter().flat_map(|it| &it.identities).collect();
+                for (when, identity) in own {
+                    let all = others.iter().flat_map(|it| &it.identities);
+                    shared.push(*when & union(all.filter(|it| it.1 == *identity).map(|it| it.0)));
+                }
+            }
+            union(shared)
+        })
+    }
+}
