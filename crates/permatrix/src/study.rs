@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_analysis::{
-    Fixed, Location, Options, Renames, Scope, Side, Source, Space, World, explore,
+    Condition, Fixed, Location, Options, Renames, Scope, Side, Source, Space, World, explore,
 };
 use permatrix_chart::{Plan, Subcharts, UserValues};
 use permatrix_cond::{Cond, Configuration, Dimension};
@@ -12,8 +12,8 @@ use permatrix_rbac::{Catalogue, Resource, Target};
 use serde::Serialize;
 
 use crate::args::{SourceArgs, VaryArgs};
-use crate::error::Result;
-use crate::output::{self, shell_line};
+use crate::error::{Error, Result};
+use crate::output::{self, Brief, shell_line};
 
 const TOO_LONG: &str = "no formula was found that says exactly when this rule applies";
 
@@ -73,6 +73,9 @@ pub struct OutsideRole {
 pub struct Caveat {
     title: &'static str,
     rows: Vec<(String, String)>,
+    /// The last row is these arguments.
+    #[serde(skip)]
+    args: Vec<String>,
 }
 
 impl Study {
@@ -84,7 +87,10 @@ impl Study {
         let (source, values) = (source.load()?, source.helm.user_values()?);
         let side = Side { source: &source, values: &values };
         let mut exploration = explore(&[side], &options)?;
-        let (space, world) = (exploration.space, exploration.worlds.remove(0));
+        let (space, world) = (
+            exploration.space,
+            exploration.worlds.pop().ok_or_else(|| Error::new("no chart was explored"))?,
+        );
         let scope = world.permissions_scope();
         world.check_renders(&scope)?;
         let fixed = Fixed::new(side, &options.settings)?;
@@ -109,6 +115,19 @@ impl Study {
 
     pub fn renames(&self) -> Renames {
         Renames::new(&self.space, &self.world, &self.scope)
+    }
+
+    /// What reports for people are made from.
+    pub fn renames_without_collisions(&self) -> Renames {
+        Renames::without_collisions(&self.space, &self.world, &self.scope)
+    }
+
+    /// If it has to be abridged, the case that holds by default stays.
+    pub fn brief(&self, condition: &Condition) -> Brief {
+        let is_usual = |case: &Condition| {
+            case.evaluate(&self.space, &self.fixed).possibly().holds(&self.usual)
+        };
+        Brief::preferring(condition, &is_usual)
     }
 
     /// Whether `cond` holds nowhere that the chart renders.
@@ -221,13 +240,14 @@ impl Study {
     }
 
     pub fn caveats(&self) -> Vec<Caveat> {
-        let mut failing = Vec::new();
+        let (mut failing, mut assumed) = (Vec::new(), Vec::new());
         if let Some(DefaultsFailure { location, message, args }) = self.defaults_failure() {
             let place = location.map_or("values".into(), |location| location.to_string());
             failing.push((place, message.split_whitespace().collect::<Vec<_>>().join(" ")));
             failing.extend(
-                (!args.is_empty()).then(|| ("\"default\" assumes".into(), shell_line(args))),
+                (!args.is_empty()).then(|| ("\"default\" assumes".into(), shell_line(&args))),
             );
+            assumed = args;
         }
         let open = self
             .open_inputs()
@@ -247,7 +267,9 @@ impl Study {
             ),
         ];
         let caveats = caveats.into_iter().filter(|(_, rows)| !rows.is_empty());
-        caveats.map(|(title, rows)| Caveat { title, rows }).collect()
+        caveats
+            .map(|(title, rows)| Caveat { title, rows, args: std::mem::take(&mut assumed) })
+            .collect()
     }
 }
 
@@ -256,6 +278,15 @@ impl Caveat {
         use output::Tone::{Plain, Strong};
         terminal.gap();
         terminal.line(Strong.on(self.title));
-        terminal.table(&[], self.rows.iter().map(|(it, note)| vec![Plain.on(it), Plain.on(note)]));
+        let mut rows: Vec<_> = self.rows.iter().map(|(it, note)| (it, Plain.on(note))).collect();
+        match rows.last_mut().filter(|_| !self.args.is_empty()) {
+            Some((_, last)) => {
+                *last = Plain.on("").with_command(&self.args);
+                terminal.fields(rows);
+            }
+            None => {
+                terminal.table(&[], rows.into_iter().map(|(it, note)| vec![Plain.on(it), note]))
+            }
+        }
     }
 }

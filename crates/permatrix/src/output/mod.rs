@@ -1,5 +1,6 @@
 //! Reports go to standard output, and everything else to standard error.
 
+mod conditions;
 mod excerpt;
 mod file;
 mod format;
@@ -8,19 +9,23 @@ mod permissions;
 mod progress;
 mod shell;
 mod terminal;
+mod wrap;
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
 use crate::error::{Error, Result};
+pub use conditions::{
+    Brief, MAX_CONDITION, Relative, assignment, briefly, collisions_left_out, families,
+};
 pub use excerpt::annotated;
 pub use file::{create_file, replace_file};
 pub use format::{Format, Report, json};
 pub use markup::{markdown, xml};
-pub use permissions::{Section, counted, holder, sections};
+pub use permissions::{Section, counted, heading, holder, resource, sections};
 pub use progress::{end_progress, show_progress};
 pub use shell::shell_line;
-pub use terminal::{Terminal, Tone, harmless};
+pub use terminal::{Cell, Terminal, Tone, harmless};
 
 /// Writes a report. A reader that has had enough is no fault, and leaves the exit status as it is.
 pub fn print(report: impl AsRef<[u8]>) -> Result<()> {

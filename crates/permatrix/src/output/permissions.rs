@@ -46,7 +46,7 @@ pub fn holder(subject: &Subject, namespace: &Option<Name>) -> String {
     }
 }
 
-fn heading(row: &Row) -> String {
+pub fn heading(row: &Row) -> String {
     let mut heading = holder(&row.subject, &row.namespace);
     if let Some(role) = &row.builtin_role {
         heading.extend([", through the built-in role ", role]);
@@ -54,7 +54,7 @@ fn heading(row: &Row) -> String {
     heading
 }
 
-fn resource(row: &Row) -> String {
+pub fn resource(row: &Row) -> String {
     match row.resource_names.is_empty() {
         true => row.target(),
         false => format!("{} ({})", row.target(), words(&row.resource_names, ", ")),

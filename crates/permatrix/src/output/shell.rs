@@ -7,7 +7,7 @@ pub fn shell_line(arguments: impl IntoIterator<Item = impl AsRef<str>>) -> Strin
     words.join(" ")
 }
 
-fn quoted(word: &str) -> String {
+pub(super) fn quoted(word: &str) -> String {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_./=,:+@%".contains(&byte);
     // zsh expands a word that starts with `=`.
     if !word.is_empty() && !word.starts_with('=') && word.bytes().all(is_plain) {

@@ -8,10 +8,11 @@ use permatrix_analysis::Phrase;
 use permatrix_cond::Cond;
 use permatrix_rbac::{Permission, Subject};
 
+use super::families::{Leaf, fold_families};
 use super::holdings::Holding;
 use super::lines::lines;
 use super::report::{Group, MAX_LINES, Section};
-use crate::output::counted;
+use crate::output::{Brief, counted};
 use crate::study::Study;
 
 const MAX_DEPTH: usize = 4;
@@ -114,13 +115,16 @@ impl<'a> Writer<'a> {
             let verdict = self.study.verdict(when, at.care);
             leaves.entry(verdict).or_insert((when, Vec::new())).1.extend(permissions);
         }
-        for (when, permissions) in leaves.into_values() {
-            let mut leaf = self.group(when, at);
-            self.fill(&mut leaf, &permissions, false);
-            children.push(vec![leaf]);
-        }
-        children
-            .sort_by_cached_key(|it| (!it[0].by_default, it.len() > 1, it[0].condition.clone()));
+        let leaves = leaves.into_values().map(|(when, permissions)| {
+            let mut group = self.group(when, at);
+            self.fill(&mut group, &permissions, false);
+            Leaf { group, phrase: self.study.space.phrase(when, at.care), permissions }
+        });
+        let leaves = fold_families(leaves.collect(), self.shows_all);
+        children.extend(leaves.into_iter().map(|leaf| vec![leaf]));
+        children.sort_by_cached_key(|groups| {
+            groups.first().map(|it| (!it.by_default, groups.len() > 1, it.condition.clone()))
+        });
         children.into_iter().flatten().collect()
     }
 
@@ -147,14 +151,15 @@ impl<'a> Writer<'a> {
 
     fn group(&self, when: Cond, at: Position<'_>) -> Group {
         let title = if at.depth == 0 { "when" } else { "and" };
-        let (mut verdict, phrase) =
+        let (verdict, phrase) =
             (self.study.verdict(when, at.care), self.study.space.phrase(when, at.care));
-        if at.depth > 0 {
-            verdict.when_text = format!("{phrase:#}");
-        }
+        let brief = || match self.shows_all {
+            true => Brief { condition: phrase.condition().clone(), is_abridged: false },
+            false => self.study.brief(phrase.condition()),
+        };
         let group = match phrase.is_always() {
             true => Group { exact: verdict.exact, ..Group::titled("always".into(), Vec::new()) },
-            false => Group::when(title, &verdict, Vec::new()),
+            false => Group::when(title, &verdict, Vec::new()).worded(&brief(), at.depth > 0),
         };
         // A mark speaks for the whole way down to it.
         let by_default = group.by_default && at.care.holds(&self.study.usual);
@@ -188,7 +193,7 @@ impl<'a> Writer<'a> {
     /// Takes out what an earlier branch has too, if that is much, and gives the groups that say so.
     fn refer(&self, grouped: &mut Grouped<'a>, content: &Content<'a>, depth: usize) -> Vec<Group> {
         let repeats = |action: &Permission, model: &Content<'_>| {
-            model.get(action).is_some_and(|(_, texts)| *texts == content[action].1)
+            model.get(action).zip(content.get(action)).is_some_and(|(one, other)| one.1 == other.1)
         };
         // Exceptions count double, since they are harder to read.
         let saving = |model: &Content<'_>| {

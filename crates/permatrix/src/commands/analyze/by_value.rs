@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use permatrix_analysis::Phrase;
 use permatrix_cond::{Cond, Dimension};
 use permatrix_rbac::Permission;
 use serde::Serialize;
@@ -27,6 +28,8 @@ struct Effect<'a> {
     /// What the other values must be.
     #[serde(flatten)]
     verdict: Verdict,
+    #[serde(skip)]
+    phrase: Phrase,
     permissions: Vec<&'a Permission>,
 }
 
@@ -69,8 +72,8 @@ fn of_choice<'a>(
         [0, choice].map(|choice| study.space.given(study.care, dimension, choice));
     // A value that the chart requires has nothing to be compared with.
     let care = with & without;
-    let mut changes = HashMap::<Cond, Vec<(Direction, Verdict)>>::new();
-    let mut effects = BTreeMap::<_, Vec<&Permission>>::new();
+    let mut changes = HashMap::<Cond, Vec<(Direction, Verdict, Cond)>>::new();
+    let mut effects = BTreeMap::<_, (Cond, Vec<&Permission>)>::new();
     for &(holding, held, when) in permissions {
         let changes = changes.entry(when).or_insert_with(|| {
             let [before, after] =
@@ -78,14 +81,16 @@ fn of_choice<'a>(
             let both =
                 [(Direction::Grants, after - before), (Direction::TakesAway, before - after)];
             let real = both.into_iter().filter(|(_, it)| !study.space.is_never(*it, care));
-            real.map(|(direction, change)| (direction, study.verdict(change, care))).collect()
+            real.map(|(direction, change)| (direction, study.verdict(change, care), change))
+                .collect()
         });
-        for (direction, verdict) in changes {
+        for (direction, verdict, change) in changes {
             let key = (*direction, &*holding.heading, !verdict.by_default, verdict.clone());
-            effects.entry(key).or_default().push(held);
+            effects.entry(key).or_insert((*change, Vec::new())).1.push(held);
         }
     }
-    let effect = |((effect, holder, _, verdict), permissions)| Effect {
+    let effect = |((effect, holder, _, verdict), (change, permissions))| Effect {
+        phrase: study.space.phrase(change, care),
         effect,
         holder,
         verdict,
@@ -102,24 +107,27 @@ impl Effect<'_> {
         }
     }
 
-    fn group(&self, shows_all: bool) -> Group {
+    fn group(&self, study: &Study, shows_all: bool) -> Group {
         let lines = lines(&self.permissions, shows_all);
         let group = match &*self.verdict.when_text {
             "always" => {
                 Group { exact: self.verdict.exact, ..Group::titled("always".into(), lines) }
             }
-            _ => Group::when("when", &self.verdict, lines),
+            _ if shows_all => Group::when("when", &self.verdict, lines),
+            _ => Group::when("when", &self.verdict, lines)
+                .worded(&study.brief(self.phrase.condition()), false),
         };
         Group { depth: 1, ..group }
     }
 }
 
 impl Effects<'_> {
-    pub fn section(&self, shows_all: bool) -> Section {
+    pub fn section(&self, study: &Study, shows_all: bool) -> Section {
         let mut groups = Vec::new();
         for alike in self.effects.chunk_by(|one, other| one.title() == other.title()) {
-            let mut head = Group::titled(alike[0].title(), Vec::new());
-            let mut cases: Vec<Group> = alike.iter().map(|it| it.group(shows_all)).collect();
+            let mut head =
+                Group::titled(alike.first().map(Effect::title).unwrap_or_default(), Vec::new());
+            let mut cases: Vec<Group> = alike.iter().map(|it| it.group(study, shows_all)).collect();
             if !shows_all && cases.iter().map(|it| it.lines.len() + 1).sum::<usize>() > MAX_LINES {
                 let count = alike.iter().map(|effect| effect.permissions.len()).sum();
                 head.note = format!("up to {} (--all shows them)", counted(count, "permission"));

@@ -49,7 +49,14 @@ struct ChoiceEntry {
 #[serde(untagged)]
 pub enum Node {
     Leaf(bool),
-    Test { dimension: usize, next: Vec<usize> },
+    Test {
+        dimension: usize,
+        next: Vec<usize>,
+    },
+    /// A test of something that the report does not list. [`Study::on_choices`] leaves none. To guess
+    /// a branch would misstate a condition, so this makes writing the report fail instead.
+    #[serde(skip_serializing)]
+    Unlisted,
 }
 
 #[derive(Serialize)]
@@ -184,9 +191,10 @@ pub fn nodes(diagram: &Diagram, axes: &[(Dimension, &Axis)]) -> Vec<Node> {
         axes.iter().map(|(dimension, _)| *dimension).zip(0..).collect();
     let nodes = diagram.nodes().iter().map(|node| match node {
         DiagramNode::Leaf(truth) => Node::Leaf(*truth),
-        DiagramNode::Test { dimension, next } => {
-            Node::Test { dimension: indices[dimension], next: next.clone() }
-        }
+        DiagramNode::Test { dimension, next } => match indices.get(dimension) {
+            Some(&dimension) => Node::Test { dimension, next: next.clone() },
+            None => Node::Unlisted,
+        },
     });
     nodes.collect()
 }

@@ -14,6 +14,8 @@ const WIDTH: usize = 56;
 /// Each of the verbs on each of the resources.
 #[derive(Serialize)]
 pub struct Line {
+    /// In a family, what its variable is on this line.
+    pub member: String,
     pub verbs: String,
     pub resources: String,
     pub group: String,
@@ -45,6 +47,7 @@ pub fn lines(permissions: &[&Permission], expands: bool) -> Vec<Line> {
         }
     }
     let role = |(name, held): (&Name, Vec<&Permission>)| Line {
+        member: String::new(),
         verbs: "built-in role".into(),
         resources: format!("{name} ({})", counted(held.len(), "permission")),
         group: String::new(),
@@ -65,12 +68,13 @@ pub fn lines(permissions: &[&Permission], expands: bool) -> Vec<Line> {
         for (row, (resources, permissions)) in
             rows.iter().flat_map(|row| entries(row).map(move |it| (row, it)))
         {
-            match lines[first..].last_mut() {
+            match lines.iter_mut().skip(first).last() {
                 Some(line) if line.resources.len() + resources.len() < WIDTH => {
                     line.resources.extend([", ", &resources]);
                     line.permissions += permissions;
                 }
                 _ => lines.push(Line {
+                    member: String::new(),
                     verbs: row.verbs.join(" "),
                     resources,
                     group: group.as_deref().unwrap_or_default().into(),

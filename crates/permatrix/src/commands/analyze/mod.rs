@@ -2,6 +2,7 @@ mod by_subject;
 mod by_value;
 mod data;
 mod explorer;
+mod families;
 mod filter;
 mod holdings;
 mod lines;
@@ -101,15 +102,18 @@ impl Analysis {
     }
 
     fn page(&self) -> Page {
-        let (study, (renames, holdings)) = (&self.study, self.folded());
+        let (study, renames) = (&self.study, &self.study.renames_without_collisions());
+        let holdings = &holdings(study, renames, &self.filter, self.shows_all);
         let shows_all = self.shows_all || self.filter.names_actions();
         let sections = match self.by {
             Grouping::Subject => by_subject::sections(study, holdings, shows_all),
-            Grouping::Value => {
-                by_value::effects(study, holdings).iter().map(|it| it.section(shows_all)).collect()
-            }
+            Grouping::Value => by_value::effects(study, holdings)
+                .iter()
+                .map(|it| it.section(study, shows_all))
+                .collect(),
         };
-        Page::new(study, renames, holdings, sections)
+        let colliding = renames.colliding_values(&study.space, &|held| self.filter.admits(held));
+        Page::new(study, renames, holdings, sections, &colliding)
     }
 }
 
@@ -119,6 +123,7 @@ impl Report for Analysis {
         let Study { space, world, scope, .. } = &self.study;
         let held = match self.shows_all {
             true => Vec::new(),
+            false if self.by == Grouping::Value => self.folded().0.free_names(space, world, scope),
             false => self.study.renames().free_names(space, world, scope),
         };
         Data::new(&self.study, &self.filter, &held, (self.by == Grouping::Value).then(effects))

@@ -9,12 +9,13 @@ use serde::Serialize;
 use super::holdings::Holding;
 use super::lines::{Line, lines};
 use crate::error::Result;
-use crate::output::{self, Terminal, Tone, counted};
+use crate::output::{self, Brief, Terminal, Tone, counted};
 use crate::study::{Caveat, Study, Verdict};
 
 /// A longer list that says little is summed up.
 pub const MAX_LINES: usize = 20;
 const MAX_NAMED_VALUES: usize = 8;
+const ABRIDGED: &str = "An abridged condition holds in other cases (…) too. `permatrix why CHART VERB RESOURCE` and --all give all of it.";
 
 #[derive(Serialize)]
 pub struct Page {
@@ -39,6 +40,7 @@ pub struct Group {
     pub condition: String,
     pub by_default: bool,
     pub exact: bool,
+    pub abridged: bool,
     pub lines: Vec<Line>,
     pub note: String,
 }
@@ -46,12 +48,28 @@ pub struct Group {
 impl Group {
     pub fn titled(title: String, lines: Vec<Line>) -> Group {
         let (condition, note) = Default::default();
-        Group { depth: 0, title, condition, by_default: false, exact: true, lines, note }
+        Group {
+            depth: 0,
+            title,
+            condition,
+            by_default: false,
+            exact: true,
+            abridged: false,
+            lines,
+            note,
+        }
     }
 
     pub fn when(title: &str, verdict: &Verdict, lines: Vec<Line>) -> Group {
         let Verdict { when_text: condition, by_default, exact } = verdict.clone();
         Group { condition, by_default, exact, ..Group::titled(title.into(), lines) }
+    }
+
+    /// Within a branch, the condition follows an "and".
+    pub fn worded(self, brief: &Brief, follows_and: bool) -> Group {
+        let Brief { condition, is_abridged } = brief;
+        let condition = if follows_and { format!("{condition:#}") } else { condition.to_string() };
+        Group { condition, abridged: *is_abridged, ..self }
     }
 
     pub fn without(permissions: &[&Permission]) -> Group {
@@ -61,14 +79,21 @@ impl Group {
     }
 
     fn print(&self, terminal: &mut Terminal) {
-        let marks = [(self.by_default, "  [default]"), (!self.exact, "  [inexact]")];
+        let marks = [
+            (self.by_default, "  [default]"),
+            (!self.exact, "  [inexact]"),
+            (self.abridged, "  [abridged]"),
+        ];
         let marks: String = marks.iter().filter(|mark| mark.0).map(|mark| mark.1).collect();
         let title = format!("{} {}", self.title, self.condition);
         let tone = if self.by_default { Tone::Good } else { Tone::Plain };
-        terminal.line(tone.on(format!("{}{marks}", title.trim_end())));
+        terminal.branch(tone.on(format!("{}{marks}", title.trim_end())));
+        let has_members = self.lines.iter().any(|line| !line.member.is_empty());
         let row = |line: &Line| {
             let (verbs, resources) = (Tone::Plain.on(&line.verbs), Tone::Plain.on(&line.resources));
-            vec![verbs, resources, Tone::Faint.on(&line.group), Tone::Bad.on(&line.risk)]
+            let member = has_members.then(|| Tone::Plain.on(&line.member));
+            let rest = [verbs, resources, Tone::Faint.on(&line.group), Tone::Bad.on(&line.risk)];
+            member.into_iter().chain(rest).collect()
         };
         terminal.table(&[], self.lines.iter().map(row));
         terminal.table(&[], (!self.note.is_empty()).then(|| vec![Tone::Faint.on(&self.note)]));
@@ -81,12 +106,16 @@ impl Page {
         renames: &Renames,
         holdings: &[Holding],
         sections: Vec<Section>,
+        colliding: &[String],
     ) -> Page {
         let lines = sections.iter().flat_map(|it| &it.groups).flat_map(|group| &group.lines);
         let marked: BTreeSet<&str> = lines.filter_map(|it| it.risk.split(' ').nth(1)).collect();
         let legend = RISKS.iter().filter(|risk| marked.contains(risk.id));
         let legend = legend.map(|risk| (risk.id, risk.title)).collect();
-        let closing = renaming(renames.values(&study.space)).into_iter();
+        let is_abridged = sections.iter().flat_map(|it| &it.groups).any(|group| group.abridged);
+        let closing = is_abridged.then(|| ABRIDGED.to_owned()).into_iter();
+        let closing = closing.chain(output::collisions_left_out(colliding));
+        let closing = closing.chain(renaming(renames.values(&study.space)));
         let closing = closing.chain([totals(holdings, study), coverage(study)]).collect();
         Page { sections, caveats: study.caveats(), legend, closing }
     }
@@ -122,7 +151,7 @@ impl Page {
 fn renaming(values: Vec<String>) -> Option<String> {
     // Most charts have the same few keys for each of their components.
     let ending = |path: &str| {
-        let mut endings = path.rmatch_indices('.').map(|(dot, _)| &path[dot..]);
+        let mut endings = path.rmatch_indices('.').filter_map(|(dot, _)| path.get(dot..));
         endings.find(|ending| ending.len() > ".create".len()).map(str::to_owned)
     };
     let shortened = |path: &String| {

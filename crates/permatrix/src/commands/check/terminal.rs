@@ -3,10 +3,12 @@
 use permatrix_analysis::check::{Finding, Place, Severity};
 
 use super::report::{Findings, condition, level};
-use crate::output::{Terminal, Tone, shell_line};
+use crate::output::{Terminal, Tone, briefly};
 
 /// One cause can show on dozens of lines. JSON has them all.
 const MAX_RELATED: usize = 4;
+const ABRIDGED: &str =
+    "An abridged condition holds in other cases (…) too. --format json has all of it.";
 
 pub fn write(report: &Findings, terminal: &mut Terminal) {
     for finding in report.faults() {
@@ -20,18 +22,27 @@ pub fn write(report: &Findings, terminal: &mut Terminal) {
                 tone(finding.severity).on(level(finding)),
                 Tone::Plain.on(finding.rule),
                 Tone::Plain.on(&finding.message),
-                Tone::Plain.on(condition(finding)),
+                Tone::Plain.on(brief_condition(finding)),
                 Tone::Faint.on(finding.place.location.to_string()),
             ]
         });
-        terminal.table(&["level", "risk", "what", "when", "source"], rows);
+        terminal.wide_table(&["level", "risk", "what", "when", "source"], rows.collect());
         terminal.gap();
     }
     for doubt in &report.verdict.undecided {
         terminal.line(Tone::Plain.on(format!("undecided: {}: {}", doubt.location, doubt.reason)));
     }
     report.verdict.notes.iter().for_each(|note| terminal.line(Tone::Plain.on(note)));
+    if report.verdict.findings.iter().any(|finding| briefly(&finding.when_text).1) {
+        terminal.line(Tone::Plain.on(ABRIDGED));
+    }
     terminal.line(Tone::Plain.on(report.summary()));
+}
+
+fn brief_condition(finding: &Finding) -> String {
+    let (text, is_abridged) = briefly(&finding.when_text);
+    let when_text = if is_abridged { text + " (abridged)" } else { text };
+    condition(&Finding { when_text, ..finding.clone() })
 }
 
 fn tone(severity: Severity) -> Tone {
@@ -45,8 +56,8 @@ fn tone(severity: Severity) -> Tone {
 fn fault(finding: &Finding, terminal: &mut Terminal) {
     let Finding { severity, rule, message, related, .. } = finding;
     terminal.line(tone(*severity).on(format!("{severity}[{rule}]: {message}")));
-    let row = |name: &str, text: &str| vec![Tone::Faint.on(name), Tone::Plain.on(text)];
-    let excerpt = |name: &str, place: &Place| {
+    let row = |name: &'static str, text: &str| (name, Tone::Plain.on(text));
+    let excerpt = |name: &'static str, place: &Place| {
         let heading = format!("{}  {}", place.location, place.label);
         let line = place.excerpt.trim().replace('\t', " ");
         [row(name, &heading), row("", &format!("| {line}"))]
@@ -56,9 +67,9 @@ fn fault(finding: &Finding, terminal: &mut Terminal) {
     if related.len() > MAX_RELATED {
         rows.push(row("see", &format!("{} more", related.len() - MAX_RELATED)));
     }
-    rows.push(row("when", &condition(finding)));
+    rows.push(row("when", &brief_condition(finding)));
     if !finding.witness.is_empty() {
-        rows.push(row("reproduce", &shell_line(&finding.witness)));
+        rows.push(("reproduce", Tone::Plain.on("").with_command(&finding.witness)));
     }
     rows.push(row("fix", &finding.fix));
     rows.extend(finding.diff.iter().flat_map(|diff| diff.lines()).map(|line| {
@@ -67,7 +78,7 @@ fn fault(finding: &Finding, terminal: &mut Terminal) {
             Some(b'+') => Tone::Good,
             _ => Tone::Plain,
         };
-        vec![Tone::Plain.on(""), tone.on(format!("| {line}"))]
+        ("", tone.on(format!("| {line}")))
     }));
-    terminal.table(&[], rows);
+    terminal.fields(rows);
 }

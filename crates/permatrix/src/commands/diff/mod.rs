@@ -1,4 +1,5 @@
 mod data;
+mod families;
 mod gate;
 mod inputs;
 mod manifests;

@@ -21,6 +21,9 @@ pub struct Span {
     pub text: String,
     pub code: bool,
     pub link: Option<String>,
+    /// What `text` spells, if it is Helm's arguments.
+    #[serde(skip)]
+    pub args: Vec<String>,
 }
 
 /// Spans, read with a space between them.
@@ -51,11 +54,16 @@ pub struct Section {
 }
 
 pub fn plain(text: impl Into<String>) -> Span {
-    Span { text: text.into(), code: false, link: None }
+    Span { text: text.into(), code: false, link: None, args: Vec::new() }
 }
 
 pub fn code(text: impl Into<String>) -> Span {
     Span { code: true, ..plain(text) }
+}
+
+pub fn flags(args: Vec<String>) -> Span {
+    let text = code(shell_line(&args));
+    Span { args, ..text }
 }
 
 pub fn place(chart: &Compared, in_old: bool, location: &Location) -> Span {
@@ -82,7 +90,9 @@ fn verdict(charts: &[Compared]) -> String {
     let is_counted = |it: &&Change| {
         it.evidence != Evidence::Unconfirmed && it.kind != Kind::Renamed && !it.is_echo
     };
-    let changes: Vec<&Change> = diffs().flat_map(|diff| &diff.changes).filter(is_counted).collect();
+    let counted_changes = diffs().flat_map(|diff| &diff.changes).filter(is_counted);
+    let (collided, changes): (Vec<&Change>, Vec<&Change>) =
+        counted_changes.partition(|change| needs_collision(change));
     let (gained, lost): (Vec<&Change>, Vec<&Change>) =
         changes.iter().partition(|change| change.direction == Direction::Gained);
     let notes = |topics: &[Topic]| {
@@ -98,9 +108,12 @@ fn verdict(charts: &[Compared]) -> String {
         return "No chart changed.".into();
     } else if !changes.is_empty() {
         let mut parts: Vec<String> = [tally(&gained), tally(&lost)].concat();
-        let (number, rest) = parts[0].split_once(' ').unwrap_or_default();
-        parts[0] = format!("{number} permission{} {rest}", if number == "1" { "" } else { "s" });
-        let may_gain = !is_decided || unseen().any(|direction| direction == Direction::Gained);
+        if let Some(first) = parts.first_mut() {
+            let (number, rest) = first.split_once(' ').unwrap_or_default();
+            *first = format!("{number} permission{} {rest}", if number == "1" { "" } else { "s" });
+        }
+        let mut unlisted = unseen().chain(collided.iter().map(|change| change.direction));
+        let may_gain = !is_decided || unlisted.any(|direction| direction == Direction::Gained);
         parts.extend((gained.is_empty() && !may_gain).then(|| "nothing gained".into()));
         sentences.push(format!("{}.", parts.join(", ")));
         let risky = gained.iter().filter(|change| !new_risks(change).is_empty()).count();
@@ -109,6 +122,8 @@ fn verdict(charts: &[Compared]) -> String {
         if !is_drift && unseen().count() == 0 && !changes.iter().any(|it| it.by_default) {
             sentences.push("A default install is not affected.".into());
         }
+    } else if !collided.is_empty() {
+        sentences.push("Permissions change only where names collide.".into());
     } else if is_decided && is_drift && renamed + unseen().count() == 0 {
         sentences.push("No drift: the chart and the manifests grant the same.".into());
     } else if is_decided && renamed + unseen().count() == 0 {
@@ -156,8 +171,11 @@ fn sections(chart: &Compared) -> Vec<Section> {
         Section { title, items: notes.map(|it| note(chart, it)).collect(), tables: Vec::new() }
     };
     let changes = |title, wanted: &dyn Fn(&Change) -> bool| {
-        let changes: Vec<&Change> =
-            diff.changes.iter().filter(|it| !it.is_echo && wanted(it)).collect();
+        let changes: Vec<&Change> = diff
+            .changes
+            .iter()
+            .filter(|it| !it.is_echo && !needs_collision(it) && wanted(it))
+            .collect();
         Section { title, items: Vec::new(), tables: tables::by_holder(chart, &changes) }
     };
     let kind =
@@ -182,15 +200,46 @@ fn sections(chart: &Compared) -> Vec<Section> {
         notes("Undecided", &[Topic::Undecided]),
         changes("Neither shown nor ruled out", &|it| it.evidence == Evidence::Unconfirmed),
     ];
+    let is_abridged = sections.iter().flat_map(|it| &it.tables).any(|table| table.is_abridged);
+    let abridged = is_abridged.then(|| {
+        let words = plain("An abridged condition holds in other cases (…) too. For all of it, use");
+        vec![words, code("--format json")]
+    });
+    let items = collisions(&diff.changes).into_iter().chain(abridged).collect();
+    sections.push(Section { title: "Left out", items, tables: Vec::new() });
     let assumed = diff.usual.args();
     if !assumed.is_empty() && !diff.changes.is_empty() {
         let words =
             "The defaults do not render on both sides, so a default install here is one with";
-        let items = vec![vec![plain(words), code(shell_line(assumed))]];
+        let items = vec![vec![plain(words), flags(assumed)]];
         sections.push(Section { title: "Defaults", items, tables: Vec::new() });
     }
     sections.retain(|section| !section.items.is_empty() || !section.tables.is_empty());
     sections
+}
+
+/// What a default install gets, and what is not confirmed, is never left out.
+fn needs_collision(change: &Change) -> bool {
+    change.wording.needs_collision && !change.by_default && change.evidence != Evidence::Unconfirmed
+}
+
+/// One line for all that changes where values give two roles one name.
+fn collisions(changes: &[Change]) -> Option<Text> {
+    let own = || changes.iter().filter(|it| !it.is_echo && it.kind != Kind::Renamed);
+    let hidden: Vec<&Change> = own().filter(|change| needs_collision(change)).collect();
+    let gained = hidden.iter().filter(|change| change.direction == Direction::Gained).count();
+    let risky = hidden.iter().filter(|change| !new_risks(change).is_empty()).count();
+    let counts = [(gained, "gained"), (risky, "of them risky"), (hidden.len() - gained, "lost")];
+    let counts = counts.iter().filter(|it| it.0 > 0).map(|(count, what)| format!("{count} {what}"));
+    let counts = counts.collect::<Vec<_>>().join(", ");
+    let what = match hidden.is_empty() {
+        true if !own().any(|change| change.wording.omits_collisions) => return None,
+        true => "Cases in which values give two roles one name.".to_owned(),
+        false => {
+            format!("Permissions that change only where values give two roles one name: {counts}.")
+        }
+    };
+    Some(vec![plain(what + " See"), code("permatrix check"), plain("and"), code("--format json")])
 }
 
 fn note(chart: &Compared, note: &Note) -> Text {
@@ -203,7 +252,7 @@ fn note(chart: &Compared, note: &Note) -> Text {
         text.extend([plain("and the broader rule at"), place(chart, false, related)]);
     }
     if !note.witness.is_empty() {
-        text.extend([plain("with"), code(shell_line(&note.witness))]);
+        text.extend([plain("with"), flags(note.witness.clone())]);
     }
     text
 }

@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::Comparison;
 use super::data::Data;
-use super::page::{Page, Text};
+use super::page::{Page, Span, Text};
 use crate::error::{Error, Result};
-use crate::output::{self, Terminal, Tone, counted};
+use crate::output::{self, Cell, Terminal, Tone, counted};
 
 /// What GitHub takes in a comment. Counted in bytes, which are never fewer than characters.
 const MAX_COMMENT: usize = 65_536;
@@ -65,8 +65,18 @@ fn shortened(mut page: Page, limit: usize) -> (Page, Vec<String>) {
     (page, left_out)
 }
 
+fn cell(tone: Tone, text: &Text) -> Cell {
+    let words = |spans: &[Span]| Vec::from_iter(spans.iter().map(|it| it.text.as_str())).join(" ");
+    let flags = text.iter().position(|span| !span.args.is_empty());
+    match flags.and_then(|at| text.split_at_checked(at)) {
+        Some((before, [flags, after @ ..])) => {
+            tone.on(words(before)).with_command(&flags.args).with_remark(&words(after))
+        }
+        _ => tone.on(words(text)),
+    }
+}
+
 pub fn terminal(page: &Page, terminal: &mut Terminal) {
-    let words = |text: &Text| Vec::from_iter(text.iter().map(|span| span.text.as_str())).join(" ");
     for chart in &page.charts {
         if let Some(name) = &chart.name {
             let status = chart.status.map(|it| format!(" ({it})")).unwrap_or_default();
@@ -77,24 +87,29 @@ pub fn terminal(page: &Page, terminal: &mut Terminal) {
         for section in &chart.sections {
             terminal.gap();
             terminal.line(Tone::Strong.on(section.title));
-            terminal.table(&[], section.items.iter().map(|item| vec![Tone::Plain.on(words(item))]));
+            terminal.indented(1, |terminal| {
+                section.items.iter().for_each(|item| terminal.branch(cell(Tone::Plain, item)));
+            });
             for table in &section.tables {
                 terminal.indented(1, |terminal| {
                     let when =
                         table.when.as_ref().map(|it| format!(", when {it}")).unwrap_or_default();
-                    terminal.line(Tone::Plain.on(format!("{}{when}", table.heading)));
+                    terminal.branch(Tone::Plain.on(format!("{}{when}", table.heading)));
                     let header: Vec<String> =
                         table.header.iter().map(|it| it.to_lowercase()).collect();
-                    let cell = |(title, text): (&&str, &Text)| match *title {
-                        "Risk" => Tone::Bad.on(words(text)),
-                        "Rule" | "Old rule" | "Reason" => Tone::Faint.on(words(text)),
-                        _ => Tone::Plain.on(words(text)),
+                    let toned = |(title, text): (&&str, &Text)| match *title {
+                        "Risk" => cell(Tone::Bad, text),
+                        "Rule" | "Old rule" | "Reason" => cell(Tone::Faint, text),
+                        _ => cell(Tone::Plain, text),
                     };
                     let rows = table
                         .rows
                         .iter()
-                        .map(|row| table.header.iter().zip(row).map(cell).collect());
-                    terminal.table(&Vec::from_iter(header.iter().map(String::as_str)), rows);
+                        .map(|row| table.header.iter().zip(row).map(toned).collect());
+                    terminal.wide_table(
+                        &Vec::from_iter(header.iter().map(String::as_str)),
+                        rows.collect(),
+                    );
                 });
             }
         }

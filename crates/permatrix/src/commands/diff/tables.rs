@@ -3,14 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use permatrix_analysis::Condition;
 use permatrix_analysis::diff::{Change, Direction, Evidence, Kind};
 use permatrix_rbac::{Exposure, Name, Permission, Row, fold};
 use serde::Serialize;
 
 use super::Compared;
+use super::families::{self, Family};
 use super::gate::new_risks;
-use super::page::{Text, code, place, plain};
-use crate::output::{self, counted, shell_line};
+use super::page::{Text, code, flags, place, plain};
+use crate::output::{self, MAX_CONDITION, briefly, counted};
 
 /// The most narrower permissions, and the most lines, that one cell names.
 const MAX_LISTED: usize = 4;
@@ -26,7 +28,31 @@ pub struct Table {
     pub when: Option<String>,
     pub header: Vec<&'static str>,
     pub rows: Vec<Vec<Text>>,
+    #[serde(skip)]
+    pub is_abridged: bool,
 }
+
+/// The order of the columns that not every table has.
+const COLUMNS: [&str; 18] = [
+    "Resource",
+    "Verbs",
+    "May be",
+    "Change",
+    "Before",
+    "Now",
+    "Remains",
+    "Had already",
+    "Now only",
+    "Before only",
+    "Given up",
+    "Gained",
+    "Unchanged",
+    "When",
+    "Default install",
+    "Risk",
+    "Rule",
+    "Old rule",
+];
 
 /// The cells after the resource and the verbs, each with its column's title.
 type Details = Vec<(&'static str, Text)>;
@@ -41,9 +67,10 @@ pub fn by_holder(chart: &Compared, changes: &[&Change]) -> Vec<Table> {
             .or_default()
             .push(change);
     }
+    let mut listed = None;
     let tables = holders.into_iter().map(|((subject, namespace, builtin_role, when), changes)| {
-        let mut table = table(chart, output::holder(subject, namespace), &changes);
-        table.when.clone_from(when);
+        let mut table =
+            table(chart, output::holder(subject, namespace), when, &changes, &mut listed);
         if let Some(role) = builtin_role {
             table.heading += &format!(", through the built-in role {role}");
             if table.rows.len() > MAX_BUILTIN_ROWS {
@@ -57,13 +84,129 @@ pub fn by_holder(chart: &Compared, changes: &[&Change]) -> Vec<Table> {
     tables.collect()
 }
 
-fn table(chart: &Compared, heading: String, changes: &[&Change]) -> Table {
+/// The two defaults, if it is those that changed.
+pub fn sides_of_default(change: &Change) -> Option<&[String; 2]> {
+    change.before_and_after.as_ref().filter(|_| change.kind == Kind::DefaultChanged)
+}
+
+/// Whether the two sides' conditions are short enough to compare by eye. If not, a row says where
+/// they differ.
+fn has_plain_sides(change: &Change) -> bool {
+    !change.wording.sides_have_collisions
+        && change.before_and_after.iter().flatten().all(|side| side.len() <= MAX_CONDITION)
+}
+
+/// `listed` has the resources of the last family so far.
+fn table(
+    chart: &Compared,
+    heading: String,
+    holder_when: &Option<String>,
+    changes: &[&Change],
+    listed: &mut Option<Text>,
+) -> Table {
+    let (mut families, single) = families::split(changes);
+    families.sort_by_key(|it| {
+        (Reverse(it.worst_risk().map(Exposure::rank)), it.example().map(|it| it.0.direction))
+    });
+    let compares = families.is_empty() && single.iter().all(|change| has_plain_sides(change));
+    let mut rows: Vec<Details> =
+        families.iter().filter_map(|family| family_row(chart, family, listed)).collect();
+    rows.extend(single_rows(chart, &single, compares));
+    let when = [holder_when.clone(), factor(&mut rows)].into_iter().flatten();
+    let when = joined(when.collect());
+    let is_abridged = abridge(&mut rows);
+
+    let says_something = |(title, text): &&(&'static str, Text)| {
+        !text.is_empty() && (*title != "When" || *text != [plain("always")])
+    };
+    let titles: BTreeSet<&str> =
+        rows.iter().flatten().filter(says_something).map(|it| it.0).collect();
+    let mut header = Vec::from_iter(titles);
+    header.sort_by_key(|title| COLUMNS.iter().position(|it| it == title).unwrap_or(COLUMNS.len()));
+    let cell = |row: &Details, title: &str| {
+        row.iter().find(|(own, _)| *own == title).map(|(_, text)| text.clone()).unwrap_or_default()
+    };
+    let cells = |row: &Details| header.iter().map(|title| cell(row, title)).collect();
+    Table { heading, when, rows: rows.iter().map(cells).collect(), header, is_abridged }
+}
+
+fn joined(conditions: Vec<String>) -> Option<String> {
+    let bracketed = |text: &String| match Condition::parse(text) {
+        Ok(condition) if conditions.len() > 1 => format!("{condition:#}"),
+        _ => text.clone(),
+    };
+    (!conditions.is_empty()).then(|| Vec::from_iter(conditions.iter().map(bracketed)).join(" and "))
+}
+
+/// The span of each row that has its condition.
+fn conditions(rows: &mut [Details]) -> impl Iterator<Item = &mut Text> {
+    rows.iter_mut().flatten().filter(|(title, _)| *title == "When").map(|(_, text)| text)
+}
+
+/// Takes what all rows require out of them, if that is worth a longer heading.
+fn factor(rows: &mut [Details]) -> Option<String> {
+    let parse = |text: &mut Text| Condition::parse(&text.first()?.text).ok();
+    let all: Vec<Condition> = conditions(rows).map(parse).collect::<Option<_>>()?;
+    let (shared, rests) = Condition::factored(&all);
+    let words = shared.to_string();
+    if all.len() < rows.len().max(2) || shared.size() < 2 || words.len() > MAX_CONDITION {
+        return None;
+    }
+    for (text, rest) in conditions(rows).zip(rests) {
+        text.splice(..1, condition(&rest.to_string()));
+    }
+    Some(words)
+}
+
+/// Whether any condition had to be.
+fn abridge(rows: &mut [Details]) -> bool {
+    let mut is_any_abridged = false;
+    for text in conditions(rows) {
+        let Some(first) = text.first_mut() else { continue };
+        let is_abridged;
+        (first.text, is_abridged) = briefly(&first.text);
+        text.extend(is_abridged.then(|| plain("(abridged)")));
+        is_any_abridged |= is_abridged;
+    }
+    is_any_abridged
+}
+
+fn family_row(chart: &Compared, family: &Family, listed: &mut Option<Text>) -> Option<Details> {
+    let (example, assignment) = family.example()?;
+    let verbs = vec![verb_list(&family.members.first()?.row.verbs)];
+    let mut row = vec![("Resource", family.resources(listed)), ("Verbs", verbs)];
+    row.extend(details(chart, example, None, false, None));
+    let changes = || family.members.iter().flat_map(|member| &member.changes);
+    for (title, text) in &mut row {
+        match *title {
+            "When" => drop(text.splice(..1, condition(&family.condition.to_string()))),
+            "Default install" => *text = default_install(example, Some(&assignment)),
+            "Risk" => *text = family.risks(),
+            "Unchanged" if changes().any(|it| it.unchanged_verbs != example.unchanged_verbs) => {
+                text.clear()
+            }
+            "Rule" | "Old rule" => {
+                let all: BTreeSet<_> = changes().flat_map(|change| &change.sources).collect();
+                let is_lost = example.direction == Direction::Lost;
+                *text = all.first().map(|at| place(chart, is_lost, at)).into_iter().collect();
+                text.extend((all.len() > 1).then(|| plain(format!("and {} more", all.len() - 1))));
+            }
+            _ => {}
+        }
+    }
+    Some(row)
+}
+
+fn single_rows(chart: &Compared, changes: &[&Change], compares: bool) -> Vec<Details> {
+    fn sides(change: &Change, compares: bool) -> Option<&[String; 2]> {
+        change.before_and_after.as_ref().filter(|_| compares).or(sides_of_default(change))
+    }
     // Resources share a row where all else is the same. The worst risks come first.
     let mut rows = BTreeMap::<_, Vec<String>>::new();
     let mut twins = BTreeMap::<_, Vec<&Change>>::new();
     for change in changes {
         // One condition that is replaced by another gains here and loses there, which is one row.
-        let apart = change.before_and_after.is_none() || change.evidence == Evidence::Unconfirmed;
+        let apart = sides(change, compares).is_none() || change.evidence == Evidence::Unconfirmed;
         let key = (&change.shown, &change.before_and_after, apart.then_some(change.direction));
         twins.entry(key).or_default().push(change);
     }
@@ -77,7 +220,7 @@ fn table(chart: &Compared, heading: String, changes: &[&Change]) -> Table {
         }
         alike.into_iter().map(move |change| {
             let risk = shared_risk.or_else(|| worst_risk(change));
-            let details = details(chart, change, goes_both_ways, risk);
+            let details = details(chart, change, sides(change, compares), goes_both_ways, risk);
             (&change.shown, (Reverse(risk.map(Exposure::rank)), details))
         })
     });
@@ -96,35 +239,22 @@ fn table(chart: &Compared, heading: String, changes: &[&Change]) -> Table {
         resources.extend(named(&names));
         [vec![("Resource", resources), ("Verbs", vec![verb_list(&verbs)])], details].concat()
     });
-    let rows: Vec<Details> = rows.collect();
-    let mut header = Vec::new();
-    for (title, _) in rows.iter().flatten() {
-        let says_something = |(other, text): &(&str, Text)| {
-            other == title && !text.is_empty() && (*title != "When" || *text != [plain("always")])
-        };
-        if !header.contains(title) && rows.iter().flatten().any(says_something) {
-            header.push(*title);
-        }
-    }
-    let cell = |row: &Details, title: &str| {
-        row.iter().find(|(own, _)| *own == title).map(|(_, text)| text.clone()).unwrap_or_default()
-    };
-    let cells = |row: &Details| header.iter().map(|title| cell(row, title)).collect();
-    Table { heading, when: None, rows: rows.iter().map(cells).collect(), header }
+    rows.collect()
 }
 
 fn details(
     chart: &Compared,
     change: &Change,
+    sides: Option<&[String; 2]>,
     goes_both_ways: bool,
     risk: Option<Exposure>,
 ) -> Details {
     let is_lost = change.direction == Direction::Lost;
     let mut cells = Details::new();
-    match (change.kind, &change.before_and_after) {
+    match (change.kind, sides) {
         _ if change.evidence == Evidence::Unconfirmed => {
             cells.push(("May be", vec![plain(if is_lost { "lost" } else { "gained" })]));
-            cells.push(("When", condition(&change.further_when)));
+            cells.push(("When", condition(&change.wording.when)));
         }
         (_, Some([before, after])) => {
             let (way, other) = if is_lost { ("lost", "gained") } else { ("gained", "lost") };
@@ -134,6 +264,9 @@ fn details(
             cells.push((if is_lost { "Remains" } else { "Had already" }, narrower(change)));
         }
         (kind, None) => {
+            if change.before_and_after.is_some() {
+                cells.push(("Change", vec![plain(if is_lost { "lost" } else { "gained" })]));
+            }
             if matches!(kind, Kind::Narrowed | Kind::Widened) {
                 cells.push((if is_lost { "Now only" } else { "Before only" }, narrower(change)));
                 cells.push((if is_lost { "Given up" } else { "Gained" }, wildcard(change)));
@@ -142,36 +275,39 @@ fn details(
                 .filter(|it| !it.is_empty() && &*change.shown.verb != "*");
             cells
                 .push(("Unchanged", unchanged.map(|verbs| verb_list(verbs)).into_iter().collect()));
-            let mut when = condition(&change.further_when);
+            let mut when = condition(&change.wording.when);
             when.extend((!change.exact).then(|| plain("(at most)")));
             cells.push(("When", when));
         }
     }
     if change.evidence != Evidence::Unconfirmed && !chart.diff.is_drift {
-        cells.push(("Default install", default_install(change)));
+        cells.push(("Default install", default_install(change, None)));
     }
-    let risk = risk.into_iter().map(|it| {
-        plain(format!("{}: {}", format!("{:?}", it.severity()).to_lowercase(), it.risk.title))
-    });
-    cells.push(("Risk", risk.collect()));
+    cells.push(("Risk", risk.map(risk_words).map(plain).into_iter().collect()));
     let sources = change.sources.iter().take(MAX_LISTED).map(|at| place(chart, is_lost, at));
     cells.push((if is_lost { "Old rule" } else { "Rule" }, sources.collect()));
     cells.push(("Reason", change.reason.iter().map(|reason| plain(shortened(reason))).collect()));
     cells
 }
 
+pub fn risk_words(risk: Exposure) -> String {
+    format!("{}: {}", format!("{:?}", risk.severity()).to_lowercase(), risk.risk.title)
+}
+
 fn condition(words: &str) -> Text {
     vec![if words == "always" { plain(words) } else { code(words) }]
 }
 
-fn default_install(change: &Change) -> Text {
+/// `example` is what a family's variable is for this change.
+fn default_install(change: &Change, example: Option<&str>) -> Text {
     if change.by_default {
         return vec![plain("affected")];
     }
     let mut text = vec![plain("not affected; shows")];
+    text.extend(example.into_iter().flat_map(|it| [plain("for"), code(it)]));
     let (args, lookups) = (change.witness.args(), &change.witness.lookups);
     if !args.is_empty() {
-        text.extend([plain("with"), code(shell_line(args))]);
+        text.extend([plain("with"), flags(args)]);
     }
     if !lookups.is_empty() {
         text.extend([plain("where lookup finds"), code(lookups.join(", "))]);
@@ -228,14 +364,12 @@ fn verb_list(verbs: &[Name]) -> super::page::Span {
     code(verbs.join(" "))
 }
 
-fn named(names: &[Name]) -> Text {
+pub fn named(names: &[Name]) -> Text {
     let visible = names.iter().map(|name| code(if name.is_empty() { "\"\"" } else { name }));
     (!names.is_empty()).then(|| plain("named")).into_iter().chain(visible).collect()
 }
 
 fn shortened(reason: &str) -> String {
-    match reason.char_indices().nth(MAX_REASON_CHARS) {
-        Some((end, _)) => format!("{}…", &reason[..end]),
-        None => reason.to_owned(),
-    }
+    let cut = reason.chars().nth(MAX_REASON_CHARS).map(|_| '…');
+    reason.chars().take(MAX_REASON_CHARS).chain(cut).collect()
 }

@@ -11,7 +11,7 @@ use similar::TextDiff;
 use super::Outcome;
 use crate::args::{SourceArgs, VaryArgs};
 use crate::error::{Error, Result};
-use crate::output::{self, harmless};
+use crate::output::{self, Terminal, harmless};
 
 const README: &str = "README.md";
 
@@ -42,7 +42,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let path = args.file.map_or_else(|| readme_of(&args.source.chart), Ok)?;
     let options = args.vary.options(&args.source.helm, args.source.release.as_deref())?;
     let exploration = explore(&[Side { source: &source, values: &values }], &options)?;
-    let world = &exploration.worlds[0];
+    let world = exploration.worlds.first().ok_or_else(|| Error::new("no chart was explored"))?;
     let scope = world.permissions_scope();
     world.check_renders(&scope)?;
     let table = table::markdown(&exploration.space, world, &scope)?;
@@ -97,6 +97,8 @@ fn update(path: &Path, table: &str, only_check: bool) -> Result<Outcome> {
         lines.push(format!("Updated {name}."));
         Outcome::Passed
     };
-    output::print(lines.iter().map(|line| harmless(line) + "\n").collect::<String>())?;
+    let mut terminal = Terminal::for_stdout();
+    lines.iter().for_each(|line| terminal.verbatim(&harmless(line)));
+    output::print(terminal.finish())?;
     Ok(outcome)
 }

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use permatrix_analysis::{Location, Renames, Scope, Space, World, reason_above};
+use permatrix_analysis::{Condition, Location, Phrase, Renames, Scope, Space, World, reason_above};
 use permatrix_cond::{Cond, Configuration};
 use permatrix_rbac::{Permission, fold};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::error::Result;
-use crate::output::{self, Section};
+use crate::output::{self, Brief, Relative};
 
 #[derive(Serialize)]
 struct Table {
@@ -21,10 +21,19 @@ struct Table {
 
 #[derive(Serialize)]
 struct Row {
-    resources: Vec<String>,
+    resources: Vec<Resource>,
     verbs: String,
     when: Option<When>,
     reason: String,
+    /// If it stands for a family: which one, and its variable.
+    family: Option<(usize, String)>,
+}
+
+#[derive(Serialize)]
+struct Resource {
+    name: String,
+    /// What the family's variable is, unless it is the resource itself.
+    assignment: Option<String>,
 }
 
 #[derive(PartialEq, Serialize)]
@@ -32,6 +41,7 @@ struct When {
     text: String,
     by_default: bool,
     is_exact: bool,
+    is_abridged: bool,
 }
 
 /// One rule's share in a permission.
@@ -43,14 +53,26 @@ struct Share {
 }
 
 pub fn markdown(space: &Space, world: &World, scope: &Scope) -> Result<String> {
-    let renames = Renames::new(space, world, scope);
-    let sections = output::sections(fold(shares(world, &renames)));
-    let tables: Vec<Table> =
-        sections.into_iter().map(|section| table(section, space, renames.care)).collect();
+    let renames = Renames::without_collisions(space, world, scope);
+    let entries =
+        fold(shares(world, &renames)).into_iter().map(|(row, share)| Entry { row, share });
+    let mut entries: Vec<Entry> = entries.collect();
+    let holders =
+        entries.chunk_by_mut(|one, other| output::heading(&one.row) == output::heading(&other.row));
+    let tables: Vec<Table> = holders.filter_map(|it| table(it, space, renames.care)).collect();
+    let conditions =
+        tables.iter().flat_map(|it| it.rows.iter().map(|row| &row.when).chain([&it.when]));
+    let is_abridged = conditions.flatten().any(|when| when.is_abridged);
+    let colliding = renames.colliding_values(space, &|_| true);
     let open: Vec<String> = world.open_inputs.iter().map(|input| input.path.to_string()).collect();
     let undecided = world.undecided.iter().map(|one| (world.locate(one.site).file, &one.reason));
-    let context =
-        json!({"tables": tables, "open": open, "undecided": undecided.collect::<Vec<_>>()});
+    let context = json!({
+        "tables": tables,
+        "open": open,
+        "undecided": undecided.collect::<Vec<_>>(),
+        "is_abridged": is_abridged,
+        "colliding": colliding,
+    });
     output::markdown(include_str!("../../../templates/docs.md.jinja"), context)
 }
 
@@ -84,32 +106,80 @@ fn shares<'a>(world: &World, renames: &'a Renames) -> Vec<(&'a Permission, Share
     shares
 }
 
-fn table(Section { heading, mut lines }: Section<Share>, space: &Space, care: Cond) -> Table {
-    let word = |cond: Cond, care: Cond| {
-        let (phrase, is_exact) = (space.phrase(cond, care), cond.doubts().is_empty());
-        let by_default = cond.possibly().holds(&Configuration::new());
-        (!phrase.is_always() || !is_exact).then(|| When {
-            text: phrase.to_string(),
-            by_default,
-            is_exact,
-        })
-    };
-    let conds = || lines.iter().map(|line| line.detail.when);
+/// A row of the table, before those that are alike are joined.
+struct Entry {
+    row: permatrix_rbac::Row,
+    share: Share,
+}
+
+fn table(entries: &mut [Entry], space: &Space, care: Cond) -> Option<Table> {
+    entries.sort_by(|one, other| one.share.location.cmp(&other.share.location));
+    let conds = || entries.iter().map(|entry| entry.share.when);
     let any = Cond::any(conds()).possibly();
     let shared = if conds().any(|cond| (any & care).implies(cond)) { any } else { Cond::TRUE };
+    let phrases: Vec<Phrase> = conds().map(|cond| space.phrase(cond, care & shared)).collect();
+    let relatives = entries.iter().zip(&phrases).map(|(Entry { row, share }, phrase)| Relative {
+        kin: (&row.verbs, &share.reason, When::marks(share.when, phrase)),
+        condition: phrase.condition(),
+        resource: row.resource.as_deref(),
+    });
+    let families = output::families(&relatives.collect::<Vec<_>>());
+    let mut members = BTreeMap::new();
+    for (number, family) in families.iter().enumerate() {
+        members.extend(family.members.iter().map(|(index, name)| (*index, (number, family, name))));
+    }
 
-    lines.sort_by(|one, other| one.detail.location.cmp(&other.detail.location));
     let mut rows: Vec<Row> = Vec::new();
-    for line in lines {
-        let (when, reason) = (word(line.detail.when, care & shared), line.detail.reason);
-        let is_alike =
-            |row: &&mut Row| row.verbs == line.verbs && row.when == when && row.reason == reason;
-        match rows.last_mut().filter(is_alike) {
-            Some(row) => row.resources.push(line.resource),
+    for (index, (Entry { row, share }, phrase)) in entries.iter().zip(&phrases).enumerate() {
+        let member = members.get(&index);
+        let condition = member.map_or(phrase.condition(), |(_, family, _)| &family.condition);
+        let (verbs, when) = (row.verbs.join(" "), When::new(share.when, phrase, condition));
+        let is_own = |name: &str| row.resource.as_deref() == Some(name);
+        let assignment =
+            member.filter(|it| !is_own(it.2)).map(|it| output::assignment(&it.1.variable, it.2));
+        let resource = Resource { name: output::resource(row), assignment };
+        let family = member.map(|(number, family, _)| (*number, family.variable.clone()));
+        let earlier = match family {
+            Some(_) => rows.iter_mut().find(|it| it.family == family),
+            None => rows.last_mut().filter(|it| {
+                it.family.is_none()
+                    && it.verbs == verbs
+                    && it.when == when
+                    && it.reason == share.reason
+            }),
+        };
+        match earlier {
+            Some(earlier) => earlier.resources.push(resource),
             None => {
-                rows.push(Row { resources: vec![line.resource], verbs: line.verbs, when, reason })
+                let reason = share.reason.clone();
+                rows.push(Row { resources: vec![resource], verbs, when, reason, family });
             }
         }
     }
-    Table { heading, when: word(shared, care), rows }
+    let phrase = space.phrase(shared, care);
+    let when = When::new(shared, &phrase, phrase.condition());
+    Some(Table { heading: output::heading(&entries.first()?.row), when, rows })
+}
+
+impl When {
+    /// Whether it holds by default, and whether it is exact.
+    fn marks(cond: Cond, phrase: &Phrase) -> (bool, bool) {
+        (
+            cond.possibly().holds(&Configuration::new()),
+            cond.doubts().is_empty() && phrase.is_exact(),
+        )
+    }
+
+    /// `None` if it always holds.
+    fn new(cond: Cond, phrase: &Phrase, shown: &Condition) -> Option<When> {
+        let (by_default, is_exact) = When::marks(cond, phrase);
+        let Brief { condition, is_abridged } = Brief::new(shown);
+        let text = condition.to_string();
+        (!phrase.is_always() || !is_exact).then_some(When {
+            text,
+            by_default,
+            is_exact,
+            is_abridged,
+        })
+    }
 }

@@ -6,9 +6,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::error::Result;
-use crate::output::{self, Report, Section, Terminal, Tone, counted, shell_line};
+use crate::output::{self, Report, Section, Terminal, Tone, counted};
 
-/// The width assumed where there is no terminal to ask.
+/// The width assumed for Markdown.
 const PAGE: usize = 120;
 /// What the resource and its verbs are left at least.
 const ROW_HEAD: usize = 56;
@@ -24,12 +24,12 @@ struct Columns<'a> {
 /// Columns go by their scenario's name where each has one and there is room for it.
 fn columns(matrix: &Matrix, width: usize) -> Columns<'_> {
     let names: Vec<&[String]> = matrix.columns.iter().map(|column| &column.scenarios[..]).collect();
-    let needed: usize = names.iter().map(|names| names[0].chars().count() + 2).sum();
+    let firsts = || names.iter().map(|names| names.first().cloned().unwrap_or_default());
+    let needed: usize = firsts().map(|name| name.chars().count() + 2).sum();
     if matrix.permissions.is_empty()
         || names.iter().all(|names| names.len() == 1) && ROW_HEAD + needed <= width
     {
-        let titles = names.iter().map(|names| names[0].clone());
-        return Columns { titles: titles.collect(), legend: Vec::new() };
+        return Columns { titles: firsts().collect(), legend: Vec::new() };
     }
     Columns { titles: (1..=names.len()).map(|number| number.to_string()).collect(), legend: names }
 }
@@ -63,7 +63,7 @@ impl Report for Matrix {
     }
 
     fn terminal(&self, terminal: &mut Terminal) {
-        let Columns { titles, legend } = columns(self, terminal.width().unwrap_or(PAGE));
+        let Columns { titles, legend } = columns(self, terminal.width());
         if !legend.is_empty() {
             terminal.line(Tone::Strong.on("Scenarios"));
             let rows = titles.iter().zip(legend).flat_map(|(title, names)| {
@@ -73,8 +73,7 @@ impl Report for Matrix {
             terminal.gap();
         }
         // Columns that do not fit side by side go into further tables.
-        let room = terminal.width().map(|width| width.saturating_sub(ROW_HEAD) / NUMBERED_COLUMN);
-        let at_once = room.unwrap_or(usize::MAX).max(4);
+        let at_once = (terminal.width().saturating_sub(ROW_HEAD) / NUMBERED_COLUMN).max(4);
         for section in sections(self) {
             terminal.line(Tone::Strong.on(&section.heading));
             for (part, titles) in titles.chunks(at_once).enumerate() {
@@ -92,9 +91,10 @@ impl Report for Matrix {
             }
         }
         for (scenario, reason) in self.failures() {
-            let flags = shell_line(&scenario.args);
-            let name = if flags.is_empty() { &scenario.name } else { &flags };
-            terminal.line(Tone::Bad.on(format!("Failed: {name}")));
+            terminal.line(match scenario.args.is_empty() {
+                true => Tone::Bad.on(format!("Failed: {}", scenario.name)),
+                false => Tone::Bad.on("Failed:").with_command(&scenario.args),
+            });
             terminal.table(&[], reason.lines().map(|line| vec![Tone::Plain.on(line)]));
             terminal.gap();
         }

@@ -20,13 +20,15 @@ struct Part {
     title: String,
     /// Helm's arguments, for a shell.
     flags: Option<String>,
+    #[serde(skip)]
+    args: Vec<String>,
     sections: Vec<Section<()>>,
 }
 
 impl Part {
     fn new(title: impl Into<String>, permissions: &[Permission]) -> Part {
         let sections = output::sections(fold(permissions.iter().map(|held| (held, ()))));
-        Part { title: title.into(), flags: None, sections }
+        Part { title: title.into(), flags: None, args: Vec::new(), sections }
     }
 
     fn line(&self) -> String {
@@ -72,6 +74,7 @@ impl Answer<'_> {
         let mut parts = vec![Part::new(self.summary(), &minimized.removed)];
         parts.extend(minimized.remaining.iter().map(|(obstacle, permissions)| Part {
             flags: obstacle.witness.as_ref().map(shell_line),
+            args: obstacle.witness.clone().unwrap_or_default(),
             ..Part::new(self.why_it_stays(obstacle), permissions)
         }));
         let others = [
@@ -140,7 +143,7 @@ impl Report for Answer<'_> {
 
     fn terminal(&self, terminal: &mut Terminal) {
         for part in self.parts() {
-            terminal.line(Tone::Strong.on(part.line()));
+            terminal.line(Tone::Strong.on(&part.title).with_command(&part.args));
             for section in &part.sections {
                 terminal.line(Tone::Plain.on(&section.heading));
                 let rows = section.lines.iter();
@@ -152,7 +155,7 @@ impl Report for Answer<'_> {
             terminal.gap();
         }
         if self.minimized.changes > 0 {
-            terminal.line(Tone::Good.on(shell_line(self.minimized.witness.args())));
+            terminal.line(Tone::Good.on("").with_command(&self.minimized.witness.args()));
         }
     }
 

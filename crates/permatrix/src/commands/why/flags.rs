@@ -85,7 +85,7 @@ impl<'a> Search<'a> {
     fn cheapest(&self, cond: Cond) -> Option<Configuration> {
         let cost = |dimension: Dimension, choice: usize| {
             let Some(axis) = self.study.space.axis(dimension) else { return 0 };
-            let chosen = &axis.choices[choice];
+            let Some(chosen) = axis.choices.get(choice) else { return FLAG };
             let flag = match axis.input {
                 Input::Lookup(_) => 1000 * FLAG,
                 Input::KubeVersion
@@ -93,6 +93,7 @@ impl<'a> Search<'a> {
                 | Input::Upgrade
                 | Input::ReleaseName
                 | Input::ReleaseNamespace => FLAG + FLAG / 8,
+                _ if axis.is_odd(choice) => 3 * FLAG + FLAG / 2,
                 _ if chosen.is_contrived => FLAG + FLAG / 12,
                 _ if chosen.is_placeholder || chosen.value.is_null() => FLAG + FLAG / 16,
                 _ => FLAG,

@@ -49,6 +49,9 @@ struct Answer {
     turn_on: Flags,
     turn_off: Flags,
     grants: Vec<Granted>,
+    /// The values whose collisions grant it in ways that are left out.
+    #[serde(skip)]
+    colliding: Vec<String>,
 }
 
 /// One permission that allows it, as it is written.
@@ -67,7 +70,11 @@ pub fn run(args: Args) -> Result<Outcome> {
     let study = Study::new(&args.source, &args.vary, std::slice::from_ref(&args.resource))?;
     let verb = args.verb.to_lowercase();
     check_verb(&verb, &study)?;
-    let answer = Answer::new(&study, verb, study.targets(&args.resource)?);
+    let renames = match args.format {
+        Format::Table | Format::Markdown => study.renames_without_collisions(),
+        Format::Json | Format::Yaml => study.renames(),
+    };
+    let answer = Answer::new(&study, &renames, verb, study.targets(&args.resource)?);
     args.format.print(&report::Explanation { study: &study, answer })?;
     Ok(Outcome::Passed)
 }
@@ -86,8 +93,7 @@ fn check_verb(verb: &str, study: &Study) -> Result<()> {
 }
 
 impl Answer {
-    fn new(study: &Study, verb: String, mut targets: Vec<Target>) -> Answer {
-        let renames = study.renames();
+    fn new(study: &Study, renames: &Renames, verb: String, mut targets: Vec<Target>) -> Answer {
         let is_granted =
             |it: &Target| renames.permissions.keys().any(|held| held.reaches(&verb, it));
         if targets.iter().any(is_granted) {
@@ -101,12 +107,14 @@ impl Answer {
         let is_bound = allowing.iter().any(|(held, _)| !held.subject.is_unbound_role());
         let counts = |held: &Permission| allows(held) && held.subject.is_unbound_role() != is_bound;
         let when = Cond::any(allowing.iter().filter(|it| counts(it.0)).map(|it| it.1.when));
-        let search = Search::new(study, &renames);
-        let spellings = spellings(study, &renames, &allows);
+        let search = Search::new(study, renames);
+        let spellings = spellings(study, renames, &allows);
         let grants = allowing.iter().map(|&(held, grant)| Granted {
             permission: study.space.stand_ins(grant.when).explain(held),
             verdict: study.verdict(grant.when, study.care),
-            turn_on: search.turn(true, grant.when, &|other| spellings[held].contains(other)),
+            turn_on: search.turn(true, grant.when, &|other| {
+                spellings.get(held).is_some_and(|all| all.contains(other))
+            }),
             ways: traces(study, &grant.ways),
         });
         Answer {
@@ -115,6 +123,7 @@ impl Answer {
             turn_on: search.turn(true, when, &counts),
             turn_off: search.turn(false, when, &counts),
             grants: grants.collect(),
+            colliding: renames.colliding_values(&study.space, &allows),
             verb,
         }
     }

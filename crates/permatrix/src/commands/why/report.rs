@@ -34,13 +34,16 @@ struct Fact {
     label: &'static str,
     code: String,
     remark: String,
+    /// What `code` spells, if it is flags.
+    #[serde(skip)]
+    args: Vec<String>,
 }
 
 impl Fact {
     fn when(verdict: &Verdict) -> Fact {
         let default = if verdict.by_default { "on by default" } else { "off by default" };
         let remark = format!("[{default}]{}", if verdict.exact { "" } else { " [inexact]" });
-        Fact { label: "when", code: verdict.when_text.clone(), remark }
+        Fact { label: "when", code: verdict.when_text.clone(), remark, args: Vec::new() }
     }
 
     fn flags(label: &'static str, flags: &Flags) -> Fact {
@@ -53,13 +56,15 @@ impl Fact {
             Flags::Impossible => (&[][..], "no values do this".into()),
             Flags::NotFound => (&[][..], "none of the flags tried did this in a render".into()),
         };
-        Fact { label, code: shell_line(args), remark }
+        Fact { label, code: shell_line(args), remark, args: args.to_vec() }
     }
 
-    /// Never wrapped, so that it can be pasted.
     fn print(&self, terminal: &mut Terminal) {
-        let text = format!("{}  {}", self.code, self.remark);
-        terminal.verbatim(&format!("  {:8}  {}", self.label, output::harmless(text.trim())));
+        let value = match self.args.is_empty() {
+            true => Tone::Plain.on(format!("{}  {}", self.code, self.remark).trim()),
+            false => Tone::Plain.on("").with_command(&self.args).with_remark(&self.remark),
+        };
+        terminal.fields([(format!("{:8}", self.label), value)]);
     }
 }
 
@@ -78,6 +83,9 @@ impl Answer {
     fn headline(&self) -> String {
         let question = format!("{} {}", self.verb, self.resources.join(" or "));
         match self.grants.is_empty() {
+            true if !self.colliding.is_empty() => {
+                format!("Only names that collide let anyone {question}.")
+            }
             true => format!("No rule of the chart allows {question}, under any values."),
             false => question,
         }
@@ -102,7 +110,8 @@ impl Answer {
 fn print_excerpts(study: &Study, trace: &Trace, terminal: &mut Terminal) {
     for steps in trace.lines.chunk_by(|one, other| one.location.file == other.location.file) {
         let lines = steps.iter().map(|step| (step.location.line, &*step.note));
-        let file = study.world.sources.get(steps[0].file);
+        let Some(first) = steps.first() else { continue };
+        let file = study.world.sources.get(first.file);
         terminal.verbatim(&output::annotated(&file.path, &file.text, &lines.collect()));
     }
 }
@@ -133,11 +142,16 @@ impl Report for Explanation<'_> {
                 } else {
                     let bound = trace.binding.iter().map(|at| format!(", bound at {at}"));
                     let code = trace.rule.to_string() + &bound.collect::<String>();
-                    Fact { label: "rule", code, remark: String::new() }.print(terminal);
+                    Fact { label: "rule", code, remark: String::new(), args: Vec::new() }
+                        .print(terminal);
                 }
             }
         }
         self.study.caveats().iter().for_each(|caveat| caveat.print(terminal));
+        if let Some(pointer) = output::collisions_left_out(&self.answer.colliding) {
+            terminal.gap();
+            terminal.line(Tone::Plain.on(pointer));
+        }
     }
 
     fn markdown(&self) -> Result<String> {
@@ -151,6 +165,7 @@ impl Report for Explanation<'_> {
             "facts": answer.facts(),
             "grants": answer.grants.iter().map(grant).collect::<Vec<_>>(),
             "caveats": self.study.caveats(),
+            "collisions": output::collisions_left_out(&answer.colliding),
         });
         let template = concat!(
             include_str!("../../../templates/caveats.md.jinja"),

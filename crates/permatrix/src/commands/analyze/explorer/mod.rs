@@ -49,7 +49,7 @@ pub fn page(study: &Study, filter: &Filter) -> Result<String> {
         "styleHash": hash(STYLE),
         "scriptHash": hash(SCRIPT),
         // Nothing without a `<` can end a script element, and CI runners obey `##[command]`.
-        "data": data(study, filter).to_string().replace('<', "\\u003c").replace('#', "\\u0023"),
+        "data": data(study, filter)?.to_string().replace('<', "\\u003c").replace('#', "\\u0023"),
     });
     output::xml(include_str!("../../../../explorer/page.html.jinja"), context)
 }
@@ -59,7 +59,7 @@ fn hash(code: &str) -> String {
     BASE64_STANDARD.encode(Sha256::digest(code.replace("\r\n", "\n")))
 }
 
-fn data(study: &Study, filter: &Filter) -> Json {
+fn data(study: &Study, filter: &Filter) -> Result<Json> {
     let (axes, renames) = (data::axes(study), study.renames());
     let mut diagram = Diagram::default();
     let tables = Tables::new(study, &renames, filter, &mut diagram);
@@ -85,14 +85,14 @@ fn data(study: &Study, filter: &Filter) -> Json {
 
     let risks = RISKS.iter().map(|it| (it.id.into(), json!({"title": it.title, "why": it.why})));
     let start = axes.iter().map(|(dimension, _)| study.usual.get(dimension).unwrap_or(&0));
-    json!({
+    Ok(json!({
         "dimensions": controls::dimensions(study, &renames, &axes),
         "start": start.collect::<Vec<_>>(),
-        "nodes": data::nodes(&diagram, &axes),
+        "nodes": serde_json::to_value(data::nodes(&diagram, &axes))?,
         "tables": tables.into_json(),
         "risks": risks.collect::<Map<String, Json>>(),
         "failures": failures,
         "openInputs": open.collect::<Vec<_>>(),
         "undecided": undecided,
-    })
+    }))
 }
