@@ -8,10 +8,11 @@ use permatrix_cond::{Cond, Dimension, Formula, Simplifier};
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-use super::rows::Row;
+use super::rows::Rows;
 use super::wording::{Worded, yes_or_no};
 use super::{Check, Condition, Literal, Test};
 use crate::explore::ITEM;
+use crate::space::NamedTest;
 use crate::{Input, Space};
 
 /// A condition as people read it.
@@ -30,19 +31,26 @@ pub(crate) struct Phrases(Rc<RefCell<Memory>>);
 struct Memory {
     simplifier: Simplifier,
     phrases: FxHashMap<(Cond, Cond), Phrase>,
-    rows: FxHashMap<Dimension, Vec<Row>>,
+    rows: FxHashMap<Dimension, Rows>,
+    words: FxHashMap<(Dimension, Vec<Option<bool>>), Worded>,
+    /// Each care set by the outcomes of the named tests, for what was then known of those.
+    cares: FxHashMap<(Cond, Vec<Cond>), Cond>,
 }
 
 impl Space {
     /// A short formula that equals `cond` wherever `care` holds. Unknowns count as possibly true.
     pub fn phrase(&self, cond: Cond, care: Cond) -> Phrase {
-        let Memory { simplifier, phrases, rows } = &mut *self.phrases.0.borrow_mut();
+        let Memory { simplifier, phrases, rows, words, cares } = &mut *self.phrases.0.borrow_mut();
         let phrase = phrases.entry((cond, care)).or_insert_with(|| {
             let outcomes = self.by_outcomes(cond.possibly());
-            let (mut cond, care) = self.coherent(outcomes, self.by_outcomes(care));
+            let known = (care, self.tests.values().map(NamedTest::passing).collect());
+            let care = *cares.entry(known).or_insert_with(|| self.by_outcomes(care));
+            let (mut cond, care) = self.coherent(outcomes, care);
             let mut formula = |cond: Cond| {
-                let word =
-                    &mut |dimension, wanted: &[_]| self.word_dimension(dimension, wanted, rows);
+                let word = &mut |dimension, wanted: &[_]| {
+                    let known = words.entry((dimension, wanted.to_vec()));
+                    known.or_insert_with(|| self.word_dimension(dimension, wanted, rows)).clone()
+                };
                 Some(Condition(self.with_members_joined(simplifier.formula(cond, care, word)?)))
             };
             if let Some(exact) = formula(cond) {
@@ -93,7 +101,7 @@ _ => false,
         &self,
         dimension: Dimension,
         wanted: &[Option<bool>],
-        rows: &mut FxHashMap<Dimension, Vec<Row>>,
+        rows: &mut FxHashMap<Dimension, Rows>,
     ) -> Worded {
         if let Some(named) = self.tests.get(&dimension) {
             return yes_or_no(Test::Holds(named.expression.clone()), wanted);
@@ -107,7 +115,8 @@ _ => false,
             (Input::Lookup(object), _) => yes_or_no(Test::Lookup(object.clone()), wanted),
             (_, None) => yes_or_no(Test::Upgrade, wanted),
             (_, Some(variable)) => {
-                let rows = rows.entry(dimension).or_insert_with(|| self.rows(axis, &variable));
+                let rows =
+                    rows.entry(dimension).or_insert_with(|| Rows::new(self.rows(axis, &variable)));
                 self.word(axis, rows, wanted)
             }
         }

@@ -11,6 +11,29 @@ use super::Test;
 use crate::space::applied;
 use crate::{Axis, Input, Space};
 
+/// The rows of one axis. Many conditions ask the same of them, so the answers are kept.
+#[derive(Debug)]
+pub(super) struct Rows {
+    pub all: Vec<Row>,
+    outcomes: Vec<(Test, Vec<bool>)>,
+}
+
+impl Rows {
+    pub fn new(all: Vec<Row>) -> Rows {
+        Rows { all, outcomes: Vec::new() }
+    }
+
+    /// Whether each row passes the test.
+    pub fn passing(&mut self, test: &Test) -> Vec<bool> {
+        if let Some((_, known)) = self.outcomes.iter().find(|(known, _)| known == test) {
+            return known.clone();
+        }
+        let passing: Vec<bool> = self.all.iter().map(|row| row.passes(test)).collect();
+        self.outcomes.push((test.clone(), passing.clone()));
+        passing
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Row {
     values: Json,
@@ -23,7 +46,7 @@ pub(super) struct Row {
 }
 
 impl Row {
-    pub fn passes(&self, test: &Test) -> bool {
+    fn passes(&self, test: &Test) -> bool {
         test.holds(Scene { values: &self.values, settings: &self.settings }, self.is_passed)
     }
 

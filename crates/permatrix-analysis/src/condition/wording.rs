@@ -7,7 +7,7 @@ use permatrix_explore::{Expression, Purpose, Variable};
 use permatrix_functions::semver::Version;
 use serde_json::Value as Json;
 
-use super::rows::Row;
+use super::rows::Rows;
 use super::{Bound, Check, Literal, Test};
 use crate::{Axis, Choice, Input, Space, ValuesPath};
 
@@ -73,8 +73,8 @@ pub(super) fn yes_or_no(test: Test, wanted: &[Option<bool>]) -> Worded {
 }
 
 impl Space {
-    pub(super) fn word(&self, axis: &Axis, rows: &[Row], of_choices: &[Option<bool>]) -> Worded {
-        let wanted: Vec<Option<bool>> = rows.iter().map(|row| row.wanted(of_choices)).collect();
+    pub(super) fn word(&self, axis: &Axis, rows: &mut Rows, of_choices: &[Option<bool>]) -> Worded {
+        let wanted: Vec<Option<bool>> = rows.all.iter().map(|row| row.wanted(of_choices)).collect();
         let by_value = |row: usize| match (axis.choices.get(row), axis.variable()) {
             (Some(_), Some(Variable::Value(path))) if row == 0 => {
                 Test::of(&path, Check::Passed).is(false)
@@ -92,7 +92,7 @@ impl Space {
     }
 
     /// What can be asked about an axis, the plainest first.
-    fn tests(&self, axis: &Axis, rows: &[Row], wanted: &[Option<bool>]) -> Vec<Worded> {
+    fn tests(&self, axis: &Axis, rows: &mut Rows, wanted: &[Option<bool>]) -> Vec<Worded> {
         let (mut tests, last) = match (&axis.input, axis.variable()) {
             (Input::Value(path), _) => value_tests(path, axis, wanted, self.has_members(path)),
             (Input::KubeVersion, _) => {
@@ -127,7 +127,7 @@ impl Space {
         tests.extend(own.into_iter().chain(guesses));
         let (mut worded, mut negated_bounds) = (Vec::new(), Vec::new());
         for test in tests {
-            let passing: Vec<bool> = rows.iter().map(|row| row.passes(&test)).collect();
+            let passing = rows.passing(&test);
             let failing = passing.iter().map(|passes| !passes).collect();
             let is_bound = matches!(test, Test::Kubernetes(_) | Test::Value(_, Check::Within(_)));
             worded.push((test.clone().is(true), passing));
@@ -139,7 +139,7 @@ impl Space {
             // The baseline is no one value, so no test of the value may speak for it.
             let passed = (
                 Test::of(path, Check::Passed).is(true),
-                (0..rows.len()).map(|at| at > 0).collect(),
+                (0..rows.all.len()).map(|at| at > 0).collect(),
             );
             let is_about_user = |test: &Worded| {
                 let check = |literal: &&Literal| {
@@ -148,7 +148,7 @@ impl Space {
                 test.0.atoms().iter().all(check)
             };
             for test in worded.iter_mut().filter(|test| !is_about_user(test)) {
-                *test = join(true, vec![passed.clone(), test.clone()], rows.len());
+                *test = join(true, vec![passed.clone(), test.clone()], rows.all.len());
             }
         }
         worded

@@ -25,6 +25,10 @@ impl NamedTest {
     pub fn new(expression: Expression) -> NamedTest {
         NamedTest { expression, passing: Cell::new(Cond::FALSE) }
     }
+
+    pub fn passing(&self) -> Cond {
+        self.passing.get()
+    }
 }
 
 impl Space {
