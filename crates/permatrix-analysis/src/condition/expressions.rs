@@ -120,13 +120,16 @@ impl Parser<'_> {
         if word.is_empty() || !self.rest[word.len()..].starts_with('(') {
             return self.path().map(Expression::value);
         }
-        let function = permatrix_functions::lookup(word, Helm::V4)
-            .map(|it| it.name)
-            .or((word == "printed").then_some("printed"));
+        let known = permatrix_functions::lookup(word, Helm::V4);
+        let function = known.map(|it| it.name).or((word == "printed").then_some("printed"));
         let function = function.ok_or_else(|| self.expected("the name of a template function"))?;
         self.advance(word.len() + 1);
         let mut args = Vec::new();
-        while !self.take(")") {
+        // Whoever reads a call counts on the arguments that its function cannot do without.
+        while args.len() < known.map_or(1, |it| it.params.len()) || !self.take(")") {
+            if self.rest.starts_with(')') {
+                return Err(self.expected(&format!("another argument of `{function}`")));
+            }
             if !args.is_empty() {
                 self.expect(",")?;
             }
