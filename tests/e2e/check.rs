@@ -74,7 +74,7 @@ fn the_docs_say_what_explain_says() {
     for rule in permatrix_analysis::check::rules() {
         let explained = permatrix(&["check", "--explain", rule.id]).success();
         for part in [rule.id, rule.summary, rule.explanation, rule.fix] {
-            assert_contains(&explained, part);
+            assert_contains(&plain(&explained), &plain(part));
             assert!(docs.contains(&plain(part)), "docs/checks.md lacks {part:?}");
         }
     }

@@ -1,6 +1,7 @@
 //! Runs the binary as a user would. One module for each command.
 
 mod analyze;
+mod by_cause;
 mod check;
 mod cli;
 mod computed_tests;
@@ -20,3 +21,4 @@ mod relevance;
 mod render;
 mod support;
 mod why;
+mod width;

@@ -1,4 +1,4 @@
-//! Values that give two of a chart's roles, or two of its accounts, one name.
+//! Values that give two of a chart's roles one name.
 //!
 //! A binding then reaches a role that it was not written for, and every account can gain the rules of
 //! every other. That is one fault of the chart, so reports for people leave out its many effects.
@@ -14,7 +14,7 @@ use crate::{Input, Space, World};
 const MAX_PAIRS: usize = 2_000;
 
 pub(crate) struct Collisions {
-    /// The text values that go into the name of a role or of an account.
+    /// The text values that go into the name of a role.
     naming: BTreeSet<Dimension>,
     /// For a role: where a naming value gives another role its name.
     of_role: BTreeMap<usize, Cond>,
@@ -26,8 +26,7 @@ impl Collisions {
     pub fn new(space: &Space, world: &World) -> Collisions {
         let objects = &world.objects;
         let roles: Vec<&Meta> = objects.roles.iter().map(|role| &role.meta).collect();
-        let accounts = objects.service_accounts.iter().map(|account| &account.meta);
-        let naming = roles.iter().copied().chain(accounts).flat_map(|it| naming(space, it));
+        let naming = roles.iter().flat_map(|it| naming(space, it));
         let (of_role, crossed) = Default::default();
         let mut collisions = Collisions { naming: naming.collect(), of_role, crossed };
         let mut own_bindings = BTreeMap::<usize, Vec<(usize, &Binding)>>::new();

@@ -41,8 +41,8 @@ enum Place {
     ResourceName(usize, usize),
 }
 
-/// The subjects that a changed name turns into another of the chart's accounts, and where.
-type Merged = FxHashMap<(Place, Name), Cond>;
+/// The subjects that become another of the chart's accounts, each with the value whose blanking does it.
+type Merged = FxHashMap<(Place, Name), Dimension>;
 
 /// One alternative of a name, with the simplest configuration that has it.
 struct Spelling<'a> {
@@ -105,7 +105,7 @@ impl Renames {
         }
         if let Some(collisions) = collisions {
             renames.drop_collisions(&mut ways, collisions);
-            renames.note_merged_accounts(world, &merged, collisions);
+            renames.note_merged_accounts(world, &merged);
         }
         let mut unions = FxHashMap::<Vec<Cond>, Option<Cond>>::default();
         for (permission, ways) in ways.into_iter().collect::<BTreeMap<_, _>>() {
@@ -153,14 +153,12 @@ impl Renames {
         }
     }
 
-    fn note_merged_accounts(&mut self, world: &World, merged: &Merged, collisions: &Collisions) {
+    fn note_merged_accounts(&mut self, world: &World, merged: &Merged) {
         for (permission, grant) in world.grants.permissions.iter().filter(|_| !merged.is_empty()) {
             for (binding, entry) in grant.ways.iter().filter_map(|it| it.binding.zip(it.subject)) {
                 let place = Place::SubjectName(binding.index, entry.index);
-                if let Some(when) = merged.get(&(place, permission.subject.name.clone())) {
-                    let cheapest = when.cheapest(|_, _| 1).unwrap_or_default();
-                    let names = collisions.names_in(*when).filter(|it| cheapest.contains_key(it));
-                    self.collided.entry(permission.clone()).or_default().extend(names);
+                if let Some(blanked) = merged.get(&(place, permission.subject.name.clone())) {
+                    self.collided.entry(permission.clone()).or_default().insert(*blanked);
                 }
             }
         }
@@ -240,9 +238,6 @@ impl Renames {
         world: &World,
         collisions: Option<&Collisions>,
     ) -> Merged {
-        let is_renamed = |name: &Spelling<'_>| {
-            collisions.is_some_and(|it| it.at_usual_names(name.word.when).is_false())
-        };
         let (mut accounts, mut others) = (Vec::new(), Vec::new());
         // A loop over namespaces makes one binding for each list that it can be given.
         let mut namespaces = FxHashMap::<_, Vec<Spelling<'_>>>::default();
@@ -283,17 +278,17 @@ impl Renames {
         let mut merged = Merged::default();
         for names in &accounts {
             let is_another = |name: &Spelling<'_>| usual.contains(&name.word.text);
-            self.fold(names, |name| is_another(name) && !is_renamed(name));
-            let taken = names.iter().skip(1).filter(|name| is_another(name) && is_renamed(name));
-            merged.extend(taken.map(|name| ((name.place, name.word.text.clone()), name.word.when)));
+            let merging = |name: &Spelling<'_>| {
+                let own = names.first().filter(|_| collisions.is_some() && is_another(name))?;
+                name.blanked_part_of(own.word, space)
+            };
+            self.fold(names, |name| is_another(name) && merging(name).is_none());
+            let key = |name: &Spelling<'_>| (name.place, name.word.text.clone());
+            merged.extend(names.iter().filter_map(|name| Some((key(name), merging(name)?))));
         }
         for mut names in others.into_iter().chain(namespaces.into_values()) {
             for name in &mut names {
-                let is_object = matches!(
-                    name.place,
-                    Place::RoleName(_) | Place::Resource(..) | Place::ResourceName(..)
-                );
-                if is_object && name.provenance == Provenance::Chart && is_renamed(name) {
+                if collisions.is_some_and(|it| name.is_renamed(space, it)) {
                     name.provenance = Provenance::Renamed;
                 }
             }
@@ -327,6 +322,37 @@ impl Renames {
         for (usual, under_any_name) in kept.into_iter().filter(|(usual, all)| usual.when != *all) {
             self.dimensions.extend(&usual.when.dimensions() - &under_any_name.dimensions());
         }
+    }
+}
+
+impl Spelling<'_> {
+    /// The value, if this is the usual name less a part that the value gives it by default.
+    fn blanked_part_of(&self, usual: &Word, space: &Space) -> Option<Dimension> {
+        let is_it = |(dimension, choice): &(&Dimension, &usize)| {
+            let axis = space.axis(**dimension).filter(|axis| axis.is_odd(**choice));
+            let default = axis.and_then(|axis| axis.choices.first()?.value.as_str());
+            default.is_some_and(|part| usual.text.contains(part) && !self.word.text.contains(part))
+                && self.word.when.at_baseline(&[**dimension]).is_false()
+        };
+        self.plain.iter().find(is_it).map(|(dimension, _)| *dimension)
+    }
+
+    /// Whether it is one of the chart's own objects, under what a value that names roles makes of it.
+    fn is_renamed(&self, space: &Space, collisions: &Collisions) -> bool {
+        // A mode may name a role, and also choose quite another object for a rule.
+        let is_no_mode = |(dimension, choice): (&Dimension, &usize)| {
+            space.axis(*dimension).is_some_and(|axis| {
+                axis.is_odd(*choice) || axis.choices.get(*choice).is_some_and(|it| it.is_fragment)
+            })
+        };
+        let may_be = match self.place {
+            Place::RoleName(_) => true,
+            Place::Resource(..) | Place::ResourceName(..) => self.plain.iter().any(is_no_mode),
+            _ => false,
+        };
+        may_be
+            && self.provenance == Provenance::Chart
+            && collisions.at_usual_names(self.word.when).is_false()
     }
 }
 

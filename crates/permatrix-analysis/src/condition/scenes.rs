@@ -46,7 +46,7 @@ impl Test {
 }
 
 impl Check {
-    fn holds(&self, value: &Json, is_passed: bool) -> bool {
+    pub(super) fn holds(&self, value: &Json, is_passed: bool) -> bool {
         match self {
             Check::Filled | Check::HasOthers => Value::from(value).is_truthy(),
             Check::Unset => value.is_null(),

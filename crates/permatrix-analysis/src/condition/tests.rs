@@ -177,3 +177,32 @@ fn an_empty_path_is_refused() {
         assert!(Condition::parse(text).unwrap_err().message.contains("expected a values path"));
     }
 }
+
+#[test]
+fn a_call_needs_its_arguments() {
+    for text in ["has(list)", "hasKey(map)", "semverCompare()", "printed()"] {
+        let error = Condition::parse(text).unwrap_err();
+        assert!(error.message.starts_with("expected another argument"), "{text}: {error}");
+    }
+}
+
+#[test]
+fn an_abridged_case_does_not_contradict_itself() {
+    let whole = Condition::parse("(a or longer.b) and (not a or much.longer.c) and d").unwrap();
+    let short = whole.abridged(0, &|_| false).unwrap();
+    assert_eq!(short.to_string(), "(longer.b and not a and d) or …");
+}
+
+#[test]
+fn a_lone_text_is_dropped_only_beside_its_membership() {
+    let brief = |text| Condition::parse(text).unwrap().with_lone_texts_as_lists().to_string();
+    assert_eq!(brief(r#"x == "a" or "a" in x"#), r#""a" in x"#);
+    assert_eq!(brief(r#"x != "a" and "a" not in x"#), r#""a" not in x"#);
+    assert_eq!(brief(r#"x != "a" or "a" in x"#), r#"x != "a" or "a" in x"#);
+}
+
+#[test]
+fn a_variable_is_named_like_no_value() {
+    let patterns = Condition::parse(r#"k.on and "a" in kinds"#).unwrap().patterns();
+    assert_eq!(patterns[0].condition.to_string(), "k.on and k_ in kinds");
+}

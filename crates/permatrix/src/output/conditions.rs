@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_analysis::{Condition, Pattern};
 
-/// A longer condition is abridged.
-pub const MAX_CONDITION: usize = 160;
+/// What can be taken in at a glance, and so what an abridged condition aims for.
+const SHORT_CONDITION: usize = 160;
+/// A longer condition is abridged. Up to here, being whole is worth the length.
+pub const LONG_CONDITION: usize = 240;
 /// Fewer rows than this are clearer one by one.
 const MIN_FAMILY: usize = 3;
 
@@ -18,10 +20,11 @@ pub struct Brief {
 }
 
 impl Brief {
-    /// Cases that `is_preferred` accepts are the last to be left out.
+    /// A case whose tests `is_preferred` accepts is the last to be left out.
     pub fn preferring(whole: &Condition, is_preferred: &dyn Fn(&Condition) -> bool) -> Brief {
         let whole = whole.with_lone_texts_as_lists();
-        let abridged = whole.abridged(MAX_CONDITION, is_preferred);
+        let is_long = whole.to_string().len() > LONG_CONDITION;
+        let abridged = is_long.then(|| whole.abridged(SHORT_CONDITION, is_preferred)).flatten();
         Brief { is_abridged: abridged.is_some(), condition: abridged.unwrap_or(whole) }
     }
 

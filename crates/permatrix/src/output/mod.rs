@@ -16,7 +16,7 @@ use std::io::{self, ErrorKind, Write};
 
 use crate::error::{Error, Result};
 pub use conditions::{
-    Brief, MAX_CONDITION, Relative, assignment, briefly, collisions_left_out, families,
+    Brief, LONG_CONDITION, Relative, assignment, briefly, collisions_left_out, families,
 };
 pub use excerpt::annotated;
 pub use file::{create_file, replace_file};

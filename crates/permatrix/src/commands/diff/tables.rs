@@ -12,7 +12,7 @@ use super::Compared;
 use super::families::{self, Family};
 use super::gate::new_risks;
 use super::page::{Text, code, flags, place, plain};
-use crate::output::{self, MAX_CONDITION, briefly, counted};
+use crate::output::{self, LONG_CONDITION, briefly, counted};
 
 /// The most narrower permissions, and the most lines, that one cell names.
 const MAX_LISTED: usize = 4;
@@ -93,7 +93,7 @@ pub fn sides_of_default(change: &Change) -> Option<&[String; 2]> {
 /// they differ.
 fn has_plain_sides(change: &Change) -> bool {
     !change.wording.sides_have_collisions
-        && change.before_and_after.iter().flatten().all(|side| side.len() <= MAX_CONDITION)
+        && change.before_and_after.iter().flatten().all(|side| side.len() <= LONG_CONDITION)
 }
 
 /// `listed` has the resources of the last family so far.
@@ -149,7 +149,7 @@ fn factor(rows: &mut [Details]) -> Option<String> {
     let all: Vec<Condition> = conditions(rows).map(parse).collect::<Option<_>>()?;
     let (shared, rests) = Condition::factored(&all);
     let words = shared.to_string();
-    if all.len() < rows.len().max(2) || shared.size() < 2 || words.len() > MAX_CONDITION {
+    if all.len() < rows.len().max(2) || shared.size() < 2 || words.len() > LONG_CONDITION {
         return None;
     }
     for (text, rest) in conditions(rows).zip(rests) {
