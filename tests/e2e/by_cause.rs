@@ -79,6 +79,21 @@ fn a_contract_without_collisions_still_holds() {
 }
 
 #[test]
+fn a_contract_counts_every_binding_that_is_meant_for_a_workload() {
+    let name = "{{ if .Values.create }}app{{ else }}default{{ end }}";
+    let bindings = guarded(".Values.create", &binding("app", "app"))
+        + &guarded("not .Values.create", &binding("app", "default"));
+    let rbac = role("app", &rule("get", "pods")) + &bindings;
+    let pod =
+        pod("app").replace("{serviceAccountName: app}", &format!("\n  serviceAccountName: {name}"));
+    let chart =
+        TempChart::new(&[("values.yaml", "create: true"), ("templates/rbac.yaml", &(rbac + &pod))]);
+    let contract = run("init", &chart, &["--config", "-"]);
+    assert_contains(&contract, "resources: [pods]");
+    assert!(!contract.contains("when:"), "{contract}");
+}
+
+#[test]
 fn a_rule_that_only_a_collision_brings_about_is_still_shown() {
     let hidden = guarded("not (or .Values.web.name .Values.vault.name)", &rule("delete", "nodes"));
     assert_contains(
@@ -108,6 +123,11 @@ fn a_blanked_name_that_merges_two_accounts_is_a_collision() {
     let report = run("analyze", &chart, &[]);
     assert_contains(&report, "apps/app-hook, cluster-wide\n  always\n    get  secrets");
     assert_contains(&report, "names collide (suffix)");
+
+    let old = crate::analyze::chart("suffix: hook", "app", &rule("get", "pods"));
+    let report = run("diff", &old, &[chart.path()]);
+    assert!(!report.contains("suffix"), "{report}");
+    assert_contains(&report, "make names collide: 1 gained");
 }
 
 #[test]
@@ -134,7 +154,7 @@ fn a_diff_counts_what_only_a_collision_changes() {
     let new = components(&(rule("get", "nodes") + &rule("get", "secrets")));
     let report = run("diff", &old, &[new.path()]);
     assert!(!report.contains("apps/web"), "{report}");
-    assert_contains(&report, "give two roles one name: 1 gained, 1 of them risky");
+    assert_contains(&report, "make names collide: 1 gained, 1 of them risky");
     assert_contains(&run("diff", &old, &[new.path(), "--format", "json"]), "not web.name");
 }
 

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use permatrix_cond::Cond;
+use permatrix_cond::{Cond, Dimension};
 use permatrix_rbac::Subject;
 use rustc_hash::FxHashMap;
 
-use crate::collisions::Collisions;
+use crate::collisions::{Collisions, blanked_part};
 use crate::holders::{Holders, union};
 use crate::{Condition, Space, ValuesPath, World};
 
@@ -17,9 +17,11 @@ const FEW_TESTS: usize = 3;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ChangeWording {
-    /// Where it changes, given what its holder needs anyway.
+    /// What its holder needs to have any permission at all.
+    pub holder_when: Option<String>,
+    /// Where it changes, given that.
     pub when: String,
-    /// It changes only where values give two roles one name.
+    /// It changes only where values give two roles or accounts one name.
     pub needs_collision: bool,
     /// `when` does not speak of such values, though it changes there in other cases as well.
     pub omits_collisions: bool,
@@ -29,32 +31,35 @@ pub struct ChangeWording {
 
 pub(crate) struct ChangeWorder<'a> {
     space: &'a Space,
-    worlds: &'a [World],
-    /// Where two roles collide on either side.
+    /// Where two roles or accounts collide on either side.
     colliding: Cond,
     colliding_values: BTreeSet<&'a ValuesPath>,
-    holders: Option<Vec<Holders<'a>>>,
+    holders: Vec<Holders<'a>>,
     sharing: FxHashMap<Subject, Cond>,
 }
 
 impl<'a> ChangeWorder<'a> {
     pub fn new(space: &'a Space, worlds: &'a [World]) -> ChangeWorder<'a> {
-        let (mut colliding, mut colliding_values) = (Cond::FALSE, BTreeSet::new());
-        for collisions in worlds.iter().map(|world| Collisions::new(space, world)) {
+        let holders: Vec<Holders> = worlds.iter().map(|it| Holders::new(space, it)).collect();
+        let (mut colliding, mut names) = (Cond::FALSE, Vec::new());
+        for (world, holders) in worlds.iter().zip(&holders) {
+            let collisions = Collisions::new(space, world);
             let crossing = collisions.crossing();
-            colliding |= crossing;
-            let axes = collisions.names_in(crossing).filter_map(|it| space.axis(it));
-            colliding_values.extend(axes.filter_map(|axis| axis.path()));
+            names.extend(collisions.names_in(crossing));
+            let (merging, blanked): (Vec<_>, Vec<_>) = merged_accounts(space, holders).unzip();
+            names.extend(blanked);
+            colliding |= crossing | union(merging);
         }
+        let colliding_values = names.into_iter().filter_map(|it| space.axis(it)?.path()).collect();
         let (colliding, sharing) = (colliding.surely(), FxHashMap::default());
-        ChangeWorder { space, worlds, colliding, colliding_values, holders: None, sharing }
+        ChangeWorder { space, colliding, colliding_values, holders, sharing }
     }
 
     /// `subject` is who gains or loses under the usual names, and `sides` are the two sides' conditions.
     pub fn word(
         &mut self,
         subject: &Subject,
-        (when, care): (Cond, Cond),
+        [when, holder, care]: [Cond; 3],
         sides: Option<&[String; 2]>,
     ) -> ChangeWording {
         let space = self.space;
@@ -63,6 +68,14 @@ impl<'a> ChangeWorder<'a> {
         };
         let mut sides = sides.into_iter().flatten().filter_map(|it| Condition::parse(it).ok());
         let sides_have_collisions = sides.any(|it| names_collision(&it));
+        let holder_when = match space.phrase(holder, care) {
+            phrase if names_collision(phrase.condition()) => {
+                space.phrase(holder, (care - self.colliding).possibly())
+            }
+            phrase => phrase,
+        };
+        let holder_when = (!holder_when.is_always()).then(|| holder_when.to_string());
+        let care = care & holder;
         let apart = (care - self.colliding).possibly();
         let needs_collision = !self.colliding.is_false() && !when.intersects(apart);
 
@@ -79,18 +92,20 @@ impl<'a> ChangeWorder<'a> {
             phrase = std::cmp::min_by_key(phrase, plainer, |it| it.tests());
         }
         let when = phrase.to_string();
-        ChangeWording { when, needs_collision, omits_collisions, sides_have_collisions }
+        ChangeWording {
+            holder_when,
+            when,
+            needs_collision,
+            omits_collisions,
+            sides_have_collisions,
+        }
     }
 
     /// Where values make one account of this subject and of one that is usually another.
     fn sharing(&mut self, subject: &Subject) -> Cond {
-        let (space, worlds) = (self.space, self.worlds);
-        let sides = self
-            .holders
-            .get_or_insert_with(|| worlds.iter().map(|it| Holders::new(space, it)).collect());
         *self.sharing.entry(subject.clone()).or_insert_with(|| {
             let mut shared = Vec::new();
-            for side in sides.iter() {
+            for side in &self.holders {
                 let bound = side.all.iter().filter(|holder| holder.workload.is_none());
                 let (own, others): (Vec<_>, Vec<_>) = bound.partition(|it| it.usual == *subject);
                 let own: BTreeSet<_> = own.iter().flat_map(|it| &it.identities).collect();
@@ -102,4 +117,18 @@ impl<'a> ChangeWorder<'a> {
             union(shared)
         })
     }
+}
+
+/// Where blanking a value turns a subject into another of the chart's accounts, and that value.
+fn merged_accounts(
+    space: &Space,
+    holders: &Holders<'_>,
+) -> impl Iterator<Item = (Cond, Dimension)> {
+    let bound = || holders.all.iter().filter(|holder| holder.workload.is_none());
+    let usual: BTreeSet<&Subject> = bound().map(|holder| &holder.usual).collect();
+    let identities = bound().flat_map(|it| it.identities.iter().map(move |own| (&it.usual, own)));
+    identities.filter_map(move |(own, (when, identity))| {
+        let is_another = identity != own && usual.contains(identity);
+        Some((*when, is_another.then(|| blanked_part(space, (*when, &identity.name), &own.name))??))
+    })
 }

@@ -1,4 +1,4 @@
-//! Values that give two of a chart's roles one name.
+//! Values that give two of a chart's roles, or two of its accounts, one name.
 //!
 //! A binding then reaches a role that it was not written for, and every account can gain the rules of
 //! every other. That is one fault of the chart, so reports for people leave out its many effects.
@@ -79,6 +79,21 @@ impl Collisions {
         let roles: BTreeSet<usize> = self.crossed.iter().map(|(_, role)| *role).collect();
         Cond::any(roles.into_iter().map(|role| self.of_role(role))).surely()
     }
+}
+
+/// The value, if a name is the usual one less the part that this value gives it by default.
+pub(crate) fn blanked_part(
+    space: &Space,
+    (when, name): (Cond, &str),
+    usual: &str,
+) -> Option<Dimension> {
+    let is_it = |&(dimension, choice): &(Dimension, usize)| {
+        let axis = space.axis(dimension).filter(|axis| axis.is_odd(choice));
+        let default = axis.and_then(|axis| axis.choices.first()?.value.as_str());
+        default.is_some_and(|part| usual.contains(part) && !name.contains(part))
+            && when.at_baseline(&[dimension]).is_false()
+    };
+    space.simplest(when)?.into_iter().find(is_it).map(|(dimension, _)| dimension)
 }
 
 /// The text values that change an object's name, and not whether it exists.

@@ -13,7 +13,7 @@ use permatrix_rbac::{Grant, Name, Permission, Way, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 
-use crate::collisions::Collisions;
+use crate::collisions::{Collisions, blanked_part};
 use crate::{Input, Scope, Space, World};
 
 /// A world's permissions as people should see them.
@@ -280,7 +280,7 @@ impl Renames {
             let is_another = |name: &Spelling<'_>| usual.contains(&name.word.text);
             let merging = |name: &Spelling<'_>| {
                 let own = names.first().filter(|_| collisions.is_some() && is_another(name))?;
-                name.blanked_part_of(own.word, space)
+                blanked_part(space, (name.word.when, &name.word.text), &own.word.text)
             };
             self.fold(names, |name| is_another(name) && merging(name).is_none());
             let key = |name: &Spelling<'_>| (name.place, name.word.text.clone());
@@ -326,17 +326,6 @@ impl Renames {
 }
 
 impl Spelling<'_> {
-    /// The value, if this is the usual name less a part that the value gives it by default.
-    fn blanked_part_of(&self, usual: &Word, space: &Space) -> Option<Dimension> {
-        let is_it = |(dimension, choice): &(&Dimension, &usize)| {
-            let axis = space.axis(**dimension).filter(|axis| axis.is_odd(**choice));
-            let default = axis.and_then(|axis| axis.choices.first()?.value.as_str());
-            default.is_some_and(|part| usual.text.contains(part) && !self.word.text.contains(part))
-                && self.word.when.at_baseline(&[**dimension]).is_false()
-        };
-        self.plain.iter().find(is_it).map(|(dimension, _)| *dimension)
-    }
-
     /// Whether it is one of the chart's own objects, under what a value that names roles makes of it.
     fn is_renamed(&self, space: &Space, collisions: &Collisions) -> bool {
         // A mode may name a role, and also choose quite another object for a rule.

@@ -107,7 +107,7 @@ impl Classifier<'_> {
             further_when: pair.space.phrase(when, care & holder).to_string(),
             wording: self.worder.word(
                 &candidate.usual.subject,
-                (when, care & holder),
+                [when, holder, care],
                 before_and_after.as_ref(),
             ),
             is_echo: false,

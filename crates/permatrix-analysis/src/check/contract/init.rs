@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Configuration};
-use permatrix_rbac::{Catalogue, Grant, Permission, PolicyRule, Subject};
+use permatrix_rbac::{Catalogue, Grant, Permission, PolicyRule, Subject, Way};
 use permatrix_value::Site;
 
 use super::entry::Scope;
@@ -62,7 +62,8 @@ pub fn starting_contract(side: Side<'_>, options: &Options) -> Result<String> {
     let collisions = Collisions::new(space, world);
     let mut parties = Party::all(&holders, &roster, space, world);
     parties.retain(|party| party.holder.workload.is_some());
-    let own: Vec<Vec<Grant>> = parties.iter().map(|it| own_grants(it, &collisions)).collect();
+    let own = parties.iter().map(|party| own_grants(party, &holders, &collisions));
+    let own: Vec<Vec<Grant>> = own.collect();
     for (party, grants) in parties.iter_mut().zip(&own) {
         party.held.iter_mut().zip(grants).for_each(|(held, own)| held.grant = own);
         party.held.retain(|held| !held.grant.ways.is_empty());
@@ -80,10 +81,16 @@ pub fn starting_contract(side: Side<'_>, options: &Options) -> Result<String> {
 
 /// What a party holds, less what it only gets from a role or an account that comes to share a name
 /// with its own. No program needs that, and a requirement without those cases still holds.
-fn own_grants(party: &Party, collisions: &Collisions) -> Vec<Grant> {
+fn own_grants(party: &Party, holders: &Holders, collisions: &Collisions) -> Vec<Grant> {
+    let is_for_another = |way: &Way| {
+        way.binding.zip(way.subject).is_some_and(|(binding, subject)| {
+            let meant = &holders.bound(binding.index, subject.index).usual;
+            *meant != party.holder.usual && holders.workloads().iter().any(|it| it.usual == *meant)
+        })
+    };
     let own = |held: &Held| {
         let mut ways = held.grant.ways.clone();
-        ways.retain(|way| party.is_own(way) && !collisions.is_crossed(way));
+        ways.retain(|way| !is_for_another(way) && !collisions.is_crossed(way));
         match ways.len() == held.grant.ways.len() {
             true => Grant { when: held.grant.when, ways },
             false => Grant { when: union(ways.iter().map(|way| way.when)), ways },

@@ -223,7 +223,7 @@ fn needs_collision(change: &Change) -> bool {
     change.wording.needs_collision && !change.by_default && change.evidence != Evidence::Unconfirmed
 }
 
-/// One line for all that changes where values give two roles one name.
+/// One line for all that changes where values give two roles or accounts one name.
 fn collisions(changes: &[Change]) -> Option<Text> {
     let own = || changes.iter().filter(|it| !it.is_echo && it.kind != Kind::Renamed);
     let hidden: Vec<&Change> = own().filter(|change| needs_collision(change)).collect();
@@ -234,9 +234,9 @@ fn collisions(changes: &[Change]) -> Option<Text> {
     let counts = counts.collect::<Vec<_>>().join(", ");
     let what = match hidden.is_empty() {
         true if !own().any(|change| change.wording.omits_collisions) => return None,
-        true => "Cases in which values give two roles one name.".to_owned(),
+        true => "Cases in which values make names collide.".to_owned(),
         false => {
-            format!("Permissions that change only where values give two roles one name: {counts}.")
+            format!("Permissions that change only where values make names collide: {counts}.")
         }
     };
     Some(vec![plain(what + " See"), code("permatrix check"), plain("and"), code("--format json")])

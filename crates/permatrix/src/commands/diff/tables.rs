@@ -63,7 +63,7 @@ pub fn by_holder(chart: &Compared, changes: &[&Change]) -> Vec<Table> {
     for change in changes {
         let Permission { subject, namespace, builtin_role, .. } = &change.shown;
         holders
-            .entry((subject, namespace, builtin_role, &change.holder_when))
+            .entry((subject, namespace, builtin_role, &change.wording.holder_when))
             .or_default()
             .push(change);
     }
