@@ -31,6 +31,8 @@ pub struct Study {
     pub usual: Configuration,
     /// The conditions so far for which only a wider formula was found.
     too_long: RefCell<BTreeSet<Cond>>,
+    /// Whether each test so far passes by default, by its text.
+    usual_tests: RefCell<BTreeMap<String, bool>>,
 }
 
 /// What a report says about a condition.
@@ -110,6 +112,7 @@ impl Study {
             care,
             usual,
             too_long: RefCell::default(),
+            usual_tests: RefCell::default(),
         })
     }
 
@@ -124,8 +127,9 @@ impl Study {
 
     /// If it has to be abridged, the case that holds by default stays.
     pub fn brief(&self, condition: &Condition) -> Brief {
-        let is_usual = |case: &Condition| {
-            case.evaluate(&self.space, &self.fixed).possibly().holds(&self.usual)
+        let is_usual = |test: &Condition| {
+            let holds = || test.evaluate(&self.space, &self.fixed).possibly().holds(&self.usual);
+            *self.usual_tests.borrow_mut().entry(test.to_string()).or_insert_with(holds)
         };
         Brief::preferring(condition, &is_usual)
     }

@@ -114,6 +114,10 @@ fn rules_out(one: &Literal, other: &Literal) -> bool {
         (Test::Value(path, Check::Filled), false) | (Test::Value(path, Check::Unset), true) => {
             other.passes && needs_filled(&other.test, path)
         }
+        (Test::Holds(expression), false) => {
+            other.passes
+                && expression.as_presence().is_some_and(|it| needs_filled(&other.test, &it))
+        }
         (Test::Value(path, check @ Check::Among(values)), true) => match &other.test {
             Test::Value(own, asked) if own == path && asked != check => {
                 values.iter().all(|value| asked.holds(value, true) != other.passes)

@@ -43,16 +43,20 @@ fn split_line(place: &Place) -> (String, String) {
     (show(before), show(after.trim_ascii_end()))
 }
 
-/// The lines of a file that have notes, which are given by line number.
-pub fn annotated(path: &str, text: &[u8], notes: &BTreeMap<u32, &str>) -> String {
+/// The lines of a file that have notes, which are given by line number. A line is cut at `room` characters.
+pub fn annotated(path: &str, text: &[u8], notes: &BTreeMap<u32, String>, room: usize) -> String {
     let (mut source, mut annotations) = (String::new(), Vec::new());
     for (number, line) in (1..).zip(String::from_utf8_lossy(text).lines()) {
         let line = harmless(&line.trim_end().replace('\t', "    "));
+        let cut = line.chars().nth(room).map(|_| '…');
+        let line: String = line.chars().take(room).chain(cut).collect();
         let span = source.len() + line.len() - line.trim_start().len()..source.len() + line.len();
         let note = notes.get(&number).map(|note| harmless(note));
         annotations.extend(note.map(|note| AnnotationKind::Primary.span(span).label(note)));
         source.extend([&line, "\n"]);
     }
     let snippet = Snippet::source(source).path(harmless(path)).annotations(annotations);
-    Renderer::plain().render(&[Group::with_level(Level::NOTE).element(snippet)])
+    Renderer::plain()
+        .term_width(2 * room)
+        .render(&[Group::with_level(Level::NOTE).element(snippet)])
 }

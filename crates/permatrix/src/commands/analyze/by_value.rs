@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use permatrix_analysis::Phrase;
+use permatrix_analysis::{Input, Phrase};
 use permatrix_cond::{Cond, Dimension};
 use permatrix_rbac::Permission;
 use serde::Serialize;
@@ -40,7 +40,8 @@ enum Direction {
     TakesAway,
 }
 
-pub fn effects<'a>(study: &Study, holdings: &'a [Holding]) -> Vec<Effects<'a>> {
+/// Unless `shows_all`, a lone text in the place of a list is left to the member of that name.
+pub fn effects<'a>(study: &Study, holdings: &'a [Holding], shows_all: bool) -> Vec<Effects<'a>> {
     let mut depending = BTreeMap::<Dimension, Vec<(&Holding, &Permission, Cond)>>::new();
     let mut dimensions = HashMap::new();
     for holding in holdings {
@@ -53,7 +54,8 @@ pub fn effects<'a>(study: &Study, holdings: &'a [Holding]) -> Vec<Effects<'a>> {
     depending.retain(|dimension, _| study.space.axis(*dimension).is_some());
     let mut all = Vec::new();
     for (dimension, permissions) in depending {
-        for choice in 1..dimension.choices() {
+        let is_shown = |choice: &usize| shows_all || !is_lone_member(study, dimension, *choice);
+        for choice in (1..dimension.choices()).filter(is_shown) {
             let effects = of_choice(study, (dimension, choice), &permissions);
             let value = study.space.phrase(dimension.is(choice), Cond::TRUE).to_string();
             all.extend((!effects.is_empty()).then_some(Effects { value, effects }));
@@ -61,6 +63,15 @@ pub fn effects<'a>(study: &Study, holdings: &'a [Holding]) -> Vec<Effects<'a>> {
     }
     all.sort_by_cached_key(|it| it.value.trim_start_matches("not ").to_owned());
     all
+}
+
+fn is_lone_member(study: &Study, dimension: Dimension, choice: usize) -> bool {
+    let Some(axis) = study.space.axis(dimension) else { return false };
+    let (Input::Value(list), Some(choice)) = (&axis.input, axis.choices.get(choice)) else {
+        return false;
+    };
+    let member = Input::Member(list.clone(), choice.value.clone());
+    !choice.is_placeholder && study.space.axes().any(|(_, other)| other.input == member)
 }
 
 fn of_choice<'a>(

@@ -107,7 +107,7 @@ impl Analysis {
         let shows_all = self.shows_all || self.filter.names_actions();
         let sections = match self.by {
             Grouping::Subject => by_subject::sections(study, holdings, shows_all),
-            Grouping::Value => by_value::effects(study, holdings)
+            Grouping::Value => by_value::effects(study, holdings, self.shows_all)
                 .iter()
                 .map(|it| it.section(study, shows_all))
                 .collect(),
@@ -119,7 +119,7 @@ impl Analysis {
 
 impl Report for Analysis {
     fn data(&self) -> impl serde::Serialize {
-        let effects = || by_value::effects(&self.study, &self.folded().1);
+        let effects = || by_value::effects(&self.study, &self.folded().1, true);
         let Study { space, world, scope, .. } = &self.study;
         let held = match self.shows_all {
             true => Vec::new(),

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use permatrix_analysis::ValuesPath;
 use permatrix_rbac::{Permission, qualified};
 use serde::Serialize;
@@ -12,6 +14,8 @@ use crate::study::{DefaultsFailure, Study, Undecided, Verdict};
 
 /// In a terminal, further ways are named without an excerpt.
 const MAX_EXCERPTS: usize = 6;
+/// What an excerpt's line numbers and a note's number take.
+const EXCERPT_MARGIN: usize = 14;
 
 pub(super) struct Explanation<'a> {
     pub study: &'a Study,
@@ -109,10 +113,21 @@ impl Answer {
 
 fn print_excerpts(study: &Study, trace: &Trace, terminal: &mut Terminal) {
     for steps in trace.lines.chunk_by(|one, other| one.location.file == other.location.file) {
-        let lines = steps.iter().map(|step| (step.location.line, &*step.note));
         let Some(first) = steps.first() else { continue };
+        let room = terminal.width().saturating_sub(EXCERPT_MARGIN).max(EXCERPT_MARGIN);
+        // A note that does not fit beside its line goes beneath the excerpt.
+        let (mut notes, mut beneath) = (BTreeMap::new(), Vec::new());
+        for step in steps {
+            let mut note = step.note.clone();
+            if step.text.len() + note.len() > room {
+                note = format!("[{}]", beneath.len() + 1);
+                beneath.push((note.clone(), Tone::Plain.on(&step.note)));
+            }
+            notes.insert(step.location.line, note);
+        }
         let file = study.world.sources.get(first.file);
-        terminal.verbatim(&output::annotated(&file.path, &file.text, &lines.collect()));
+        terminal.verbatim(&output::annotated(&file.path, &file.text, &notes, room));
+        terminal.fields(beneath);
     }
 }
 
