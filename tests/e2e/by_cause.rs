@@ -212,6 +212,34 @@ fn a_diff_says_what_two_new_lists_do() {
 }
 
 #[test]
+fn a_list_that_may_be_one_text_is_never_compared_as_a_whole() {
+    let listed = r#"(ternary (list .Values.kinds) .Values.kinds (kindIs "string" .Values.kinds))"#;
+    let chart = collector("create: true\nkinds: [nodes, pods]", &format!("has KIND {listed}"));
+    for flags in [&["--all"][..], &["--by", "value", "--all"]] {
+        let report = run("analyze", &chart, flags);
+        assert!(!report.contains("= ["), "{report}");
+    }
+}
+
+#[test]
+fn a_namespace_in_a_list_is_worded_as_a_member() {
+    let binding = binding("app", "app").replacen(
+        "kind: ClusterRoleBinding\nmetadata:",
+        "kind: RoleBinding\nmetadata:\n  namespace: {{ . }}",
+        1,
+    );
+    let rbac = format!(
+        "{}{{{{- range .Values.namespaces }}}}\n---\n{binding}{{{{- end }}}}\n",
+        role("app", &rule("get", "pods"))
+    );
+    let chart =
+        TempChart::new(&[("values.yaml", "namespaces: []"), ("templates/rbac.yaml", &rbac)]);
+    let report = run("analyze", &chart, &["--format", "json"]);
+    assert_contains(&report, r#"\"default\" in namespaces"#);
+    assert!(!report.contains("== ["), "{report}");
+}
+
+#[test]
 fn a_witness_blanks_no_default_where_plain_values_do() {
     let rules = guarded("or (not .Values.url) (and .Values.a .Values.b)", &rule("get", "secrets"));
     let values = "url: example.com\na: false\nb: false";

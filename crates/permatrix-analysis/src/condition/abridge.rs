@@ -35,7 +35,8 @@ impl Condition {
                 cases.tests.push((literal, length(&alone), is_preferred(&alone)));
             }
         }
-        let best = cases.of(&self.0);
+        let mut best = cases.of(&self.0);
+        best.retain(|case| !case.is_empty());
         let mut shown =
             (1..=best.len()).filter_map(|count| Some(cases.written(best.get(..count)?)));
         let first = shown.next()?;

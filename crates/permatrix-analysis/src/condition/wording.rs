@@ -130,7 +130,9 @@ impl Space {
             let passing = rows.passing(&test);
             let failing = passing.iter().map(|passes| !passes).collect();
             let is_bound = matches!(test, Test::Kubernetes(_) | Test::Value(_, Check::Within(_)));
-            worded.push((test.clone().is(true), passing));
+            // A list of one item stands for the longer lists that have it too.
+            let wider = as_membership(&test).filter(|wider| rows.passing(wider) == passing);
+            worded.push((wider.unwrap_or_else(|| test.clone()).is(true), passing));
             (if is_bound { &mut negated_bounds } else { &mut worded })
                 .push((test.is(false), failing));
         }
@@ -153,6 +155,14 @@ impl Space {
         }
         worded
     }
+}
+
+/// `"a" in x` for `x == ["a"]`.
+fn as_membership(test: &Test) -> Option<Test> {
+    let Test::Value(path, Check::Among(values)) = test else { return None };
+    let [Json::Array(items)] = &values[..] else { return None };
+    let [item] = &items[..] else { return None };
+    Some(Test::of(path, Check::Has(item.clone())))
 }
 
 /// For the cluster's version and the release.
@@ -204,6 +214,9 @@ fn value_tests(
     let literals = |is_wanted: &dyn Fn(usize) -> bool| -> Vec<Json> {
         let choices = axis.choices.iter().enumerate().skip(axis.defaults_differ.into());
         let choices = choices.filter(|(at, choice)| is_wanted(*at) && is_literal(axis, choice));
+        // A list whose members vary is not its default, though this axis is at its baseline.
+        let is_list = |choice: &Choice| choice.value.as_array().is_some_and(|it| !it.is_empty());
+        let choices = choices.filter(|(_, choice)| !(has_members && is_list(choice)));
         choices.map(|(_, choice)| choice.value.clone()).filter(|value| !value.is_null()).collect()
     };
     // The shorter list first, and of equal ones that which names what the user would have to set.
