@@ -7,7 +7,7 @@ use permatrix_explore::{Expression, Purpose, Variable};
 use permatrix_functions::semver::Version;
 use serde_json::Value as Json;
 
-use super::rows::Row;
+use super::rows::Rows;
 use super::{Bound, Check, Literal, Test};
 use crate::{Axis, Choice, Input, Space, ValuesPath};
 
@@ -73,8 +73,8 @@ pub(super) fn yes_or_no(test: Test, wanted: &[Option<bool>]) -> Worded {
 }
 
 impl Space {
-    pub(super) fn word(&self, axis: &Axis, rows: &[Row], of_choices: &[Option<bool>]) -> Worded {
-        let wanted: Vec<Option<bool>> = rows.iter().map(|row| row.wanted(of_choices)).collect();
+    pub(super) fn word(&self, axis: &Axis, rows: &mut Rows, of_choices: &[Option<bool>]) -> Worded {
+        let wanted: Vec<Option<bool>> = rows.all.iter().map(|row| row.wanted(of_choices)).collect();
         let by_value = |row: usize| match (axis.choices.get(row), axis.variable()) {
             (Some(_), Some(Variable::Value(path))) if row == 0 => {
                 Test::of(&path, Check::Passed).is(false)
@@ -92,7 +92,7 @@ impl Space {
     }
 
     /// What can be asked about an axis, the plainest first.
-    fn tests(&self, axis: &Axis, rows: &[Row], wanted: &[Option<bool>]) -> Vec<Worded> {
+    fn tests(&self, axis: &Axis, rows: &mut Rows, wanted: &[Option<bool>]) -> Vec<Worded> {
         let (mut tests, last) = match (&axis.input, axis.variable()) {
             (Input::Value(path), _) => value_tests(path, axis, wanted, self.has_members(path)),
             (Input::KubeVersion, _) => {
@@ -127,10 +127,12 @@ impl Space {
         tests.extend(own.into_iter().chain(guesses));
         let (mut worded, mut negated_bounds) = (Vec::new(), Vec::new());
         for test in tests {
-            let passing: Vec<bool> = rows.iter().map(|row| row.passes(&test)).collect();
+            let passing = rows.passing(&test);
             let failing = passing.iter().map(|passes| !passes).collect();
             let is_bound = matches!(test, Test::Kubernetes(_) | Test::Value(_, Check::Within(_)));
-            worded.push((test.clone().is(true), passing));
+            // A list of one item stands for the longer lists that have it too.
+            let wider = as_membership(&test).filter(|wider| rows.passing(wider) == passing);
+            worded.push((wider.unwrap_or_else(|| test.clone()).is(true), passing));
             (if is_bound { &mut negated_bounds } else { &mut worded })
                 .push((test.is(false), failing));
         }
@@ -139,7 +141,7 @@ impl Space {
             // The baseline is no one value, so no test of the value may speak for it.
             let passed = (
                 Test::of(path, Check::Passed).is(true),
-                (0..rows.len()).map(|at| at > 0).collect(),
+                (0..rows.all.len()).map(|at| at > 0).collect(),
             );
             let is_about_user = |test: &Worded| {
                 let check = |literal: &&Literal| {
@@ -148,11 +150,19 @@ impl Space {
                 test.0.atoms().iter().all(check)
             };
             for test in worded.iter_mut().filter(|test| !is_about_user(test)) {
-                *test = join(true, vec![passed.clone(), test.clone()], rows.len());
+                *test = join(true, vec![passed.clone(), test.clone()], rows.all.len());
             }
         }
         worded
     }
+}
+
+/// `"a" in x` for `x == ["a"]`.
+fn as_membership(test: &Test) -> Option<Test> {
+    let Test::Value(path, Check::Among(values)) = test else { return None };
+    let [Json::Array(items)] = &values[..] else { return None };
+    let [item] = &items[..] else { return None };
+    Some(Test::of(path, Check::Has(item.clone())))
 }
 
 /// For the cluster's version and the release.
@@ -204,6 +214,9 @@ fn value_tests(
     let literals = |is_wanted: &dyn Fn(usize) -> bool| -> Vec<Json> {
         let choices = axis.choices.iter().enumerate().skip(axis.defaults_differ.into());
         let choices = choices.filter(|(at, choice)| is_wanted(*at) && is_literal(axis, choice));
+        // A list whose members vary is not its default, though this axis is at its baseline.
+        let is_list = |choice: &Choice| choice.value.as_array().is_some_and(|it| !it.is_empty());
+        let choices = choices.filter(|(_, choice)| !(has_members && is_list(choice)));
         choices.map(|(_, choice)| choice.value.clone()).filter(|value| !value.is_null()).collect()
     };
     // The shorter list first, and of equal ones that which names what the user would have to set.
@@ -214,8 +227,8 @@ fn value_tests(
     let mut checks = Vec::new();
     if axis.defaults_differ {
         checks.push(Check::Passed);
-        let passing = literals(&|at| wanted[at] == Some(true));
-        checks.extend((!passing.is_empty()).then_some(Check::SetTo(passing)));
+        let sides = [true, false].map(|side| literals(&|at| wanted[at] == Some(side)));
+        checks.extend(sides.into_iter().filter(|side| !side.is_empty()).map(Check::SetTo));
     }
     // Where a mode can only be empty or one word, other words are not known to do the same.
     let is_mode = axis.choices.iter().all(|choice| !choice.is_placeholder)
