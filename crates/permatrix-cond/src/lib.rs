@@ -9,6 +9,7 @@ mod diagram;
 mod dimension;
 mod formula;
 mod memory;
+mod samples;
 mod simplify;
 mod store;
 mod table;

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::table::{FALSE, Node, Operation, Removal, TRUE, Table, Task};
 use crate::{Cond, Dimension};
@@ -19,6 +19,8 @@ const MAX_NODES_WHEN_FULL: usize = 128;
 const MAX_NODES_WHEN_COARSE: usize = 4096;
 /// A shorter operation costs little more than noting what follows from it.
 const WORTH_NOTING: usize = 6;
+/// A union of so many parts takes long to compare with one of them, so they are never forgotten.
+const MANY_PARTS: usize = 24;
 
 pub(crate) const OUTGREW: &str = "the condition outgrew";
 
@@ -47,6 +49,8 @@ pub(crate) struct Store {
     stand_ins: FxHashMap<Node, Node>,
     /// The results in which an unknown stands for an operand. They must stay the same.
     outgrown: FxHashMap<Task, Node>,
+    /// Each large union with each of its parts.
+    unions: FxHashSet<(Node, Node)>,
     is_coarse: bool,
     /// The effort from which operations are kept short.
     thrifty_from: Option<usize>,
@@ -163,7 +167,7 @@ impl Store {
     }
 
     fn finish(&mut self, task: Task) -> Node {
-        if let Some(&known) = self.outgrown.get(&task) {
+        if let Some(known) = self.outgrown.get(&task).copied().or_else(|| self.of_union(task)) {
             return known;
         }
         let limit = match (
@@ -217,8 +221,13 @@ impl Store {
 
     /// Whether the result of an operation holds anywhere. If that takes too long to tell, it may.
     pub fn is_satisfiable(&mut self, task: Task) -> bool {
-        !self.is_late()
-            && self.within(100 * MAX_NODES, |table| table.is_satisfiable(task)).unwrap_or(true)
+        match self.of_union(task) {
+            _ if self.is_late() => false,
+            Some(known) => known != FALSE,
+            None => {
+                self.within(100 * MAX_NODES, |table| table.is_satisfiable(task)).unwrap_or(true)
+            }
+        }
     }
 
     /// The result is always exact, since callers rely on the dimensions being gone.
@@ -249,7 +258,19 @@ impl Store {
     /// Spares the operations that would narrow each part to its large union.
     pub fn note_union(&mut self, parts: &[Cond], union: Cond) {
         if !self.is_late() && self.outgrown.is_empty() {
-            parts.iter().for_each(|part| self.note_part(part.0, union.0));
+            match parts.len() >= MANY_PARTS {
+                true => self.unions.extend(parts.iter().map(|part| (union.0, part.0))),
+                false => parts.iter().for_each(|part| self.note_part(part.0, union.0)),
+            }
+        }
+    }
+
+    fn of_union(&self, (operation, left, right): Task) -> Option<Node> {
+        match operation {
+            Operation::And if self.unions.contains(&(left, right)) => Some(right),
+            Operation::And => self.unions.contains(&(right, left)).then_some(left),
+            Operation::Minus => self.unions.contains(&(right, left)).then_some(FALSE),
+            Operation::Or => None,
         }
     }
 

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Dimension;
 use crate::memory::Memory;
+use crate::samples::{Samples, Truths};
 
 /// An index into a table. A node's children have lower ones.
 pub(crate) type Node = u32;
@@ -34,6 +35,7 @@ struct Test {
     deepest: Dimension,
     /// A child for each choice, among the table's edges.
     next: Range<u32>,
+    truths: Truths,
 }
 
 #[derive(Debug)]
@@ -48,15 +50,17 @@ pub(crate) struct Table {
     visits: Vec<u32>,
     walks: u32,
     pub memory: Memory,
+    samples: Samples,
     /// The steps that are left. An operation that needs more gives `None`.
     pub fuel: usize,
 }
 
 impl Default for Table {
     fn default() -> Table {
-        let leaf = || Test { dimension: LEAF, deepest: Dimension(0), next: 0..0 };
-        let (edges, unique, pending, visits, walks, memory, fuel) = Default::default();
-        Table { tests: vec![leaf(), leaf()], edges, unique, pending, visits, walks, memory, fuel }
+        let leaf = |truths| Test { dimension: LEAF, deepest: Dimension(0), next: 0..0, truths };
+        let (edges, unique, pending, visits, walks, memory, samples, fuel) = Default::default();
+        let tests = vec![leaf(0), leaf(Truths::MAX)];
+        Table { tests, edges, unique, pending, visits, walks, memory, samples, fuel }
     }
 }
 
@@ -87,6 +91,7 @@ impl Table {
         self.edges.clear();
         self.unique.clear();
         self.memory.clear();
+        self.samples.clear();
     }
 
     /// A measure of the memory in use.
@@ -139,7 +144,7 @@ impl Table {
     }
 
     fn intern(&mut self, dimension: Dimension, start: usize) -> Node {
-        let Table { tests, edges, unique, pending, memory, .. } = self;
+        let Table { tests, edges, unique, pending, memory, samples, .. } = self;
         let next = &pending[start..];
         if next.iter().all(|child| *child == next[0]) {
             return next[0];
@@ -161,9 +166,11 @@ impl Table {
         let new = || {
             let deepest =
                 next.iter().map(|it| tests[*it as usize].deepest).fold(dimension, Ord::max);
+            let truths = (next.iter().zip(samples.choosing(dimension, next.len())))
+                .fold(0, |all, (child, choosing)| all | tests[*child as usize].truths & choosing);
             let first = edges.len() as u32;
             edges.extend_from_slice(next);
-            tests.push(Test { dimension, deepest, next: first..edges.len() as u32 });
+            tests.push(Test { dimension, deepest, next: first..edges.len() as u32, truths });
             memory.make_room(tests.len());
             (tests.len() as Node - 1, hash)
         };
@@ -201,6 +208,10 @@ impl Table {
     /// Whether the result holds anywhere. Unlike [`Table::apply`], it stops at the first configuration.
     pub fn is_satisfiable(&mut self, task: Task) -> Option<bool> {
         let (operation, left, right) = task;
+        let [own, others] = [left, right].map(|it| self.tests[it as usize].truths);
+        if own & (if operation == Operation::Minus { !others } else { others }) != 0 {
+            return Some(true);
+        }
         let known =
             evident(task).map(|it| it != FALSE).or_else(|| self.memory.is_satisfiable(task));
         if known.is_some() || left == TRUE {

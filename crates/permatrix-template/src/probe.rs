@@ -127,6 +127,9 @@ pub trait Tracer {
     /// Whether it is an input itself, or an item of one.
     fn is_input(&self, origin: Origin) -> bool;
 
+    /// Whether it comes from an item of an input, and not only from whole values.
+    fn is_of_items(&self, origin: Origin) -> bool;
+
     /// Whether it is the key of an input's entry, which for a list is a position.
     fn is_key(&self, origin: Origin) -> bool;
 

@@ -13,7 +13,7 @@ use super::wording::{Worded, yes_or_no};
 use super::{Check, Condition, Literal, Test};
 use crate::explore::ITEM;
 use crate::space::NamedTest;
-use crate::{Input, Space};
+use crate::{Input, Space, ValuesPath};
 
 /// A condition as people read it.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,25 +76,45 @@ impl Space {
     /// Whether no test set a made-up value apart, so that the wording spells it out.
     fn names_placeholder(&self, condition: &Condition) -> bool {
         condition.tests().any(|test| match test {
-Test::Value(path, Check::SetTo(_)) if self.axes_at(path).all(|it| !it.1.defaults_differ) => true,
-Test::Value(path, Check::Among(values) | Check::SetTo(values)) => {
-let mut choices = self.axes_at(path).flat_map(|(_, axis)| &axis.choices);
-let stands_for_others = |it: &crate::Choice| it.is_placeholder || it.is_example && !it.is_fragment;
-choices.any(|it| stands_for_others(it) && values.contains(&it.value))
-}
-Test::SomeItem(path, inner) => {
-let is_made_up = |value: &Json| self.axes_at(path).any(|(_, axis)| match &axis.input {
-Input::Member(_, item) => item == value && (axis.choices[1].is_placeholder || !item.is_string()),
-_ => axis.choices[1..].iter().any(|it| it.value == *value),
-});
-let predicates = self.item_predicates.get(path).into_iter().flatten();
-let asked: Vec<Test> = predicates.map(|it| Test::from_expression(&it.expression)).collect();
-inner.tests().filter(|test| !asked.contains(test)).any(|test| {
-matches!(test, Test::Value(part, Check::Among(values)) if part.keys() == [ITEM] && values.iter().any(is_made_up))
-})
-}
-_ => false,
-})
+            Test::Value(path, Check::Among(values) | Check::SetTo(values)) => {
+                let is_last_resort = matches!(test, Test::Value(_, Check::SetTo(_)))
+                    && self.axes_at(path).all(|it| !it.1.defaults_differ);
+                self.spells_made_up_choice(path, values, is_last_resort)
+            }
+            Test::SomeItem(path, inner) => self.spells_made_up_item(path, inner),
+            _ => false,
+        })
+    }
+
+    /// Only a name that is spelt from it needs one example and not its whole class, and is then exact.
+    fn spells_made_up_choice(&self, path: &ValuesPath, values: &[Json], is_any: bool) -> bool {
+        self.axes_at(path).any(|(dimension, axis)| {
+            let mut spelt =
+                axis.choices.iter().enumerate().filter(|it| values.contains(&it.1.value));
+            spelt.any(|(at, it)| {
+                (is_any || it.is_placeholder || it.is_example && !it.is_fragment)
+                    && !self.is_explained(dimension, at)
+            })
+        })
+    }
+
+    fn spells_made_up_item(&self, path: &ValuesPath, inner: &Condition) -> bool {
+        let is_made_up = |value: &Json| {
+            self.axes_at(path).any(|(_, axis)| match &axis.input {
+                Input::Member(_, item) => {
+                    item == value && (axis.choices[1].is_placeholder || !item.is_string())
+                }
+                _ => axis.choices[1..].iter().any(|it| it.value == *value),
+            })
+        };
+        let predicates = self.item_predicates.get(path).into_iter().flatten();
+        let asked: Vec<Test> = predicates.map(|it| Test::from_expression(&it.expression)).collect();
+        inner.tests().filter(|test| !asked.contains(test)).any(|test| match test {
+            Test::Value(part, Check::Among(values)) => {
+                part.keys() == [ITEM] && values.iter().any(is_made_up)
+            }
+            _ => false,
+        })
     }
 
     fn word_dimension(

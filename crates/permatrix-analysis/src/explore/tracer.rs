@@ -162,6 +162,11 @@ impl Tracer for Survey {
         origins.derivation(own).is_none()
     }
 
+    fn is_of_items(&self, origin: Origin) -> bool {
+        let origins = self.origins();
+        origins.inputs(origin).iter().any(|input| origins.holder(*input) != *input)
+    }
+
     fn is_key(&self, origin: Origin) -> bool {
         self.origins().is_key(origin)
     }

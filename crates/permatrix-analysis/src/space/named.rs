@@ -113,6 +113,11 @@ impl Space {
         cond.implies(Cond::any(belied))
     }
 
+    /// Whether the choice is an example that a plainer choice and the named tests account for.
+    pub(crate) fn is_explained(&self, dimension: Dimension, choice: usize) -> bool {
+        self.examples(dimension).iter().any(|it| it.1 == choice)
+    }
+
     fn examples(&self, dimension: Dimension) -> Vec<Example> {
         let known = &mut self.examples.borrow_mut();
         known.entry(dimension).or_insert_with(|| self.find_examples(dimension)).clone()

@@ -17,6 +17,8 @@ enum Compare {
     Decided,
     /// The caller accounts for the test in another way.
     AsComputed,
+    /// It does so for the items of inputs, but not for a whole value that was put into the list.
+    WholeValues,
 }
 
 /// A count, plus one where `present` holds.
@@ -68,14 +70,21 @@ impl Machine<'_> {
                         self.truth(&equal)
                     }
                 };
-                let test = match compares {
-                    Compare::Decided => {
+                let is_decided = match compares {
+                    Compare::WholeValues => {
+                        self.has_inputs(left.origin)
+                            && self.probe.is_some_and(|it| !it.is_of_items(left.origin))
+                    }
+                    other => other == Compare::Decided,
+                };
+                let test = match is_decided {
+                    true => {
                         let is_word = |it: &Value| it.as_str().is_some() && !self.varies(it.origin);
                         let function =
                             if is_word(left) || is_word(right) { "eq" } else { "deepEqual" };
                         self.derive(function, &[left.clone(), right.clone()])
                     }
-                    Compare::AsComputed => Origin::NONE,
+                    false => Origin::NONE,
                 };
                 if equal.is_false() && !self.is_dependent(test) {
                     continue;
@@ -92,10 +101,10 @@ impl Machine<'_> {
     fn member(&mut self, needle: &Value, whole: &Value, items: &[Value]) -> Outcome<Value> {
         // A needle that is itself an input is looked for in the list as a whole.
         let is_sought_whole = self.varies(whole.origin) && self.varies(self.joint_origin([needle]));
-        let compares = if self.has_own_items(whole.origin) && !is_sought_whole {
-            Compare::Decided
-        } else {
-            Compare::AsComputed
+        let compares = match (self.has_own_items(whole.origin), is_sought_whole) {
+            (true, false) => Compare::Decided,
+            (true, true) => Compare::WholeValues,
+            (false, _) => Compare::AsComputed,
         };
         let mut found = Vec::new();
         for (when, case) in

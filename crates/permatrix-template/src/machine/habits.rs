@@ -40,6 +40,10 @@ pub(super) fn is_release_name(operand: &Operand) -> bool {
     matches!(operand, Operand::Fields { names, .. } if matches!(&names[..], [.., of, name] if of == "Release" && name == "Name"))
 }
 
+pub(super) fn is_release(operand: &Operand) -> bool {
+    matches!(operand, Operand::Fields { names, .. } if names.last().is_some_and(|it| it == "Release"))
+}
+
 /// The variables that a loop's body assigns, and reads elsewhere than in that assignment.
 pub(super) fn fed_back(body: &[Node]) -> Vec<usize> {
     fn collect<'n>(nodes: &'n [Node], all: &mut Vec<&'n Pipeline>) {

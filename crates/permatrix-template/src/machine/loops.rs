@@ -1,12 +1,15 @@
 //! `range`.
 
 use std::mem::replace;
+use std::rc::Rc;
 
 use permatrix_functions::kind_name;
-use permatrix_value::{Cond, Data, ListKind, MapKind, Origin, Str, Undecided, Value};
+use permatrix_value::{
+    Cond, Data, Deferred, Lazy, ListKind, MapKind, Origin, Str, Undecided, Value,
+};
 
 use super::{GuardKind, Machine, Outcome};
-use crate::guarded::{count_one_more, undecided};
+use crate::guarded::count_one_more;
 use crate::syntax::ast::Block;
 use crate::{Step, Usage};
 
@@ -17,6 +20,20 @@ type Turns = Box<dyn Iterator<Item = Turn>>;
 const ORDER_MATTERS: &str = "the loop stops early, so the order of its items matters";
 const ANY_ITEM: &str = "the items of this computed list or map could be anything";
 const MORE_ITEMS: &str = "the loop may have further items, which differ in an undecided test";
+
+/// An item of a collection that was computed from values. Like those, it brings no line break.
+#[derive(Debug)]
+struct AnyItem;
+
+impl Deferred for AnyItem {
+    fn force(&self) -> Result<Value, Undecided> {
+        Err(Undecided::new(ANY_ITEM))
+    }
+
+    fn is_one_line(&self) -> bool {
+        true
+    }
+}
 
 /// What is needed to follow a loop that breaks, whose items could come in any order.
 struct Order {
@@ -86,7 +103,7 @@ impl Machine<'_> {
             !holds_numbers && collection.as_list().is_none_or(|list| list.kind() == ListKind::Any);
         let key = has_keys.then(|| made_up("my-key".into()));
         let item = match has_keys {
-            true => undecided(Undecided::new(ANY_ITEM)),
+            true => Value::from(Rc::new(AnyItem) as Lazy),
             false => made_up(if holds_numbers { Value::int(0) } else { "my-value".into() }),
         };
         let real = turns.map(move |(present, key, item)| (present & entered, key, item));

@@ -129,6 +129,8 @@ struct Variable {
     unsettled_in: Option<usize>,
     /// It was declared from the release's name.
     names_release: bool,
+    /// It was declared as `.Release`.
+    holds_release: bool,
 }
 
 pub struct Machine<'a> {

@@ -90,6 +90,11 @@ impl Machine<'_> {
             Some(Operand::Variable(ast::Variable::Slot(slot))) => {
                 self.variables[self.frame_start + slot].names_release
             }
+            Some(Operand::Fields { of, names }) if matches!(&names[..], [only] if only == "Name") =>
+            {
+                matches!(**of, Operand::Variable(ast::Variable::Slot(slot))
+                    if self.variables[self.frame_start + slot].holds_release)
+            }
             other => other.is_some_and(habits::is_release_name),
         }
     }
@@ -120,6 +125,7 @@ impl Machine<'_> {
             drift: None,
             unsettled_in: None,
             names_release: false,
+            holds_release: false,
         }
     }
 
@@ -135,6 +141,7 @@ impl Machine<'_> {
         self.variables[slot] = Variable {
             value,
             names_release,
+            holds_release: self.probe.is_some() && written.mentions(&habits::is_release),
             uses: self.dependencies.bundle(mark),
             ..self.blank_variable()
         };

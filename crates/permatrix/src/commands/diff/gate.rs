@@ -16,13 +16,9 @@ pub enum Gate {
     Any,
 }
 
-/// The risks of what is gained, worst first. Those of a lost or renamed permission are no news, nor those
-/// of another way to what a default install had.
+/// The risks of what is gained, worst first. Those of a lost or renamed permission are no news.
 pub fn new_risks(change: &Change) -> Vec<Exposure> {
-    match change.direction == Direction::Gained
-        && change.kind != Kind::Renamed
-        && !change.was_default
-    {
+    match change.direction == Direction::Gained && change.kind != Kind::Renamed {
         true => risks(&change.permission),
         false => Vec::new(),
     }
@@ -42,7 +38,8 @@ impl Gate {
                 Gate::Gained => moves(Direction::Gained),
                 Gate::Lost => moves(Direction::Lost),
                 Gate::Risk => {
-                    changes().any(|it| !new_risks(it).is_empty())
+                    // Another way to what a default install had adds no risk.
+                    changes().any(|it| !it.was_default && !new_risks(it).is_empty())
                         || unseen(Direction::Gained).any(|note| note.topic != Topic::OpenInput)
                 }
                 Gate::Any => {
