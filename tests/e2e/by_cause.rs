@@ -222,6 +222,22 @@ fn a_list_that_may_be_one_text_is_never_compared_as_a_whole() {
 }
 
 #[test]
+fn one_text_in_place_of_a_list_is_compared_with_the_items_of_another() {
+    let template = format!(
+        "{{{{- $less := .Values.less }}}}
+{{{{- if kindIs `string` $less }}}}{{{{ $less = list $less }}}}{{{{ end }}}}
+{{{{- $kept := list }}}}
+{{{{- range .Values.kinds }}}}{{{{ if not (has . $less) }}}}{{{{ $kept = append $kept . }}}}{{{{ end }}}}{{{{ end }}}}
+{}{{{{- if has `secrets` $kept }}}}\n{}{{{{- end }}}}",
+        role("app", ""),
+        rule("get", "secrets")
+    );
+    let values = "kinds: [secrets]\nless: []";
+    let chart = TempChart::new(&[("values.yaml", values), ("templates/rbac.yaml", &template)]);
+    assert_contains(&run("analyze", &chart, &["--all"]), r#"less != "secrets""#);
+}
+
+#[test]
 fn a_namespace_in_a_list_is_worded_as_a_member() {
     let binding = binding("app", "app").replacen(
         "kind: ClusterRoleBinding\nmetadata:",

@@ -28,7 +28,7 @@ pub fn rule(resources: &str, verbs: &str) -> String {
     format!("- {{apiGroups: [''], resources: [{resources}], verbs: [{verbs}]}}\n")
 }
 
-fn guarded(condition: &str, rules: &str) -> String {
+pub fn guarded(condition: &str, rules: &str) -> String {
     format!("{{{{- if {condition} }}}}\n{rules}{{{{- end }}}}\n")
 }
 
@@ -229,7 +229,9 @@ fn a_gain_that_the_old_schema_forbade_is_reported() {
     old.write("values.schema.json", r#"{"properties": {"mode": {"enum": ["a"]}}}"#);
     let added = guarded("eq .Values.mode \"b\"", &rule("secrets", "get"));
     let new = chart("mode: a", &(rule("pods", "get") + &added));
-    assert_eq!(report(&old, &new)["newlyReachable"][0]["witness"], json!(["--set", "mode=b"]));
+    let change = &report(&old, &new)["changes"][0];
+    assert_eq!(change["witness"], json!(["--set", "mode=b"]));
+    assert_eq!(change["oldWitness"], json!([]));
     assert_eq!(diff(&old, &new, &["--fail-on", "risk"]).status, 1);
     assert_contains(&diff(&new, &old, &[]).success(), "no longer renders when mode == \"b\"");
 }

@@ -148,7 +148,7 @@ impl Spots {
     }
 }
 
-type Changes = Rc<BTreeMap<SharedChange, Spots>>;
+pub type Changes = Rc<BTreeMap<SharedChange, Spots>>;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Callee {

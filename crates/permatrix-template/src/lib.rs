@@ -16,7 +16,7 @@ mod slice;
 mod syntax;
 mod tpl_texts;
 
-pub use changes::{ChangeFinder, SharedChange, Spots};
+pub use changes::{ChangeFinder, Changes, SharedChange, Spots};
 pub use failure::{Doubt, Failure, FailureKind, Frame, Stumble};
 pub use library::Library;
 pub use machine::{

@@ -130,6 +130,9 @@ pub trait Tracer {
     /// Whether it comes from an item of an input, and not only from whole values.
     fn is_of_items(&self, origin: Origin) -> bool;
 
+    /// Whether the value is a text that its input is compared with, and so stands for itself alone.
+    fn is_literal(&self, value: &Value) -> bool;
+
     /// Whether it is the key of an input's entry, which for a list is a position.
     fn is_key(&self, origin: Origin) -> bool;
 
@@ -171,6 +174,12 @@ pub trait Probe: Tracer {
 
     /// Whether the output of unwatched files is read too. What is found there gets confirmed by a render.
     fn reads_workloads(&self) -> bool;
+
+    /// The template makes a list of one from a text in this value. Whether the lists can then stand for the texts.
+    fn takes_text_as_item(&self, value: &Value) -> bool;
+
+    /// Whether it still looks for choices that no permission depends on.
+    fn takes_suggestions(&self) -> bool;
 
     /// Whether to be told of this use at once, though it is in an unwatched file.
     fn wants(&self, origin: Origin, usage: &Usage) -> bool;

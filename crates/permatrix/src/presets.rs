@@ -39,27 +39,33 @@ impl Presets {
     }
 
     pub fn apply(&self, helm: &mut HelmArgs, release: &mut Option<String>, vary: &mut VaryArgs) {
+        self.announce(helm, release);
+        self.add_to(helm, release, vary);
+    }
+
+    pub fn add_to(&self, helm: &mut HelmArgs, release: &mut Option<String>, vary: &mut VaryArgs) {
         let config = &self.config;
-        let mut taken = Vec::new();
-        for (flag, stored, given) in [
-            ("-f", &config.values, &mut helm.values),
-            ("--pin", &config.pin, &mut vary.pin),
-            ("--vary", &config.vary, &mut vary.vary),
-        ] {
-            taken.extend(stored.iter().flat_map(|it| [flag.to_owned(), it.clone()]));
-            given.splice(..0, stored.iter().cloned());
-        }
-        for (flag, stored, given) in [
-            ("--release", &config.release, release),
-            ("-n", &config.namespace, &mut helm.namespace),
-        ] {
-            if let (Some(stored), None) = (stored, &given) {
-                taken.extend([flag.to_owned(), stored.clone()]);
-                *given = Some(stored.clone());
-            }
-        }
-        if !taken.is_empty() {
-            let flags = output::shell_line(taken);
+        helm.values.splice(..0, config.values.clone());
+        vary.pin.splice(..0, config.pin.clone());
+        vary.vary.splice(..0, config.vary.clone());
+        *release = release.take().or_else(|| config.release.clone());
+        helm.namespace = helm.namespace.take().or_else(|| config.namespace.clone());
+    }
+
+    /// Tells the user what is added to these flags.
+    pub fn announce(&self, helm: &HelmArgs, release: &Option<String>) {
+        let config = &self.config;
+        let flags = [
+            ("-f", &config.values[..]),
+            ("--pin", &config.pin),
+            ("--vary", &config.vary),
+            ("--release", if release.is_none() { config.release.as_slice() } else { &[] }),
+            ("-n", if helm.namespace.is_none() { config.namespace.as_slice() } else { &[] }),
+        ];
+        let words = flags.into_iter().flat_map(|(flag, all)| all.iter().map(move |it| [flag, it]));
+        let words: Vec<String> = words.flatten().map(str::to_owned).collect();
+        if !words.is_empty() {
+            let flags = output::shell_line(words);
             output::note(format!("{} adds {flags}; --no-config leaves that out", self.file));
         }
     }

@@ -51,7 +51,8 @@ impl Space {
                     let known = words.entry((dimension, wanted.to_vec()));
                     known.or_insert_with(|| self.word_dimension(dimension, wanted, rows)).clone()
                 };
-                Some(Condition(self.with_members_joined(simplifier.formula(cond, care, word)?)))
+                let formula = self.with_members_joined(simplifier.formula(cond, care, word)?);
+                Some(Condition(self.with_single_texts(formula)))
             };
             if let Some(exact) = formula(cond) {
                 return if self.names_placeholder(&exact) {
@@ -71,6 +72,27 @@ impl Space {
             Phrase::Wider(Condition(Formula::all([])))
         });
         phrase.clone()
+    }
+
+    /// No choice shows the text that a list of one stands for, so the wording adds it.
+    fn with_single_texts(&self, formula: Formula<Literal>) -> Formula<Literal> {
+        match formula {
+            _ if self.one_or_many.is_empty() => formula,
+            Formula::All(parts) => {
+                Formula::all(parts.into_iter().map(|it| self.with_single_texts(it)))
+            }
+            Formula::Any(parts) => {
+                Formula::any(parts.into_iter().map(|it| self.with_single_texts(it)))
+            }
+            Formula::Atom(Literal {
+                test: Test::Value(ref path, Check::Has(ref item)),
+                passes,
+            }) if item.is_string() && self.one_or_many.contains(path) => {
+                let alone = Test::of(path, Check::Among(vec![item.clone()])).is(passes);
+                Formula::join(!passes, [alone, formula])
+            }
+            Formula::Atom(_) => formula,
+        }
     }
 
     /// Whether no test set a made-up value apart, so that the wording spells it out.

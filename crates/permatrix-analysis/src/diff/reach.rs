@@ -82,7 +82,8 @@ impl<'p> Reach<'p> {
     }
 
     fn revision(&self, side: usize) -> Option<&Revision<'p>> {
-        let new = |side| Revision::new(self.pair, side, self.options);
+        let shared = Rc::default();
+        let new = |side| Revision::new(self.pair, side, self.options, Rc::clone(&shared));
         Some(&self.revisions.get_or_init(|| Some([new(OLD)?, new(NEW)?])).as_ref()?[side])
     }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use permatrix_chart::{Instance, Plan, Program, Step, Subcharts};
 use permatrix_cond::Cond;
-use permatrix_template::{ChangeFinder, Readers, Seed, Slice, Spots, TplTexts};
+use permatrix_template::{ChangeFinder, Changes, Readers, Seed, Slice, Spots, TplTexts};
 use permatrix_value::{FileId, Site, Str, Value};
 use serde_json::Value as Json;
 
@@ -32,6 +32,7 @@ pub(super) struct Route {
 }
 
 type Memo<K, V> = RefCell<BTreeMap<K, V>>;
+pub(super) type Values = Memo<Vec<Str>, Rc<Json>>;
 
 pub(super) struct Revision<'p> {
     pub world: &'p World,
@@ -40,7 +41,10 @@ pub(super) struct Revision<'p> {
     texts: TplTexts,
     /// The templates that either side was seen to include.
     included: BTreeSet<Str>,
-    values: Memo<Vec<Str>, Rc<Json>>,
+    /// What each step may change.
+    mutations: Vec<Changes>,
+    values: Values,
+    shared: Rc<Values>,
     files: Memo<FileId, Option<Rc<[Rc<Grounds>]>>>,
     changes: Memo<FileId, Rc<Grounds>>,
 }
@@ -52,15 +56,34 @@ impl Grounds {
 }
 
 impl<'p> Revision<'p> {
-    pub fn new(pair: &'p Pair<'_>, side: usize, options: &Options) -> Option<Revision<'p>> {
+    /// Through `shared`, both sides hold a value that they agree on as one, which is then quick to compare.
+    pub fn new(
+        pair: &'p Pair<'_>,
+        side: usize,
+        options: &Options,
+        shared: Rc<Values>,
+    ) -> Option<Revision<'p>> {
         let (engine, values) = (pair.sides[side].engine(options)?, pair.sides[side].values);
         let plan = Plan::new(engine.chart(), values, pair.settings, Subcharts::All).ok()?;
         // A definition that a subchart overrides is in force where that one is off.
         let program = engine.program(&plan, |_| Cond::unknown("a subchart is on"));
         let included = pair.worlds.iter().flat_map(|it| &it.record.included).cloned().collect();
         let (texts, (values, files, changes)) = (tpl_texts(&plan), Default::default());
+        let mut finder = ChangeFinder::new(&program.library, &texts);
+        let mutations = program.steps.iter().map(|step| finder.changes(&step.name)).collect();
         let world = &pair.worlds[side];
-        Some(Revision { world, plan, program, texts, included, values, files, changes })
+        Some(Revision {
+            world,
+            plan,
+            program,
+            texts,
+            included,
+            mutations,
+            values,
+            shared,
+            files,
+            changes,
+        })
     }
 
     pub fn step(&self, file: FileId) -> Option<&Step> {
@@ -144,9 +167,7 @@ impl<'p> Revision<'p> {
             let mut all = vec![Rc::new(self.grounds(step, &[Seed::File(file)]))];
             let mut readers = Readers::new(library, &self.texts);
             readers.add(&step.name);
-            let mut finder = ChangeFinder::new(library, &self.texts);
-            for earlier in &steps[..=position] {
-                let changes = finder.changes(&earlier.name);
+            for (earlier, changes) in steps[..=position].iter().zip(&self.mutations) {
                 let grounds = LazyCell::new(|| {
                     let mut spots = Spots::default();
                     changes.values().for_each(|more| spots.add(more));
@@ -169,7 +190,9 @@ impl<'p> Revision<'p> {
         let find = |path: &Vec<Str>| {
             let root = Value::from(self.plan.values.clone());
             let found = path.iter().try_fold(root, |at, key| at.as_map()?.get(key));
-            Rc::new(found.iter().map(Value::to_json).collect())
+            let own: Rc<Json> = Rc::new(found.iter().map(Value::to_json).collect());
+            let first = self.shared.borrow_mut().entry(path.clone()).or_insert(own.clone()).clone();
+            if first == own { first } else { own }
         };
         self.values.borrow_mut().entry(path).or_insert_with_key(find).clone()
     }

@@ -69,6 +69,8 @@ pub(super) fn finish(space: &mut Space, knowledge: &mut Knowledge) {
         });
         space.note_passing(switch.dimension, passing);
     }
+    space.one_or_many =
+        knowledge.ledger.one_or_many.iter().map(|it| knowledge.origins.path(*it)).collect();
     let variables: Vec<Variable> = space.axes().filter_map(|(_, axis)| axis.variable()).collect();
     for variable in variables {
         let input = knowledge.origins.of_variable(&variable, None);

@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use permatrix_cond::{Cond, Dimension};
 use permatrix_explore::{Expression, Predicate, Purpose, Variable};
 use permatrix_template::{Decision, Verdict};
-use permatrix_value::{Origin, Undecided};
+use permatrix_value::{Origin, Undecided, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::facts::Fact;
@@ -52,6 +52,8 @@ pub(super) struct Ledger {
     pub adopted: FxHashSet<Origin>,
     /// The parts of items whose tests the members do not cover.
     pub left_over: FxHashSet<Origin>,
+    /// The lists for which one text counts as a list of it, and needs no choices of its own.
+    pub one_or_many: FxHashSet<Origin>,
     /// The calls that fail on every choice.
     pub stuck: FxHashSet<Expression>,
     /// See [`Axes::unshared`](super::axes::Axes::unshared).
@@ -124,6 +126,32 @@ impl Knowledge {
             seen.passing |= reached & passing;
         }
         Verdict::ReversedWhere(switch.reversed)
+    }
+
+    /// That needs a single input, of which nothing is asked that could tell a text from a list.
+    pub fn takes_text_as_item(&mut self, value: &Value) -> bool {
+        let mut inputs = FxHashSet::default();
+        for (_, case) in value.alternatives(Cond::TRUE) {
+            if case.as_list().is_none() && case.is_truthy() || !case.is_plain() {
+                return false;
+            }
+            let origin = self.origins.resolved(case.origin);
+            inputs.extend(self.origins.varies(origin).then_some(origin));
+            if !self.origins.varies(origin) {
+                inputs.extend(self.origins.inputs(origin));
+            }
+        }
+        let [input] = Vec::from_iter(inputs)[..] else { return false };
+        let is_alike = self.origins.derivation(input).is_none()
+            && self.origins.holder(input) == input
+            && self.origins.is_free(input)
+            && self.predicates(input).iter().all(|it| it.expression.as_path().is_some())
+            && !self.ledger.named.values().any(|inputs| inputs.contains(&input));
+        match is_alike {
+            true => self.ledger.one_or_many.insert(input),
+            false => self.ledger.one_or_many.remove(&input),
+        };
+        is_alike
     }
 
     /// A test in an unwatched file counts from the next run on.

@@ -40,9 +40,8 @@ use crate::{Axis, Condition, Error, Result, Source, Space, Variation, World};
 pub(crate) use origins::{ANY_KEY, ITEM, KEY};
 pub(crate) use permatrix_template::ROOT_FIELDS;
 pub(crate) use reading::BROKEN_YAML;
-use relevance::Care;
 pub(crate) use relevance::tpl_texts;
-use rounds::until_nothing_is_new;
+use rounds::{Retreat, until_nothing_is_new};
 
 /// The most runs spent on finding dimensions.
 pub const MAX_RUNS: usize = 40;
@@ -142,10 +141,12 @@ pub(crate) fn explore_with(
     engines: &[Option<&Engine>],
     options: &Options,
 ) -> Result<Exploration> {
-    match until_nothing_is_new(sides, engines, options, Care::Thorough)? {
-        Some(exploration) => Ok(exploration),
-        None => until_nothing_is_new(sides, engines, options, Care::Modest)?
-            .ok_or_else(too_many_dimensions),
+    let mut retreat = Retreat::default();
+    loop {
+        match until_nothing_is_new(sides, engines, options, &retreat)? {
+            Ok(exploration) => return Ok(exploration),
+            Err(further) => retreat = further,
+        }
     }
 }
 

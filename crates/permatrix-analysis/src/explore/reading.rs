@@ -94,7 +94,12 @@ impl Run {
         // They come last, since an attempt that is given up leaves lazy text spoilt.
         if options.breadth == Breadth::Workloads {
             for (when, text) in unread.drain(..) {
-                doubts.extend(add_workloads(&mut objects, &mut read, (&text, when), space));
+                doubts.extend(add_workloads(
+                    &mut objects,
+                    &mut read,
+                    (&text, when),
+                    (space, options.effort()),
+                ));
             }
             if !knowledge.is_thrifty {
                 learn_names(&objects, knowledge);

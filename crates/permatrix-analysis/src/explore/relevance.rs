@@ -37,8 +37,8 @@ pub(super) struct Watched {
 }
 
 impl Watched {
-    pub fn new(care: Care) -> Watched {
-        Watched { care, ..Watched::default() }
+    pub fn new(care: Care, too_costly: &BTreeSet<Str>) -> Watched {
+        Watched { care, too_costly: too_costly.clone(), ..Watched::default() }
     }
 
     pub fn is_watched(&self, file: &Str) -> bool {

@@ -1,10 +1,11 @@
 //! Runs the sides over and over, until none shows anything new.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 
 use permatrix_chart::{Engine, SourceFile};
 use permatrix_cond::Cond;
-use permatrix_value::Site;
+use permatrix_value::{Site, Str};
 
 use super::axes::{Axes, Planner};
 use super::budget::Overrun;
@@ -14,7 +15,7 @@ use super::pins::Pins;
 use super::placeholder::Inventor;
 use super::reading::Reading;
 use super::relevance::{Care, Watched};
-use super::run::Run;
+use super::run::{Run, Skipping};
 use super::stage::Stage;
 use super::survey::Survey;
 use super::{
@@ -25,6 +26,9 @@ use crate::{Error, Result, Source, Space, Undecided, Variation, World};
 
 /// A chart that computes literals from its choices would go on finding new ones.
 const MAX_LEARNING_RUNS: usize = 20;
+/// How often an exploration starts again without costly files, if it has more than so many axes.
+const MAX_RETREATS: usize = 2;
+const WORTH_A_RETREAT: usize = 500;
 
 const HELD_OVERRIDES: &str =
     "*Override values give too many combinations, so they keep their defaults";
@@ -38,33 +42,42 @@ struct Progress<'a> {
     opened: Opened,
     /// How many of its runs showed something new.
     lessons: usize,
-    /// Its last run did.
-    is_learning: bool,
+    /// For its next run.
+    skipping: Skipping,
+    was_read: bool,
 }
 
 enum Outcome {
     Settled(Box<Reading>),
     /// Another run is needed, with these axes.
     Again(Box<Axes>),
-    /// The suspects have cost too much.
-    Abandoned,
+    Abandoned(Retreat),
 }
 
 struct Rounds<'a> {
     survey: &'a Survey,
     charts: &'a [&'a Stage<'a>],
     options: &'a Options,
+    retreat: &'a Retreat,
     /// Whether the `*Override` values keep their defaults.
     holds_overrides: Cell<bool>,
 }
 
-/// `None` if the files that are only suspected of bearing on RBAC cost too much.
+/// What to do without, when runs have cost too much. The exploration starts again, since the files that
+/// it gives up have brought most of its axes.
+#[derive(Clone, Default)]
+pub(super) struct Retreat {
+    care: Care,
+    too_costly: BTreeSet<Str>,
+    count: usize,
+}
+
 pub(super) fn until_nothing_is_new(
     sides: &[Side<'_>],
     engines: &[Option<&Engine>],
     options: &Options,
-    care: Care,
-) -> Result<Option<Exploration>> {
+    retreat: &Retreat,
+) -> Result<Result<Exploration, Retreat>> {
     let survey = Survey::new(Pins::new(sides, options)?, options);
     let mut stages = Vec::new();
     for (side, engine) in sides.iter().zip(engines) {
@@ -84,12 +97,13 @@ pub(super) fn until_nothing_is_new(
     let progress = sides.iter().zip(&stages).map(|(side, stage)| Progress {
         source: side.source,
         stage: stage.as_ref(),
-        watched: Watched::new(care),
+        watched: Watched::new(retreat.care, &retreat.too_costly),
         opened: Opened::new(),
         lessons: 0,
-        is_learning: true,
+        skipping: Skipping::Settled,
+        was_read: false,
     });
-    Rounds { survey: &survey, charts: &charts, options, holds_overrides: Cell::new(false) }
+    Rounds { survey: &survey, charts: &charts, options, retreat, holds_overrides: Cell::new(false) }
         .explore(progress.collect())
 }
 
@@ -108,7 +122,7 @@ impl Rounds<'_> {
     }
 
     /// Two revisions mostly show the same, so one side learns alone, and the other runs once it has settled.
-    fn explore(&self, mut sides: Vec<Progress<'_>>) -> Result<Option<Exploration>> {
+    fn explore(&self, mut sides: Vec<Progress<'_>>) -> Result<Result<Exploration, Retreat>> {
         let knowledge = &self.survey.knowledge;
         let (mut axes, mut first) = (self.plan(), sides.len().saturating_sub(1));
         // A run that only confirms what the others have learnt does not count.
@@ -129,7 +143,7 @@ impl Rounds<'_> {
                 permatrix_cond::renew_effort();
                 match self.advance(&mut sides[index], &space, &axes)? {
                     Outcome::Settled(reading) => readings.push(*reading),
-                    Outcome::Abandoned => return Ok(None),
+                    Outcome::Abandoned(retreat) => return Ok(Err(retreat)),
                     Outcome::Again(next) => {
                         (axes, first) = (*next, index);
                         // The other side would spend as much to find the same.
@@ -161,18 +175,23 @@ impl Rounds<'_> {
                 let limits = [(self.holds_overrides.get(), HELD_OVERRIDES), (is_thrifty, UNSOUGHT)];
                 limits.iter().filter(|it| it.0).for_each(|it| note_limit(world, it.1));
             }
-            return Ok(Some(Exploration { space, worlds }));
+            return Ok(Ok(Exploration { space, worlds }));
         }
         Err(Error::invalid(format!(
             "the chart still shows new dimensions after the limit of {MAX_RUNS} runs; fix some with --pin"
         )))
     }
 
+    fn are_alike(&self, next: &Axes, axes: &Axes) -> bool {
+        let is_thrifty = self.survey.knowledge.borrow().is_thrifty;
+        next.is_like(axes, is_thrifty && self.options.breadth == Breadth::Workloads)
+    }
+
     /// The axes that follow from what was learnt since there were `known` facts, unless they are the same.
     fn other_axes(&self, known: usize, axes: &Axes) -> Option<Axes> {
         (self.survey.knowledge.borrow().count > known)
             .then(|| self.plan())
-            .filter(|next| !next.is_like(axes))
+            .filter(|next| !self.are_alike(next, axes))
     }
 
     fn advance(&self, side: &mut Progress<'_>, space: &Space, axes: &Axes) -> Result<Outcome> {
@@ -181,7 +200,7 @@ impl Rounds<'_> {
         let watched_before = side.watched.files.clone();
         let run = match (side.stage, side.source) {
             (Some(stage), _) => {
-                stage.run(space, survey, &mut side.watched, (options, side.is_learning))?
+                stage.run(space, survey, &mut side.watched, (options, side.skipping))?
             }
             (None, Source::Manifests(files)) => Ok(Run::of_manifests(files)?),
             (None, Source::Chart(_)) => Ok(Run::default()),
@@ -189,8 +208,17 @@ impl Rounds<'_> {
 
         let again = |side: &mut Progress<'_>, next: Axes, has_learnt: bool| {
             side.lessons += usize::from(has_learnt);
-            side.is_learning = has_learnt;
+            let needs_rehearsal = options.breadth == Breadth::Workloads && !side.was_read;
+            side.skipping = match has_learnt {
+                true => Skipping::Settled,
+                false if needs_rehearsal => Skipping::Bystanders,
+                false => Skipping::Nothing,
+            };
             Ok(Outcome::Again(next.into()))
+        };
+        let retreat = |side: &Progress<'_>, care| {
+            let (too_costly, count) = (side.watched.too_costly.clone(), self.retreat.count + 1);
+            Ok(Outcome::Abandoned(Retreat { care, too_costly, count }))
         };
         let run = match run {
             Ok(run) => run,
@@ -200,19 +228,26 @@ impl Rounds<'_> {
             }
             Err(Overrun::Files(files)) => {
                 files.into_iter().for_each(|file| side.watched.give_up(file));
-                return again(side, self.plan(), true);
+                return match self.retreat.count < MAX_RETREATS && axes.axes.len() > WORTH_A_RETREAT
+                {
+                    true => retreat(side, self.retreat.care),
+                    false => again(side, self.plan(), true),
+                };
             }
-            Err(Overrun::Suspects) => return Ok(Outcome::Abandoned),
+            Err(Overrun::Suspects) => return retreat(side, Care::Modest),
         };
         if side.lessons == 0 && options.breadth == Breadth::Workloads && survey.has_guessed() {
             run.preview_names(&mut knowledge.borrow_mut(), options);
             return again(side, self.plan(), true);
         }
         let next = self.plan();
-        let has_learnt = survey.has_guessed() || survey.is_outdated() || !next.is_like(axes);
-        if has_learnt || run.is_partial {
+        let has_learnt =
+            survey.has_guessed() || survey.is_outdated() || !self.are_alike(&next, axes);
+        let is_partial = run.is_partial;
+        if has_learnt || is_partial && side.skipping != Skipping::Bystanders {
             return again(side, next, has_learnt);
         }
+        side.was_read = true;
         let (known, obstacles) = (knowledge.borrow().count, knowledge.borrow().obstacles.len());
         let reading = run.read(
             space,
@@ -227,7 +262,10 @@ impl Rounds<'_> {
             watched_before.iter().any(|(name, was)| side.watched.files[name] != *was);
         match self.other_axes(known, axes) {
             None if !watches_more && knowledge.borrow().obstacles.len() == obstacles => {
-                side.is_learning = false;
+                if is_partial {
+                    return again(side, next, false);
+                }
+                side.skipping = Skipping::Nothing;
                 Ok(Outcome::Settled(reading.into()))
             }
             other => again(side, other.unwrap_or(next), true),

@@ -6,7 +6,8 @@ use permatrix_chart::manifests::is_manifest_file;
 use permatrix_chart::{Pass, SourceFile, Sources};
 use permatrix_cond::Cond;
 use permatrix_template::{
-    Abandoned, ChangeFinder, CostlyCalls, Doubt, Economy, Failure, FailureKind, Machine, Record,
+    Abandoned, Attention, ChangeFinder, CostlyCalls, Doubt, Economy, Failure, FailureKind, Machine,
+    Record,
 };
 use permatrix_value::{Site, Str, Text};
 use permatrix_yaml::Node;
@@ -37,6 +38,15 @@ pub(super) struct Run {
     pub unknown_choices: UnknownChoices,
 }
 
+/// Which files a run may leave out, of those that taught nothing new when they last ran.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Skipping {
+    Settled,
+    /// Those that bear on no permission. What the others print shows whether a whole run would be the last.
+    Bystanders,
+    Nothing,
+}
+
 /// What the runs of one chart have found out about its templates.
 #[derive(Default)]
 pub(super) struct Memory {
@@ -52,7 +62,7 @@ impl Stage<'_> {
         space: &Space,
         survey: &Survey,
         watched: &mut Watched,
-        (options, may_skip): (&Options, bool),
+        (options, skipping): (&Options, Skipping),
     ) -> Result<Result<Run, Overrun>> {
         let _pass = Pass::start();
         let enabled = self.enabled(space);
@@ -76,7 +86,7 @@ impl Stage<'_> {
         let bytes =
             self.plan.instances.iter().flat_map(|it| it.templates()).map(|it| it.1.len()).sum();
         survey.knowledge.borrow_mut().is_thrifty |= budget.is_spent(bytes);
-        let may_skip = may_skip && budget.is_skipping_worth_a_run();
+        let skipping = if budget.is_skipping_worth_a_run() { skipping } else { Skipping::Nothing };
         let mut finder = ChangeFinder::new(&program.library, texts).without_hashed();
         let may_change = &mut |name: &Str| {
             *changers.entry(name.clone()).or_insert_with(|| !finder.changes(name).is_empty())
@@ -100,6 +110,13 @@ impl Stage<'_> {
             if !is_watched && options.breadth == Breadth::Permissions && survey.has_guessed() {
                 continue;
             }
+            let may_skip = match skipping {
+                Skipping::Settled => true,
+                Skipping::Bystanders => {
+                    watched.files[name] != Attention::All && !watched.changing.contains(name)
+                }
+                Skipping::Nothing => false,
+            };
             if let Some(inputs) =
                 budget.settled.get(name).filter(|_| may_skip || survey.has_guessed())
             {

@@ -338,11 +338,21 @@ impl Probe for Survey {
         self.breadth == Breadth::Workloads
     }
 
+    fn takes_text_as_item(&self, value: &Value) -> bool {
+        self.knowledge.borrow_mut().takes_text_as_item(value)
+    }
+
+    fn takes_suggestions(&self) -> bool {
+        !self.knowledge.borrow().is_thrifty
+    }
+
     fn wants(&self, origin: Origin, usage: &Usage) -> bool {
         let knowledge = &mut *self.knowledge.borrow_mut();
+        if knowledge.is_thrifty {
+            return false;
+        }
         matches!(usage, Usage::Like(_))
             || self.breadth == Breadth::Workloads
-                && !knowledge.is_thrifty
                 && !matches!(usage, Usage::Shows | Usage::Fails)
                 && (matches!(usage, Usage::Equals(_))
                     || knowledge.origins.inputs(origin).into_iter().any(|input| {

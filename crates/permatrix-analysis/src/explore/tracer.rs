@@ -167,6 +167,12 @@ impl Tracer for Survey {
         origins.inputs(origin).iter().any(|input| origins.holder(*input) != *input)
     }
 
+    fn is_literal(&self, value: &Value) -> bool {
+        let origins = &mut self.origins();
+        let input = origins.resolved(value.origin);
+        origins.is_known_literal(input, value)
+    }
+
     fn is_key(&self, origin: Origin) -> bool {
         self.origins().is_key(origin)
     }

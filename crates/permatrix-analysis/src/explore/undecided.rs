@@ -130,14 +130,15 @@ pub(super) fn doubt_unseen(world: &mut World) {
     let skipped = || world.record.doubts.iter().filter(|doubt| doubt.outcome.is_none());
     let Some(first) = skipped().next() else { return };
     let (unknown, unseen) = (Cond::unknown(&first.reason), Cond::any(skipped().map(|it| it.when)));
-    let mut crashing = BTreeMap::<FileId, Cond>::new();
-    for failure in
-        world.failures.iter().filter(|it| it.kind == FailureKind::Crash && it.may_have_escape)
-    {
-        if let Some(outermost) = failure.frames.last() {
-            *crashing.entry(outermost.file).or_insert(Cond::FALSE) |= failure.when & unseen;
-        }
-    }
+    let crashing = |file: &FileId| {
+        let crashes = world.failures.iter().filter(|it| {
+            it.kind == FailureKind::Crash
+                && it.may_have_escape
+                && it.frames.last().is_some_and(|outermost| outermost.file == *file)
+        });
+        Cond::any(crashes.map(|it| it.when & unseen))
+    };
+    let mut known = BTreeMap::<FileId, Cond>::new();
     for (held, grant) in &mut world.grants.permissions {
         let files = grant
             .ways
@@ -148,7 +149,10 @@ pub(super) fn doubt_unseen(world: &mut World) {
         let doubtful = match held.subject.is_unbound_role() {
             true => unseen,
             false => Cond::any(
-                files.collect::<BTreeSet<_>>().iter().filter_map(|it| crashing.get(it).copied()),
+                files
+                    .collect::<BTreeSet<_>>()
+                    .into_iter()
+                    .map(|it| *known.entry(it).or_insert_with_key(crashing)),
             ),
         };
         let certain = unknown | !doubtful;

@@ -9,8 +9,9 @@ use permatrix_yaml::{Document, documents};
 
 use crate::Space;
 
-/// The most diagram nodes spent on one attempt at one file.
-const READING_WORK: usize = 1_500_000;
+/// The most effort for one attempt at one file, and for one after an attempt has failed.
+const READING_WORK: usize = 800_000;
+const RETRY_WORK: usize = 200_000;
 const TOO_MANY_VARIANTS: &str =
     "this file has too many variants, so its workloads are only checked for some of the values";
 
@@ -18,11 +19,11 @@ pub(super) fn add_workloads(
     objects: &mut Objects,
     read: &mut Vec<Document>,
     (text, when): (&Text, Cond),
-    space: &Space,
+    (space, effort): (&Space, usize),
 ) -> Option<Doubt> {
-    let mut attempt = |text: &Text| {
+    let mut attempt = |text: &Text, work: usize| {
         let before = (objects.service_accounts.len(), objects.workloads.len(), objects.crds.len());
-        let found = within_budget(READING_WORK, || {
+        let found = within_budget(work * effort, || {
             let found = documents(text, when);
             found.iter().for_each(|document| objects.add_document(document));
             found
@@ -34,13 +35,14 @@ pub(super) fn add_workloads(
         }
         found.map(|found| read.extend(found))
     };
-    if attempt(text).is_some() {
+    if attempt(text, READING_WORK).is_some() {
         return None;
     }
     let is_switch = |it: &Dimension| {
         space.axis(*it).is_some_and(|axis| axis.choices.iter().any(|it| it.value == true))
     };
-    attempt(&varying(text, &is_switch)).or_else(|| attempt(&varying(text, &|_| false)));
+    attempt(&varying(text, &is_switch), RETRY_WORK)
+        .or_else(|| attempt(&varying(text, &|_| false), RETRY_WORK));
     let site = text.pieces().first()?.site;
     Some(Doubt::unseen(when, site, TOO_MANY_VARIANTS))
 }

@@ -91,6 +91,8 @@ pub struct Space {
     pub(crate) maps: BTreeMap<ValuesPath, Json>,
     /// The classes of entry that have no member, because the default has their key.
     pub(crate) taken: BTreeMap<ValuesPath, Vec<Json>>,
+    /// The lists in whose place a text is the same as a list of it.
+    pub(crate) one_or_many: Vec<ValuesPath>,
     pub(crate) tests: BTreeMap<Dimension, NamedTest>,
     /// What the templates ask of each input, and of the items of those with members.
     pub(crate) predicates: BTreeMap<Variable, Vec<Predicate>>,

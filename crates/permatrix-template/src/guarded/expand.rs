@@ -48,7 +48,7 @@ impl Reach {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Budget {
     pub variants: usize,
     /// Whether postponed calls are run.
@@ -62,6 +62,9 @@ impl Budget {
     pub const WATCHED: Budget = Budget { variants: 128, patient: false };
     /// For one that is needed.
     pub const FORCED: Budget = Budget { variants: 1024, patient: true };
+
+    /// For one that is needed, but by no permission.
+    pub const FORCED_ASIDE: Budget = Budget { variants: 128, patient: true };
 
     fn exceeded(self) -> Undecided {
         Undecided::new(format!("a value has more than {} variants", self.variants))

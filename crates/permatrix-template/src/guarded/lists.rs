@@ -73,7 +73,9 @@ impl Machine<'_> {
                 let is_decided = match compares {
                     Compare::WholeValues => {
                         self.has_inputs(left.origin)
-                            && self.probe.is_some_and(|it| !it.is_of_items(left.origin))
+                            && self.probe.is_some_and(|it| {
+                                !it.is_of_items(left.origin) && it.is_literal(right)
+                            })
                     }
                     other => other == Compare::Decided,
                 };

@@ -20,6 +20,7 @@ pub(crate) struct Postponed {
     env: Env,
     context: Cond,
     origin: Origin,
+    budget: Budget,
     one_line: bool,
     result: OnceCell<Result<Value, Undecided>>,
 }
@@ -37,7 +38,12 @@ impl Postponed {
             || call.args.iter().flat_map(|arg| arg.alternatives(Cond::TRUE)).all(is_scalar)
     }
 
-    pub fn value(call: &Call<'_>, env: Env, context: Cond, origin: Origin) -> Value {
+    pub fn value(
+        call: &Call<'_>,
+        env: Env,
+        (context, budget): (Cond, Budget),
+        origin: Origin,
+    ) -> Value {
         let name = call.function.name;
         let adds_lines =
             ["nindent", "println", "wrap", "wrapWith", "b64dec", "b32dec", "toToml", "mustToToml"]
@@ -55,6 +61,7 @@ impl Postponed {
             env,
             context,
             origin,
+            budget,
             one_line: !adds_lines && (removes_lines || call.args.iter().all(is_one_line)),
             result: OnceCell::new(),
         };
@@ -69,7 +76,7 @@ impl Postponed {
             )));
         }
         CHAIN.set(CHAIN.get() + 1);
-        let cases = combinations(&self.args, self.reach, self.context, Budget::FORCED);
+        let cases = combinations(&self.args, self.reach, self.context, self.budget);
         CHAIN.set(CHAIN.get() - 1);
         // A combination on which the function fails does not render, so it needs no result.
         let result = |(when, args): (Cond, Vec<Value>)| {

@@ -155,7 +155,10 @@ impl Machine<'_> {
         Ok(Postponed::value(
             call,
             self.env,
-            self.context,
+            (
+                self.context,
+                if self.is_accounting() { Budget::FORCED } else { Budget::FORCED_ASIDE },
+            ),
             self.derive(call.function.name, call.args),
         ))
     }

@@ -9,6 +9,22 @@ pub(super) fn is_separator(block: &Block) -> bool {
     has_no_effects && block.body.iter().chain(&block.otherwise).all(is_punctuation)
 }
 
+/// The variable in `if kindIs "string" $x`, `$x = list $x`, after which a text and a list of it are the same.
+pub(super) fn wrapped_text(block: &Block) -> Option<usize> {
+    fn arguments<'p>(pipeline: &'p Pipeline, names: &[&str]) -> Option<&'p [Operand]> {
+        let [command] = &pipeline.commands[..] else { return None };
+        matches!(&command.head, Operand::Function(callee) if names.contains(&callee.name))
+            .then_some(&command.arguments)
+    }
+    let [Operand::Str(kind), tested] = arguments(&block.test, &["kindIs", "typeIs"])? else {
+        return None;
+    };
+    let ([Node::Action(action)], []) = (&block.body[..], &block.otherwise[..]) else { return None };
+    let (slot, [item]) = (action.assigned()?, arguments(action, &["list"])?) else { return None };
+    let own = Operand::Variable(Variable::Slot(slot));
+    (kind == "string" && is_same(tested, &own) && is_same(item, &own)).then_some(slot)
+}
+
 /// The name in the usual helper for a full name: `if contains $name .Release.Name`, after which each side
 /// does one thing with those names.
 pub(super) fn searched_name(block: &Block) -> Option<&Operand> {

@@ -161,6 +161,7 @@ impl Machine<'_> {
                 entered.push(present);
             }
             let (start, after_break) = (self.output.len(), replace(&mut self.broken, Cond::FALSE));
+            let counts = key.is_none() && block.test.targets.len() == 2;
             let stopped = after_break - order.as_ref().map_or(Cond::FALSE, |it| it.differs);
             let outcome = self.under(present - stopped, |machine| {
                 let item = item.within(machine.context);
@@ -190,7 +191,7 @@ impl Machine<'_> {
                 None if context.implies(self.broken) => break,
                 _ => {}
             }
-            if block.test.targets.len() == 2 {
+            if counts {
                 position = count_one_more(&position, present);
             }
         }

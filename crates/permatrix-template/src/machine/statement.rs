@@ -56,10 +56,11 @@ impl Machine<'_> {
     }
 
     fn branch(&mut self, block: &Block, dot: &Value, rebinds_dot: bool) -> Outcome<()> {
-        let only_shapes_text = self.probe.is_some()
+        let is_trusted = self.probe.is_some()
             && (self.loops.depth > 0 && habits::is_separator(block)
-                || self.chooses_a_full_name(block));
-        let (value, truth) = self.trusting(only_shapes_text, |machine| {
+                || self.chooses_a_full_name(block)
+                || self.only_wraps_text(block));
+        let (value, truth) = self.trusting(is_trusted, |machine| {
             let sorts = machine.loops.depth > 0 && habits::sorts_by_list(block);
             let outer = std::mem::replace(&mut machine.is_sorting, sorts);
             let value = machine.header(&block.test, dot);
@@ -85,12 +86,22 @@ impl Machine<'_> {
         then.or(otherwise).ok_or(Stop::Failed)
     }
 
+    fn only_wraps_text(&self, block: &Block) -> bool {
+        let (Some(probe), Some(slot)) = (self.probe, habits::wrapped_text(block)) else {
+            return false;
+        };
+        let variable = &self.variables[self.frame_start + slot];
+        self.is_accounting()
+            && variable.unsettled_in.is_none()
+            && probe.takes_text_as_item(&variable.value)
+    }
+
     fn chooses_a_full_name(&self, block: &Block) -> bool {
         match habits::searched_name(block) {
             Some(Operand::Variable(ast::Variable::Slot(slot))) => {
                 self.variables[self.frame_start + slot].names_release
             }
-            Some(Operand::Fields { of, names }) if matches!(&names[..], [only] if only == "Name") =>
+            Some(Operand::Fields { of, names, .. }) if matches!(&names[..], [only] if only == "Name") =>
             {
                 matches!(**of, Operand::Variable(ast::Variable::Slot(slot))
                     if self.variables[self.frame_start + slot].holds_release)

@@ -279,10 +279,13 @@ pub(super) fn required(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Val
 pub(super) fn fail(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
     // The message of the first configuration stands for all.
     let sample = machine.context.cheapest(|_, _| 1).unwrap_or_default();
-    let pieces = Text::from(machine.pieces(&args[0])?).forced(machine.context).unwrap_or_default();
-    let present =
-        pieces.iter().filter(|piece| piece.when.holds(&sample)).filter_map(Piece::literal);
-    let message: String = present.map(Str::text).collect();
+    let mut pieces = machine.pieces(&args[0])?;
+    // A part with many variants takes long to work out, which only a failure of the defaults is worth.
+    if sample.is_empty() {
+        pieces = Text::from(pieces).forced(machine.context).unwrap_or_default();
+    }
+    let present = pieces.iter().filter(|piece| piece.when.holds(&sample));
+    let message: String = present.map(|it| it.literal().map_or("…".into(), Str::text)).collect();
     Err(machine.stop(FailureKind::Refusal, message))
 }
 

@@ -12,7 +12,9 @@ impl Machine<'_> {
         if let Some(probe) = self.probe.filter(|_| origin.is_some()) {
             let usage = usage();
 
-            if self.is_skimming && matches!(usage, Usage::Shows | Usage::Fails) {
+            if self.is_skimming
+                && (matches!(usage, Usage::Shows | Usage::Fails) || !probe.takes_suggestions())
+            {
                 return Cond::FALSE;
             }
             if self.watched || probe.wants(origin, &usage) {

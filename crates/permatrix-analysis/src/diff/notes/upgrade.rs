@@ -11,6 +11,9 @@ use crate::diff::pair::{NEW, OLD, Pair};
 use crate::diff::{Change, Direction, Kind, Note, Topic};
 use crate::{Fixed, Location};
 
+/// A longer condition says less than the failure's own message and its witness.
+const MAX_TESTS: usize = 6;
+
 /// Where two bindings are one object to the API server.
 fn is_same_object(one: &Meta, other: &Meta) -> Cond {
     match one.kind.text == other.kind.text {
@@ -120,8 +123,11 @@ pub(super) fn new_failures(pair: &Pair<'_>) -> Vec<Note> {
         };
         let wherever = new.failures.iter().filter(is_here).map(|it| it.when.surely());
         let condition = pair.space.phrase(Cond::any(wherever.chain([when])), rendered);
-        let scope =
-            if condition.is_always() { String::new() } else { format!(" when {condition}") };
+        let scope = match condition.tests() {
+            _ if condition.is_always() => String::new(),
+            ..=MAX_TESTS => format!(" when {condition}"),
+            _ => " with some values".into(),
+        };
         let cause: Vec<&str> = failure.message.split_whitespace().collect();
         let message = format!("The chart {change}{scope}: {}", cause.join(" "));
         let location =

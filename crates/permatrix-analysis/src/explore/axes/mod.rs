@@ -174,11 +174,17 @@ impl Axes {
         self.axes = placed.into_iter().map(|(_, axis)| axis).collect();
     }
 
-    /// Whether both have the same axes, in whatever order.
-    pub fn is_like(&self, other: &Axes) -> bool {
+    /// Whether both have the same axes, in whatever order. A made-up map gains a field whenever one is
+    /// read, which is not worth another run if `is_thrifty`.
+    pub fn is_like(&self, other: &Axes, is_thrifty: bool) -> bool {
         let sorted = |axes: &'_ Axes| {
             let mut sorted = axes.axes.clone();
             sorted.sort_by_cached_key(Axis::name);
+            let wholes =
+                sorted.iter_mut().filter(|it| is_thrifty && matches!(it.input, Input::Value(_)));
+            for choice in wholes.flat_map(|it| &mut it.choices).filter(|it| it.is_placeholder) {
+                choice.value.as_object_mut().into_iter().for_each(|it| it.clear());
+            }
             sorted
         };
         (self.named, &self.left_over, &self.stuck) == (other.named, &other.left_over, &other.stuck)

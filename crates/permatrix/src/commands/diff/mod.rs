@@ -12,9 +12,9 @@ use std::fs;
 use std::path::PathBuf;
 
 use permatrix_analysis::diff::{Diff, compare, compare_with_base};
-use permatrix_analysis::{Location, Side, Source};
+use permatrix_analysis::{Location, Source};
 
-use self::setup::Setup;
+use self::setup::{Setup, Terms};
 use super::Outcome;
 use crate::args::{HelmArgs, VaryArgs};
 use crate::error::{Error, Result};
@@ -23,7 +23,6 @@ use gate::Gate;
 use inputs::{InputArgs, Links};
 use manifests::ManifestDiff;
 use page::Page;
-use permatrix_analysis::check::CONFIG_FILE;
 
 /// Say which permissions a change gains and loses, under any values
 #[derive(clap::Args)]
@@ -92,31 +91,46 @@ pub fn run(args: Args) -> Result<Outcome> {
     let base = args.inputs.base(&args.helm)?;
     let values = args.inputs.values(&args.helm, base.as_deref())?;
     let nothing = Source::Manifests(Vec::new());
-    let (mut charts, mut pin_warnings) = (Vec::new(), Vec::new());
-    let mut warnings = args.inputs.for_each(&args.helm, base.clone(), &values, |chart, sources, links| {
-let Setup { values, mut options, new_pins } = Setup::new(&args, base.as_deref(), chart.as_deref(), &values)?;
-        let [old, new] = [0, 1]
-            .map(|side| Side { source: sources[side].unwrap_or(&nothing), values: &values[side] });
-        let is_chart = |side: &Side<'_>| matches!(side.source, Source::Chart(_));
-        if !is_chart(&old) && !is_chart(&new) && values.iter().any(|it| !it.paths().is_empty()) {
-            return Err(Error::new("values need a chart, and both sides are plain manifests"));
-        }
-        let compare = if chart.is_some() { compare_with_base } else { compare };
-        let mut diff = compare(old, new, &options)?;
-pin_warnings.extend(new_pins.iter().map(|pin| format!("{CONFIG_FILE} now pins {pin}, so later changes under other values of it go unreported")));
-if !new_pins.is_empty() && !diff.is_decided() {
-options.pin.extend(new_pins);
-diff.settle_by(compare(old, new, &options)?);
-}
-        let manifests = match args.show_manifests {
-            true => manifests::diffs([old, new], &options.settings, &diff),
-            false => Vec::new(),
-        };
-        let status = sources.iter().zip(["new", "deleted"]).find(|(source, _)| source.is_none());
-        charts.push(Compared { chart, status: status.map(|it| it.1), diff, manifests, links });
-        Ok(())
-    })?;
-    warnings.append(&mut pin_warnings);
+    let (mut charts, mut preset_warnings) = (Vec::new(), Vec::new());
+    let mut warnings =
+        args.inputs.for_each(&args.helm, base.clone(), &values, |chart, sources, links| {
+            let setup = Setup::new(&args, base.as_deref(), chart.as_deref(), &values)?;
+            let Setup { mut terms, narrowed, warnings } = setup;
+            preset_warnings.extend(warnings);
+            let both = sources.map(|it| it.unwrap_or(&nothing));
+            let is_chart = both.iter().any(|it| matches!(it, Source::Chart(_)));
+            if !is_chart && terms.values.iter().any(|it| !it.paths().is_empty()) {
+                return Err(Error::new("values need a chart, and both sides are plain manifests"));
+            }
+            let compare = |terms: &Terms| {
+                let [old, new] = terms.sides(both);
+                (if chart.is_some() { compare_with_base } else { compare })(
+                    old,
+                    new,
+                    &terms.options,
+                )
+            };
+            let diff = match (compare(&terms), narrowed) {
+                (Ok(mut diff), Some(narrowed)) if !diff.is_decided() => {
+                    diff.settle_by(compare(&narrowed)?);
+                    diff
+                }
+                (Err(_), Some(narrowed)) => {
+                    terms = narrowed;
+                    compare(&terms)?
+                }
+                (diff, _) => diff?,
+            };
+            let manifests = match args.show_manifests {
+                true => manifests::diffs(terms.sides(both), &terms.options.settings, &diff),
+                false => Vec::new(),
+            };
+            let status =
+                sources.iter().zip(["new", "deleted"]).find(|(source, _)| source.is_none());
+            charts.push(Compared { chart, status: status.map(|it| it.1), diff, manifests, links });
+            Ok(())
+        })?;
+    warnings.append(&mut preset_warnings);
     let trips = |gate: &Gate| charts.iter().any(|chart| gate.trips(&chart.diff));
     let outcome =
         if args.fail_on.iter().any(trips) { Outcome::GateTripped } else { Outcome::Passed };
