@@ -1,6 +1,8 @@
 use super::{RULE, assert_refused, chart};
 use crate::support::{TempChart, assert_contains, permatrix};
 
+const COSTLY_TESTS: usize = 2;
+
 fn toggles(count: usize) -> String {
     (0..count).map(|index| format!("t{index}: false\n")).collect()
 }
@@ -23,7 +25,7 @@ fn with_costly_tests(count: usize) -> TempChart {
         (1..15).map(|n| format!(" (and .Values.t{n} .Values.t{})", n + 14)).collect();
     let start = format!(
         "{}{{{{ $large := and .Values.t0 (or{pairs}) }}}}{{{{ range $n := until {count} }}}}\
-         {{{{ if and (get $.Values (print `t` (add 29 $n))) (not $.Values.t0) $large }}}}{{{{ end }}}}{{{{ end }}}}",
+         {{{{ if and (get $.Values (print `t` (add 29 $n))) $large }}}}{{{{ end }}}}{{{{ end }}}}",
         under_each(29, "")
     );
     let rules = ["and $large .Values.t29", ".Values.nameOverride"]
@@ -56,17 +58,24 @@ fn a_permission_whose_rules_together_outgrow_the_diagram_names_the_limit() {
 }
 
 #[test]
-fn after_much_work_only_small_conditions_are_exact() {
-    let chart = with_costly_tests(400);
-    assert_contains(&analysis(&chart), "limit of 128 diagram nodes");
-    let verdict = permatrix(&["check", chart.path()]).success();
-    assert_contains(&verdict, "*Override values give too many combinations");
+fn a_file_that_costs_too_much_runs_at_its_defaults_unless_more_effort_is_allowed() {
+    let chart = with_costly_tests(COSTLY_TESTS);
+    let reason = "templates/t.yaml:1  this file is too costly to follow under all values";
+    assert_contains(&analysis(&chart), reason);
+    let patient = permatrix(&["analyze", chart.path(), "--effort", "4"]).success();
+    assert!(!patient.contains("too costly"), "{patient}");
+    assert_contains(&patient, "when nameOverride\n");
 }
 
 #[test]
-fn too_much_work_on_conditions() {
-    let refusal = permatrix(&["analyze", with_costly_tests(1200).path()]).refusal();
-    assert_contains(&refusal, "limit of 60000000 operations");
+fn a_costly_file_trips_a_gate_only_if_it_changes() {
+    let [old, new] = [0; 2].map(|_| with_costly_tests(COSTLY_TESTS));
+    let status = || permatrix(&["diff", old.path(), new.path(), "--fail-on", "gained"]).status;
+    new.write("templates/other.yaml", "kind: ConfigMap");
+    assert_eq!(status(), 0);
+    let template = std::fs::read_to_string(format!("{}/templates/t.yaml", new.path())).unwrap();
+    new.write("templates/t.yaml", &template.replace("pods", "secrets"));
+    assert_eq!(status(), 1);
 }
 
 #[test]

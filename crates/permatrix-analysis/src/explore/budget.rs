@@ -8,10 +8,10 @@ use super::relevance::Watched;
 
 /// The most effort for the watched files of one run together, and for one of them.
 const RUN_EFFORT: usize = 3_000_000;
-const FILE_EFFORT: usize = 1_400_000;
+const FILE_EFFORT: usize = 800_000;
 /// The most effort for a file that is only suspected of bearing on RBAC, for a manifest that does not, and
 /// for a file that is no manifest.
-const SUSPECT_EFFORT: usize = 800_000;
+const SUSPECT_EFFORT: usize = 700_000;
 const MANIFEST_EFFORT: usize = 1_200_000;
 const NOTES_EFFORT: usize = 300_000;
 /// The effort for reading one file with RBAC, beyond which large conditions become unknowns.
@@ -25,7 +25,7 @@ const STEP_EFFORT: usize = 8;
 /// A file that costs less runs every time. So do all, if together they cost less than a few such files.
 const WORTH_SKIPPING: usize = 5_000;
 const WORTH_A_RUN: usize = 100_000;
-/// Files with at least this many steps, and about as many as each other, are taken to run the same helpers.
+/// Files with at least this many steps, and about as costly as each other, are taken to run the same helpers.
 const PEER_STEPS: usize = 1_500;
 
 /// Why a run was given up, which says what the next one does without.
@@ -127,7 +127,10 @@ impl Budget {
         let is_peer = |cost: &Cost| {
             let mut others = costliest().filter_map(|it| self.earlier.get(it));
             cost.steps >= PEER_STEPS
-                && others.any(|it| it.steps.max(cost.steps) <= 3 * it.steps.min(cost.steps))
+                && others.any(|it| {
+                    it.steps.max(cost.steps) <= 3 * it.steps.min(cost.steps)
+                        && it.effort <= 5 * cost.effort
+                })
         };
         let peers = self
             .earlier

@@ -69,6 +69,8 @@ struct Rounds<'a> {
 pub(super) struct Retreat {
     care: Care,
     too_costly: BTreeSet<Str>,
+    /// See [`Knowledge::is_thrifty`](super::survey::Knowledge::is_thrifty).
+    is_thrifty: bool,
     count: usize,
 }
 
@@ -79,6 +81,7 @@ pub(super) fn until_nothing_is_new(
     retreat: &Retreat,
 ) -> Result<Result<Exploration, Retreat>> {
     let survey = Survey::new(Pins::new(sides, options)?, options);
+    survey.knowledge.borrow_mut().is_thrifty = retreat.is_thrifty;
     let mut stages = Vec::new();
     for (side, engine) in sides.iter().zip(engines) {
         let knowledge = &mut survey.knowledge.borrow_mut();
@@ -218,10 +221,18 @@ impl Rounds<'_> {
         };
         let retreat = |side: &Progress<'_>, care| {
             let (too_costly, count) = (side.watched.too_costly.clone(), self.retreat.count + 1);
-            Ok(Outcome::Abandoned(Retreat { care, too_costly, count }))
+            Ok(Outcome::Abandoned(Retreat { care, too_costly, count, ..self.retreat.clone() }))
         };
         let run = match run {
             Ok(run) => run,
+            Err(Overrun::Overrides)
+                if self.retreat.care == Care::Modest && !self.retreat.is_thrifty =>
+            {
+                return Ok(Outcome::Abandoned(Retreat {
+                    is_thrifty: true,
+                    ..self.retreat.clone()
+                }));
+            }
             Err(Overrun::Overrides) => {
                 self.holds_overrides.set(true);
                 return again(side, self.plan(), true);
