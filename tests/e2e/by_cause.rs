@@ -229,7 +229,7 @@ fn one_text_in_place_of_a_list_is_compared_with_the_items_of_another() {
 {{{{- $kept := list }}}}
 {{{{- range .Values.kinds }}}}{{{{ if not (has . $less) }}}}{{{{ $kept = append $kept . }}}}{{{{ end }}}}{{{{ end }}}}
 {}{{{{- if has `secrets` $kept }}}}\n{}{{{{- end }}}}",
-        role("app", ""),
+        role("app", "").trim_end_matches("---\n"),
         rule("get", "secrets")
     );
     let values = "kinds: [secrets]\nless: []";

@@ -1,8 +1,6 @@
 use super::{RULE, assert_refused, chart};
 use crate::support::{TempChart, assert_contains, permatrix};
 
-const COSTLY_TESTS: usize = 2;
-
 fn toggles(count: usize) -> String {
     (0..count).map(|index| format!("t{index}: false\n")).collect()
 }
@@ -43,7 +41,7 @@ fn a_diagram_that_grows_too_large_is_inexact() {
     let chart = chart(&toggles(36), &order, &format!("{{{{ if or{pairs} }}}}{RULE}{{{{ end }}}}"));
     let report = permatrix(&["analyze", chart.path(), "--format", "json"]).success();
     assert_contains(&report, r#""exact": false"#);
-    assert_contains(&report, "limit of 100000 diagram nodes");
+    assert_contains(&report, "diagram nodes");
 }
 
 #[test]
@@ -58,8 +56,22 @@ fn a_permission_whose_rules_together_outgrow_the_diagram_names_the_limit() {
 }
 
 #[test]
+fn after_much_work_only_small_conditions_are_exact() {
+    let report = analysis(&with_costly_tests(400));
+    assert_contains(&report, "limit of 128 diagram nodes");
+    assert_contains(&report, "when nameOverride\n");
+}
+
+fn long_and_costly() -> TempChart {
+    let chart = with_costly_tests(2);
+    let template = std::fs::read_to_string(format!("{}/templates/t.yaml", chart.path())).unwrap();
+    chart.write("templates/t.yaml", &format!("{{{{ range 2000 }}}}{{{{ end }}}}{template}"));
+    chart
+}
+
+#[test]
 fn a_file_that_costs_too_much_runs_at_its_defaults_unless_more_effort_is_allowed() {
-    let chart = with_costly_tests(COSTLY_TESTS);
+    let chart = long_and_costly();
     let reason = "templates/t.yaml:1  this file is too costly to follow under all values";
     assert_contains(&analysis(&chart), reason);
     let patient = permatrix(&["analyze", chart.path(), "--effort", "4"]).success();
@@ -69,7 +81,7 @@ fn a_file_that_costs_too_much_runs_at_its_defaults_unless_more_effort_is_allowed
 
 #[test]
 fn a_costly_file_trips_a_gate_only_if_it_changes() {
-    let [old, new] = [0; 2].map(|_| with_costly_tests(COSTLY_TESTS));
+    let [old, new] = [0; 2].map(|_| long_and_costly());
     let status = || permatrix(&["diff", old.path(), new.path(), "--fail-on", "gained"]).status;
     new.write("templates/other.yaml", "kind: ConfigMap");
     assert_eq!(status(), 0);

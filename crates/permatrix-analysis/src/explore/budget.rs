@@ -104,6 +104,11 @@ impl Budget {
             .min((RUN_EFFORT * self.factor).saturating_sub(self.spent.values().sum()))
     }
 
+    /// A short file that costs much has a few large conditions. Those become unknowns, and the rest stays exact.
+    pub fn is_short(&self, file: &Str) -> bool {
+        self.earlier.get(file).is_some_and(|it| it.steps < PEER_STEPS)
+    }
+
     pub fn note(&mut self, file: &Str, cost: Cost, watched: &Watched) {
         self.costs.insert(file.clone(), cost);
         self.total += cost.time();

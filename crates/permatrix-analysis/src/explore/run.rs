@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use permatrix_chart::manifests::is_manifest_file;
 use permatrix_chart::{Pass, SourceFile, Sources};
-use permatrix_cond::Cond;
+use permatrix_cond::{Cond, thriftily};
 use permatrix_template::{
     Abandoned, Attention, ChangeFinder, CostlyCalls, Doubt, Economy, Failure, FailureKind, Machine,
     Record,
@@ -132,9 +132,13 @@ impl Stage<'_> {
                 step.root(if watched.too_costly.contains(name) { &default_roots } else { &roots });
             let run =
                 |machine: &mut Machine<'_>| machine.run(name, root, when, &watched.files[name]);
+            let limit = budget.limit(name, is_manifest, watched);
             let outcome = match !is_watched && budget.abandoned.contains(name) {
                 true => Err(Abandoned),
-                false => machine.run_within(budget.limit(name, is_manifest, watched), run),
+                false if is_watched && budget.is_short(name) => {
+                    thriftily(limit, || machine.run_within(2 * limit, run))
+                }
+                false => machine.run_within(limit, run),
             };
             let cost =
                 Cost { effort: permatrix_cond::effort() - effort, steps: machine.steps() - steps };

@@ -51,6 +51,8 @@ fn violation(error: &ValidationError, patterns: &Patterns) -> Violation {
     };
     let keyword = match &error.kind {
         ErrorKind::Not => "not",
+        // The validator spells it in the singular.
+        ErrorKind::AdditionalProperties { .. } => "additionalProperties",
         kind => kind.keyword_path().map_or("false", |path| path.keyword),
     };
     Violation { path: path.collect(), keyword, message }
