@@ -10,5 +10,5 @@ mod path;
 pub mod samples;
 
 pub use classes::{Classes, Outcomes, Predicate, Purpose};
-pub use expression::{Expression, Scene, Variable};
+pub use expression::{Expression, ITEM, KEY, SOME_ITEM, Scene, Variable};
 pub use path::{ValuesPath, escaped};

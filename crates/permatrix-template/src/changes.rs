@@ -7,6 +7,7 @@ use permatrix_value::Str;
 use rustc_hash::FxHashMap;
 
 use crate::machine::{is_hashed, is_test};
+use crate::slice::mutates;
 use crate::syntax::Name;
 use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable};
 use crate::tpl_texts::Home;
@@ -25,6 +26,13 @@ pub struct SharedChange {
     pub(crate) key: Option<Str>,
     /// Its guards cannot be picked out, as in text that `tpl` parses anew on each run.
     pub lacks_spots: bool,
+}
+
+impl SharedChange {
+    fn of_anything() -> SharedChange {
+        let place = Place { is_anywhere: true, ..Place::default() };
+        SharedChange { place, key: None, lacks_spots: true }
+    }
 }
 
 /// Where a shared value may be.
@@ -155,6 +163,8 @@ enum Callee {
     Template(Name),
     /// `tpl` of the file with this path, or of any.
     File(Option<Str>),
+    /// `tpl` of the defaults beneath this key, or of any that call `set` or a `merge` themselves.
+    Default(Option<Str>),
 }
 
 /// Follows templates through their includes. It remembers each, so one finder should serve all files.
@@ -203,6 +213,14 @@ impl<'a> ChangeFinder<'a> {
     fn templates(&self, callee: &Callee) -> Vec<&'a Template> {
         match callee {
             Callee::Template(name) => self.library.fitting(name),
+            Callee::Default(Some(key)) => {
+                self.texts.templates(|home| matches!(home, Home::Value(keys) if keys.contains(key)))
+            }
+            Callee::Default(None) => {
+                let mut all = self.texts.templates(|home| matches!(home, Home::Value(_)));
+                all.retain(|it| mutates(it));
+                all
+            }
             Callee::File(wanted) => self.texts.templates(|home| {
                 matches!(home, Home::File(path) if wanted.as_ref().is_none_or(|it| it == path))
             }),
@@ -216,9 +234,7 @@ impl<'a> ChangeFinder<'a> {
             return changes.clone();
         }
         if self.depth >= MAX_CALL_DEPTH {
-            let place = Place { is_anywhere: true, ..Place::default() };
-            let change = SharedChange { place, key: None, lacks_spots: true };
-            return Rc::new([(change, Spots::default())].into());
+            return Rc::new([(SharedChange::of_anything(), Spots::default())].into());
         }
         // A template that includes itself adds nothing by doing so.
         known.insert(dot.clone(), Changes::default());
@@ -294,7 +310,7 @@ impl Walk<'_, '_> {
 
     fn include(&mut self, callee: Callee, argument: Source) {
         for (change, inner) in self.finder.follow(&callee, argument).iter() {
-            let lacks_spots = change.lacks_spots || matches!(callee, Callee::File(_));
+            let lacks_spots = change.lacks_spots || !matches!(callee, Callee::Template(_));
             let change = SharedChange { lacks_spots, ..change.clone() };
             // What the call's arguments depend on is still open when the change is made.
             let around = &self.open[..self.open.len().saturating_sub(1)];
@@ -404,9 +420,14 @@ impl Walk<'_, '_> {
                 Source::Own
             }
             "tpl" => {
-                if let Source::File(path) = first {
-                    self.include(Callee::File(path), last);
-                }
+                let texts = match first {
+                    Source::File(path) => vec![Callee::File(path)],
+                    Source::Shared(place) if !place.is_anywhere => {
+                        place.maps.iter().cloned().map(Some).map(Callee::Default).collect()
+                    }
+                    _ => vec![Callee::Default(None)],
+                };
+                texts.into_iter().for_each(|text| self.include(text, last.clone()));
                 Source::Own
             }
             "index" | "get" => (1..arguments.len())
@@ -432,6 +453,11 @@ impl Walk<'_, '_> {
             Operand::Fields { of, names, .. } => {
                 let whole = self.operand(of, dot);
                 names.iter().fold(whole, |whole, name| self.part(whole, Some(name)))
+            }
+            // It may be given to `tpl`.
+            Operand::Str(text) if self.finder.texts.is_mutating_template(text) => {
+                self.changes.entry(SharedChange::of_anything()).or_default();
+                Source::Own
             }
             _ => Source::Own,
         }

@@ -24,7 +24,7 @@ pub use machine::{
     Machine, Options, Patience, ROOT_FIELDS, Record, is_chance,
 };
 pub use outline::{Outline, Outliner};
-pub use probe::{Decision, Probe, Prospect, Shape, Step, Tracer, Usage, Verdict};
+pub use probe::{Decision, ItemTest, Probe, Prospect, Shape, Step, Tracer, Usage, Verdict};
 pub use readers::Readers;
 pub use slice::{Seed, Slice};
 pub use syntax::{ParsedFile, SyntaxError};

@@ -58,6 +58,16 @@ pub enum Step<'a> {
     Item,
 }
 
+/// What a loop asks of each item.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ItemTest {
+    Item,
+    Key,
+    Text(Str),
+    Bool(bool),
+    Call(&'static str, Vec<ItemTest>),
+}
+
 /// One test, in one place.
 #[derive(Clone, Copy, Debug)]
 pub struct Decision {
@@ -102,6 +112,9 @@ pub trait Tracer {
 
     /// The origin of a function's result.
     fn derive(&self, function: &'static str, args: &[Value]) -> Origin;
+
+    /// The origin and the outcome of the test for such an item, if a call with an expression made the collection.
+    fn some_item(&self, collection: &Value, test: &ItemTest) -> Option<(Origin, bool)>;
 
     /// The origin of a value, with that of the maps which were merged into it.
     fn whole(&self, value: &Value) -> Origin;

@@ -6,6 +6,7 @@ use memchr::memmem;
 use permatrix_value::{Helm, Str};
 
 use crate::ParsedFile;
+use crate::slice::mutates;
 use crate::syntax::ast::Template;
 
 /// Only texts with an action are kept, and each is parsed when it is first needed.
@@ -37,6 +38,11 @@ impl TplTexts {
         if memmem::find(text, b"{{").is_some() {
             self.texts.push((home(), text.clone(), OnceCell::new()));
         }
+    }
+
+    pub(crate) fn is_mutating_template(&self, text: &Str) -> bool {
+        memmem::find(text, b"{{").is_some()
+            && ParsedFile::parse(text, self.helm).is_ok_and(|file| mutates(&file.body))
     }
 
     /// The bodies and defines of the texts that are wanted.

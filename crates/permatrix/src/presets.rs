@@ -1,8 +1,9 @@
 //! The flags that a `permatrix.yaml` holds. Those on the command line come after them, and so win.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use permatrix_analysis::check::{CONFIG_FILE, Config};
+use permatrix_fetch::{Base, History};
 
 use crate::args::{HelmArgs, SourceArgs, VaryArgs};
 use crate::error::Result;
@@ -38,6 +39,48 @@ impl Presets {
         Ok(Presets { config, file: file.display().to_string() })
     }
 
+    /// Takes out whatever leaves less to vary than the file `before` did, and says what that was.
+    pub fn drop_narrowings(
+        &mut self,
+        before: Config,
+        is_kept: impl Fn(&str) -> bool,
+    ) -> Vec<String> {
+        let config = &mut self.config;
+        let pins = config.pin.extract_if(.., |it| !before.pin.contains(it));
+        let mut dropped: Vec<String> = pins.map(|it| format!("pins {it}")).collect();
+        let files = config.values.extract_if(.., |it| !is_kept(it));
+        dropped.extend(files.map(|it| format!("passes other values in {it}")));
+        let names = [
+            ("release", &mut config.release, before.release),
+            ("namespace", &mut config.namespace, before.namespace),
+        ];
+        for (key, now, before) in names {
+            let changed = now.take_if(|it| before.as_ref() != Some(it));
+            dropped.extend(changed.map(|it| format!("sets the {key} to {it}")));
+        }
+        let unvaried =
+            Vec::from_iter(before.vary.into_iter().filter(|it| !config.vary.contains(it)));
+        dropped.extend(unvaried.iter().map(|it| format!("leaves {it} unvaried")));
+        config.vary.extend(unvaried);
+        dropped.into_iter().map(|what| format!("{CONFIG_FILE} now {what}")).collect()
+    }
+
+    /// As [`Presets::drop_narrowings`], against the base's copies of the file and of those that it names.
+    pub fn drop_narrowings_since(&mut self, base: &Base) -> Vec<String> {
+        let file = PathBuf::from(&self.file);
+        let before = match base.history(&file) {
+            History::Unchanged => Config::load(&file).ok(),
+            History::New => None,
+            History::Was(text) => Config::parse(&text.text(), "").ok(),
+        };
+        let before = before.unwrap_or_default();
+        let passed = Vec::from_iter(before.values.iter().map(|it| file.with_file_name(it)));
+        self.drop_narrowings(before, |it| {
+            passed.iter().any(|known| is_same_file(known, it))
+                && matches!(base.history(Path::new(it)), History::Unchanged)
+        })
+    }
+
     pub fn apply(&self, helm: &mut HelmArgs, release: &mut Option<String>, vary: &mut VaryArgs) {
         self.announce(helm, release);
         self.add_to(helm, release, vary);
@@ -71,16 +114,19 @@ impl Presets {
     }
 }
 
+pub fn is_same_file(one: &Path, other: &str) -> bool {
+    one.canonicalize()
+        .is_ok_and(|it| Path::new(other).canonicalize().is_ok_and(|other| it == other))
+}
+
 impl SourceArgs {
     /// Adds the presets of the chart's folder.
-    pub fn preset(&mut self, vary: &mut VaryArgs) -> Result<()> {
-        if !self.no_config {
-            Presets::beside(&self.chart, &self.helm)?.apply(
-                &mut self.helm,
-                &mut self.release,
-                vary,
-            );
-        }
-        Ok(())
+    pub fn preset(&mut self, vary: &mut VaryArgs) -> Result<Presets> {
+        let presets = match self.no_config {
+            true => Presets::default(),
+            false => Presets::beside(&self.chart, &self.helm)?,
+        };
+        presets.apply(&mut self.helm, &mut self.release, vary);
+        Ok(presets)
     }
 }

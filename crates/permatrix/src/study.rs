@@ -257,7 +257,11 @@ impl Study {
             .open_inputs()
             .map(|input| (input.path.to_string(), self.world.locate(input.site).to_string()));
         let outside = self.outside_roles().into_iter().map(|it| (it.role, it.location.to_string()));
-        let undecided = self.undecided().into_iter().map(|it| (it.location.to_string(), it.reason));
+        let mut earlier = None;
+        let undecided = self.undecided().into_iter().map(|it| {
+            let repeats = earlier.replace(it.reason.clone()).is_some_and(|last| last == it.reason);
+            (it.location.to_string(), if repeats { "the same".into() } else { it.reason })
+        });
         let caveats = [
             ("The chart does not render at its defaults", failing),
             ("Open inputs, which can grant whatever users put in them", open.collect()),

@@ -94,7 +94,8 @@ impl<'a> Contrivances<'a> {
         let judge = || {
             let what = (self.unknown_value(change, path))
                 .or_else(|| self.unknown_word(change, path))
-                .or_else(|| self.unknown_shape(change, path));
+                .or_else(|| self.unknown_shape(change, path))
+                .or_else(|| switched_quantity(change));
             what.filter(|_| !self.is_demanded(change.dimension))
         };
         let known = &mut self.known.borrow_mut();
@@ -166,20 +167,20 @@ impl<'a> Contrivances<'a> {
         (!api_history::may_serve(version, api)).then_some(Contrivance { when, what })
     }
 
-    /// A switch that is turned on within a component that is off.
+    /// A switch that is flipped within a component that is off.
     fn within_what_is_off(
         &self,
         change: &Change,
         fault: Cond,
         at: &Configuration,
     ) -> Option<Contrivance> {
-        let path = change.turned_on()?;
+        let path = change.axis.path().filter(|_| change.choice.value.is_boolean())?;
         let splits = (1..path.keys().len()).map(|depth| path.keys().split_at(depth));
         let components = splits.filter(|(own, below)| habits::needs_its_component(own, below));
         let switches = components.flat_map(|(component, _)| {
             habits::COMPONENT_SWITCHES.map(|key| ValuesPath::from_iter(component).join(key))
         });
-        switches.into_iter().find_map(|switch| {
+        switches.filter(|switch| switch != path).find_map(|switch| {
             let (dimension, axis) = self.context.space.axes_at(&switch).next()?;
             let index = at.get(&dimension).copied().unwrap_or(0);
             // One that is off by default only counts if the fault needs it so.
@@ -189,13 +190,19 @@ impl<'a> Contrivances<'a> {
                 mended.extend(on.map(|on| (dimension, on)));
                 !fault.holds(&mended)
             };
-            let is_off = axis.choices.get(index)?.value == false && (index > 0 || needs_it_off());
+            let is_off = axis.choices.get(index)?.value == false
+                && (index > 0 || change.turned_on().is_some() && needs_it_off());
             is_off.then(|| Contrivance {
                 when: change.when() & dimension.is(index),
                 what: format!("{path} while {switch} is false"),
             })
         })
     }
+}
+
+fn switched_quantity(change: &Change) -> Option<String> {
+    let path = change.turned_on().filter(|path| habits::is_a_quantity(path))?;
+    Some(format!("{path}=true, where a number is meant"))
 }
 
 /// Two changes that nobody would make together.

@@ -55,6 +55,12 @@ pub(super) fn is_a_namespace(axis: &Axis) -> bool {
     last_key(axis).contains("namespace")
 }
 
+/// Whether the value is a number by its name, even if its default is `false` for "none".
+pub(super) fn is_a_quantity(path: &ValuesPath) -> bool {
+    let is_switch = ["enable", "use", "set"].iter().any(|verb| path.last().starts_with(verb));
+    !is_switch && ["Limit", "Count", "Size", "Seconds"].iter().any(|end| path.last().ends_with(end))
+}
+
 /// Whether the value tells the chart the cluster's version, in place of what Helm finds.
 pub(super) fn overrides_kube_version(axis: &Axis) -> bool {
     let key = last_key(axis);

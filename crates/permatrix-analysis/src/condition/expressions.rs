@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use permatrix_cond::Formula;
-use permatrix_explore::{Expression, Variable};
+use permatrix_explore::{Expression, SOME_ITEM, Variable};
 use permatrix_value::Helm;
 
 use super::display::Written;
@@ -79,12 +79,35 @@ impl Display for Operand<'_> {
     }
 }
 
+/// What is asked of each item of a computed collection.
+struct OfItem<'a>(&'a Expression);
+
+impl Display for OfItem<'_> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Expression::Call(joint @ ("and" | "or"), parts) => {
+                let parts = parts.iter().map(|part| match part {
+                    Expression::Call("and" | "or", _) => format!("({})", OfItem(part)),
+                    _ => OfItem(part).to_string(),
+                });
+                out.write_str(&Vec::from_iter(parts).join(&format!(" {joint} ")))
+            }
+            Expression::Call("not", args) if let [test] = &args[..] => write_test(out, test, false),
+            test => write_test(out, test, true),
+        }
+    }
+}
+
 pub(super) fn write_test(out: &mut Formatter<'_>, test: &Expression, passes: bool) -> fmt::Result {
     let not = if passes { "" } else { "not " };
     let Expression::Call(function, args) = test else {
         return write!(out, "{not}{}", Operand(test));
     };
     let [first, second] = &args[..] else { return write!(out, "{not}{}", Operand(test)) };
+    if *function == SOME_ITEM {
+        let quantity = if passes { "some" } else { "no" };
+        return write!(out, "{quantity} item of {} ({})", Operand(first), OfItem(second));
+    }
     let kind = KINDS.iter().find(|(name, _)| first.as_literal().is_some_and(|it| it == name));
     let is_length = matches!(first, Expression::Call("len", _)) && second.as_literal().is_some();
     let (first, second) = (Operand(first), Operand(second));
@@ -138,13 +161,55 @@ impl Parser<'_> {
         Ok(Expression::Call(function, args))
     }
 
-    /// What is said of `subject`. With nothing more, that it is not empty.
+    /// What follows `some item of`, if a call gives the collection.
+    pub(super) fn some_computed_item(&mut self, depth: usize) -> Parsed<Option<Test>> {
+        let start = self.rest;
+        match self.operand(depth) {
+            Ok(collection @ Expression::Call(..)) if self.rest.starts_with('(') => {
+                let test = self.item_term(depth)?.usual_item_test();
+                Ok(Some(Test::Holds(Expression::call(SOME_ITEM, [collection, test]))))
+            }
+            _ => {
+                self.rest = start;
+                Ok(None)
+            }
+        }
+    }
+
+    fn item_term(&mut self, depth: usize) -> Parsed<Expression> {
+        let not = |test| Expression::call("not", [test]);
+        if depth > MAX_NESTING {
+            return Err(self.too_deep());
+        } else if self.take("not") {
+            return self.item_term(depth + 1).map(not);
+        } else if !self.take("(") {
+            let subject = self.operand(depth)?;
+            return self
+                .said_of(subject)
+                .map(|(test, passes)| if passes { test } else { not(test) });
+        }
+        let mut any = Vec::new();
+        while any.is_empty() || self.take("or") {
+            let mut all = Vec::new();
+            while all.is_empty() || self.take("and") {
+                all.push(self.item_term(depth + 1)?);
+            }
+            any.push(Expression::Call("and", all));
+        }
+        self.expect(")").map(|()| Expression::Call("or", any))
+    }
+
     pub(super) fn about(&mut self, subject: Expression) -> Parsed {
+        self.said_of(subject).map(|(test, passes)| holds(test, passes))
+    }
+
+    /// A test of `subject`, and whether it is said to pass. With nothing more, that it is not empty.
+    fn said_of(&mut self, subject: Expression) -> Parsed<(Expression, bool)> {
         for (passes, not) in [(true, ""), (false, "not ")] {
             let kind = KINDS.iter().find(|(_, word)| self.take(&format!("is {not}a {word}")));
             if let Some((kind, _)) = kind {
                 let test = Expression::call("kindIs", [Expression::literal(*kind), subject]);
-                return Ok(holds(test, passes));
+                return Ok((test, passes));
             }
         }
         for Verb { function, words, negation, is_reversed } in VERBS {
@@ -157,10 +222,10 @@ impl Parser<'_> {
                     (_, object) if is_reversed => Expression::call(function, [object, subject]),
                     (_, object) => Expression::call(function, [subject, object]),
                 };
-                return Ok(holds(test, passes));
+                return Ok((test, passes));
             }
         }
-        Ok(holds(subject, true))
+        Ok((subject, true))
     }
 }
 

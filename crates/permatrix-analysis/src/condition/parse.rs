@@ -127,6 +127,9 @@ impl<'a> Parser<'a> {
             .into_iter()
             .find(|it| self.take(if *it { "some item of" } else { "no item of" }))
         {
+            if let Some(test) = self.some_computed_item(depth + 1)? {
+                return Ok(test.is(passes));
+            }
             let collection = self.path()?;
             self.expect("(")?;
             let inner = Condition(self.alternatives(depth + 1)?);

@@ -1,6 +1,7 @@
 //! From a set of configurations to words.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::rc::Rc;
 
@@ -72,6 +73,19 @@ impl Space {
             Phrase::Wider(Condition(Formula::all([])))
         });
         phrase.clone()
+    }
+
+    /// Words a condition that has no formula of its own by those of its parts, if each has one.
+    pub fn phrase_by_parts(&self, parts: impl IntoIterator<Item = Cond>, care: Cond) {
+        let parts = BTreeSet::from_iter(parts.into_iter().map(Cond::possibly));
+        let formulas = parts.iter().map(|part| match self.phrase(*part, care) {
+            Phrase::Exact(Condition(formula)) => Some(formula),
+            Phrase::Wider(_) => None,
+        });
+        if let Some(formulas) = formulas.collect::<Option<Vec<_>>>() {
+            let phrase = Phrase::Exact(Condition(Formula::any(formulas)));
+            self.phrases.0.borrow_mut().phrases.insert((Cond::any(parts), care), phrase);
+        }
     }
 
     /// No choice shows the text that a list of one stands for, so the wording adds it.

@@ -6,7 +6,7 @@ use permatrix_cond::{Cond, Configuration};
 use permatrix_rbac::{Permission, Way};
 use rustc_hash::FxHashMap;
 
-use super::pair::{NEW, Pair, View};
+use super::pair::{NEW, OLD, Pair, View};
 use super::reach::Reach;
 use super::{Direction, Evidence};
 
@@ -43,7 +43,7 @@ pub(super) fn find<'p>(
     let mut found = Vec::new();
     for direction in [Direction::Gained, Direction::Lost] {
         let (has, lacks) = direction.sides();
-        for (usual, names) in by_usual_name(views, direction, reach) {
+        for (usual, names) in by_usual_name(pair, views, direction, reach) {
             let when = Cond::any(names.iter().map(|(_, when)| *when));
             // What a chart grants anyway is no gain where it has merely stopped failing.
             let is_new_ground = || {
@@ -86,6 +86,7 @@ pub(super) fn find<'p>(
 
 /// Compares under the real names, and only then folds them: a change may show under just one.
 fn by_usual_name<'p>(
+    pair: &Pair<'_>,
     views: &[View<'p>; 2],
     direction: Direction,
     reach: &Reach<'_>,
@@ -94,6 +95,7 @@ fn by_usual_name<'p>(
     let (has, lacks) = (&views[side], &views[other_side]);
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     let mut alike = FxHashMap::<(Cond, Cond), bool>::default();
+    let mut translations = FxHashMap::<Cond, Cond>::default();
     let mut certain = FxHashMap::<(Cond, Cond), Cond>::default();
     for (permission, grant) in &has.world.grants.permissions {
         let allowed = lacks.coverage.allowed(permission);
@@ -101,13 +103,15 @@ fn by_usual_name<'p>(
         let mut own = BTreeMap::<Permission, Cond>::new();
         for way in &grant.ways {
             let is_exact = way.when.doubts().is_empty() && allowed.doubts().is_empty();
+            let mut translated =
+                |cond| *translations.entry(cond).or_insert_with(|| reach.twins().translated(cond));
             let is_twin = |other: &Way| {
-                *alike
-                    .entry((way.when, other.when))
-                    .or_insert_with(|| reach.are_alike(way.when, other.when))
+                *alike.entry((way.when, other.when)).or_insert_with(|| {
+                    reach.twins().differ_in_marks(way.when, translated(other.when))
+                })
             };
             // What is unknown on both sides, and out of the change's reach, comes out alike.
-            let changed = if is_exact {
+            let mut changed = if is_exact {
                 way.when - allowed
             } else if reach.is_way_untouched(side, way)
                 && others.iter().all(|it| reach.is_way_untouched(other_side, it))
@@ -118,8 +122,14 @@ fn by_usual_name<'p>(
             } else if others.iter().any(is_twin) {
                 Cond::FALSE
             } else {
-                way.when - allowed
+                way.when - translated(allowed)
             };
+            // What the old side only has where it does not render, it does not have.
+            let (old_fails, new_fails) = (pair.scopes[OLD].fails, pair.scopes[NEW].fails);
+            if side == NEW && old_fails != new_fails && allowed.implies(old_fails) {
+                let before = lacks.usual_coverage.allowed(&has.renames.usual(permission, way));
+                changed |= (way.when - new_fails) & before.implies(old_fails).into();
+            }
             if !changed.is_false() {
                 *own.entry(has.renames.usual(permission, way)).or_insert(Cond::FALSE) |= changed;
             }

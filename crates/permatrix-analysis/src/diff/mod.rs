@@ -9,6 +9,7 @@ mod reach;
 mod renamed;
 mod replay;
 mod revision;
+mod twins;
 
 use permatrix_rbac::{Name, Permission, Subject};
 use serde::Serialize;

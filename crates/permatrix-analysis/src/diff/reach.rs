@@ -11,15 +11,17 @@ use permatrix_value::{FileId, Site};
 
 use super::pair::{NEW, OLD, Pair};
 use super::revision::{Grounds, Revision};
+use super::twins::Twins;
 use crate::{Options, Undecided, ValuesPath};
 
 /// More values than this are named by the sections that hold them.
-const MAX_NAMED_INPUTS: usize = 4;
+pub(super) const MAX_NAMED_INPUTS: usize = 4;
 
 pub(super) struct Reach<'p> {
     pair: &'p Pair<'p>,
     options: &'p Options,
     revisions: OnceCell<Option<[Revision<'p>; 2]>>,
+    twins: OnceCell<Twins>,
     untouched: RefCell<BTreeMap<(usize, FileId), bool>>,
     pub places: Vec<Place<'p>>,
 }
@@ -54,8 +56,8 @@ fn are_equal(one: &[Rc<Grounds>], other: &[Rc<Grounds>]) -> bool {
 
 impl<'p> Reach<'p> {
     pub fn new(pair: &'p Pair<'p>, options: &'p Options) -> Reach<'p> {
-        let (revisions, untouched, places) = Default::default();
-        let mut reach = Reach { pair, options, revisions, untouched, places };
+        let (revisions, twins, untouched, places) = Default::default();
+        let mut reach = Reach { pair, options, revisions, twins, untouched, places };
         let live = [OLD, NEW].into_iter().flat_map(|side| {
             let all = pair.worlds[side].undecided.iter();
             all.filter(move |it| !it.when.implies(pair.scopes[side].hopeless))
@@ -130,7 +132,7 @@ impl<'p> Reach<'p> {
                 Some(
                     keeps_bindings
                         && (versions == others
-                            || own.grounds(step, &route.lines).versions.is_none()),
+                            || !route.is_cut && own.grounds(step, &route.lines).versions.is_none()),
                 )
             };
             self.is_untouched(side, file) && is_same() == Some(true)
@@ -185,19 +187,9 @@ impl<'p> Reach<'p> {
         }
     }
 
-    /// Whether two sides' conditions are the same but for the names of their unknowns, and no change reaches those.
-    pub fn are_alike(&self, one: Cond, other: Cond) -> bool {
-        let [own, others] = [one, other].map(Cond::doubts);
-        let is_unreached = |reason: &str| {
-            !self.places.iter().any(|it| it.is_reached && it.undecided.reason.contains(reason))
-        };
-        let reasons = own.iter().map(|it| it.doubt());
-        reasons.clone().eq(others.iter().map(|it| it.doubt()))
-            && reasons.flatten().all(|reason| is_unreached(&reason))
-            && one.size() == other.size()
-            && one.possibly() == other.possibly()
-            && one.surely() == other.surely()
-            && one.at_baseline(&own) == other.at_baseline(&others)
+    pub fn twins(&self) -> &Twins {
+        let revisions = || Some([self.revision(OLD)?, self.revision(NEW)?]);
+        self.twins.get_or_init(|| revisions().map(Twins::new).unwrap_or_default())
     }
 }
 

@@ -19,7 +19,7 @@ use crate::{Options, Undecided, ValuesPath, World};
 pub(super) struct Grounds {
     text: Vec<u8>,
     data: Vec<Rc<Json>>,
-    /// The chart's versions, if they are read. They stand apart, since labels show them all over a chart.
+    /// The chart's versions, if they are compared. They stand apart, since labels show them all over a chart.
     pub versions: Option<[String; 2]>,
 }
 
@@ -100,6 +100,12 @@ impl<'p> Revision<'p> {
         self.world.record.guards(site.trail).last().map_or(site.file, |guard| guard.site.file)
     }
 
+    /// The line of a site, and those of the tests and includes around it.
+    pub fn lines_to(&self, site: Site) -> BTreeSet<(FileId, u32)> {
+        let sites = self.world.record.guards(site.trail).map(|guard| guard.site).chain([site]);
+        sites.map(|it| (it.file, it.line)).collect()
+    }
+
     pub fn routes(&self, undecided: &Undecided) -> BTreeMap<FileId, Route> {
         let World { record, grants, .. } = self.world;
         let doubts = record.doubts.iter().map(|it| (it.site, it.outcome.is_none()));
@@ -109,8 +115,7 @@ impl<'p> Revision<'p> {
         for (site, is_cut) in doubts.chain(stumbles).chain(in_output.map(|it| (it, false))) {
             if (site.file, site.line) == (undecided.site.file, undecided.site.line) {
                 let route = found.entry(self.outermost(site)).or_default();
-                let sites = record.guards(site.trail).map(|guard| guard.site).chain([site]);
-                route.0.extend(sites.map(|it| (it.file, it.line)));
+                route.0.extend(self.lines_to(site));
                 route.1 |= is_cut;
             }
         }
@@ -138,7 +143,7 @@ impl<'p> Revision<'p> {
     }
 
     pub fn grounds(&self, step: &Step, seeds: &[Seed<'_>]) -> Grounds {
-        let (instance, Slice { text, reads }) =
+        let (instance, Slice { text, reads, compares_version }) =
             (&self.plan.instances[step.instance], self.slice(seeds));
         let mut data: Vec<_> = reads.iter().map(|path| self.data(instance, path)).collect();
         let instances = &self.plan.instances;
@@ -148,10 +153,11 @@ impl<'p> Revision<'p> {
                 data.extend([Rc::new(format!("{switch:?}").into()), self.value(switch)]);
             }
         }
-        let reads_version = reads.iter().any(|path| {
-            path[0] == "Subcharts"
-                || path[0] == "Chart" && path.get(1).is_none_or(|it| it.ends_with(b"Version"))
-        });
+        let reads_version = compares_version
+            && reads.iter().any(|path| {
+                path[0] == "Subcharts"
+                    || path[0] == "Chart" && path.get(1).is_none_or(|it| it.ends_with(b"Version"))
+            });
         let metadata = &instance.chart.metadata;
         let versions =
             reads_version.then(|| [&metadata.version, &metadata.app_version].map(Clone::clone));

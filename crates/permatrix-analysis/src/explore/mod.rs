@@ -24,6 +24,7 @@ mod rounds;
 mod run;
 mod schemas;
 mod stage;
+mod supplied;
 mod survey;
 mod tracer;
 mod undecided;

@@ -15,6 +15,7 @@ use super::names::learn_names;
 use super::open_inputs::{Opened, open_inputs};
 use super::relevance::{Watched, shows_rbac};
 use super::run::Run;
+use super::supplied;
 use super::survey::Knowledge;
 use super::undecided::{
     cut_short, doubt_named_tests, doubt_stumbles, doubt_unseen, doubted_inputs, undecided,
@@ -105,7 +106,7 @@ impl Run {
                 learn_names(&objects, knowledge);
             }
         }
-        let grants = resolve(&objects);
+        let mut grants = resolve(&objects);
 
         let mut limits = grants.undecided.iter();
         if let Some((_, site, limit)) =
@@ -115,6 +116,7 @@ impl Run {
             return Err(Error::at(crate::Location { file, line: site.line }, limit));
         }
         let open_inputs = open_inputs(&objects, &grants, knowledge, opened);
+        supplied::settle_tests(&mut grants, (&objects, &self.record), &open_inputs, knowledge);
         let Run { failures, sources, mut record, unknown_choices, .. } = self;
         let doubted = doubted_inputs(&record, space, knowledge);
         record.doubts.append(&mut doubts);

@@ -120,6 +120,17 @@ pub(super) fn choose(program: &Program, texts: &TplTexts, breadth: Breadth, watc
     }
 }
 
+/// Whether a template has what looks like a YAML anchor and an alias to it.
+pub(super) fn has_aliases(plan: &Plan) -> bool {
+    let names = |sign: u8| -> BTreeSet<&[u8]> {
+        let texts = plan.instances.iter().flat_map(|it| it.templates()).map(|it| &it.1[..]);
+        let rests = texts.flat_map(|it| memchr::memchr_iter(sign, it).map(|at| &it[at + 1..]));
+        let names = rests.filter_map(|it| it.split(|byte| !byte.is_ascii_alphanumeric()).next());
+        names.filter(|it| !it.is_empty()).collect()
+    };
+    !names(b'&').is_disjoint(&names(b'*'))
+}
+
 pub(crate) fn tpl_texts(plan: &Plan) -> TplTexts {
     let mut texts = TplTexts::new(plan.helm());
     for (path, text) in plan.instances.iter().flat_map(|instance| &instance.chart.files) {

@@ -53,6 +53,7 @@ pub(super) struct Memory {
     costly: CostlyCalls,
     /// Whether each may change what it is given.
     changers: BTreeMap<Str, bool>,
+    has_aliases: Option<bool>,
     budget: Budget,
 }
 
@@ -81,7 +82,7 @@ impl Stage<'_> {
         };
         let texts = self.tpl_texts.get_or_init(|| relevance::tpl_texts(&self.plan));
         relevance::choose(&program, texts, options.breadth, watched);
-        let Memory { costly, changers, budget } = &mut *self.memory.borrow_mut();
+        let Memory { costly, changers, has_aliases, budget } = &mut *self.memory.borrow_mut();
         budget.begin_run(options.effort());
         let bytes =
             self.plan.instances.iter().flat_map(|it| it.templates()).map(|it| it.1.len()).sum();
@@ -91,7 +92,8 @@ impl Stage<'_> {
         let may_change = &mut |name: &Str| {
             *changers.entry(name.clone()).or_insert_with(|| !finder.changes(name).is_empty())
         };
-        let economy = Economy { patience: options.patience(), costly, may_change };
+        let has_aliases = *has_aliases.get_or_insert_with(|| relevance::has_aliases(&self.plan));
+        let economy = Economy { patience: options.patience(), costly, has_aliases, may_change };
         let mut machine =
             Machine::new(&program.library, machine_options, Some(survey)).with_economy(economy);
         let (mut files, mut doubts, mut is_partial) = (Vec::new(), Vec::new(), false);

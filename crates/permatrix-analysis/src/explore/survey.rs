@@ -68,10 +68,12 @@ pub(super) struct Knowledge {
     /// Nothing more is learnt that no permission depends on.
     pub is_thrifty: bool,
     /// What [`Knowledge::samples`] has worked out.
-    samples: RefCell<FxHashMap<(Variable, Vec<Expression>, String), Vec<Json>>>,
+    samples: RefCell<FxHashMap<SampleRequest, Vec<Json>>>,
     /// How many facts there are. It tells whether a run found any.
     pub count: usize,
 }
+
+type SampleRequest = (Variable, Vec<Expression>, String);
 
 pub(super) struct Survey {
     pub knowledge: RefCell<Knowledge>,

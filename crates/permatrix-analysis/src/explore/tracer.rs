@@ -1,6 +1,7 @@
 //! Tells the interpreter the origins of the values that it makes.
 
-use permatrix_template::{Step, Tracer};
+use permatrix_explore::{Expression, ITEM, KEY, SOME_ITEM, Scene};
+use permatrix_template::{ItemTest, Step, Tracer};
 use permatrix_value::{Origin, Str, Value};
 
 use super::origins::{self, Derivation, Meaning, Operand, Origins, keeps_parts};
@@ -89,6 +90,16 @@ impl Origins {
     }
 }
 
+fn expression(test: &ItemTest) -> Expression {
+    match test {
+        ItemTest::Item => Expression::value([ITEM].into_iter().collect()),
+        ItemTest::Key => Expression::value([KEY].into_iter().collect()),
+        ItemTest::Text(text) => Expression::literal(text.text()),
+        ItemTest::Bool(truth) => Expression::literal(*truth),
+        ItemTest::Call(name, args) => Expression::Call(name, args.iter().map(expression).collect()),
+    }
+}
+
 impl Tracer for Survey {
     fn part(&self, whole: Origin, step: Step<'_>, part: &Value) -> Origin {
         let Knowledge { origins, words, .. } = &mut *self.knowledge.borrow_mut();
@@ -114,6 +125,24 @@ impl Tracer for Survey {
 
     fn derive(&self, function: &'static str, args: &[Value]) -> Origin {
         self.origins().derive(function, args)
+    }
+
+    fn some_item(&self, collection: &Value, test: &ItemTest) -> Option<(Origin, bool)> {
+        let Knowledge { origins, settings, .. } = &mut *self.knowledge.borrow_mut();
+        let whole = origins.whole(collection);
+        let whole = origins.resolved(whole);
+        let from = origins.described(whole);
+        let is_named = matches!(from.meaning, Meaning::Call(..))
+            && matches!(origins.expression(whole), Some((_, None)));
+        if !(is_named && from.varies && origins.is_computed(whole) && collection.is_plain()) {
+            return None;
+        }
+        let test = expression(test).usual_item_test();
+        let scene = Scene { values: &serde_json::Value::Null, settings };
+        let passes = test.passes_for_some(&collection.to_json(), scene) == Some(true);
+        let operands = [Operand::Traced(whole), Operand::OfItems(test)];
+        let meaning = Meaning::Call(SOME_ITEM, operands.into());
+        Some((origins.intern(Derivation { meaning, is_filled: false, ..from }), passes))
     }
 
     fn whole(&self, value: &Value) -> Origin {

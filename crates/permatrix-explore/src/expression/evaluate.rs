@@ -5,7 +5,7 @@ use permatrix_functions::{Env, Param, lookup};
 use permatrix_value::{Data, Map, Value};
 use serde_json::Value as Json;
 
-use super::{Expression, Variable};
+use super::{Expression, SOME_ITEM, Variable};
 
 /// One set of inputs.
 #[derive(Clone, Copy)]
@@ -60,6 +60,10 @@ impl Expression {
             Expression::Literal(literal) => return Some(literal_value(literal)),
             Expression::Call(name, args) => (*name, args),
         };
+        if let (SOME_ITEM, [collection, test]) = (name, &args[..]) {
+            let collection = collection.evaluate(scene)?.to_json();
+            return test.passes_for_some(&collection, scene).map(Value::from);
+        }
         let mut args: Vec<Value> =
             args.iter().map(|arg| arg.evaluate(scene)).collect::<Option<_>>()?;
         match (name, &args[..]) {

@@ -2,11 +2,13 @@
 
 mod evaluate;
 mod shape;
+mod some_item;
 
 use serde_json::Value as Json;
 
 use crate::ValuesPath;
 pub use evaluate::Scene;
+pub use some_item::{ITEM, KEY, SOME_ITEM};
 
 /// Something that the chart is given.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -90,8 +92,9 @@ impl Expression {
             (Expression::Read(Variable::KubeMinor), _) => Variable::KubeVersion,
             (Expression::Read(variable), _) => variable.clone(),
             (Expression::Literal(_), _) => return,
-            (Expression::Call(_, args), _) => {
-                return args.iter().for_each(|arg| arg.add_variables(found));
+            (Expression::Call(name, args), _) => {
+                let outer = if *name == SOME_ITEM { 1 } else { args.len() };
+                return args.iter().take(outer).for_each(|arg| arg.add_variables(found));
             }
         };
         if !found.contains(&variable) {

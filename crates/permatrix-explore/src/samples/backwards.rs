@@ -7,8 +7,8 @@ use permatrix_chart::Settings;
 use permatrix_functions::semver::{Constraint, Version};
 use serde_json::{Value as Json, json};
 
-use super::{ANY_KEY, pattern};
-use crate::{Expression, Scene, Variable};
+use super::{ANY_KEY, for_tests, pattern};
+use crate::{Expression, ITEM, KEY, SOME_ITEM, Scene, Variable};
 
 /// The most proposals that are carried through one function.
 const MAX_PROPOSALS: usize = 400;
@@ -33,6 +33,9 @@ impl Search<'_> {
             Expression::Read(variable) if variable == self.input => {
                 self.found.extend(wanted.iter().map(as_written_in_values));
             }
+            Expression::Call(SOME_ITEM, args) if let [collection, test] = &args[..] => {
+                self.reach(collection, &[&self.with_passing_item(test), wanted].concat());
+            }
             Expression::Call(name, args) if self.is_read_by(expression) => {
                 let name = &without_must(name);
                 let literals: Vec<&Json> = args.iter().filter_map(Expression::as_literal).collect();
@@ -43,6 +46,20 @@ impl Search<'_> {
             }
             _ => {}
         }
+    }
+
+    /// A map and a list whose one item passes the test.
+    fn with_passing_item(&self, test: &Expression) -> Vec<Json> {
+        let [keys, items] = [(KEY, ANY_KEY), (ITEM, self.word)].map(|(name, word)| {
+            let variable = Variable::Value([name].into_iter().collect());
+            for_tests(&variable, test.simple_tests(), word, self.settings)
+        });
+        let scene = Scene { values: &Json::Null, settings: self.settings };
+        let passes = |collection: &Json| test.passes_for_some(collection, scene) == Some(true);
+        let keys = keys.iter().filter_map(Json::as_str);
+        let maps = keys.flat_map(|key| items.iter().map(move |item| json!({key: item})));
+        let list = items.iter().map(|item| json!([item])).find(passes);
+        list.into_iter().chain(maps.take(MAX_PROPOSALS).find(passes)).collect()
     }
 
     fn is_read_by(&self, expression: &Expression) -> bool {

@@ -83,6 +83,30 @@ impl Machine<'_> {
         found
     }
 
+    /// An entry with its key. In a merged map it can come from several inputs, whose keys are tested apart.
+    pub(crate) fn by_key_origin(
+        &self,
+        map: &Value,
+        key: &Str,
+        entry: &Value,
+    ) -> impl Iterator<Item = (Value, Value)> + use<> {
+        let mut parts: Vec<(Value, Cond)> = Vec::new();
+        let cases = entry.alternatives(Cond::TRUE).filter(|it| !it.1.is_missing());
+        for (when, case) in cases.filter(|_| self.is_accounting() && !entry.is_plain()) {
+            let own = self.key(map, key, case);
+            match parts.iter_mut().find(|it| it.0.origin == own.origin) {
+                Some((_, known)) => *known |= when,
+                None => parts.push((own, when)),
+            }
+        }
+        let is_one = parts.iter().filter(|it| it.0.origin.is_some()).count() < 2;
+        let whole = is_one.then(|| (self.key(map, key, entry), entry.clone()));
+        let parts = parts.into_iter().filter(|_| !is_one);
+        Vec::from_iter(parts.map(|(key, when)| (key, entry.clone().only(when))))
+            .into_iter()
+            .chain(whole)
+    }
+
     /// A key of a map, with the origin that it has as a value.
     pub(crate) fn key(&self, map: &Value, key: &Str, entry: &Value) -> Value {
         let plain = Value::from(key.clone());

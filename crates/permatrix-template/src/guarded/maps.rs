@@ -158,9 +158,8 @@ impl Machine<'_> {
                 machine.notice(machine.whole_origin(map), || Usage::Like(Shape::Map));
                 machine.notice(machine.whole_origin(map), || Usage::Iterated);
                 let entries = map.as_map().map(|map| map.to_vec()).unwrap_or_default().into_iter();
-                items.extend(
-                    entries.map(|(key, entry)| item(machine.key(map, &key, &entry), entry)),
-                );
+                let entries = entries.flat_map(|(key, it)| machine.by_key_origin(map, &key, &it));
+                items.extend(entries.map(|(key, entry)| item(key, entry)));
             }
             let origin = machine.derive(call.function.name, maps);
             Ok(Value::from(List::new(kind, items)).with_origin(origin))

@@ -34,6 +34,8 @@ pub struct CostlyCalls(FxHashSet<(Vec<Frame>, bool)>);
 pub struct Economy<'a> {
     pub patience: Patience,
     pub costly: &'a mut CostlyCalls,
+    /// A YAML alias can bring text from anywhere in a document into its rules.
+    pub has_aliases: bool,
     /// Whether a template may change its argument, or anything that it reaches from there.
     pub may_change: &'a mut dyn FnMut(&Str) -> bool,
 }
@@ -176,6 +178,9 @@ impl Machine<'_> {
 
     /// Whether the last line that began in column 0 is one of [`OTHER_KEYS`] in all configurations.
     fn is_outside_rbac(&self) -> bool {
+        if self.economy.as_ref().is_some_and(|it| it.has_aliases) {
+            return false;
+        }
         let mut later_start = None;
         for piece in self.output.iter().rev().take(MAX_LOOK_BACK) {
             let Some(text) = piece.literal() else { continue };

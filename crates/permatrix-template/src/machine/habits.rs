@@ -131,7 +131,7 @@ fn is_same(one: &Operand, other: &Operand) -> bool {
 }
 
 impl Pipeline {
-    pub(super) fn mentions(&self, is_it: &dyn Fn(&Operand) -> bool) -> bool {
+    pub(crate) fn mentions(&self, is_it: &dyn Fn(&Operand) -> bool) -> bool {
         let mut operands =
             self.commands.iter().flat_map(|it| it.arguments.iter().chain([&it.head]));
         operands.any(|operand| match operand {
@@ -141,7 +141,7 @@ impl Pipeline {
         })
     }
 
-    fn assigned(&self) -> Option<usize> {
+    pub(super) fn assigned(&self) -> Option<usize> {
         match &self.targets[..] {
             [Variable::Slot(slot)] if self.assigns => Some(*slot),
             _ => None,

@@ -4,9 +4,7 @@ use std::mem::replace;
 use std::rc::Rc;
 
 use permatrix_functions::kind_name;
-use permatrix_value::{
-    Cond, Data, Deferred, Lazy, ListKind, MapKind, Origin, Str, Undecided, Value,
-};
+use permatrix_value::{Cond, Data, Deferred, Lazy, ListKind, MapKind, Origin, Undecided, Value};
 
 use super::{GuardKind, Machine, Outcome};
 use crate::guarded::count_one_more;
@@ -55,6 +53,9 @@ impl Machine<'_> {
         self.each(&collection, &mut |machine, collection| {
             machine.move_to(block.test.at);
             let site = machine.site();
+            if machine.search(block, collection)? {
+                return Ok(Value::MISSING);
+            }
             let turns = machine.turns(collection, block.test.targets.len())?;
             let origin = machine.whole_origin(collection);
             let is_over_input = !machine.is_skimming && machine.varies(origin);
@@ -210,15 +211,15 @@ impl Machine<'_> {
             Data::Map(map) => {
                 // The pieces of a text stand for any number of them.
                 let is_computed = map.kind() == MapKind::Strings;
-                let turn = |(key, value): (&Str, &Value)| {
-                    let item = self.part(
-                        origin,
-                        if is_computed { Step::Item } else { Step::Key(key) },
-                        value.clone(),
-                    );
-                    (value.presence(), Some(self.key(collection, key, value)), item)
-                };
-                let mut turns: Vec<Turn> = map.entries().iter().map(turn).collect();
+                let mut turns: Vec<Turn> = Vec::new();
+                for (name, entry) in map.entries().iter() {
+                    let step = if is_computed { Step::Item } else { Step::Key(name) };
+                    turns.extend(self.by_key_origin(collection, name, entry).map(
+                        |(key, value)| {
+                            (value.presence(), Some(key), self.part(origin, step, value))
+                        },
+                    ));
+                }
                 // Users can take out each entry that the chart itself has.
                 for (present, key, _) in &mut turns {
                     if let Some(key) = key.as_ref().filter(|key| !key.origin.is_some()) {

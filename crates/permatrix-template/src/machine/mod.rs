@@ -14,6 +14,7 @@ mod fields;
 mod habits;
 mod loops;
 mod output;
+mod search;
 mod statement;
 mod templates;
 mod watch;

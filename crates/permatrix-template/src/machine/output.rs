@@ -11,7 +11,7 @@ use permatrix_value::{
 };
 
 use super::{Call, Machine, Outcome};
-use crate::guarded::{Budget, Reach};
+use crate::guarded::{Budget, PrintedMap, Reach};
 use crate::{Shape, Usage};
 
 const NO_VALUE: &str = "<no value>";
@@ -72,9 +72,13 @@ impl Machine<'_> {
             },
             _ if self.survey(value)? => Body::Printed(display(value)),
             _ => {
-                return self
-                    .call_named("toString", std::slice::from_ref(value))
-                    .and_then(|text| self.print(&text));
+                let mut text = self.call_named("toString", std::slice::from_ref(value))?;
+                let is_final = self.watched && !self.is_captured && value.as_map().is_some();
+                if let Some(probe) = self.probe.filter(|_| is_final) {
+                    let unknown = probe.obscured(text.origin);
+                    text = PrintedMap::value(value, text, unknown);
+                }
+                return self.print(&text);
             }
         };
         self.write(Piece { when: self.local, site: self.site(), origin: value.origin, body })

@@ -14,7 +14,8 @@ pub(super) const RULE: Rule = Rule {
     explanation: "A Role only answers requests within its namespace, so the entry is accepted and \
         allows nothing. The exceptions are get, update, patch and delete on the Role's own \
         namespace, bind on clusterroles, and use. It is a warning where the same subject has the \
-        permission cluster-wide anyway, or where some of the rule's verbs do work.",
+        permission cluster-wide anyway, where some of the rule's verbs do work, or where the same \
+        lines also serve a ClusterRole.",
     fix: "Move the resource to a ClusterRole, or leave it out of the Role.",
 };
 
@@ -42,7 +43,9 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
             let mut words = wide.flat_map(|it| &it.policy.rules).flat_map(|it| &it.resources.words);
             words.any(|it| (it.site.file, it.site.line) == (entry.site.file, entry.site.line))
         };
-        let (shared, own): (Vec<Entry>, Vec<Entry>) = entries.into_iter().partition(is_shared);
+        let (mut shared, own): (Vec<Entry>, Vec<Entry>) = entries.into_iter().partition(is_shared);
+        // Many authors keep one list on purpose, and accept that a part of it does nothing in the Role.
+        shared.iter_mut().for_each(|entry| entry.needed = Cond::FALSE);
         // So are a resource and its subresources.
         for cause in own.chunk_by(|one, other| one.plural == other.plural).chain([&shared[..]]) {
             suspects.extend(report(role, cause));

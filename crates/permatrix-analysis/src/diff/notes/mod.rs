@@ -10,10 +10,13 @@ use permatrix_cond::{Cond, Configuration};
 use permatrix_rbac::Field;
 
 use super::pair::{NEW, OLD, Pair, View};
-use super::reach::Place;
+use super::reach::{MAX_NAMED_INPUTS, Place};
 use super::{Change, Direction, Note, Renamed, Topic};
 use crate::Location;
 use crate::ValuesPath;
+
+/// Nobody would pass more.
+const MAX_PINS: usize = 20;
 
 pub(super) fn find(
     pair: &Pair<'_>,
@@ -90,9 +93,13 @@ fn remedy(inputs: &[ValuesPath]) -> String {
         format!("--pin {}", quoted(&glob::Pattern::escape(&path.keys().join("."))))
     };
     let flags = Vec::from_iter(inputs.iter().map(pin)).join(" ");
-    match inputs {
-        [] => String::new(),
-        _ => format!(". It depends on {names}; {flags} settles it"),
+    match inputs.len() {
+        0 => String::new(),
+        1..=MAX_NAMED_INPUTS => format!(". It depends on {names}; {flags} settles it"),
+        count if count <= MAX_PINS => {
+            format!(". To hold the values that it depends on, pass {flags}")
+        }
+        _ => ". It depends on many values; --pin '*' compares the defaults alone".into(),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use permatrix_explore::Expression;
 use permatrix_value::Origin;
 use serde_json::Value as Json;
 use smallvec::SmallVec;
@@ -12,6 +13,8 @@ pub type Inputs = SmallVec<[Origin; 4]>;
 pub enum Operand {
     Literal(Json),
     Traced(Origin),
+    /// What is asked of each item of the operand before it.
+    OfItems(Expression),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

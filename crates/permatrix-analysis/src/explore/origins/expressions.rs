@@ -36,6 +36,7 @@ impl Origins {
             let Meaning::Call(function, operands) = derivation.meaning.clone() else { return None };
             let args = operands.iter().map(|operand| match operand {
                 Operand::Literal(literal) => Some(Expression::Literal(literal.clone())),
+                Operand::OfItems(test) => Some(test.clone()),
                 Operand::Traced(origin) => self.spell(*origin, scopes),
             });
             return Some(Expression::Call(function, args.collect::<Option<_>>()?));

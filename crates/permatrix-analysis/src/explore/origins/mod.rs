@@ -10,6 +10,7 @@ mod families;
 
 use std::collections::BTreeMap;
 
+pub(crate) use permatrix_explore::{ITEM, KEY};
 use permatrix_template::Step;
 use permatrix_value::{Data, List, Origin, Str, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,10 +30,6 @@ pub(super) const RELEASE_NAMESPACE: Origin = Origin(6);
 /// Random values, the clock and the release's revision.
 pub(super) const CHANCE: Origin = Origin(7);
 pub(super) const VALUES: Origin = Origin(8);
-
-/// What a test of a collection's item calls that item, and its key.
-pub(crate) const ITEM: &str = "item";
-pub(crate) const KEY: &str = "key";
 
 /// A helper that recurses into a guessed value would otherwise go on finding deeper inputs. Whatever
 /// lies beyond one of these limits is opaque, so a test of it is undecided.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use permatrix_analysis::{Axis, Edit, Location, ValuesPath};
 use permatrix_cond::{Cond, Diagram, DiagramNode, Dimension};
-use permatrix_rbac::{Permission, Severity, risks};
+use permatrix_rbac::{Permission, Severity, Way, risks};
 use serde::Serialize;
 
 use super::by_value::Effects;
@@ -111,10 +111,14 @@ impl<'a> Data<'a> {
         let fails = diagram.add(!study.on_choices(!scope.fails));
         // Thousands of permissions share few conditions.
         let mut known = HashMap::new();
-        let mut condition = |cond: Cond| {
+        let mut condition = |cond: Cond, ways: &[Way]| {
             let entry = known.entry(cond).or_insert_with(|| {
                 let cond = cond.at_baseline(held);
                 (!study.is_never(cond)).then(|| {
+                    if ways.len() > 1 && !space.phrase(cond.possibly(), study.care).is_exact() {
+                        let parts = ways.iter().map(|way| way.when.at_baseline(held));
+                        space.phrase_by_parts(parts, study.care);
+                    }
                     let verdict = study.verdict(cond, study.care);
                     Rc::new(ConditionEntry {
                         when: diagram.add(study.on_choices(cond.possibly())),
@@ -127,7 +131,7 @@ impl<'a> Data<'a> {
         let mut permissions = Vec::new();
         for (permission, grant) in world.grants.permissions.iter().filter(|it| filter.admits(it.0))
         {
-            let Some(condition) = condition(grant.when) else { continue };
+            let Some(condition) = condition(grant.when, &grant.ways) else { continue };
             let sites = grant.ways.iter().map(|way| way.site);
             let sources =
                 sites.map(|at| Source { file: &world.sources.get(at.file).path, line: at.line });
@@ -143,7 +147,11 @@ impl<'a> Data<'a> {
         }
         let open_inputs = world.open_inputs.iter().filter_map(|input| {
             let location = world.locate(input.site);
-            Some(OpenInputEntry { path: &input.path, condition: condition(input.when)?, location })
+            Some(OpenInputEntry {
+                path: &input.path,
+                condition: condition(input.when, &[])?,
+                location,
+            })
         });
         let open_inputs = open_inputs.collect();
 

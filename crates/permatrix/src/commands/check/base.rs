@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::{base_values, output};
 
 pub struct Baseline {
-    base: Base,
+    pub base: Base,
     /// `None` for a folder of charts, which is loaded as it is without `--base`.
     target: Option<Target>,
 }

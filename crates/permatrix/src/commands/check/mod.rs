@@ -95,17 +95,25 @@ pub fn run(mut args: Args) -> Result<Outcome> {
         explain::print(id.as_deref())?;
         return Ok(Outcome::Passed);
     }
-    match &args.config {
+    let mut presets = match &args.config {
         Some(file) => {
-            let SourceArgs { helm, release, .. } = &mut args.source;
-            Presets::of_file(file)?.apply(helm, release, &mut args.vary)
+            let (SourceArgs { helm, release, .. }, presets) =
+                (&mut args.source, Presets::of_file(file)?);
+            presets.apply(helm, release, &mut args.vary);
+            presets
         }
         // A file that does not parse is refused below.
         None if Config::in_folder(&args.source.chart, &args.source.helm.load_options())
-            .is_err() => {}
+            .is_err() =>
+        {
+            Presets::default()
+        }
         None => args.source.preset(&mut args.vary)?,
-    }
+    };
     let base = args.base.as_deref().map(|it| Baseline::open(&args.source, it)).transpose()?;
+    for what in base.iter().flat_map(|it| presets.drop_narrowings_since(&it.base)) {
+        output::warning(format!("{what}, so faults under other values go unreported"));
+    }
     let built = base.as_ref().map(Baseline::work_tree).transpose()?.flatten();
     let source = built.map_or_else(|| args.source.load(), Ok)?;
     let helm = &args.source.helm;

@@ -81,6 +81,8 @@ struct Comparison {
     template: Option<(PathBuf, String)>,
 }
 
+const SETTLED: &str = "those flags settle what this change leaves undecided, so it may do more than is shown; --no-config lists the places";
+
 pub fn run(args: Args) -> Result<Outcome> {
     let read = |path: PathBuf| match fs::read_to_string(&path) {
         Ok(text) => Ok((path, text.trim_start_matches('\u{feff}').to_owned())),
@@ -113,6 +115,7 @@ pub fn run(args: Args) -> Result<Outcome> {
             let diff = match (compare(&terms), narrowed) {
                 (Ok(mut diff), Some(narrowed)) if !diff.is_decided() => {
                     diff.settle_by(compare(&narrowed)?);
+                    preset_warnings.extend(diff.is_decided().then(|| SETTLED.to_owned()));
                     diff
                 }
                 (Err(_), Some(narrowed)) => {

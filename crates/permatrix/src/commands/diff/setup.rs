@@ -1,15 +1,16 @@
 //! The values and options of one chart's comparison, with those that its `permatrix.yaml` holds.
 
+use std::fs;
 use std::path::Path;
 
 use permatrix_analysis::check::{CONFIG_FILE, Config};
 use permatrix_analysis::{Options, Side, Source};
 use permatrix_chart::UserValues;
-use permatrix_fetch::{Base, History};
+use permatrix_fetch::Base;
 
 use super::Args;
 use crate::error::{Error, Result};
-use crate::presets::Presets;
+use crate::presets::{Presets, is_same_file};
 
 pub struct Terms {
     pub values: [UserValues; 2],
@@ -17,7 +18,7 @@ pub struct Terms {
 }
 
 pub struct Setup {
-    /// Without the pins and values files that the change itself adds, which must hide no permission.
+    /// Without what the change itself pins, which must hide no permission.
     pub terms: Terms,
     /// With them, if there are any. They may settle what is undecided, or make the chart render.
     pub narrowed: Option<Terms>,
@@ -41,23 +42,22 @@ impl Setup {
         let whole = Terms::new(args, &presets, base, values)?;
         presets.announce(&args.helm, &args.release);
 
-        let config = &mut presets.config;
-        let in_folder = |folder: &Path| Config::in_folder(folder, &args.helm.load_options()).ok();
-        let before = match base.map(|base| base.history(&new.join(CONFIG_FILE))) {
-            _ if config.pin.is_empty() && config.values.is_empty() => None,
-            Some(History::Unchanged) => in_folder(&new),
-            Some(History::New) => None,
-            Some(History::Was(text)) => Config::parse(&text.text(), "").ok(),
-            None => in_folder(&old),
+        let narrowings = match base {
+            Some(base) => presets.drop_narrowings_since(base),
+            None => {
+                let before = Config::in_folder(&old, &args.helm.load_options()).ok();
+                let before = before.filter(|_| !args.no_config).unwrap_or_default();
+                let passed = before.values.clone();
+                presets.drop_narrowings(before, |file| {
+                    passed.iter().any(|it| {
+                        is_same_file(&new.join(it), file)
+                            && fs::read(old.join(it)).ok() == fs::read(file).ok()
+                    })
+                })
+            }
         };
-        let before = before.unwrap_or_default();
-        let was_passed =
-            |file: &str| before.values.iter().any(|it| new.join(it) == Path::new(file));
-        let pins = config.pin.extract_if(.., |it| !before.pin.contains(it));
-        let files = config.values.extract_if(.., |it| !was_passed(it));
-        let added =
-            pins.map(|it| format!("pins {it}")).chain(files.map(|it| format!("passes {it}")));
-        let warnings: Vec<String> = added.map(narrowing).collect();
+        let warn = |what| format!("{what}, so later changes under other values go unreported");
+        let warnings: Vec<String> = narrowings.into_iter().map(warn).collect();
         Ok(match warnings.is_empty() {
             true => Setup { terms: whole, narrowed: None, warnings },
             false => {
@@ -93,8 +93,4 @@ impl Terms {
         };
         Ok(Terms { values, options: vary.options(&helm, release.as_deref())? })
     }
-}
-
-fn narrowing(what: String) -> String {
-    format!("{CONFIG_FILE} now {what}, so later changes under other values go unreported")
 }

@@ -84,11 +84,16 @@ fn written(held: &Permission) -> String {
 }
 
 impl Answer {
-    fn headline(&self) -> String {
+    fn headline(&self, study: &Study) -> String {
         let question = format!("{} {}", self.verb, self.resources.join(" or "));
         match self.grants.is_empty() {
             true if !self.colliding.is_empty() => {
                 format!("Only names that collide let anyone {question}.")
+            }
+            true if !study.world.undecided.is_empty() => {
+                format!(
+                    "No rule was found that allows {question}, but part of the chart is undecided."
+                )
             }
             true => format!("No rule of the chart allows {question}, under any values."),
             false => question,
@@ -142,7 +147,7 @@ impl Report for Explanation<'_> {
     }
 
     fn terminal(&self, terminal: &mut Terminal) {
-        terminal.line(Tone::Strong.on(self.answer.headline()));
+        terminal.line(Tone::Strong.on(self.answer.headline(self.study)));
         self.answer.facts().iter().for_each(|fact| fact.print(terminal));
         let mut shown = Vec::new();
         for granted in &self.answer.grants {
@@ -176,7 +181,7 @@ impl Report for Explanation<'_> {
             json!({"heading": heading, "facts": facts, "ways": granted.ways})
         };
         let context = json!({
-            "headline": answer.headline(),
+            "headline": answer.headline(self.study),
             "facts": answer.facts(),
             "grants": answer.grants.iter().map(grant).collect::<Vec<_>>(),
             "caveats": self.study.caveats(),

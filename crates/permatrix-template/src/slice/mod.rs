@@ -1,6 +1,8 @@
 //! The part of a chart's source that decides what some lines do. Two revisions with equal slices, and equal
 //! data where those read it, do the same on those lines.
 
+mod versions;
+
 use std::collections::BTreeSet;
 use std::io::Write;
 
@@ -34,6 +36,8 @@ pub struct Slice {
     pub text: Vec<u8>,
     /// Paths from the root object, such as `Values.image`. Whatever lies beneath one counts as read.
     pub reads: BTreeSet<Vec<Str>>,
+    /// If not, it only prints the versions that it reads from `Chart`.
+    pub compares_version: bool,
 }
 
 struct Statement<'a> {
@@ -142,6 +146,11 @@ fn statements(template: &Template) -> Vec<Statement<'_>> {
     all
 }
 
+/// Whether the template itself calls a function that changes a map.
+pub(crate) fn mutates(template: &Template) -> bool {
+    statements(template).iter().any(|it| it.mentions.mutates)
+}
+
 fn slot(variable: &Variable) -> Option<usize> {
     if let Variable::Slot(slot) = variable { Some(*slot) } else { None }
 }
@@ -218,6 +227,8 @@ impl<'a> Slicer<'a> {
         if seeds.is_some() {
             self.keep_sources(&all, &mut kept);
         }
+        let own = all.iter().zip(&kept).filter(|it| *it.1).map(|it| it.0);
+        self.slice.compares_version = self.slice.compares_version || self.compares_version(own);
         self.slots = IndexSet::from([0]);
         let mut printed = IndexSet::new();
         for (index, (statement, part)) in all.iter().zip(parts).enumerate().filter(|it| kept[it.0])

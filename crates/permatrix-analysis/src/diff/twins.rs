@@ -1,0 +1,72 @@
+//! Pairs the undecided tests of the two sides that ask the same, so that conditions on them can be compared.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use permatrix_cond::{Cond, Dimension};
+use permatrix_template::Seed;
+
+use super::revision::{Grounds, Revision};
+
+#[derive(Default)]
+pub(super) struct Twins {
+    /// The unknown of each test, with that of the same test on the other side if there is one.
+    tests: BTreeMap<Dimension, Option<Dimension>>,
+}
+
+impl Twins {
+    /// Tests with the same grounds in the same file are paired in the order in which they ran.
+    pub fn new(revisions: [&Revision<'_>; 2]) -> Twins {
+        let (mut twins, mut kinds) = (Twins::default(), Vec::<Grounds>::new());
+        let mut alike = BTreeMap::<_, [Vec<Dimension>; 2]>::new();
+        for (side, revision) in revisions.into_iter().enumerate() {
+            let (world, mut known) = (revision.world, BTreeMap::new());
+            let listed: BTreeSet<_> =
+                world.undecided.iter().map(|it| (it.site.file, it.site.line)).collect();
+            for doubt in &world.record.doubts {
+                let unknowns = doubt.outcome.map(Cond::dimensions).unwrap_or_default();
+                twins.tests.extend(unknowns.iter().map(|it| (*it, None)));
+                let step = revision.step(revision.outermost(doubt.site));
+                let is_listed = listed.contains(&(doubt.site.file, doubt.site.line));
+                let Some(step) = step.filter(|_| is_listed && !unknowns.is_empty()) else {
+                    continue;
+                };
+                let lines = (step.file, revision.lines_to(doubt.site));
+                let kind = *known.entry(lines).or_insert_with_key(|(_, lines)| {
+                    let seeds = lines.iter().map(|&(file, line)| Seed::Line(file, line));
+                    let grounds = revision.grounds(step, &Vec::from_iter(seeds));
+                    kinds.iter().position(|it| it.is_like(&grounds)).unwrap_or_else(|| {
+                        kinds.push(grounds);
+                        kinds.len() - 1
+                    })
+                });
+                alike.entry((&step.name, &doubt.reason, kind)).or_default()[side].extend(unknowns);
+            }
+        }
+        for [old, new] in alike.into_values().filter(|[old, new]| old.len() == new.len()) {
+            for (old, new) in old.into_iter().zip(new) {
+                twins.tests.extend([(old, Some(new)), (new, Some(old))]);
+            }
+        }
+        twins
+    }
+
+    /// One side's condition, in the unknowns of the other.
+    pub fn translated(&self, cond: Cond) -> Cond {
+        let pairs = cond.doubts().into_iter().filter_map(|it| Some((it, (*self.tests.get(&it)?)?)));
+        pairs.fold(cond, |cond, (own, twin)| {
+            (cond.given([(own, 1)]) & twin.is(1)) | (cond.given([(own, 0)]) - twin.is(1))
+        })
+    }
+
+    /// Whether two conditions differ only in the unknowns that stand for no test, but mark them as inexact
+    /// for the same reasons. Where a change reaches such a place, that has a note of its own.
+    pub fn differ_in_marks(&self, one: Cond, other: Cond) -> bool {
+        let essence = |cond: Cond| {
+            let mut marks = cond.doubts();
+            marks.retain(|it| !self.tests.contains_key(it));
+            let reasons = Vec::from_iter(marks.iter().map(|it| it.doubt()));
+            (reasons, cond.exists(&marks), cond.for_all(&marks), cond.at_baseline(&marks))
+        };
+        one.outgrown().is_none() && essence(one) == essence(other)
+    }
+}
