@@ -321,3 +321,33 @@ fn a_value_that_the_user_sends_through_tpl_is_theirs_to_escape() {
         account("a", "apps") + &guarded(".Values.templated", "# {{ tpl .Values.text . }}");
     only(&chart(values, &template), "render-failure", "warning");
 }
+
+#[test]
+fn true_is_no_witness_for_a_number_whose_default_is_false() {
+    only(&crashing("enableLimit: false", ".Values.enableLimit"), "render-failure", "error");
+    let limit = crashing("sampleLimit: false", ".Values.sampleLimit");
+    limit.write("values.schema.json", r#"{"properties": {"sampleLimit": {"type": "boolean"}}}"#);
+    assert_contains(
+        text(&only(&limit, "render-failure", "warning"), "message"),
+        "a number is meant",
+    );
+}
+
+#[test]
+fn a_switch_that_is_turned_off_within_what_is_off_is_contrived_too() {
+    let values = "web: {enabled: true, cache: true}";
+    only(
+        &crashing(values, "not (or .Values.web.enabled .Values.web.cache)"),
+        "render-failure",
+        "warning",
+    );
+    only(&crashing(values, "not .Values.web.cache"), "render-failure", "error");
+}
+
+#[test]
+fn a_cluster_resource_in_rules_that_also_serve_a_cluster_role_is_a_warning() {
+    let own = role("name: app", "nodes");
+    only(&chart("wide: true", &own), "cluster-resource-in-role", "error");
+    let shared = own.replace("kind: Role", "kind: {{ if .Values.wide }}Cluster{{ end }}Role");
+    only(&chart("wide: true", &shared), "cluster-resource-in-role", "warning");
+}

@@ -9,7 +9,7 @@ const RBAC: &str = "templates/rbac.yaml";
 const HELPERS: &str = "templates/_helpers.tpl";
 const CONFIG_MAP: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: other}\n";
 const VALUES: &str = "config: ''\nprefix: k8s\ncolour: red\n";
-/// No condition can speak of the keys of a parsed text.
+/// No condition can compare the keys of a parsed text with another value.
 const SEARCH: &str = r#"{{- define "wanted" }}
 {{- range $key, $_ := (fromYaml .Values.config).parts }}
 {{- if hasPrefix $.Values.prefix $key }}yes{{ end }}
@@ -110,4 +110,50 @@ fn a_refusal_that_guards_a_new_option_is_one_note() {
     assert_eq!(notes.as_array().unwrap().len(), 1, "{notes}");
     assert_contains(&notes.to_string(), "refuses a new option");
     diff(&old, &new, &["--fail-on", "gained,lost,risk"]).success();
+}
+
+#[test]
+fn one_undecided_test_does_not_pass_for_another() {
+    let counted = |few: &str| {
+        let count = "{{- $n := 0 }}{{ range .Values.zones }}{{ $n = add1 $n }}{{ end }}\n";
+        let rules = guarded("gt $n 5", &rule("secrets", "get")) + &guarded("gt $n 3", few);
+        chart("zones: []", &format!("{count}{rules}"))
+    };
+    let nodes = rule("nodes", "get");
+    let (old, new) = (counted(&nodes), counted(&(nodes.clone() + &rule("secrets", "get"))));
+    let run = diff(&old, &new, &["--fail-on", "gained"]);
+    assert_contains(&run.stdout, "secrets");
+    assert_eq!(run.status, 1);
+    diff(&old, &new, &["--fail-on", "lost"]).success();
+}
+
+#[test]
+fn a_permission_that_a_refusal_kept_out_is_gained_with_its_removal() {
+    let [old, new] =
+        [0; 2].map(|_| chart("a: false", &guarded(".Values.a", &rule("nodes", "get"))));
+    old.write("templates/refusal.yaml", "{{ if .Values.a }}{{ fail `not yet` }}{{ end }}");
+    assert_eq!(report(&old, &new)["newlyReachable"][0]["resource"], "nodes");
+    assert_eq!(diff(&old, &new, &["--fail-on", "gained"]).status, 1);
+}
+
+#[test]
+fn a_new_version_reaches_an_undecided_place_only_if_that_compares_it() {
+    for (uses, status) in [
+        ("{{ print $key $.Chart.Version }}", 0),
+        ("{{ $v := $.Chart.Version }}{{ hasPrefix $key $v }}", 1),
+        ("{{ semverCompare $key $.Chart.Version }}", 1),
+    ] {
+        let helper = SEARCH.replace("yes", uses);
+        let [old, new] = ["1.0.0", "2.0.0"].map(|version| {
+            let metadata = format!("apiVersion: v2\nname: app\nversion: {version}");
+            undecided(&[(HELPERS, &helper), ("Chart.yaml", &metadata)])
+        });
+        assert_eq!(diff(&old, &new, &["--fail-on", "gained"]).status, status, "{uses}");
+    }
+}
+
+#[test]
+fn why_does_not_rule_out_what_is_undecided() {
+    let report = permatrix(&["why", undecided(&[]).path(), "delete", "secrets"]).success();
+    assert_contains(&report, "No rule was found that allows delete secrets, but part");
 }

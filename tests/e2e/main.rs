@@ -13,6 +13,7 @@ mod diff;
 mod diff_inputs;
 mod diff_unseen;
 mod docs;
+mod flows;
 mod gates;
 mod install;
 mod limits;

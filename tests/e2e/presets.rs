@@ -66,3 +66,18 @@ fn a_change_cannot_hide_its_own_gain() {
     let [old, new] = ["", &secrets()].map(|rules| chart(rules, "pin: [wide]"));
     permatrix(&["diff", old.path(), new.path(), "--fail-on", "gained"]).success();
 }
+
+#[test]
+fn nor_can_it_by_changing_a_values_file_or_naming_the_release() {
+    let gains = |old: &TempChart, new: &TempChart| {
+        permatrix(&["diff", old.path(), new.path(), "--fail-on", "gained"]).status == 1
+    };
+    let [old, new] = ["", &secrets()].map(|rules| chart(rules, "values: [ci/narrow.yaml]"));
+    assert!(!gains(&old, &new));
+    old.write("ci/narrow.yaml", "other: 1");
+    assert!(gains(&old, &new));
+    for (config, test) in [("namespace: a", "Namespace"), ("release: a", "Name")] {
+        let rules = guarded(&format!("eq .Release.{test} `b`"), &rule("secrets", "get"));
+        assert!(gains(&chart("", ""), &chart(&rules, config)), "{config}");
+    }
+}

@@ -163,7 +163,7 @@ enum Callee {
     Template(Name),
     /// `tpl` of the file with this path, or of any.
     File(Option<Str>),
-    /// `tpl` of the defaults beneath this key, or of any that call `set` or a `merge` themselves.
+    /// `tpl` of the defaults beneath this key, or of any, that call `set` or a `merge` themselves.
     Default(Option<Str>),
 }
 
@@ -213,11 +213,9 @@ impl<'a> ChangeFinder<'a> {
     fn templates(&self, callee: &Callee) -> Vec<&'a Template> {
         match callee {
             Callee::Template(name) => self.library.fitting(name),
-            Callee::Default(Some(key)) => {
-                self.texts.templates(|home| matches!(home, Home::Value(keys) if keys.contains(key)))
-            }
-            Callee::Default(None) => {
-                let mut all = self.texts.templates(|home| matches!(home, Home::Value(_)));
+            Callee::Default(key) => {
+                let is_wanted = |keys: &[Str]| key.as_ref().is_none_or(|key| keys.contains(key));
+                let mut all = self.texts.templates(|it| matches!(it, Home::Value(keys) if is_wanted(keys)));
                 all.retain(|it| mutates(it));
                 all
             }

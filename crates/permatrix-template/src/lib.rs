@@ -26,6 +26,6 @@ pub use machine::{
 pub use outline::{Outline, Outliner};
 pub use probe::{Decision, ItemTest, Probe, Prospect, Shape, Step, Tracer, Usage, Verdict};
 pub use readers::Readers;
-pub use slice::{Seed, Slice};
+pub use slice::{Seed, Slice, SliceMemory};
 pub use syntax::{ParsedFile, SyntaxError};
 pub use tpl_texts::TplTexts;

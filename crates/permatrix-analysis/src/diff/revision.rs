@@ -6,7 +6,9 @@ use std::rc::Rc;
 
 use permatrix_chart::{Instance, Plan, Program, Step, Subcharts};
 use permatrix_cond::Cond;
-use permatrix_template::{ChangeFinder, Changes, Readers, Seed, Slice, Spots, TplTexts};
+use permatrix_template::{
+    ChangeFinder, Changes, Readers, Seed, Slice, SliceMemory, Spots, TplTexts,
+};
 use permatrix_value::{FileId, Site, Str, Value};
 use serde_json::Value as Json;
 
@@ -43,6 +45,7 @@ pub(super) struct Revision<'p> {
     included: BTreeSet<Str>,
     /// What each step may change.
     mutations: Vec<Changes>,
+    slices: SliceMemory,
     values: Values,
     shared: Rc<Values>,
     files: Memo<FileId, Option<Rc<[Rc<Grounds>]>>>,
@@ -79,6 +82,7 @@ impl<'p> Revision<'p> {
             texts,
             included,
             mutations,
+            slices: SliceMemory::default(),
             values,
             shared,
             files,
@@ -127,7 +131,7 @@ impl<'p> Revision<'p> {
     }
 
     fn slice(&self, seeds: &[Seed<'_>]) -> Slice {
-        Slice::new(&self.program.library, &self.texts, &self.included, seeds)
+        Slice::new((&self.program.library, &self.slices), &self.texts, &self.included, seeds)
     }
 
     /// The values that some statements of a file read.

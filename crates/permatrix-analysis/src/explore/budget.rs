@@ -14,6 +14,8 @@ const FILE_EFFORT: usize = 800_000;
 const SUSPECT_EFFORT: usize = 700_000;
 const MANIFEST_EFFORT: usize = 1_200_000;
 const NOTES_EFFORT: usize = 300_000;
+/// What is left for each such manifest once those of a run have taken [`RUN_EFFORT`] together.
+const LATE_MANIFEST_EFFORT: usize = 300_000;
 /// The effort for reading one file with RBAC, beyond which large conditions become unknowns.
 pub(super) const READING_EFFORT: usize = 1_500_000;
 /// The effort of one run beyond which `*Override` values stop varying, where only `check` asks for them.
@@ -53,6 +55,7 @@ pub(super) struct Budget {
     earlier: BTreeMap<Str, Cost>,
     /// The effort of each of this run's watched files.
     spent: BTreeMap<Str, usize>,
+    spent_on_others: usize,
     /// The time of all runs so far, as effort.
     total: usize,
     /// What the user multiplies the limits by.
@@ -82,7 +85,7 @@ impl Budget {
     }
 
     pub fn begin_run(&mut self, factor: usize) {
-        self.factor = factor;
+        (self.factor, self.spent_on_others) = (factor, 0);
         (self.earlier, self.spent) = (self.costs.clone(), BTreeMap::new());
     }
 
@@ -97,6 +100,9 @@ impl Budget {
         let own = match (watched.is_watched(file), is_manifest) {
             (true, _) if watched.is_followed_on_suspicion(file) => SUSPECT_EFFORT,
             (true, _) => FILE_EFFORT,
+            (false, true) if self.spent_on_others > RUN_EFFORT * self.factor => {
+                return LATE_MANIFEST_EFFORT * self.factor;
+            }
             (false, true) => return MANIFEST_EFFORT * self.factor,
             (false, false) => return NOTES_EFFORT * self.factor,
         };
@@ -112,7 +118,10 @@ impl Budget {
     pub fn note(&mut self, file: &Str, cost: Cost, watched: &Watched) {
         self.costs.insert(file.clone(), cost);
         self.total += cost.time();
-        self.spent.extend(watched.is_watched(file).then(|| (file.clone(), cost.effort)));
+        match watched.is_watched(file) {
+            true => _ = self.spent.insert(file.clone(), cost.effort),
+            false => self.spent_on_others += cost.effort,
+        }
     }
 
     /// Whether a costly file has stopped growing.

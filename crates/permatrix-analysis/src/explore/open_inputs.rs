@@ -8,9 +8,9 @@ use permatrix_template::Shape;
 use permatrix_value::{Origin, Site};
 
 use super::facts::Fact;
-use super::origins::gives_text;
+use super::origins::{ANY_KEY, gives_text};
 use super::survey::Knowledge;
-use crate::{OpenInput, ValuesPath};
+use crate::{Input, OpenInput, Space, ValuesPath};
 
 /// The open inputs that earlier runs of one chart found. An open input keeps few choices, with which a later
 /// run may not see it again.
@@ -19,6 +19,7 @@ pub(super) type Opened = BTreeMap<ValuesPath, Site>;
 pub(super) fn open_inputs(
     objects: &Objects,
     grants: &Grants,
+    space: &Space,
     knowledge: &mut Knowledge,
     opened: &mut Opened,
 ) -> Vec<OpenInput> {
@@ -51,6 +52,10 @@ pub(super) fn open_inputs(
         let selected =
             selectors.iter().flat_map(|selector| &selector.requirements).map(|it| &it.values);
         for word in fields.chain(selected).flat_map(|field| &field.words) {
+            for path in maps_that_spell(word, space) {
+                let input = knowledge.origins.at(path);
+                add(knowledge, input, word.when, word.site);
+            }
             for input in knowledge.public_inputs(word.origin) {
                 let is_listed = knowledge.origins.holder(input) != input
                     || knowledge.facts(input).has(Fact::Like(Shape::Serialized));
@@ -83,6 +88,26 @@ pub(super) fn open_inputs(
         OpenInput { path, when: when.possibly(), site, holders }
     });
     inputs.collect()
+}
+
+/// All maps have the same made-up key, and a word that several of them give may remember only one.
+fn maps_that_spell<'s>(word: &Word, space: &'s Space) -> Vec<&'s ValuesPath> {
+    if !word.text.contains(ANY_KEY) {
+        return Vec::new();
+    }
+    let entries = word.when.dimensions().into_iter().filter_map(|dimension| {
+        match &space.axis(dimension)?.input {
+            Input::Entry(path, key) if key == ANY_KEY => Some((dimension, path)),
+            _ => None,
+        }
+    });
+    let entries = Vec::from_iter(entries);
+    let holds_with = |only| {
+        let absent = entries.iter().filter(|it| Some(it.0) != only).map(|it| (it.0, 0));
+        !word.when.given(absent).is_false()
+    };
+    let sufficient = entries.iter().filter(|it| holds_with(Some(it.0)) && !holds_with(None));
+    sufficient.map(|it| it.1).collect()
 }
 
 fn is_kind(objects: &Objects, site: Site) -> bool {

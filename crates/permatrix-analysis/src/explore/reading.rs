@@ -115,7 +115,7 @@ impl Run {
             let file = self.sources.get(site.file).path.clone();
             return Err(Error::at(crate::Location { file, line: site.line }, limit));
         }
-        let open_inputs = open_inputs(&objects, &grants, knowledge, opened);
+        let open_inputs = open_inputs(&objects, &grants, space, knowledge, opened);
         supplied::settle_tests(&mut grants, (&objects, &self.record), &open_inputs, knowledge);
         let Run { failures, sources, mut record, unknown_choices, .. } = self;
         let doubted = doubted_inputs(&record, space, knowledge);

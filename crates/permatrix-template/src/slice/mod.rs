@@ -3,12 +3,13 @@
 
 mod versions;
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::io::Write;
 
 use indexmap::IndexSet;
 use permatrix_value::{FileId, Str};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::changes::Spots;
 use crate::library::Library;
@@ -64,16 +65,26 @@ struct Slicer<'a> {
     slots: IndexSet<usize>,
 }
 
+/// What a whole template adds to a slice.
+struct Part {
+    slice: Slice,
+    called: IndexSet<Name>,
+    uses_tpl: bool,
+}
+
+/// Most slices of one library take in the same helpers, which this remembers by their addresses.
+#[derive(Default)]
+pub struct SliceMemory(RefCell<FxHashMap<usize, Part>>);
+
 impl Slice {
     /// A name of which the source spells nothing stands for the templates among `included`.
     pub fn new(
-        library: &Library,
+        (library, memory): (&Library, &SliceMemory),
         texts: &TplTexts,
         included: &BTreeSet<Str>,
         seeds: &[Seed<'_>],
     ) -> Slice {
-        let (slice, called, slots) = Default::default();
-        let mut slicer = Slicer { library, included, slice, called, uses_tpl: false, slots };
+        let mut slicer = Slicer::new(library, included);
         let is_seeded = |file| {
             seeds.iter().any(
                 |seed| !matches!(seed, Seed::Line(own, _) | Seed::File(own) if Some(*own) != file),
@@ -99,7 +110,7 @@ impl Slice {
             if pending.is_empty() {
                 return slicer.slice;
             }
-            pending.into_iter().for_each(|template| slicer.add(template, None));
+            pending.into_iter().for_each(|template| slicer.add_whole(template, memory));
         }
     }
 
@@ -201,6 +212,25 @@ impl Seed<'_> {
 }
 
 impl<'a> Slicer<'a> {
+    fn new(library: &'a Library, included: &'a BTreeSet<Str>) -> Slicer<'a> {
+        let (slice, called, slots) = Default::default();
+        Slicer { library, included, slice, called, uses_tpl: false, slots }
+    }
+
+    fn add_whole(&mut self, template: &Template, memory: &SliceMemory) {
+        let parts = &mut *memory.0.borrow_mut();
+        let part = parts.entry(std::ptr::from_ref(template).addr()).or_insert_with(|| {
+            let mut own = Slicer::new(self.library, self.included);
+            own.add(template, None);
+            Part { slice: own.slice, called: own.called, uses_tpl: own.uses_tpl }
+        });
+        self.slice.text.extend_from_slice(&part.slice.text);
+        self.slice.reads.extend(part.slice.reads.iter().cloned());
+        self.slice.compares_version |= part.slice.compares_version;
+        self.called.extend(part.called.iter().cloned());
+        self.uses_tpl |= part.uses_tpl;
+    }
+
     fn fitting(&self, name: &Name) -> Vec<&'a Template> {
         match name {
             Name::Computed { start, end } if start.is_empty() && end.is_empty() => self
