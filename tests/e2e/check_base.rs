@@ -4,7 +4,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use crate::check_errors::{account, pod, role};
-use crate::support::{Run, TempChart, command};
+use crate::support::{Run, TempChart, assert_contains, command};
 
 const TEMPLATE: &str = "templates/all.yaml";
 
@@ -18,9 +18,13 @@ fn committed(files: &[(&str, &str)]) -> TempChart {
     chart
 }
 
+fn checked(chart: &TempChart, flags: &[&str]) -> Run {
+    let mut check = command(&[&["check", chart.path(), "--base", "HEAD"], flags].concat());
+    Run::of(check.env("PATH", env::var_os("PATH").unwrap()))
+}
+
 fn trips(chart: &TempChart) -> bool {
-    let mut check = command(&["check", chart.path(), "--base", "HEAD"]);
-    let run = Run::of(check.env("PATH", env::var_os("PATH").unwrap()));
+    let run = checked(chart, &[]);
     assert!(run.status < 2, "{}", run.stderr);
     run.status == 1
 }
@@ -55,7 +59,8 @@ fn an_error_stays_old_when_its_witness_or_the_charts_version_changes() {
 }
 
 #[test]
-fn mending_a_part_of_an_error_brings_none() {
+fn mending_a_part_of_a_fault_brings_none() {
+    let trips = |chart| checked(chart, &["--fail-on", "warning"]).status == 1;
     let either = |resources| {
         let kind = "kind: {{ ternary \"Role\" \"ClusterRole\" .Values.namespaced }}";
         role("name: a", resources).replace("kind: Role", kind)
@@ -68,4 +73,11 @@ fn mending_a_part_of_an_error_brings_none() {
     assert!(!trips(&chart));
     chart.write(TEMPLATE, &either("nodes, namespaces, persistentvolumes"));
     assert!(trips(&chart));
+}
+
+#[test]
+fn a_pin_that_the_change_adds_gets_a_warning() {
+    let chart = committed(&[("values.yaml", "a: false"), (TEMPLATE, &role("name: a", "pods"))]);
+    chart.write("permatrix.yaml", "version: 1\npin: [a]");
+    assert_contains(&checked(&chart, &[]).stderr, "permatrix.yaml now pins a");
 }

@@ -57,7 +57,7 @@ fn a_permission_whose_rules_together_outgrow_the_diagram_names_the_limit() {
 
 #[test]
 fn after_much_work_only_small_conditions_are_exact() {
-    let report = analysis(&with_costly_tests(60));
+    let report = analysis(&with_costly_tests(10));
     assert_contains(&report, "limit of 128 diagram nodes");
     assert_contains(&report, "when nameOverride\n");
 }

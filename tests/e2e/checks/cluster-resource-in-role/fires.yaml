@@ -1,7 +1,7 @@
 # error
 ---
 apiVersion: rbac.authorization.k8s.io/v1
-kind: {{ if .Values.namespaced }}Role{{ else }}ClusterRole{{ end }}
+kind: Role
 metadata:
   name: {{ .Release.Name }}
 rules:
