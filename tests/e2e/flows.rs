@@ -155,11 +155,11 @@ data: &all\n{{- include `rules` . | nindent 2 }}\nrules: *all";
 }
 
 #[test]
-fn a_printed_map_with_too_many_variants_has_a_stand_in_unless_it_could_end_its_line() {
+fn the_printed_root_with_too_many_variants_has_a_stand_in_unless_it_could_end_its_line() {
     let tests: String =
         (0..12).map(|n| format!("{{{{ if .Values.m.t{n} }}}}{{{{ end }}}}")).collect();
     let role = format!(
-        "{tests}apiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nmetadata:\n  name: {{{{ .Values.m }}}}\nrules:\n{}",
+        "{tests}apiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nmetadata:\n  name: {{{{ . }}}}\nrules:\n{}",
         rule("pods", "get")
     );
     let toggles: String = (0..12).map(|n| format!("  t{n}: false\n")).collect();
@@ -168,4 +168,31 @@ fn a_printed_map_with_too_many_variants_has_a_stand_in_unless_it_could_end_its_l
         let report = report(&TempChart::new(&[("values.yaml", &values), (RBAC, &role)]));
         assert_eq!(report["undecided"] == json!([]), is_decided, "{report}");
     }
+}
+
+#[test]
+fn a_collection_that_was_changed_is_not_searched_by_its_expression() {
+    let chart = search("$parsed", "$item.on");
+    let change = "{{- $parsed := fromYaml .Values.text }}{{ $_ := set $parsed.a `on` true }}";
+    let rbac = std::fs::read_to_string(format!("{}/{RBAC}", chart.path())).unwrap();
+    chart.write(RBAC, &format!("{change}{rbac}"));
+    chart.write("values.yaml", "text: 'a: {b: 1}'");
+    assert_eq!(report(&chart)["permissions"][0]["byDefault"], true);
+}
+
+#[test]
+fn the_values_of_merged_maps_may_override_each_other() {
+    let rules = guarded("$item", &rule("secrets", "get"));
+    let chart = chart(
+        "a: {}\nb: {}",
+        &format!("{{{{- range $item := {MERGED} }}}}\n{rules}{{{{- end }}}}"),
+    );
+    assert_eq!(report(&chart)["permissions"][0]["exact"], false);
+}
+
+#[test]
+fn a_verb_under_an_undecided_test_stays_although_users_give_the_resource() {
+    let rules = "{{- $n := 0 }}{{ range .Values.extra }}{{ $n = add $n (len .) }}
+- {apiGroups: [''], resources: [{{ . }}], verbs: [get{{ if gt $n 300 }}, delete{{ end }}]}{{ end }}";
+    assert_contains(&report(&chart("extra: []", rules))["permissions"].to_string(), "delete");
 }

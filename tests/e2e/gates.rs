@@ -141,6 +141,8 @@ fn a_new_version_reaches_an_undecided_place_only_if_that_compares_it() {
     for (uses, status) in [
         ("{{ print $key $.Chart.Version }}", 0),
         ("{{ $v := $.Chart.Version }}{{ hasPrefix $key $v }}", 1),
+        ("{{ with $.Chart.Version }}{{ eq . $key }}{{ end }}", 1),
+        ("{{ $map := dict `v` $.Chart.Version }}{{ has $map.v (list $key) }}", 1),
         ("{{ semverCompare $key $.Chart.Version }}", 1),
     ] {
         let helper = SEARCH.replace("yes", uses);

@@ -81,3 +81,19 @@ fn nor_can_it_by_changing_a_values_file_or_naming_the_release() {
         assert!(gains(&chart("", ""), &chart(&rules, config)), "{config}");
     }
 }
+
+#[test]
+fn nor_by_reordering_the_files_nor_where_only_their_values_show_the_gain() {
+    let status = |old: &TempChart, new: &TempChart| {
+        permatrix(&["diff", old.path(), new.path(), "--fail-on", "gained"]).status
+    };
+    let old = chart("", "values: [ci/narrow.yaml, ci/wide.yaml]");
+    assert_eq!(status(&old, &chart(&secrets(), "values: [ci/wide.yaml, ci/narrow.yaml]")), 1);
+    let count = "{{- $n := 0 }}{{ range .Values.zones }}{{ $n = add1 $n }}{{ end }}\n";
+    let new = chart(
+        &(count.to_owned() + &guarded("gt $n 3", &rule("secrets", "get"))),
+        "values: [ci/wide.yaml]",
+    );
+    new.write("ci/wide.yaml", "zones: [a, b, c, d]");
+    assert_eq!(status(&chart("", "values: [ci/wide.yaml]"), &new), 1);
+}

@@ -152,6 +152,9 @@ pub trait Tracer {
     /// Whether the chart has put this entry into a map of users' own, where it hides theirs.
     fn hides(&self, whole: Origin, key: &Str, entry: Origin) -> bool;
 
+    /// Whether some input went into both.
+    fn share_inputs(&self, one: Origin, other: Origin) -> bool;
+
     /// Whether it comes from values or from the cluster, even pinned ones.
     fn has_inputs(&self, origin: Origin) -> bool;
 

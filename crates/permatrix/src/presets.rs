@@ -40,15 +40,19 @@ impl Presets {
     }
 
     /// Takes out whatever leaves less to vary than the file `before` did, and says what that was.
+    /// `is_unchanged` compares one of its values files with one of these.
     pub fn drop_narrowings(
         &mut self,
         before: Config,
-        is_kept: impl Fn(&str) -> bool,
+        is_unchanged: impl Fn(&str, &str) -> bool,
     ) -> Vec<String> {
         let config = &mut self.config;
         let pins = config.pin.extract_if(.., |it| !before.pin.contains(it));
         let mut dropped: Vec<String> = pins.map(|it| format!("pins {it}")).collect();
-        let files = config.values.extract_if(.., |it| !is_kept(it));
+        // A later file overrides the earlier ones, so only more files at the end leave those as they were.
+        let same = before.values.iter().zip(&config.values).filter(|it| is_unchanged(it.0, it.1));
+        let kept = if same.count() == before.values.len() { before.values.len() } else { 0 };
+        let files = config.values.drain(kept..);
         dropped.extend(files.map(|it| format!("passes other values in {it}")));
         let names = [
             ("release", &mut config.release, before.release),
@@ -73,10 +77,8 @@ impl Presets {
             History::New => None,
             History::Was(text) => Config::parse(&text.text(), "").ok(),
         };
-        let before = before.unwrap_or_default();
-        let passed = Vec::from_iter(before.values.iter().map(|it| file.with_file_name(it)));
-        self.drop_narrowings(before, |it| {
-            passed.iter().any(|known| is_same_file(known, it))
+        self.drop_narrowings(before.unwrap_or_default(), |was, it| {
+            is_same_file(&file.with_file_name(was), it)
                 && matches!(base.history(Path::new(it)), History::Unchanged)
         })
     }

@@ -145,14 +145,20 @@ pub struct Diff {
 }
 
 impl Diff {
-    /// Keeps the changes that were shown, and takes what is undecided from a comparison with more pinned.
+    /// Keeps the changes that were shown, and takes the rest from a comparison with more pinned.
     pub fn settle_by(&mut self, pinned: Diff) {
         let is_undecided = |note: &Note| note.topic == Topic::Undecided;
         let is_unconfirmed = |change: &Change| change.evidence == Evidence::Unconfirmed;
         self.notes.retain(|it| !is_undecided(it));
         self.notes.extend(pinned.notes.into_iter().filter(is_undecided));
         self.changes.retain(|it| !is_unconfirmed(it));
-        self.changes.extend(pinned.changes.into_iter().filter(is_unconfirmed));
+        for change in pinned.changes {
+            let is_same =
+                |it: &Change| (it.direction, &it.shown) == (change.direction, &change.shown);
+            if !self.changes.iter().any(is_same) {
+                self.changes.push(change);
+            }
+        }
     }
 
     /// Whether `changes` is known to be complete.

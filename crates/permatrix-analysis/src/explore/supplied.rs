@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use permatrix_cond::Dimension;
-use permatrix_rbac::{Grants, Objects, Permission, Way};
+use permatrix_cond::{Cond, Dimension};
+use permatrix_rbac::{Field, Grants, Name, Objects, Permission, Way};
 use permatrix_template::Record;
+use permatrix_value::Origin;
 
 use super::survey::Knowledge;
 use crate::OpenInput;
 
-/// An open input can grant anything, so a test that decides nothing but a made-up resource of it adds no
+/// An open input can name any resource, so a test of it that only decides how a made-up one is spelt adds no
 /// doubt. It is taken as it was computed.
 pub(super) fn settle_tests(
     grants: &mut Grants,
@@ -17,39 +18,59 @@ pub(super) fn settle_tests(
     open: &[OpenInput],
     knowledge: &mut Knowledge,
 ) {
-    let outcomes = record.doubts.iter().filter_map(|doubt| doubt.outcome);
-    let tests: BTreeSet<Dimension> = outcomes.flat_map(|it| it.dimensions()).collect();
-    if tests.is_empty() || open.is_empty() {
+    let mut tests = BTreeSet::new();
+    for doubt in record.doubts.iter().filter(|it| is_open(it.origin, open, knowledge)) {
+        tests.extend(doubt.outcome.into_iter().flat_map(Cond::dimensions));
+    }
+    if tests.is_empty() {
         return;
     }
-    let mut is_supplied = |held: &Permission, way: &Way| {
-        let role = way.role.and_then(|it| objects.roles.get(it.index));
-        let rule = role.and_then(|it| it.policy.rules.get(way.rule));
-        let words = rule.into_iter().flat_map(|it| &it.resources.words);
-        words.filter(|word| held.resource.as_ref() == Some(&word.text)).any(|word| {
-            let inputs = knowledge.public_inputs(word.origin).into_iter();
-            let mut paths = inputs.map(|it| knowledge.origins.path(it));
-            knowledge.words.appear_in(&word.text)
-                && paths.any(|path| open.iter().any(|it| it.path == path))
-        })
+    let all = Vec::from_iter(tests.iter().copied());
+    let ways = || {
+        grants.permissions.iter().flat_map(|(held, it)| it.ways.iter().map(move |it| (held, it)))
     };
-    let (mut supplied, mut others) = (BTreeSet::new(), BTreeSet::new());
-    for (held, grant) in &grants.permissions {
-        for way in &grant.ways {
-            let doubts = way.when.doubts();
-            match !doubts.is_empty() && is_supplied(held, way) {
-                true => supplied.extend(doubts),
-                false => others.extend(doubts),
-            }
+    let mut is_supplied = |field: &Field, text: &Option<Name>| {
+        let mut words = field.words.iter().filter(|word| text.as_ref() == Some(&word.text));
+        words.any(|it| knowledge.words.appear_in(&it.text) && is_open(it.origin, open, knowledge))
+    };
+    for (held, way) in ways().filter(|it| depends_on(it.1, &all)) {
+        let role = way.role.and_then(|it| objects.roles.get(it.index));
+        let is_spelling = role.and_then(|it| it.policy.rules.get(way.rule)).is_some_and(|rule| {
+            let any_group = is_supplied(&rule.api_groups, &held.api_group);
+            let stays = |(other, its): (&Permission, &Way)| {
+                let group = if any_group { &held.api_group } else { &other.api_group };
+                let (resource, api_group) = (held.resource.clone(), group.clone());
+                its.site == way.site
+                    && *held == Permission { resource, api_group, ..other.clone() }
+                    && !its.when.at_baseline(&all).is_false()
+            };
+            is_supplied(&rule.resources, &held.resource) && ways().any(stays)
+        });
+        if !is_spelling {
+            way.when.doubts().iter().for_each(|it| _ = tests.remove(it));
         }
     }
-    let settled = Vec::from_iter(&(&supplied & &tests) - &others);
+    let settled = Vec::from_iter(tests);
     grants.permissions.retain(|_, grant| {
-        if grant.ways.iter().any(|way| way.when.doubts().iter().any(|it| settled.contains(it))) {
+        if grant.ways.iter().any(|way| depends_on(way, &settled)) {
             grant.when = grant.when.at_baseline(&settled);
             grant.ways.iter_mut().for_each(|way| way.when = way.when.at_baseline(&settled));
             grant.ways.retain(|way| !way.when.is_false());
         }
         !grant.ways.is_empty()
     });
+}
+
+fn depends_on(way: &Way, tests: &[Dimension]) -> bool {
+    way.when.doubts().iter().any(|it| tests.contains(it))
+}
+
+/// Whether it comes from open inputs, and from no other.
+fn is_open(origin: Origin, open: &[OpenInput], knowledge: &mut Knowledge) -> bool {
+    let inputs = if open.is_empty() { Default::default() } else { knowledge.public_inputs(origin) };
+    let is_listed = |input: &Origin| {
+        let path = knowledge.origins.path(*input);
+        open.iter().any(|it| it.path == path)
+    };
+    !inputs.is_empty() && inputs.iter().all(is_listed)
 }

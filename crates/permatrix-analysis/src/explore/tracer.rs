@@ -215,6 +215,12 @@ impl Tracer for Survey {
         !origins.steps(&inputs, Step::Key(key)).contains(&own)
     }
 
+    fn share_inputs(&self, one: Origin, other: Origin) -> bool {
+        let origins = self.origins();
+        let others = origins.inputs(other);
+        origins.inputs(one).iter().any(|it| others.contains(it))
+    }
+
     fn has_inputs(&self, origin: Origin) -> bool {
         !self.origins().inputs(origin).is_empty()
     }

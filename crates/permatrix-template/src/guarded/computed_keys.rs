@@ -84,6 +84,7 @@ impl Machine<'_> {
     }
 
     /// An entry with its key. In a merged map it can come from several inputs, whose keys are tested apart.
+    /// Nothing is then known of its value, since any entry of one may override or extend one of another.
     pub(crate) fn by_key_origin(
         &self,
         map: &Value,
@@ -102,7 +103,7 @@ impl Machine<'_> {
         let is_one = parts.iter().filter(|it| it.0.origin.is_some()).count() < 2;
         let whole = is_one.then(|| (self.key(map, key, entry), entry.clone()));
         let parts = parts.into_iter().filter(|_| !is_one);
-        Vec::from_iter(parts.map(|(key, when)| (key, entry.clone().only(when))))
+        Vec::from_iter(parts.map(|(key, when)| (key, self.obscured(entry.clone()).only(when))))
             .into_iter()
             .chain(whole)
     }

@@ -166,10 +166,12 @@ fn plain_view(map: &Value) -> Value {
 }
 
 pub(crate) fn set(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+    machine.note_changed_map(&args[0]);
     machine.change_entry(args, &args[2])
 }
 
 pub(crate) fn unset(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+    machine.note_changed_map(&args[0]);
     machine
         .each_top(args, |machine, args| {
             let keys = match machine.varies(machine.whole_origin(&args[0])) {
@@ -185,10 +187,12 @@ pub(crate) fn unset(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value>
 }
 
 pub(crate) fn merge(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+    machine.note_changed_map(&args[0]);
     machine.merge_all(args, false)
 }
 
 pub(crate) fn merge_overwrite(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+    machine.note_changed_map(&args[0]);
     machine.merge_all(args, true)
 }
 

@@ -1,11 +1,11 @@
-//! A whole map in the output, as a `{{ . }}` in the wrong scope prints it.
+//! The root object in the output, as a `{{ . }}` in the wrong scope prints it.
 
 use std::rc::Rc;
 
 use permatrix_functions::display;
 use permatrix_value::{Data, Deferred, Lazy, Origin, Undecided, Value};
 
-/// It has a stand-in if it has too many variants. Like any name that values spell, it is then reported once.
+/// Helm's text holds a memory address, so nothing can rest on it. It has a stand-in if it has too many variants.
 #[derive(Debug)]
 pub(crate) struct PrintedMap {
     text: Lazy,
@@ -17,7 +17,7 @@ impl PrintedMap {
     /// `text` is the `toString` of `map`.
     pub fn value(map: &Value, text: Value, unknown: Origin) -> Value {
         match &text.data {
-            Data::Lazy(lazy) if is_inert(map) => {
+            Data::Lazy(lazy) if is_root(map) && is_inert(map) => {
                 let printed = PrintedMap { text: lazy.clone(), unknown };
                 Value::from(Rc::new(printed) as Lazy).with_origin(text.origin)
             }
@@ -34,6 +34,12 @@ impl Deferred for PrintedMap {
     fn is_one_line(&self) -> bool {
         true
     }
+}
+
+fn is_root(map: &Value) -> bool {
+    map.as_map()
+        .and_then(|it| it.get(b"Capabilities"))
+        .is_some_and(|it| matches!(it.data, Data::Record(_) | Data::Choice(_)))
 }
 
 /// Whether no variant can end the line or the quotes that it stands in.

@@ -127,6 +127,7 @@ impl Machine<'_> {
         if let Some((present, key, item)) = last.filter(|_| carries_doubt && entered.is_ok()) {
             self.move_to(block.test.at);
             let again = (present & self.assume(&Undecided::new(MORE_ITEMS)), key, item);
+            self.blame(origin);
             entered = self
                 .take_turns(block, ([again].into_iter(), origin), Some(&mut order))
                 .and(entered);

@@ -191,6 +191,8 @@ pub struct Machine<'a> {
     /// Whether a loop over an input has written to the text that is being collected.
     has_repeated: bool,
     pub(crate) computed_keys: ComputedKeys,
+    /// The origins of the computed maps that were changed.
+    changed_maps: FxHashSet<Origin>,
     dependencies: Dependencies,
     /// Counts the exits from loops, on whose guards later statements depend.
     exits: usize,
@@ -246,6 +248,7 @@ impl<'a> Machine<'a> {
             turn: Value::MISSING,
             has_repeated: false,
             computed_keys: ComputedKeys::default(),
+            changed_maps: FxHashSet::default(),
             dependencies: Dependencies::default(),
             exits: 0,
             cost: Cost::default(),

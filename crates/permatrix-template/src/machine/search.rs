@@ -8,8 +8,7 @@ use crate::ItemTest;
 use crate::syntax::ast::{Block, Command, Node, Operand, Pipeline, Variable};
 
 /// None of them tells a position from a number in a values file, or reads anything but its arguments.
-const FUNCTIONS: [&str; 13] = [
-    "not",
+const FUNCTIONS: [&str; 12] = [
     "empty",
     "eq",
     "ne",
@@ -128,6 +127,13 @@ fn constant(operand: &Operand) -> Option<ItemTest> {
 }
 
 impl Machine<'_> {
+    /// A computed map that was changed since no longer is what its expression says.
+    pub(crate) fn note_changed_map(&mut self, map: &Value) {
+        let Some(probe) = self.probe else { return };
+        let origins = map.alternatives(self.context).map(|it| it.1.origin);
+        self.changed_maps.extend(origins.filter(|it| it.is_some() && !probe.is_input(*it)));
+    }
+
     /// Runs the loop as one test for each of its assignments. Returns whether it could.
     pub(super) fn search(&mut self, block: &Block, collection: &Value) -> Outcome<bool> {
         let can_range =
@@ -138,6 +144,9 @@ impl Machine<'_> {
         else {
             return Ok(false);
         };
+        if self.changed_maps.iter().any(|it| probe.share_inputs(*it, collection.origin)) {
+            return Ok(false);
+        }
         let asked = raises.iter().map(|(node, it)| Some((*node, probe.some_item(collection, it)?)));
         let Some(asked) = asked.collect::<Option<Vec<_>>>() else { return Ok(false) };
         let site = self.site();

@@ -3,7 +3,7 @@
 
 mod versions;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::io::Write;
 
@@ -11,6 +11,7 @@ use indexmap::IndexSet;
 use permatrix_value::{FileId, Str};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::versions::VersionFlow;
 use crate::changes::Spots;
 use crate::library::Library;
 use crate::syntax::Name;
@@ -58,6 +59,7 @@ struct Mentions {
 struct Slicer<'a> {
     library: &'a Library,
     included: &'a BTreeSet<Str>,
+    versions: &'a VersionFlow,
     slice: Slice,
     called: IndexSet<Name>,
     uses_tpl: bool,
@@ -72,9 +74,13 @@ struct Part {
     uses_tpl: bool,
 }
 
-/// Most slices of one library take in the same helpers, which this remembers by their addresses.
+/// What the slices of one library share.
 #[derive(Default)]
-pub struct SliceMemory(RefCell<FxHashMap<usize, Part>>);
+pub struct SliceMemory {
+    /// By the templates' addresses. Most slices take in the same helpers.
+    parts: RefCell<FxHashMap<usize, Part>>,
+    versions: OnceCell<VersionFlow>,
+}
 
 impl Slice {
     /// A name of which the source spells nothing stands for the templates among `included`.
@@ -84,7 +90,11 @@ impl Slice {
         included: &BTreeSet<Str>,
         seeds: &[Seed<'_>],
     ) -> Slice {
-        let mut slicer = Slicer::new(library, included);
+        let versions = memory.versions.get_or_init(|| {
+            let own = library.in_files(|_| true).map(|it| it.1);
+            VersionFlow::new(library, &Vec::from_iter(own.chain(texts.templates(|_| true))))
+        });
+        let mut slicer = Slicer::new(library, included, versions);
         let is_seeded = |file| {
             seeds.iter().any(
                 |seed| !matches!(seed, Seed::Line(own, _) | Seed::File(own) if Some(*own) != file),
@@ -212,15 +222,19 @@ impl Seed<'_> {
 }
 
 impl<'a> Slicer<'a> {
-    fn new(library: &'a Library, included: &'a BTreeSet<Str>) -> Slicer<'a> {
+    fn new(
+        library: &'a Library,
+        included: &'a BTreeSet<Str>,
+        versions: &'a VersionFlow,
+    ) -> Slicer<'a> {
         let (slice, called, slots) = Default::default();
-        Slicer { library, included, slice, called, uses_tpl: false, slots }
+        Slicer { library, included, versions, slice, called, uses_tpl: false, slots }
     }
 
     fn add_whole(&mut self, template: &Template, memory: &SliceMemory) {
-        let parts = &mut *memory.0.borrow_mut();
+        let parts = &mut *memory.parts.borrow_mut();
         let part = parts.entry(std::ptr::from_ref(template).addr()).or_insert_with(|| {
-            let mut own = Slicer::new(self.library, self.included);
+            let mut own = Slicer::new(self.library, self.included, self.versions);
             own.add(template, None);
             Part { slice: own.slice, called: own.called, uses_tpl: own.uses_tpl }
         });
@@ -257,8 +271,6 @@ impl<'a> Slicer<'a> {
         if seeds.is_some() {
             self.keep_sources(&all, &mut kept);
         }
-        let own = all.iter().zip(&kept).filter(|it| *it.1).map(|it| it.0);
-        self.slice.compares_version = self.slice.compares_version || self.compares_version(own);
         self.slots = IndexSet::from([0]);
         let mut printed = IndexSet::new();
         for (index, (statement, part)) in all.iter().zip(parts).enumerate().filter(|it| kept[it.0])
@@ -271,7 +283,10 @@ impl<'a> Slicer<'a> {
             if let Node::Template { name, .. } = statement.node {
                 self.literal(name);
             }
-            pipeline_of(statement.node).into_iter().for_each(|it| self.pipeline(it));
+            if let Some(pipeline) = pipeline_of(statement.node) {
+                self.slice.compares_version |= self.versions.is_compared_by(pipeline);
+                self.pipeline(pipeline);
+            }
             self.called.extend(statement.mentions.calls.iter().cloned());
         }
     }

@@ -1,72 +1,217 @@
-//! Whether some statements compare the chart's own versions, which most only print in labels.
+//! Finds the statements that compare the chart's own versions, which most only print in labels.
 
+use permatrix_value::Str;
 use rustc_hash::FxHashSet;
 
-use super::{Slicer, Statement, pipeline_of, slot, statements};
+use super::slot;
+use crate::library::Library;
 use crate::syntax::Name;
-use crate::syntax::ast::{Node, Operand};
+use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template};
 
-const COMPARISONS: [&str; 10] =
-    ["eq", "ne", "lt", "le", "gt", "ge", "contains", "hasPrefix", "hasSuffix", "regexMatch"];
+/// What the result of one of these is depends on which version it is given.
+const COMPARISONS: [&str; 19] = [
+    "eq",
+    "ne",
+    "lt",
+    "le",
+    "gt",
+    "ge",
+    "deepEqual",
+    "contains",
+    "hasPrefix",
+    "hasSuffix",
+    "regexMatch",
+    "mustRegexMatch",
+    "has",
+    "mustHas",
+    "hasKey",
+    "index",
+    "get",
+    "dig",
+    "pluck",
+];
 
-impl Statement<'_> {
-    fn has(&self, is_it: &dyn Fn(&Operand) -> bool) -> bool {
-        pipeline_of(self.node).is_some_and(|it| it.mentions(is_it))
+/// A version is followed through variables, the keys of maps, and helpers that print no YAML.
+#[derive(Default)]
+pub(super) struct VersionFlow {
+    /// By their addresses.
+    comparisons: FxHashSet<usize>,
+    helpers: FxHashSet<usize>,
+    keys: FxHashSet<Str>,
+}
+
+struct Walk<'a> {
+    flow: &'a mut VersionFlow,
+    library: &'a Library,
+    versions: FxHashSet<usize>,
+    cluster_versions: FxHashSet<usize>,
+    is_dot_version: bool,
+    compares: bool,
+    prints_version: bool,
+    prints_keys: bool,
+}
+
+fn address<T>(it: &T) -> usize {
+    std::ptr::from_ref(it).addr()
+}
+
+impl VersionFlow {
+    pub fn new(library: &Library, templates: &[&Template]) -> VersionFlow {
+        let mut flow = VersionFlow::default();
+        loop {
+            let known = flow.helpers.len() + flow.keys.len();
+            for template in templates {
+                let (
+                    versions,
+                    cluster_versions,
+                    is_dot_version,
+                    compares,
+                    prints_version,
+                    prints_keys,
+                ) = Default::default();
+                let mut walk = Walk {
+                    flow: &mut flow,
+                    library,
+                    versions,
+                    cluster_versions,
+                    is_dot_version,
+                    compares,
+                    prints_version,
+                    prints_keys,
+                };
+                walk.nodes(&template.nodes);
+                let is_source = walk.prints_version && !walk.prints_keys;
+                flow.helpers.extend(is_source.then(|| address(*template)));
+            }
+            if known == flow.helpers.len() + flow.keys.len() {
+                return flow;
+            }
+        }
     }
 
-    fn calls(&self, is_it: impl Fn(&str) -> bool) -> bool {
-        self.has(&|it| matches!(it, Operand::Function(callee) if is_it(callee.name)))
-    }
-
-    fn has_word(&self, is_it: impl Fn(&str) -> bool) -> bool {
-        self.has(&|operand| match operand {
-            Operand::Fields { names, .. } => names.iter().any(|it| is_it(&it.text())),
-            Operand::Str(text) => is_it(&text.text()),
-            _ => false,
-        })
-    }
-
-    fn reads_version(&self) -> bool {
-        self.has_word(|it| it == "Chart") && self.has_word(|it| it.ends_with("Version"))
-    }
-
-    fn reads_cluster(&self) -> bool {
-        self.has_word(|it| it == "Capabilities" || it.to_lowercase().contains("kubeversion"))
+    pub fn is_compared_by(&self, pipeline: &Pipeline) -> bool {
+        self.comparisons.contains(&address(pipeline))
     }
 }
 
-impl Slicer<'_> {
-    /// A version is followed through variables and one-line helpers. Any other that is parsed might be it too.
-    pub(super) fn compares_version<'s>(
-        &self,
-        kept: impl Iterator<Item = &'s Statement<'s>>,
-    ) -> bool {
-        let (mut versions, mut clusters) = (FxHashSet::default(), FxHashSet::default());
-        for statement in kept {
-            let uses =
-                |known: &FxHashSet<_>| statement.mentions.slots.iter().any(|it| known.contains(it));
-            let has_version = statement.reads_version()
-                || uses(&versions)
-                || statement.mentions.calls.iter().any(|it| self.prints_only_version(it));
-            let has_cluster = statement.reads_cluster() || uses(&clusters);
-            let parses = statement.calls(|it| it.starts_with("semver"));
-            if parses && !has_cluster
-                || has_version && (parses || statement.calls(|it| COMPARISONS.contains(&it)))
-            {
-                return true;
+impl Walk<'_> {
+    fn nodes(&mut self, nodes: &[Node]) {
+        for node in nodes {
+            match node {
+                Node::Text { text, .. } => {
+                    self.prints_keys |= text.windows(2).any(|it| it == b": " || it == b":\n");
+                }
+                Node::Action(action) => {
+                    self.prints_version |=
+                        self.statement(action, false) && action.targets.is_empty();
+                }
+                Node::Template { name, argument, .. } => {
+                    argument.iter().for_each(|it| _ = self.statement(it, true));
+                    self.prints_version |= self.is_source(&Name::Exact(name.clone()));
+                }
+                Node::If(block) | Node::With(block) | Node::Range(block) => {
+                    let (is_version, outer) =
+                        (self.statement(&block.test, false), self.is_dot_version);
+                    self.is_dot_version =
+                        if matches!(node, Node::If(_)) { outer } else { is_version };
+                    self.nodes(&block.body);
+                    self.is_dot_version = outer;
+                    self.nodes(&block.otherwise);
+                }
+                Node::Break | Node::Continue => {}
             }
-            let targets = pipeline_of(statement.node).into_iter().flat_map(|it| &it.targets);
-            let targets = targets.filter_map(slot);
-            versions.extend(targets.clone().filter(|_| has_version));
-            clusters.extend(targets.filter(|_| has_cluster));
         }
-        false
     }
 
-    fn prints_only_version(&self, name: &Name) -> bool {
-        self.fitting(name).into_iter().map(statements).any(|all| {
-            let has_keys = |it: &Statement<'_>| matches!(it.node, Node::Text { text, .. } if text.contains(&b':'));
-            all.iter().any(Statement::reads_version) && !all.iter().any(has_keys)
-        })
+    /// Whether it gives a version. One that is handed to a template is followed no further.
+    fn statement(&mut self, pipeline: &Pipeline, is_handed_on: bool) -> bool {
+        self.compares = false;
+        let is_version = self.pipeline(pipeline);
+        let compares = self.compares || is_version && is_handed_on;
+        self.flow.comparisons.extend(compares.then(|| address(pipeline)));
+        is_version
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline) -> bool {
+        let is_of_cluster = pipeline.mentions(&|it| self.is_of_cluster(it));
+        let is_version = pipeline
+            .commands
+            .iter()
+            .fold(false, |piped, it| self.command(it, piped, is_of_cluster));
+        let targets = pipeline.targets.iter().filter_map(slot);
+        self.versions.extend(targets.clone().filter(|_| is_version));
+        self.cluster_versions.extend(targets.filter(|_| is_of_cluster));
+        is_version
+    }
+
+    fn command(&mut self, command: &Command, piped: bool, is_of_cluster: bool) -> bool {
+        let arguments = &command.arguments;
+        let given: Vec<bool> = arguments.iter().map(|it| self.operand(it)).chain([piped]).collect();
+        let has_version = given.contains(&true);
+        let Operand::Function(callee) = &command.head else { return self.operand(&command.head) };
+        match callee.name {
+            "dict" | "set" => {
+                for (key, _) in arguments.iter().zip(&given[1..]).filter(|it| *it.1) {
+                    match key {
+                        Operand::Str(key) => _ = self.flow.keys.insert(key.clone()),
+                        _ => self.compares = true,
+                    }
+                }
+                false
+            }
+            "include" => {
+                self.compares |= has_version;
+                self.is_source(&Name::of(arguments.first()))
+            }
+            // Any version but the cluster's might be the chart's, in a way that was not followed.
+            "semver" | "semverCompare" => {
+                self.compares |= has_version || !is_of_cluster;
+                false
+            }
+            name if COMPARISONS.contains(&name) => {
+                self.compares |= has_version;
+                arguments
+                    .iter()
+                    .any(|it| matches!(it, Operand::Str(key) if self.flow.keys.contains(key)))
+            }
+            _ => has_version,
+        }
+    }
+
+    fn operand(&mut self, operand: &Operand) -> bool {
+        match operand {
+            Operand::Dot => self.is_dot_version,
+            Operand::Variable(variable) => {
+                slot(variable).is_some_and(|it| self.versions.contains(&it))
+            }
+            Operand::Pipeline(inner) => self.pipeline(inner),
+            Operand::Fields { of, names, .. } => {
+                let is_others = |name: &Str| name == "KubeVersion" || name == "HelmVersion";
+                let is_version = |last: &Str| {
+                    last == "AppVersion"
+                        || last == "Version" && !names.iter().any(is_others)
+                        || self.flow.keys.contains(last)
+                };
+                names.last().is_some_and(is_version) | self.operand(of)
+            }
+            _ => false,
+        }
+    }
+
+    fn is_source(&self, name: &Name) -> bool {
+        self.library.fitting(name).into_iter().any(|it| self.flow.helpers.contains(&address(it)))
+    }
+
+    fn is_of_cluster(&self, operand: &Operand) -> bool {
+        let tells = |word: &Str| {
+            let word = word.text().to_lowercase();
+            word.contains("capabilities") || word.contains("kubeversion")
+        };
+        match operand {
+            Operand::Fields { names, .. } => names.iter().any(tells),
+            Operand::Str(text) => tells(text),
+            Operand::Variable(it) => slot(it).is_some_and(|it| self.cluster_versions.contains(&it)),
+            _ => false,
+        }
     }
 }

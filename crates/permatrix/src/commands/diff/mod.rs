@@ -81,6 +81,8 @@ struct Comparison {
     template: Option<(PathBuf, String)>,
 }
 
+const NEEDED: &str =
+    "the chart needs those flags to render, so this change too may do more than is shown";
 const SETTLED: &str = "those flags settle what this change leaves undecided, so it may do more than is shown; --no-config lists the places";
 
 pub fn run(args: Args) -> Result<Outcome> {
@@ -120,6 +122,7 @@ pub fn run(args: Args) -> Result<Outcome> {
                 }
                 (Err(_), Some(narrowed)) => {
                     terms = narrowed;
+                    preset_warnings.push(NEEDED.to_owned());
                     compare(&terms)?
                 }
                 (diff, _) => diff?,

@@ -47,12 +47,9 @@ impl Setup {
             None => {
                 let before = Config::in_folder(&old, &args.helm.load_options()).ok();
                 let before = before.filter(|_| !args.no_config).unwrap_or_default();
-                let passed = before.values.clone();
-                presets.drop_narrowings(before, |file| {
-                    passed.iter().any(|it| {
-                        is_same_file(&new.join(it), file)
-                            && fs::read(old.join(it)).ok() == fs::read(file).ok()
-                    })
+                presets.drop_narrowings(before, |was, file| {
+                    is_same_file(&new.join(was), file)
+                        && fs::read(old.join(was)).ok() == fs::read(file).ok()
                 })
             }
         };
