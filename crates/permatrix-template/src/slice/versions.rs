@@ -31,12 +31,14 @@ const COMPARISONS: [&str; 19] = [
     "pluck",
 ];
 
-/// A version is followed through variables, the keys of maps, and helpers that print no YAML.
+/// A version is followed through variables, the keys of maps, arguments, and helpers that print no YAML.
 #[derive(Default)]
 pub(super) struct VersionFlow {
     /// By their addresses.
     comparisons: FxHashSet<usize>,
+    /// The helpers that print a version, and those that are given one.
     helpers: FxHashSet<usize>,
+    given: FxHashSet<usize>,
     keys: FxHashSet<Str>,
 }
 
@@ -59,34 +61,31 @@ impl VersionFlow {
     pub fn new(library: &Library, templates: &[&Template]) -> VersionFlow {
         let mut flow = VersionFlow::default();
         loop {
-            let known = flow.helpers.len() + flow.keys.len();
+            let known = flow.size();
             for template in templates {
-                let (
-                    versions,
-                    cluster_versions,
-                    is_dot_version,
-                    compares,
-                    prints_version,
-                    prints_keys,
-                ) = Default::default();
+                let is_dot_version = flow.given.contains(&address(*template));
                 let mut walk = Walk {
                     flow: &mut flow,
                     library,
-                    versions,
-                    cluster_versions,
+                    versions: is_dot_version.then_some(0).into_iter().collect(),
+                    cluster_versions: FxHashSet::default(),
                     is_dot_version,
-                    compares,
-                    prints_version,
-                    prints_keys,
+                    compares: false,
+                    prints_version: false,
+                    prints_keys: false,
                 };
                 walk.nodes(&template.nodes);
                 let is_source = walk.prints_version && !walk.prints_keys;
                 flow.helpers.extend(is_source.then(|| address(*template)));
             }
-            if known == flow.helpers.len() + flow.keys.len() {
+            if known == flow.size() {
                 return flow;
             }
         }
+    }
+
+    fn size(&self) -> usize {
+        self.helpers.len() + self.given.len() + self.keys.len()
     }
 
     pub fn is_compared_by(&self, pipeline: &Pipeline) -> bool {
@@ -102,16 +101,14 @@ impl Walk<'_> {
                     self.prints_keys |= text.windows(2).any(|it| it == b": " || it == b":\n");
                 }
                 Node::Action(action) => {
-                    self.prints_version |=
-                        self.statement(action, false) && action.targets.is_empty();
+                    self.prints_version |= self.statement(action) && action.targets.is_empty();
                 }
                 Node::Template { name, argument, .. } => {
-                    argument.iter().for_each(|it| _ = self.statement(it, true));
-                    self.prints_version |= self.is_source(&Name::Exact(name.clone()));
+                    let is_given = argument.as_ref().is_some_and(|it| self.statement(it));
+                    self.prints_version |= self.include(&Name::Exact(name.clone()), is_given);
                 }
                 Node::If(block) | Node::With(block) | Node::Range(block) => {
-                    let (is_version, outer) =
-                        (self.statement(&block.test, false), self.is_dot_version);
+                    let (is_version, outer) = (self.statement(&block.test), self.is_dot_version);
                     self.is_dot_version =
                         if matches!(node, Node::If(_)) { outer } else { is_version };
                     self.nodes(&block.body);
@@ -123,12 +120,11 @@ impl Walk<'_> {
         }
     }
 
-    /// Whether it gives a version. One that is handed to a template is followed no further.
-    fn statement(&mut self, pipeline: &Pipeline, is_handed_on: bool) -> bool {
+    /// Whether it gives a version.
+    fn statement(&mut self, pipeline: &Pipeline) -> bool {
         self.compares = false;
         let is_version = self.pipeline(pipeline);
-        let compares = self.compares || is_version && is_handed_on;
-        self.flow.comparisons.extend(compares.then(|| address(pipeline)));
+        self.flow.comparisons.extend(self.compares.then(|| address(pipeline)));
         is_version
     }
 
@@ -159,22 +155,20 @@ impl Walk<'_> {
                 }
                 false
             }
-            "include" => {
-                self.compares |= has_version;
-                self.is_source(&Name::of(arguments.first()))
-            }
+            "include" => self.include(&Name::of(arguments.first()), has_version),
             // Any version but the cluster's might be the chart's, in a way that was not followed.
             "semver" | "semverCompare" => {
                 self.compares |= has_version || !is_of_cluster;
                 false
             }
             name if COMPARISONS.contains(&name) => {
-                self.compares |= has_version;
+                let takes_map = ["hasKey", "index", "get"].contains(&name);
+                self.compares |= given[takes_map.into()..].contains(&true);
                 arguments
                     .iter()
                     .any(|it| matches!(it, Operand::Str(key) if self.flow.keys.contains(key)))
             }
-            _ => has_version,
+            name => has_version && !name.to_lowercase().contains("from"),
         }
     }
 
@@ -192,14 +186,20 @@ impl Walk<'_> {
                         || last == "Version" && !names.iter().any(is_others)
                         || self.flow.keys.contains(last)
                 };
-                names.last().is_some_and(is_version) | self.operand(of)
+                let is_version = names.last().is_some_and(is_version);
+                self.operand(of);
+                is_version
             }
             _ => false,
         }
     }
 
-    fn is_source(&self, name: &Name) -> bool {
-        self.library.fitting(name).into_iter().any(|it| self.flow.helpers.contains(&address(it)))
+    fn include(&mut self, name: &Name, is_given_version: bool) -> bool {
+        let called = self.library.fitting(name).into_iter().map(address);
+        self.flow.given.extend(called.clone().filter(|_| is_given_version));
+        // A computed name mostly stands for a whole file.
+        !matches!(name, Name::Computed { .. })
+            && called.into_iter().any(|it| self.flow.helpers.contains(&it))
     }
 
     fn is_of_cluster(&self, operand: &Operand) -> bool {

@@ -99,21 +99,26 @@ pub(super) fn check_path(
     let defaults = defaults.as_map().cloned().unwrap_or_default();
     let keys: Vec<_> = path.keys().iter().map(|key| key.as_str().into()).collect();
     look_up(&defaults, &keys).map(drop).or_else(|cause| {
-        let tail = path.keys().len().saturating_sub(2);
-        let spelling = format!(".{}", path.keys()[tail..].join("."));
-        let ends_a_word =
-            |rest: &str| !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_');
-        let parent: ValuesPath = path.keys().iter().take(path.keys().len() - 1).collect();
-        let siblings = fixed.value(&parent).and_then(|parent| parent.as_object());
-        let indexed = format!("{:?}", path.last());
-        let names_it = |text: &str| {
-            text.split(&spelling).skip(1).any(ends_a_word)
-                || siblings.is_some() && text.contains(&indexed)
+        let is_named = |path: &ValuesPath| {
+            let tail = path.keys().len().saturating_sub(2);
+            let spelling = format!(".{}", path.keys()[tail..].join("."));
+            let ends_a_word =
+                |rest: &str| !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_');
+            let has_siblings = fixed.value(&path.parent()).is_some_and(|it| it.is_object());
+            let indexed = format!("{:?}", path.last());
+            let names_it = |text: &str| {
+                text.split(&spelling).skip(1).any(ends_a_word)
+                    || has_siblings && text.contains(&indexed)
+            };
+            world.sources.iter().any(|file| names_it(&file.text.text().replace(").", ".")))
         };
-        let is_named =
-            world.sources.iter().any(|file| names_it(&file.text.text().replace(").", ".")));
-        if is_named || space.read_paths.contains(path) || siblings.is_some_and(|map| map.is_empty())
-        {
+        // A map that has no default is like one that is empty by default.
+        let parent = path.parent();
+        let is_open = match fixed.value(&parent) {
+            Some(siblings) => siblings.as_object().is_some_and(|map| map.is_empty()),
+            None => parent.keys().len() > 1 && is_named(&parent),
+        };
+        if is_open || is_named(path) || space.read_paths.contains(path) {
             Ok(())
         } else {
             Err(cause)
