@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use permatrix_cond::{Cond, Dimension};
+use permatrix_cond::{Cond, Dimension, within_budget};
 use permatrix_template::Seed;
 
 use super::revision::{Grounds, Revision};
+
+const TRANSLATION_EFFORT: usize = 200_000;
 
 #[derive(Default)]
 pub(super) struct Twins {
@@ -50,12 +52,13 @@ impl Twins {
         twins
     }
 
-    /// One side's condition, in the unknowns of the other.
+    /// One side's condition, in the unknowns of the other. One that is too large stays as it is.
     pub fn translated(&self, cond: Cond) -> Cond {
         let pairs = cond.doubts().into_iter().filter_map(|it| Some((it, (*self.tests.get(&it)?)?)));
-        pairs.fold(cond, |cond, (own, twin)| {
+        let translate = |cond: Cond, (own, twin): (Dimension, Dimension)| {
             (cond.given([(own, 1)]) & twin.is(1)) | (cond.given([(own, 0)]) - twin.is(1))
-        })
+        };
+        within_budget(TRANSLATION_EFFORT, || pairs.fold(cond, translate)).unwrap_or(cond)
     }
 
     /// Whether two conditions differ only in the unknowns that stand for no test, but mark them as inexact
