@@ -26,8 +26,8 @@ fn with_costly_tests(count: usize) -> TempChart {
          {{{{ if and (get $.Values (print `t` (add 29 $n))) $large }}}}{{{{ end }}}}{{{{ end }}}}",
         under_each(29, "")
     );
-    let rules = ["and $large .Values.t29", ".Values.nameOverride"]
-        .map(|test| format!("{{{{ if {test} }}}}{RULE}{{{{ end }}}}"));
+    let rules = [("and $large .Values.t29", "pods"), (".Values.nameOverride", "nodes")]
+        .map(|(test, it)| format!("{{{{ if {test} }}}}{}{{{{ end }}}}", RULE.replace("pods", it)));
     chart(&(toggles(29 + count) + "nameOverride: ''"), &start, &rules.concat())
 }
 
@@ -60,6 +60,18 @@ fn after_much_work_only_small_conditions_are_exact() {
     let report = analysis(&with_costly_tests(10));
     assert_contains(&report, "limit of 128 diagram nodes");
     assert_contains(&report, "when nameOverride\n");
+}
+
+#[test]
+fn a_crowded_check_holds_the_overrides_at_their_defaults() {
+    let chart = with_costly_tests(10);
+    let template = std::fs::read_to_string(format!("{}/templates/t.yaml", chart.path())).unwrap();
+    for n in 1..4 {
+        let own = template.replace(".Values.t0 ", &format!(".Values.t{} ", 30 + n));
+        chart.write(&format!("templates/t{n}.yaml"), &own);
+    }
+    let verdict = permatrix(&["check", chart.path(), "--fail-on", "never"]).success();
+    assert_contains(&verdict, "*Override values give too many combinations");
 }
 
 fn long_and_costly() -> TempChart {
