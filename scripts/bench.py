@@ -134,23 +134,26 @@ def commands(bench: Bench, found: list[tuple[str, Path, list[str]]], scratch: Pa
         "Helm ms",
         "Helm / render",
         "analyze / Helm",
-        "analyze MiB",
-        "check / analyze",
-        "diff / analyze",
+        "check / Helm",
+        "diff / Helm",
+        "most MiB",
         "Helm / matrix",
     )
     rows = []
     for name, chart, values in found:
         changed = with_one_more_role(chart, scratch / "changed" / name)
-        helm, render, analyze, check, diff = bench.compare(
-            (bench.helm, "template", chart, *values),
-            (bench.permatrix, "render", chart, *values),
+        analyses: tuple[tuple[str | Path, ...], ...] = (
             (bench.permatrix, "analyze", chart, *values),
             (bench.permatrix, "check", chart, *values),
             (bench.permatrix, "diff", chart, changed, *values),
         )
-        memory = bench.mebibytes(bench.permatrix, "analyze", chart, *values)
-        ratios = (helm / render, analyze / helm, memory, check / analyze, diff / analyze)
+        helm, render, *times = bench.compare(
+            (bench.helm, "template", chart, *values),
+            (bench.permatrix, "render", chart, *values),
+            *analyses,
+        )
+        memory = max(bench.mebibytes(*command) for command in analyses)
+        ratios = (helm / render, *(spent / helm for spent in times), memory)
         rows.append((helm * 1000, *ratios, matrix_speed_up(bench, chart, values)))
         row(name, *rows[-1])
     columns = list(zip(*rows, strict=True))
