@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::machine::{is_hashed, is_test};
 use crate::slice::mutates;
 use crate::syntax::Name;
-use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable};
+use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable, address};
 use crate::tpl_texts::Home;
 use crate::{Library, TplTexts};
 
@@ -131,10 +131,6 @@ pub struct Spots {
     all: BTreeSet<usize>,
     /// Those that make a shared change, themselves or in a template that they run.
     changes: BTreeSet<usize>,
-}
-
-fn address(pipeline: &Pipeline) -> usize {
-    std::ptr::from_ref(pipeline).addr()
 }
 
 impl Spots {

@@ -4,7 +4,7 @@ use permatrix_value::Str;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::syntax::Name;
-use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable};
+use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable, address};
 use crate::tpl_texts::Home;
 use crate::{Library, SharedChange, TplTexts};
 
@@ -96,8 +96,7 @@ impl<'a> Readers<'a> {
                             || keys.iter().any(|key| self.wholes.contains(key))
                     }
                 });
-                let is_new =
-                    |it: &&Template| self.added_texts.insert(std::ptr::from_ref(*it).addr());
+                let is_new = |it: &&Template| self.added_texts.insert(address(*it));
                 self.pending.extend(texts.into_iter().filter(is_new));
             }
         }

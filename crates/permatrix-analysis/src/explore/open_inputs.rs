@@ -106,8 +106,10 @@ fn maps_that_spell<'s>(word: &Word, space: &'s Space) -> Vec<&'s ValuesPath> {
         let absent = entries.iter().filter(|it| Some(it.0) != only).map(|it| (it.0, 0));
         !word.when.given(absent).is_false()
     };
-    let sufficient = entries.iter().filter(|it| holds_with(Some(it.0)) && !holds_with(None));
-    sufficient.map(|it| it.1).collect()
+    if holds_with(None) {
+        return Vec::new();
+    }
+    entries.iter().filter(|it| holds_with(Some(it.0))).map(|it| it.1).collect()
 }
 
 fn is_kind(objects: &Objects, site: Site) -> bool {

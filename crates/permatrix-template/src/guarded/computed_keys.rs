@@ -2,6 +2,7 @@
 
 use permatrix_value::{Cond, Map, Str, Value};
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 use crate::machine::Machine;
 
@@ -90,7 +91,7 @@ impl Machine<'_> {
         map: &Value,
         key: &Str,
         entry: &Value,
-    ) -> impl Iterator<Item = (Value, Value)> + use<> {
+    ) -> SmallVec<[(Value, Value); 1]> {
         let mut parts: Vec<(Value, Cond)> = Vec::new();
         let cases = entry.alternatives(Cond::TRUE).filter(|it| !it.1.is_missing());
         for (when, case) in cases.filter(|_| self.is_accounting() && !entry.is_plain()) {
@@ -100,12 +101,11 @@ impl Machine<'_> {
                 None => parts.push((own, when)),
             }
         }
-        let is_one = parts.iter().filter(|it| it.0.origin.is_some()).count() < 2;
-        let whole = is_one.then(|| (self.key(map, key, entry), entry.clone()));
-        let parts = parts.into_iter().filter(|_| !is_one);
-        Vec::from_iter(parts.map(|(key, when)| (key, self.obscured(entry.clone()).only(when))))
-            .into_iter()
-            .chain(whole)
+        if parts.iter().filter(|it| it.0.origin.is_some()).count() < 2 {
+            return smallvec![(self.key(map, key, entry), entry.clone())];
+        }
+        let unknown = self.obscured(entry.clone());
+        parts.into_iter().map(|(key, when)| (key, unknown.clone().only(when))).collect()
     }
 
     /// A key of a map, with the origin that it has as a value.

@@ -215,11 +215,9 @@ impl Machine<'_> {
                 let mut turns: Vec<Turn> = Vec::new();
                 for (name, entry) in map.entries().iter() {
                     let step = if is_computed { Step::Item } else { Step::Key(name) };
-                    turns.extend(self.by_key_origin(collection, name, entry).map(
-                        |(key, value)| {
-                            (value.presence(), Some(key), self.part(origin, step, value))
-                        },
-                    ));
+                    for (key, value) in self.by_key_origin(collection, name, entry) {
+                        turns.push((value.presence(), Some(key), self.part(origin, step, value)));
+                    }
                 }
                 // Users can take out each entry that the chart itself has.
                 for (present, key, _) in &mut turns {

@@ -15,7 +15,7 @@ use self::versions::VersionFlow;
 use crate::changes::Spots;
 use crate::library::Library;
 use crate::syntax::Name;
-use crate::syntax::ast::{Node, Operand, Pipeline, Template, Variable};
+use crate::syntax::ast::{Node, Operand, Pipeline, Template, Variable, address};
 use crate::tpl_texts::{Home, TplTexts};
 
 /// The fields of the root object that hold what a revision can change.
@@ -233,7 +233,7 @@ impl<'a> Slicer<'a> {
 
     fn add_whole(&mut self, template: &Template, memory: &SliceMemory) {
         let parts = &mut *memory.parts.borrow_mut();
-        let part = parts.entry(std::ptr::from_ref(template).addr()).or_insert_with(|| {
+        let part = parts.entry(address(template)).or_insert_with(|| {
             let mut own = Slicer::new(self.library, self.included, self.versions);
             own.add(template, None);
             Part { slice: own.slice, called: own.called, uses_tpl: own.uses_tpl }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::slot;
 use crate::library::Library;
 use crate::syntax::Name;
-use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template};
+use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, address};
 
 /// What the result of one of these is depends on which version it is given.
 const COMPARISONS: [&str; 19] = [
@@ -51,10 +51,6 @@ struct Walk<'a> {
     compares: bool,
     prints_version: bool,
     prints_keys: bool,
-}
-
-fn address<T>(it: &T) -> usize {
-    std::ptr::from_ref(it).addr()
 }
 
 impl VersionFlow {

@@ -89,4 +89,9 @@ pub(crate) enum Operand {
     Fields { of: Box<Operand>, names: Box<[Str]>, at: Position },
 }
 
+/// What tells a part of a syntax tree from all others, for as long as the tree lives.
+pub(crate) fn address<T>(part: &T) -> usize {
+    std::ptr::from_ref(part).addr()
+}
+
 pub(crate) type Span = Range<usize>;
