@@ -1,11 +1,11 @@
 //! Archives as sources: a packed chart, packed manifests, or several of them among a folder's files.
 
-use permatrix_chart::files::{self, Files};
-use permatrix_chart::{Chart, LoadOptions};
+use permatrix_chart::files::Files;
+use permatrix_chart::{Chart, LoadOptions, files};
 use permatrix_functions::semver::Version;
 use permatrix_value::Str;
 
-use crate::Result;
+use crate::error::Result;
 use crate::snapshot::parse_manifests;
 use crate::source::{CHART_FILE, Source, has_objects};
 

@@ -3,12 +3,15 @@
 use std::collections::BTreeSet;
 
 use permatrix_cond::{Cond, Dimension};
+use permatrix_explore::ValuesPath;
 use permatrix_rbac::Subject;
 use rustc_hash::FxHashMap;
 
 use crate::collisions::{Collisions, blanked_part};
+use crate::condition::Condition;
 use crate::holders::{Holders, union};
-use crate::{Condition, Space, ValuesPath, World};
+use crate::space::Space;
+use crate::world::World;
 
 /// A condition of so few tests is not worth a second wording.
 const FEW_TESTS: usize = 3;

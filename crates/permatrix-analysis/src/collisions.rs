@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use permatrix_cond::{Cond, Dimension};
 use permatrix_rbac::{Binding, Field, Meta, Name, Way};
 
-use crate::{Input, Space, World};
+use crate::space::{Input, Space};
+use crate::world::World;
 
 /// Beyond this many pairs of roles that can share a name, the rest are reported as they are.
 const MAX_PAIRS: usize = 2_000;

@@ -1,6 +1,6 @@
 use std::fmt::Display;
 
-use crate::Location;
+use crate::snapshot::Location;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -7,7 +7,8 @@ use permatrix_rbac::{Binding, BoundSubject, Field, Grant, Name, Permission, Subj
 use permatrix_value::Site;
 use rustc_hash::FxHashMap;
 
-use crate::{Space, World};
+use crate::space::Space;
+use crate::world::World;
 
 const SERVICE_ACCOUNT: &str = "ServiceAccount";
 

@@ -1,10 +1,14 @@
 //! `--vary` and `--pin` flags that name nothing.
 
 use glob::Pattern;
+use permatrix_explore::ValuesPath;
 use permatrix_rbac::did_you_mean;
 use serde_json::Value as Json;
 
-use crate::{Fixed, Options, Scope, Space, ValuesPath};
+use crate::condition::Fixed;
+use crate::explore::Options;
+use crate::space::Space;
+use crate::world::Scope;
 
 impl Fixed {
     /// A warning for each flag whose path is neither among the values nor seen to matter.

@@ -9,12 +9,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Configuration, Dimension};
 use permatrix_rbac::{Grant, Name, Permission, Way, Word};
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 
 use crate::collisions::{Collisions, blanked_part};
-use crate::{Input, Scope, Space, World};
+use crate::space::{Input, Space};
+use crate::world::{Scope, World};
 
 /// A world's permissions as people should see them.
 pub struct Renames {

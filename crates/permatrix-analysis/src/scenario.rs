@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use permatrix_chart::{Chart, LoadOptions, Plan, Settings, Subcharts, UserValues, ValueFlags};
+use permatrix_explore::ValuesPath;
 use permatrix_rbac::did_you_mean;
 use permatrix_value::{Data, Helm, Map, Str};
 
+use crate::error::{Error, Result};
 use crate::source::{has_extension, read_file, read_within};
-use crate::{Error, Result, ValuesPath};
 
 const MAX_SCENARIOS: usize = 4096;
 const DEFAULTS: &str = "defaults";

@@ -14,10 +14,11 @@ use permatrix_yaml::{Error as YamlError, Node, Quote};
 use serde::Serialize;
 
 use crate::crd_files::CrdFiles;
-use crate::source::is_parsed;
+use crate::error::{Error, Result};
+use crate::source::{Source, is_parsed};
+use crate::space::Witness;
 use crate::unread::{has_rbac, is_helmfile};
 use crate::world::outside_roles;
-use crate::{Error, Result, Source, Witness};
 
 /// A line of a file that is named from the chart's folder. Line 0 is the file as a whole.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]

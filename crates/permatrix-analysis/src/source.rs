@@ -9,8 +9,8 @@ use permatrix_chart::{Chart, LoadOptions};
 use permatrix_value::{MAX_STRING, Str};
 use walkdir::{DirEntry, WalkDir};
 
+use crate::error::{Error, Result};
 use crate::unread::is_helmfile;
-use crate::{Error, Result};
 
 pub(crate) const CHART_FILE: &str = "Chart.yaml";
 const MANIFEST_EXTENSIONS: &[&str] = &["yaml", "yml", "json"];

@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_chart::Sources;
 use permatrix_cond::{Cond, Configuration, Dimension};
+use permatrix_explore::ValuesPath;
 use permatrix_rbac::{Grants, Objects, Unseen, UnseenRules};
 use permatrix_template::{Failure, Record};
 use permatrix_value::{FileId, Site};
 
-use crate::{Error, Location, Result, ValuesPath};
+use crate::error::{Error, Result};
+use crate::snapshot::Location;
 
 /// The most diagram nodes spent on knowing where a chart fails. Failures beyond it are left out.
 const MAX_FAILS_NODES: usize = 20_000;

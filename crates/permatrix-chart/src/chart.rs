@@ -6,10 +6,12 @@ use std::path::Path;
 use permatrix_value::{Helm, Map, Str};
 use permatrix_yaml::Quote;
 
-use crate::load::{self, Budget, Files};
+use crate::error::{Error, Result};
+use crate::load;
+use crate::load::{Budget, Files, LoadOptions};
 use crate::metadata::Metadata;
+use crate::schema::Schema;
 use crate::values::ValuesFile;
-use crate::{Error, LoadOptions, Result, Schema};
 
 /// The most levels of subcharts.
 const MAX_NESTING: usize = 32;

@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use permatrix_functions::semver::{Constraint, Version};
 use permatrix_value::{Helm, Map, Str, Value};
 
+use crate::chart::Chart;
+use crate::error::{Error, Result};
+use crate::metadata::Dependency;
 use crate::values::coalesce::{Nulls, coalesce, coalesce_with, separate_globals, underlay};
 use crate::values::{deep_copy, lookup};
-use crate::{Chart, Dependency, Error, Result};
 
 /// The most uses of subcharts. Aliases multiply at each level.
 const MAX_INSTANCES: usize = 10_000;

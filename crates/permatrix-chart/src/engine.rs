@@ -9,10 +9,13 @@ use permatrix_template::{
 use permatrix_value::{Cond, FileId, Helm, Map, MapKind, Str, Text, Value};
 use rustc_hash::FxHashMap;
 
+use crate::chart::Chart;
+use crate::error::{Error, Result};
+use crate::objects::{capabilities, release};
+use crate::pass::Pass;
+use crate::plan::{Plan, is_partial};
 use crate::second_core::from_both_ends;
-use crate::{
-    Chart, Error, Pass, Plan, Result, SourceFile, Sources, capabilities, is_partial, release,
-};
+use crate::sources::{SourceFile, Sources};
 
 /// A chart whose templates are each parsed once, when first needed. It can be shared between threads.
 pub struct Engine<'c> {

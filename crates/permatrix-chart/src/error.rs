@@ -1,6 +1,7 @@
 use std::fmt::Display;
 
-use crate::{TemplateError, Violation};
+use crate::schema::Violation;
+use crate::sources::TemplateError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

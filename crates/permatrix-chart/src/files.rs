@@ -4,9 +4,12 @@
 
 use std::path::Path;
 
-use crate::load::{self, Budget};
+use crate::error::{Error, Result};
+use crate::load;
+use crate::load::{Budget, LoadOptions};
+use crate::metadata::Metadata;
+
 pub use crate::load::{Boundary, Files, lfs_object, without_ignored};
-use crate::{Error, LoadOptions, Metadata, Result};
 
 /// The files of a folder that its `.helmignore` leaves, or those of a `.tgz`.
 pub fn read(path: &Path, options: &LoadOptions) -> Result<Files> {

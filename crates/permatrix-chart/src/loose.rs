@@ -3,7 +3,7 @@
 use permatrix_value::FileId;
 use permatrix_yaml::{Entry, Kind, Node, Quote, Scalar, format_float};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 pub(crate) fn first_document(text: &[u8], file: &str) -> Result<Node> {
     permatrix_yaml::parse_first(text, FileId::default())

@@ -8,7 +8,8 @@ use permatrix_yaml::{Entry, Kind, Node, Scalar};
 use serde::Deserialize;
 use serde_yaml::Value as Yaml;
 
-use crate::{Error, Result, loose};
+use crate::error::{Error, Result};
+use crate::loose;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use permatrix_template::ParsedFile;
 use permatrix_value::Helm;
 
-use crate::Chart;
+use crate::chart::Chart;
 
 impl Chart {
     /// A warning about the first call of a function that Helm 4.3 added.

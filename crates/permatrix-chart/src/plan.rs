@@ -3,12 +3,16 @@
 use permatrix_template::Failure;
 use permatrix_value::{Data, Helm, Map, MapKind, Str, Value};
 
-use crate::dependencies::{Tree, condition_paths};
+use crate::chart::Chart;
+use crate::dependencies::{Subcharts, Tree, condition_paths};
+use crate::error::{Error, Result};
+use crate::metadata::Dependency;
+use crate::objects;
+use crate::schema::Schema;
 use crate::second_core::alongside;
-use crate::values::{Private, lookup};
-use crate::{
-    Chart, Dependency, Error, Result, Schema, Settings, Sources, Subcharts, UserValues, objects,
-};
+use crate::settings::Settings;
+use crate::sources::Sources;
+use crate::values::{Private, UserValues, lookup};
 
 #[derive(Clone, Debug)]
 pub struct Plan<'c> {

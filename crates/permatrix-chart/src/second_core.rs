@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Parsing and validation recurse as deep as the limits allow.
 const STACK: usize = 64 << 20;

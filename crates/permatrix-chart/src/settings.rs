@@ -1,6 +1,6 @@
 use permatrix_value::Helm;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const MAX_RELEASE_NAME: usize = 53;
 

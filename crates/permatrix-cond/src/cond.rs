@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::table::{self, Operation, Removal};
-use crate::{Configuration, Dimension, store};
+use crate::dimension::{Configuration, Dimension};
+use crate::table::{Operation, Removal};
+use crate::{store, table};
 
 /// A set of configurations. Equal sets are equal handles. `&`, `|`, `-` and `!` combine them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

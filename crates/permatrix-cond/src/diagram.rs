@@ -2,8 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::cond::Cond;
+use crate::dimension::Dimension;
+use crate::store;
 use crate::table::{FALSE, Node, TRUE, Table};
-use crate::{Cond, Dimension, store};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum DiagramNode {

@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::{Cond, store};
+use crate::cond::Cond;
+use crate::store;
 
 /// One thing that can vary. Choice 0 is the baseline. Dimensions are ordered by creation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

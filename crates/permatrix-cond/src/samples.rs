@@ -1,6 +1,6 @@
 //! A fixed set of 64 configurations. If one of them is in a set, no search needs to show that it is not empty.
 
-use crate::Dimension;
+use crate::dimension::Dimension;
 use crate::table::MIXER;
 
 /// A bit for each sample.

@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::cond::Cond;
+use crate::dimension::Dimension;
 use crate::table::{FALSE, Node, Operation, Removal, TRUE, Table, Task};
-use crate::{Cond, Dimension};
 
 /// The most diagram nodes that one operation visits. Beyond that, an operand is replaced by an unknown.
 pub const MAX_NODES: usize = 100_000;

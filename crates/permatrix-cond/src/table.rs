@@ -5,7 +5,7 @@ use std::ops::Range;
 use hashbrown::HashTable;
 use rustc_hash::FxHashMap;
 
-use crate::Dimension;
+use crate::dimension::Dimension;
 use crate::memory::Memory;
 use crate::samples::{Samples, Truths};
 

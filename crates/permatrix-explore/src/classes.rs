@@ -3,7 +3,7 @@
 use permatrix_chart::Settings;
 use serde_json::{Value as Json, json};
 
-use crate::{Expression, Scene, Variable};
+use crate::expression::{Expression, Scene, Variable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Purpose {

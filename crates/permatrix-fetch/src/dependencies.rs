@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use permatrix_chart::files::{self, Files};
-use permatrix_chart::{Dependency, Metadata};
+use permatrix_chart::files::Files;
+use permatrix_chart::{Dependency, Metadata, files};
 use permatrix_functions::semver::{Constraint, Version};
 use permatrix_value::Str;
 use serde::Deserialize;
 
+use crate::error::{Error, Result};
+use crate::remote::Remote;
 use crate::revision::join;
-use crate::{Error, Remote, Result};
 
 /// The most `file://` dependencies read for one chart. They may form a loop.
 const MAX_LOCAL: usize = 200;

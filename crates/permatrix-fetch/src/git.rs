@@ -8,7 +8,8 @@ use std::sync::OnceLock;
 
 use permatrix_value::Str;
 
-use crate::{Error, Result, program};
+use crate::error::{Error, Result};
+use crate::program;
 
 pub(crate) const SUBMODULE_MODE: &str = "160000";
 

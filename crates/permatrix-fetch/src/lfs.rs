@@ -7,8 +7,8 @@ use permatrix_chart::files::{Files, lfs_object};
 use permatrix_value::Str;
 use sha2::{Digest, Sha256};
 
+use crate::error::{Error, Result};
 use crate::git::Git;
-use crate::{Error, Result};
 
 /// The files that decide what a chart prints, unlike a logo or a dashboard.
 const NEEDED: [&str; 4] = [".tgz", ".yaml", ".yml", ".tpl"];

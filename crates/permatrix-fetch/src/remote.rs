@@ -10,7 +10,8 @@ use permatrix_functions::semver::Version;
 use sha2::{Digest, Sha256};
 use tempfile::{NamedTempFile, TempDir};
 
-use crate::{Error, Result, helm, program};
+use crate::error::{Error, Result};
+use crate::{helm, program};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Remote {

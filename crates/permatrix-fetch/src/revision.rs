@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use permatrix_analysis::Source;
-use permatrix_chart::files::{self, Files};
+use permatrix_chart::files;
+use permatrix_chart::files::Files;
 use permatrix_value::Str;
 
+use crate::error::{Error, Result};
 use crate::git::{Git, Listed, SUBMODULE_MODE};
-use crate::{Error, Result, lfs};
+use crate::lfs;
 
 /// The most symbolic links followed for one folder.
 const MAX_LINKS: usize = 1000;

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use permatrix_chart::LoadOptions;
-use permatrix_chart::files::{self, Files};
+use permatrix_chart::files::Files;
+use permatrix_chart::{LoadOptions, files};
 
+use crate::error::{Error, Result};
 use crate::git::{Git, SUBMODULE_MODE};
+use crate::lfs;
 use crate::revision::{Revision, absent_submodule, join, marker, within};
-use crate::{Error, Result, lfs};
 
 pub(crate) const CHART_FILE: &str = "Chart.yaml";
 

@@ -5,7 +5,8 @@ use std::num::IntErrorKind;
 
 use permatrix_value::{Data, Str, Value};
 
-use crate::{display, types};
+use crate::format::display;
+use crate::types;
 
 table!(functions {
     "toString" => to_string(Any);

@@ -4,7 +4,8 @@ use bstr::ByteSlice;
 use permatrix_value::{Map, MapKind, Value};
 
 use crate::convert::to_string;
-use crate::{Env, Error, Result, type_name, yaml};
+use crate::types::type_name;
+use crate::{Env, Error, Result, yaml};
 
 table!(functions {
     "dict" => dict(..Any);

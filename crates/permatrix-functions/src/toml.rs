@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use bstr::ByteVec;
 use permatrix_value::{Data, Helm, List, Map, Str, Value};
 
+use crate::format::display;
 use crate::json::map_or_message;
 use crate::lists::as_slice;
 use crate::table::Returned;
-use crate::{Env, Error, Result, display, limits, time, types};
+use crate::{Env, Error, Result, limits, time, types};
 
 table!(functions {
     "toToml" => to_toml(env, Any);

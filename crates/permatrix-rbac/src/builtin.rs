@@ -7,8 +7,9 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use permatrix_cond::Cond;
 use permatrix_value::Site;
 
-use crate::model::constant;
-use crate::{Label, Policy, Requirement, Rule, Selector, Subject, Word};
+use crate::field::Word;
+use crate::model::{Label, Policy, Requirement, Rule, Selector, constant};
+use crate::permission::Subject;
 
 static ROLES: LazyLock<Vec<BuiltinRole>> = LazyLock::new(|| {
     let lines = include_str!("../data/roles.txt").lines().filter(|line| !line.starts_with('#'));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use crate::qualified;
+use crate::permission::qualified;
 
 /// What every stored resource supports.
 const STORAGE_VERBS: [&str; 8] =

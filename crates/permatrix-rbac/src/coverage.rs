@@ -3,8 +3,7 @@
 use permatrix_cond::Cond;
 use rustc_hash::FxHashMap;
 
-use crate::permission::subresource;
-use crate::{Permission, Subject};
+use crate::permission::{Permission, Subject, subresource};
 
 /// The few places where a permission's coverers can be.
 #[derive(PartialEq, Eq, Hash)]

@@ -3,7 +3,7 @@
 use permatrix_cond::{Cond, Configuration};
 use permatrix_value::{Origin, Site};
 
-use crate::Name;
+use crate::permission::Name;
 
 /// The text of a [`Word`] that could not be worked out.
 pub const UNDECIDED: &str = "(undecided)";

@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use k8s_openapi::api::rbac::v1::PolicyRule;
 use serde::Serialize;
 
-use crate::permission::target;
-use crate::{Name, Permission, Subject};
+use crate::permission::{Name, Permission, Subject, target};
 
 const USUAL_ORDER: [&str; 9] =
     ["*", "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];

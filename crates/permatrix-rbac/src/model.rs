@@ -8,8 +8,9 @@ use permatrix_cond::{Cond, Configuration};
 use permatrix_value::{Origin, Site};
 use permatrix_yaml::Node;
 
+use crate::catalogue::Resource;
+use crate::field::{Field, Word};
 use crate::fold::listed;
-use crate::{Field, Resource, Word};
 
 /// What all objects have.
 #[derive(Clone, Debug)]

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::permission::qualified;
-use crate::{Catalogue, Permission, Resource, Subject};
+use crate::catalogue::{Catalogue, Resource};
+use crate::permission::{Permission, Subject, qualified};
 
 /// How alike two words must be for one to pass as a misspelling of the other.
 const LIKENESS: f32 = 0.7;

@@ -6,12 +6,12 @@ use std::rc::Rc;
 use permatrix_value::Str;
 use rustc_hash::FxHashMap;
 
+use crate::library::Library;
 use crate::machine::{is_hashed, is_test};
 use crate::slice::mutates;
 use crate::syntax::Name;
 use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable, address};
-use crate::tpl_texts::Home;
-use crate::{Library, TplTexts};
+use crate::tpl_texts::{Home, TplTexts};
 
 /// How deep includes are followed, and how deep dictionaries are told apart.
 const MAX_CALL_DEPTH: usize = 40;

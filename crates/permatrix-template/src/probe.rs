@@ -3,7 +3,7 @@
 use permatrix_cond::Dimension;
 use permatrix_value::{Cond, Origin, Str, Undecided, Value};
 
-use crate::Failure;
+use crate::failure::Failure;
 
 /// The type that a use implies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

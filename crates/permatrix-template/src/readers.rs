@@ -3,10 +3,11 @@
 use permatrix_value::Str;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::changes::SharedChange;
+use crate::library::Library;
 use crate::syntax::Name;
 use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable, address};
-use crate::tpl_texts::Home;
-use crate::{Library, SharedChange, TplTexts};
+use crate::tpl_texts::{Home, TplTexts};
 
 /// A growing set of templates, with all that they may run through `include`, `template` and `tpl`.
 pub struct Readers<'a> {

@@ -5,8 +5,8 @@ use std::cell::OnceCell;
 use memchr::memmem;
 use permatrix_value::{Helm, Str};
 
-use crate::ParsedFile;
 use crate::slice::mutates;
+use crate::syntax::ParsedFile;
 use crate::syntax::ast::Template;
 
 /// Only texts with an action are kept, and each is parsed when it is first needed.

@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::{Cond, Data, Origin, Value};
+use permatrix_cond::Cond;
+
+use crate::site::Origin;
+use crate::value::{Data, Value};
 
 /// Two or more alternatives under disjoint conditions, none of them a choice itself. The conditions need
 /// only cover the configurations in which the value is used.

@@ -2,7 +2,8 @@
 
 use serde_json::Value as Json;
 
-use crate::{Data, Map, Value};
+use crate::map::Map;
+use crate::value::{Data, Value};
 
 impl From<&Json> for Value {
     /// Every number becomes a float, as in Helm.

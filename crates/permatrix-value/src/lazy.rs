@@ -1,7 +1,8 @@
 use std::fmt::Debug;
 use std::rc::Rc;
 
-use crate::{Text, Value};
+use crate::text::Text;
+use crate::value::Value;
 
 /// Why a value could not be worked out within the budget.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 
-use crate::Value;
+use crate::value::Value;
 
 /// The Go type of a list, which decides what accepts it and what `typeOf` says.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

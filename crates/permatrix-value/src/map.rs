@@ -3,7 +3,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 
-use crate::{Cond, Origin, Str, Value};
+use permatrix_cond::Cond;
+
+use crate::site::Origin;
+use crate::string::Str;
+use crate::value::Value;
 
 pub type Entries = BTreeMap<Str, Value>;
 

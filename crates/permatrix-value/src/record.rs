@@ -1,7 +1,8 @@
 use std::any::Any;
 use std::rc::Rc;
 
-use crate::{Str, Value};
+use crate::string::Str;
+use crate::value::Value;
 
 /// A Go struct, such as `.Capabilities`, a time or a certificate.
 #[derive(Clone, Debug, Default)]

@@ -2,7 +2,12 @@
 
 use std::rc::Rc;
 
-use crate::{Cond, Data, FileId, Lazy, Origin, Site, Str, Undecided};
+use permatrix_cond::Cond;
+
+use crate::lazy::{Lazy, Undecided};
+use crate::site::{FileId, Origin, Site};
+use crate::string::Str;
+use crate::value::Data;
 
 #[derive(Clone, Debug)]
 pub enum Body {

@@ -1,8 +1,14 @@
 use std::rc::Rc;
 
-use crate::{
-    Choice, Lazy, List, ListKind, MAX_DEPTH, MAX_ITEMS, Map, MapKind, Origin, Record, Str, Text,
-};
+use crate::choice::Choice;
+use crate::lazy::Lazy;
+use crate::list::{List, ListKind};
+use crate::map::{Map, MapKind};
+use crate::record::Record;
+use crate::site::Origin;
+use crate::string::Str;
+use crate::text::Text;
+use crate::{MAX_DEPTH, MAX_ITEMS};
 
 #[derive(Clone, Debug, Default)]
 pub enum Data {

@@ -1,6 +1,6 @@
 //! What an unquoted scalar means, by the YAML 1.1 rules of Go's reader.
 
-use crate::Scalar;
+use crate::node::Scalar;
 
 /// The null, boolean or number that the text stands for. `None` for a string.
 pub(crate) fn resolve(text: &str) -> Option<Scalar> {

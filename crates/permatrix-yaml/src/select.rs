@@ -1,4 +1,4 @@
-use crate::{Kind, Node};
+use crate::node::{Kind, Node};
 
 /// The parts of a document that a reader wants.
 #[derive(Clone, Copy, Debug)]

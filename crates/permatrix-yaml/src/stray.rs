@@ -1,6 +1,7 @@
 //! Names the character that breaks a YAML file, where the parser only says that there is one.
 
-use crate::{Error, Kind, Node};
+use crate::error::Error;
+use crate::node::{Kind, Node};
 
 /// The most characters of a line that are shown.
 const MAX_SHOWN: usize = 100;

@@ -14,7 +14,10 @@ use jiff::Timestamp;
 use permatrix_chart::Settings;
 use permatrix_rbac::{Coverage, Name, Permission, Subject};
 
-use crate::{Error, Renderer, Result, Side, Snapshot, Witness};
+use crate::error::{Error, Result};
+use crate::explore::Side;
+use crate::snapshot::{Renderer, Snapshot};
+use crate::space::Witness;
 use event::{Checks, Event, User};
 use omissions::Omissions;
 

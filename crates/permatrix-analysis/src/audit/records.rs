@@ -9,9 +9,11 @@ use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor
 use serde_json::{Map, Value};
 
 use super::event::Event;
-use super::exports::{self, Entry};
+use super::exports;
+use super::exports::Entry;
 use super::lines::{Lines, Position};
-use crate::{Error, Location, Result};
+use crate::error::{Error, Result};
+use crate::snapshot::Location;
 
 /// The keys of lists of records: of an EventList, CloudWatch, Cloud Logging and Azure Monitor.
 const LISTS: [&str; 7] =

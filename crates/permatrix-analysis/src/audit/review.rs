@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use permatrix_rbac::{Name, Permission};
 
 use super::{MAX_ACTIONS, Seen, Usage};
-use crate::Location;
 use crate::rule_text::{in_words, replacement};
+use crate::snapshot::Location;
 
 const REQUEST_VERBS: [&str; 10] = [
     "*",

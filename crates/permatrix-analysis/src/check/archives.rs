@@ -4,8 +4,13 @@ use std::path::Path;
 
 use permatrix_chart::LoadOptions;
 
-use super::{Config, Finding, Verdict, check, ignore, novelty};
-use crate::{Error, Location, Options, Result, Side, Source};
+use super::config::Config;
+use super::finding::Finding;
+use super::{Verdict, check, ignore, novelty};
+use crate::error::{Error, Result};
+use crate::explore::{Options, Side};
+use crate::snapshot::Location;
+use crate::source::Source;
 
 impl Verdict {
     /// Adds the findings in the archive `name`. Of `outer`, what it ignores and enables applies.

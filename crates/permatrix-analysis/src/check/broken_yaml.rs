@@ -5,7 +5,7 @@ use permatrix_template::GuardKind;
 use permatrix_value::{Body, Cond, FileId, Site};
 
 use super::context::chart_folder;
-use crate::Location;
+use crate::snapshot::Location;
 
 /// What one render with broken YAML shows about the cause.
 #[derive(Default)]

@@ -10,9 +10,10 @@ use permatrix_yaml::Quote;
 use serde::{Deserialize, Deserializer, de};
 
 use super::contract::{Entry, Terms, clauses};
-use super::rule;
-use crate::source::{read_file, read_within};
-use crate::{Error, Location, Result, Source};
+use super::rules::rule;
+use crate::error::{Error, Result};
+use crate::snapshot::Location;
+use crate::source::{Source, read_file, read_within};
 
 /// The name under which the file is looked for beside `Chart.yaml`.
 pub const CONFIG_FILE: &str = "permatrix.yaml";

@@ -5,13 +5,18 @@ use std::collections::BTreeMap;
 
 use permatrix_chart::Engine;
 use permatrix_cond::{Cond, Configuration};
+use permatrix_explore::ValuesPath;
 use permatrix_value::FileId;
 
+use super::context::Context;
 use super::contrived::Contrivances;
+use super::finding::{Doubt, Finding, Place, Severity};
 use super::replay::Replayer;
+use super::rules::Rule;
 use super::suspect::Suspect;
-use super::{Context, Doubt, Finding, Place, Rule, Severity, habits, novelty};
-use crate::{Axis, Choice, Input, Result, ValuesPath};
+use super::{habits, novelty};
+use crate::error::Result;
+use crate::space::{Axis, Choice, Input};
 
 /// The most obstacles that are stepped around, and the most replays, for one finding.
 const MAX_OBSTACLES: usize = 200;

@@ -5,13 +5,18 @@ use std::collections::BTreeSet;
 
 use permatrix_chart::Settings;
 use permatrix_cond::{Cond, Dimension};
+use permatrix_explore::ValuesPath;
 use permatrix_rbac::{Catalogue, Coverage};
 use permatrix_value::{FileId, Site};
 
 use super::contract::Contract;
+use super::finding::Place;
 use super::links::Links;
-use super::{Place, offer, vocabulary};
-use crate::{Axis, Choice, Location, Side, Space, ValuesPath, World};
+use super::{offer, vocabulary};
+use crate::explore::Side;
+use crate::snapshot::Location;
+use crate::space::{Axis, Choice, Space};
+use crate::world::World;
 
 /// An excerpt is cut here, since a generated template may be one huge line.
 const MAX_EXCERPT: usize = 200;

@@ -4,13 +4,14 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use permatrix_cond::{Cond, Configuration, Dimension};
+use permatrix_explore::ValuesPath;
 use permatrix_template::FailureKind;
 use serde_json::Value as Json;
 
-use super::context::MADE_UP;
-use super::{Context, api_history, habits, offer};
+use super::context::{Context, MADE_UP};
+use super::{api_history, habits, offer};
 use crate::explore::ANY_KEY;
-use crate::{Axis, Choice, Input, ValuesPath};
+use crate::space::{Axis, Choice, Input};
 
 /// What is contrived about a witness.
 pub(super) struct Contrivance {

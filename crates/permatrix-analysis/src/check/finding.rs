@@ -7,7 +7,7 @@ use permatrix_rbac::Reach;
 use permatrix_value::FileId;
 use serde::Serialize;
 
-use crate::Location;
+use crate::snapshot::Location;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]

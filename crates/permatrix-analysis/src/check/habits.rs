@@ -1,6 +1,8 @@
 //! All that `check` guesses from the habits of chart authors, mostly from what they call their values.
 
-use crate::{Axis, ValuesPath};
+use permatrix_explore::ValuesPath;
+
+use crate::space::Axis;
 
 pub(super) const ABOUT_ACCOUNTS: &[&str] = &["serviceaccount", "existing", "sa.create", "createsa"];
 pub(super) const ABOUT_ANY_ACCOUNT: &[&str] = &["account"];

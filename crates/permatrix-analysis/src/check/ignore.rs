@@ -7,8 +7,11 @@ use std::ops::RangeInclusive;
 use permatrix_chart::{SourceFile, Sources};
 use permatrix_value::FileId;
 
-use super::{Config, Finding, Ignore, Place, rule};
-use crate::{Error, Location, Result};
+use super::config::{Config, Ignore};
+use super::finding::{Finding, Place};
+use super::rules::rule;
+use crate::error::{Error, Result};
+use crate::snapshot::Location;
 
 const MARKER: &str = "permatrix:ignore";
 

@@ -23,16 +23,22 @@ mod suspect;
 mod vocabulary;
 
 use permatrix_chart::LoadOptions;
+use permatrix_explore::ValuesPath;
 use permatrix_rbac::Word;
 use permatrix_value::Value;
 
-use crate::explore::explore_with;
+use crate::condition::Fixed;
+use crate::error::Result;
+use crate::explore::{Breadth, Options, Side, explore_with};
 use crate::holders::Holders;
-use crate::{Breadth, Fixed, Options, Result, Side, Source, ValuesPath, Variation, World};
-pub use config::{CONFIG_FILE, Config, Ignore};
+use crate::scenario::Variation;
+use crate::source::Source;
+use crate::world::World;
 use confirm::Confirmer;
 use context::Context;
 use contract::Contract;
+
+pub use config::{CONFIG_FILE, Config, Ignore};
 pub use contract::{Needs, Terms, starting_contract};
 pub use finding::{Doubt, Finding, Place, Rating, Severity};
 pub use rules::{Rule, rule, rules};

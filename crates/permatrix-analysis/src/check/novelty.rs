@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Finding, Place};
+use super::finding::{Finding, Place};
 use crate::archives::versioned;
 
 type Likeness = fn(&Finding, &Finding) -> bool;

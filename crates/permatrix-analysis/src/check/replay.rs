@@ -13,13 +13,13 @@ use permatrix_rbac::{Field, Meta, Objects};
 use permatrix_template::FailureKind;
 use permatrix_value::Site;
 
-use super::Context;
 use super::broken_yaml::Clues;
+use super::context::Context;
 use super::suspect::Suspect;
 use crate::crd_files::CrdFiles;
+use crate::error::Result;
 use crate::outputs::{Fingerprint, Memo, fingerprint};
-use crate::snapshot::no_objects;
-use crate::{Location, Result};
+use crate::snapshot::{Location, no_objects};
 
 /// The fields of an object that the rules go by. `None` if one of them is undecided.
 type Outline = Option<Vec<String>>;

@@ -4,8 +4,8 @@ use permatrix_cond::{Cond, Configuration};
 use permatrix_rbac::{Field, Meta, UNDECIDED};
 use permatrix_value::Site;
 
-use super::{Place, Rating, Severity};
-use crate::Choice;
+use super::finding::{Place, Rating, Severity};
+use crate::space::Choice;
 
 /// A fault or risk that no configuration has been shown to have yet.
 ///

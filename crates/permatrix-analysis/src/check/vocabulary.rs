@@ -5,7 +5,8 @@ use permatrix_cond::Cond;
 use permatrix_rbac::{Catalogue, Objects, ReadOptions};
 use permatrix_value::{FileId, Str};
 
-use crate::{Source, World};
+use crate::source::Source;
+use crate::world::World;
 
 pub(super) const ORDINARY_VERBS: [&str; 8] =
     ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use permatrix_cond::Formula;
-use permatrix_explore::Variable;
+use permatrix_explore::{ValuesPath, Variable};
 use permatrix_value::Value;
 
 use super::{Check, Condition, Literal, Test};
-use crate::ValuesPath;
 
 /// So many of the best cases are followed through each step.
 const MAX_CASES: usize = 12;

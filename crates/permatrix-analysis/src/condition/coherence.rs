@@ -2,11 +2,11 @@
 //! is read against real values, so it need not, and must not, speak for combinations that none have.
 
 use permatrix_cond::{Cond, Dimension};
-use permatrix_explore::Classes;
+use permatrix_explore::{Classes, ValuesPath};
 use serde_json::{Value as Json, json};
 
 use crate::explore::is_empty;
-use crate::{Axis, Input, Space, ValuesPath};
+use crate::space::{Axis, Input, Space};
 
 fn choosing(
     dimension: Dimension,

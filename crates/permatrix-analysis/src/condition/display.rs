@@ -1,12 +1,12 @@
 use std::fmt::{self, Display, Formatter};
 
 use permatrix_cond::Formula;
+use permatrix_explore::ValuesPath;
 use serde_json::Value as Json;
 
 use super::expressions::write_test;
 use super::parse::{KEYWORDS, is_word_character};
 use super::{Bound, Check, Condition, Literal, Test};
-use crate::ValuesPath;
 
 /// So many items of one list are named together.
 const MIN_LISTED: usize = 3;

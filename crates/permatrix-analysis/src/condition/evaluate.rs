@@ -2,14 +2,16 @@
 
 use permatrix_chart::{Plan, Settings, Subcharts};
 use permatrix_cond::{Cond, Configuration, Dimension, Formula};
-use permatrix_explore::{Expression, Scene, Variable};
+use permatrix_explore::{Expression, Scene, ValuesPath, Variable};
 use permatrix_value::Value;
 use serde_json::{Value as Json, json};
 
 use super::scenes::{holds, item};
 use super::{Check, Condition, Literal, Test};
-use crate::space::{applied, lay_over};
-use crate::{Axis, Input, Result, Side, Source, Space, ValuesPath};
+use crate::error::Result;
+use crate::explore::Side;
+use crate::source::Source;
+use crate::space::{Axis, Input, Space, applied, lay_over};
 
 const GLOBAL: &str = "global";
 /// The most combinations of choices on which one test is tried.

@@ -1,14 +1,14 @@
 //! Words for the members of a list or a map: `"x" in list`, or `some item of list (...)` for a class.
 
 use permatrix_cond::{Dimension, Formula};
-use permatrix_explore::{Predicate, Purpose, Scene, Variable};
+use permatrix_explore::{Predicate, Purpose, Scene, ValuesPath, Variable};
 use serde_json::Value as Json;
 
 use super::scenes::{holds, item, items};
 use super::wording::{Worded, plainest};
 use super::{Check, Condition, Literal, Test};
 use crate::explore::{ITEM, KEY};
-use crate::{Axis, Input, Space, ValuesPath};
+use crate::space::{Axis, Input, Space};
 
 /// An item that a collection can have.
 struct Member {

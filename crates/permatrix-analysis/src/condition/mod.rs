@@ -19,10 +19,9 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use permatrix_cond::Formula;
-use permatrix_explore::{Expression, Variable};
+use permatrix_explore::{Expression, ValuesPath, Variable};
 use serde_json::Value as Json;
 
-use crate::ValuesPath;
 pub use evaluate::Fixed;
 pub use parse::SyntaxError;
 pub use pattern::Pattern;

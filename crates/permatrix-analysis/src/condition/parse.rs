@@ -1,12 +1,11 @@
 use std::cmp::Ordering;
 
 use permatrix_cond::Formula;
-use permatrix_explore::{Expression, Variable};
+use permatrix_explore::{Expression, ValuesPath, Variable};
 use permatrix_functions::semver::Version;
 use serde_json::Value as Json;
 
 use super::{Bound, Check, Condition, Literal, Test};
-use crate::ValuesPath;
 use crate::explore::ITEM;
 
 pub(super) const MAX_NESTING: usize = 64;

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use permatrix_cond::Formula;
-use permatrix_explore::Expression;
+use permatrix_explore::{Expression, ValuesPath};
 use serde_json::Value as Json;
 
 use super::{Check, Condition, Literal, Test};
-use crate::ValuesPath;
 
 /// A condition with a variable in the place of one member.
 #[derive(Clone, Debug)]

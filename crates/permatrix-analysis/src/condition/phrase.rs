@@ -6,6 +6,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use permatrix_cond::{Cond, Dimension, Formula, Simplifier};
+use permatrix_explore::ValuesPath;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
@@ -13,8 +14,7 @@ use super::rows::Rows;
 use super::wording::{Worded, yes_or_no};
 use super::{Check, Condition, Literal, Test};
 use crate::explore::ITEM;
-use crate::space::NamedTest;
-use crate::{Input, Space, ValuesPath};
+use crate::space::{Input, NamedTest, Space};
 
 /// A condition as people read it.
 #[derive(Clone, Debug, PartialEq)]

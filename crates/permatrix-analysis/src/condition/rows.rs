@@ -8,8 +8,7 @@ use permatrix_explore::{Classes, Predicate, Purpose, Scene, Variable, samples};
 use serde_json::Value as Json;
 
 use super::Test;
-use crate::space::applied;
-use crate::{Axis, Input, Space};
+use crate::space::{Axis, Input, Space, applied};
 
 /// The rows of one axis. Many conditions ask the same of them, so the answers are kept.
 #[derive(Debug)]

@@ -1,7 +1,11 @@
 use permatrix_cond::{Cond, Dimension};
+use permatrix_explore::ValuesPath;
 use serde_json::{Value as Json, json};
 
-use crate::{Axis, Choice, Condition, Fixed, Input, Phrase, Space, ValuesPath};
+use super::Condition;
+use super::evaluate::Fixed;
+use super::phrase::Phrase;
+use crate::space::{Axis, Choice, Input, Space};
 
 fn space() -> Space {
     permatrix_cond::reset();

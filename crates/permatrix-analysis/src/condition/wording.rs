@@ -3,13 +3,13 @@
 use std::cmp::Ordering;
 
 use permatrix_cond::Formula;
-use permatrix_explore::{Expression, Purpose, Variable};
+use permatrix_explore::{Expression, Purpose, ValuesPath, Variable};
 use permatrix_functions::semver::Version;
 use serde_json::Value as Json;
 
 use super::rows::Rows;
 use super::{Bound, Check, Literal, Test};
-use crate::{Axis, Choice, Input, Space, ValuesPath};
+use crate::space::{Axis, Choice, Input, Space};
 
 /// A formula about one axis, and whether each row passes it.
 pub(super) type Worded = (Formula<Literal>, Vec<bool>);

@@ -11,7 +11,9 @@ use super::candidates::Candidate;
 use super::pair::{NEW, OLD, Pair, View};
 use super::{Change, Direction, Kind};
 use crate::change_wording::ChangeWorder;
-use crate::{Fixed, Input, Phrase, StandIns, reason_above};
+use crate::condition::{Fixed, Phrase};
+use crate::reason::reason_above;
+use crate::space::{Input, StandIns};
 
 /// A holder's condition that takes more words than this is no help as a heading.
 const MAX_HOLDER_WHEN: usize = 80;

@@ -2,7 +2,8 @@
 
 use permatrix_chart::Chart;
 
-use crate::{Side, Source};
+use crate::explore::Side;
+use crate::source::Source;
 
 pub(super) fn sides(old: Side<'_>, new: Side<'_>) -> bool {
     match (old.source, new.source) {

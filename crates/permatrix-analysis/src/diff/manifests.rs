@@ -4,9 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_value::Str;
 
-use super::{Diff, Pair, Reach, of_what_is_read};
+use super::pair::Pair;
+use super::reach::Reach;
+use super::{Diff, of_what_is_read};
+use crate::error::Result;
+use crate::explore::{Options, Side};
+use crate::source::Source;
 use crate::unread::rbac_objects;
-use crate::{Options, Result, Side, Source};
 
 type Files<'f> = &'f [(String, Str)];
 

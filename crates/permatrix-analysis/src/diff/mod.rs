@@ -15,10 +15,16 @@ mod twins;
 use permatrix_rbac::{Name, Permission, Subject};
 use serde::Serialize;
 
-use crate::{Location, Options, Result, Side, Source, Unread, Witness};
-pub use manifests::compare_loose_files;
+use crate::error::Result;
+use crate::explore::{Options, Side};
+use crate::snapshot::Location;
+use crate::source::Source;
+use crate::space::Witness;
+use crate::unread::Unread;
 use pair::Pair;
 use reach::Reach;
+
+pub use manifests::compare_loose_files;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]

@@ -7,10 +7,13 @@ use permatrix_cond::{Cond, Configuration};
 use permatrix_rbac::{Coverage, Permission, Subject};
 
 use super::Direction;
-use crate::{
-    Error, Options, Renames, Renderer, Result, Scope, Side, Snapshot, Source, Space, Witness,
-    World, explore,
-};
+use crate::error::{Error, Result};
+use crate::explore::{Options, Side, explore};
+use crate::renames::Renames;
+use crate::snapshot::{Renderer, Snapshot};
+use crate::source::Source;
+use crate::space::{Space, Witness};
+use crate::world::{Scope, World};
 
 pub(super) const OLD: usize = 0;
 pub(super) const NEW: usize = 1;

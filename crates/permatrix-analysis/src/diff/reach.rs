@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use permatrix_cond::Cond;
+use permatrix_explore::ValuesPath;
 use permatrix_rbac::{Field, Name, Way};
 use permatrix_template::Seed;
 use permatrix_value::{FileId, Site};
@@ -12,7 +13,10 @@ use permatrix_value::{FileId, Site};
 use super::pair::{NEW, OLD, Pair};
 use super::revision::{Grounds, Revision};
 use super::twins::Twins;
-use crate::{Location, Options, Source, Undecided, ValuesPath};
+use crate::explore::Options;
+use crate::snapshot::Location;
+use crate::source::Source;
+use crate::world::Undecided;
 
 /// More values than this are named by the sections that hold them.
 pub(super) const MAX_NAMED_INPUTS: usize = 4;

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use permatrix_chart::{Instance, Plan, Program, Step, Subcharts};
 use permatrix_cond::Cond;
+use permatrix_explore::ValuesPath;
 use permatrix_template::{
     ChangeFinder, Changes, Readers, Seed, Slice, SliceMemory, Spots, TplTexts,
 };
@@ -13,8 +14,8 @@ use permatrix_value::{FileId, Site, Str, Value};
 use serde_json::Value as Json;
 
 use super::pair::Pair;
-use crate::explore::tpl_texts;
-use crate::{Options, Undecided, ValuesPath, World};
+use crate::explore::{Options, tpl_texts};
+use crate::world::{Undecided, World};
 
 /// Some statements, and the data that they read.
 #[derive(PartialEq)]

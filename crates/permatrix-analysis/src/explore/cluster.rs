@@ -7,7 +7,8 @@ use permatrix_value::{Data, List, ListKind, Record, Value};
 use super::origins::{
     API_VERSIONS, CHANCE, KUBE_MINOR, KUBE_VERSION, RELEASE_NAME, RELEASE_NAMESPACE, UPGRADE,
 };
-use crate::{Input, Result, Space};
+use crate::error::Result;
+use crate::space::{Input, Space};
 
 fn with_fields(record: &Value, change: impl Fn(&str, &Value) -> Value) -> Value {
     let Data::Record(record) = &record.data else { return record.clone() };

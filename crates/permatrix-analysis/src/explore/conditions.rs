@@ -1,14 +1,14 @@
 //! A written condition tests inputs just as a template does.
 
-use permatrix_explore::Variable;
+use permatrix_explore::{ValuesPath, Variable};
 use permatrix_template::Shape;
 use permatrix_value::Origin;
 
 use super::facts::Fact;
-use super::origins::{self, Origins};
+use super::origins;
+use super::origins::Origins;
 use super::survey::Knowledge;
-use crate::condition::{Bound, Check, Test};
-use crate::{Condition, ValuesPath};
+use crate::condition::{Bound, Check, Condition, Test};
 
 pub(super) fn learn(condition: &Condition, knowledge: &mut Knowledge) {
     condition.tests().for_each(|test| learn_test(test, None, knowledge));

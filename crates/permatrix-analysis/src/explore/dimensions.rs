@@ -7,8 +7,8 @@ use super::axes::Axes;
 use super::ledger::Switch;
 use super::survey::Knowledge;
 use super::{origins, too_many_dimensions};
-use crate::space::NamedTest;
-use crate::{Axis, Input, Result, Space};
+use crate::error::Result;
+use crate::space::{Axis, Input, NamedTest, Space};
 
 /// Starts a run: the axes get fresh dimensions, in order, and each named test one after its inputs.
 pub(super) fn begin(axes: &Axes, knowledge: &mut Knowledge) -> Result<Space> {

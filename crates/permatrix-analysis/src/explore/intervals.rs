@@ -3,7 +3,7 @@
 use permatrix_functions::semver::{Constraint, Version};
 use serde_json::Value as Json;
 
-use crate::Choice;
+use crate::space::Choice;
 
 /// `points` ascend. Each run with the same `signature` gives one choice, and the baseline stands for its own.
 fn choices<P: PartialEq + ToString, S: PartialEq>(

@@ -31,18 +31,21 @@ mod undecided;
 mod workloads;
 
 use permatrix_chart::{Engine, Settings, UserValues};
-
 use permatrix_template::Patience;
-
 use serde_json::Value as Json;
 
-use crate::{Axis, Condition, Error, Result, Source, Space, Variation, World};
+use crate::condition::Condition;
+use crate::error::{Error, Result};
+use crate::scenario::Variation;
+use crate::source::Source;
+use crate::space::{Axis, Space};
+use crate::world::World;
+use rounds::{Retreat, until_nothing_is_new};
 
 pub(crate) use origins::{ANY_KEY, ITEM, KEY};
 pub(crate) use permatrix_template::ROOT_FIELDS;
 pub(crate) use reading::BROKEN_YAML;
 pub(crate) use relevance::tpl_texts;
-use rounds::{Retreat, until_nothing_is_new};
 
 /// The most runs spent on finding dimensions.
 pub const MAX_RUNS: usize = 40;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use permatrix_cond::Cond;
+use permatrix_explore::ValuesPath;
 use permatrix_rbac::{Field, Grants, Objects, Policy, Unseen, UnseenRules, Word};
 use permatrix_template::Shape;
 use permatrix_value::{Origin, Site};
@@ -10,7 +11,8 @@ use permatrix_value::{Origin, Site};
 use super::facts::Fact;
 use super::origins::{ANY_KEY, gives_text};
 use super::survey::Knowledge;
-use crate::{Input, OpenInput, Space, ValuesPath};
+use crate::space::{Input, Space};
+use crate::world::OpenInput;
 
 /// The open inputs that earlier runs of one chart found. An open input keeps few choices, with which a later
 /// run may not see it again.

@@ -1,11 +1,11 @@
 //! Which inputs the user has fixed.
 
 use glob::Pattern;
+use permatrix_explore::ValuesPath;
 use permatrix_value::Origin;
 
-use super::origins;
-use super::{Options, Side};
-use crate::{Error, Result, ValuesPath};
+use super::{Options, Side, origins};
+use crate::error::{Error, Result};
 
 pub(super) struct Pins {
     passed: Vec<ValuesPath>,

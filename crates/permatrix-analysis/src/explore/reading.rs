@@ -15,15 +15,16 @@ use super::names::learn_names;
 use super::open_inputs::{Opened, open_inputs};
 use super::relevance::{Watched, shows_rbac};
 use super::run::Run;
-use super::supplied;
 use super::survey::Knowledge;
 use super::undecided::{
     cut_short, doubt_named_tests, doubt_stumbles, doubt_unseen, doubted_inputs, undecided,
 };
 use super::workloads::add_workloads;
-use super::{Breadth, Options};
+use super::{Breadth, Options, supplied};
+use crate::error::{Error, Result};
 use crate::snapshot::no_objects;
-use crate::{Error, Input, Result, Space, World};
+use crate::space::{Input, Space};
+use crate::world::World;
 
 /// How the message of a failure starts if the templates ran to their end.
 pub(crate) const BROKEN_YAML: &str = "the output is not valid YAML";

@@ -22,7 +22,11 @@ use super::{
     Breadth, Exploration, MAX_RUNS, Options, Side, conditions, dimensions, names,
     too_many_dimensions,
 };
-use crate::{Error, Result, Source, Space, Undecided, Variation, World};
+use crate::error::{Error, Result};
+use crate::scenario::Variation;
+use crate::source::Source;
+use crate::space::Space;
+use crate::world::{Undecided, World};
 
 /// A chart that computes literals from its choices would go on finding new ones.
 const MAX_LEARNING_RUNS: usize = 20;

@@ -13,14 +13,15 @@ use permatrix_value::{Site, Str, Text};
 use permatrix_yaml::Node;
 
 use super::budget::{Budget, CROWDED_EFFORT, Cost, Overrun};
-use super::relevance::{self, Care, Watched};
+use super::relevance::{Care, Watched};
 use super::stage::Stage;
 use super::survey::Survey;
-use super::{Breadth, Options};
+use super::{Breadth, Options, relevance};
 use crate::crd_files::CrdFiles;
+use crate::error::Result;
 use crate::snapshot::parse_manifests;
+use crate::space::{Input, Space};
 use crate::world::UnknownChoices;
-use crate::{Input, Result, Space};
 
 const UNCHECKED: &str = "this file has too many variants, so its workloads are not checked";
 const AT_DEFAULTS: &str = "this file is too costly to follow under all values, so it only ran with the defaults; --effort allows more";

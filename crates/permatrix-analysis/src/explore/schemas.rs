@@ -2,6 +2,7 @@
 
 use permatrix_chart::{Hints, Instance, Schema, Violation};
 use permatrix_cond::{Cond, Dimension};
+use permatrix_explore::ValuesPath;
 use permatrix_template::{Failure, FailureKind};
 use permatrix_value::{Str, Value};
 use serde_json::Value as Json;
@@ -9,9 +10,9 @@ use serde_json::Value as Json;
 use super::facts::Fact;
 use super::stage::Stage;
 use super::survey::Knowledge;
-use crate::space::lay_over;
+use crate::error::Result;
+use crate::space::{Edit, Input, Space, lay_over};
 use crate::world::UnknownChoices;
-use crate::{Edit, Input, Result, Space, ValuesPath};
 
 /// A chart's schema, and the path of the values that it checks.
 struct Section<'a> {

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_chart::{Engine, Instance, Plan, Settings, Subcharts, UserValues};
 use permatrix_cond::{Cond, Dimension};
-use permatrix_explore::Expression;
+use permatrix_explore::{Expression, ValuesPath};
 use permatrix_template::Shape;
 use permatrix_value::{Data, Map, Origin, Str, Value};
 use rustc_hash::FxHashMap;
@@ -14,9 +14,11 @@ use serde_json::Value as Json;
 
 use super::edits::{Editor, switch_off};
 use super::facts::Fact;
-use super::origins::{self, Origins};
+use super::origins;
+use super::origins::Origins;
 use super::survey::Knowledge;
-use crate::{Input, Result, Space, ValuesPath};
+use crate::error::Result;
+use crate::space::{Input, Space};
 
 const GLOBAL: &str = "global";
 

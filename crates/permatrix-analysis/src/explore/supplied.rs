@@ -8,7 +8,7 @@ use permatrix_template::Record;
 use permatrix_value::Origin;
 
 use super::survey::Knowledge;
-use crate::OpenInput;
+use crate::world::OpenInput;
 
 /// An open input can name any resource, so a test of it that only decides how a made-up one is spelt adds no
 /// doubt. It is taken as it was computed.

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use permatrix_chart::Settings;
 use permatrix_cond::{Cond, Dimension};
-use permatrix_explore::{Expression, Variable, samples};
+use permatrix_explore::{Expression, ValuesPath, Variable, samples};
 use permatrix_template::{
     Decision, Failure, FailureKind, Frame, Probe, Prospect, Shape, Usage, Verdict,
 };
@@ -17,11 +17,10 @@ use serde_json::Value as Json;
 
 use super::facts::{Fact, Facts};
 use super::ledger::Ledger;
-use super::origins::{self, Inputs, Origins};
+use super::origins::{Inputs, Origins};
 use super::pins::Pins;
 use super::placeholder::Words;
-use super::{Breadth, Options};
-use crate::ValuesPath;
+use super::{Breadth, Options, origins};
 
 /// Comparisons with computed strings could otherwise go on giving new literals. Further tests are undecided.
 pub(super) const MAX_FACTS: usize = 5000;

@@ -8,11 +8,11 @@ use permatrix_rbac::{Grants, Permission};
 use permatrix_template::{Failure, FailureKind, Record, Stumble};
 use permatrix_value::{FileId, Site};
 
-use super::BROKEN_YAML;
 use super::origins;
+use super::reading::BROKEN_YAML;
 use super::survey::Knowledge;
-use crate::world::Doubted;
-use crate::{Space, Undecided, World};
+use crate::space::Space;
+use crate::world::{Doubted, Undecided, World};
 
 const UNWITNESSED: &str = "no values were found that pass the tests around this rule together";
 

@@ -7,7 +7,7 @@ use permatrix_template::Doubt;
 use permatrix_value::{Piece, Text};
 use permatrix_yaml::{Document, documents};
 
-use crate::Space;
+use crate::space::Space;
 
 /// The most effort for one attempt at one file, and for one after an attempt has failed.
 const READING_WORK: usize = 800_000;

@@ -11,7 +11,10 @@ use permatrix_rbac::{Coverage, Permission};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::{Location, Result, Scenario, Snapshot, Unread, unread};
+use crate::error::Result;
+use crate::scenario::Scenario;
+use crate::snapshot::{Location, Snapshot};
+use crate::unread::{self, Unread};
 use snapshots::Snapshots;
 
 #[derive(Debug, Serialize)]

@@ -8,9 +8,9 @@ use permatrix_rbac::bears_on_permissions;
 use permatrix_yaml::Node;
 
 use crate::crd_files::CrdFiles;
+use crate::error::Result;
 use crate::outputs::{Fingerprint, Memo, fingerprint};
-use crate::snapshot::{no_objects, omissions, render};
-use crate::{Result, Snapshot};
+use crate::snapshot::{Snapshot, no_objects, omissions, render};
 
 pub(super) struct Snapshots<'a> {
     engine: &'a Engine<'a>,

@@ -4,11 +4,13 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Configuration, Dimension};
+use permatrix_explore::ValuesPath;
 use permatrix_rbac::{Permission, Subject, Way, risks};
 
 use super::unwanted::Unwanted;
 use crate::holders::{Holders, union};
-use crate::{Input, Space, ValuesPath, World};
+use crate::space::{Input, Space};
+use crate::world::World;
 
 /// One unwanted action of one holder, under all the names that it can have.
 struct Goal<'w> {

@@ -8,18 +8,22 @@ use std::collections::BTreeMap;
 
 use permatrix_chart::{Engine, Plan, Subcharts};
 use permatrix_cond::{Cond, Configuration};
+use permatrix_explore::ValuesPath;
 use permatrix_rbac::Permission;
 use permatrix_value::Str;
 use serde::Serialize;
 
+use crate::error::{Error, Result};
+use crate::explore::{Breadth, Options, Side, explore};
 use crate::scenario::look_up;
-use crate::{
-    Breadth, Error, Location, Options, Result, Side, Source, Space, ValuesPath, Witness, World,
-    explore,
-};
+use crate::snapshot::Location;
+use crate::source::Source;
+use crate::space::{Space, Witness};
+use crate::world::World;
 use goals::{Problem, overlap};
 use trial::Trial;
 use unwanted::Unwanted;
+
 pub use unwanted::Wishes;
 
 /// The most answers that may turn out not to render.

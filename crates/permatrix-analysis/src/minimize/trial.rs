@@ -8,9 +8,10 @@ use permatrix_rbac::{Coverage, Permission, Subject, Workload, resolve};
 use permatrix_value::{Site, Value};
 use serde_json::Value as Json;
 
+use crate::error::{Error, Result};
 use crate::holders::accounts;
 use crate::snapshot::render_objects;
-use crate::{Error, Result, Witness};
+use crate::space::Witness;
 
 pub(super) struct Trial {
     pub values_file: String,

@@ -2,7 +2,8 @@
 
 use permatrix_rbac::{Catalogue, Permission, RISKS, Resource, Severity, did_you_mean, risks};
 
-use crate::{Error, Result, World};
+use crate::error::{Error, Result};
+use crate::world::World;
 
 const READ: [&str; 3] = ["get", "list", "watch"];
 const WRITE: [&str; 5] = ["create", "update", "patch", "delete", "deletecollection"];

@@ -2,10 +2,10 @@
 
 use permatrix_chart::{Settings, ValueFlags};
 use permatrix_cond::{Cond, Configuration, Dimension};
-use permatrix_explore::escaped;
+use permatrix_explore::{ValuesPath, escaped};
 use serde_json::Value as Json;
 
-use super::{Axis, Choice, Edit, Input, Space, ValuesPath};
+use super::{Axis, Choice, Edit, Input, Space};
 
 /// What to pass to Helm, after the user's own arguments, to get a configuration.
 #[derive(Clone, Debug, Default, PartialEq)]

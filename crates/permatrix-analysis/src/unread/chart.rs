@@ -7,11 +7,11 @@ use permatrix_chart::{Chart, Engine, Settings, UserValues, manifests};
 use permatrix_value::{Str, Value};
 use serde_json::Value as Json;
 
-use super::kinds::{self, RELEASES};
+use super::kinds::RELEASES;
 use super::references::{References, is_input};
-use super::{INSTALLS, Unread, Weight, digest};
-use crate::snapshot::render;
-use crate::{Location, Source};
+use super::{INSTALLS, Unread, Weight, digest, kinds};
+use crate::snapshot::{Location, render};
+use crate::source::Source;
 
 /// Text that names the kind of a release.
 pub(super) struct Mention {

@@ -10,11 +10,10 @@ use permatrix_value::{FileId, Str};
 use serde_json::Value as Json;
 
 use super::folder::Folder;
-use super::kinds::{self, essence, group, text};
-use super::{INSTALLS, Unread, Weight, chart, digest, kustomization};
-use crate::snapshot::parse_manifest;
-use crate::source::is_parsed;
-use crate::{Location, Source};
+use super::kinds::{essence, group, text};
+use super::{INSTALLS, Unread, Weight, chart, digest, kinds, kustomization};
+use crate::snapshot::{Location, parse_manifest};
+use crate::source::{Source, is_parsed};
 
 const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 /// Terraform's resources that grant or install something.

@@ -14,7 +14,10 @@ use permatrix_chart::Settings;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use crate::{Location, Side, Source};
+use crate::explore::Side;
+use crate::snapshot::Location;
+use crate::source::Source;
+
 pub(crate) use chart::{may_print_releases, of_chart};
 pub(crate) use files::{has_rbac, of_files, rbac_objects};
 pub(crate) use kinds::{folder_of, is_helmfile};

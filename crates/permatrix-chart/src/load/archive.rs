@@ -4,7 +4,7 @@ use flate2::bufread::MultiGzDecoder;
 use tar::EntryType;
 
 use super::{Budget, Files, MAX_CHART_BYTES};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The files of a `.tgz`. `location` names the archive in errors.
 pub(crate) fn unpack(packed: impl Read, location: &str, budget: &mut Budget) -> Result<Files> {

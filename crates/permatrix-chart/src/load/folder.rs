@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::boundary::{Boundary, GIT_FOLDER};
 use super::ignore::Rules;
 use super::{Budget, Files, LoadOptions};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 struct Walk<'a> {
     /// The chart's folder as the user named it.

@@ -1,8 +1,8 @@
 //! `.helmignore`, which only resembles `.gitignore`.
 
 use super::Files;
+use crate::error::{Error, Result};
 use crate::pattern::Pattern;
-use crate::{Error, Result};
 
 /// Helm adds this to every chart's rules.
 const HIDDEN_TEMPLATES: &str = "templates/.?*";

@@ -9,12 +9,12 @@ use std::path::Path;
 
 use permatrix_value::{Helm, Str};
 
+use crate::error::{Error, Result};
+
 pub use archive::lfs_object;
 pub(crate) use archive::unpack;
 pub use boundary::Boundary;
 pub use ignore::without_ignored;
-
-use crate::{Error, Result};
 
 /// The most bytes in one file of a chart, as in Helm.
 const MAX_FILE_BYTES: u64 = 5 << 20;

@@ -9,12 +9,14 @@ use bstr::ByteSlice;
 use permatrix_value::{Helm, Str};
 use permatrix_yaml::{Node, Output};
 
-pub use head::is_dropped_hook;
+use crate::engine::RenderedFile;
+use crate::error::{Error, Result};
+use crate::pattern::Pattern;
+use crate::plan::is_partial;
+use crate::second_core::from_both_ends;
 use head::{Fault, Head, Hook};
 
-use crate::pattern::Pattern;
-use crate::second_core::from_both_ends;
-use crate::{Error, RenderedFile, Result, is_partial};
+pub use head::is_dropped_hook;
 
 /// Helm's order of installation. Other kinds follow alphabetically.
 #[rustfmt::skip]

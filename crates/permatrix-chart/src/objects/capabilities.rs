@@ -2,8 +2,10 @@
 
 use permatrix_value::{Helm, List, ListKind, Map, Record, Value};
 
+use crate::chart::Chart;
 use crate::dependencies::satisfies;
-use crate::{Chart, Error, Result, Settings};
+use crate::error::{Error, Result};
+use crate::settings::Settings;
 
 const BOTH: Option<Helm> = None;
 

@@ -5,10 +5,10 @@ mod chart;
 
 use permatrix_value::{Map, Value};
 
+use crate::settings::Settings;
+
 pub use capabilities::{built_in_api_versions, capabilities, kube_version};
 pub(crate) use chart::chart;
-
-use crate::Settings;
 
 /// `.Release`
 pub fn release(settings: &Settings) -> Map {

@@ -14,12 +14,13 @@ use std::sync::OnceLock;
 use permatrix_value::Str;
 use serde_json::Value as Json;
 
-pub use hints::Hints;
+use crate::error::{Error, Result};
+use crate::pass::Pass;
 use patterns::Patterns;
 use quick::Quick;
-pub use violation::Violation;
 
-use crate::{Error, Pass, Result};
+pub use hints::Hints;
+pub use violation::Violation;
 
 const ADDRESS: &str = "file:///values.schema.json";
 

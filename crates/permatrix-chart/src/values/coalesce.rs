@@ -5,7 +5,7 @@
 use permatrix_value::{Helm, Map, Value};
 
 use crate::dependencies::Tree;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const GLOBAL: &str = "global";
 

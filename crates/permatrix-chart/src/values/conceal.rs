@@ -7,7 +7,7 @@ use permatrix_functions::{Env, display, lookup};
 use permatrix_template::{Failure, FailureKind};
 use permatrix_value::{Data, Helm, Map, Value};
 
-use crate::Sources;
+use crate::sources::Sources;
 
 const MASK: &str = "***";
 /// A shorter word of a longer text is too common to give anything away.

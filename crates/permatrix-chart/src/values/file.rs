@@ -2,7 +2,8 @@ use permatrix_value::{Helm, Map};
 use permatrix_yaml::{Node, Quote};
 
 use super::lay_over;
-use crate::{Error, Result, loose};
+use crate::error::{Error, Result};
+use crate::loose;
 
 /// The documents of a values file that Helm reads. Each is a map or null.
 #[derive(Debug)]

@@ -4,7 +4,7 @@ use permatrix_value::{Helm, MAX_DEPTH, MAX_ITEMS, Map, Value};
 
 use super::lay_over;
 use super::user::read_input;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Helm's limits on a path.
 const MAX_DOTS: usize = 30;

@@ -5,10 +5,11 @@ use std::io::Read;
 use permatrix_value::{Data, Helm, MAX_STRING, Map, Str, Value};
 use permatrix_yaml::Quote;
 
-use super::set::{self, Flag};
-use super::{ValuesFile, lay_over};
+use super::file::ValuesFile;
+use super::set::Flag;
+use super::{lay_over, set};
+use crate::error::{Error, Result};
 use crate::load::without_bom;
-use crate::{Error, Result};
 
 /// The arguments of Helm's values flags.
 #[derive(Clone, Debug, Default)]

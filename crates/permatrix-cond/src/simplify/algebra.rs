@@ -5,8 +5,10 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::cond::Cond;
+use crate::dimension::Dimension;
+use crate::store;
 use crate::table::{FALSE, Node, Operation, Removal, TRUE, Table};
-use crate::{Cond, Dimension, store};
 
 /// It has a table of its own, so that its drafts do not fill the store.
 #[derive(Debug, Default)]

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::algebra::Algebra;
 use super::{Among, Draft};
+use crate::dimension::Dimension;
+use crate::formula::Formula;
 use crate::table::{FALSE, Node, TRUE};
-use crate::{Dimension, Formula};
 
 /// A longer sum is of no use to a reader.
 const MAX_PRODUCTS: usize = 48;

@@ -10,8 +10,10 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use crate::cond::Cond;
+use crate::dimension::Dimension;
+use crate::formula::Formula;
 use crate::table::{FALSE, Node, TRUE};
-use crate::{Cond, Dimension, Formula};
 use algebra::Algebra;
 use cover::Product;
 

@@ -6,7 +6,8 @@ mod some_item;
 
 use serde_json::Value as Json;
 
-use crate::ValuesPath;
+use crate::path::ValuesPath;
+
 pub use evaluate::Scene;
 pub use some_item::{ITEM, KEY, SOME_ITEM};
 

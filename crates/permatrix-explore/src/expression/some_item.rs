@@ -2,7 +2,8 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Expression, Scene};
+use super::Expression;
+use super::evaluate::Scene;
 
 /// No template function has this name. Its arguments are the collection, and a test of [`ITEM`] and [`KEY`].
 pub const SOME_ITEM: &str = "some item";

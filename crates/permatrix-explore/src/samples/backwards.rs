@@ -8,7 +8,7 @@ use permatrix_functions::semver::{Constraint, Version};
 use serde_json::{Value as Json, json};
 
 use super::{ANY_KEY, for_tests, pattern};
-use crate::{Expression, ITEM, KEY, SOME_ITEM, Scene, Variable};
+use crate::expression::{Expression, ITEM, KEY, SOME_ITEM, Scene, Variable};
 
 /// The most proposals that are carried through one function.
 const MAX_PROPOSALS: usize = 400;

@@ -8,7 +8,8 @@ use indexmap::IndexSet;
 use permatrix_chart::{Settings, kube_version};
 use serde_json::{Value as Json, json};
 
-use crate::{Expression, Variable};
+use crate::expression::{Expression, Variable};
+
 pub use schema::allowed_by;
 
 /// The key of a made-up map entry, which stands for any.

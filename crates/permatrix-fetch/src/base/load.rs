@@ -1,13 +1,14 @@
 //! Loads a target from the base, and from the work tree.
 
 use permatrix_analysis::Source;
-use permatrix_chart::Chart;
-use permatrix_chart::files::{self, Files};
+use permatrix_chart::files::Files;
+use permatrix_chart::{Chart, files};
 
 use super::{Base, Target};
 use crate::dependencies::{Builder, Checkout};
+use crate::error::{Error, Result};
+use crate::lfs;
 use crate::revision::{join, within};
-use crate::{Error, Result, lfs};
 
 impl Base {
     /// The target in the base, if it was there.

@@ -8,10 +8,10 @@ use std::path::Path;
 use permatrix_chart::LoadOptions;
 use permatrix_value::Str;
 
+use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::revision::{Revision, join, within};
 use crate::work_tree::WorkTree;
-use crate::{Error, Result};
 
 pub struct Base {
     now: WorkTree,

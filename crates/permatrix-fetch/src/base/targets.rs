@@ -8,9 +8,9 @@ use permatrix_chart::{Metadata, files};
 use super::load::named_from;
 use super::{Base, Target};
 use crate::dependencies::local_folder;
+use crate::error::{Error, Result};
 use crate::revision::{join, within};
 use crate::work_tree::CHART_FILE;
-use crate::{Error, Result};
 
 /// The parts of a chart that its own comparison covers, and its tests.
 const CHART_PARTS: [&str; 9] =

@@ -11,11 +11,13 @@ use yasna::construct_der;
 use yasna::models::TaggedDerValue;
 use yasna::tags::{TAG_GENERALIZEDTIME, TAG_UTCTIME};
 
-use super::der::{self, Der, oid, sequence};
-use super::key::{self, Key, RSA_LABEL};
+use super::der::{Der, oid, sequence};
+use super::key::{Key, RSA_LABEL};
+use super::{der, key};
 use crate::encoding::decode_base64;
+use crate::format::display;
 use crate::table::Argument;
-use crate::{Env, Error, Result, display};
+use crate::{Env, Error, Result};
 
 const GO_TYPE: &str = "sprig.certificate";
 const LABEL: &str = "CERTIFICATE";

@@ -1,6 +1,7 @@
 //! The verbs of integers and floats. Each gives `None` for a verb that does not apply.
 
-use super::{Spec, is_printable, quote};
+use super::quote::is_printable;
+use super::{Spec, quote};
 
 /// No float has a digit other than zero beyond this many places.
 const EXACT_PLACES: usize = 1100;

@@ -5,8 +5,10 @@ use std::mem;
 use bstr::{ByteSlice, ByteVec};
 use permatrix_value::Value;
 
-use super::{Printer, Spec};
-use crate::{Env, type_name, types};
+use super::Spec;
+use super::printer::Printer;
+use crate::types::type_name;
+use crate::{Env, types};
 
 /// Go refuses wider fields.
 const MAX_WIDTH: usize = 1_000_000;

@@ -3,7 +3,8 @@ use std::fmt::Write;
 use permatrix_value::{Data, Record, Value};
 
 use crate::encoding::encode_base64;
-use crate::{Error, Result, display, limits, types};
+use crate::format::display;
+use crate::{Error, Result, limits, types};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Style {

@@ -1,5 +1,4 @@
-use super::Version;
-use super::version::split_suffix;
+use super::version::{Version, split_suffix};
 
 /// A range of versions such as `>=1.20-0 <2 || ^3.1`.
 #[derive(Clone, Debug)]

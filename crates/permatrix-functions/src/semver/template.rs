@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use permatrix_value::{Helm, Record, Value};
 
-use super::{Constraint, Version};
+use super::constraint::Constraint;
+use super::version::Version;
 use crate::types::typed_integer;
 use crate::{Env, Error, Result, unsupported_method};
 

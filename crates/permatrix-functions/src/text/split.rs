@@ -5,9 +5,9 @@ use permatrix_value::{Data, List, ListKind, MAX_ITEMS, Map, MapKind, Str, Value}
 
 use super::rune_bytes;
 use crate::convert::to_string;
-use crate::format::quoted;
+use crate::format::{display, quoted};
 use crate::lists::as_slice;
-use crate::{Result, display, limits};
+use crate::{Result, limits};
 
 table!(functions {
     "splitList" => split_list(Str, Str);

@@ -2,8 +2,10 @@
 
 use permatrix_value::{Data, Value};
 
-use super::duration::{self, GO_TYPE, HOUR, MINUTE, SECOND, in_units};
-use crate::{Error, Result, convert, display, types};
+use super::duration;
+use super::duration::{GO_TYPE, HOUR, MINUTE, SECOND, in_units};
+use crate::format::display;
+use crate::{Error, Result, convert, types};
 
 table!(functions {
     "mustToDuration" => must_to_duration(Any);

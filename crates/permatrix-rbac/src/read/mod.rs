@@ -11,7 +11,9 @@ use permatrix_cond::Cond;
 use permatrix_value::{Site, Text};
 use permatrix_yaml::{Document, Node, Select, documents};
 
-use crate::{Binding, Constraint, Crd, Field, Meta, Name, Role, ServiceAccount, Word, Workload};
+use crate::field::{Field, Word};
+use crate::model::{Binding, Constraint, Crd, Meta, Role, ServiceAccount, Workload};
+use crate::permission::Name;
 use cursor::Cursor;
 use notes::Notes;
 

@@ -6,7 +6,7 @@ use permatrix_yaml::{Kind, Node, Scalar};
 use rustc_hash::FxHashMap;
 
 use super::cursor::{Cursor, describe, is_unknown};
-use crate::{Field, UNDECIDED, Word};
+use crate::field::{Field, UNDECIDED, Word};
 
 /// What reading came across besides objects. See [`Grants`](crate::Grants).
 #[derive(Clone, Debug, Default)]

@@ -6,7 +6,8 @@ use permatrix_yaml::{Kind, Scalar, Select};
 use super::METADATA;
 use super::cursor::Cursor;
 use super::notes::Notes;
-use crate::{Constraint, Crd, Field, Meta, Word, Workload};
+use crate::field::{Field, Word};
+use crate::model::{Constraint, Crd, Meta, Workload};
 
 const ACCOUNT: (&str, Select) = ("serviceAccountName", Select::All);
 const OLD_ACCOUNT: (&str, Select) = ("serviceAccount", Select::All);

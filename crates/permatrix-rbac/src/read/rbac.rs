@@ -6,9 +6,8 @@ use permatrix_yaml::{Node, Select};
 use super::cursor::Cursor;
 use super::notes::Notes;
 use super::{HOOK, METADATA};
-use crate::{
-    Binding, BoundSubject, Field, Label, Meta, Policy, Requirement, Role, Rule, Selector, Word,
-};
+use crate::field::{Field, Word};
+use crate::model::{Binding, BoundSubject, Label, Meta, Policy, Requirement, Role, Rule, Selector};
 
 const OPERATORS: [&str; 4] = ["In", "NotIn", "Exists", "DoesNotExist"];
 

@@ -3,7 +3,9 @@
 use permatrix_cond::Cond;
 use permatrix_value::Site;
 
-use crate::{Field, Name, Rule};
+use crate::field::Field;
+use crate::model::Rule;
+use crate::permission::Name;
 
 /// A permission that has no subject or scope yet.
 pub(super) struct Action {

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use permatrix_cond::Cond;
 use permatrix_value::{Origin, Site};
 
-use crate::{Coverage, Name, Permission, Subject};
+use crate::coverage::Coverage;
+use crate::permission::{Name, Permission, Subject};
 
 #[derive(Clone, Debug, Default)]
 pub struct Grants {

@@ -12,10 +12,13 @@ use permatrix_cond::Cond;
 use permatrix_value::Site;
 use rustc_hash::FxHashMap;
 
-use crate::{Binding, BoundSubject, Name, Objects, Permission, Subject};
+use crate::model::{Binding, BoundSubject};
+use crate::permission::{Name, Permission, Subject};
+use crate::read::Objects;
 use expand::Action;
-pub use grants::{Grant, Grants, Link, Unseen, UnseenRules, Way};
 use roles::{DefinitionId, Roles, SlotId};
+
+pub use grants::{Grant, Grants, Link, Unseen, UnseenRules, Way};
 
 /// The most ways to a permission that are followed, over all permissions.
 pub const MAX_WAYS: usize = 500_000;

@@ -5,7 +5,11 @@ use std::collections::BTreeMap;
 use permatrix_cond::Cond;
 use rustc_hash::FxHashMap;
 
-use crate::{BuiltinRole, Meta, Name, Objects, Policy, Subject, UNDECIDED};
+use crate::builtin::BuiltinRole;
+use crate::field::UNDECIDED;
+use crate::model::{Meta, Policy};
+use crate::permission::{Name, Subject};
+use crate::read::Objects;
 
 /// An index into [`Roles::definitions`]. The chart's roles come first, in their own order.
 pub(super) type DefinitionId = usize;

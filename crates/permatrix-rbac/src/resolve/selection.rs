@@ -2,7 +2,7 @@
 
 use permatrix_cond::Cond;
 
-use crate::{Label, Policy, Requirement, Selector};
+use crate::model::{Label, Policy, Requirement, Selector};
 
 impl Policy {
     /// Where one of this role's selectors matches the labels of `other`.

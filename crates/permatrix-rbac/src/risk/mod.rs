@@ -6,8 +6,9 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use crate::permission::{covers_resource, covers_word};
-use crate::{Catalogue, Permission};
+use crate::catalogue::Catalogue;
+use crate::permission::{Permission, covers_resource, covers_word};
+
 pub use table::RISKS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]

@@ -1,5 +1,7 @@
 use super::*;
-use crate::{Availability, BuiltinRole, Catalogue, Pattern, RISKS, Severity, label_risks, risks};
+use crate::builtin::BuiltinRole;
+use crate::catalogue::{Availability, Catalogue};
+use crate::risk::{Pattern, RISKS, Severity, label_risks, risks};
 
 fn risk_ids(permission: &Permission) -> Vec<&'static str> {
     risks(permission).iter().map(|exposure| exposure.risk.id).collect()

@@ -7,7 +7,9 @@ mod resolution;
 use permatrix_cond::{Cond, Dimension};
 use permatrix_value::{Body, FileId, Origin, Piece, Site, Text};
 
-use crate::{Grants, Objects, Permission, ReadOptions, Subject, resolve};
+use crate::permission::{Permission, Subject};
+use crate::read::{Objects, ReadOptions};
+use crate::resolve::{Grants, resolve};
 
 const RBAC: &str = "---\napiVersion: rbac.authorization.k8s.io/v1\n";
 

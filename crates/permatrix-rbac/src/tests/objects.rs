@@ -2,7 +2,7 @@ use permatrix_cond::Configuration;
 use permatrix_yaml::{Kind, Node, parse_first};
 
 use super::*;
-use crate::{Field, UNDECIDED};
+use crate::field::{Field, UNDECIDED};
 
 fn texts(field: &Field) -> Vec<&str> {
     field.words.iter().map(|word| &*word.text).collect()

@@ -1,5 +1,6 @@
 use super::*;
-use crate::{Coverage, Row, fold, policy_rules};
+use crate::coverage::Coverage;
+use crate::fold::{Row, fold, policy_rules};
 
 fn url(path: &str) -> Permission {
     Permission::on_url(Subject::new("User", None, "ann"), "get", path)

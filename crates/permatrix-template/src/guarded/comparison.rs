@@ -2,10 +2,11 @@
 
 use permatrix_value::{Cond, Data, Text, Undecided, Value};
 
+use super::postponed::undecided;
+use super::scan;
 use super::truth::with_guess;
-use super::{scan, undecided};
-use crate::Usage;
 use crate::machine::{Call, Machine, Outcome};
+use crate::probe::Usage;
 
 impl Machine<'_> {
     /// Reports that `left` and `right` meet. An input is tested against the other side; of two inputs, the left.

@@ -8,10 +8,10 @@ use permatrix_value::{
 };
 use smallvec::SmallVec;
 
+use super::expand::Budget;
+
 /// A string with more alternatives than this is kept as guarded text, where appending does not double it.
 const MAX_STRING_ALTERNATIVES: usize = 16;
-
-use super::Budget;
 
 /// `new` where `when` holds and `old` elsewhere. Lists and texts share what they have in common, so that
 /// growing one under `n` independent conditions costs `n`.

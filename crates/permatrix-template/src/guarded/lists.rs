@@ -5,9 +5,11 @@ use permatrix_value::{Cond, Data, List, ListKind, Origin, Str, Undecided, Value}
 use rustc_hash::FxHashSet;
 
 use super::comparison::equals_usage;
-use super::{Reach, join, undecided};
+use super::expand::Reach;
+use super::join::join;
+use super::postponed::undecided;
 use crate::machine::{Call, Machine, Outcome};
-use crate::{Shape, Usage};
+use crate::probe::{Shape, Usage};
 
 /// Counting more guarded items than this gives up, as the cost grows with the square.
 const MAX_COUNT_ALTERNATIVES: usize = 128;

@@ -2,10 +2,11 @@
 
 use permatrix_value::{Cond, Data, List, ListKind, MapKind, Str, Undecided, Value};
 
+use super::expand::{Budget, Reach, combinations};
+use super::postponed::undecided;
 use super::truth::with_guess;
-use super::{Budget, Reach, combinations, undecided};
 use crate::machine::{Call, Machine, Outcome, wrap_nil};
-use crate::{Shape, Step, Usage};
+use crate::probe::{Shape, Step, Usage};
 
 impl Machine<'_> {
     /// Computes from each combination of the arguments, made plain at the top.

@@ -20,7 +20,7 @@ pub(crate) mod truth;
 
 pub(crate) use computed_keys::ComputedKeys;
 pub(crate) use expand::{Budget, Reach, Survey, combinations};
-pub(crate) use join::{join, private_copy};
+pub(crate) use join::join;
 pub(crate) use lists::count_one_more;
 pub(crate) use postponed::{Postponed, undecided};
 pub(crate) use printed_map::PrintedMap;

@@ -2,7 +2,8 @@
 
 use permatrix_value::{Cond, Data, MAX_DEPTH, Map, MapKind, Origin, Str, Undecided, Value};
 
-use super::{join, private_copy, undecided};
+use super::join::{join, private_copy};
+use super::postponed::undecided;
 use crate::machine::{ENTRY_BYTES, Machine, Outcome, deep_size};
 
 impl Machine<'_> {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use permatrix_functions::{Env, Function};
 use permatrix_value::{Body, Cond, Data, Deferred, Lazy, Origin, Undecided, Value};
 
-use super::{Budget, Reach, combinations};
+use super::expand::{Budget, Reach, combinations};
 use crate::machine::Call;
 
 /// How many postponed calls may wait on each other. Forcing them recurses.

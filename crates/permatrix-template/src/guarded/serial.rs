@@ -9,12 +9,13 @@ use permatrix_functions::{Env, Function, display};
 use permatrix_value::{
     Body, Cond, Data, Deferred, Lazy, List, Map, Origin, Piece, Site, Text, Undecided, Value,
 };
-
 use rustc_hash::FxHashSet;
 
-use super::{Budget, Reach, combinations, private_copy, undecided};
+use super::expand::{Budget, Reach, combinations};
+use super::join::private_copy;
+use super::postponed::undecided;
 use crate::machine::{Call, Machine, Outcome, deep_size};
-use crate::{Shape, Usage};
+use crate::probe::{Shape, Usage};
 
 /// The most diagram nodes spent on parsing one guarded text.
 const READING_WORK: usize = 2_000_000;

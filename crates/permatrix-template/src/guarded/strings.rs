@@ -2,9 +2,9 @@
 
 use permatrix_value::{Body, Cond, Data, MAX_STRING, Piece, Str, Text, Undecided, Value};
 
-use super::Budget;
+use super::expand::Budget;
 use crate::machine::{Call, Machine, Outcome};
-use crate::{Shape, Usage};
+use crate::probe::{Shape, Usage};
 
 fn has_text(value: &Value) -> bool {
     value

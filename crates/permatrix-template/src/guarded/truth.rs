@@ -2,9 +2,9 @@
 
 use permatrix_value::{Body, Cond, Data, Lazy, Piece, Text, Value};
 
-use super::join;
+use super::join::join;
 use crate::machine::{Call, Machine, Outcome};
-use crate::{Shape, Usage};
+use crate::probe::{Shape, Usage};
 
 /// `truth`, reversed where the probe guesses that it could be.
 pub(crate) fn with_guess(truth: Cond, guess: Cond) -> Cond {

@@ -5,8 +5,8 @@ use permatrix_value::{Data, Entries, List, ListKind, Map, MapKind, Value};
 
 use super::statement::wrap_nil;
 use super::{Machine, Outcome};
+use crate::probe::{Shape, Usage};
 use crate::syntax::ast::{Number, Operand};
-use crate::{Shape, Usage};
 
 impl Machine<'_> {
     /// Evaluates a written argument. Only number literals adapt to the parameter.

@@ -4,12 +4,12 @@ use permatrix_functions::{Error, Function, Param};
 use permatrix_value::{Cond, Data, Origin, Value};
 use smallvec::SmallVec;
 
-use super::callee::Body;
+use super::callee::{Body, Callee};
 use super::cost::{deep_size, reading_steps, shallow_size};
 use super::expression::Arguments;
-use super::{Callee, Machine, Outcome, Stop};
+use super::{Machine, Outcome, Stop};
 use crate::guarded::{Budget, Postponed, Reach, Survey, combinations, undecided};
-use crate::{Shape, Step};
+use crate::probe::{Shape, Step};
 
 /// A call of a pure function, with arguments of the right types.
 #[derive(Clone, Copy)]

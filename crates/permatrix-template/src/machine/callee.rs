@@ -3,7 +3,8 @@
 use permatrix_functions::{Function, Param};
 use permatrix_value::{Helm, Value};
 
-use super::{Call, Machine, Outcome, templates};
+use super::call::Call;
+use super::{Machine, Outcome, templates};
 use crate::guarded::{Reach, comparison, lists, maps, mutation, serial, strings, truth};
 
 /// A function that needs the interpreter's state.

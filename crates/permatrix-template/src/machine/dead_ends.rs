@@ -6,8 +6,8 @@ use permatrix_value::{Cond, Site};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Machine, Outcome, Record, Stop};
+use crate::failure::{Doubt, FailureKind};
 use crate::syntax::ast::Pipeline;
-use crate::{Doubt, FailureKind};
 
 const REASON: &str = "no value was found that gets past this line";
 

@@ -4,9 +4,10 @@ use permatrix_cond::Dimension;
 use permatrix_functions::kind_name;
 use permatrix_value::{Cond, Data, Origin, Str, Undecided, Value};
 
-use super::{Call, Machine};
+use super::Machine;
+use super::call::Call;
 use crate::guarded::with_guess;
-use crate::{Decision, Usage, Verdict};
+use crate::probe::{Decision, Usage, Verdict};
 
 /// The most names that are tried for one that the probe cannot work backwards from.
 const MAX_GUESSED_NAMES: usize = 24;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use permatrix_value::{Map, Origin, Str};
 use rustc_hash::FxHashMap;
 
-use crate::Usage;
+use crate::probe::Usage;
 
 #[derive(Clone)]
 enum Use {

@@ -7,7 +7,7 @@ use permatrix_value::{Data, Deferred, Lazy, Str, Undecided, Value};
 use rustc_hash::FxHashSet;
 
 use super::{Machine, Outcome, Stop};
-use crate::Frame;
+use crate::failure::Frame;
 use crate::guarded::undecided;
 use crate::syntax::ast::{Command, Operand, Pipeline};
 

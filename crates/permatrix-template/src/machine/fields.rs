@@ -3,11 +3,12 @@
 use permatrix_functions::{method, type_name};
 use permatrix_value::{Data, MapKind, Str, Value};
 
+use super::callee::Callee;
 use super::expression::Arguments;
 use super::statement::wrap_nil;
-use super::{Callee, Machine, Outcome};
+use super::{Machine, Outcome};
+use crate::probe::{Shape, Step, Usage};
 use crate::syntax::ast::{Operand, Position};
-use crate::{Shape, Step, Usage};
 
 pub const ROOT_FIELDS: [&str; 6] =
     ["Values", "Release", "Chart", "Capabilities", "Template", "Files"];

@@ -8,8 +8,8 @@ use permatrix_value::{Cond, Data, Deferred, Lazy, ListKind, MapKind, Origin, Und
 
 use super::{GuardKind, Machine, Outcome};
 use crate::guarded::count_one_more;
+use crate::probe::{Step, Usage};
 use crate::syntax::ast::Block;
-use crate::{Step, Usage};
 
 /// One turn of a loop: where it happens, its key if it is not a position, and its item.
 type Turn = (Cond, Option<Value>, Value);

@@ -26,6 +26,17 @@ use permatrix_value::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::changes::Spots;
+use crate::failure::{Doubt, Failure, FailureKind, Frame, Stumble};
+use crate::guarded::ComputedKeys;
+use crate::library::Library;
+use crate::probe::Probe;
+use crate::syntax::ast::Position;
+use carried::{Drift, InputLoops, LoopEntries};
+use cost::Cost;
+use dead_ends::DeadEnds;
+use dependencies::{Bundle, Dependencies};
+
 pub use call::is_chance;
 pub(crate) use call::{Call, is_test};
 pub(crate) use callee::Callee;
@@ -35,14 +46,6 @@ pub(crate) use economy::is_hashed;
 pub use economy::{CostlyCalls, Economy, Patience};
 pub use fields::ROOT_FIELDS;
 pub(crate) use statement::wrap_nil;
-
-use crate::guarded::ComputedKeys;
-use crate::syntax::ast::Position;
-use crate::{Doubt, Failure, FailureKind, Frame, Library, Probe, Spots, Stumble};
-use carried::{Drift, InputLoops, LoopEntries};
-use cost::Cost;
-use dead_ends::DeadEnds;
-use dependencies::{Bundle, Dependencies};
 
 /// How deep blocks, parentheses and includes may nest, counted together.
 pub const MAX_NESTING: usize = 6_000;

@@ -1,7 +1,6 @@
 //! Writing output, and collecting it into a string value.
 
 use std::mem::{replace, take};
-
 use std::sync::LazyLock;
 
 use memchr::memmem;
@@ -10,9 +9,10 @@ use permatrix_value::{
     Body, Cond, Data, MAX_STRING, Origin, Piece, Site, Str, Text, Undecided, Value,
 };
 
-use super::{Call, Machine, Outcome};
+use super::call::Call;
+use super::{Machine, Outcome};
 use crate::guarded::{Budget, PrintedMap, Reach};
-use crate::{Shape, Usage};
+use crate::probe::{Shape, Usage};
 
 const NO_VALUE: &str = "<no value>";
 

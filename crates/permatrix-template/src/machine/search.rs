@@ -4,7 +4,7 @@
 use permatrix_value::{Cond, Data, Value};
 
 use super::{GuardKind, Machine, Outcome};
-use crate::ItemTest;
+use crate::probe::ItemTest;
 use crate::syntax::ast::{Block, Command, Node, Operand, Pipeline, Variable};
 
 /// None of them tells a position from a number in a values file, or reads anything but its arguments.

@@ -8,9 +8,11 @@ use permatrix_value::{Body, Cond, Data, Map, Origin, Piece, Str, Text, Undecided
 use super::output::without_no_value;
 use super::statement::unwrap_nil;
 use super::{GuardKind, Machine, Outcome};
+use crate::failure::FailureKind;
 use crate::guarded::{Budget, Reach, combinations, undecided};
+use crate::library::Library;
+use crate::probe::Usage;
 use crate::syntax::{Definition, ParsedFile};
-use crate::{FailureKind, Library, Usage};
 
 /// Helm's own limit on `include` calls of one name inside each other.
 const MAX_INCLUDE_DEPTH: usize = 1001;

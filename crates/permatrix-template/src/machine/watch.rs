@@ -3,8 +3,9 @@
 use permatrix_value::{Cond, Map, Origin, Str, Undecided, Value};
 
 use super::Machine;
+use crate::failure::{Failure, Stumble};
+use crate::probe::{Prospect, Shape, Step, Usage};
 use crate::syntax::ast::Pipeline;
-use crate::{Failure, Prospect, Shape, Step, Stumble, Usage};
 
 impl Machine<'_> {
     /// Notes a use, and returns where the test should be taken to come out the other way.

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::forms::{ANY, EMPTY, Forms, Id, LINE, Spread};
 use super::functions;
-use crate::Library;
+use crate::library::Library;
 use crate::syntax::Name;
 use crate::syntax::ast::{Block, Command, Node, Operand, Pipeline, Variable};
 

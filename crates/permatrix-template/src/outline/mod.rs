@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 
 use permatrix_value::Str;
 
-use crate::Library;
+use crate::library::Library;
 use flow::Flow;
 use scan::Scanner;
 

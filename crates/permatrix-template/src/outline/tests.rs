@@ -1,7 +1,8 @@
 use permatrix_value::{Cond, FileId, Helm};
 
 use super::{Outline, Outliner};
-use crate::{Library, ParsedFile};
+use crate::library::Library;
+use crate::syntax::ParsedFile;
 
 const HELPERS: &str = r#"
 {{- define "name" }}{{ .Values.name | trunc 63 }}{{ end }}

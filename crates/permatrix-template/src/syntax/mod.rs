@@ -11,8 +11,9 @@ use std::sync::Arc;
 
 use permatrix_value::{FileId, Helm, Str};
 
-use crate::FailureKind;
+use crate::failure::FailureKind;
 use ast::{Position, Template};
+
 pub(crate) use name::Name;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use permatrix_value::{Helm, MAX_DEPTH, Str};
 
 use super::ast::{Block, Node, Position, Template};
-use super::lexer::{self, Kind, Token};
+use super::lexer::{Kind, Token};
 use super::pipeline::{Few, exact};
-use super::{ParsedFile, SyntaxError};
-use crate::FailureKind;
+use super::{ParsedFile, SyntaxError, lexer};
+use crate::failure::FailureKind;
 
 pub(super) type Parsed<T> = Result<T, SyntaxError>;
 

@@ -8,7 +8,10 @@ use super::fragment::not_worked_out;
 use super::reader::{Alternatives, Reader, Request};
 use super::states::{Group, give};
 use super::tokens::{Role, Token};
-use crate::{Entry, Error, Kind, Node, Select, parse_first, parse_value};
+use crate::error::Error;
+use crate::node::{Entry, Kind, Node};
+use crate::plain::{parse_first, parse_value};
+use crate::select::Select;
 
 /// What a node's first token makes of it.
 #[derive(Clone, Copy, PartialEq)]

@@ -14,7 +14,8 @@ use super::lines::{force, lines, lines_of_file};
 use super::reader::Reader;
 use super::split::split;
 use super::tokens::{Tokens, tokens};
-use crate::{Node, Select};
+use crate::node::Node;
+use crate::select::Select;
 
 /// The most variants of one node that are searched for syntax errors.
 const CHECKED_VARIANTS: usize = 32;

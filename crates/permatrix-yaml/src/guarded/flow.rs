@@ -9,7 +9,7 @@ use super::lines::lines;
 use super::reader::{Alternatives, Reader, Request};
 use super::states::{Group, States, give};
 use super::tokens::{Role, Token};
-use crate::{Kind, Node};
+use crate::node::{Kind, Node};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {

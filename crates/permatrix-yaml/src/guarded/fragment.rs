@@ -6,8 +6,9 @@ use permatrix_value::{Cond, Origin, Site};
 
 use super::line::{End, Line};
 use super::reader::{Alternatives, Reader, Request};
+use crate::error::Error;
+use crate::node::{Kind, Node};
 use crate::plain::{Places, parse_placed};
-use crate::{Error, Kind, Node};
 
 /// A line under a condition, with spaces in place of its first `blanked` bytes.
 #[derive(Clone, Copy)]

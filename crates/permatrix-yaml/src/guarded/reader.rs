@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use permatrix_value::{Cond, Site};
 
-use super::SyntaxError;
+use super::document::SyntaxError;
 use super::fragment::Part;
 use super::line::Line;
 use super::tokens::{Role, Token, Tokens};
-use crate::{Kind, Node, Select};
+use crate::node::{Kind, Node};
+use crate::select::Select;
 
 pub(super) struct Reader<'a> {
     pub lines: &'a [Line],

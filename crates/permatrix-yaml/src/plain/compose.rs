@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::events::{Events, Input};
 use super::{Places, scalar};
-use crate::{Entry, Error, Kind, Node, Scalar};
+use crate::error::Error;
+use crate::node::{Entry, Kind, Node, Scalar};
 
 /// The first `most` documents.
 pub(super) fn documents(

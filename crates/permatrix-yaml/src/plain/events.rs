@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use libyaml_safer::{Event, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
 
-use crate::Error;
+use crate::error::Error;
 
 /// libyaml panics if a block scalar or an escape meets the end of input, so an open last line is closed
 /// with this line break. Unlike `\n` it can be told apart afterwards.

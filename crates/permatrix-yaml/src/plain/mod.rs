@@ -12,7 +12,8 @@ use std::ops::Range;
 
 use permatrix_value::{FileId, MAX_ITEMS, Origin, Site, Value};
 
-use crate::{Error, Node};
+use crate::error::Error;
+use crate::node::Node;
 
 pub(crate) use events::{is_allowed, is_ordinary_text};
 pub use output::Output;

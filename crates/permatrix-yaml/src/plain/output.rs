@@ -5,7 +5,8 @@ use std::ops::Range;
 use permatrix_value::{Body, Cond, Origin, Site, Str, Text};
 
 use super::{Places, parse_placed};
-use crate::{Error, Node};
+use crate::error::Error;
+use crate::node::Node;
 
 pub struct Output {
     bytes: Str,

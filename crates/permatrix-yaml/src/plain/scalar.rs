@@ -4,8 +4,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use permatrix_value::Str;
 
+use crate::node::{Kind, Scalar};
 use crate::resolve::{resolve, yaml_float};
-use crate::{Kind, Scalar};
 
 pub(super) const CORE_TAGS: &str = "tag:yaml.org,2002:";
 

@@ -11,7 +11,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use permatrix_value::{Cond, Data, MAX_DEPTH, MAX_STRING, Origin, Str, Text, Undecided, Value};
 
-use crate::Error;
+use crate::error::Error;
 use crate::plain::{is_allowed, replace_invalid};
 use crate::resolve::yaml_float;
 use output::Output;

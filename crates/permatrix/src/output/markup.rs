@@ -5,7 +5,7 @@ use minijinja::value::{Serde, Value};
 use minijinja::{Environment, UndefinedBehavior};
 use serde::Serialize;
 
-use super::harmless;
+use super::terminal::harmless;
 use crate::error::Result;
 
 /// Renders Markdown. `{{ x }}` is safe in prose, headings and table cells, and so is `{{ x|code }}`.

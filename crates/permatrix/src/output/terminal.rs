@@ -7,7 +7,8 @@ use tabled::builder::Builder;
 use tabled::grid::util::string::get_text_width;
 use tabled::settings::{Padding, Style};
 
-use super::{shell_line, wrap};
+use super::shell::shell_line;
+use super::wrap;
 
 /// The width where no terminal states one.
 const PIPE_WIDTH: usize = 160;

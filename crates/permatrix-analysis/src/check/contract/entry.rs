@@ -7,7 +7,9 @@ use serde::{Deserialize, Deserializer};
 use super::roster::Who;
 use super::spelling::check_spelling;
 use crate::check::config::parsed;
-use crate::{Condition, Error, Location, Result};
+use crate::condition::Condition;
+use crate::error::{Error, Result};
+use crate::snapshot::Location;
 
 /// The most combinations of verb, group, resource and name in one rule.
 const MAX_ACTIONS: usize = 10_000;

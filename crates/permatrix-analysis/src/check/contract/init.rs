@@ -7,16 +7,21 @@ use permatrix_rbac::{Catalogue, Grant, Permission, PolicyRule, Subject, Way};
 use permatrix_value::Site;
 
 use super::entry::Scope;
+use super::party::Party;
+use super::roster::Roster;
 use super::spelling::check_spelling;
-use super::{Party, Roster};
 use crate::check::unknown_accounts;
 use crate::check::vocabulary::catalogue;
 use crate::collisions::Collisions;
+use crate::condition::Phrase;
+use crate::error::Result;
+use crate::explore::{Breadth, Options, Side, explore};
 use crate::holders::{Held, Holders, union};
+use crate::reason::reason_above;
 use crate::rule_text::{fields, rules_for, scalar};
-use crate::{
-    Breadth, Location, Options, Phrase, Result, Side, Space, World, explore, reason_above,
-};
+use crate::snapshot::Location;
+use crate::space::Space;
+use crate::world::World;
 
 const HEADER: &str = "\
 # What this chart must grant, and must not. `permatrix check` proves it for all values.

@@ -15,18 +15,25 @@ use std::cmp::Reverse;
 use permatrix_cond::Cond;
 use permatrix_rbac::Catalogue;
 
-use super::Config;
 use super::api_history::is_past_catalogue;
+use super::config::Config;
+use crate::audit::Usage;
+use crate::condition::{Condition, Fixed};
+use crate::error::{Error, Result};
+use crate::explore::{Options, Side};
 use crate::holders::Holders;
-use crate::{Condition, Error, Fixed, Location, Options, Result, Side, Space, Usage, World};
+use crate::snapshot::Location;
+use crate::space::Space;
+use crate::world::World;
+use needs::NeededRole;
+use roster::Who;
+use spelling::check_path;
+
 pub(super) use entry::{Clause, Entry, Scope, clauses};
 pub use init::starting_contract;
-use needs::NeededRole;
 pub use needs::Needs;
 pub(super) use party::{Party, aligned, allows, is_cluster_scoped};
 pub(super) use roster::Roster;
-use roster::Who;
-use spelling::check_path;
 
 /// Everything that the chart is held to, as data that no exploration ends.
 #[derive(Clone, Debug, Default)]

@@ -3,8 +3,11 @@
 use permatrix_rbac::Permission;
 use serde_json::Value as Json;
 
-use super::{Scope, Terms};
-use crate::{Space, Variation, World};
+use super::Terms;
+use super::entry::Scope;
+use crate::scenario::Variation;
+use crate::space::Space;
+use crate::world::World;
 
 impl Terms {
     /// Wherever a made-up word names what a prohibition is about, the forbidden name must be tried too.

@@ -11,8 +11,9 @@ use super::audience::{Audience, OWN_NAMESPACE, is_optional, name};
 use super::entry::{Clause, Scope, actions};
 use super::kustomization::Kustomization;
 use super::roster::Who;
-use crate::snapshot::parse_manifests;
-use crate::{Error, Location, Result, Source};
+use crate::error::{Error, Result};
+use crate::snapshot::{Location, parse_manifests};
+use crate::source::Source;
 
 /// Faults that play no part: what a role is called, and what kustomize fills in.
 const HARMLESS: [&str; 2] = ["has no name", "needs a namespace"];

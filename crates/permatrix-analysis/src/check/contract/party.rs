@@ -6,7 +6,8 @@ use permatrix_rbac::{Catalogue, Permission, Subject, Way};
 use super::entry::Scope;
 use super::roster::{Listing, Roster, matches_glob};
 use crate::holders::{Held, Holder, Holders, union};
-use crate::{Space, World};
+use crate::space::Space;
+use crate::world::World;
 
 pub struct Party<'a> {
     holders: &'a Holders<'a>,

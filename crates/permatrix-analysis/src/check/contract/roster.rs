@@ -10,8 +10,11 @@ use glob::Pattern;
 use permatrix_chart::{Settings, UserValues};
 use permatrix_rbac::{Name, did_you_mean};
 
+use crate::error::Result;
+use crate::explore::{Breadth, Options, Side, explore};
 use crate::holders::{Holder, Holders};
-use crate::{Breadth, Location, Options, Result, Side, World, explore};
+use crate::snapshot::Location;
+use crate::world::World;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Who {

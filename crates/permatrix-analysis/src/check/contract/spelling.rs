@@ -2,14 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use permatrix_explore::ValuesPath;
 use permatrix_rbac::{Catalogue, PolicyRule, did_you_mean};
 
-use super::Clause;
+use super::entry::Clause;
 use crate::check::vocabulary::{
     BORROWED_VERBS, ORDINARY_VERBS, SPECIAL_VERBS, is_identity, is_slip, is_verb,
 };
+use crate::condition::Fixed;
 use crate::scenario::look_up;
-use crate::{Fixed, Space, ValuesPath, World};
+use crate::space::Space;
+use crate::world::World;
 
 const URL_VERBS: [&str; 4] = ["post", "put", "head", "options"];
 

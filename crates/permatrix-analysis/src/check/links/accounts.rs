@@ -4,9 +4,10 @@ use permatrix_cond::{Cond, Dimension};
 use permatrix_rbac::{Field, Meta, ServiceAccount};
 
 use super::inputs::Inputs;
-use crate::Axis;
-use crate::check::Context;
-use crate::check::habits::{self, ABOUT_ACCOUNTS, ABOUT_CREATING, is_switch, mentions};
+use crate::check::context::Context;
+use crate::check::habits;
+use crate::check::habits::{ABOUT_ACCOUNTS, ABOUT_CREATING, is_switch, mentions};
+use crate::space::Axis;
 
 /// Every namespace has it.
 const DEFAULT: &str = "default";

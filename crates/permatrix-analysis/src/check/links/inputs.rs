@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use crate::check::context::MADE_UP;
 use crate::check::habits::renames_all;
-use crate::{Axis, Space};
+use crate::space::{Axis, Space};
 
 /// The axis that each made-up string comes from.
 pub(crate) struct Inputs<'a>(FxHashMap<&'a str, &'a Axis>);

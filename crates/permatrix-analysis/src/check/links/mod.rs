@@ -13,14 +13,14 @@ mod toggles;
 use permatrix_cond::Cond;
 use permatrix_rbac::Meta;
 
+use super::context::Context;
+
 pub(super) use accounts::Reference;
 pub(super) use inputs::Inputs;
 pub(super) use namespaces::{away_from_home, left_behind};
 pub(super) use roles::RoleLinks;
 pub(super) use subjects::Mismatch;
 pub(super) use toggles::{Disobedience, Excuse};
-
-use super::Context;
 
 pub(super) struct Links<'a> {
     pub inputs: Inputs<'a>,

@@ -5,9 +5,10 @@ use permatrix_rbac::Field;
 use permatrix_template::GuardKind;
 use permatrix_value::Site;
 
-use crate::Axis;
+use crate::check::context::Context;
+use crate::check::habits;
 use crate::check::suspect::text;
-use crate::check::{Context, habits};
+use crate::space::Axis;
 
 /// Where the two only differ because the release is not in the namespace that the chart's values
 /// name for it. Whoever installs such a chart picks that one; a namespace that the user gave stands.

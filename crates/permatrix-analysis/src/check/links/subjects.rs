@@ -4,7 +4,7 @@ use permatrix_cond::{Cond, Dimension};
 
 use super::accounts::Reference;
 use super::inputs::Inputs;
-use crate::check::Context;
+use crate::check::context::Context;
 use crate::check::habits::{ABOUT_NAMES, mentions};
 
 pub(crate) struct Mismatch {

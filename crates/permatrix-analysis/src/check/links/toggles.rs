@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use permatrix_cond::{Cond, Dimension};
+use permatrix_explore::ValuesPath;
 use permatrix_rbac::Meta;
 
 use super::roles::RoleLinks;
-use crate::check::Context;
-use crate::check::context::chart_folder;
-use crate::check::habits::{self, is_switch, toggle_scope};
-use crate::{Axis, ValuesPath};
+use crate::check::context::{Context, chart_folder};
+use crate::check::habits;
+use crate::check::habits::{is_switch, toggle_scope};
+use crate::space::Axis;
 
 /// An object that is rendered although its toggle is off.
 pub(crate) struct Disobedience<'a> {

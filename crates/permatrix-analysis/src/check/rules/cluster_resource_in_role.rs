@@ -5,8 +5,9 @@ use permatrix_rbac::{Permission, Role, Word};
 use permatrix_value::Site;
 
 use super::Rule;
+use crate::check::context::Context;
+use crate::check::finding::Severity;
 use crate::check::suspect::Suspect;
-use crate::check::{Context, Severity};
 
 pub(super) const RULE: Rule = Rule {
     id: "cluster-resource-in-role",

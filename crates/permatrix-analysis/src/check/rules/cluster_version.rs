@@ -6,10 +6,10 @@ use permatrix_cond::Cond;
 use permatrix_rbac::{Catalogue, qualified};
 
 use super::unknown_resource;
-use crate::Input;
-use crate::check::Context;
 use crate::check::api_history::{is_past_catalogue, minor};
+use crate::check::context::Context;
 use crate::check::suspect::Suspect;
+use crate::space::Input;
 
 /// The suspect, except where a later Kubernetes could bring its word to one of these groups. A word that is
 /// only written for such clusters is kept for the [`notes`].

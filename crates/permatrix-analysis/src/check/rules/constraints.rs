@@ -4,7 +4,7 @@ use permatrix_cond::Configuration;
 use permatrix_rbac::{Constraint, Exposure, Permission, Subject, risks};
 
 use super::risks::{rated, scope};
-use crate::check::Context;
+use crate::check::context::Context;
 use crate::check::suspect::{Suspect, text};
 
 const RISK: &str = "use-privileged-scc";

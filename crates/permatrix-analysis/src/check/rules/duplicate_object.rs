@@ -4,10 +4,11 @@ use permatrix_cond::{Cond, Configuration, Dimension};
 use permatrix_rbac::Meta;
 
 use super::Rule;
-use crate::check::context::MADE_UP;
+use crate::check::context::{Context, MADE_UP};
+use crate::check::finding::Severity;
+use crate::check::habits;
 use crate::check::suspect::{Suspect, title};
-use crate::check::{Context, Severity, habits};
-use crate::{Axis, Choice};
+use crate::space::{Axis, Choice};
 
 pub(super) const RULE: Rule = Rule {
     id: "duplicate-object",

@@ -5,9 +5,10 @@ use permatrix_rbac::{Grant, Permission, Subject};
 use permatrix_value::Site;
 
 use super::Rule;
+use crate::check::context::Context;
 use crate::check::contract::{Term, aligned};
+use crate::check::finding::Severity;
 use crate::check::suspect::Suspect;
-use crate::check::{Context, Severity};
 use crate::holders::union;
 use crate::rule_text::in_words;
 

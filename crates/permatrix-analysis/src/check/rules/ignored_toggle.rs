@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 
 use super::Rule;
+use crate::check::context::Context;
+use crate::check::finding::Severity;
 use crate::check::links::{Disobedience, Excuse};
 use crate::check::suspect::{Suspect, title};
-use crate::check::{Context, Severity};
 
 pub(super) const RULE: Rule = Rule {
     id: "ignored-toggle",

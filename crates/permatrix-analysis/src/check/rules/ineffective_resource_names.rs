@@ -4,8 +4,9 @@ use permatrix_cond::Cond;
 use permatrix_rbac::{Permission, qualified};
 
 use super::Rule;
+use crate::check::context::Context;
+use crate::check::finding::Severity;
 use crate::check::suspect::Suspect;
-use crate::check::{Context, Severity};
 
 pub(super) const RULE: Rule = Rule {
     id: "ineffective-resource-names",

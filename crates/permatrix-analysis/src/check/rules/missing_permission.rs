@@ -6,9 +6,10 @@ use permatrix_rbac::{Permission, Way};
 use permatrix_value::Site;
 
 use super::Rule;
+use crate::check::context::Context;
 use crate::check::contract::{Party, Scope, Term, allows, is_cluster_scoped};
+use crate::check::finding::Severity;
 use crate::check::suspect::Suspect;
-use crate::check::{Context, Severity};
 use crate::collisions::Collisions;
 use crate::holders::union;
 use crate::rule_text::{in_words, replacement};

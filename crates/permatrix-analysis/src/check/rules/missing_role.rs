@@ -2,11 +2,12 @@ use permatrix_cond::{Cond, Configuration};
 use permatrix_rbac::{Binding, BuiltinRole, Word};
 
 use super::Rule;
-use crate::Axis;
+use crate::check::context::Context;
+use crate::check::finding::{Place, Severity};
 use crate::check::habits::{BRINGS_A_ROLE, PROVIDES_A_ROLE, mentions};
 use crate::check::links::left_behind;
 use crate::check::suspect::{Suspect, text, title};
-use crate::check::{Context, Place, Severity};
+use crate::space::Axis;
 
 pub(super) const RULE: Rule = Rule {
     id: "missing-role",

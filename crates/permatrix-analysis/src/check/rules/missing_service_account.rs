@@ -3,10 +3,11 @@ use permatrix_rbac::Meta;
 use permatrix_template::GuardKind;
 
 use super::Rule;
+use crate::check::context::Context;
+use crate::check::finding::{Place, Severity};
 use crate::check::habits::{BRINGS_AN_ACCOUNT, mentions};
 use crate::check::links::{Reference, away_from_home, left_behind};
 use crate::check::suspect::{Suspect, qualified_name, text, title};
-use crate::check::{Context, Place, Severity};
 
 pub(super) const RULE: Rule = Rule {
     id: "missing-service-account",

@@ -25,9 +25,9 @@ mod unused_permission;
 
 use permatrix_rbac::{RISKS, did_you_mean};
 
-use super::Context;
+use super::context::Context;
 use super::suspect::Suspect;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// What a finding's id stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

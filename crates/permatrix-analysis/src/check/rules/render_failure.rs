@@ -3,9 +3,9 @@ use permatrix_template::{Failure, FailureKind, Frame};
 use permatrix_value::Site;
 
 use super::Rule;
-use crate::check::context::{chart_folder, has_guessed_records, is_guess};
+use crate::check::context::{Context, chart_folder, has_guessed_records, is_guess};
+use crate::check::finding::{Place, Severity};
 use crate::check::suspect::Suspect;
-use crate::check::{Context, Place, Severity};
 use crate::explore::{BROKEN_YAML, ROOT_FIELDS};
 
 pub(super) const RULE: Rule = Rule {

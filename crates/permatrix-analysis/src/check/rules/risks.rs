@@ -10,8 +10,9 @@ use permatrix_value::{FileId, Site};
 use rustc_hash::FxHashMap;
 
 use super::{Rule, constraints};
+use crate::check::context::Context;
+use crate::check::finding::{Rating, Severity};
 use crate::check::suspect::{Suspect, title};
-use crate::check::{Context, Rating, Severity};
 
 /// It includes nearly every other risk, and those would only repeat it.
 const EVERYTHING: &str = "cluster-admin";

@@ -2,8 +2,9 @@ use permatrix_cond::{Cond, Configuration};
 use permatrix_rbac::{Field, Rule as PolicyRule};
 
 use super::Rule;
+use crate::check::context::Context;
+use crate::check::finding::Severity;
 use crate::check::suspect::Suspect;
-use crate::check::{Context, Severity};
 
 pub(super) const RULE: Rule = Rule {
     id: "shadowed-rule",

@@ -2,9 +2,10 @@ use permatrix_cond::Cond;
 use permatrix_rbac::Role;
 
 use super::Rule;
+use crate::check::context::Context;
+use crate::check::finding::Severity;
 use crate::check::habits::{ABOUT_BINDINGS, mentions};
 use crate::check::suspect::{Suspect, title};
-use crate::check::{Context, Severity};
 
 pub(super) const RULE: Rule = Rule {
     id: "unbound-role",

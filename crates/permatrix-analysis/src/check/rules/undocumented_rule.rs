@@ -1,7 +1,8 @@
 use super::Rule;
+use crate::check::context::Context;
+use crate::check::finding::Severity;
 use crate::check::suspect::Suspect;
-use crate::check::{Context, Severity};
-use crate::reason_above;
+use crate::reason::reason_above;
 
 pub const RULE: Rule = Rule {
     id: "undocumented-rule",

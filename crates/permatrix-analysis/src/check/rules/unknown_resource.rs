@@ -3,9 +3,10 @@ use permatrix_rbac::{Availability, Catalogue, Policy, Resource, Word, did_you_me
 
 use super::Rule;
 use super::cluster_version::unless_newer;
+use crate::check::context::Context;
+use crate::check::finding::Severity;
 use crate::check::suspect::Suspect;
 use crate::check::vocabulary::{is_identity, is_slip};
-use crate::check::{Context, Severity};
 
 pub(super) const RULE: Rule = Rule {
     id: "unknown-resource",

@@ -3,9 +3,10 @@ use permatrix_rbac::{Catalogue, Word};
 
 use super::Rule;
 use super::cluster_version::unless_newer;
+use crate::check::context::Context;
+use crate::check::finding::Severity;
 use crate::check::suspect::Suspect;
 use crate::check::vocabulary::{BORROWED_VERBS, ORDINARY_VERBS, is_slip, is_verb};
-use crate::check::{Context, Severity};
 
 pub(super) const RULE: Rule = Rule {
     id: "unknown-verb",

@@ -3,9 +3,10 @@ use permatrix_value::FileId;
 
 use super::Rule;
 use crate::check::context::NO_TEMPLATE;
-use crate::check::{Finding, Place, Severity, novelty};
-use crate::unread::Weight;
-use crate::{Side, Unread, unread};
+use crate::check::finding::{Finding, Place, Severity};
+use crate::check::novelty;
+use crate::explore::Side;
+use crate::unread::{Unread, Weight, unread};
 
 pub const RULE: Rule = Rule {
     id: "unread",

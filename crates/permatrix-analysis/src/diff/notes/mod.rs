@@ -8,13 +8,13 @@ mod upgrade;
 use std::collections::BTreeMap;
 
 use permatrix_cond::{Cond, Configuration};
+use permatrix_explore::ValuesPath;
 use permatrix_rbac::Field;
 
 use super::pair::{NEW, OLD, Pair, View};
 use super::reach::{MAX_NAMED_INPUTS, Place};
 use super::{Change, Direction, Note, Renamed, Topic};
-use crate::Location;
-use crate::ValuesPath;
+use crate::snapshot::Location;
 
 /// Nobody would pass more.
 const MAX_PINS: usize = 20;

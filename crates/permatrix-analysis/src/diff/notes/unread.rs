@@ -4,8 +4,10 @@ use permatrix_chart::Settings;
 
 use crate::diff::pair::{NEW, OLD};
 use crate::diff::{Diff, Note, Topic};
-use crate::unread::{self, Weight, folder_of};
-use crate::{Location, Side, Source, Unread};
+use crate::explore::Side;
+use crate::snapshot::Location;
+use crate::source::Source;
+use crate::unread::{self, Unread, Weight, folder_of};
 
 impl Diff {
     /// The result for something of which nothing could be read.

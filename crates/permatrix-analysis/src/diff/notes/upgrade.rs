@@ -7,9 +7,10 @@ use permatrix_rbac::{Meta, Permission, qualified};
 use permatrix_template::{Failure, FailureKind};
 
 use super::{example, text_at};
+use crate::condition::Fixed;
 use crate::diff::pair::{NEW, OLD, Pair};
 use crate::diff::{Change, Direction, Kind, Note, Topic};
-use crate::{Fixed, Location};
+use crate::snapshot::Location;
 
 /// A longer condition says less than the failure's own message and its witness.
 const MAX_TESTS: usize = 6;

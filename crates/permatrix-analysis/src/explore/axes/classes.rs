@@ -8,8 +8,7 @@ use super::value::Subject;
 use super::{Axes, Planner};
 use crate::explore::is_empty;
 use crate::explore::placeholder::{Kind, OTHER_NAMESPACE, OTHER_RELEASE};
-use crate::space::applied;
-use crate::{Axis, Choice};
+use crate::space::{Axis, Choice, applied};
 
 /// The most choices of one input that only show its named tests in further combinations.
 const MAX_EXAMPLES: usize = 12;

@@ -4,11 +4,11 @@ use serde_json::{Value as Json, json};
 
 use super::value::Subject;
 use super::{Axes, Planner};
-use crate::Choice;
 use crate::explore::facts::Fact;
 use crate::explore::is_empty;
 use crate::explore::origins::ITEM;
 use crate::explore::placeholder::Kind;
+use crate::space::Choice;
 
 impl Planner<'_> {
     /// For a list without members, which is replaced as a whole.

@@ -7,8 +7,7 @@ use serde_json::{Value as Json, json};
 use super::value::Subject;
 use super::{Axes, Planner};
 use crate::explore::{is_empty, origins};
-use crate::space::{applied, lay_over};
-use crate::{Choice, Input};
+use crate::space::{Choice, Input, applied, lay_over};
 
 /// The most values of each input that are tried in pairs.
 const MAX_PAIRED: usize = 40;

@@ -4,7 +4,7 @@
 use indexmap::IndexSet;
 use permatrix_chart::Hints;
 use permatrix_explore::{
-    Classes, Expression, Outcomes, Predicate, Purpose, Scene, Variable, samples,
+    Classes, Expression, Outcomes, Predicate, Purpose, Scene, ValuesPath, Variable, samples,
 };
 use permatrix_value::Origin;
 use serde_json::{Value as Json, json};
@@ -16,7 +16,7 @@ use crate::explore::facts::Fact;
 use crate::explore::is_empty;
 use crate::explore::origins::{ANY_KEY, ITEM, KEY};
 use crate::explore::placeholder::Kind;
-use crate::{Axis, Choice, Input, ValuesPath};
+use crate::space::{Axis, Choice, Input};
 
 /// The most classes that the tests of several fields may multiply to. Further tests are undecided.
 const MAX_CLASSES: usize = 32;

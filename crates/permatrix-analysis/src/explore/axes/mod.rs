@@ -10,7 +10,7 @@ mod value;
 use std::collections::BTreeMap;
 
 use permatrix_chart::built_in_api_versions;
-use permatrix_explore::{Expression, Variable};
+use permatrix_explore::{Expression, ValuesPath, Variable};
 use permatrix_value::Origin;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
@@ -18,7 +18,7 @@ use serde_json::Value as Json;
 use super::placeholder::Inventor;
 use super::stage::Stage;
 use super::{Options, intervals, origins};
-use crate::{Axis, Choice, Input, ValuesPath};
+use crate::space::{Axis, Choice, Input};
 
 #[derive(Default)]
 pub(super) struct Axes {

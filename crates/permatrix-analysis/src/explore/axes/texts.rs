@@ -4,10 +4,10 @@ use serde_json::Value as Json;
 
 use super::Planner;
 use super::value::Subject;
-use crate::Choice;
 use crate::explore::facts::Fact;
 use crate::explore::placeholder::Kind;
 use crate::explore::{Breadth, is_empty};
+use crate::space::Choice;
 
 impl Planner<'_> {
     pub(super) fn texts(&self, subject: &Subject<'_>) -> Vec<Choice> {

@@ -1,7 +1,7 @@
 //! The axis of one values path, whatever its type.
 
 use permatrix_chart::Hints;
-use permatrix_explore::samples;
+use permatrix_explore::{ValuesPath, samples};
 use permatrix_template::Shape;
 use permatrix_value::Origin;
 use serde_json::{Value as Json, json};
@@ -11,7 +11,7 @@ use crate::explore::facts::{Fact, Facts};
 use crate::explore::placeholder::Kind;
 use crate::explore::stage::Stage;
 use crate::explore::{intervals, is_empty};
-use crate::{Axis, Choice, Input, ValuesPath};
+use crate::space::{Axis, Choice, Input};
 
 /// One values path, with all that bears on its choices.
 pub(super) struct Subject<'a> {

@@ -1,10 +1,10 @@
 //! Two spellings of one input: a chart keeps its defaults under one key, and merges what users set onto them.
 
+use permatrix_explore::ValuesPath;
 use permatrix_template::Step;
 use permatrix_value::Origin;
 
 use super::{Entry, Origins};
-use crate::ValuesPath;
 
 impl Origins {
     /// Notes that `over` was merged onto `under`, if that makes them two spellings of the same inputs.

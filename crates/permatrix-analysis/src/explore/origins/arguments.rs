@@ -3,7 +3,8 @@
 use permatrix_value::{Body, Data, Origin, Value};
 use serde_json::Value as Json;
 
-use super::{Derivation, Meaning, Operand, Origins};
+use super::Origins;
+use super::derivation::{Derivation, Meaning, Operand};
 use crate::explore::origins;
 
 /// Beyond these sizes an expression would not be read, and the result is opaque.

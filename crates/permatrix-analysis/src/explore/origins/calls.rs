@@ -3,9 +3,10 @@
 use permatrix_template::{Step, is_chance};
 use permatrix_value::{Helm, ListKind, Origin, Value};
 
+use super::Origins;
 use super::arguments::{Argument, MAX_CALLS, has_word, is_collection, literal};
+use super::derivation::{Derivation, Meaning, Operand};
 use super::families::{Family, family, gives_any_type, gives_text, keeps_parts};
-use super::{Derivation, Meaning, Operand, Origins};
 use crate::explore::origins;
 
 /// Which of its entries are left depends on keys that no test of an item asks about.

@@ -3,7 +3,8 @@
 use permatrix_value::{Origin, Value};
 use smallvec::smallvec;
 
-use super::{Derivation, Entry, Inputs, Meaning, Origins, UPGRADE, is_release, is_value};
+use super::derivation::{Derivation, Inputs, Meaning};
+use super::{Entry, Origins, UPGRADE, is_release, is_value};
 
 /// A value that is made from more inputs is opaque.
 const MAX_JOINED: usize = 256;

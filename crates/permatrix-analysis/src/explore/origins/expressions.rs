@@ -1,14 +1,14 @@
 //! From origins to the expressions that conditions are written in, and back.
 
-use permatrix_explore::{Expression, Variable};
+use permatrix_explore::{Expression, ITEM, KEY, ValuesPath, Variable};
 use permatrix_template::Step;
 use permatrix_value::{Origin, Str};
 
+use super::derivation::{Meaning, Operand};
 use super::{
-    API_VERSIONS, Entry, ITEM, KEY, KUBE_MINOR, KUBE_VERSION, Meaning, Operand, Origins,
-    RELEASE_NAME, RELEASE_NAMESPACE, is_value,
+    API_VERSIONS, Entry, KUBE_MINOR, KUBE_VERSION, Origins, RELEASE_NAME, RELEASE_NAMESPACE,
+    is_value,
 };
-use crate::ValuesPath;
 
 impl Origins {
     /// Such as `item.name` or `key`, for a part of an item of a value.

@@ -10,16 +10,17 @@ mod families;
 
 use std::collections::BTreeMap;
 
-pub(crate) use permatrix_explore::{ITEM, KEY};
+use permatrix_explore::ValuesPath;
 use permatrix_template::Step;
 use permatrix_value::{Data, List, Origin, Str, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pins::Pins;
-use crate::ValuesPath;
+
 pub(super) use derivation::{Derivation, Inputs, Meaning, Operand};
 pub(super) use families::{gives_text, is_empty_with_inputs, keeps_parts};
 pub(crate) use permatrix_explore::samples::ANY_KEY;
+pub(crate) use permatrix_explore::{ITEM, KEY};
 
 pub(super) const KUBE_VERSION: Origin = Origin(1);
 pub(super) const KUBE_MINOR: Origin = Origin(2);

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde_json::{Value as Json, json};
 
 use super::Quick;
-use crate::Schema;
+use crate::schema::Schema;
 
 const SCHEMAS: u64 = 8_000;
 const KEYS: [&str; 3] = ["a", "b", "c1"];

@@ -8,7 +8,7 @@ use permatrix_value::{Cond, Origin, Site, Str};
 
 use super::events::is_ordinary_text;
 use super::{Places, scalar};
-use crate::{Entry, Kind, Node, Scalar};
+use crate::node::{Entry, Kind, Node, Scalar};
 use cursor::Cursor;
 
 /// Deeper text is left to libyaml, which also enforces the limit.

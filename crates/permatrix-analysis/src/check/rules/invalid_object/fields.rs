@@ -1,5 +1,6 @@
 //! Strict decoding: unknown fields, keys given twice, wrong types, and strings of the wrong form.
 
+use Shape::{Any, Fields, Filled, Flag, Items, Names, Text, Texts};
 use permatrix_cond::Cond;
 use permatrix_rbac::{Meta, did_you_mean};
 use permatrix_value::Site;
@@ -8,8 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Problems;
 use super::syntax::Syntax;
-use crate::check::Severity;
-use Shape::{Any, Fields, Filled, Flag, Items, Names, Text, Texts};
+use crate::check::finding::Severity;
 
 #[derive(Clone, Copy)]
 enum Shape {

@@ -7,9 +7,9 @@ use permatrix_cond::Cond;
 use permatrix_value::Site;
 
 use super::Rule;
-use crate::check::context::{has_guessed_records, is_guess, is_made_up_document};
+use crate::check::context::{Context, has_guessed_records, is_guess, is_made_up_document};
+use crate::check::finding::Severity;
 use crate::check::suspect::Suspect;
-use crate::check::{Context, Severity};
 
 pub(super) const RULE: Rule = Rule {
     id: "invalid-object",

@@ -6,9 +6,9 @@ use permatrix_yaml::{Kind, Node};
 
 use super::Problems;
 use super::syntax::Syntax;
-use crate::Input;
-use crate::check::Context;
+use crate::check::context::Context;
 use crate::check::habits::overrides_kube_version;
+use crate::space::Input;
 
 const GROUP: &str = "rbac.authorization.k8s.io";
 /// The last minor version of Kubernetes that served `v1beta1`.
