@@ -1,43 +1,19 @@
-//! Finds the values under which a Helm chart grants each permission.
+//! The questions that permatrix answers about a [`Release`](permatrix_chart::Release), one folder for each.
+//!
+//! They print nothing. What they share about RBAC is in [`permissions`].
 
-mod archives;
-mod audit;
-mod change_wording;
+pub mod analyze;
 pub mod check;
-mod collisions;
-mod condition;
-mod crd_files;
 pub mod diff;
-mod error;
-mod explore;
-mod holders;
-mod matrix;
-mod minimize;
-mod misspelt;
-mod outputs;
-mod rbac_outline;
-mod reason;
-mod renames;
-mod rule_text;
-mod scenario;
-mod snapshot;
-mod source;
-mod space;
-mod unread;
-mod world;
+mod habits;
+pub mod list;
+pub mod matrix;
+pub mod minimize;
+pub mod permissions;
+mod released;
+mod unknown_values;
+pub mod unread;
+pub mod why;
 
-pub use audit::Usage;
-pub use change_wording::ChangeWording;
-pub use condition::{Condition, Fixed, Pattern, Phrase, SyntaxError};
-pub use error::{Error, Result};
-pub use explore::{Breadth, Exploration, MAX_RUNS, Options, Side, explore};
-pub use matrix::{Column, Difference, Matrix, ScenarioResult};
-pub use minimize::{Minimized, Obstacle, Wishes, minimize};
-pub use reason::reason_above;
-pub use renames::Renames;
-pub use scenario::{Scenario, ScenarioFlags, Variation};
-pub use snapshot::{Location, Renderer, Snapshot, definitions};
-pub use source::Source;
-pub use space::{Axis, Choice, Edit, Input, Space, StandIns, ValuesPath, Witness};
-pub use unread::{Unread, unread};
-pub use world::{OpenInput, Scope, Undecided, World};
+#[doc(hidden)]
+pub use released::*;

@@ -1,14 +1,44 @@
-//! The tests that a chart makes of its inputs, as expressions, and the values that tell them apart.
+//! Runs a chart for all values at once, on behalf of a [`Question`] about its objects.
 //!
-//! An [`Expression`] says how a tested value derives from values, the cluster and the release. The
-//! [`samples`] of an input are values of every type, and those near what its tests look for. [`Classes`]
-//! groups them by how the tests come out, so that one value can stand for each group.
+//! [`explore`] finds out which inputs matter, and gives a [`Space`] of them and a [`ChartModel`] whose facts
+//! hold under conditions in that space. The space words a condition for people, as a [`Condition`]. A
+//! [`WitnessSearch`] finds values that show it, and a [`Renderer`] renders the chart with those.
 
 mod classes;
+mod condition;
+mod crd_files;
+mod discovery;
+mod error;
 mod expression;
+mod habits;
+mod location;
+mod model;
+mod options;
+mod outlines;
 mod path;
+mod placeholder;
+mod question;
+mod render;
 pub mod samples;
+mod search;
+mod space;
 
 pub use classes::{Classes, Outcomes, Predicate, Purpose};
-pub use expression::{Expression, ITEM, KEY, SOME_ITEM, Scene, Variable};
-pub use path::{ValuesPath, escaped};
+pub use condition::{Condition, Pattern, SyntaxError};
+pub use crd_files::CrdFiles;
+pub use discovery::{BROKEN_YAML, Exploration, MAX_RUNS, explore, explore_with, tpl_texts};
+pub use error::{Error, Result};
+pub use expression::{Expression, Variable};
+pub use habits::{Habits, ItemExample};
+pub use location::Location;
+pub use model::{ChartModel, OpenInput, Scope, Undecided};
+pub use options::{Options, Variation};
+pub use path::ValuesPath;
+pub use placeholder::{ANY_KEY, ANY_VALUE, MADE_UP};
+pub use question::{Openings, Question, Supplied, Terminology};
+pub use render::{
+    Fingerprint, Memo, Renderer, Rendition, fingerprint, no_objects, omissions, read_manifests,
+    render,
+};
+pub use search::{Attempt, FlagCosts, Limits, Outcome, Reproduction, WitnessSearch};
+pub use space::{Axis, Choice, Edit, Fixed, Input, Phrase, Space, StandIns, Witness};

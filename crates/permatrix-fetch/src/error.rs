@@ -7,8 +7,6 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error(transparent)]
     Chart(#[from] permatrix_chart::Error),
-    #[error(transparent)]
-    Source(#[from] permatrix_analysis::Error),
     #[error("{0}")]
     Unavailable(String),
     /// This clone lacks the files: those of a submodule, or of Git LFS.

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use permatrix_analysis::Source;
+use permatrix_chart::Source;
 
+use crate::base::Base;
+use crate::error::Result;
 use crate::revision::join;
-use crate::{Base, Result};
 
 impl Base {
     /// The changed files with RBAC objects that lie beside the charts.

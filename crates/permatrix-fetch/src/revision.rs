@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use permatrix_analysis::Source;
+use permatrix_chart::Source;
 use permatrix_chart::files;
 use permatrix_chart::files::Files;
 use permatrix_value::Str;

@@ -105,7 +105,7 @@ impl Error {
     }
 }
 
-type Result<T, E = Error> = std::result::Result<T, E>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The function with this name, if that version of Helm has it.
 pub fn lookup(name: &str, helm: Helm) -> Option<&'static Function> {

@@ -5,9 +5,9 @@ use std::sync::{LazyLock, OnceLock};
 use k8s_openapi::api::rbac::v1::ClusterRole;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use permatrix_cond::Cond;
+use permatrix_objects::Word;
 use permatrix_value::Site;
 
-use crate::field::Word;
 use crate::model::{Label, Policy, Requirement, Rule, Selector, constant};
 use crate::permission::Subject;
 

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::api::rbac::v1::PolicyRule;
+use permatrix_objects::Name;
 use serde::Serialize;
 
-use crate::permission::{Name, Permission, Subject, target};
+use crate::permission::{Permission, Subject, target};
 
 const USUAL_ORDER: [&str; 9] =
     ["*", "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];

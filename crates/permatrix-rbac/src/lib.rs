@@ -6,11 +6,12 @@
 mod builtin;
 mod catalogue;
 mod coverage;
-mod field;
 mod fold;
+mod interest;
 mod model;
 mod permission;
 mod read;
+mod released;
 mod resolve;
 mod risk;
 mod spelling;
@@ -20,15 +21,17 @@ mod tests;
 pub use builtin::BuiltinRole;
 pub use catalogue::{Availability, Catalogue, Resource};
 pub use coverage::Coverage;
-pub use field::{Field, UNDECIDED, Word};
 pub use fold::{Row, fold, policy_rules, verb_order};
+pub use interest::{PERMISSIONS, PERMISSIONS_AND_WORKLOADS, RBAC_GROUP};
 pub use k8s_openapi::api::rbac::v1::PolicyRule;
 pub use model::{
-    Binding, BoundSubject, Constraint, Crd, Label, Meta, Policy, Requirement, Role, Rule, Selector,
+    Binding, BoundSubject, Constraint, Crd, Label, Policy, Requirement, Role, Rule, Selector,
     ServiceAccount, Workload,
 };
-pub use permission::{Name, Permission, Subject, qualified};
-pub use read::{Objects, ReadOptions, bears_on_permissions};
-pub use resolve::{Grant, Grants, Link, MAX_WAYS, Unseen, UnseenRules, Way, resolve};
+pub use permission::{Permission, Subject, qualified};
+pub use read::Objects;
+#[doc(hidden)]
+pub use released::*;
+pub use resolve::{Grant, Grants, Link, MAX_WAYS, OutsideRole, Unseen, UnseenRules, Way, resolve};
 pub use risk::{Exposure, Pattern, RISKS, Reach, Risk, Severity, label_risks, risks};
 pub use spelling::{Target, UnknownResource, did_you_mean};

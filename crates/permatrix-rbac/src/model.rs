@@ -5,26 +5,12 @@
 
 use k8s_openapi::api::rbac::v1::PolicyRule;
 use permatrix_cond::{Cond, Configuration};
+use permatrix_objects::{Field, Meta, Word};
 use permatrix_value::{Origin, Site};
 use permatrix_yaml::Node;
 
 use crate::catalogue::Resource;
-use crate::field::{Field, Word};
 use crate::fold::listed;
-
-/// What all objects have.
-#[derive(Clone, Debug)]
-pub struct Meta {
-    pub when: Cond,
-    pub site: Site,
-    pub kind: Word,
-    pub api_version: Field,
-    pub name: Field,
-    /// The release's where none is written. Without words if the kind is cluster-scoped.
-    pub namespace: Field,
-    /// Where the object is a Helm hook.
-    pub hook: Cond,
-}
 
 /// A Role or a ClusterRole.
 #[derive(Clone, Debug)]
@@ -138,18 +124,6 @@ pub struct Constraint {
     /// These two may use it without any role.
     pub users: Field,
     pub groups: Field,
-}
-
-impl Meta {
-    pub fn is_cluster_scoped(&self) -> bool {
-        matches!(
-            &*self.kind.text,
-            "ClusterRole"
-                | "ClusterRoleBinding"
-                | "CustomResourceDefinition"
-                | "SecurityContextConstraints"
-        )
-    }
 }
 
 impl Rule {

@@ -1,12 +1,9 @@
 //! One thing that one subject may do.
 
 use std::fmt;
-use std::sync::Arc;
 
+use permatrix_objects::Name;
 use serde::Serialize;
-
-/// Text that many permissions share.
-pub type Name = Arc<str>;
 
 /// Who holds a permission. A role that nothing binds holds its own, with the kind `Role` or `ClusterRole`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -42,6 +39,15 @@ impl Subject {
 
     pub fn is_unbound_role(&self) -> bool {
         matches!(&*self.kind, "Role" | "ClusterRole")
+    }
+
+    /// Who holds something and where, in words.
+    pub fn in_scope(&self, namespace: &Option<Name>) -> String {
+        match namespace {
+            _ if self.is_unbound_role() => format!("{self}, not bound"),
+            Some(namespace) => format!("{self}, in namespace {namespace}"),
+            None => format!("{self}, cluster-wide"),
+        }
     }
 
     /// The subjects that a binding can name to reach this one, itself first.

@@ -6,6 +6,8 @@ pub enum Select {
     All,
     /// These keys of a mapping, or of each item of a sequence. Other entries are left out.
     Keys(&'static [(&'static str, Select)]),
+    /// These keys, with nothing of what is beneath them.
+    Presence(&'static [&'static str]),
 }
 
 impl Select {
@@ -13,6 +15,9 @@ impl Select {
     pub(crate) fn below(&self, key: &[u8]) -> Option<&Select> {
         match self {
             Select::All => Some(self),
+            Select::Presence(keys) => {
+                keys.iter().any(|name| name.as_bytes() == key).then_some(&Select::Keys(&[]))
+            }
             Select::Keys(keys) => {
                 keys.iter().find(|(name, _)| name.as_bytes() == key).map(|(_, select)| select)
             }

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf, is_separator};
 
+use crate::error::Error;
+use crate::error::Result;
 use clap::{Args, ValueEnum};
-use permatrix_analysis::{Options, Source, Variation};
-use permatrix_chart::{Chart, LoadOptions, Settings, UserValues, ValueFlags};
+use permatrix_chart::{Chart, LoadOptions, Release, Settings, Source, UserValues, ValueFlags};
+use permatrix_explore::Options;
+use permatrix_explore::Variation;
 use permatrix_fetch::{Base, Remote};
 use permatrix_value::Helm;
 
-use crate::error::{Error, Result};
 use crate::output;
 
 /// What a report is about: a chart or manifests, and the release made of it.
@@ -32,8 +34,17 @@ impl SourceArgs {
         self.helm.source(&self.chart, self.helm.chart_version.as_deref())
     }
 
+    /// Reads the values files, and standard input if one is `-`: call it once.
+    pub fn release_of<'s>(&self, source: &'s Source) -> Result<Release<'s>> {
+        Ok(Release { source, values: self.helm.user_values()?, settings: self.settings() })
+    }
+
     pub fn settings(&self) -> Settings {
         self.helm.settings(self.release.as_deref())
+    }
+
+    pub fn options(&self, vary: &VaryArgs) -> Result<Options> {
+        vary.options(&self.helm, self.release.as_deref())
     }
 }
 
@@ -54,15 +65,13 @@ pub struct VaryArgs {
 
 impl VaryArgs {
     pub fn options(&self, helm: &HelmArgs, release: Option<&str>) -> Result<Options> {
-        let settings = helm.settings(release);
-        let vary = self.vary.iter().map(|flag| Variation::parse(flag, settings.helm));
+        let vary = self.vary.iter().map(|flag| Variation::parse(flag, helm.helm()));
         Ok(Options {
             vary: vary.collect::<Result<_, _>>()?,
             pin: self.pin.clone(),
             effort: self.effort.unwrap_or(1),
             is_release_given: release.is_some(),
             is_namespace_given: helm.namespace.as_ref().is_some_and(|it| !it.is_empty()),
-            settings,
             ..Options::default()
         })
     }

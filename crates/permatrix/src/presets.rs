@@ -39,37 +39,7 @@ impl Presets {
         Ok(Presets { config, file: file.display().to_string() })
     }
 
-    /// Takes out whatever leaves less to vary than the file `before` did, and says what that was.
-    /// `is_unchanged` compares one of its values files with one of these.
-    pub fn drop_narrowings(
-        &mut self,
-        before: Config,
-        is_unchanged: impl Fn(&str, &str) -> bool,
-    ) -> Vec<String> {
-        let config = &mut self.config;
-        let pins = config.pin.extract_if(.., |it| !before.pin.contains(it));
-        let mut dropped: Vec<String> = pins.map(|it| format!("pins {it}")).collect();
-        // A later file overrides the earlier ones, so only more files at the end leave those as they were.
-        let same = before.values.iter().zip(&config.values).filter(|it| is_unchanged(it.0, it.1));
-        let kept = if same.count() == before.values.len() { before.values.len() } else { 0 };
-        let files = config.values.drain(kept..);
-        dropped.extend(files.map(|it| format!("passes other values in {it}")));
-        let names = [
-            ("release", &mut config.release, before.release),
-            ("namespace", &mut config.namespace, before.namespace),
-        ];
-        for (key, now, before) in names {
-            let changed = now.take_if(|it| before.as_ref() != Some(it));
-            dropped.extend(changed.map(|it| format!("sets the {key} to {it}")));
-        }
-        let unvaried =
-            Vec::from_iter(before.vary.into_iter().filter(|it| !config.vary.contains(it)));
-        dropped.extend(unvaried.iter().map(|it| format!("leaves {it} unvaried")));
-        config.vary.extend(unvaried);
-        dropped.into_iter().map(|what| format!("{CONFIG_FILE} now {what}")).collect()
-    }
-
-    /// As [`Presets::drop_narrowings`], against the base's copies of the file and of those that it names.
+    /// As [`Config::drop_narrowings`], against the base's copies of the file and of those that it names.
     pub fn drop_narrowings_since(&mut self, base: &Base) -> Vec<String> {
         let file = PathBuf::from(&self.file);
         let before = match base.history(&file) {
@@ -77,7 +47,7 @@ impl Presets {
             History::New => None,
             History::Was(text) => Config::parse(&text.text(), "").ok(),
         };
-        self.drop_narrowings(before.unwrap_or_default(), |was, it| {
+        self.config.drop_narrowings(before.unwrap_or_default(), |was, it| {
             is_same_file(&file.with_file_name(was), it)
                 && matches!(base.history(Path::new(it)), History::Unchanged)
         })

@@ -1,13 +1,19 @@
 //! Asks permatrix and the server whether the same requests are allowed.
 
+use permatrix_analysis::permissions::Snapshot;
+use permatrix_chart::Release;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use fastrand::Rng;
 use indexmap::IndexSet;
-use permatrix_analysis::{Renderer, Source};
+use permatrix_chart::Source;
 use permatrix_chart::{Settings, UserValues};
-use permatrix_rbac::{Coverage, Name, Permission, Subject};
+use permatrix_explore::Renderer;
+use permatrix_objects::Name;
+use permatrix_rbac::Coverage;
+use permatrix_rbac::Permission;
+use permatrix_rbac::Subject;
 use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 
@@ -32,9 +38,7 @@ pub fn manifests(text: String) -> Source {
 pub fn listed(objects: &[Json]) -> Result<Vec<Permission>> {
     let source =
         manifests(json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string());
-    let settings = Settings::default();
-    let renderer = Renderer::new(&source, settings.helm);
-    Ok(renderer.snapshot(&UserValues::default(), &settings)?.permissions.into_keys().collect())
+    Ok(Snapshot::of(&Renderer::new(&Release::new(&source)))?.permissions.into_keys().collect())
 }
 
 impl<'a> Examiner<'a> {

@@ -1,13 +1,21 @@
 //! Applies configurations of a chart, and holds the analysis of all its values against each.
 
+use permatrix_analysis::permissions::Permissions;
+use permatrix_chart::Release;
+use permatrix_rbac::PERMISSIONS;
 use std::path::Path;
 
 use fastrand::Rng;
-use permatrix_analysis::{Axis, Input, Options, Side, Source, Witness, explore};
+use permatrix_chart::Source;
 use permatrix_chart::{
     Engine, LoadOptions, Mode, Plan, Settings, Subcharts, UserValues, manifests,
 };
 use permatrix_cond::Configuration;
+use permatrix_explore::Axis;
+use permatrix_explore::Input;
+use permatrix_explore::Options;
+use permatrix_explore::Witness;
+use permatrix_explore::explore;
 use permatrix_rbac::Permission;
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -20,10 +28,10 @@ const REQUESTS: usize = 200;
 
 pub fn compare(examiner: &Examiner, folder: &Path, rng: &mut Rng) -> Result<Tally> {
     let source = Source::load(folder, &LoadOptions::default())?;
-    let side = Side { source: &source, values: &UserValues::default() };
-    let exploration = explore(&[side], &Options::default())?;
-    let (space, world) = (&exploration.space, &exploration.worlds[0]);
-    let permissions = &world.grants.permissions;
+    let exploration =
+        explore::<Permissions>(&[&Release::new(&source)], &PERMISSIONS, &Options::default())?;
+    let (space, world) = (&exploration.space, &exploration.models[0]);
+    let permissions = &world.facts.permissions;
 
     // No flag makes a lookup succeed, and what is made up for an open input is no valid rule.
     let can_be_set = |axis: &Axis| {

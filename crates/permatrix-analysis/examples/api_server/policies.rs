@@ -1,7 +1,9 @@
 //! Random roles and bindings, from few words so that they often overlap and often just miss.
 
 use fastrand::Rng;
-use permatrix_rbac::{Name, Permission, Subject};
+use permatrix_objects::Name;
+use permatrix_rbac::Permission;
+use permatrix_rbac::Subject;
 use serde_json::{Value as Json, json};
 
 use crate::access::{Examiner, Hints, listed};

@@ -2,8 +2,9 @@
 
 use fastrand::Rng;
 use permatrix_analysis::check::{Config, Finding, check};
-use permatrix_analysis::{Options, Side};
+use permatrix_chart::Release;
 use permatrix_chart::UserValues;
+use permatrix_explore::Options;
 use serde_json::{Value as Json, json};
 
 use crate::access::manifests;
@@ -33,8 +34,8 @@ pub fn compare(server: &Server, rng: &mut Rng) -> Result<Tally> {
 }
 
 fn objections(text: &str) -> Result<Vec<String>> {
-    let side = Side { source: &manifests(text.to_owned()), values: &UserValues::default() };
-    let findings = check(side, &Options::default(), &Config::default())?.findings;
+    let source = manifests(text.to_owned());
+    let findings = check(&Release::new(&source), &Options::default(), &Config::default())?.findings;
     let invalid = findings.iter().filter(|finding| finding.rule == "invalid-object");
     let messages = invalid.flat_map(|Finding { message, .. }| message.split("; "));
     // The rule reports this one because the server accepts it.

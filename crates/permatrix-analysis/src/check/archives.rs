@@ -2,29 +2,29 @@
 
 use std::path::Path;
 
-use permatrix_chart::LoadOptions;
+use permatrix_chart::{LoadOptions, Release, Source};
+use permatrix_explore::Error;
+use permatrix_explore::Location;
+use permatrix_explore::Options;
+use permatrix_explore::Result;
 
 use super::config::Config;
 use super::finding::Finding;
 use super::{Verdict, check, ignore, novelty};
-use crate::error::{Error, Result};
-use crate::explore::{Options, Side};
-use crate::snapshot::Location;
-use crate::source::Source;
 
 impl Verdict {
     /// Adds the findings in the archive `name`. Of `outer`, what it ignores and enables applies.
     pub(super) fn add_archive(
         &mut self,
         (name, source): (&str, &Source),
-        side: Side<'_>,
+        release: &Release<'_>,
         options: &Options,
         outer: &Config,
     ) -> Result<()> {
         let checked = || {
             let mut config = Config::beside(Path::new(name), source, &LoadOptions::default())?;
             config.enable.extend(outer.enable.iter().cloned());
-            check(Side { source, ..side }, options, &config)
+            check(&release.with_source(source), options, &config)
         };
         let inner = checked().map_err(|error| Error::file(name, error))?;
         for mut finding in inner.findings.into_iter().chain(inner.ignored) {

@@ -1,11 +1,11 @@
 //! Which line of a template broke the YAML. The parser often stops at another.
 
 use permatrix_chart::{Rendered, RenderedFile};
+use permatrix_explore::Location;
 use permatrix_template::GuardKind;
 use permatrix_value::{Body, Cond, FileId, Site};
 
 use super::context::chart_folder;
-use crate::snapshot::Location;
 
 /// What one render with broken YAML shows about the cause.
 #[derive(Default)]

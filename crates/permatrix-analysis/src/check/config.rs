@@ -1,19 +1,21 @@
 //! `permatrix.yaml`
 
+use super::scalar::parsed;
 use std::path::Path;
 
 use glob::Pattern;
-use permatrix_chart::LoadOptions;
 use permatrix_chart::files::Boundary;
+use permatrix_chart::source::{read_file, read_within};
+use permatrix_chart::{LoadOptions, Source};
+use permatrix_explore::Error;
+use permatrix_explore::Location;
+use permatrix_explore::Result;
 use permatrix_rbac::did_you_mean;
 use permatrix_yaml::Quote;
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer};
 
 use super::contract::{Entry, Terms, clauses};
 use super::rules::rule;
-use crate::error::{Error, Result};
-use crate::snapshot::Location;
-use crate::source::{Source, read_file, read_within};
 
 /// The name under which the file is looked for beside `Chart.yaml`.
 pub const CONFIG_FILE: &str = "permatrix.yaml";
@@ -111,6 +113,34 @@ impl Config {
         Ok(())
     }
 
+    /// Takes out whatever leaves less to vary than the file `before` did, and says what that was.
+    /// `is_unchanged` compares one of its values files with one of these.
+    pub fn drop_narrowings(
+        &mut self,
+        before: Config,
+        is_unchanged: impl Fn(&str, &str) -> bool,
+    ) -> Vec<String> {
+        let pins = self.pin.extract_if(.., |it| !before.pin.contains(it));
+        let mut dropped: Vec<String> = pins.map(|it| format!("pins {it}")).collect();
+        // A later file overrides the earlier ones, so only more files at the end leave those as they were.
+        let same = before.values.iter().zip(&self.values).filter(|it| is_unchanged(it.0, it.1));
+        let kept = if same.count() == before.values.len() { before.values.len() } else { 0 };
+        let files = self.values.drain(kept..);
+        dropped.extend(files.map(|it| format!("passes other values in {it}")));
+        let names = [
+            ("release", &mut self.release, before.release),
+            ("namespace", &mut self.namespace, before.namespace),
+        ];
+        for (key, now, before) in names {
+            let changed = now.take_if(|it| before.as_ref() != Some(it));
+            dropped.extend(changed.map(|it| format!("sets the {key} to {it}")));
+        }
+        let unvaried = Vec::from_iter(before.vary.into_iter().filter(|it| !self.vary.contains(it)));
+        dropped.extend(unvaried.iter().map(|it| format!("leaves {it} unvaried")));
+        self.vary.extend(unvaried);
+        dropped.into_iter().map(|what| format!("{CONFIG_FILE} now {what}")).collect()
+    }
+
     /// This configuration with the `require` and `forbid` of another.
     pub fn with_clauses_of(&self, other: Config) -> Config {
         let Terms { required, forbidden, .. } = other.terms;
@@ -159,27 +189,6 @@ fn explain(message: &str) -> String {
         Some(key) => format!("{message}; did you mean `{key}`?"),
         None => message.to_owned(),
     }
-}
-
-/// Reads a scalar with `parse`. An error from within a visitor gets the scalar's own line.
-pub(super) fn parsed<'de, D: Deserializer<'de>, T>(
-    deserializer: D,
-    parse: fn(&str) -> Result<T, String>,
-) -> Result<T, D::Error> {
-    struct Text<T>(fn(&str) -> Result<T, String>);
-
-    impl<T> de::Visitor<'_> for Text<T> {
-        type Value = T;
-
-        fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-            out.write_str("a string")
-        }
-
-        fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
-            self.0(text).map_err(E::custom)
-        }
-    }
-    deserializer.deserialize_str(Text(parse))
 }
 
 impl<'de> Deserialize<'de> for Version {

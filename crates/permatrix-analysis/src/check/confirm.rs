@@ -1,26 +1,27 @@
 //! From suspects to findings: the search for a witness.
 
+use permatrix_explore::{Attempt, Limits, Outcome, WitnessSearch};
 use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
 
 use permatrix_chart::Engine;
 use permatrix_cond::{Cond, Configuration};
-use permatrix_explore::ValuesPath;
+use permatrix_explore::Choice;
+use permatrix_explore::Result;
+use permatrix_explore::{Axis, Input, ValuesPath};
 use permatrix_value::FileId;
 
 use super::context::Context;
 use super::contrived::Contrivances;
 use super::finding::{Doubt, Finding, Place, Severity};
+use super::novelty;
 use super::replay::Replayer;
 use super::rules::Rule;
 use super::suspect::Suspect;
-use super::{habits, novelty};
-use crate::error::Result;
-use crate::space::{Axis, Choice, Input};
+use crate::habits;
 
 /// The most obstacles that are stepped around, and the most replays, for one finding.
-const MAX_OBSTACLES: usize = 200;
-const MAX_REPLAYS: usize = 4;
+const LIMITS: Limits = Limits { attempts: 200, replays: 4 };
 
 pub(super) struct Confirmer<'a> {
     context: &'a Context<'a>,
@@ -139,40 +140,32 @@ impl<'a> Confirmer<'a> {
         if gave_up { Search::GaveUp } else { Search::Moot }
     }
 
-    /// Tries the simplest configuration, and rules out whatever stands in its way, until one is left.
     fn search(
         &self,
         peers: &[&Suspect],
-        mut open: Cond,
+        wanted: Cond,
         veto: Veto,
         bears_out: Test,
     ) -> Search<Configuration> {
-        let mut replays = 0;
-        for _ in 0..MAX_OBSTACLES {
-            let Some(at) = self.context.space.simplest(open) else {
-                // A danger that only a named test leads to is not ruled out for want of a witness.
-                let is_danger = peers.iter().any(|it| it.risk.is_some() || it.breaks_contract);
-                let may_hold = is_danger
-                    && !open.is_false()
-                    && !self.context.space.is_never(open, self.renders());
-                return if replays == 0 && !may_hold { Search::Moot } else { Search::GaveUp };
-            };
+        let space = self.context.space;
+        let outcome = WitnessSearch::new(space, LIMITS).find(wanted, |at| {
             // None may hold, if their union outgrew its diagram.
-            let suspect = holding(peers, &at).first().copied();
-            let obstacle = |suspect| self.obstacle(suspect, &at).or_else(|| veto(suspect, &at));
-            if let Some(obstacle) = suspect.and_then(obstacle) {
-                open -= obstacle;
-            } else if suspect.is_some_and(|suspect| bears_out(suspect, &at)) {
-                return Search::Shown(at);
-            } else {
-                replays += 1;
-                if replays == MAX_REPLAYS {
-                    break;
-                }
-                open -= self.exactly(&at, open);
+            let Some(&suspect) = holding(peers, at).first() else { return Attempt::Refuted };
+            match self.obstacle(suspect, at).or_else(|| veto(suspect, at)) {
+                Some(obstacle) => Attempt::Obstacle(obstacle),
+                None if bears_out(suspect, at) => Attempt::Shown(()),
+                None => Attempt::Refuted,
             }
+        });
+        // A danger that only a named test leads to is not ruled out for want of a witness.
+        let is_danger = peers.iter().any(|it| it.risk.is_some() || it.breaks_contract);
+        let may_hold =
+            |left: Cond| is_danger && !left.is_false() && !space.is_never(left, self.renders());
+        match outcome {
+            Outcome::Found(at, ()) => Search::Shown(at),
+            Outcome::Exhausted(left) if !may_hold(left) => Search::Moot,
+            Outcome::Exhausted(_) | Outcome::GaveUp => Search::GaveUp,
         }
-        Search::GaveUp
     }
 
     /// Configurations, this one among them, that are no use as a witness.
@@ -189,12 +182,6 @@ impl<'a> Confirmer<'a> {
         let mut choices = far_fetched.map(|(dimension, choice)| dimension.is(*choice));
         let earlier = &self.failures[..suspect.failure.unwrap_or(self.failures.len())];
         choices.next().or_else(|| earlier.iter().copied().find(|fails| fails.holds(at)))
-    }
-
-    /// The configurations that agree with this one in all that `cond` depends on.
-    fn exactly(&self, at: &Configuration, cond: Cond) -> Cond {
-        let dimensions = cond.dimensions().into_iter();
-        Cond::all(dimensions.map(|it| it.is(at.get(&it).copied().unwrap_or(0))))
     }
 
     fn describe(&self, rule: Rule, proof: &Proof) -> Finding {
@@ -249,7 +236,7 @@ impl<'a> Confirmer<'a> {
     }
 
     fn renders(&self) -> Cond {
-        *self.renders.get_or_init(|| !self.context.world.permissions_scope().hopeless)
+        *self.renders.get_or_init(|| !self.context.world.facts_scope().hopeless)
     }
 
     /// The condition, on the assumption that the chart renders and the values are sensible.

@@ -4,14 +4,14 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use permatrix_cond::{Cond, Configuration, Dimension};
-use permatrix_explore::ValuesPath;
+use permatrix_explore::Choice;
+use permatrix_explore::{ANY_KEY, ANY_VALUE, Axis, Input, MADE_UP, ValuesPath};
 use permatrix_template::FailureKind;
 use serde_json::Value as Json;
 
-use super::context::{Context, MADE_UP};
-use super::{api_history, habits, offer};
-use crate::explore::ANY_KEY;
-use crate::space::{Axis, Choice, Input};
+use super::context::Context;
+use super::{api_history, offer};
+use crate::habits;
 
 /// What is contrived about a witness.
 pub(super) struct Contrivance {
@@ -116,7 +116,7 @@ impl<'a> Contrivances<'a> {
     fn unknown_value(&self, change: &Change, path: &ValuesPath) -> Option<String> {
         let has_default = matches!(change.axis.input, Input::Value(_))
             && change.axis.choices.first().is_some_and(|it| !it.value.is_null());
-        (!has_default && !offer::has_value(self.context.side.source, path))
+        (!has_default && !offer::has_value(self.context.release.source, path))
             .then(|| format!("{path}, which the chart does not offer"))
     }
 
@@ -126,7 +126,7 @@ impl<'a> Contrivances<'a> {
             let is_literal = !choice.is_placeholder && !choice.is_example;
             choice.value.as_str().filter(|it| is_literal && it.starts_with(char::is_alphabetic))
         };
-        let is_told = |word: &&str| offer::has_word(self.context.side.source, path, word);
+        let is_told = |word: &&str| offer::has_word(self.context.release.source, path, word);
         let is_mode = !change.axis.is_ordered && !habits::is_a_namespace(change.axis);
         let word = mode(change.choice).filter(|word| is_mode && !is_told(word))?;
         let mut others = change.axis.choices.iter().skip(1).filter_map(mode);
@@ -156,7 +156,8 @@ impl<'a> Contrivances<'a> {
     /// An API that the cluster's version cannot have.
     fn unserved(&self, change: &Change, at: &Configuration) -> Option<Contrivance> {
         let Input::ApiVersion(api) = &change.axis.input else { return None };
-        let (mut version, mut when) = (self.context.settings.cluster_version(), change.when());
+        let (mut version, mut when) =
+            (self.context.release.settings.cluster_version(), change.when());
         let mut axes = self.context.space.axes();
         if let Some((dimension, axis)) = axes.find(|(_, axis)| axis.input == Input::KubeVersion) {
             let index = at.get(&dimension).copied().unwrap_or(0);
@@ -224,7 +225,7 @@ fn made_up_words<'c>(change: &'c Change) -> Vec<&'c str> {
     let (mut pending, mut words) = (Vec::from_iter(change.made_up()), Vec::new());
     while let Some(value) = pending.pop() {
         match value {
-            Json::String(word) if word.starts_with(MADE_UP) && word != "my-value" => {
+            Json::String(word) if word.starts_with(MADE_UP) && word != ANY_VALUE => {
                 words.push(word.as_str())
             }
             Json::Array(items) => pending.extend(items),

@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 use std::fmt;
 
+use permatrix_explore::Location;
 use permatrix_rbac::Reach;
 use permatrix_value::FileId;
 use serde::Serialize;
-
-use crate::snapshot::Location;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -5,13 +5,14 @@ use std::collections::btree_map::Entry;
 use std::ops::RangeInclusive;
 
 use permatrix_chart::{SourceFile, Sources};
+use permatrix_explore::Error;
+use permatrix_explore::Location;
+use permatrix_explore::Result;
 use permatrix_value::FileId;
 
 use super::config::{Config, Ignore};
 use super::finding::{Finding, Place};
 use super::rules::rule;
-use crate::error::{Error, Result};
-use crate::snapshot::Location;
 
 const MARKER: &str = "permatrix:ignore";
 

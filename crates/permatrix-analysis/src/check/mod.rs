@@ -5,6 +5,7 @@
 
 mod api_history;
 mod archives;
+mod audit;
 mod broken_yaml;
 mod config;
 mod confirm;
@@ -12,36 +13,39 @@ mod context;
 mod contract;
 mod contrived;
 mod finding;
-mod habits;
 mod ignore;
-mod links;
 mod novelty;
 mod offer;
 mod replay;
+mod rule_text;
 mod rules;
+mod scalar;
 mod suspect;
 mod vocabulary;
 
-use permatrix_chart::LoadOptions;
-use permatrix_explore::ValuesPath;
-use permatrix_rbac::Word;
+use crate::permissions::PermissionModel;
+use permatrix_chart::{LoadOptions, Release, Source};
+use permatrix_explore::Options;
+use permatrix_explore::Result;
+use permatrix_explore::{Fixed, Renderer, ValuesPath, Variation, explore_with};
+use permatrix_objects::{Interest, Word};
+use permatrix_rbac::PERMISSIONS_AND_WORKLOADS;
 use permatrix_value::Value;
 
-use crate::condition::Fixed;
-use crate::error::Result;
-use crate::explore::{Breadth, Options, Side, explore_with};
-use crate::holders::Holders;
-use crate::scenario::Variation;
-use crate::source::Source;
-use crate::world::World;
+use crate::habits;
+use crate::permissions::Permissions;
+use crate::permissions::holders::Holders;
 use confirm::Confirmer;
 use context::Context;
 use contract::Contract;
 
+pub use audit::Usage;
 pub use config::{CONFIG_FILE, Config, Ignore};
 pub use contract::{Needs, Terms, starting_contract};
 pub use finding::{Doubt, Finding, Place, Rating, Severity};
 pub use rules::{Rule, rule, rules};
+
+const INTEREST: Interest = Interest { reads_crds: true, ..PERMISSIONS_AND_WORKLOADS };
 
 /// What [`check`] found. It holds no conditions, so it outlives the next exploration.
 #[derive(Clone, Debug, Default)]
@@ -56,16 +60,16 @@ pub struct Verdict {
     pub notes: Vec<String>,
 }
 
-pub fn check(side: Side<'_>, options: &Options, config: &Config) -> Result<Verdict> {
-    let load_options = LoadOptions { helm: options.settings.helm, ..LoadOptions::default() };
+pub fn check(release: &Release<'_>, options: &Options, config: &Config) -> Result<Verdict> {
+    let load_options = LoadOptions { helm: release.settings.helm, ..LoadOptions::default() };
     // What a program needs cannot be shared out among several charts, so they then stay unread.
     let is_about_one = config.terms.has_clauses() || config.terms.usage.is_some();
     let (charts, rest) =
-        if is_about_one { None } else { side.source.unpacked(&load_options) }.unzip();
+        if is_about_one { None } else { release.source.unpacked(&load_options) }.unzip();
     let mut verdict =
-        check_one(Side { source: rest.as_ref().unwrap_or(side.source), ..side }, options, config)?;
+        check_one(&release.with_source(rest.as_ref().unwrap_or(release.source)), options, config)?;
     for (name, chart) in charts.iter().flatten() {
-        verdict.add_archive((name, chart), side, options, config)?;
+        verdict.add_archive((name, chart), release, options, config)?;
     }
     for findings in [&mut verdict.findings, &mut verdict.ignored] {
         findings.sort_by(|left, right| left.order().cmp(&right.order()));
@@ -73,35 +77,36 @@ pub fn check(side: Side<'_>, options: &Options, config: &Config) -> Result<Verdi
     Ok(verdict)
 }
 
-fn check_one(side: Side<'_>, options: &Options, config: &Config) -> Result<Verdict> {
-    let mut options = Options { breadth: Breadth::Workloads, crds: true, ..options.clone() };
+fn check_one(release: &Release<'_>, options: &Options, config: &Config) -> Result<Verdict> {
+    let mut options = options.clone();
     if options.pin.is_empty() {
-        options.vary.extend(untested_toggles(side));
+        options.vary.extend(untested_toggles(release));
     }
     options.conditions.extend(config.terms.conditions());
-    let roster = config.terms.roster(side, &options)?;
-    let engine = side.engine(&options);
-    let explore = |options: &Options| explore_with(&[side], &[engine.as_ref()], options);
+    let roster = config.terms.roster(release, &options)?;
+    let renderer = Renderer::new(release);
+    let explore = |options: &Options| explore_with::<Permissions>(&[&renderer], &INTEREST, options);
     let mut exploration = explore(&options)?;
-    let (space, world) = (&exploration.space, &exploration.worlds[0]);
+    let (space, world) = (&exploration.space, &exploration.models[0]);
     let forbidden_names = config.terms.forbidden_names(space, world);
     options.is_patient = config.terms.has_clauses() && unknown_accounts(world).next().is_some();
     if options.is_patient || !forbidden_names.is_empty() {
         options.vary.extend(forbidden_names);
         exploration = explore(&options)?;
     }
-    let world = &exploration.worlds[0];
+    let world = &exploration.models[0];
     let holders = Holders::new(&exploration.space, world);
-    let fixed = || Fixed::new(side, &options.settings);
-    let contract = Contract::new(config, roster, &holders, fixed, &exploration.space, world)?;
-    let context = Context::new(side, &options.settings, &exploration.space, world, &contract);
+    let fixed = || Fixed::new(release);
+    let contract =
+        Contract::new(&config.terms, roster, &holders, fixed, &exploration.space, world)?;
+    let context = Context::new(release, &config.enable, &exploration.space, world, &contract);
     let varied = options.vary.iter().map(|it| &it.path).collect();
-    let confirmer = Confirmer::new(&context, engine.as_ref(), varied);
+    let confirmer = Confirmer::new(&context, renderer.engine(), varied);
     let (mut findings, undecided) = confirmer.confirm(&rules::suspects(&context))?;
     if findings.is_empty() {
         world.check_renders(&world.scope([]))?;
     }
-    findings.extend(rules::unread::findings(side, &options.settings, &world.sources));
+    findings.extend(rules::unread::findings(release, &world.sources));
 
     let mut verdict = Verdict { undecided, ..Verdict::default() };
     verdict.notes = [contract.notes(world), rules::notes(&context)].concat();
@@ -118,7 +123,7 @@ fn check_one(side: Side<'_>, options: &Options, config: &Config) -> Result<Verdi
     Ok(verdict)
 }
 
-fn unknown_accounts(world: &World) -> impl Iterator<Item = Doubt> {
+fn unknown_accounts(world: &PermissionModel) -> impl Iterator<Item = Doubt> {
     let workloads = world.objects.workloads.iter();
     let unknown = workloads.filter(|it| it.service_account.words.iter().any(Word::is_undecided));
     unknown.map(|workload| Doubt {
@@ -131,10 +136,10 @@ fn unknown_accounts(world: &World) -> impl Iterator<Item = Doubt> {
 }
 
 /// The root chart's `rbac.create` has to vary even if no template tests it: that is a fault too.
-fn untested_toggles(side: Side<'_>) -> Vec<Variation> {
-    let Source::Chart(chart) = side.source else { return Vec::new() };
+fn untested_toggles(release: &Release<'_>) -> Vec<Variation> {
+    let Source::Chart(chart) = release.source else { return Vec::new() };
     let defaults = Value::from(chart.defaults()).to_json();
-    let passed = Value::from(side.values.to_map()).to_json();
+    let passed = Value::from(release.values.to_map()).to_json();
     let paths = habits::USUAL_TOGGLES.map(ValuesPath::parse).into_iter();
     let free = paths.filter(|path| {
         path.find(&defaults).is_some_and(|it| it.is_boolean()) && path.find(&passed).is_none()

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use permatrix_chart::source::versioned;
+
 use super::finding::{Finding, Place};
-use crate::archives::versioned;
 
 type Likeness = fn(&Finding, &Finding) -> bool;
 

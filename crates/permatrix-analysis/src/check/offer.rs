@@ -2,12 +2,10 @@
 
 use std::borrow::Cow;
 
-use permatrix_chart::{Chart, Hints};
+use permatrix_chart::{Chart, Hints, Source};
 use permatrix_explore::ValuesPath;
 use permatrix_value::{Str, Value};
 use serde_json::Value as Json;
-
-use crate::source::Source;
 
 const GLOBAL: &str = "global";
 pub(super) const VALUES_FILE: &str = "values.yaml";

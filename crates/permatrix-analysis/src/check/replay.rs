@@ -5,21 +5,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use permatrix_chart::{
-    Engine, Error as ChartError, Mode, Plan, RenderedFile, Settings, Sources, Subcharts,
-    UserValues, alongside, manifests,
+    Engine, Error as ChartError, Release, RenderedFile, Settings, Sources, alongside, manifests,
 };
-use permatrix_cond::{Cond, Configuration};
-use permatrix_rbac::{Field, Meta, Objects};
+use permatrix_cond::Configuration;
+use permatrix_explore::Result;
+use permatrix_explore::{CrdFiles, Fingerprint, Location, Memo, no_objects, render};
+use permatrix_objects::{Collection, Field, Meta};
+use permatrix_rbac::{Objects, PERMISSIONS_AND_WORKLOADS};
 use permatrix_template::FailureKind;
 use permatrix_value::Site;
 
 use super::broken_yaml::Clues;
 use super::context::Context;
 use super::suspect::Suspect;
-use crate::crd_files::CrdFiles;
-use crate::error::Result;
-use crate::outputs::{Fingerprint, Memo, fingerprint};
-use crate::snapshot::{Location, no_objects};
+use permatrix_explore::fingerprint;
 
 /// The fields of an object that the rules go by. `None` if one of them is undecided.
 type Outline = Option<Vec<String>>;
@@ -35,9 +34,9 @@ enum Rendering {
 }
 
 /// A witness, to be rendered by the first thread that gets to it.
-struct Replay {
-    values: Option<UserValues>,
-    settings: Settings,
+struct Replay<'a> {
+    /// `None` if Helm would refuse its arguments.
+    release: Option<Release<'a>>,
     rendering: OnceLock<Rendering>,
 }
 
@@ -45,13 +44,13 @@ pub(super) struct Replayer<'a> {
     context: &'a Context<'a>,
     /// Plain manifests have nothing to render.
     engine: Option<&'a Engine<'a>>,
-    replays: RefCell<BTreeMap<Configuration, Arc<Replay>>>,
+    replays: RefCell<BTreeMap<Configuration, Arc<Replay<'a>>>>,
     outputs: Memo<Fingerprint, Outlines>,
 }
 
 impl<'a> Replayer<'a> {
     pub fn new(context: &'a Context<'a>, engine: Option<&'a Engine<'a>>) -> Replayer<'a> {
-        Replayer { context, engine, replays: RefCell::default(), outputs: Memo::new() }
+        Replayer { context, engine, replays: RefCell::default(), outputs: Memo::default() }
     }
 
     /// Runs `work`, which will ask for these witnesses in turn. A second core starts on them from the end.
@@ -67,13 +66,14 @@ impl<'a> Replayer<'a> {
         Ok(alongside(ahead, work)?.1)
     }
 
-    fn replay(&self, at: &Configuration) -> Arc<Replay> {
-        let Context { space, side, settings, .. } = self.context;
+    fn replay(&self, at: &Configuration) -> Arc<Replay<'a>> {
+        let Context { space, release, .. } = self.context;
         let new = || {
-            let witness = space.witness(at);
-            let values = side.values.with_flags(&witness.value_flags()).ok();
-            Replay { values, settings: witness.settings(settings), rendering: OnceLock::new() }
-                .into()
+            Replay {
+                release: space.witness(at).applied_to(release).ok(),
+                rendering: OnceLock::new(),
+            }
+            .into()
         };
         self.replays.borrow_mut().entry(at.clone()).or_insert_with(new).clone()
     }
@@ -123,7 +123,7 @@ impl<'a> Replayer<'a> {
     }
 }
 
-impl Replay {
+impl Replay<'_> {
     fn rendering(&self, engine: &Engine, known: &Memo<Fingerprint, Outlines>) -> &Rendering {
         self.rendering
             .get_or_init(|| self.render(engine, known).unwrap_or_else(Rendering::of_error))
@@ -134,12 +134,10 @@ impl Replay {
         engine: &Engine,
         known: &Memo<Fingerprint, Outlines>,
     ) -> Result<Rendering, ChartError> {
-        let Some(values) = &self.values else { return Ok(Rendering::Refused) };
-        let plan = Plan::new(engine.chart(), values, &self.settings, Subcharts::AsConfigured)?;
-        plan.validate()?;
-        let (mut rendered, mut outputs) = (engine.render(&plan, Mode::Report)?, Vec::new());
+        let Some(release) = &self.release else { return Ok(Rendering::Refused) };
+        let ((mut rendered, plan), mut outputs) = (render(engine, release)?, Vec::new());
         let read = manifests::each_file(&rendered.files, |file| {
-            let read = || self.read(file, &rendered.sources);
+            let read = || Replay::read(&release.settings, file, &rendered.sources);
             outputs.push(known.get_or(fingerprint(file, &rendered.sources), read)?);
             Ok(())
         });
@@ -149,16 +147,21 @@ impl Replay {
             return Ok(Rendering::BrokenYaml(file, clues));
         }
         read?;
-        let mut objects = no_objects(&self.settings, true);
-        let crds = CrdFiles::of_plan(&plan, &mut rendered.sources);
-        crds.documents.iter().for_each(|document| objects.add_node(document, Cond::TRUE));
+        let mut objects: Objects = no_objects(PERMISSIONS_AND_WORKLOADS, &release.settings);
+        objects.add_parsed(
+            &CrdFiles::of_plan(&plan, &PERMISSIONS_AND_WORKLOADS, &mut rendered.sources).documents,
+        );
         outputs.push(outlines(&objects, &rendered.sources, |_| true, &Configuration::new()));
         Ok(Rendering::Files(outputs))
     }
 
-    fn read(&self, file: &RenderedFile, sources: &Sources) -> Result<Outlines, ChartError> {
-        let mut objects = no_objects(&self.settings, true);
-        manifests::read(file, self.settings.helm, |document| objects.add_rendered(&document))?;
+    fn read(
+        settings: &Settings,
+        file: &RenderedFile,
+        sources: &Sources,
+    ) -> Result<Outlines, ChartError> {
+        let mut objects: Objects = no_objects(PERMISSIONS_AND_WORKLOADS, settings);
+        manifests::read(file, settings.helm, |document| objects.add_rendered(&document))?;
         Ok(outlines(&objects, sources, |_| true, &Configuration::new()))
     }
 }

@@ -1,11 +1,11 @@
 //! What a rule hands in.
 
 use permatrix_cond::{Cond, Configuration};
-use permatrix_rbac::{Field, Meta, UNDECIDED};
+use permatrix_explore::Choice;
+use permatrix_objects::{Field, Meta, UNDECIDED};
 use permatrix_value::Site;
 
 use super::finding::{Place, Rating, Severity};
-use crate::space::Choice;
 
 /// A fault or risk that no configuration has been shown to have yet.
 ///

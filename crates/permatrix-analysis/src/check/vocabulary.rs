@@ -1,12 +1,10 @@
 //! The verbs and resources that a chart's rules can mean.
 
-use permatrix_chart::Chart;
-use permatrix_cond::Cond;
-use permatrix_rbac::{Catalogue, Objects, ReadOptions};
+use crate::permissions::PermissionModel;
+use permatrix_chart::{Chart, Source};
+use permatrix_objects::{Collection, Interest, ReadOptions};
+use permatrix_rbac::{Catalogue, Objects, PERMISSIONS};
 use permatrix_value::{FileId, Str};
-
-use crate::source::Source;
-use crate::world::World;
 
 pub(super) const ORDINARY_VERBS: [&str; 8] =
     ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
@@ -42,8 +40,9 @@ pub(super) fn is_slip(typed: &str, known: &str) -> bool {
 }
 
 /// Kubernetes' own resources, and those of the chart's CRDs.
-pub(super) fn catalogue(source: &Source, world: &World) -> Catalogue {
-    let mut unrendered = Objects::new(ReadOptions { crds: true, ..ReadOptions::new("") });
+pub(super) fn catalogue(source: &Source, world: &PermissionModel) -> Catalogue {
+    let mut unrendered =
+        Objects::new(ReadOptions::new(Interest { reads_crds: true, ..PERMISSIONS }, ""));
     let mut charts: Vec<&Chart> = match source {
         Source::Chart(chart) => vec![chart],
         Source::Manifests(_) => Vec::new(),
@@ -53,7 +52,7 @@ pub(super) fn catalogue(source: &Source, world: &World) -> Catalogue {
         for (_, text) in chart.crds() {
             // Helm does not read these files either until it installs them.
             let documents = permatrix_yaml::parse(&without_schemas(text), FileId::default());
-            documents.iter().flatten().for_each(|it| unrendered.add_node(it, Cond::TRUE));
+            unrendered.add_parsed(documents.iter().flatten());
         }
     }
     let mut catalogue = Catalogue::kubernetes().clone();

@@ -97,9 +97,9 @@ fn by_usual_name<'p>(
     let mut alike = FxHashMap::<(Cond, Cond), bool>::default();
     let mut translations = FxHashMap::<Cond, Cond>::default();
     let mut certain = FxHashMap::<(Cond, Cond), Cond>::default();
-    for (permission, grant) in &has.world.grants.permissions {
+    for (permission, grant) in &has.world.facts.permissions {
         let allowed = lacks.coverage.allowed(permission);
-        let others = lacks.world.grants.permissions.get(permission).map_or(&[][..], |it| &it.ways);
+        let others = lacks.world.facts.permissions.get(permission).map_or(&[][..], |it| &it.ways);
         let mut own = BTreeMap::<Permission, Cond>::new();
         for way in &grant.ways {
             let is_exact = way.when.doubts().is_empty() && allowed.doubts().is_empty();

@@ -1,19 +1,20 @@
 //! Says what kind of change each one is, and what it amounts to.
 
+use crate::permissions::explained;
 use std::collections::BTreeSet;
 
 use permatrix_cond::{Cond, Dimension};
-use permatrix_rbac::{Catalogue, Name, Permission, Resource, Subject, verb_order};
+use permatrix_explore::{Fixed, Input, Phrase, StandIns};
+use permatrix_objects::Name;
+use permatrix_rbac::{Catalogue, Permission, Resource, Subject, verb_order};
 use permatrix_value::Site;
 use rustc_hash::FxHashMap;
 
 use super::candidates::Candidate;
 use super::pair::{NEW, OLD, Pair, View};
+use super::wording::ChangeWorder;
 use super::{Change, Direction, Kind};
-use crate::change_wording::ChangeWorder;
-use crate::condition::{Fixed, Phrase};
-use crate::reason::reason_above;
-use crate::space::{Input, StandIns};
+use crate::permissions::reason_above;
 
 /// A holder's condition that takes more words than this is no help as a heading.
 const MAX_HOLDER_WHEN: usize = 80;
@@ -34,8 +35,7 @@ pub(super) fn changes<'c>(
     candidates: &[Candidate<'_>],
 ) -> Vec<Change> {
     let any_differs = pair.space.axes().any(|(_, axis)| axis.defaults_differ);
-    let defaults =
-        pair.sides.map(|side| any_differs.then(|| Fixed::new(side, pair.settings).ok()).flatten());
+    let defaults = pair.sides.map(|side| any_differs.then(|| Fixed::new(side).ok()).flatten());
     let (stand_ins, holders, reasons) = Default::default();
     let worder = ChangeWorder::new(&pair.space, &pair.worlds);
     let mut classifier = Classifier { pair, views, defaults, stand_ins, holders, reasons, worder };
@@ -79,7 +79,7 @@ impl Classifier<'_> {
         });
 
         let world = self.views[has].world;
-        let ways = world.grants.permissions[candidate.permission].ways.iter();
+        let ways = world.facts.permissions[candidate.permission].ways.iter();
         let sites: Vec<Site> = ways
             .filter(|way| way.when.intersects(candidate.own_when))
             .map(|way| way.site)
@@ -106,7 +106,7 @@ impl Classifier<'_> {
             was_default: before.surely().holds(&pair.usual)
                 && !pair.scopes[OLD].fails.holds(&pair.usual),
             permission: candidate.permission.clone(),
-            shown: stand_ins.explain(candidate.permission),
+            shown: explained(stand_ins, candidate.permission),
             direction,
             kind,
             evidence: candidate.evidence,
@@ -126,7 +126,7 @@ impl Classifier<'_> {
             sources,
             reason,
             before_and_after,
-            narrower: narrower.into_iter().map(|held| stand_ins.explain(held)).collect(),
+            narrower: narrower.into_iter().map(|held| explained(stand_ins, held)).collect(),
             wildcard_verbs,
             unchanged_verbs,
         }

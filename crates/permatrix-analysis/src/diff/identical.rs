@@ -1,11 +1,8 @@
 //! Equal input gives equal permissions, even where they could not be worked out.
 
-use permatrix_chart::Chart;
+use permatrix_chart::{Chart, Release, Source};
 
-use crate::explore::Side;
-use crate::source::Source;
-
-pub(super) fn sides(old: Side<'_>, new: Side<'_>) -> bool {
+pub(super) fn sides(old: &Release<'_>, new: &Release<'_>) -> bool {
     match (old.source, new.source) {
         (Source::Chart(one), Source::Chart(other)) => {
             old.values == new.values && charts(one, other)

@@ -2,34 +2,37 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use permatrix_chart::{Release, Source};
+use permatrix_explore::Options;
+use permatrix_explore::Result;
 use permatrix_value::Str;
 
 use super::pair::Pair;
 use super::reach::Reach;
 use super::{Diff, of_what_is_read};
-use crate::error::Result;
-use crate::explore::{Options, Side};
-use crate::source::Source;
 use crate::unread::rbac_objects;
 
 type Files<'f> = &'f [(String, Str)];
 
 /// For files that need not belong together, such as those beside the charts of a repository.
 /// One that does not parse is unread, and no error.
-pub fn compare_loose_files(old: Side<'_>, new: Side<'_>, options: &Options) -> Result<Diff> {
+pub fn compare_loose_files(
+    old: &Release<'_>,
+    new: &Release<'_>,
+    options: &Options,
+) -> Result<Diff> {
     let read = [old, new].map(|side| {
-        let Source::Manifests(files) = side.source else { return Vec::new() };
         let has_objects = |(name, content): &&(String, Str)| {
             Source::is_manifest_path(name) && !rbac_objects(content).is_empty()
         };
-        files.iter().filter(has_objects).cloned().collect()
+        side.source.files().iter().filter(has_objects).cloned().collect::<Vec<_>>()
     });
     compare([old, new], [&read[0], &read[1]], options)
 }
 
 /// `read` are those files of the sides that are taken for manifests.
 pub(super) fn compare(
-    sides: [Side<'_>; 2],
+    sides: [&Release<'_>; 2],
     read: [Files<'_>; 2],
     options: &Options,
 ) -> Result<Diff> {
@@ -39,11 +42,11 @@ pub(super) fn compare(
             let kept = files.iter().filter(|(name, _)| !left_out.contains(name.as_str()));
             Source::Manifests(kept.cloned().collect())
         });
-        let sides = [Side { source: &old, ..sides[0] }, Side { source: &new, ..sides[1] }];
-        let pair = Pair::explore(sides, options)?;
-        diff.absorb(of_what_is_read(&pair, &Reach::new(&pair, options)));
+        let sides = [sides[0].with_source(&old), sides[1].with_source(&new)];
+        let pair = Pair::explore(sides.each_ref(), options)?;
+        diff.absorb(of_what_is_read(&pair, &Reach::new(&pair)));
     }
-    diff.add_unread(sides, &options.settings, |_, _| false);
+    diff.add_unread(sides, |_, _| false);
     Ok(diff)
 }
 

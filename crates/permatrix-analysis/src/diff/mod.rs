@@ -1,5 +1,6 @@
 //! What one revision gains and loses against another, over all values.
 
+mod archives;
 mod candidates;
 mod classify;
 mod identical;
@@ -10,21 +11,27 @@ mod reach;
 mod renamed;
 mod replay;
 mod revision;
+mod text;
 mod twins;
+mod verdicts;
+mod wording;
 
-use permatrix_rbac::{Name, Permission, Subject};
+use permatrix_chart::{Release, Source};
+use permatrix_explore::Options;
+use permatrix_explore::Result;
+use permatrix_explore::{Location, Witness};
+use permatrix_objects::Name;
+use permatrix_rbac::{Permission, Subject};
 use serde::Serialize;
 
-use crate::error::Result;
-use crate::explore::{Options, Side};
-use crate::snapshot::Location;
-use crate::source::Source;
-use crate::space::Witness;
 use crate::unread::Unread;
 use pair::Pair;
 use reach::Reach;
 
+pub use archives::{PairedArchive, split_archives};
 pub use manifests::compare_loose_files;
+pub use text::{TextDiff, text_diffs};
+pub use wording::ChangeWording;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -76,7 +83,7 @@ pub struct Change {
     pub holder_when: Option<String>,
     /// `when`, taking `holder_when` for granted.
     pub further_when: String,
-    pub wording: crate::ChangeWording,
+    pub wording: ChangeWording,
     /// It changes for an unbound role only because it changes for an account.
     pub is_echo: bool,
     /// If not, `when` may be too wide.
@@ -185,7 +192,7 @@ impl Diff {
 }
 
 /// A side that does not exist is manifests without any file.
-pub fn compare(old: Side<'_>, new: Side<'_>, options: &Options) -> Result<Diff> {
+pub fn compare(old: &Release<'_>, new: &Release<'_>, options: &Options) -> Result<Diff> {
     if identical::sides(old, new) {
         return Ok(Diff::default());
     }
@@ -193,9 +200,9 @@ pub fn compare(old: Side<'_>, new: Side<'_>, options: &Options) -> Result<Diff> 
         return manifests::compare([old, new], [was, now], options);
     }
     let pair = Pair::explore([old, new], options)?;
-    let reach = Reach::new(&pair, options);
+    let reach = Reach::new(&pair);
     let mut diff = of_what_is_read(&pair, &reach);
-    diff.add_unread([old, new], &options.settings, |side, at| reach.is_template_touched(side, at));
+    diff.add_unread([old, new], |side, at| reach.is_template_touched(side, at));
     Ok(diff)
 }
 
@@ -213,10 +220,10 @@ fn of_what_is_read<'p>(pair: &'p Pair<'p>, reach: &Reach<'p>) -> Diff {
 
 /// As [`compare`], but an old side that cannot be analysed counts as empty, which leaves the result
 /// undecided. A change that repairs a chart still gets its report.
-pub fn compare_with_base(old: Side<'_>, new: Side<'_>, options: &Options) -> Result<Diff> {
+pub fn compare_with_base(old: &Release<'_>, new: &Release<'_>, options: &Options) -> Result<Diff> {
     compare(old, new, options).or_else(|error| {
         let nothing = Source::Manifests(Vec::new());
-        let mut diff = compare(Side { source: &nothing, ..old }, new, options)?;
+        let mut diff = compare(&old.with_source(&nothing), new, options)?;
         let cause = error.to_string();
         let cause = cause.lines().next().unwrap_or_default();
         let message =

@@ -2,39 +2,41 @@
 
 use std::collections::BTreeSet;
 
-use permatrix_chart::Settings;
+use crate::permissions::PermissionModel;
+use permatrix_chart::{Release, Source};
 use permatrix_cond::{Cond, Configuration};
-use permatrix_rbac::{Coverage, Permission, Subject};
+use permatrix_explore::Error;
+use permatrix_explore::Options;
+use permatrix_explore::Result;
+use permatrix_explore::{Renderer, Space, Witness, explore_with};
+use permatrix_rbac::{Coverage, PERMISSIONS, Permission, Subject};
 
 use super::Direction;
-use crate::error::{Error, Result};
-use crate::explore::{Options, Side, explore};
-use crate::renames::Renames;
-use crate::snapshot::{Renderer, Snapshot};
-use crate::source::Source;
-use crate::space::{Space, Witness};
-use crate::world::{Scope, World};
+use crate::permissions::Renames;
+use crate::permissions::Snapshot;
+use crate::permissions::{Permissions, accounts};
+use permatrix_explore::Scope;
 
 pub(super) const OLD: usize = 0;
 pub(super) const NEW: usize = 1;
 
 pub(super) struct Pair<'a> {
-    pub sides: [Side<'a>; 2],
-    pub settings: &'a Settings,
+    pub sides: [&'a Release<'a>; 2],
+
     pub space: Space,
-    pub worlds: Vec<World>,
+    pub worlds: Vec<PermissionModel>,
     pub scopes: [Scope; 2],
     /// Where both sides render.
     pub care: Cond,
     pub usual: Configuration,
     pub is_drift: bool,
     renames: [Renames; 2],
-    renderers: [Renderer<'a>; 2],
+    pub renderers: [Renderer<'a>; 2],
 }
 
 /// One side's permissions, ready to be searched.
 pub(super) struct View<'p> {
-    pub world: &'p World,
+    pub world: &'p PermissionModel,
     pub coverage: Coverage<'p>,
     pub renames: &'p Renames,
     /// Of the permissions under their usual names.
@@ -52,20 +54,24 @@ impl Direction {
 }
 
 impl<'a> Pair<'a> {
-    pub fn explore(sides: [Side<'a>; 2], options: &'a Options) -> Result<Pair<'a>> {
-        let is_chart = |side: &Side<'_>| matches!(side.source, Source::Chart(_));
-        let is_static =
-            |side: &Side<'_>| matches!(side.source, Source::Manifests(files) if !files.is_empty());
+    pub fn explore(sides: [&'a Release<'a>; 2], options: &Options) -> Result<Pair<'a>> {
+        let is_chart = |side: &&Release<'_>| matches!(side.source, Source::Chart(_));
+        let is_static = |side: &&Release<'_>| matches!(side.source, Source::Manifests(files) if !files.is_empty());
         let is_drift = sides.iter().any(is_chart) && sides.iter().any(is_static);
         let pinned = || Options { pin: vec!["*".into()], vary: Vec::new(), ..options.clone() };
-        let exploration = explore(&sides, is_drift.then(pinned).as_ref().unwrap_or(options))?;
-        let (space, worlds) = (exploration.space, exploration.worlds);
+        let renderers = sides.map(Renderer::new);
+        let exploration = explore_with::<Permissions>(
+            &renderers.each_ref(),
+            &PERMISSIONS,
+            is_drift.then(pinned).as_ref().unwrap_or(options),
+        )?;
+        let (space, worlds) = (exploration.space, exploration.models);
         let considered = match is_drift {
             true => Cond::all(space.axes().map(|(dimension, _)| dimension.is(0))),
             false => Cond::TRUE,
         };
 
-        let granted = worlds.iter().flat_map(|world| world.grants.permissions.values());
+        let granted = worlds.iter().flat_map(|world| world.facts.permissions.values());
         let conds: BTreeSet<Cond> = granted.map(|grant| grant.when).collect();
         // What averts a failure of one side may cause one of the other.
         let scope = |side: usize, other: Cond| {
@@ -82,8 +88,7 @@ impl<'a> Pair<'a> {
         Ok(Pair {
             usual: space.simplest(care).unwrap_or_default(),
             renames: [OLD, NEW].map(|side| Renames::new(&space, &worlds[side], &scopes[side])),
-            renderers: sides.map(|side| Renderer::new(side.source, options.settings.helm)),
-            settings: &options.settings,
+            renderers,
             sides,
             space,
             worlds,
@@ -97,7 +102,7 @@ impl<'a> Pair<'a> {
         [OLD, NEW].map(|side| {
             let (world, renames) = (&self.worlds[side], &self.renames[side]);
             let usual = renames.permissions.iter().map(|(held, grant)| (held, grant.when));
-            let coverage = world.grants.coverage();
+            let coverage = world.facts.coverage();
             View { world, coverage, renames, usual_coverage: usual.collect() }
         })
     }
@@ -110,13 +115,12 @@ impl<'a> Pair<'a> {
     }
 
     pub fn replay(&self, side: usize, at: &Configuration) -> Result<Snapshot> {
-        self.renderers[side].replay(self.sides[side].values, self.settings, &self.witness(side, at))
+        Snapshot::replay(&self.renderers[side], &self.witness(side, at))
     }
 
     /// Whether a side creates an account, or runs a workload as it, in a configuration.
     pub fn has_account(&self, side: usize, account: &Subject, at: &Configuration) -> bool {
-        let (values, witness) = (self.sides[side].values, self.witness(side, at));
-        let accounts = self.renderers[side].accounts(values, self.settings, &witness);
+        let accounts = accounts(&self.renderers[side], &self.witness(side, at));
         accounts.is_ok_and(|accounts| accounts.contains(account))
     }
 

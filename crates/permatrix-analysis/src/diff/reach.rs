@@ -4,26 +4,25 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use permatrix_chart::Source;
 use permatrix_cond::Cond;
-use permatrix_explore::ValuesPath;
-use permatrix_rbac::{Field, Name, Way};
+use permatrix_explore::Undecided;
+use permatrix_explore::{Location, ValuesPath};
+use permatrix_objects::{Field, Name};
+use permatrix_rbac::Way;
 use permatrix_template::Seed;
-use permatrix_value::{FileId, Site};
+use permatrix_value::FileId;
+use permatrix_value::Site;
 
 use super::pair::{NEW, OLD, Pair};
 use super::revision::{Grounds, Revision};
 use super::twins::Twins;
-use crate::explore::Options;
-use crate::snapshot::Location;
-use crate::source::Source;
-use crate::world::Undecided;
 
 /// More values than this are named by the sections that hold them.
 pub(super) const MAX_NAMED_INPUTS: usize = 4;
 
 pub(super) struct Reach<'p> {
     pair: &'p Pair<'p>,
-    options: &'p Options,
     revisions: OnceCell<Option<[Revision<'p>; 2]>>,
     twins: OnceCell<Twins>,
     untouched: RefCell<BTreeMap<(usize, FileId), bool>>,
@@ -59,9 +58,9 @@ fn are_equal(one: &[Rc<Grounds>], other: &[Rc<Grounds>]) -> bool {
 }
 
 impl<'p> Reach<'p> {
-    pub fn new(pair: &'p Pair<'p>, options: &'p Options) -> Reach<'p> {
+    pub fn new(pair: &'p Pair<'p>) -> Reach<'p> {
         let (revisions, twins, untouched, places) = Default::default();
-        let mut reach = Reach { pair, options, revisions, twins, untouched, places };
+        let mut reach = Reach { pair, revisions, twins, untouched, places };
         let live = [OLD, NEW].into_iter().flat_map(|side| {
             let all = pair.worlds[side].undecided.iter();
             all.filter(move |it| !it.when.implies(pair.scopes[side].hopeless))
@@ -89,7 +88,7 @@ impl<'p> Reach<'p> {
 
     fn revision(&self, side: usize) -> Option<&Revision<'p>> {
         let shared = Rc::default();
-        let new = |side| Revision::new(self.pair, side, self.options, Rc::clone(&shared));
+        let new = |side| Revision::new(self.pair, side, Rc::clone(&shared));
         Some(&self.revisions.get_or_init(|| Some([new(OLD)?, new(NEW)?])).as_ref()?[side])
     }
 

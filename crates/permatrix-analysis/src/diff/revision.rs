@@ -4,18 +4,26 @@ use std::cell::{LazyCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use permatrix_chart::{Instance, Plan, Program, Step, Subcharts};
+use crate::permissions::PermissionModel;
+use permatrix_chart::{Instance, Plan, Program, Step};
 use permatrix_cond::Cond;
-use permatrix_explore::ValuesPath;
-use permatrix_template::{
-    ChangeFinder, Changes, Readers, Seed, Slice, SliceMemory, Spots, TplTexts,
-};
-use permatrix_value::{FileId, Site, Str, Value};
+use permatrix_explore::Undecided;
+use permatrix_explore::{ValuesPath, tpl_texts};
+use permatrix_template::ChangeFinder;
+use permatrix_template::Changes;
+use permatrix_template::Readers;
+use permatrix_template::Seed;
+use permatrix_template::Slice;
+use permatrix_template::SliceMemory;
+use permatrix_template::Spots;
+use permatrix_template::TplTexts;
+use permatrix_value::FileId;
+use permatrix_value::Site;
+use permatrix_value::Str;
+use permatrix_value::Value;
 use serde_json::Value as Json;
 
 use super::pair::Pair;
-use crate::explore::{Options, tpl_texts};
-use crate::world::{Undecided, World};
 
 /// Some statements, and the data that they read.
 #[derive(PartialEq)]
@@ -38,7 +46,7 @@ type Memo<K, V> = RefCell<BTreeMap<K, V>>;
 pub(super) type Values = Memo<Vec<Str>, Rc<Json>>;
 
 pub(super) struct Revision<'p> {
-    pub world: &'p World,
+    pub world: &'p PermissionModel,
     plan: Plan<'p>,
     program: Program,
     texts: TplTexts,
@@ -61,14 +69,8 @@ impl Grounds {
 
 impl<'p> Revision<'p> {
     /// Through `shared`, both sides hold a value that they agree on as one, which is then quick to compare.
-    pub fn new(
-        pair: &'p Pair<'_>,
-        side: usize,
-        options: &Options,
-        shared: Rc<Values>,
-    ) -> Option<Revision<'p>> {
-        let (engine, values) = (pair.sides[side].engine(options)?, pair.sides[side].values);
-        let plan = Plan::new(engine.chart(), values, pair.settings, Subcharts::All).ok()?;
+    pub fn new(pair: &'p Pair<'p>, side: usize, shared: Rc<Values>) -> Option<Revision<'p>> {
+        let (engine, plan) = (pair.renderers[side].engine()?, pair.sides[side].full_plan().ok()??);
         // A definition that a subchart overrides is in force where that one is off.
         let program = engine.program(&plan, |_| Cond::unknown("a subchart is on"));
         let included = pair.worlds.iter().flat_map(|it| &it.record.included).cloned().collect();
@@ -112,10 +114,10 @@ impl<'p> Revision<'p> {
     }
 
     pub fn routes(&self, undecided: &Undecided) -> BTreeMap<FileId, Route> {
-        let World { record, grants, .. } = self.world;
+        let PermissionModel { record, output_doubts, .. } = self.world;
         let doubts = record.doubts.iter().map(|it| (it.site, it.outcome.is_none()));
         let stumbles = record.stumbles.iter().map(|it| (it.site, true));
-        let in_output = grants.undecided.iter().map(|it| it.1).chain([undecided.site]);
+        let in_output = output_doubts.iter().map(|it| it.1).chain([undecided.site]);
         let mut found = BTreeMap::<_, (BTreeSet<_>, bool)>::new();
         for (site, is_cut) in doubts.chain(stumbles).chain(in_output.map(|it| (it, false))) {
             if (site.file, site.line) == (undecided.site.file, undecided.site.line) {

@@ -1,21 +1,25 @@
 //! The permissions that are not the same in all of some scenarios.
 
+mod scenario;
 mod snapshots;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use permatrix_chart::{Chart, Engine, Settings, UserValues};
+use permatrix_chart::{Chart, Engine, Release, UserValues};
+use permatrix_explore::Location;
+use permatrix_explore::Result;
 use permatrix_rbac::{Coverage, Permission};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::error::Result;
-use crate::scenario::Scenario;
-use crate::snapshot::{Location, Snapshot};
-use crate::unread::{self, Unread};
+use crate::permissions::Snapshot;
+use crate::unread;
+use crate::unread::Unread;
 use snapshots::Snapshots;
+
+pub use scenario::{Scenario, ScenarioFlags};
 
 #[derive(Debug, Serialize)]
 pub struct Matrix {
@@ -56,16 +60,18 @@ pub struct Difference {
 }
 
 impl Matrix {
-    /// Renders the scenarios on the current rayon pool, and compares them.
-    pub fn new(chart: &Chart, scenarios: Vec<Scenario>, settings: &Settings) -> Matrix {
-        let engine = Engine::new(chart, settings.helm);
-        let snapshots = Snapshots::new(&engine, settings);
+    /// Renders the scenarios on the current rayon pool, and compares them. Their values take the place of
+    /// the release's.
+    pub fn new(release: &Release<'_>, scenarios: Vec<Scenario>) -> Result<Matrix> {
+        let chart = scenario::chart_of(release)?;
+        let engine = Engine::new(chart, release.settings.helm);
+        let snapshots = Snapshots::new(&engine);
         let render =
-            |scenario: &Scenario| snapshots.of(scenario.values.as_ref().map_err(Clone::clone)?);
+            |scenario: &Scenario| snapshots.of(&release.with_values(scenario.values.clone()?));
         let outcomes: Vec<Result<_>> = scenarios.par_iter().map(render).collect();
         let rendering = scenarios.iter().zip(&outcomes).filter(|(_, outcome)| outcome.is_ok());
         let values = Vec::from_iter(rendering.flat_map(|(scenario, _)| &scenario.values));
-        let unread = differing_releases(chart, &values, settings);
+        let unread = differing_releases(chart, &values, release);
         let address = |snapshot: &Arc<Snapshot>| Arc::as_ptr(snapshot).addr();
         let distinct: BTreeMap<usize, &Snapshot> =
             outcomes.iter().flatten().map(|(it, _)| (address(it), &**it)).collect();
@@ -109,7 +115,7 @@ impl Matrix {
         let permissions: Vec<Difference> = differing.collect();
         let same = granted.len() - permissions.len();
         let columns = columns.into_values().collect();
-        Matrix { scenarios: results, columns, permissions, same, unread }
+        Ok(Matrix { scenarios: results, columns, permissions, same, unread })
     }
 
     /// The scenarios that do not render, with the reasons.
@@ -118,11 +124,14 @@ impl Matrix {
     }
 }
 
-fn differing_releases(chart: &Chart, values: &[&UserValues], settings: &Settings) -> Vec<Unread> {
+fn differing_releases(chart: &Chart, values: &[&UserValues], release: &Release<'_>) -> Vec<Unread> {
     if !unread::may_print_releases(chart, values.iter().copied()) {
         return Vec::new();
     }
-    let each: Vec<_> = values.par_iter().map(|it| unread::of_chart(chart, it, settings)).collect();
+    let each: Vec<_> = values
+        .par_iter()
+        .map(|it| unread::of_chart(chart, &release.with_values((*it).clone())))
+        .collect();
     let differing = each.iter().flatten().filter(|it| !each.iter().all(|own| own.contains(it)));
     BTreeMap::from_iter(differing.map(|it| (&it.location, it.clone()))).into_values().collect()
 }

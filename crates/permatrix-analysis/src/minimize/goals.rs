@@ -3,14 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::permissions::PermissionModel;
 use permatrix_cond::{Cond, Configuration, Dimension};
-use permatrix_explore::ValuesPath;
+use permatrix_explore::{Input, Space, ValuesPath};
 use permatrix_rbac::{Permission, Subject, Way, risks};
 
 use super::unwanted::Unwanted;
-use crate::holders::{Holders, union};
-use crate::space::{Input, Space};
-use crate::world::World;
+use crate::permissions::holders::{Holders, union};
 
 /// One unwanted action of one holder, under all the names that it can have.
 struct Goal<'w> {
@@ -33,7 +32,12 @@ pub(super) struct Problem<'w> {
 }
 
 impl<'w> Problem<'w> {
-    pub fn new(space: &Space, world: &'w World, unwanted: &Unwanted, keep: &[ValuesPath]) -> Self {
+    pub fn new(
+        space: &Space,
+        world: &'w PermissionModel,
+        unwanted: &Unwanted,
+        keep: &[ValuesPath],
+    ) -> Self {
         let holders = Holders::new(space, world);
         let mut goals = goals(world, &holders, unwanted);
         let baseline = Configuration::new();
@@ -41,7 +45,7 @@ impl<'w> Problem<'w> {
         let running = holders.workloads().iter().filter(|workload| at_baseline(&workload.when));
         let managed = running.clone().map(|workload| (workload.when, holders.holds_any(workload)));
         let is_bound = |permission: &Permission| !permission.subject.is_unbound_role();
-        let bound = world.grants.permissions.iter().filter(|(permission, _)| is_bound(permission));
+        let bound = world.facts.permissions.iter().filter(|(permission, _)| is_bound(permission));
         let managed = managed.chain([(Cond::TRUE, union(bound.map(|(_, grant)| grant.when)))]);
 
         let scope = world.scope(goals.iter().map(|goal| goal.granted));
@@ -127,7 +131,7 @@ pub(super) fn overlap(one: &ValuesPath, other: &ValuesPath) -> bool {
     one.starts_with(other) || other.starts_with(one)
 }
 
-fn goals<'w>(world: &'w World, holders: &Holders, unwanted: &Unwanted) -> Vec<Goal<'w>> {
+fn goals<'w>(world: &'w PermissionModel, holders: &Holders, unwanted: &Unwanted) -> Vec<Goal<'w>> {
     let holder = |way: &Way| match (way.binding, way.subject, way.role) {
         (Some(binding), Some(subject), _) => {
             // Values may move the account, and what moves along is not gone.
@@ -136,7 +140,7 @@ fn goals<'w>(world: &'w World, holders: &Holders, unwanted: &Unwanted) -> Vec<Go
         (.., role) => Subject::new("Role", None, &role.map_or(0, |role| role.index).to_string()),
     };
     let mut found = BTreeMap::<Permission, (BTreeSet<&Permission>, Vec<Cond>)>::new();
-    for (held, grant) in world.grants.permissions.iter().filter(|(held, _)| unwanted.includes(held))
+    for (held, grant) in world.facts.permissions.iter().filter(|(held, _)| unwanted.includes(held))
     {
         for way in &grant.ways {
             let sample = Permission {

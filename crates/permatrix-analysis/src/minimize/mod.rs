@@ -6,20 +6,21 @@ mod unwanted;
 
 use std::collections::BTreeMap;
 
-use permatrix_chart::{Engine, Plan, Subcharts};
+use crate::permissions::PermissionModel;
+use permatrix_chart::Release;
 use permatrix_cond::{Cond, Configuration};
-use permatrix_explore::ValuesPath;
-use permatrix_rbac::Permission;
+use permatrix_explore::Error;
+use permatrix_explore::Options;
+use permatrix_explore::Result;
+use permatrix_explore::{
+    Attempt, Limits, Location, Renderer, Space, ValuesPath, Witness, WitnessSearch, explore_with,
+};
+use permatrix_rbac::{PERMISSIONS_AND_WORKLOADS, Permission};
 use permatrix_value::Str;
 use serde::Serialize;
 
-use crate::error::{Error, Result};
-use crate::explore::{Breadth, Options, Side, explore};
-use crate::scenario::look_up;
-use crate::snapshot::Location;
-use crate::source::Source;
-use crate::space::{Space, Witness};
-use crate::world::World;
+use crate::permissions::Permissions;
+use crate::unknown_values::look_up;
 use goals::{Problem, overlap};
 use trial::Trial;
 use unwanted::Unwanted;
@@ -64,30 +65,29 @@ pub struct Obstacle {
 
 struct Search<'a> {
     space: &'a Space,
-    world: &'a World,
+    world: &'a PermissionModel,
     keep: &'a [ValuesPath],
     render: &'a dyn Fn(&Witness) -> Result<Trial>,
     before: &'a Trial,
 }
 
-pub fn minimize(side: Side<'_>, options: &Options, wishes: &Wishes) -> Result<Minimized> {
-    let Source::Chart(chart) = side.source else {
+pub fn minimize(release: &Release<'_>, options: &Options, wishes: &Wishes) -> Result<Minimized> {
+    let renderer = Renderer::new(release);
+    let Some(engine) = renderer.engine() else {
         return Err(Error::invalid("plain manifests have no values to change; name a chart"));
     };
-    let settings = &options.settings;
-    let engine = Engine::new(chart, settings.helm);
-    let render = |witness: &Witness| Trial::new(&engine, side.values, settings, witness);
+    let render = |witness: &Witness| Trial::new(engine, release, witness);
     let before = render(&Witness::default())?;
     let exploration =
-        explore(&[side], &Options { breadth: Breadth::Workloads, ..options.clone() })?;
-    let (space, world) = (&exploration.space, &exploration.worlds[0]);
+        explore_with::<Permissions>(&[&renderer], &PERMISSIONS_AND_WORKLOADS, options)?;
+    let (space, world) = (&exploration.space, &exploration.models[0]);
     let unwanted = Unwanted::new(wishes, world)?;
 
     let keep: Vec<ValuesPath> = wishes.keep.iter().map(|path| ValuesPath::parse(path)).collect();
     let is_read =
         |kept| space.axes().any(|(_, axis)| axis.path().is_some_and(|path| path.starts_with(kept)));
     for kept in keep.iter().filter(|kept| !is_read(*kept)) {
-        let known = Plan::new(chart, side.values, settings, Subcharts::All)?.values;
+        let known = release.full_plan()?.map(|plan| plan.values).unwrap_or_default();
         let keys: Vec<Str> = kept.keys().iter().map(|key| key.as_str().into()).collect();
         look_up(&known, &keys).map_err(|why| Error::invalid(format!("--keep {kept}: {why}")))?;
     }
@@ -201,27 +201,33 @@ impl Search<'_> {
         let Problem { kept_values, workloads, rbac, .. } = *problem;
         let ladder =
             [kept_values & workloads & rbac, workloads & rbac, rbac, workloads, Cond::TRUE];
-        let mut removes = problem.renders - granted;
-        for _ in 0..MAX_ATTEMPTS {
-            let simplest = ladder.iter().find_map(|kept| self.space.simplest(removes & *kept));
-            let Some(configuration) = simplest else { break };
-            let witness = self.space.witness(&configuration);
-            let is_gone =
-                |after: &Trial| permissions.iter().all(|held| !after.permissions.contains(held));
-            let Some(after) = (self.render)(&witness).ok().filter(is_gone) else {
-                removes -= self.alike(&configuration);
-                continue;
-            };
-            let changed = configuration.keys().filter_map(|one| self.space.axis(*one)?.path());
-            let is_changed = |kept: &&ValuesPath| changed.clone().any(|path| overlap(path, kept));
-            return Obstacle {
-                witness: Some(witness.args()),
-                changes_kept: self.keep.iter().filter(is_changed).cloned().collect(),
-                drops_workloads: self.before.dropped_in(&after),
-                strips_workloads: self.before.stripped_in(&after),
-                switches_off_rbac: self.before.binds_anything() && !after.binds_anything(),
-            };
+        let (search, mut removes) = (
+            WitnessSearch::new(self.space, Limits::replays(MAX_ATTEMPTS)),
+            problem.renders - granted,
+        );
+        let is_gone =
+            |after: &Trial| permissions.iter().all(|held| !after.permissions.contains(held));
+        let found = ladder.into_iter().find_map(|kept| {
+            let outcome =
+                search.find(removes & kept, |at| match (self.render)(&self.space.witness(at)) {
+                    Ok(after) if is_gone(&after) => Attempt::Shown(after),
+                    _ => {
+                        let useless = self.alike(at);
+                        removes -= useless;
+                        Attempt::Obstacle(useless)
+                    }
+                });
+            outcome.found()
+        });
+        let Some((configuration, after)) = found else { return Obstacle::default() };
+        let changed = configuration.keys().filter_map(|one| self.space.axis(*one)?.path());
+        let is_changed = |kept: &&ValuesPath| changed.clone().any(|path| overlap(path, kept));
+        Obstacle {
+            witness: Some(self.space.witness(&configuration).args()),
+            changes_kept: self.keep.iter().filter(is_changed).cloned().collect(),
+            drops_workloads: self.before.dropped_in(&after),
+            strips_workloads: self.before.stripped_in(&after),
+            switches_off_rbac: self.before.binds_anything() && !after.binds_anything(),
         }
-        Obstacle::default()
     }
 }

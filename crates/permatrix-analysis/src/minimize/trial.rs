@@ -2,16 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use permatrix_chart::{Engine, Settings, UserValues};
+use permatrix_chart::{Engine, Release};
 use permatrix_cond::Configuration;
-use permatrix_rbac::{Coverage, Permission, Subject, Workload, resolve};
+use permatrix_explore::Error;
+use permatrix_explore::Result;
+use permatrix_explore::{Rendition, Witness};
+use permatrix_rbac::{
+    Coverage, Objects, PERMISSIONS_AND_WORKLOADS, Permission, Subject, Workload, resolve,
+};
 use permatrix_value::{Site, Value};
 use serde_json::Value as Json;
 
-use crate::error::{Error, Result};
-use crate::holders::accounts;
-use crate::snapshot::render_objects;
-use crate::space::Witness;
+use crate::permissions::holders::accounts;
 
 pub(super) struct Trial {
     pub values_file: String,
@@ -44,16 +46,13 @@ impl Running {
 
 impl Trial {
     /// Renders with the very text that the user gets.
-    pub fn new(
-        engine: &Engine,
-        values: &UserValues,
-        settings: &Settings,
-        witness: &Witness,
-    ) -> Result<Trial> {
+    pub fn new(engine: &Engine, release: &Release<'_>, witness: &Witness) -> Result<Trial> {
         let changes = Value::from(&Json::Object(witness.values.clone()));
         let text = permatrix_yaml::to_yaml(&changes).map_err(Error::invalid)?;
-        let values = values.with_file("the minimized values", text.clone())?;
-        let (objects, ..) = render_objects(engine, &values, settings, true)?;
+        let values = release.values.with_file("the minimized values", text.clone())?;
+        let objects: Objects =
+            Rendition::of_chart(engine, &release.with_values(values), PERMISSIONS_AND_WORKLOADS)?
+                .objects;
         Ok(Trial {
             values_file: format!("{}\n", text.text().trim_end()),
             permissions: resolve(&objects).permissions.into_keys().collect(),

@@ -1,9 +1,9 @@
 //! The permissions that the user wants gone.
 
+use crate::permissions::PermissionModel;
+use permatrix_explore::Error;
+use permatrix_explore::Result;
 use permatrix_rbac::{Catalogue, Permission, RISKS, Resource, Severity, did_you_mean, risks};
-
-use crate::error::{Error, Result};
-use crate::world::World;
 
 const READ: [&str; 3] = ["get", "list", "watch"];
 const WRITE: [&str; 5] = ["create", "update", "patch", "delete", "deletecollection"];
@@ -38,7 +38,7 @@ pub(super) struct Unwanted {
 }
 
 impl Unwanted {
-    pub fn new(wishes: &Wishes, world: &World) -> Result<Unwanted> {
+    pub fn new(wishes: &Wishes, world: &PermissionModel) -> Result<Unwanted> {
         let mut unwanted = Unwanted { cluster_wide: wishes.cluster_wide, ..Unwanted::default() };
         let catalogue = catalogue(world);
         for typed in &wishes.without {
@@ -92,9 +92,9 @@ impl Unwanted {
 }
 
 /// Kubernetes' resources, and those that the chart's rules name.
-fn catalogue(world: &World) -> Catalogue {
+fn catalogue(world: &PermissionModel) -> Catalogue {
     let mut catalogue = Catalogue::kubernetes().clone();
-    for held in world.grants.permissions.keys() {
+    for held in world.facts.permissions.keys() {
         if let (Some(group), Some(resource)) = (&held.api_group, &held.resource) {
             let plural = resource.split('/').next().unwrap_or_default();
             if catalogue.get(group, plural).is_none() && &**group != "*" && plural != "*" {
@@ -105,11 +105,15 @@ fn catalogue(world: &World) -> Catalogue {
     catalogue
 }
 
-fn actions(typed: &str, catalogue: &Catalogue, world: &World) -> Result<Vec<Permission>, String> {
+fn actions(
+    typed: &str,
+    catalogue: &Catalogue,
+    world: &PermissionModel,
+) -> Result<Vec<Permission>, String> {
     let Some((verbs, resources)) = typed.trim().rsplit_once(' ') else {
         return Err("expected verbs and a resource, such as 'get,list secrets'".into());
     };
-    let granted = world.grants.permissions.keys().map(|held| &*held.verb);
+    let granted = world.facts.permissions.keys().map(|held| &*held.verb);
     let known = || READ.into_iter().chain(WRITE).chain(OTHER_VERBS).chain(granted.clone());
     let mut spelled = Vec::new();
     for verb in verbs.split([',', ' ']).filter(|verb| !verb.is_empty()) {

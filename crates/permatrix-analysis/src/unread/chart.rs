@@ -3,15 +3,14 @@
 use std::collections::BTreeMap;
 
 use memchr::{memchr_iter, memmem};
-use permatrix_chart::{Chart, Engine, Settings, UserValues, manifests};
+use permatrix_chart::{Chart, Engine, Release, Source, UserValues, manifests};
+use permatrix_explore::{Location, render};
 use permatrix_value::{Str, Value};
 use serde_json::Value as Json;
 
 use super::kinds::RELEASES;
 use super::references::{References, is_input};
 use super::{INSTALLS, Unread, Weight, digest, kinds};
-use crate::snapshot::{Location, render};
-use crate::source::Source;
 
 /// Text that names the kind of a release.
 pub(super) struct Mention {
@@ -39,7 +38,7 @@ pub(crate) fn may_print_releases<'v>(
 }
 
 /// One for each file and kind.
-pub(crate) fn of_chart(chart: &Chart, values: &UserValues, settings: &Settings) -> Vec<Unread> {
+pub(crate) fn of_chart(chart: &Chart, release: &Release<'_>) -> Vec<Unread> {
     let new = |location: Location, kind: &str| {
         // Its name may hold a value that the user passed.
         let unread =
@@ -64,7 +63,7 @@ pub(crate) fn of_chart(chart: &Chart, values: &UserValues, settings: &Settings) 
             }
         }
     }
-    let printed = printed(chart, values, settings);
+    let printed = printed(chart, release);
     let references = References::new(printed.iter().map(|(at, object)| (&*at.file, object)));
     for (location, object) in &printed {
         let Some(kind) = kinds::release_kind(object) else { continue };
@@ -94,11 +93,12 @@ fn values_files(chart: &Chart) -> impl Iterator<Item = &(String, Str)> {
 }
 
 /// The releases and their possible inputs. Values with which the chart does not render print none.
-fn printed(chart: &Chart, values: &UserValues, settings: &Settings) -> Vec<(Location, Json)> {
-    let (engine, mut found) = (Engine::new(chart, settings.helm), Vec::new());
-    let Ok((rendered, _)) = render(&engine, values, settings) else { return found };
+fn printed(chart: &Chart, release: &Release<'_>) -> Vec<(Location, Json)> {
+    let helm = release.settings.helm;
+    let (engine, mut found) = (Engine::new(chart, helm), Vec::new());
+    let Ok((rendered, _)) = render(&engine, release) else { return found };
     _ = manifests::each_file(&rendered.files, |file| {
-        manifests::read(file, settings.helm, |document| {
+        manifests::read(file, helm, |document| {
             let site = document.get("kind").first().map_or(document.site, |(_, it)| it.site);
             let file = &rendered.sources.get(site.file).path;
             let objects = kinds::listed(document.to_value().to_json()).into_iter();

@@ -1,31 +1,23 @@
 //! What is unread among plain files.
 
-use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use memchr::memmem;
 use permatrix_chart::files::lfs_object;
-use permatrix_chart::{Chart, LoadOptions, Settings};
-use permatrix_value::{FileId, Str};
+use permatrix_chart::source::is_parsed;
+use permatrix_chart::{Chart, LoadOptions, Settings, Source};
+use permatrix_rbac::RBAC_GROUP;
+use permatrix_value::Str;
 use serde_json::Value as Json;
 
+use super::file::File;
 use super::folder::Folder;
 use super::kinds::{essence, group, text};
 use super::{INSTALLS, Unread, Weight, chart, digest, kinds, kustomization};
-use crate::snapshot::{Location, parse_manifest};
-use crate::source::{Source, is_parsed};
+use crate::unread::file::has_rbac;
 
-const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 /// Terraform's resources that grant or install something.
 const TERRAFORM: [&str; 3] = ["\"kubernetes_role", "\"kubernetes_cluster_role", "\"helm_release\""];
-
-pub(super) struct File<'f> {
-    pub path: &'f str,
-    pub content: &'f Str,
-    /// Each with its line. `None` if the file is no YAML.
-    parsed: Option<Vec<(u32, Json)>>,
-    digest: OnceCell<String>,
-}
 
 pub(crate) fn of_files(all: &[(String, Str)], settings: &Settings) -> Vec<Unread> {
     let files = all.iter().map(|(path, content)| File::new(path, content, is_parsed(path, all)));
@@ -38,10 +30,6 @@ pub(crate) fn of_files(all: &[(String, Str)], settings: &Settings) -> Vec<Unread
     files.iter().flat_map(of_file).collect()
 }
 
-pub(crate) fn has_rbac(content: &[u8]) -> bool {
-    memmem::find(content, format!("{RBAC_GROUP}/v").as_bytes()).is_some()
-}
-
 /// The kind, the namespace and the name of each role and binding. A file that does not parse has none.
 pub(crate) fn rbac_objects(content: &Str) -> BTreeSet<[String; 3]> {
     // UTF-16 has zero bytes, and hides the word.
@@ -52,38 +40,6 @@ pub(crate) fn rbac_objects(content: &Str) -> BTreeSet<[String; 3]> {
 }
 
 impl<'f> File<'f> {
-    fn new(path: &'f str, content: &'f Str, is_yaml: bool) -> File<'f> {
-        let documents = is_yaml.then(|| parse_manifest(content, FileId::default()).ok());
-        let parsed = documents.flatten().map(|documents| {
-            let filled = documents.into_iter().filter(|it| !it.is_null());
-            let objects = filled.flat_map(|document| {
-                let listed = kinds::listed(document.to_value().to_json());
-                listed.into_iter().map(move |object| (document.site.line, object))
-            });
-            objects.collect()
-        });
-        File { path, content, parsed, digest: OnceCell::new() }
-    }
-
-    pub fn documents(&self) -> impl Iterator<Item = &Json> {
-        self.parsed.iter().flatten().map(|(_, document)| document)
-    }
-
-    /// Comments, style and line endings do not count.
-    fn digest(&self) -> &str {
-        self.digest.get_or_init(|| match self.parsed {
-            Some(_) => digest(self.documents().cloned().map(|mut document| {
-                document.sort_all_objects();
-                document.to_string()
-            })),
-            None => digest(self.content.split(|&it| it == b'\n').map(<[u8]>::trim_ascii_end)),
-        })
-    }
-
-    fn at(&self, line: u32) -> Location {
-        Location { file: self.path.to_owned(), line }
-    }
-
     fn as_a_whole(&'f self, folder: &Folder<'f>, settings: &Settings) -> Option<Unread> {
         let whole = |line, kind: &str, reason: &str| {
             Unread::new(self.at(line), format!("the {kind}"), reason, self.digest().to_owned())

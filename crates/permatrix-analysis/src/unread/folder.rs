@@ -1,13 +1,11 @@
 //! The files that were read together, and which of them a release names.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
 
-use serde_json::Value as Json;
-
-use super::files::{File, has_rbac};
-use super::kinds::{self, file_name, folder_of, is_object, text};
-use super::kustomization;
-use super::references::{References, is_input, is_source};
+use super::file::File;
+use super::kinds::{file_name, folder_of, is_object};
+use super::references::References;
 
 pub(super) struct Folder<'f> {
     files: BTreeMap<&'f str, &'f File<'f>>,
@@ -30,22 +28,12 @@ impl<'f> Folder<'f> {
         self.files.get(path).copied()
     }
 
-    /// Whether a file or a folder may bear on permissions. `None` if it is not among the files.
-    pub fn matters(&self, place: &str) -> Option<bool> {
-        let matters = |file: &&File<'_>| {
-            let is_news = |it: &Json| {
-                kinds::release_kind(it).is_some()
-                    || is_source(it)
-                    || is_input(it) && self.references.is_referenced(text(it, "/metadata/name"))
-                    || kustomization::is_one(file.path, it)
-                        && kustomization::may_act(file.path, it, self)
-            };
-            has_rbac(file.content) || file.documents().any(is_news)
-        };
+    /// The file at a place, or those below it.
+    pub fn within(&self, place: &str) -> impl Iterator<Item = &'f File<'f>> {
         let folder = if place.is_empty() { String::new() } else { format!("{place}/") };
-        let below = self.files.range(folder.as_str()..).take_while(|it| it.0.starts_with(&folder));
-        let own = self.files.get(place).into_iter().chain(below.map(|(_, file)| file));
-        own.map(matters).max()
+        let from = self.files.range::<str, _>((Bound::Included(folder.as_str()), Bound::Unbounded));
+        let below = from.take_while(move |it| it.0.starts_with(&folder));
+        self.files.get(place).into_iter().chain(below.map(|(_, file)| file)).copied()
     }
 
     /// The files that a file may name, and those that they may name in turn.

@@ -1,5 +1,6 @@
 //! The objects and files through which a tool installs more than they show.
 
+use permatrix_chart::source::is_helmfile;
 use serde_json::Value as Json;
 
 /// An API group, its kinds that install something, and the tool that acts on them.
@@ -72,12 +73,6 @@ pub(super) fn file_name(path: &str) -> &str {
 
 pub(crate) fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// By its name. It is a template, and so need not be YAML.
-pub(crate) fn is_helmfile(path: &str) -> bool {
-    let stem = file_name(path).split('.').next();
-    stem == Some("helmfile") || path.split('/').rev().nth(1) == Some("helmfile.d")
 }
 
 /// What a file is to the tool that deploys it, if it is no Kubernetes object.

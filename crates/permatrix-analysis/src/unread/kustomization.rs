@@ -1,5 +1,8 @@
 //! How much of a kustomization is read with the files beside it.
 
+use super::file::{File, has_rbac};
+use super::kinds::release_kind;
+use super::references::{is_input, is_source};
 use serde_json::{Map, Value as Json};
 
 use super::Weight;
@@ -54,7 +57,7 @@ pub(super) fn is_one(path: &str, document: &Json) -> bool {
 }
 
 /// Whether listing it can do more than add the objects in the files of its own folder.
-pub(super) fn may_act(path: &str, document: &Json, folder: &Folder<'_>) -> bool {
+fn may_act(path: &str, document: &Json, folder: &Folder<'_>) -> bool {
     let is_far =
         |entry: &str| entry.contains("..") || entry.contains([':', '?']) || entry.contains("//");
     // A component renames the objects of whoever lists it.
@@ -113,7 +116,7 @@ fn is_idle_patch(path: &str, patch: &Json, folder: &Folder<'_>) -> Option<bool> 
 pub(super) fn read(path: &str, document: &Json, folder: &Folder<'_>) -> Option<Kustomization> {
     let (mut resources, mut reaches_outside) = (Vec::new(), false);
     for entry in listed(document) {
-        match resolved(path, entry).and_then(|place| folder.matters(&place)) {
+        match resolved(path, entry).and_then(|place| matters(folder, &place)) {
             Some(false) => continue,
             Some(true) => {}
             None => reaches_outside = true,
@@ -135,4 +138,18 @@ pub(super) fn read(path: &str, document: &Json, folder: &Folder<'_>) -> Option<K
         None => (Weight::Selects, "it decides which objects apply, and under which names".into()),
     };
     Some(Kustomization { weight, reason, settings: settings.into(), resources })
+}
+
+/// Whether a file or a folder may bear on permissions. `None` if it is not among the files.
+fn matters(folder: &Folder<'_>, place: &str) -> Option<bool> {
+    let matters = |file: &File<'_>| {
+        let is_news = |it: &Json| {
+            release_kind(it).is_some()
+                || is_source(it)
+                || is_input(it) && folder.references.is_referenced(text(it, "/metadata/name"))
+                || is_one(file.path, it) && may_act(file.path, it, folder)
+        };
+        has_rbac(file.content) || file.documents().any(is_news)
+    };
+    folder.within(place).map(matters).max()
 }

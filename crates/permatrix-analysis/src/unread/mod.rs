@@ -1,6 +1,7 @@
 //! What can grant permissions and is not read, such as the chart behind a Flux HelmRelease.
 
 mod chart;
+mod file;
 mod files;
 mod folder;
 mod kinds;
@@ -10,17 +11,14 @@ mod references;
 use std::collections::BTreeSet;
 use std::fmt;
 
-use permatrix_chart::Settings;
+use permatrix_chart::{Release, Source};
+use permatrix_explore::Location;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use crate::explore::Side;
-use crate::snapshot::Location;
-use crate::source::Source;
-
 pub(crate) use chart::{may_print_releases, of_chart};
-pub(crate) use files::{has_rbac, of_files, rbac_objects};
-pub(crate) use kinds::{folder_of, is_helmfile};
+pub(crate) use files::{of_files, rbac_objects};
+pub(crate) use kinds::folder_of;
 
 const INSTALLS: &str = "what it installs may grant permissions";
 
@@ -50,20 +48,20 @@ pub(crate) enum Weight {
     Present,
 }
 
-/// What a report on this side leaves out.
-pub fn unread(side: Side<'_>, settings: &Settings) -> Vec<Unread> {
-    let mut all = of_side(side, settings);
+/// What a report on a release leaves out.
+pub fn unread(release: &Release<'_>) -> Vec<Unread> {
+    let mut all = of_release(release);
     all.retain(|it| it.weight != Weight::Selects);
     all
 }
 
-pub(crate) fn of_side(side: Side<'_>, settings: &Settings) -> Vec<Unread> {
-    match side.source {
-        Source::Chart(chart) if may_print_releases(chart, [side.values]) => {
-            of_chart(chart, side.values, settings)
+pub(crate) fn of_release(release: &Release<'_>) -> Vec<Unread> {
+    match release.source {
+        Source::Chart(chart) if may_print_releases(chart, [&release.values]) => {
+            of_chart(chart, release)
         }
         Source::Chart(_) => Vec::new(),
-        Source::Manifests(files) => of_files(files, settings),
+        Source::Manifests(files) => of_files(files, &release.settings),
     }
 }
 

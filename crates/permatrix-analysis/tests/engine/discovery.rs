@@ -1,8 +1,13 @@
 //! Each way in which a template can depend on an input gives a dimension, and a witness that renders.
 
-use permatrix_analysis::{Exploration, Renderer, Source};
+use permatrix_analysis::permissions::Permissions;
+use permatrix_analysis::permissions::Snapshot;
+use permatrix_chart::Release;
 use permatrix_chart::Settings;
+use permatrix_chart::Source;
 use permatrix_cond::Cond;
+use permatrix_explore::Exploration;
+use permatrix_explore::Renderer;
 use permatrix_value::Helm;
 
 const ROLE: &str = "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata:\n  name: role\nrules:\n";
@@ -17,19 +22,20 @@ fn guarded(guard: &str, more: &[(&str, &str)]) -> Source {
     crate::chart(&[&[("templates/role.yaml", role.as_str())], more].concat())
 }
 
-fn granted(exploration: &Exploration) -> Cond {
-    Cond::any(exploration.worlds[0].grants.permissions.values().map(|grant| grant.when))
+fn granted(exploration: &Exploration<Permissions>) -> Cond {
+    Cond::any(exploration.models[0].facts.permissions.values().map(|grant| grant.when))
 }
 
 /// The flags that grant the rule, which the defaults do not.
 fn witness(guard: &str, more: &[(&str, &str)]) -> String {
     let (source, values) = (guarded(guard, more), crate::values(&[]));
     let exploration = crate::explored(&source, &values);
-    let renders = granted(&exploration) - exploration.worlds[0].permissions_scope().fails;
+    let renders = granted(&exploration) - exploration.models[0].facts_scope().fails;
     let witness = exploration
         .space
         .witness(&exploration.space.simplest(renders).unwrap_or_else(|| panic!("{guard}")));
-    let replayed = Renderer::new(&source, Helm::V4).replay(&values, &Settings::default(), &witness);
+    let release = Release::new(&source).with_values(values);
+    let replayed = Snapshot::replay(&Renderer::new(&release), &witness);
     assert_eq!(replayed.unwrap().permissions.len(), 1, "{guard}");
     witness.args().join(" ")
 }
@@ -165,7 +171,7 @@ fn rules_from_values_are_an_open_input_and_none_is_invented() {
     let source = crate::chart(&[("values.yaml", "extra: []"), ("templates/role.yaml", &role)]);
     let exploration = crate::explored(&source, &crate::values(&[]));
     let paths: Vec<String> =
-        exploration.worlds[0].open_inputs.iter().map(|input| input.path.to_string()).collect();
+        exploration.models[0].open_inputs.iter().map(|input| input.path.to_string()).collect();
     assert_eq!(paths, ["extra"]);
     assert!(granted(&exploration).is_false());
 }
@@ -177,7 +183,7 @@ fn what_depends_on_the_clusters_objects_is_inexact_and_explained() {
     assert!(
         granted(&exploration).surely().is_false() && !granted(&exploration).possibly().is_false()
     );
-    let undecided = &exploration.worlds[0].undecided;
+    let undecided = &exploration.models[0].undecided;
     assert_eq!((undecided.len(), undecided[0].site.line), (1, 6));
     assert!(undecided[0].reason.contains("Secret a/b"));
 }
@@ -195,7 +201,7 @@ fn many_independent_members_cost_their_sum() {
     );
     let source = crate::chart(&[("values.yaml", "all: [r0]"), ("templates/role.yaml", &role)]);
     let exploration = crate::explored(&source, &crate::values(&[]));
-    let grants = &exploration.worlds[0].grants.permissions;
+    let grants = &exploration.models[0].facts.permissions;
     assert_eq!(grants.len(), 60);
     assert!(grants.values().all(|grant| grant.when.dimensions().len() == 1));
 }
@@ -205,7 +211,7 @@ fn a_test_that_no_condition_can_name_is_undecided_unless_its_input_is_pinned() {
     let guard = r#"{{ range splitList "," .Values.name }}{{ if regexMatch "^a+$" . }}"#;
     let source = guarded(guard, &[("values.yaml", "name: b")]);
     let undecided =
-        |set: &[&str]| crate::explored(&source, &crate::values(set)).worlds[0].undecided.clone();
+        |set: &[&str]| crate::explored(&source, &crate::values(set)).models[0].undecided.clone();
     assert_eq!(undecided(&[]).iter().map(|doubt| doubt.site.line).collect::<Vec<_>>(), [6]);
     assert_eq!(undecided(&["name=c"]), []);
 }

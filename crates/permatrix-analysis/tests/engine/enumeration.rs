@@ -1,10 +1,14 @@
 //! Every combination of a generated chart's values is rendered, whether the engine varied them or not.
 
+use permatrix_analysis::permissions::Snapshot;
+use permatrix_chart::Release;
 use std::collections::BTreeSet;
 
-use permatrix_analysis::{Input, Renderer, Space};
 use permatrix_chart::{Settings, UserValues};
 use permatrix_cond::Configuration;
+use permatrix_explore::Input;
+use permatrix_explore::Renderer;
+use permatrix_explore::Space;
 use permatrix_value::{Helm, Value};
 use serde_json::{Value as Json, json};
 
@@ -24,7 +28,7 @@ fn all_values() -> impl Iterator<Item = Json> {
 
 /// The choices that stand for these values. A mode that is no choice is "something else".
 fn configuration(space: &Space, values: &Json) -> Configuration {
-    let choice = |axis: &permatrix_analysis::Axis| {
+    let choice = |axis: &permatrix_explore::Axis| {
         let found = axis.path()?.keys().iter().try_fold(values, |at, key| at.get(key))?;
         let wanted = match &axis.input {
             Input::Member(_, item) => found.as_array()?.contains(item).into(),
@@ -47,8 +51,7 @@ fn conditions_agree_with_rendering_every_configuration() {
             &files.iter().map(|(path, text)| (*path, text.as_str())).collect::<Vec<_>>(),
         );
         let exploration = crate::explored(&source, &crate::values(&[]));
-        let (space, world, renderer) =
-            (&exploration.space, &exploration.worlds[0], Renderer::new(&source, Helm::V4));
+        let (space, world) = (&exploration.space, &exploration.models[0]);
         // Random guards often contradict each other, which leaves rules that no values reach.
         assert!(
             world.undecided.iter().all(|it| it.reason.starts_with("no values were found")),
@@ -57,7 +60,7 @@ fn conditions_agree_with_rendering_every_configuration() {
         for values in all_values() {
             let choices = configuration(space, &values);
             let user = UserValues::from_map(Value::from(&values).as_map().unwrap(), Helm::V4);
-            let snapshot = renderer.snapshot(&user, &Settings::default());
+            let snapshot = Snapshot::of(&Renderer::new(&Release::new(&source).with_values(user)));
             let explain = || {
                 format!(
                     "seed {seed}, {values}, {:?}\n{}",
@@ -71,7 +74,7 @@ fn conditions_agree_with_rendering_every_configuration() {
                 continue;
             };
             let said =
-                world.grants.permissions.iter().filter(|(_, grant)| grant.when.holds(&choices));
+                world.facts.permissions.iter().filter(|(_, grant)| grant.when.holds(&choices));
             let said: BTreeSet<_> = said.map(|(permission, _)| permission).collect();
             assert_eq!(said, actual.permissions.keys().collect(), "{}", explain());
             rendered += 1;

@@ -4,8 +4,14 @@ mod discovery;
 mod enumeration;
 mod generator;
 
-use permatrix_analysis::{Exploration, Options, Side, Source, explore};
+use permatrix_analysis::permissions::Permissions;
+use permatrix_chart::Release;
+use permatrix_chart::Source;
 use permatrix_chart::{Chart, LoadOptions, UserValues, ValueFlags};
+use permatrix_explore::Exploration;
+use permatrix_explore::Options;
+use permatrix_explore::explore;
+use permatrix_rbac::PERMISSIONS;
 use permatrix_value::Helm;
 
 const CHART: &str = "apiVersion: v2\nname: app\nversion: 1.0.0\n";
@@ -25,6 +31,7 @@ fn values(set: &[&str]) -> UserValues {
     UserValues::new(&ValueFlags { set, ..ValueFlags::default() }, Helm::V4).unwrap()
 }
 
-fn explored(source: &Source, values: &UserValues) -> Exploration {
-    explore(&[Side { source, values }], &Options::default()).unwrap()
+fn explored(source: &Source, values: &UserValues) -> Exploration<Permissions> {
+    explore(&[&Release::new(source).with_values(values.clone())], &PERMISSIONS, &Options::default())
+        .unwrap()
 }

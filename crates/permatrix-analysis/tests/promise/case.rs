@@ -1,10 +1,13 @@
 //! A chart, perhaps in two revisions, with the values to try on it.
 
+use permatrix_analysis::permissions::Snapshot;
+use permatrix_chart::Release;
 use std::collections::BTreeSet;
 use std::fmt;
 
-use permatrix_analysis::{Renderer, Source};
+use permatrix_chart::Source;
 use permatrix_chart::{Chart, LoadOptions, Settings, UserValues};
+use permatrix_explore::Renderer;
 use permatrix_rbac::Permission;
 use permatrix_value::{Helm, Value};
 use serde_json::Value as Json;
@@ -54,8 +57,10 @@ impl Case {
 
     /// What plain rendering grants for each value set, unless it fails.
     pub fn granted(&self, source: &Source) -> Vec<Option<BTreeSet<Permission>>> {
-        let (renderer, settings) = (Renderer::new(source, Helm::default()), Settings::default());
-        let snapshot = |values| renderer.snapshot(&user_values(values), &settings).ok();
+        let snapshot = |values| {
+            Snapshot::of(&Renderer::new(&Release::new(source).with_values(user_values(values))))
+                .ok()
+        };
         let granted = |values| Some(snapshot(values)?.permissions.into_keys().collect());
         self.value_sets.iter().map(granted).collect()
     }

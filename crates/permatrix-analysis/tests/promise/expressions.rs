@@ -1,7 +1,9 @@
 //! Expressions over the values, mostly of the type that their place asks for.
 
-use permatrix_analysis::{Renderer, Witness};
+use permatrix_chart::Release;
 use permatrix_chart::Settings;
+use permatrix_explore::Renderer;
+use permatrix_explore::Witness;
 use permatrix_value::Helm;
 use serde_json::{Value as Json, json};
 
@@ -47,8 +49,9 @@ impl Generator {
         let documents = json!({"values.yaml": self.defaults});
         let case = Case { templates, documents, new_defaults: Json::Null, value_sets: Vec::new() };
         let values = user_values(&self.dice.pick(&self.value_sets));
-        let printed = Renderer::new(&case.source(Revision::Old), Helm::default())
-            .manifests(&values, &Settings::default(), &Witness::default())
+        let source = case.source(Revision::Old);
+        let printed = Renderer::new(&Release::new(&source).with_values(values))
+            .manifests(&Witness::default())
             .ok()?;
         let sample = printed[0].lines().find_map(|line| line.strip_prefix("sample: "))?;
         serde_json::from_str(sample).ok().filter(|text: &String| text.len() < 200)

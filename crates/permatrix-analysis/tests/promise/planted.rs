@@ -1,9 +1,10 @@
 //! Plants a change in a chart, and holds `diff` against plain rendering of both revisions.
 
+use permatrix_chart::Release;
 use std::collections::BTreeSet;
 
 use permatrix_analysis::diff::{Direction, compare};
-use permatrix_analysis::{Options, Side};
+use permatrix_explore::Options;
 use serde_json::json;
 
 use crate::case::{Case, user_values};
@@ -110,8 +111,9 @@ pub fn check(case: &Case, tally: &mut Tally) -> Result<(), Breach> {
         return Ok(());
     }
     let values = &user_values(&json!({}));
-    let [old, new] = sources.each_ref().map(|source| Side { source, values });
-    let Ok(diff) = compare(old, new, &Options::default()) else {
+    let [old, new] =
+        sources.each_ref().map(|source| Release::new(source).with_values(values.clone()));
+    let Ok(diff) = compare(&old, &new, &Options::default()) else {
         tally.add(Outcome::ChartRefused);
         return Ok(());
     };

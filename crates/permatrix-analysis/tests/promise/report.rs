@@ -1,10 +1,18 @@
 //! Holds what a report says against plain rendering.
 
+use permatrix_analysis::permissions::Permissions;
+use permatrix_chart::Release;
+use permatrix_rbac::PERMISSIONS;
 use std::collections::BTreeMap;
 
-use permatrix_analysis::{Condition, Fixed, Options, Side, Space, ValuesPath, explore};
 use permatrix_chart::Settings;
 use permatrix_cond::Cond;
+use permatrix_explore::Condition;
+use permatrix_explore::Fixed;
+use permatrix_explore::Options;
+use permatrix_explore::Space;
+use permatrix_explore::ValuesPath;
+use permatrix_explore::explore;
 use permatrix_rbac::Permission;
 use serde_json::{Value as Json, json};
 
@@ -34,13 +42,13 @@ struct Report {
 }
 
 impl Report {
-    fn new(side: Side) -> permatrix_analysis::Result<Report> {
-        let exploration = explore(&[side], &Options::default())?;
-        let (space, world) = (&exploration.space, &exploration.worlds[0]);
-        let scope = world.permissions_scope();
+    fn new(release: &Release) -> permatrix_explore::Result<Report> {
+        let exploration = explore::<Permissions>(&[release], &PERMISSIONS, &Options::default())?;
+        let (space, world) = (&exploration.space, &exploration.models[0]);
+        let scope = world.facts_scope();
         world.check_renders(&scope)?;
         let verdict = |cond| verdict(space, cond, !scope.hopeless);
-        let granted = world.grants.permissions.iter();
+        let granted = world.facts.permissions.iter();
         let listed = world.open_inputs.iter().filter(|input| verdict(input.when).is_some());
         Ok(Report {
             permissions: granted
@@ -86,7 +94,7 @@ pub fn check(case: &Case, tally: &mut Tally) -> Result<(), Breach> {
     if rendered.iter().all(Option::is_none) {
         return Ok(());
     }
-    let Ok(report) = Report::new(Side { source: &source, values: &user_values(&json!({})) }) else {
+    let Ok(report) = Report::new(&Release::new(&source)) else {
         tally.add(Outcome::ChartRefused);
         return Ok(());
     };
@@ -99,8 +107,8 @@ pub fn check(case: &Case, tally: &mut Tally) -> Result<(), Breach> {
     }
     for (values, granted) in case.value_sets.iter().zip(&rendered) {
         let Some(granted) = granted else { continue };
-        let side = Side { source: &source, values: &user_values(values) };
-        let fixed = Fixed::new(side, &Settings::default()).ok();
+        let release = &Release::new(&source).with_values(user_values(values));
+        let fixed = Fixed::new(release).ok();
         for (held, condition, is_exact) in &conditions {
             let breach = |fault| Err(report.breach(fault, held, ""));
             tally.add(match (granted.contains(*held), is_true(condition, fixed.as_ref())) {

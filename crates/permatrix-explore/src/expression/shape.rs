@@ -1,6 +1,7 @@
 //! One spelling for tests that ask the same, and which tests samples can be trusted with.
 
 use super::Expression;
+use crate::path::ValuesPath;
 
 /// They keep a value's type or spelling recognisable, so that equality can be worked backwards.
 const RESPELLINGS: [&str; 16] = [
@@ -100,7 +101,7 @@ impl Expression {
     }
 
     /// The input and the word, if it only asks whether the one prints as the other, and only a string can.
-    pub fn as_spelling(&self) -> Option<(&crate::ValuesPath, &serde_json::Value)> {
+    pub fn as_spelling(&self) -> Option<(&ValuesPath, &serde_json::Value)> {
         let Expression::Call("eq", args) = self else { return None };
         let [Expression::Call("toString" | "printed", of), Expression::Literal(word)] = &args[..]
         else {

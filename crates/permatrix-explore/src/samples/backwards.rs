@@ -7,8 +7,9 @@ use permatrix_chart::Settings;
 use permatrix_functions::semver::{Constraint, Version};
 use serde_json::{Value as Json, json};
 
-use super::{ANY_KEY, for_tests, pattern};
+use super::{for_tests, pattern};
 use crate::expression::{Expression, ITEM, KEY, SOME_ITEM, Scene, Variable};
+use crate::placeholder::{ANY_KEY, ANY_VALUE};
 
 /// The most proposals that are carried through one function.
 const MAX_PROPOSALS: usize = 400;
@@ -123,7 +124,7 @@ impl Search<'_> {
             let name = |at| if at == 1 { stem.to_owned() } else { format!("{stem}-{at}") };
             (1..=length.min(MAX_LENGTH)).map(name).collect::<Vec<_>>()
         };
-        let map = numbered(ANY_KEY).into_iter().map(|key| (key, "my-value")).collect();
+        let map = numbered(ANY_KEY).into_iter().map(|key| (key, ANY_VALUE)).collect();
         let letters = "x".repeat(length.min(MAX_LENGTH) as usize);
         vec![numbered(self.word).into(), letters.into(), map]
     }
@@ -175,7 +176,7 @@ impl Search<'_> {
             _ if result.is_number() => numbers(function, literals, result),
             "keys" => {
                 let keys = result.as_array().into_iter().flatten();
-                vec![keys.map(|key| (text(key), "my-value")).collect()]
+                vec![keys.map(|key| (text(key), ANY_VALUE)).collect()]
             }
             "splitList" | "regexSplit" | "split" => {
                 let parts = result.as_array().into_iter().flatten();

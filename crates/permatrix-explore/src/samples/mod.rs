@@ -9,11 +9,10 @@ use permatrix_chart::{Settings, kube_version};
 use serde_json::{Value as Json, json};
 
 use crate::expression::{Expression, Variable};
+use crate::placeholder::{ANY_KEY, ANY_VALUE};
 
 pub use schema::allowed_by;
 
-/// The key of a made-up map entry, which stands for any.
-pub const ANY_KEY: &str = "my-key";
 /// The minor versions of Kubernetes that are tried, besides those that a test names.
 const MINORS: std::ops::RangeInclusive<u32> = 10..=40;
 /// Fragments are put together in pairs and threes only if there are no more than this.
@@ -21,7 +20,7 @@ const MAX_COMBINED: usize = 4;
 
 /// An empty and a filled value of each type. `word` is the input's made-up text.
 pub fn of_every_type(word: &str) -> Vec<Json> {
-    let map = json!({ANY_KEY: "my-value"});
+    let map = json!({ANY_KEY: ANY_VALUE});
     let filled = [json!(word), json!(true), json!(1), json!([word]), map];
     let empty = [json!(""), json!(false), json!(0), json!([]), json!({}), Json::Null];
     filled.into_iter().chain(empty).collect()

@@ -3,7 +3,8 @@
 use permatrix_chart::Hints;
 use serde_json::{Value as Json, json};
 
-use super::{ANY_KEY, pattern};
+use super::pattern;
+use crate::placeholder::{ANY_KEY, ANY_VALUE};
 
 const MAX_LENGTH: usize = 300;
 
@@ -64,7 +65,7 @@ fn list(hints: &Hints, word: &str) -> Json {
 
 fn record(hints: &Hints, word: &str) -> Json {
     match hints.required_fields.is_empty() {
-        true => json!({ANY_KEY: "my-value"}),
+        true => json!({ANY_KEY: ANY_VALUE}),
         false => hints.required_fields.iter().map(|(key, it)| (key, first(it, word))).collect(),
     }
 }

@@ -1,6 +1,6 @@
 //! Loads a target from the base, and from the work tree.
 
-use permatrix_analysis::Source;
+use permatrix_chart::Source;
 use permatrix_chart::files::Files;
 use permatrix_chart::{Chart, files};
 

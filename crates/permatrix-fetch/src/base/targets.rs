@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use permatrix_analysis::Source;
+use permatrix_chart::Source;
 use permatrix_chart::{Metadata, files};
 
 use super::load::named_from;

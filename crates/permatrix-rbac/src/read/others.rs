@@ -1,13 +1,10 @@
 //! Reads workloads, CustomResourceDefinitions and SecurityContextConstraints.
 
 use permatrix_cond::Cond;
+use permatrix_objects::{Cursor, Field, FieldReader, METADATA, Meta, Word};
 use permatrix_yaml::{Kind, Scalar, Select};
 
-use super::METADATA;
-use super::cursor::Cursor;
-use super::notes::Notes;
-use crate::field::{Field, Word};
-use crate::model::{Constraint, Crd, Meta, Workload};
+use crate::model::{Constraint, Crd, Workload};
 
 const ACCOUNT: (&str, Select) = ("serviceAccountName", Select::All);
 const OLD_ACCOUNT: (&str, Select) = ("serviceAccount", Select::All);
@@ -61,64 +58,62 @@ fn pod_spec(kind: &str) -> Option<&'static [&'static str]> {
 pub(super) fn runs_as_account(kind: &str, at: &Cursor) -> Cond {
     match pod_spec(kind) {
         Some(_) => at.context,
-        None => Notes::default().account(kind, at).present(),
+        None => account(&mut FieldReader::default(), kind, at).present(),
     }
 }
 
-impl Notes {
-    pub(super) fn workload(&mut self, meta: Meta, at: &Cursor) -> Workload {
-        Workload { service_account: self.account(&meta.kind.text, at), meta }
-    }
+pub(super) fn workload(fields: &mut FieldReader, meta: Meta, at: &Cursor) -> Workload {
+    Workload { service_account: account(fields, &meta.kind.text, at), meta }
+}
 
-    fn account(&mut self, kind: &str, at: &Cursor) -> Field {
-        let (preferred, fallback) = match pod_spec(kind).map(|path| at.path(path)) {
-            Some(pod) => (pod.get(ACCOUNT.0), pod.get(OLD_ACCOUNT.0)),
-            None => {
-                let nested = at.path(&["spec", "template", "spec", ACCOUNT.0]);
-                (at.path(&["spec", ACCOUNT.0]), nested)
-            }
-        };
-        let fallback = self.string(&fallback).or_else(at.context, &[]);
-        let mut account = self.string(&preferred);
-        if account.words.is_empty() && !fallback.words.is_empty() {
-            account.site = fallback.site;
+fn account(fields: &mut FieldReader, kind: &str, at: &Cursor) -> Field {
+    let (preferred, fallback) = match pod_spec(kind).map(|path| at.path(path)) {
+        Some(pod) => (pod.get(ACCOUNT.0), pod.get(OLD_ACCOUNT.0)),
+        None => {
+            let nested = at.path(&["spec", "template", "spec", ACCOUNT.0]);
+            (at.path(&["spec", ACCOUNT.0]), nested)
         }
-        account.or_else(at.context, &fallback.words)
+    };
+    let fallback = fields.string(&fallback).or_else(at.context, &[]);
+    let mut account = fields.string(&preferred);
+    if account.words.is_empty() && !fallback.words.is_empty() {
+        account.site = fallback.site;
     }
+    account.or_else(at.context, &fallback.words)
+}
 
-    pub(super) fn constraint(&mut self, meta: Meta, at: &Cursor) -> Constraint {
-        let allowed = NODE_ACCESS.map(|key| {
-            let switch = at.get(key);
-            let perhaps = Cond::any(self.unknowns(&switch).iter().map(|it| it.when & it.doubt));
-            perhaps | switch.wherever(|node| matches!(node.kind, Kind::Scalar(Scalar::Bool(true))))
-        });
-        let has_passed_switch =
-            NODE_ACCESS.iter().any(|key| !self.passed_through(&at.get(key)).is_false());
-        let (users, groups) = (self.strings(&at.get("users")), self.strings(&at.get("groups")));
-        Constraint { meta, opens_node: Cond::any(allowed), has_passed_switch, users, groups }
-    }
+pub(super) fn constraint(fields: &mut FieldReader, meta: Meta, at: &Cursor) -> Constraint {
+    let allowed = NODE_ACCESS.map(|key| {
+        let switch = at.get(key);
+        let perhaps = Cond::any(fields.unknowns(&switch).iter().map(|it| it.when & it.doubt));
+        perhaps | switch.wherever(|node| matches!(node.kind, Kind::Scalar(Scalar::Bool(true))))
+    });
+    let has_passed_switch =
+        NODE_ACCESS.iter().any(|key| !fields.passed_through(&at.get(key)).is_false());
+    let (users, groups) = (fields.strings(&at.get("users")), fields.strings(&at.get("groups")));
+    Constraint { meta, opens_node: Cond::any(allowed), has_passed_switch, users, groups }
+}
 
-    pub(super) fn crd(&mut self, meta: Meta, at: &Cursor) -> Crd {
-        let spec = at.get("spec");
-        let names = spec.get("names");
-        let mut subresources = Field { site: spec.site, words: Vec::new() };
-        for owner in spec.get("versions").items().iter().chain([&spec]) {
-            for field in owner.get("subresources").fields() {
-                let when = field.wherever(|node| !node.is_null());
-                if !when.is_false() {
-                    subresources.words.push(Word::new(when, &*field.label, field.site));
-                }
+pub(super) fn crd(fields: &mut FieldReader, meta: Meta, at: &Cursor) -> Crd {
+    let spec = at.get("spec");
+    let names = spec.get("names");
+    let mut subresources = Field { site: spec.site, words: Vec::new() };
+    for owner in spec.get("versions").items().iter().chain([&spec]) {
+        for field in owner.get("subresources").fields() {
+            let when = field.wherever(|node| !node.is_null());
+            if !when.is_false() {
+                subresources.words.push(Word::new(when, &*field.label, field.site));
             }
         }
-        Crd {
-            meta,
-            group: self.string(&spec.get("group")),
-            plural: self.string(&names.get("plural")),
-            singular: self.string(&names.get("singular")),
-            kind: self.string(&names.get("kind")),
-            short_names: self.strings(&names.get("shortNames")),
-            scope: self.string(&spec.get("scope")),
-            subresources,
-        }
+    }
+    Crd {
+        meta,
+        group: fields.string(&spec.get("group")),
+        plural: fields.string(&names.get("plural")),
+        singular: fields.string(&names.get("singular")),
+        kind: fields.string(&names.get("kind")),
+        short_names: fields.strings(&names.get("shortNames")),
+        scope: fields.string(&spec.get("scope")),
+        subresources,
     }
 }

@@ -1,11 +1,10 @@
 //! Multiplies out the lists of a rule.
 
 use permatrix_cond::Cond;
+use permatrix_objects::{Field, Name};
 use permatrix_value::Site;
 
-use crate::field::Field;
 use crate::model::Rule;
-use crate::permission::Name;
 
 /// A permission that has no subject or scope yet.
 pub(super) struct Action {

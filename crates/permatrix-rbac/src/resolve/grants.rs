@@ -1,12 +1,14 @@
 //! What resolution finds.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use permatrix_cond::Cond;
+use permatrix_objects::{Fact, Facts, Grounds, Malformed, Name};
 use permatrix_value::{Origin, Site};
 
 use crate::coverage::Coverage;
-use crate::permission::{Name, Permission, Subject};
+use crate::permission::{Permission, Subject};
 
 #[derive(Clone, Debug, Default)]
 pub struct Grants {
@@ -17,7 +19,7 @@ pub struct Grants {
     /// For each of [`Objects::bindings`](crate::Objects): where its role is the chart's or built in.
     pub resolved: Vec<Cond>,
     /// Where an RBAC object has a shape that the API server would not take. The part is left out.
-    pub malformed: Vec<(Cond, Site, String)>,
+    pub malformed: Vec<Malformed>,
     /// Where something that bears on permissions could not be worked out, and why.
     pub undecided: Vec<(Cond, Site, String)>,
     /// Where rules, subjects or whole documents are printed from an input.
@@ -41,16 +43,17 @@ pub struct Unseen {
 pub enum UnseenRules {
     /// Users pass them in through this input.
     Passed(Origin),
-    /// They are those of a role that is neither among the objects nor built in: `ClusterRole name`.
-    Outside(String),
+    Outside(OutsideRole),
 }
 
-#[derive(Clone, Debug)]
-pub struct Grant {
-    /// The union of the ways' conditions.
-    pub when: Cond,
-    pub ways: Vec<Way>,
+/// A role that is neither among the objects nor built in.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct OutsideRole {
+    pub kind: Name,
+    pub name: Name,
 }
+
+pub type Grant = Fact<Way>;
 
 /// One rule, reaching one subject through one binding.
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +81,51 @@ pub struct Link {
 }
 
 impl Grants {
+    pub fn outside_roles(&self) -> impl Iterator<Item = (&OutsideRole, &Unseen)> {
+        self.unseen.iter().filter_map(|held| match &held.rules {
+            UnseenRules::Outside(role) => Some((role, held)),
+            UnseenRules::Passed(_) => None,
+        })
+    }
+
     pub fn coverage(&self) -> Coverage<'_> {
         self.permissions.iter().map(|(permission, grant)| (permission, grant.when)).collect()
+    }
+}
+
+impl Facts for Grants {
+    type Key = Permission;
+    type Way = Way;
+
+    fn all(&self) -> &BTreeMap<Permission, Grant> {
+        &self.permissions
+    }
+
+    fn all_mut(&mut self) -> &mut BTreeMap<Permission, Grant> {
+        &mut self.permissions
+    }
+}
+
+impl Grounds for Way {
+    fn when(&self) -> Cond {
+        self.when
+    }
+
+    fn when_mut(&mut self) -> &mut Cond {
+        &mut self.when
+    }
+
+    fn site(&self) -> Site {
+        self.site
+    }
+
+    fn object_sites(&self) -> impl Iterator<Item = Site> {
+        [self.role, self.binding].into_iter().flatten().map(|link| link.site)
+    }
+}
+
+impl fmt::Display for OutsideRole {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} {}", self.kind, self.name)
     }
 }

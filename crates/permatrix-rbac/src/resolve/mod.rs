@@ -9,16 +9,17 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use permatrix_cond::Cond;
+use permatrix_objects::Name;
 use permatrix_value::Site;
 use rustc_hash::FxHashMap;
 
 use crate::model::{Binding, BoundSubject};
-use crate::permission::{Name, Permission, Subject};
+use crate::permission::{Permission, Subject};
 use crate::read::Objects;
 use expand::Action;
 use roles::{DefinitionId, Roles, SlotId};
 
-pub use grants::{Grant, Grants, Link, Unseen, UnseenRules, Way};
+pub use grants::{Grant, Grants, Link, OutsideRole, Unseen, UnseenRules, Way};
 
 /// The most ways to a permission that are followed, over all permissions.
 pub const MAX_WAYS: usize = 500_000;
@@ -60,22 +61,22 @@ pub fn resolve(objects: &Objects) -> Grants {
     let resolved = bindings.map(|(index, binding)| resolver.bind(index, binding)).collect();
     let unbound = resolver.hold_unbound();
 
-    let mut undecided = objects.notes.undecided.clone();
+    let mut undecided = objects.fields.undecided.clone();
     if roles.slots.iter().flat_map(|slot| slot.parts.values()).any(|when| !when.doubts().is_empty())
     {
-        undecided.extend_from_slice(&objects.notes.undecided_labels);
+        undecided.extend_from_slice(&objects.fields.undecided_labels);
     }
     undecided.extend(resolver.overflow.map(|(site, when)| {
         (when, site, format!("the rules multiply out to more than {MAX_WAYS} permissions"))
     }));
-    let grant = |ways: Vec<Way>| Grant { when: Cond::any(ways.iter().map(|way| way.when)), ways };
+
     Grants {
-        permissions: resolver.ways.into_iter().map(|(key, ways)| (key, grant(ways))).collect(),
+        permissions: resolver.ways.into_iter().map(|(key, ways)| (key, Grant::new(ways))).collect(),
         unbound,
         resolved,
-        malformed: objects.notes.malformed.clone(),
+        malformed: objects.fields.malformed.clone(),
         undecided,
-        pass_throughs: objects.notes.pass_throughs.clone(),
+        pass_throughs: objects.fields.pass_throughs.clone(),
         unseen: resolver.unseen,
     }
 }
@@ -272,7 +273,10 @@ fn outside_roles(binding: &Binding, unresolved: Cond) -> Vec<(Cond, UnseenRules)
     for kind in binding.role_kind.words.iter().filter(|_| !unresolved.is_false()) {
         let names = binding.role_name.words.iter();
         for name in names.filter(|name| !name.is_undecided() && !name.text.is_empty()) {
-            let role = UnseenRules::Outside(format!("{} {}", kind.text, name.text));
+            let role = UnseenRules::Outside(OutsideRole {
+                kind: kind.text.clone(),
+                name: name.text.clone(),
+            });
             found.push((unresolved & kind.when & name.when, role));
         }
     }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use permatrix_cond::Cond;
+use permatrix_objects::{Meta, Name, UNDECIDED};
 use rustc_hash::FxHashMap;
 
 use crate::builtin::BuiltinRole;
-use crate::field::UNDECIDED;
-use crate::model::{Meta, Policy};
-use crate::permission::{Name, Subject};
+use crate::model::Policy;
+use crate::permission::Subject;
 use crate::read::Objects;
 
 /// An index into [`Roles::definitions`]. The chart's roles come first, in their own order.

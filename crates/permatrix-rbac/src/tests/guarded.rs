@@ -122,7 +122,7 @@ fn guarded_resolution_equals_that_of_each_configuration() {
             let held = all.permissions.iter().filter(|(_, grant)| grant.when.holds(&configuration));
             let predicted: BTreeSet<&Permission> = held.map(|(permission, _)| permission).collect();
             assert_eq!(predicted, one.permissions.keys().collect(), "seed {seed}, flags {bits:b}");
-            let malformed = all.malformed.iter().any(|note| note.0.holds(&configuration));
+            let malformed = all.malformed.iter().any(|note| note.when.holds(&configuration));
             assert_eq!(malformed, !one.malformed.is_empty(), "seed {seed}, flags {bits:b}");
             compared += predicted.len();
         }

@@ -1,15 +1,17 @@
+use permatrix_cond::{Cond, Dimension};
+use permatrix_objects::{Collection, Interest, ReadOptions};
+use permatrix_value::{Body, FileId, Origin, Piece, Site, Text};
+
+use crate::interest::PERMISSIONS_AND_WORKLOADS;
+use crate::permission::{Permission, Subject};
+use crate::read::Objects;
+use crate::resolve::{Grants, resolve};
+
 mod guarded;
 mod knowledge;
 mod objects;
 mod permissions;
 mod resolution;
-
-use permatrix_cond::{Cond, Dimension};
-use permatrix_value::{Body, FileId, Origin, Piece, Site, Text};
-
-use crate::permission::{Permission, Subject};
-use crate::read::{Objects, ReadOptions};
-use crate::resolve::{Grants, resolve};
 
 const RBAC: &str = "---\napiVersion: rbac.authorization.k8s.io/v1\n";
 
@@ -30,7 +32,8 @@ fn text(parts: &[(Cond, &str)]) -> Text {
 
 fn read(parts: &[(Cond, &str)]) -> Objects {
     let keeps_hook = |name: &str| name != "crd-install";
-    let options = ReadOptions { keeps_hook, details: true, crds: true, ..ReadOptions::new("apps") };
+    let interest = Interest { reads_crds: true, ..PERMISSIONS_AND_WORKLOADS };
+    let options = ReadOptions { keeps_hook, ..ReadOptions::new(interest, "apps") };
     let mut objects = Objects::new(options);
     objects.add_text(&text(parts), Cond::TRUE);
     objects

@@ -1,8 +1,9 @@
 use permatrix_cond::Configuration;
+use permatrix_objects::{Collection, Field, UNDECIDED};
 use permatrix_yaml::{Kind, Node, parse_first};
 
 use super::*;
-use crate::field::{Field, UNDECIDED};
+use crate::interest::PERMISSIONS;
 
 fn texts(field: &Field) -> Vec<&str> {
     field.words.iter().map(|word| &*word.text).collect()
@@ -18,11 +19,11 @@ fn altered(manifests: &[&str], change: impl Fn(&mut Node)) -> Grants {
             _ => {}
         }
     }
-    let mut objects = Objects::new(ReadOptions::new("apps"));
+    let mut objects = Objects::new(ReadOptions::new(PERMISSIONS, "apps"));
     for manifest in manifests {
         let mut node = parse_first(manifest.as_bytes(), FileId(0)).unwrap();
         walk(&mut node, &change);
-        objects.add_node(&node, Cond::TRUE);
+        objects.add_parsed([&node]);
     }
     resolve(&objects)
 }

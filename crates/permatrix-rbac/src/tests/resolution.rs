@@ -139,7 +139,7 @@ fn shapes_that_cannot_be_decoded_are_named() {
         ),
         &role("Rolebinding", "name: b", ""),
     ]);
-    let messages: Vec<&str> = found.malformed.iter().map(|note| note.2.as_str()).collect();
+    let messages: Vec<&str> = found.malformed.iter().map(|note| note.message.as_str()).collect();
     let expected = [
         "an item of rules must be a mapping, not a string",
         "verbs must be a list, not a string",

@@ -36,7 +36,7 @@ pub struct Outliner<'a> {
 }
 
 impl<'a> Outliner<'a> {
-    pub fn new(library: &'a Library, keys: &'static [&'static str]) -> Outliner<'a> {
+    pub fn new(library: &'a Library, keys: &[&'static str]) -> Outliner<'a> {
         Outliner { flow: Flow::new(library), scanner: Scanner::new(keys) }
     }
 
@@ -49,7 +49,7 @@ impl<'a> Outliner<'a> {
 
 impl Outline {
     /// As [`Outliner::outlines`], for text that is no template.
-    pub fn of_text(text: &Str, keys: &'static [&'static str]) -> Option<BTreeSet<Outline>> {
+    pub fn of_text(text: &Str, keys: &[&'static str]) -> Option<BTreeSet<Outline>> {
         Scanner::new(keys).outlines_of_text(text)
     }
 }

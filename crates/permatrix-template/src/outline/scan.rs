@@ -51,7 +51,7 @@ struct Effect {
 }
 
 pub(super) struct Scanner {
-    keys: &'static [&'static str],
+    keys: Vec<&'static str>,
     known: FxHashMap<(Id, State), Option<Rc<Effect>>>,
     work: usize,
 }
@@ -174,8 +174,8 @@ impl Effect {
 }
 
 impl Scanner {
-    pub fn new(keys: &'static [&'static str]) -> Scanner {
-        Scanner { keys, known: FxHashMap::default(), work: 0 }
+    pub fn new(keys: &[&'static str]) -> Scanner {
+        Scanner { keys: keys.to_vec(), known: FxHashMap::default(), work: 0 }
     }
 
     pub fn outlines(&mut self, forms: &Forms, form: Id) -> Option<BTreeSet<Outline>> {
@@ -187,7 +187,7 @@ impl Scanner {
 
     pub fn outlines_of_text(&self, text: &[u8]) -> Option<BTreeSet<Outline>> {
         let (mut state, mut ended) = (State::new(), BTreeSet::new());
-        state.text(text, self.keys, &mut ended)?;
+        state.text(text, &self.keys, &mut ended)?;
         Effect { states: [state].into(), ended }.finish()
     }
 
@@ -243,12 +243,12 @@ impl Scanner {
                 }
             }
             Form::Literal(text) => {
-                state.text(text, self.keys, &mut ended)?;
+                state.text(text, &self.keys, &mut ended)?;
                 states.insert(state);
             }
             Form::Indented(_) => {
                 state.has_key.then_some(())?;
-                state.line_text(b" ", self.keys, &mut ended)?;
+                state.line_text(b" ", &self.keys, &mut ended)?;
                 state.unknown_text()?;
                 states.insert(state);
             }

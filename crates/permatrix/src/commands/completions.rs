@@ -1,9 +1,9 @@
+use crate::error::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::Outcome;
-use crate::error::Result;
-use crate::{Cli, output};
+use super::{Cli, Outcome};
+use crate::output;
 
 /// Print a script that completes commands and flags in a shell
 #[derive(clap::Args)]

@@ -1,9 +1,9 @@
-use permatrix_analysis::Side;
 use permatrix_analysis::check::{CONFIG_FILE, starting_contract};
 
 use super::Outcome;
 use crate::args::{SourceArgs, VaryArgs};
-use crate::error::{Error, Result};
+use crate::error::Error;
+use crate::error::Result;
 use crate::output::{self, harmless};
 
 /// Write a starting contract, permatrix.yaml, from what the chart grants today
@@ -24,7 +24,8 @@ pub struct Args {
 
 pub fn run(mut args: Args) -> Result<Outcome> {
     args.source.preset(&mut args.vary)?;
-    let (source, values) = (args.source.load()?, args.source.helm.user_values()?);
+    let source = args.source.load()?;
+    let release = args.source.release_of(&source)?;
     let path = match args.config {
         Some(path) => path,
         None if args.source.chart.is_dir() => args.source.chart.join(CONFIG_FILE),
@@ -40,8 +41,8 @@ pub fn run(mut args: Args) -> Result<Outcome> {
             "{name} exists, and is left as it is; --config - prints a fresh contract"
         )));
     }
-    let options = args.vary.options(&args.source.helm, args.source.release.as_deref())?;
-    let contract = starting_contract(Side { source: &source, values: &values }, &options)?;
+    let options = args.source.options(&args.vary)?;
+    let contract = starting_contract(&release, &options)?;
     if is_printed {
         output::print(contract)?;
     } else {

@@ -1,12 +1,15 @@
-use permatrix_analysis::{Location, Renderer, Side, Snapshot, unread};
+use crate::error::Result;
+use permatrix_analysis::list::list;
+use permatrix_analysis::permissions::Snapshot;
+use permatrix_explore::Location;
 use permatrix_rbac::{Permission, fold};
 use serde::Serialize;
 use serde_json::json;
 
 use super::Outcome;
 use crate::args::SourceArgs;
-use crate::error::Result;
-use crate::output::{self, Format, Report, Section, Terminal, Tone, counted};
+use crate::output;
+use crate::output::{Format, Report, Section, Terminal, Tone, counted};
 
 /// List the permissions of one configuration, and the lines that grant them
 #[derive(clap::Args)]
@@ -25,11 +28,7 @@ pub struct Args {
 pub fn run(mut args: Args) -> Result<Outcome> {
     args.source.preset(&mut Default::default())?;
     let source = args.source.load()?;
-    let values = args.source.helm.user_values()?;
-    let settings = args.source.settings();
-    let mut snapshot = Renderer::new(&source, settings.helm).snapshot(&values, &settings)?;
-    let unread = unread(Side { source: &source, values: &values }, &settings);
-    snapshot.warnings.extend(unread.iter().map(|it| format!("{}: {it}", it.location)));
+    let snapshot = list(&args.source.release_of(&source)?)?;
     snapshot.warnings.iter().for_each(output::warning);
     args.format.print(&Listing(snapshot))?;
     Ok(Outcome::Passed)

@@ -1,11 +1,11 @@
 use std::fs;
 use std::path::PathBuf;
 
+use crate::error::Error;
+use crate::error::Result;
 use clap::CommandFactory;
 
-use super::Outcome;
-use crate::Cli;
-use crate::error::{Error, Result};
+use super::{Cli, Outcome};
 
 /// Write the man pages, one for each command
 #[derive(clap::Args)]

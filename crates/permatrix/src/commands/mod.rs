@@ -1,5 +1,6 @@
 //! One module for each command, with its `Args` and its `run`.
 
+mod analysis;
 mod analyze;
 mod check;
 mod completions;
@@ -13,9 +14,30 @@ mod minimize;
 mod render;
 mod why;
 
-use clap::Subcommand;
-
 use crate::error::Result;
+use clap::{Parser, Subcommand};
+
+use crate::watchdog::Watchdog;
+
+/// Tells which Kubernetes permissions a Helm chart grants, and under which values.
+#[derive(Parser)]
+#[command(
+    version,
+    args_override_self = true,
+    after_help = "\
+Examples:
+  permatrix analyze ./chart
+  permatrix diff ./chart --base origin/main
+  permatrix check ./chart
+
+Exit status: 0 nothing to object to, 1 a gate tripped, 2 the input or the call is wrong."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub watchdog: Watchdog,
+}
 
 #[derive(Subcommand)]
 pub enum Command {

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use permatrix_analysis::{Condition, Pattern};
+use permatrix_analysis::analyze::Study;
+use permatrix_explore::{Condition, Pattern};
 
 /// What can be taken in at a glance, and so what an abridged condition aims for.
 const SHORT_CONDITION: usize = 160;
@@ -21,11 +22,16 @@ pub struct Brief {
 
 impl Brief {
     /// A case whose tests `is_preferred` accepts is the last to be left out.
-    pub fn preferring(whole: &Condition, is_preferred: &dyn Fn(&Condition) -> bool) -> Brief {
+    fn preferring(whole: &Condition, is_preferred: &dyn Fn(&Condition) -> bool) -> Brief {
         let whole = whole.with_lone_texts_as_lists();
         let is_long = whole.to_string().len() > LONG_CONDITION;
         let abridged = is_long.then(|| whole.abridged(SHORT_CONDITION, is_preferred)).flatten();
         Brief { is_abridged: abridged.is_some(), condition: abridged.unwrap_or(whole) }
+    }
+
+    /// If it has to be abridged, the case that holds by default stays.
+    pub fn keeping_default(whole: &Condition, study: &Study) -> Brief {
+        Brief::preferring(whole, &|test| study.passes_by_default(test))
     }
 
     pub fn new(whole: &Condition) -> Brief {

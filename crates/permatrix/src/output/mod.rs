@@ -1,5 +1,6 @@
 //! Reports go to standard output, and everything else to standard error.
 
+mod caveats;
 mod conditions;
 mod excerpt;
 mod file;
@@ -14,7 +15,9 @@ mod wrap;
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
-use crate::error::{Error, Result};
+use crate::error::Error;
+use crate::error::Result;
+pub use caveats::Caveat;
 pub use conditions::{
     Brief, LONG_CONDITION, Relative, assignment, briefly, collisions_left_out, families,
 };
@@ -22,7 +25,7 @@ pub use excerpt::annotated;
 pub use file::{create_file, replace_file};
 pub use format::{Format, Report, json};
 pub use markup::{markdown, xml};
-pub use permissions::{Section, counted, heading, holder, resource, sections};
+pub use permissions::{Section, counted, heading, resource, sections};
 pub use progress::{end_progress, show_progress};
 pub use shell::shell_line;
 pub use terminal::{Cell, Terminal, Tone, harmless};

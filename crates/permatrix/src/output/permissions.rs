@@ -1,6 +1,7 @@
 //! Folded permissions as people read them.
 
-use permatrix_rbac::{Name, Row, Subject};
+use permatrix_objects::Name;
+use permatrix_rbac::Row;
 use serde::Serialize;
 
 /// The rows of one subject in one scope.
@@ -37,17 +38,8 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Who holds something, and where.
-pub fn holder(subject: &Subject, namespace: &Option<Name>) -> String {
-    match namespace {
-        _ if subject.is_unbound_role() => format!("{subject}, not bound"),
-        Some(namespace) => format!("{subject}, in namespace {namespace}"),
-        None => format!("{subject}, cluster-wide"),
-    }
-}
-
 pub fn heading(row: &Row) -> String {
-    let mut heading = holder(&row.subject, &row.namespace);
+    let mut heading = row.subject.in_scope(&row.namespace);
     if let Some(role) = &row.builtin_role {
         heading.extend([", through the built-in role ", role]);
     }

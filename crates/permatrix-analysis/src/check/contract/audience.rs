@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use permatrix_cond::Configuration;
-use permatrix_rbac::{Binding, BoundSubject, BuiltinRole, Field, Grants, Objects, Role};
+use permatrix_objects::Field;
+use permatrix_rbac::{Binding, BoundSubject, BuiltinRole, Grants, Objects, Role};
 use permatrix_value::Site;
 
 use crate::check::suspect::text;

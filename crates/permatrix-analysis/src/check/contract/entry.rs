@@ -1,15 +1,16 @@
 //! The `require` and `forbid` entries of `permatrix.yaml`.
 
-use permatrix_rbac::{Name, Permission, PolicyRule, Subject};
+use permatrix_explore::Error;
+use permatrix_explore::Result;
+use permatrix_explore::{Condition, Location};
+use permatrix_objects::Name;
+use permatrix_rbac::{Permission, PolicyRule, Subject};
 use permatrix_yaml::Node;
 use serde::{Deserialize, Deserializer};
 
 use super::roster::Who;
 use super::spelling::check_spelling;
-use crate::check::config::parsed;
-use crate::condition::Condition;
-use crate::error::{Error, Result};
-use crate::snapshot::Location;
+use crate::check::scalar::parsed;
 
 /// The most combinations of verb, group, resource and name in one rule.
 const MAX_ACTIONS: usize = 10_000;

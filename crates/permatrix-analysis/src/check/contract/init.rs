@@ -2,7 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::permissions::PermissionModel;
+use permatrix_chart::Release;
 use permatrix_cond::{Cond, Configuration};
+use permatrix_explore::Options;
+use permatrix_explore::Result;
+use permatrix_explore::{Location, Phrase, Space, explore};
 use permatrix_rbac::{Catalogue, Grant, Permission, PolicyRule, Subject, Way};
 use permatrix_value::Site;
 
@@ -10,18 +15,13 @@ use super::entry::Scope;
 use super::party::Party;
 use super::roster::Roster;
 use super::spelling::check_spelling;
-use crate::check::unknown_accounts;
+use crate::check::rule_text::{fields, rules_for, scalar};
 use crate::check::vocabulary::catalogue;
-use crate::collisions::Collisions;
-use crate::condition::Phrase;
-use crate::error::Result;
-use crate::explore::{Breadth, Options, Side, explore};
-use crate::holders::{Held, Holders, union};
-use crate::reason::reason_above;
-use crate::rule_text::{fields, rules_for, scalar};
-use crate::snapshot::Location;
-use crate::space::Space;
-use crate::world::World;
+use crate::check::{INTEREST, unknown_accounts};
+use crate::permissions::Permissions;
+use crate::permissions::collisions::Collisions;
+use crate::permissions::holders::{Held, Holders, union};
+use crate::permissions::reason_above;
 
 const HEADER: &str = "\
 # What this chart must grant, and must not. `permatrix check` proves it for all values.
@@ -52,15 +52,15 @@ const PROHIBITIONS: [(&str, &str, &str, &str); 7] = [
 ];
 
 /// The text of a `permatrix.yaml`.
-pub fn starting_contract(side: Side<'_>, options: &Options) -> Result<String> {
-    let roster = Roster::of_defaults(side, options)?;
-    let options = &Options { breadth: Breadth::Workloads, crds: true, ..options.clone() };
-    let mut exploration = explore(&[side], options)?;
-    if unknown_accounts(&exploration.worlds[0]).next().is_some() {
-        exploration = explore(&[side], &Options { is_patient: true, ..options.clone() })?;
+pub fn starting_contract(release: &Release<'_>, options: &Options) -> Result<String> {
+    let roster = Roster::of_defaults(release, options)?;
+    let explore = |options: &Options| explore::<Permissions>(&[release], &INTEREST, options);
+    let mut exploration = explore(options)?;
+    if unknown_accounts(&exploration.models[0]).next().is_some() {
+        exploration = explore(&Options { is_patient: true, ..options.clone() })?;
     }
-    let (space, world) = (&exploration.space, &exploration.worlds[0]);
-    let scope = world.permissions_scope();
+    let (space, world) = (&exploration.space, &exploration.models[0]);
+    let scope = world.facts_scope();
     world.check_renders(&scope)?;
     let holders = Holders::new(space, world);
     let roster = roster.unwrap_or_else(|| Roster::new(&holders, world));
@@ -78,7 +78,7 @@ pub fn starting_contract(side: Side<'_>, options: &Options) -> Result<String> {
         accounts.entry(party.listing.subject_name()).or_default().push(party);
     }
     let writer =
-        Writer { space, world, renders: !scope.fails, catalogue: catalogue(side.source, world) };
+        Writer { space, world, renders: !scope.fails, catalogue: catalogue(release.source, world) };
     let required = accounts.iter().flat_map(|(name, parties)| writer.requirements(name, parties));
     let header = [HEADER, if collisions.crossing().is_false() { "" } else { COLLISIONS }].concat();
     Ok([header, list("require", required), list("forbid", prohibitions(world))].join("\n"))
@@ -122,7 +122,7 @@ fn prose(text: &str) -> String {
     }
 }
 
-fn prohibitions(world: &World) -> impl Iterator<Item = Vec<String>> {
+fn prohibitions(world: &PermissionModel) -> impl Iterator<Item = Vec<String>> {
     PROHIBITIONS.into_iter().filter_map(|(group, resources, verbs, reason)| {
         let on = |resource| {
             verbs
@@ -132,7 +132,7 @@ fn prohibitions(world: &World) -> impl Iterator<Item = Vec<String>> {
         let actions: Vec<Permission> = resources.split(' ').flat_map(on).collect();
         let overlaps =
             |held: &&Permission| actions.iter().any(|action| held.intersection(action).is_some());
-        let granted: Vec<&Permission> = world.grants.permissions.keys().filter(overlaps).collect();
+        let granted: Vec<&Permission> = world.facts.permissions.keys().filter(overlaps).collect();
         granted.iter().all(|held| held.namespace.is_some()).then(|| {
             let scope = (!granted.is_empty()).then(|| "scope: cluster".to_owned());
             rules_for(&actions)
@@ -147,7 +147,7 @@ fn prohibitions(world: &World) -> impl Iterator<Item = Vec<String>> {
 
 struct Writer<'a> {
     space: &'a Space,
-    world: &'a World,
+    world: &'a PermissionModel,
     renders: Cond,
     catalogue: Catalogue,
 }

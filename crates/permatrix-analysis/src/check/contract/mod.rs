@@ -12,19 +12,18 @@ mod spelling;
 
 use std::cmp::Reverse;
 
+use crate::permissions::PermissionModel;
+use permatrix_chart::Release;
 use permatrix_cond::Cond;
+use permatrix_explore::Error;
+use permatrix_explore::Options;
+use permatrix_explore::Result;
+use permatrix_explore::{Condition, Fixed, Location, Space};
 use permatrix_rbac::Catalogue;
 
 use super::api_history::is_past_catalogue;
-use super::config::Config;
-use crate::audit::Usage;
-use crate::condition::{Condition, Fixed};
-use crate::error::{Error, Result};
-use crate::explore::{Options, Side};
-use crate::holders::Holders;
-use crate::snapshot::Location;
-use crate::space::Space;
-use crate::world::World;
+use super::audit::Usage;
+use crate::permissions::holders::Holders;
 use needs::NeededRole;
 use roster::Who;
 use spelling::check_path;
@@ -58,7 +57,7 @@ pub(super) struct Term<'a> {
 
 /// The terms, applied to one exploration.
 pub(super) struct Contract<'a> {
-    pub config: &'a Config,
+    pub terms: &'a Terms,
     pub parties: Vec<Party<'a>>,
     pub required: Vec<Term<'a>>,
     pub forbidden: Vec<Term<'a>>,
@@ -80,9 +79,13 @@ impl Terms {
     }
 
     /// Call this before the exploration that the terms are applied to.
-    pub(super) fn roster(&self, side: Side<'_>, options: &Options) -> Result<Option<Roster>> {
+    pub(super) fn roster(
+        &self,
+        release: &Release<'_>,
+        options: &Options,
+    ) -> Result<Option<Roster>> {
         let names_anyone = self.clauses().any(|clause| clause.who != Who::Anyone);
-        if names_anyone { Roster::of_defaults(side, options) } else { Ok(None) }
+        if names_anyone { Roster::of_defaults(release, options) } else { Ok(None) }
     }
 }
 
@@ -102,16 +105,15 @@ impl Clause {
 
 impl<'a> Contract<'a> {
     pub fn new(
-        config: &'a Config,
+        terms: &'a Terms,
         roster: Option<Roster>,
         holders: &'a Holders<'a>,
         fixed: impl FnOnce() -> Result<Fixed>,
         space: &Space,
-        world: &World,
+        world: &PermissionModel,
     ) -> Result<Contract<'a>> {
-        let terms = &config.terms;
         let (parties, required, forbidden, needed) = Default::default();
-        let mut contract = Contract { config, parties, required, forbidden, needed };
+        let mut contract = Contract { terms, parties, required, forbidden, needed };
         if !terms.has_clauses() {
             return Ok(contract);
         }
@@ -207,8 +209,8 @@ impl<'a> Contract<'a> {
     }
 
     /// What was not checked, and what the audit logs cover.
-    pub fn notes(&self, world: &World) -> Vec<String> {
-        let terms = &self.config.terms;
+    pub fn notes(&self, world: &PermissionModel) -> Vec<String> {
+        let terms = self.terms;
         let mut notes: Vec<String> = terms.usage.iter().flat_map(Usage::notes).collect();
         notes.extend(terms.needs.notes.iter().cloned());
         notes.extend(terms.forbidden.iter().flat_map(|it| spelling::near_misses(it, world)));

@@ -1,22 +1,25 @@
 //! The namespaces and names that prohibitions speak of, as choices for the values that could give them.
 
+use crate::permissions::PermissionModel;
+use permatrix_explore::{Space, Variation};
 use permatrix_rbac::Permission;
 use serde_json::Value as Json;
 
 use super::Terms;
 use super::entry::Scope;
-use crate::scenario::Variation;
-use crate::space::Space;
-use crate::world::World;
 
 impl Terms {
     /// Wherever a made-up word names what a prohibition is about, the forbidden name must be tried too.
-    pub(in crate::check) fn forbidden_names(&self, space: &Space, world: &World) -> Vec<Variation> {
+    pub(in crate::check) fn forbidden_names(
+        &self,
+        space: &Space,
+        world: &PermissionModel,
+    ) -> Vec<Variation> {
         let mut swaps = indexmap::IndexSet::<(&str, String)>::new();
         let actions =
             self.forbidden.iter().flat_map(|it| it.actions.iter().map(move |one| (it, one)));
         for (clause, action) in actions {
-            for held in world.grants.permissions.keys() {
+            for held in world.facts.permissions.keys() {
                 let (namespace, resource_name) =
                     (held.namespace.clone(), held.resource_name.clone());
                 if held

@@ -1,22 +1,24 @@
 //! Roles that were written for the program, such as kubebuilder's `config/rbac/role.yaml`.
 
+use permatrix_explore::read_manifests;
 use std::path::Path;
 
-use permatrix_chart::LoadOptions;
-use permatrix_cond::{Cond, Configuration};
-use permatrix_rbac::{Objects, ReadOptions, Word, resolve};
+use permatrix_chart::{LoadOptions, Source};
+use permatrix_cond::Configuration;
+use permatrix_explore::Error;
+use permatrix_explore::Location;
+use permatrix_explore::Result;
+use permatrix_objects::{Collection, Malformation, ReadOptions, Word};
+use permatrix_rbac::{Objects, PERMISSIONS, PERMISSIONS_AND_WORKLOADS, resolve};
 use permatrix_value::Site;
 
 use super::audience::{Audience, OWN_NAMESPACE, is_optional, name};
 use super::entry::{Clause, Scope, actions};
 use super::kustomization::Kustomization;
 use super::roster::Who;
-use crate::error::{Error, Result};
-use crate::snapshot::{Location, parse_manifests};
-use crate::source::Source;
 
 /// Faults that play no part: what a role is called, and what kustomize fills in.
-const HARMLESS: [&str; 2] = ["has no name", "needs a namespace"];
+const HARMLESS: [Malformation; 2] = [Malformation::MissingName, Malformation::MissingNamespace];
 
 /// All that a program needs.
 #[derive(Clone, Debug, Default)]
@@ -50,19 +52,17 @@ impl Needs {
         };
         let locate =
             |site: Site| Location { file: files[site.file.0 as usize].0.clone(), line: site.line };
-        let documents = parse_manifests(&files)?;
-        let mut objects =
-            Objects::new(ReadOptions { details: true, ..ReadOptions::new(OWN_NAMESPACE) });
-        documents.iter().for_each(|document| objects.add_node(document, Cond::TRUE));
+        let documents = read_manifests(&files, &PERMISSIONS)?.0;
+        let mut objects = Objects::new(ReadOptions::new(PERMISSIONS_AND_WORKLOADS, OWN_NAMESPACE));
+        objects.add_parsed(&documents);
         let subjects = objects.bindings.iter_mut().flat_map(|binding| &mut binding.subjects);
         for subject in subjects.filter(|subject| subject.namespace.words.is_empty()) {
             let when = subject.kind.has("ServiceAccount");
             subject.namespace.words.push(Word::new(when, OWN_NAMESPACE, subject.site));
         }
         let grants = resolve(&objects);
-        let is_harmless = |fault: &str| HARMLESS.iter().any(|end| fault.ends_with(end));
-        if let Some((_, site, fault)) = grants.malformed.iter().find(|it| !is_harmless(&it.2)) {
-            return Err(Error::at(locate(*site), fault));
+        if let Some(fault) = grants.malformed.iter().find(|it| !HARMLESS.contains(&it.kind)) {
+            return Err(Error::at(locate(fault.site), &fault.message));
         }
         if documents.iter().all(|document| document.is_null()) {
             return Err(Error::file(path.display(), "is empty, so it states no needs"));

@@ -1,13 +1,14 @@
 //! A workload or a subject, and where it may do what a clause speaks of.
 
+use crate::habits;
+use crate::permissions::PermissionModel;
 use permatrix_cond::Cond;
+use permatrix_explore::Space;
 use permatrix_rbac::{Catalogue, Permission, Subject, Way};
 
 use super::entry::Scope;
 use super::roster::{Listing, Roster, matches_glob};
-use crate::holders::{Held, Holder, Holders, union};
-use crate::space::Space;
-use crate::world::World;
+use crate::permissions::holders::{Held, Holder, Holders, union};
 
 pub struct Party<'a> {
     holders: &'a Holders<'a>,
@@ -65,7 +66,7 @@ fn switched_off(managed: Cond, space: &Space) -> Cond {
     let (usual, mut off) = (space.simplest(managed).unwrap_or_default(), Cond::FALSE);
     for dimension in managed.dimensions() {
         let path = space.axis(dimension).and_then(|axis| axis.path());
-        if path.is_some_and(|path| path.to_string().to_lowercase().contains("rbac")) {
+        if path.is_some_and(habits::is_about_rbac) {
             let with = |choice| usual.clone().into_iter().chain([(dimension, choice)]).collect();
             let ending =
                 (0..dimension.choices()).filter(|choice| !managed.possibly().holds(&with(*choice)));
@@ -83,7 +84,7 @@ impl<'a> Party<'a> {
         holders: &'a Holders<'a>,
         roster: &Roster,
         space: &Space,
-        world: &World,
+        world: &PermissionModel,
     ) -> Vec<Party<'a>> {
         let party = |holder| {
             let (has_own_role, has_foreign_role) = holders.bindings_of(holder);

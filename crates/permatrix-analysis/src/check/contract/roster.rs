@@ -6,15 +6,17 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use crate::permissions::PermissionModel;
 use glob::Pattern;
-use permatrix_chart::{Settings, UserValues};
-use permatrix_rbac::{Name, did_you_mean};
+use permatrix_chart::{Release, Settings, UserValues};
+use permatrix_explore::Options;
+use permatrix_explore::Result;
+use permatrix_explore::{Location, explore};
+use permatrix_objects::Name;
+use permatrix_rbac::{PERMISSIONS_AND_WORKLOADS, did_you_mean};
 
-use crate::error::Result;
-use crate::explore::{Breadth, Options, Side, explore};
-use crate::holders::{Holder, Holders};
-use crate::snapshot::Location;
-use crate::world::World;
+use crate::permissions::Permissions;
+use crate::permissions::holders::{Holder, Holders};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Who {
@@ -46,7 +48,7 @@ pub fn short(name: &str) -> &str {
 }
 
 impl Listing {
-    fn new(holder: &Holder, world: &World) -> Listing {
+    fn new(holder: &Holder, world: &PermissionModel) -> Listing {
         let subject = (holder.usual.kind.clone(), holder.usual.name.clone());
         Listing { location: world.locate(holder.site), workload: holder.workload.clone(), subject }
     }
@@ -76,30 +78,32 @@ impl Listing {
 }
 
 impl Roster {
-    pub fn new(holders: &Holders, world: &World) -> Roster {
+    pub fn new(holders: &Holders, world: &PermissionModel) -> Roster {
         Roster(holders.all.iter().map(|holder| Listing::new(holder, world)).collect())
     }
 
     /// The roster under the chart's defaults, unless these options give it anyway.
     /// This is an exploration, so it ends the previous one.
-    pub fn of_defaults(side: Side<'_>, options: &Options) -> Result<Option<Roster>> {
-        let Settings { release, namespace, .. } = Settings::default();
-        let is_default =
-            (&release, &namespace) == (&options.settings.release, &options.settings.namespace);
-        if is_default && side.values.paths().is_empty() && options.pin.is_empty() {
+    pub fn of_defaults(release: &Release<'_>, options: &Options) -> Result<Option<Roster>> {
+        let Settings { release: name, namespace, .. } = Settings::default();
+        let settings = Settings { release: name, namespace, ..release.settings.clone() };
+        if settings == release.settings
+            && release.values.paths().is_empty()
+            && options.pin.is_empty()
+        {
             return Ok(None);
         }
-        let settings = Settings { release, namespace, ..options.settings.clone() };
-        let values = &UserValues::new(&Default::default(), settings.helm)?;
-        let options = Options { settings, breadth: Breadth::Workloads, ..Options::default() };
-        let exploration = explore(&[Side { values, ..side }], &options)?;
-        let world = &exploration.worlds[0];
+        let values = UserValues::new(&Default::default(), settings.helm)?;
+        let defaults = Release { source: release.source, values, settings };
+        let exploration =
+            explore::<Permissions>(&[&defaults], &PERMISSIONS_AND_WORKLOADS, &Options::default())?;
+        let world = &exploration.models[0];
         Ok(Some(Roster::new(&Holders::new(&exploration.space, world), world)))
     }
 
     /// What a holder of any release is called here. A loop or a helper makes several from one line,
     /// which the ends of their names tell apart.
-    pub fn listing(&self, holder: &Holder, world: &World) -> Listing {
+    pub fn listing(&self, holder: &Holder, world: &PermissionModel) -> Listing {
         let own = Listing::new(holder, world);
         let likeness = |other: &&Listing| {
             let ends = other.own_name().bytes().rev().zip(own.own_name().bytes().rev());

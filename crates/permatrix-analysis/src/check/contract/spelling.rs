@@ -2,17 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use permatrix_explore::ValuesPath;
+use crate::permissions::PermissionModel;
+use permatrix_explore::{Fixed, Space, ValuesPath};
 use permatrix_rbac::{Catalogue, PolicyRule, did_you_mean};
 
 use super::entry::Clause;
 use crate::check::vocabulary::{
     BORROWED_VERBS, ORDINARY_VERBS, SPECIAL_VERBS, is_identity, is_slip, is_verb,
 };
-use crate::condition::Fixed;
-use crate::scenario::look_up;
-use crate::space::Space;
-use crate::world::World;
+use crate::unknown_values::look_up;
 
 const URL_VERBS: [&str; 4] = ["post", "put", "head", "options"];
 
@@ -84,11 +82,11 @@ pub(super) fn check_spelling(rule: &PolicyRule) -> Result<Vec<String>, String> {
 }
 
 /// No list of custom resources is complete, so one that is nearly among the chart's only gets a note.
-pub(super) fn near_misses(clause: &Clause, world: &World) -> Vec<String> {
+pub(super) fn near_misses(clause: &Clause, world: &PermissionModel) -> Vec<String> {
     let targets =
         clause.actions.iter().filter_map(|it| it.api_group.as_deref().zip(it.resource.as_deref()));
     let notes = targets.collect::<BTreeSet<_>>().into_iter().filter_map(|(group, resource)| {
-        let held = world.grants.permissions.keys();
+        let held = world.facts.permissions.keys();
         let in_group = held.filter(|it| group == "*" || it.api_group.as_deref() == Some(group));
         let granted: BTreeSet<&str> = in_group.filter_map(|it| it.resource.as_deref()).collect();
         let plural = resource.split('/').next().unwrap_or_default();
@@ -109,7 +107,7 @@ pub(super) fn check_path(
     path: &ValuesPath,
     fixed: &Fixed,
     space: &Space,
-    world: &World,
+    world: &PermissionModel,
 ) -> Result<(), String> {
     let defaults = permatrix_value::Value::from(&fixed.values);
     let defaults = defaults.as_map().cloned().unwrap_or_default();
@@ -134,10 +132,6 @@ pub(super) fn check_path(
             Some(siblings) => siblings.as_object().is_some_and(|map| map.is_empty()),
             None => parent.keys().len() > 1 && is_named(&parent),
         };
-        if is_open || is_named(path) || space.read_paths.contains(path) {
-            Ok(())
-        } else {
-            Err(cause)
-        }
+        if is_open || is_named(path) || space.is_read(path) { Ok(()) } else { Err(cause) }
     })
 }

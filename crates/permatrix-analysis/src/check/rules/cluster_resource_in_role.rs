@@ -1,7 +1,8 @@
 use std::collections::BTreeSet;
 
 use permatrix_cond::{Cond, Configuration};
-use permatrix_rbac::{Permission, Role, Word};
+use permatrix_objects::Word;
+use permatrix_rbac::{Permission, Role};
 use permatrix_value::Site;
 
 use super::Rule;
@@ -128,7 +129,7 @@ fn works(plural: &str, verb: &str) -> bool {
 /// Where every holder of the entry has it cluster-wide from another rule.
 fn granted_anyway(context: &Context, rule: (usize, usize), resource: &Word) -> Cond {
     let mut pairs = BTreeSet::new();
-    let permissions = context.world.grants.permissions.iter();
+    let permissions = context.world.facts.permissions.iter();
     for (held, grant) in
         permissions.filter(|(held, _)| held.resource.as_ref() == Some(&resource.text))
     {

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use permatrix_cond::Cond;
+use permatrix_explore::Input;
 use permatrix_rbac::{Catalogue, qualified};
 
 use super::unknown_resource;
 use crate::check::api_history::{is_past_catalogue, minor};
 use crate::check::context::Context;
 use crate::check::suspect::Suspect;
-use crate::space::Input;
 
 /// The suspect, except where a later Kubernetes could bring its word to one of these groups. A word that is
 /// only written for such clusters is kept for the [`notes`].
@@ -20,7 +20,7 @@ pub(super) fn unless_newer<'a>(
     suspect: Suspect<'a>,
 ) -> Suspect<'a> {
     let when = suspect.when - past_catalogue(context, groups);
-    if when != suspect.when && (when - context.world.permissions_scope().fails).is_false() {
+    if when != suspect.when && (when - context.world.facts_scope().fails).is_false() {
         context.unjudged.borrow_mut().insert(word.to_owned());
     }
     Suspect { when, ..suspect }
@@ -28,7 +28,7 @@ pub(super) fn unless_newer<'a>(
 
 /// Where the cluster is newer than the catalogue, or says that it has more of one of these groups.
 fn past_catalogue(context: &Context, groups: &[&str]) -> Cond {
-    let mut by_version = Cond::from(is_past_catalogue(context.settings.cluster_version()));
+    let mut by_version = Cond::from(is_past_catalogue(context.release.settings.cluster_version()));
     let mut by_api = Cond::FALSE;
     for (dimension, axis) in context.space.axes() {
         match &axis.input {
@@ -56,10 +56,13 @@ pub(super) fn notes(context: &Context) -> Vec<String> {
         let newest = Catalogue::NEWEST_MINOR;
         format!("Not judged, since permatrix knows Kubernetes only up to 1.{newest}: {words}.")
     });
-    let absent = context.settings.kube_version.as_deref().and_then(minor).and_then(|minor| {
-        let words = listed(absent_from(context, minor))?;
-        Some(format!("Rules allow nothing on what Kubernetes 1.{minor} does not have: {words}."))
-    });
+    let absent =
+        context.release.settings.kube_version.as_deref().and_then(minor).and_then(|minor| {
+            let words = listed(absent_from(context, minor))?;
+            Some(format!(
+                "Rules allow nothing on what Kubernetes 1.{minor} does not have: {words}."
+            ))
+        });
     unjudged.into_iter().chain(absent).collect()
 }
 

@@ -45,8 +45,11 @@ fn exposure(held: &Permission) -> Option<Exposure> {
 
 /// OpenShift ships a ClusterRole for the use of each of its constraints.
 fn through_shipped_roles<'a>(context: &Context<'a>) -> Found<'a> {
-    let found = context.world.outside_roles().filter_map(|(role, bound)| {
-        let name = role.strip_prefix("ClusterRole system:openshift:scc:")?;
+    let found = context.world.facts.outside_roles().filter_map(|(role, bound)| {
+        let name = role
+            .name
+            .strip_prefix("system:openshift:scc:")
+            .filter(|_| &*role.kind == "ClusterRole")?;
         let held = Permission {
             namespace: bound.namespace.clone(),
             ..use_of(name, bound.subject.clone())
@@ -79,7 +82,7 @@ fn through_lists(constraint: &Constraint) -> Found<'_> {
 /// The rules that name the chart's own constraint.
 fn through_rules<'a>(context: &Context<'a>, constraint: &'a Constraint) -> Found<'a> {
     let mut found = Found::new();
-    for (held, grant) in &context.world.grants.permissions {
+    for (held, grant) in &context.world.facts.permissions {
         let Some(name) = &held.resource_name else { continue };
         let when = constraint.meta.name.has(name) & constraint.opens_node;
         if when.is_false() || held.subject.is_unbound_role() || exposure(held).is_some() {

@@ -3,8 +3,8 @@ use std::collections::BTreeMap;
 use super::Rule;
 use crate::check::context::Context;
 use crate::check::finding::Severity;
-use crate::check::habits::{ABOUT_ANY_ACCOUNT, mentions};
 use crate::check::suspect::{Suspect, qualified_name, title};
+use crate::habits::{ABOUT_ANY_ACCOUNT, mentions};
 
 pub(super) const RULE: Rule = Rule {
     id: "default-service-account",

@@ -1,14 +1,15 @@
 use std::collections::BTreeMap;
 
 use permatrix_cond::{Cond, Configuration, Dimension};
-use permatrix_rbac::Meta;
+use permatrix_explore::Choice;
+use permatrix_explore::{Axis, MADE_UP};
+use permatrix_objects::Meta;
 
 use super::Rule;
-use crate::check::context::{Context, MADE_UP};
+use crate::check::context::Context;
 use crate::check::finding::Severity;
-use crate::check::habits;
 use crate::check::suspect::{Suspect, title};
-use crate::space::{Axis, Choice};
+use crate::habits;
 
 pub(super) const RULE: Rule = Rule {
     id: "duplicate-object",

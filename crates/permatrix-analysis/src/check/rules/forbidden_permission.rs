@@ -8,9 +8,9 @@ use super::Rule;
 use crate::check::context::Context;
 use crate::check::contract::{Term, aligned};
 use crate::check::finding::Severity;
+use crate::check::rule_text::in_words;
 use crate::check::suspect::Suspect;
-use crate::holders::union;
-use crate::rule_text::in_words;
+use crate::permissions::holders::union;
 
 pub const RULE: Rule = Rule {
     id: "forbidden-permission",
@@ -68,7 +68,7 @@ fn breaches<'a>(context: &'a Context<'a>, term: &'a Term<'a>) -> BTreeMap<Site, 
         }
     };
     if term.clause.is_about_anyone() {
-        let all = context.world.grants.permissions.iter();
+        let all = context.world.facts.permissions.iter();
         all.for_each(|(held, grant)| add(held, grant, &held.subject, Cond::TRUE));
     } else {
         let own = context.contract.parties_of(term).flat_map(|party| &party.held);

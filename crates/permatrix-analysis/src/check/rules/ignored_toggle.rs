@@ -2,8 +2,8 @@ use std::collections::BTreeMap;
 
 use super::Rule;
 use crate::check::context::Context;
+use crate::check::context::links::{Disobedience, Excuse};
 use crate::check::finding::Severity;
-use crate::check::links::{Disobedience, Excuse};
 use crate::check::suspect::{Suspect, title};
 
 pub(super) const RULE: Rule = Rule {

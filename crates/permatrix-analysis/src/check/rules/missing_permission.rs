@@ -9,10 +9,10 @@ use super::Rule;
 use crate::check::context::Context;
 use crate::check::contract::{Party, Scope, Term, allows, is_cluster_scoped};
 use crate::check::finding::Severity;
+use crate::check::rule_text::{in_words, replacement};
 use crate::check::suspect::Suspect;
-use crate::collisions::Collisions;
-use crate::holders::union;
-use crate::rule_text::{in_words, replacement};
+use crate::permissions::collisions::Collisions;
+use crate::permissions::holders::union;
 
 pub const RULE: Rule = Rule {
     id: "missing-permission",
@@ -161,9 +161,9 @@ fn likeliest_role<'p>(
 }
 
 fn denied<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
-    let Some(usage) = &context.contract.config.terms.usage else { return Vec::new() };
+    let Some(usage) = &context.contract.terms.usage else { return Vec::new() };
     let (world, coverage) = (context.world, context.coverage());
-    let renders = !world.permissions_scope().fails;
+    let renders = !world.facts_scope().fails;
     let mut suspects = Vec::new();
     for (action, seen) in usage.denied() {
         let requests = seen.requests(action);
@@ -187,8 +187,7 @@ fn denied<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
             .map(|all| Vec::from_iter(all.iter().map(|one| &**one)).join(", "));
         let place = namespaces.map(|namespaces| format!(" in {namespaces}")).unwrap_or_default();
         let message = format!("{} was denied {}{place}", action.subject, in_words(&requests));
-        let own =
-            world.grants.permissions.iter().filter(|(held, _)| held.subject == action.subject);
+        let own = world.facts.permissions.iter().filter(|(held, _)| held.subject == action.subject);
         let ways = own.flat_map(|(held, grant)| grant.ways.iter().map(move |way| (held, way)));
         let fitting = ways.clone().filter(|(held, way)| {
             let reaches =

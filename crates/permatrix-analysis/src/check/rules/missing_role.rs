@@ -1,13 +1,14 @@
 use permatrix_cond::{Cond, Configuration};
-use permatrix_rbac::{Binding, BuiltinRole, Word};
+use permatrix_explore::Axis;
+use permatrix_objects::Word;
+use permatrix_rbac::{Binding, BuiltinRole};
 
 use super::Rule;
 use crate::check::context::Context;
+use crate::check::context::links::left_behind;
 use crate::check::finding::{Place, Severity};
-use crate::check::habits::{BRINGS_A_ROLE, PROVIDES_A_ROLE, mentions};
-use crate::check::links::left_behind;
 use crate::check::suspect::{Suspect, text, title};
-use crate::space::Axis;
+use crate::habits::{BRINGS_A_ROLE, PROVIDES_A_ROLE, mentions};
 
 pub(super) const RULE: Rule = Rule {
     id: "missing-role",
@@ -24,7 +25,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let mut suspects = Vec::new();
     for (index, binding) in world.objects.bindings.iter().enumerate() {
         let dangling =
-            binding.meta.when - world.grants.resolved[index] - links.disobeys(&binding.meta);
+            binding.meta.when - world.facts.resolved[index] - links.disobeys(&binding.meta);
         let named = Cond::any(links.roles.of_binding(index).map(|link| link.named));
         for name in binding.role_name.words.iter().filter(|name| !name.text.is_empty()) {
             let when = dangling & name.when;
@@ -59,14 +60,14 @@ fn judge(context: &Context, name: &Word, named: Cond) -> (Cond, Cond) {
         // It is Kubernetes' own, so the kind or the namespace is wrong.
         return (Cond::FALSE, Cond::TRUE);
     }
-    let is_generated = name.text.contains(&context.settings.release);
+    let is_generated = name.text.contains(&context.release.settings.release);
     let is_made_up = context.links().inputs.is_made_up(name);
     if named.intersects(name.when) || !named.is_false() && (is_generated || is_made_up) {
         return (context.possible_with(named, |axis| mentions(axis, PROVIDES_A_ROLE)), Cond::TRUE);
     }
     let is_template_source =
         name.text.contains(['"', '(', '{', '<']) || name.text.contains(".Values");
-    let roles = context.world.objects.roles.iter().zip(&context.world.grants.unbound);
+    let roles = context.world.objects.roles.iter().zip(&context.world.facts.unbound);
     let plain = roles.filter(|(role, _)| !super::unbound_role::may_be_aggregated(role));
     let spare = Cond::any(plain.map(|(_, unbound)| *unbound));
     match is_generated {

@@ -1,13 +1,13 @@
 use permatrix_cond::{Cond, Configuration};
-use permatrix_rbac::Meta;
+use permatrix_objects::Meta;
 use permatrix_template::GuardKind;
 
 use super::Rule;
 use crate::check::context::Context;
+use crate::check::context::links::{Reference, away_from_home, left_behind};
 use crate::check::finding::{Place, Severity};
-use crate::check::habits::{BRINGS_AN_ACCOUNT, mentions};
-use crate::check::links::{Reference, away_from_home, left_behind};
 use crate::check::suspect::{Suspect, qualified_name, text, title};
+use crate::habits::{BRINGS_AN_ACCOUNT, mentions};
 
 pub(super) const RULE: Rule = Rule {
     id: "missing-service-account",
@@ -41,7 +41,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         // A subject that parts from its workload has that one cause, whatever else follows.
         let is_astray = links.mismatches.iter().any(|mismatch| mismatch.subject == index);
         let explained = links.disobeys(subject.owner) | is_astray.into();
-        let open = context.world.grants.resolved[subject.index] - explained;
+        let open = context.world.facts.resolved[subject.index] - explained;
         let missing = never_created(context, subject);
         if subject.absences.is_empty() && missing.is_false() {
             continue;
@@ -108,7 +108,7 @@ fn culprit(
 /// it; or none does and the user has no way to name another.
 fn never_created(context: &Context, reference: &Reference) -> Cond {
     let names = reference.name.words.iter();
-    let generated = names.filter(|name| name.text.contains(&context.settings.release));
+    let generated = names.filter(|name| name.text.contains(&context.release.settings.release));
     let missing =
         (Cond::any(generated.map(|name| name.when)) & reference.named) - reference.created;
     let accounts = context.world.objects.service_accounts.iter().map(|account| &account.meta);

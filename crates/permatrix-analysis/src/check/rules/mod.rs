@@ -23,11 +23,12 @@ mod unknown_verb;
 pub(super) mod unread;
 mod unused_permission;
 
+use permatrix_explore::Error;
+use permatrix_explore::Result;
 use permatrix_rbac::{RISKS, did_you_mean};
 
 use super::context::Context;
 use super::suspect::Suspect;
-use crate::error::{Error, Result};
 
 /// What a finding's id stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

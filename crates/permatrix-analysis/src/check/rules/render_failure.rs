@@ -1,12 +1,12 @@
 use permatrix_cond::Cond;
-use permatrix_template::{Failure, FailureKind, Frame};
+use permatrix_template::{Failure, FailureKind, Frame, ROOT_FIELDS};
 use permatrix_value::Site;
 
 use super::Rule;
 use crate::check::context::{Context, chart_folder, has_guessed_records, is_guess};
 use crate::check::finding::{Place, Severity};
 use crate::check::suspect::Suspect;
-use crate::explore::{BROKEN_YAML, ROOT_FIELDS};
+use permatrix_explore::BROKEN_YAML;
 
 pub(super) const RULE: Rule = Rule {
     id: "render-failure",

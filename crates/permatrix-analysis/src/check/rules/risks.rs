@@ -62,7 +62,7 @@ fn risky_lines<'a>(
 ) -> BTreeMap<(&'static str, FileId, u32, Reach), (Exposure, Granted<'a>)> {
     let mut lines = BTreeMap::new();
     let mut known = FxHashMap::<_, Vec<Exposure>>::default();
-    let permissions = context.world.grants.permissions.iter();
+    let permissions = context.world.facts.permissions.iter();
     for (held, grant) in permissions.filter(|(held, _)| !held.subject.is_unbound_role()) {
         // The many names that an account can have all carry the same risks.
         let holder = Some(&held.subject).filter(|subject| subject.namespace.is_none());

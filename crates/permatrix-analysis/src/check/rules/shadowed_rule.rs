@@ -1,5 +1,6 @@
 use permatrix_cond::{Cond, Configuration};
-use permatrix_rbac::{Field, Rule as PolicyRule};
+use permatrix_objects::Field;
+use permatrix_rbac::Rule as PolicyRule;
 
 use super::Rule;
 use crate::check::context::Context;

@@ -2,10 +2,10 @@ use permatrix_cond::{Cond, Configuration};
 
 use super::Rule;
 use crate::check::context::Context;
+use crate::check::context::links::{Reference, away_from_home, left_behind};
 use crate::check::finding::{Place, Severity};
-use crate::check::habits::{ABOUT_ANY_ACCOUNT, mentions};
-use crate::check::links::{Reference, away_from_home, left_behind};
 use crate::check::suspect::{Suspect, qualified_name, text, title};
+use crate::habits::{ABOUT_ANY_ACCOUNT, mentions};
 
 pub(super) const RULE: Rule = Rule {
     id: "subject-mismatch",

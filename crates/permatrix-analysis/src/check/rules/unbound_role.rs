@@ -4,8 +4,8 @@ use permatrix_rbac::Role;
 use super::Rule;
 use crate::check::context::Context;
 use crate::check::finding::Severity;
-use crate::check::habits::{ABOUT_BINDINGS, mentions};
 use crate::check::suspect::{Suspect, title};
+use crate::habits::{ABOUT_BINDINGS, mentions};
 
 pub(super) const RULE: Rule = Rule {
     id: "unbound-role",
@@ -20,14 +20,14 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let (world, links) = (context.world, context.links());
     let mut suspects = Vec::new();
     for (index, role) in world.objects.roles.iter().enumerate() {
-        let unbound = world.grants.unbound[index] - links.disobeys(&role.meta);
+        let unbound = world.facts.unbound[index] - links.disobeys(&role.meta);
         if unbound.is_false() || may_be_aggregated(role) {
             continue;
         }
         let bindings: Vec<usize> = links.roles.of_role(index).map(|link| link.binding).collect();
         let meta = |binding: &usize| &world.objects.bindings[*binding].meta;
         // A binding that points elsewhere is missing its role, or has one that the user brings.
-        let astray = bindings.iter().map(|it| meta(it).when - world.grants.resolved[*it]);
+        let astray = bindings.iter().map(|it| meta(it).when - world.facts.resolved[*it]);
         let bound = Cond::any(links.roles.of_role(index).map(|link| link.bound));
         let (severity, when) = match bindings.is_empty() {
             true => (Severity::Note, unbound & (!world.objects.bindings.is_empty()).into()),

@@ -2,7 +2,7 @@ use super::Rule;
 use crate::check::context::Context;
 use crate::check::finding::Severity;
 use crate::check::suspect::Suspect;
-use crate::reason::reason_above;
+use crate::permissions::reason_above;
 
 pub const RULE: Rule = Rule {
     id: "undocumented-rule",
@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
-    if !context.contract.config.enable.iter().any(|id| id == RULE.id) {
+    if !context.enabled.iter().any(|id| id == RULE.id) {
         return Vec::new();
     }
     let world = context.world;

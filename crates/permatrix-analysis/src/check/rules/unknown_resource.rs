@@ -1,5 +1,6 @@
 use permatrix_cond::Cond;
-use permatrix_rbac::{Availability, Catalogue, Policy, Resource, Word, did_you_mean, qualified};
+use permatrix_objects::Word;
+use permatrix_rbac::{Availability, Catalogue, Policy, Resource, did_you_mean, qualified};
 
 use super::Rule;
 use super::cluster_version::unless_newer;
@@ -32,7 +33,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let is_written = |word: &&Word| {
         !word.is_undecided()
             && !context.links().inputs.is_made_up(word)
-            && !word.text.contains(&format!("/{}-", context.settings.release))
+            && !word.text.contains(&format!("/{}-", context.release.settings.release))
     };
     for policy in context.world.objects.roles.iter().map(|role| &role.policy) {
         for rule in &policy.rules {

@@ -1,5 +1,6 @@
 use permatrix_cond::Cond;
-use permatrix_rbac::{Catalogue, Word};
+use permatrix_objects::Word;
+use permatrix_rbac::Catalogue;
 
 use super::Rule;
 use super::cluster_version::unless_newer;

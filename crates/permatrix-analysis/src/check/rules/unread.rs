@@ -1,11 +1,10 @@
-use permatrix_chart::{Settings, Sources};
+use permatrix_chart::{Release, Sources};
 use permatrix_value::FileId;
 
 use super::Rule;
 use crate::check::context::NO_TEMPLATE;
 use crate::check::finding::{Finding, Place, Severity};
 use crate::check::novelty;
-use crate::explore::Side;
 use crate::unread::{Unread, Weight, unread};
 
 pub const RULE: Rule = Rule {
@@ -19,7 +18,7 @@ pub const RULE: Rule = Rule {
 };
 
 /// No configuration is searched for, since no render could bear these out.
-pub fn findings(side: Side<'_>, settings: &Settings, sources: &Sources) -> Vec<Finding> {
+pub fn findings(release: &Release<'_>, sources: &Sources) -> Vec<Finding> {
     let finding = |unread: Unread| {
         let source = sources.iter().position(|file| file.path == unread.location.file);
         let source = source.map_or(NO_TEMPLATE, |index| FileId(index as u32));
@@ -48,5 +47,5 @@ pub fn findings(side: Side<'_>, settings: &Settings, sources: &Sources) -> Vec<F
             ignored_because: None,
         }
     };
-    unread(side, settings).into_iter().map(finding).collect()
+    unread(release).into_iter().map(finding).collect()
 }

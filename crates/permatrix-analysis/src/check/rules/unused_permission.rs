@@ -8,9 +8,9 @@ use super::Rule;
 use crate::check::context::Context;
 use crate::check::contract::aligned;
 use crate::check::finding::Severity;
+use crate::check::rule_text::{in_words, replacement};
 use crate::check::suspect::Suspect;
-use crate::holders::{Held, union};
-use crate::rule_text::{in_words, replacement};
+use crate::permissions::holders::{Held, union};
 
 pub const RULE: Rule = Rule {
     id: "unused-permission",
@@ -117,8 +117,8 @@ impl Share {
 
 /// A log speaks of one configuration: the user's values, and the defaults for the rest.
 fn unused<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
-    let Some(usage) = &context.contract.config.terms.usage else { return Vec::new() };
-    let ways = context.world.grants.permissions.values().flat_map(|grant| &grant.ways);
+    let Some(usage) = &context.contract.terms.usage else { return Vec::new() };
+    let ways = context.world.facts.permissions.values().flat_map(|grant| &grant.ways);
     let sites: BTreeSet<(Site, Cond)> = ways.map(|way| (way.site, way.when.possibly())).collect();
     let installed = sites.into_iter().filter(|(_, when)| when.holds(&Configuration::new()));
     let rules: BTreeMap<_, _> =

@@ -5,16 +5,16 @@ mod unread;
 mod unseen;
 mod upgrade;
 
+use permatrix_explore::{Attempt, Limits, WitnessSearch};
 use std::collections::BTreeMap;
 
 use permatrix_cond::{Cond, Configuration};
-use permatrix_explore::ValuesPath;
-use permatrix_rbac::Field;
+use permatrix_explore::{Location, ValuesPath};
+use permatrix_objects::Field;
 
 use super::pair::{NEW, OLD, Pair, View};
 use super::reach::{MAX_NAMED_INPUTS, Place};
 use super::{Change, Direction, Note, Renamed, Topic};
-use crate::snapshot::Location;
 
 /// Nobody would pass more.
 const MAX_PINS: usize = 20;
@@ -52,10 +52,14 @@ impl Note {
 
 /// The simplest configuration in which `cond` surely holds, with its flags, if both sides render there.
 fn example(pair: &Pair<'_>, cond: Cond) -> Option<(Configuration, Vec<String>)> {
-    let configuration = pair.space.simplest(cond.surely() & pair.care)?;
-    let witness = pair.space.witness(&configuration);
-    let renders = [OLD, NEW].into_iter().all(|side| pair.replay(side, &configuration).is_ok());
-    renders.then(|| (configuration, witness.args()))
+    let outcome =
+        WitnessSearch::new(&pair.space, Limits::replays(1)).find(cond.surely() & pair.care, |at| {
+            match [OLD, NEW].into_iter().all(|side| pair.replay(side, at).is_ok()) {
+                true => Attempt::Shown(pair.space.witness(at).args()),
+                false => Attempt::Refuted,
+            }
+        });
+    outcome.found()
 }
 
 fn text_at(field: &Field, configuration: &Configuration) -> String {

@@ -1,13 +1,12 @@
 //! Changes to what is not read, which may do anything.
 
-use permatrix_chart::Settings;
+use permatrix_chart::{Release, Source};
+use permatrix_explore::Location;
 
 use crate::diff::pair::{NEW, OLD};
 use crate::diff::{Diff, Note, Topic};
-use crate::explore::Side;
-use crate::snapshot::Location;
-use crate::source::Source;
-use crate::unread::{self, Unread, Weight, folder_of};
+use crate::unread;
+use crate::unread::{Unread, Weight, folder_of};
 
 impl Diff {
     /// The result for something of which nothing could be read.
@@ -19,13 +18,13 @@ impl Diff {
     /// `is_touched` says whether the change can reach a line of a chart on one side.
     pub(in crate::diff) fn add_unread(
         &mut self,
-        sides: [Side<'_>; 2],
-        settings: &Settings,
+        sides: [&Release<'_>; 2],
+
         is_touched: impl Fn(usize, &Location) -> bool,
     ) {
         // Two files that are compared with each other need not share a name.
         let is_one_file =
-            |side: &Side<'_>| matches!(side.source, Source::Manifests(it) if it.len() == 1);
+            |side: &&Release<'_>| matches!(side.source, Source::Manifests(it) if it.len() == 1);
         let is_renamed = |was: &str, now: &str| {
             let Source::Manifests(files) = sides[NEW].source else { return false };
             folder_of(was) == folder_of(now) && files.iter().all(|(name, _)| name != was)
@@ -35,7 +34,7 @@ impl Diff {
             was.what == now.what
                 && (before == after || sides.iter().all(is_one_file) || is_renamed(before, after))
         };
-        let [mut old, new] = sides.map(|side| unread::of_side(side, settings));
+        let [mut old, new] = sides.map(unread::of_release);
         let mut changed = Vec::new();
         for now in new {
             let is_kept = |was: &Unread| {

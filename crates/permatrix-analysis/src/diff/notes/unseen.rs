@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use permatrix_cond::Cond;
-use permatrix_rbac::{Role, Unseen, label_risks};
+use permatrix_explore::OpenInput;
+use permatrix_rbac::{Role, Unseen, UnseenRules, label_risks};
 use permatrix_value::Site;
 
 use super::{example, text_at};
@@ -80,11 +81,14 @@ impl Finder<'_> {
 
     fn outside_roles(&self) -> Vec<Note> {
         let [own, others] = [self.has, self.lacks].map(|side| {
-            self.pair.worlds[side].outside_roles().map(|(_, held)| held).collect::<Vec<_>>()
+            self.pair.worlds[side].facts.outside_roles().map(|(_, held)| held).collect::<Vec<_>>()
         });
         let role_of = |held: &Unseen| {
-            let mut roles = self.pair.worlds[self.has].outside_roles();
-            roles.find(|(_, other)| other.rules == held.rules).map_or("", |(role, _)| role)
+            let mut roles = self.pair.worlds[self.has].facts.outside_roles();
+            roles
+                .find(|(_, other)| other.rules == held.rules)
+                .map(|(role, _)| role.to_string())
+                .unwrap_or_default()
         };
         let changed = self.changed_holders(&own, &others, |one, other| one.rules == other.rules);
         let notes = changed.into_iter().map(|(held, holder, witness)| {
@@ -126,16 +130,28 @@ impl Finder<'_> {
                 );
                 note(&change, input.site, Vec::new());
             }
-            let shared: Vec<Unseen> = (input.holders.iter())
+            let shared: Vec<Unseen> = self
+                .holders(self.has, input)
                 .map(|held| Unseen { when: held.when & other.when, ..held.clone() })
                 .collect();
-            let [own, others] = [&shared, &other.holders].map(Vec::from_iter);
+            let (own, others) =
+                (Vec::from_iter(&shared), Vec::from_iter(self.holders(self.lacks, other)));
             for (held, holder, witness) in self.changed_holders(&own, &others, |_, _| true) {
                 let change = format!("{} grants to {holder}", self.word("now also", "no longer"));
                 note(&change, held.site, witness);
             }
         }
         notes
+    }
+
+    /// Who gets the rules that pass through an open input.
+    fn holders<'h>(
+        &'h self,
+        side: usize,
+        input: &'h OpenInput,
+    ) -> impl Iterator<Item = &'h Unseen> {
+        let unseen = self.pair.worlds[side].facts.unseen.iter();
+        unseen.filter(|held| matches!(held.rules, UnseenRules::Passed(origin) if input.passed.contains(&origin)))
     }
 
     /// For each entry of a binding that hands out what the other side does not: the simplest case, its

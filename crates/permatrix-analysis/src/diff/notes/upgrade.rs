@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use permatrix_cond::{Cond, Dimension};
-use permatrix_rbac::{Meta, Permission, qualified};
+use permatrix_explore::{Fixed, Location};
+use permatrix_objects::{Malformed, Meta};
+use permatrix_rbac::{Permission, qualified};
 use permatrix_template::{Failure, FailureKind};
 
 use super::{example, text_at};
-use crate::condition::Fixed;
 use crate::diff::pair::{NEW, OLD, Pair};
 use crate::diff::{Change, Direction, Kind, Note, Topic};
-use crate::snapshot::Location;
 
 /// A longer condition says less than the failure's own message and its witness.
 const MAX_TESTS: usize = 6;
@@ -80,13 +80,13 @@ pub(super) fn new_failures(pair: &Pair<'_>) -> Vec<Note> {
     let (old, new) = (&pair.worlds[OLD], &pair.worlds[NEW]);
     let mut seen: BTreeSet<Cond> = old.failures.iter().map(|it| it.when.surely()).collect();
     let fresh: Vec<_> = new.failures.iter().filter(|it| seen.insert(it.when.surely())).collect();
-    let defaults = |side: usize| Fixed::new(pair.sides[side], pair.settings).ok();
-    let had_chart = matches!(pair.sides[OLD].source, crate::Source::Chart(_));
+    let defaults = |side: usize| Fixed::new(pair.sides[side]).ok();
+    let had_chart = pair.sides[OLD].source.chart().is_some();
     if fresh.is_empty() || !had_chart || pair.is_drift {
         return Vec::new();
     }
     let (Some(before), Some(after)) = (defaults(OLD), defaults(NEW)) else { return Vec::new() };
-    let granted = old.grants.permissions.values().map(|grant| grant.when);
+    let granted = old.facts.permissions.values().map(|grant| grant.when);
     let old_conds: BTreeSet<Cond> = granted.chain(old.failures.iter().map(|it| it.when)).collect();
     let read_before: BTreeSet<Dimension> =
         old_conds.into_iter().flat_map(Cond::dimensions).collect();
@@ -143,11 +143,11 @@ pub(super) fn new_failures(pair: &Pair<'_>) -> Vec<Note> {
 pub(super) fn new_refusals(pair: &Pair<'_>) -> Vec<Note> {
     let [old, new] = [OLD, NEW].map(|side| {
         let world = &pair.worlds[side];
-        let faults = world.grants.malformed.iter().cloned();
+        let faults = world.facts.malformed.iter().cloned();
         faults.chain(world.objects.incomplete_rules()).collect::<Vec<_>>()
     });
-    let notes = new.into_iter().filter_map(|(when, site, fault)| {
-        let before = Cond::any(old.iter().filter(|it| it.2 == fault).map(|it| it.0));
+    let notes = new.into_iter().filter_map(|Malformed { when, site, message: fault, .. }| {
+        let before = Cond::any(old.iter().filter(|it| it.message == fault).map(|it| it.when));
         let (_, witness) = example(pair, without_guesses(pair, when) - before)?;
         let message = format!("The API server now refuses an object: {fault}.");
         let location = pair.worlds[NEW].locate(site);

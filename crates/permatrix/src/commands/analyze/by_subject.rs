@@ -4,16 +4,15 @@ use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use permatrix_analysis::Phrase;
+use permatrix_analysis::analyze::{Holding, Study};
 use permatrix_cond::Cond;
+use permatrix_explore::Phrase;
 use permatrix_rbac::{Permission, Subject};
 
 use super::families::{Leaf, fold_families};
-use super::holdings::Holding;
 use super::lines::lines;
 use super::report::{Group, MAX_LINES, Section};
 use crate::output::{Brief, counted};
-use crate::study::Study;
 
 const MAX_DEPTH: usize = 4;
 /// A branch refers to an earlier one only if that saves this many permissions.
@@ -25,7 +24,7 @@ type Grouped<'a> = BTreeMap<Cond, Vec<&'a Permission>>;
 type Content<'a> = BTreeMap<Permission, (&'a Permission, BTreeSet<String>)>;
 
 struct Writer<'a> {
-    study: &'a Study,
+    study: &'a Study<'a>,
     shows_all: bool,
     /// The branches so far, each with words that lead a reader to it.
     written: Vec<(String, Content<'a>)>,
@@ -155,7 +154,7 @@ impl<'a> Writer<'a> {
             (self.study.verdict(when, at.care), self.study.space.phrase(when, at.care));
         let brief = || match self.shows_all {
             true => Brief { condition: phrase.condition().clone(), is_abridged: false },
-            false => self.study.brief(phrase.condition()),
+            false => Brief::keeping_default(phrase.condition(), self.study),
         };
         let group = match phrase.is_always() {
             true => Group { exact: verdict.exact, ..Group::titled("always".into(), Vec::new()) },

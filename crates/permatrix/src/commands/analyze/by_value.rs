@@ -1,151 +1,40 @@
-//! For each value: what it grants, and what it takes away.
+//! The report by value.
 
-use std::collections::{BTreeMap, HashMap};
+use permatrix_analysis::analyze::{Effect, EffectKind, Effects, Study};
 
-use permatrix_analysis::{Input, Phrase};
-use permatrix_cond::{Cond, Dimension};
-use permatrix_rbac::Permission;
-use serde::Serialize;
-
-use super::holdings::{Held, Holding};
 use super::lines::lines;
 use super::report::{Group, MAX_LINES, Section};
-use crate::output::counted;
-use crate::study::{Study, Verdict};
+use crate::output::{Brief, counted};
 
-/// What one choice does, compared with leaving its value alone.
-#[derive(Serialize)]
-pub struct Effects<'a> {
-    value: String,
-    effects: Vec<Effect<'a>>,
-}
-
-#[derive(Serialize)]
-struct Effect<'a> {
-    effect: Direction,
-    #[serde(skip)]
-    holder: &'a str,
-    /// What the other values must be.
-    #[serde(flatten)]
-    verdict: Verdict,
-    #[serde(skip)]
-    phrase: Phrase,
-    permissions: Vec<&'a Permission>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "camelCase")]
-enum Direction {
-    Grants,
-    TakesAway,
-}
-
-/// Unless `shows_all`, a lone text in the place of a list is left to the member of that name.
-pub fn effects<'a>(study: &Study, holdings: &'a [Holding], shows_all: bool) -> Vec<Effects<'a>> {
-    let mut depending = BTreeMap::<Dimension, Vec<(&Holding, &Permission, Cond)>>::new();
-    let mut dimensions = HashMap::new();
-    for holding in holdings {
-        for Held { permission: held, when, .. } in &holding.permissions {
-            for &dimension in dimensions.entry(*when).or_insert_with(|| when.dimensions()).iter() {
-                depending.entry(dimension).or_default().push((holding, held, *when));
-            }
-        }
+fn title(effect: &Effect<'_>) -> String {
+    match effect.effect {
+        EffectKind::Grants => format!("grants {}", effect.holder),
+        EffectKind::TakesAway => format!("takes from {}", effect.holder),
     }
-    depending.retain(|dimension, _| study.space.axis(*dimension).is_some());
-    let mut all = Vec::new();
-    for (dimension, permissions) in depending {
-        let is_shown = |choice: &usize| shows_all || !is_lone_member(study, dimension, *choice);
-        for choice in (1..dimension.choices()).filter(is_shown) {
-            let effects = of_choice(study, (dimension, choice), &permissions);
-            let value = study.space.phrase(dimension.is(choice), Cond::TRUE).to_string();
-            all.extend((!effects.is_empty()).then_some(Effects { value, effects }));
-        }
-    }
-    all.sort_by_cached_key(|it| it.value.trim_start_matches("not ").to_owned());
-    all
 }
 
-fn is_lone_member(study: &Study, dimension: Dimension, choice: usize) -> bool {
-    let Some(axis) = study.space.axis(dimension) else { return false };
-    let (Input::Value(list), Some(choice)) = (&axis.input, axis.choices.get(choice)) else {
-        return false;
+fn group(effect: &Effect<'_>, study: &Study, shows_all: bool) -> Group {
+    let lines = lines(&effect.permissions, shows_all);
+    let group = match effect.phrase.condition().is_always() {
+        true => Group { exact: effect.verdict.exact, ..Group::titled("always".into(), lines) },
+        _ if shows_all => Group::when("when", &effect.verdict, lines),
+        _ => Group::when("when", &effect.verdict, lines)
+            .worded(&Brief::keeping_default(effect.phrase.condition(), study), false),
     };
-    let member = Input::Member(list.clone(), choice.value.clone());
-    !choice.is_placeholder && study.space.axes().any(|(_, other)| other.input == member)
+    Group { depth: 1, ..group }
 }
 
-fn of_choice<'a>(
-    study: &Study,
-    (dimension, choice): (Dimension, usize),
-    permissions: &[(&'a Holding, &'a Permission, Cond)],
-) -> Vec<Effect<'a>> {
-    let [without, with] =
-        [0, choice].map(|choice| study.space.given(study.care, dimension, choice));
-    // A value that the chart requires has nothing to be compared with.
-    let care = with & without;
-    let mut changes = HashMap::<Cond, Vec<(Direction, Verdict, Cond)>>::new();
-    let mut effects = BTreeMap::<_, (Cond, Vec<&Permission>)>::new();
-    for &(holding, held, when) in permissions {
-        let changes = changes.entry(when).or_insert_with(|| {
-            let [before, after] =
-                [0, choice].map(|choice| study.space.given(when, dimension, choice));
-            let both =
-                [(Direction::Grants, after - before), (Direction::TakesAway, before - after)];
-            let real = both.into_iter().filter(|(_, it)| !study.space.is_never(*it, care));
-            real.map(|(direction, change)| (direction, study.verdict(change, care), change))
-                .collect()
-        });
-        for (direction, verdict, change) in changes {
-            let key = (*direction, &*holding.heading, !verdict.by_default, verdict.clone());
-            effects.entry(key).or_insert((*change, Vec::new())).1.push(held);
+pub fn section(effects: &Effects<'_>, study: &Study, shows_all: bool) -> Section {
+    let mut groups = Vec::new();
+    for alike in effects.effects.chunk_by(|one, other| title(one) == title(other)) {
+        let mut head = Group::titled(alike.first().map(title).unwrap_or_default(), Vec::new());
+        let mut cases: Vec<Group> = alike.iter().map(|it| group(it, study, shows_all)).collect();
+        if !shows_all && cases.iter().map(|it| it.lines.len() + 1).sum::<usize>() > MAX_LINES {
+            let count = alike.iter().map(|effect| effect.permissions.len()).sum();
+            head.note = format!("up to {} (--all shows them)", counted(count, "permission"));
+            head.exact = std::mem::take(&mut cases).iter().all(|case| case.exact);
         }
+        groups.extend([head].into_iter().chain(cases));
     }
-    let effect = |((effect, holder, _, verdict), (change, permissions))| Effect {
-        phrase: study.space.phrase(change, care),
-        effect,
-        holder,
-        verdict,
-        permissions,
-    };
-    effects.into_iter().map(effect).collect()
-}
-
-impl Effect<'_> {
-    fn title(&self) -> String {
-        match self.effect {
-            Direction::Grants => format!("grants {}", self.holder),
-            Direction::TakesAway => format!("takes from {}", self.holder),
-        }
-    }
-
-    fn group(&self, study: &Study, shows_all: bool) -> Group {
-        let lines = lines(&self.permissions, shows_all);
-        let group = match &*self.verdict.when_text {
-            "always" => {
-                Group { exact: self.verdict.exact, ..Group::titled("always".into(), lines) }
-            }
-            _ if shows_all => Group::when("when", &self.verdict, lines),
-            _ => Group::when("when", &self.verdict, lines)
-                .worded(&study.brief(self.phrase.condition()), false),
-        };
-        Group { depth: 1, ..group }
-    }
-}
-
-impl Effects<'_> {
-    pub fn section(&self, study: &Study, shows_all: bool) -> Section {
-        let mut groups = Vec::new();
-        for alike in self.effects.chunk_by(|one, other| one.title() == other.title()) {
-            let mut head =
-                Group::titled(alike.first().map(Effect::title).unwrap_or_default(), Vec::new());
-            let mut cases: Vec<Group> = alike.iter().map(|it| it.group(study, shows_all)).collect();
-            if !shows_all && cases.iter().map(|it| it.lines.len() + 1).sum::<usize>() > MAX_LINES {
-                let count = alike.iter().map(|effect| effect.permissions.len()).sum();
-                head.note = format!("up to {} (--all shows them)", counted(count, "permission"));
-                head.exact = std::mem::take(&mut cases).iter().all(|case| case.exact);
-            }
-            groups.extend([head].into_iter().chain(cases));
-        }
-        Section { heading: self.value.clone(), groups }
-    }
+    Section { heading: effects.value.clone(), groups }
 }

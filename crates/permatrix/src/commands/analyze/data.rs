@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
-use permatrix_analysis::{Axis, Edit, Location, Unread, ValuesPath};
+use permatrix_analysis::analyze::{
+    DefaultsFailure, Effects, Filter, OutsideBinding, Study, UndecidedLine, Verdict,
+};
+use permatrix_analysis::unread::Unread;
 use permatrix_cond::{Cond, Diagram, DiagramNode, Dimension};
+use permatrix_explore::{Axis, Edit, Location, ValuesPath};
 use permatrix_rbac::{Permission, Severity, Way, risks};
 use serde::Serialize;
-
-use super::by_value::Effects;
-use super::filter::Filter;
-use crate::study::{DefaultsFailure, OutsideRole, Study, Undecided, Verdict};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,8 +24,8 @@ pub struct Data<'a> {
     defaults_fail: Option<DefaultsFailure>,
     permissions: Vec<PermissionEntry<'a>>,
     open_inputs: Vec<OpenInputEntry<'a>>,
-    outside_roles: Vec<OutsideRole>,
-    undecided: Vec<Undecided>,
+    outside_roles: Vec<OutsideBinding>,
+    undecided: Vec<UndecidedLine>,
     unread: &'a [Unread],
     #[serde(skip_serializing_if = "Option::is_none")]
     by_value: Option<Vec<Effects<'a>>>,
@@ -102,7 +102,7 @@ struct OpenInputEntry<'a> {
 impl<'a> Data<'a> {
     /// The dimensions in `held` stay at their baselines.
     pub fn new(
-        study: &'a Study,
+        study: &'a Study<'a>,
         filter: &Filter,
         held: &[Dimension],
         by_value: Option<Vec<Effects<'a>>>,
@@ -130,8 +130,7 @@ impl<'a> Data<'a> {
             entry.clone()
         };
         let mut permissions = Vec::new();
-        for (permission, grant) in world.grants.permissions.iter().filter(|it| filter.admits(it.0))
-        {
+        for (permission, grant) in world.facts.permissions.iter().filter(|it| filter.admits(it.0)) {
             let Some(condition) = condition(grant.when, &grant.ways) else { continue };
             let sites = grant.ways.iter().map(|way| way.site);
             let sources =
@@ -168,7 +167,7 @@ impl<'a> Data<'a> {
         });
         Data {
             kube_version: study
-                .options
+                .release
                 .settings
                 .cluster_version()
                 .trim_start_matches('v')
@@ -189,7 +188,7 @@ impl<'a> Data<'a> {
 }
 
 /// The axes that a report shows, in the order in which their edits apply.
-pub fn axes(study: &Study) -> Vec<(Dimension, &Axis)> {
+pub fn axes<'s>(study: &'s Study<'_>) -> Vec<(Dimension, &'s Axis)> {
     let mut axes = study.space.in_edit_order();
     axes.retain(|(dimension, _)| study.scope.dimensions.contains(dimension));
     axes

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use permatrix_analysis::Phrase;
+use permatrix_explore::Phrase;
 use permatrix_rbac::Permission;
 
 use super::lines::lines;

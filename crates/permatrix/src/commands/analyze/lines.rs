@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use permatrix_rbac::{Exposure, Name, Permission, Row, Severity, fold, risks, verb_order};
+use permatrix_objects::Name;
+use permatrix_rbac::{Exposure, Permission, Row, Severity, fold, risks, verb_order};
 use serde::Serialize;
 
 use crate::output::counted;

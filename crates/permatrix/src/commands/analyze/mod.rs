@@ -4,21 +4,21 @@ mod data;
 mod explorer;
 mod families;
 mod filter;
-mod holdings;
 mod lines;
 mod report;
 
+use crate::error::Result;
 use clap::ValueEnum;
-use permatrix_analysis::Renames;
+use permatrix_analysis::analyze::{Filter, Holding, Study, effects, holdings};
+use permatrix_analysis::permissions::Renames;
 
 use super::Outcome;
+use super::analysis::analysed;
 use crate::args::{SourceArgs, VaryArgs};
-use crate::error::Result;
-use crate::output::{self, Format, Report, Terminal};
-use crate::study::Study;
+use crate::output;
+use crate::output::{Format, Report, Terminal};
 use data::Data;
-use filter::{Filter, FilterArgs};
-use holdings::{Holding, holdings};
+use filter::FilterArgs;
 use report::Page;
 
 /// Find every permission that any values can grant, each with its condition
@@ -68,8 +68,8 @@ enum Grouping {
     Value,
 }
 
-struct Analysis {
-    study: Study,
+struct Overview<'r> {
+    study: Study<'r>,
     filter: Filter,
     by: Grouping,
     shows_all: bool,
@@ -79,26 +79,28 @@ struct Analysis {
 
 pub fn run(mut args: Args) -> Result<Outcome> {
     args.source.preset(&mut args.vary)?;
-    let mut study = Study::new(&args.source, &args.vary, &args.filter.resource)?;
+    let (options, source) = (args.source.options(&args.vary)?, args.source.load()?);
+    let release = args.source.release_of(&source)?;
+    let mut study = analysed(&release, &options, &args.filter.resource)?;
     if matches!(args.format, AnalyzeFormat::Html) {
         study.vary_outside_roles();
     }
     let filter = args.filter.resolve(&study)?;
     let folded = Default::default();
-    let analysis = Analysis { study, filter, by: args.by, shows_all: args.all, folded };
+    let overview = Overview { study, filter, by: args.by, shows_all: args.all, folded };
     match args.format {
-        AnalyzeFormat::Table => Format::Table.print(&analysis)?,
-        AnalyzeFormat::Markdown => Format::Markdown.print(&analysis)?,
-        AnalyzeFormat::Json => Format::Json.print(&analysis)?,
-        AnalyzeFormat::Yaml => Format::Yaml.print(&analysis)?,
+        AnalyzeFormat::Table => Format::Table.print(&overview)?,
+        AnalyzeFormat::Markdown => Format::Markdown.print(&overview)?,
+        AnalyzeFormat::Json => Format::Json.print(&overview)?,
+        AnalyzeFormat::Yaml => Format::Yaml.print(&overview)?,
         AnalyzeFormat::Html => {
-            output::print(explorer::page(&analysis.study, &analysis.filter, &args)?)?
+            output::print(explorer::page(&overview.study, &overview.filter, &args)?)?
         }
     }
     Ok(Outcome::Passed)
 }
 
-impl Analysis {
+impl Overview<'_> {
     fn folded(&self) -> &(Renames, Vec<Holding>) {
         self.folded.get_or_init(|| {
             let renames = self.study.renames();
@@ -113,9 +115,9 @@ impl Analysis {
         let shows_all = self.shows_all || self.filter.names_actions();
         let sections = match self.by {
             Grouping::Subject => by_subject::sections(study, holdings, shows_all),
-            Grouping::Value => by_value::effects(study, holdings, self.shows_all)
+            Grouping::Value => effects(study, holdings, self.shows_all)
                 .iter()
-                .map(|it| it.section(study, shows_all))
+                .map(|it| by_value::section(it, study, shows_all))
                 .collect(),
         };
         let colliding = renames.colliding_values(&study.space, &|held| self.filter.admits(held));
@@ -123,16 +125,16 @@ impl Analysis {
     }
 }
 
-impl Report for Analysis {
+impl Report for Overview<'_> {
     fn data(&self) -> impl serde::Serialize {
-        let effects = || by_value::effects(&self.study, &self.folded().1, true);
+        let by_value = || effects(&self.study, &self.folded().1, true);
         let Study { space, world, scope, .. } = &self.study;
         let held = match self.shows_all {
             true => Vec::new(),
             false if self.by == Grouping::Value => self.folded().0.free_names(space, world, scope),
             false => self.study.renames().free_names(space, world, scope),
         };
-        Data::new(&self.study, &self.filter, &held, (self.by == Grouping::Value).then(effects))
+        Data::new(&self.study, &self.filter, &held, (self.by == Grouping::Value).then(by_value))
     }
 
     fn terminal(&self, terminal: &mut Terminal) {

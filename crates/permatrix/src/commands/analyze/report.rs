@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use permatrix_analysis::Renames;
+use crate::error::Result;
+use permatrix_analysis::analyze::{Holding, Study, Verdict};
+use permatrix_analysis::permissions::Renames;
 use permatrix_rbac::{Permission, RISKS};
 use serde::Serialize;
 
-use super::holdings::Holding;
 use super::lines::{Line, lines};
-use crate::error::Result;
-use crate::output::{self, Brief, Terminal, Tone, counted};
-use crate::study::{Caveat, Study, Verdict};
+use crate::output;
+use crate::output::{Brief, Caveat, Terminal, Tone, counted};
 
 /// A longer list that says little is summed up.
 pub const MAX_LINES: usize = 20;
@@ -117,7 +117,7 @@ impl Page {
         let closing = closing.chain(output::collisions_left_out(colliding));
         let closing = closing.chain(renaming(renames.values(&study.space)));
         let closing = closing.chain([totals(holdings, study), coverage(study)]).collect();
-        Page { sections, caveats: study.caveats(), legend, closing }
+        Page { sections, caveats: Caveat::all(study), legend, closing }
     }
 
     pub fn print(&self, terminal: &mut Terminal) {

@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use permatrix_analysis::Source;
+use crate::error::Result;
 use permatrix_analysis::check::{Config, Verdict};
-use permatrix_chart::UserValues;
+use permatrix_chart::{Source, UserValues};
 use permatrix_fetch::{Base, History, Target};
 
 use crate::args::{HelmArgs, SourceArgs};
-use crate::error::Result;
 use crate::{base_values, output};
 
 pub struct Baseline {
@@ -51,7 +50,7 @@ impl Baseline {
     /// repair, so it counts as having nothing.
     pub fn verdict(
         &self,
-        judge: impl Fn(&Source) -> permatrix_analysis::Result<Verdict>,
+        judge: impl Fn(&Source) -> permatrix_explore::Result<Verdict>,
     ) -> Verdict {
         let checked = || -> Result<Option<Verdict>> {
             let Some(target) = &self.target else { return Ok(None) };

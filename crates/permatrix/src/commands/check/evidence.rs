@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::error::Error;
+use crate::error::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use permatrix_analysis::check::Usage;
 use permatrix_analysis::check::{Config, rule};
-use permatrix_analysis::{Side, Usage};
-use permatrix_chart::Settings;
+use permatrix_chart::Release;
 
-use crate::error::{Error, Result};
 use crate::output::{end_progress, harmless};
 
 const HEADING: &str = "What the program needs";
@@ -32,7 +33,7 @@ pub struct EvidenceArgs {
 }
 
 impl EvidenceArgs {
-    pub fn add_to(&self, config: &mut Config, side: Side<'_>, settings: &Settings) -> Result<()> {
+    pub fn add_to(&self, config: &mut Config, release: &Release<'_>) -> Result<()> {
         for id in &self.enable {
             config.enable.push(rule(id)?.id.to_owned());
         }
@@ -40,7 +41,7 @@ impl EvidenceArgs {
             config.terms.needs.read(path, self.workload.as_deref())?;
         }
         if !self.audit_log.is_empty() {
-            let mut usage = Usage::new(side, settings)?;
+            let mut usage = Usage::new(release)?;
             self.audit_log.iter().try_for_each(|path| read_log(&mut usage, path))?;
             usage.check_is_about_release()?;
             config.terms.usage = Some(usage);

@@ -1,7 +1,7 @@
 //! Workflow commands that GitHub Actions shows as annotations.
 
-use permatrix_analysis::Location;
 use permatrix_analysis::check::Severity;
+use permatrix_explore::Location;
 
 use super::paths::Paths;
 use super::report::{Findings, paragraph};

@@ -9,14 +9,15 @@ mod terminal;
 
 use std::path::PathBuf;
 
+use crate::error::Result;
 use clap::ValueEnum;
 use permatrix_analysis::check::{CONFIG_FILE, Config, Severity, check};
-use permatrix_analysis::{Side, Source};
+use permatrix_chart::{Release, Source};
 
 use super::Outcome;
 use crate::args::{SourceArgs, VaryArgs};
-use crate::error::Result;
-use crate::output::{self, Format};
+use crate::output;
+use crate::output::Format;
 use crate::presets::Presets;
 use base::Baseline;
 use paths::Paths;
@@ -122,21 +123,21 @@ pub fn run(mut args: Args) -> Result<Outcome> {
         Some(base) => base.values(helm)?,
         None => [Default::default(), helm.user_values()?],
     };
-    let options = args.vary.options(&args.source.helm, args.source.release.as_deref())?;
+    let options = args.source.options(&args.vary)?;
     let mut config = match &args.config {
         Some(file) => Config::load(file)?,
         None if args.source.no_config => Config::default(),
         None => Config::beside(&args.source.chart, &source, &helm.load_options())?,
     };
-    let side = Side { source: &source, values: &values };
-    args.evidence.add_to(&mut config, side, &options.settings)?;
-    let mut verdict = check(side, &options, &config)?;
+    let release = Release { source: &source, values, settings: args.source.settings() };
+    args.evidence.add_to(&mut config, &release)?;
+    let mut verdict = check(&release, &options, &config)?;
     let known = base.map(|base| {
         let file = args.config.clone().unwrap_or_else(|| args.source.chart.join(CONFIG_FILE));
         let config =
             if args.source.no_config { config.clone() } else { base.config(&file, &config) };
-        let judge =
-            |source: &Source| check(Side { source, values: &old_values }, &options, &config);
+        let old = release.with_values(old_values);
+        let judge = |source: &Source| check(&old.with_source(source), &options, &config);
         verdict.keep_new(&base.verdict(judge))
     });
 

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Component, Path, PathBuf};
 
-use permatrix_analysis::Location;
+use permatrix_explore::Location;
 
 pub struct Paths {
     chart: PathBuf,

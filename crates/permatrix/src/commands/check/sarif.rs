@@ -1,14 +1,14 @@
 //! SARIF 2.1.0, for code scanning.
 
+use crate::error::Result;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use permatrix_analysis::Location;
 use permatrix_analysis::check::{Finding, Verdict, rules};
+use permatrix_explore::Location;
 use permatrix_rbac::{RISKS, Severity};
 use serde_json::{Value as Json, json};
 
 use super::paths::Paths;
 use super::report::paragraph;
-use crate::error::Result;
 
 const NOT_IN_A_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');

@@ -1,13 +1,14 @@
 //! The report as JSON or YAML.
 
 use permatrix_analysis::diff::{Change, Direction, Evidence, Kind, Note, Renamed};
-use permatrix_analysis::{Location, Unread};
-use permatrix_rbac::{Name, Permission, Severity, risks};
+use permatrix_analysis::unread::Unread;
+use permatrix_explore::Location;
+use permatrix_objects::Name;
+use permatrix_rbac::{Permission, Severity, risks};
 use serde::Serialize;
 
 use super::item::Part;
-use super::manifests::ManifestDiff;
-use super::{Compared, Comparison};
+use super::{Compared, Comparison, ManifestDiff};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

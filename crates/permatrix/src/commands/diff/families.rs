@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use permatrix_analysis::Condition;
 use permatrix_analysis::diff::Change;
+use permatrix_explore::Condition;
 use permatrix_rbac::{Exposure, Row, fold};
 
-use super::gate::new_risks;
 use super::page::{Text, code, plain};
 use super::tables::{named, risk_words};
 use crate::output::{Relative, assignment, families};
@@ -79,7 +78,7 @@ impl Member<'_> {
     }
 
     fn risk(&self) -> Option<Exposure> {
-        let risks = self.changes.iter().flat_map(|change| new_risks(change));
+        let risks = self.changes.iter().flat_map(|change| change.new_risks());
         risks.min_by_key(|risk| Reverse(risk.rank()))
     }
 }

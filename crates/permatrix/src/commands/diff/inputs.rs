@@ -4,14 +4,15 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use permatrix_analysis::{Location, Source};
-use permatrix_chart::UserValues;
+use crate::error::Error;
+use crate::error::Result;
+use permatrix_chart::{Source, UserValues};
+use permatrix_explore::Location;
 use permatrix_fetch::{Base, Error as FetchError, Target};
 
 use super::item::{Item, Part};
 use crate::args::HelmArgs;
 use crate::base_values;
-use crate::error::{Error, Result};
 
 const SIDES: &str = "The two sides";
 

@@ -1,11 +1,12 @@
 //! One of the things that a report compares.
 
-use permatrix_analysis::Source;
+use crate::error::Error;
+use crate::error::Result;
+use permatrix_analysis::diff::split_archives;
+use permatrix_chart::Source;
 
-use super::archives;
 use super::inputs::Links;
 use crate::args::HelmArgs;
-use crate::error::{Error, Result};
 
 pub struct Item<'a> {
     /// Its path in the repository with `--base`, or that of an archive in its folder.
@@ -39,7 +40,7 @@ impl Item<'_> {
         take: &mut impl FnMut(Item<'_>) -> Result<()>,
     ) -> Result<()> {
         let Some((charts, rest)) =
-            archives::split(self.sources, values_differ, &helm.load_options())
+            split_archives(self.sources, values_differ, &helm.load_options())
         else {
             return take(self);
         };

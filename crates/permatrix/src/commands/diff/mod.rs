@@ -1,10 +1,8 @@
-mod archives;
 mod data;
 mod families;
 mod gate;
 mod inputs;
 mod item;
-mod manifests;
 mod page;
 mod print;
 mod setup;
@@ -13,20 +11,22 @@ mod tables;
 use std::fs;
 use std::path::PathBuf;
 
-use permatrix_analysis::diff::{Diff, compare, compare_loose_files, compare_with_base};
-use permatrix_analysis::{Location, Source};
-use permatrix_chart::UserValues;
+use crate::error::Error;
+use crate::error::Result;
+use permatrix_analysis::diff::{
+    Diff, TextDiff, compare, compare_loose_files, compare_with_base, text_diffs,
+};
+use permatrix_chart::{Source, UserValues};
+use permatrix_explore::Location;
 use permatrix_fetch::Base;
 
 use self::setup::{Setup, Terms};
 use super::Outcome;
 use crate::args::{HelmArgs, VaryArgs};
-use crate::error::{Error, Result};
-use crate::output::{Format, Report, Terminal};
+use crate::output::{Format, Report, Terminal, shell_line};
 use gate::Gate;
 use inputs::{InputArgs, Links};
 use item::{Item, Part};
-use manifests::ManifestDiff;
 use page::Page;
 
 /// Say which permissions a change gains and loses, under any values
@@ -83,6 +83,20 @@ struct Compared {
     links: Links,
 }
 
+#[derive(Clone, serde::Serialize)]
+struct ManifestDiff {
+    title: String,
+    text: String,
+}
+
+impl From<TextDiff> for ManifestDiff {
+    fn from(TextDiff { args, text }: TextDiff) -> ManifestDiff {
+        let with =
+            if args.is_empty() { String::new() } else { format!(" with {}", shell_line(args)) };
+        ManifestDiff { title: format!("RBAC objects{with}"), text }
+    }
+}
+
 struct Comparison {
     charts: Vec<Compared>,
     /// What holds for the report as a whole.
@@ -117,7 +131,7 @@ pub fn run(args: Args) -> Result<Outcome> {
             [Some(_), None] => Some("deleted"),
             _ => None,
         };
-        if part != Part::Loose || Gate::Any.trips(&diff) {
+        if part != Part::Loose || diff.may_change_anything() {
             charts.push(Compared { chart: name, part, status, diff, manifests, links });
         }
         Ok(())
@@ -147,13 +161,13 @@ fn compare_item(
         return Err(Error::new("values need a chart, and both sides are plain manifests"));
     }
     let compare = |terms: &Terms| {
-        let [old, new] = terms.sides(both);
+        let [old, new] = terms.releases(both);
         let compare = match part {
             Part::Loose => compare_loose_files,
             _ if base.is_some() => compare_with_base,
             _ => compare,
         };
-        compare(old, new, &terms.options)
+        compare(&old, &new, &terms.options)
     };
     let diff = match (compare(&terms), narrowed) {
         (Ok(mut diff), Some(narrowed)) if !diff.is_decided() => {
@@ -169,7 +183,10 @@ fn compare_item(
         (diff, _) => diff?,
     };
     let manifests = match args.show_manifests {
-        true => manifests::diffs(terms.sides(both), &terms.options.settings, &diff),
+        true => text_diffs(terms.releases(both).each_ref(), &diff)
+            .into_iter()
+            .map(ManifestDiff::from)
+            .collect(),
         false => Vec::new(),
     };
     Ok((diff, manifests))

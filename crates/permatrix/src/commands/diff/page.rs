@@ -2,14 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use permatrix_analysis::Location;
 use permatrix_analysis::diff::{Change, Direction, Evidence, Kind, Note, Topic};
+use permatrix_explore::Location;
 use serde::Serialize;
 
-use super::gate::new_risks;
-use super::manifests::ManifestDiff;
-use super::tables::{self, Table};
-use super::{Compared, Comparison};
+use super::tables::Table;
+use super::{Compared, Comparison, ManifestDiff, tables};
 use crate::output::{counted, shell_line};
 
 const UPGRADE_WARNINGS: &[Topic] =
@@ -116,7 +114,7 @@ fn verdict(charts: &[Compared]) -> String {
         let may_gain = !is_decided || unlisted.any(|direction| direction == Direction::Gained);
         parts.extend((gained.is_empty() && !may_gain).then(|| "nothing gained".into()));
         sentences.push(format!("{}.", parts.join(", ")));
-        let risky = gained.iter().filter(|change| !new_risks(change).is_empty()).count();
+        let risky = gained.iter().filter(|change| !change.new_risks().is_empty()).count();
         sentences
             .extend((risky > 0).then(|| format!("{} gained.", counted(risky, "risky permission"))));
         if !is_drift && unseen().count() == 0 && !changes.iter().any(|it| it.by_default) {
@@ -236,7 +234,7 @@ fn collisions(changes: &[Change]) -> Option<Text> {
     let own = || changes.iter().filter(|it| !it.is_echo && it.kind != Kind::Renamed);
     let hidden: Vec<&Change> = own().filter(|change| needs_collision(change)).collect();
     let gained = hidden.iter().filter(|change| change.direction == Direction::Gained).count();
-    let risky = hidden.iter().filter(|change| !new_risks(change).is_empty()).count();
+    let risky = hidden.iter().filter(|change| !change.new_risks().is_empty()).count();
     let counts = [(gained, "gained"), (risky, "of them risky"), (hidden.len() - gained, "lost")];
     let counts = counts.iter().filter(|it| it.0 > 0).map(|(count, what)| format!("{count} {what}"));
     let counts = counts.collect::<Vec<_>>().join(", ");

@@ -3,17 +3,19 @@
 use std::fs;
 use std::path::Path;
 
+use crate::error::Error;
+use crate::error::Result;
 use permatrix_analysis::check::{CONFIG_FILE, Config};
-use permatrix_analysis::{Options, Side, Source};
-use permatrix_chart::UserValues;
+use permatrix_chart::{Release, Settings, Source, UserValues};
+use permatrix_explore::Options;
 use permatrix_fetch::Base;
 
 use super::Args;
-use crate::error::{Error, Result};
 use crate::presets::{Presets, is_same_file};
 
 pub struct Terms {
     pub values: [UserValues; 2],
+    pub settings: Settings,
     pub options: Options,
 }
 
@@ -47,7 +49,7 @@ impl Setup {
             None => {
                 let before = Config::in_folder(&old, &args.helm.load_options()).ok();
                 let before = before.filter(|_| !args.no_config).unwrap_or_default();
-                presets.drop_narrowings(before, |was, file| {
+                presets.config.drop_narrowings(before, |was, file| {
                     is_same_file(&new.join(was), file)
                         && fs::read(old.join(was)).ok() == fs::read(file).ok()
                 })
@@ -66,8 +68,12 @@ impl Setup {
 }
 
 impl Terms {
-    pub fn sides<'a>(&'a self, sources: [&'a Source; 2]) -> [Side<'a>; 2] {
-        [0, 1].map(|side| Side { source: sources[side], values: &self.values[side] })
+    pub fn releases<'s>(&self, sources: [&'s Source; 2]) -> [Release<'s>; 2] {
+        [0, 1].map(|side| Release {
+            source: sources[side],
+            values: self.values[side].clone(),
+            settings: self.settings.clone(),
+        })
     }
 
     fn new(
@@ -88,6 +94,10 @@ impl Terms {
             }
             false => args.inputs.values(&helm, base)?,
         };
-        Ok(Terms { values, options: vary.options(&helm, release.as_deref())? })
+        Ok(Terms {
+            values,
+            settings: helm.settings(release.as_deref()),
+            options: vary.options(&helm, release.as_deref())?,
+        })
     }
 }

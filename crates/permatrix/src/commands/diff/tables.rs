@@ -3,16 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use permatrix_analysis::Condition;
 use permatrix_analysis::diff::{Change, Direction, Evidence, Kind};
-use permatrix_rbac::{Exposure, Name, Permission, Row, fold};
+use permatrix_explore::Condition;
+use permatrix_objects::Name;
+use permatrix_rbac::{Exposure, Permission, Row, fold};
 use serde::Serialize;
 
-use super::Compared;
-use super::families::{self, Family};
-use super::gate::new_risks;
+use super::families::Family;
 use super::page::{Text, code, flags, place, plain};
-use crate::output::{self, LONG_CONDITION, briefly, counted};
+use super::{Compared, families};
+use crate::output::{LONG_CONDITION, briefly, counted};
 
 /// The most narrower permissions, and the most lines, that one cell names.
 const MAX_LISTED: usize = 4;
@@ -69,8 +69,7 @@ pub fn by_holder(chart: &Compared, changes: &[&Change]) -> Vec<Table> {
     }
     let mut listed = None;
     let tables = holders.into_iter().map(|((subject, namespace, builtin_role, when), changes)| {
-        let mut table =
-            table(chart, output::holder(subject, namespace), when, &changes, &mut listed);
+        let mut table = table(chart, subject.in_scope(namespace), when, &changes, &mut listed);
         if let Some(role) = builtin_role {
             table.heading += &format!(", through the built-in role {role}");
             if table.rows.len() > MAX_BUILTIN_ROWS {
@@ -212,7 +211,7 @@ fn single_rows(chart: &Compared, changes: &[&Change], compares: bool) -> Vec<Det
     }
     let keyed = twins.into_values().flat_map(|mut alike| {
         let goes_both_ways = matches!(&alike[..], [one, other] if one.direction != other.direction);
-        let worst_risk = |change: &Change| new_risks(change).first().copied();
+        let worst_risk = |change: &Change| change.new_risks().first().copied();
         let shared_risk = alike.iter().filter(|_| goes_both_ways).find_map(|it| worst_risk(it));
         if goes_both_ways {
             alike.sort_by_key(|it| (!it.by_default, worst_risk(it).is_none(), it.direction));

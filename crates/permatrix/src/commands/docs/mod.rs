@@ -5,13 +5,15 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use permatrix_analysis::{Side, explore};
+use crate::error::Error;
+use crate::error::Result;
+use permatrix_analysis::analyze::Study;
 use similar::TextDiff;
 
 use super::Outcome;
 use crate::args::{SourceArgs, VaryArgs};
-use crate::error::{Error, Result};
-use crate::output::{self, Terminal, harmless};
+use crate::output;
+use crate::output::{Terminal, harmless};
 
 const README: &str = "README.md";
 
@@ -39,14 +41,11 @@ pub struct Args {
 
 pub fn run(mut args: Args) -> Result<Outcome> {
     args.source.preset(&mut args.vary)?;
-    let (source, values) = (args.source.load()?, args.source.helm.user_values()?);
+    let source = args.source.load()?;
+    let release = args.source.release_of(&source)?;
     let path = args.file.map_or_else(|| readme_of(&args.source.chart), Ok)?;
-    let options = args.vary.options(&args.source.helm, args.source.release.as_deref())?;
-    let exploration = explore(&[Side { source: &source, values: &values }], &options)?;
-    let world = exploration.worlds.first().ok_or_else(|| Error::new("no chart was explored"))?;
-    let scope = world.permissions_scope();
-    world.check_renders(&scope)?;
-    let table = table::markdown(&exploration.space, world, &scope)?;
+    let options = args.source.options(&args.vary)?;
+    let table = table::markdown(&Study::new(&release, &options, &[])?)?;
     match path.as_os_str() == "-" {
         true if args.check => Err(Error::new("--check needs a file to compare with")),
         true => output::print(table).map(|()| Outcome::Passed),

@@ -1,15 +1,19 @@
 //! Each rule with its condition and its author's reason. No line numbers: they would make it stale.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use permatrix_analysis::{Condition, Location, Phrase, Renames, Scope, Space, World, reason_above};
+use crate::error::Result;
+use permatrix_analysis::analyze::{Share, Study};
 use permatrix_cond::{Cond, Configuration};
-use permatrix_rbac::{Permission, fold};
+use permatrix_explore::Condition;
+use permatrix_explore::Phrase;
+use permatrix_explore::Space;
+use permatrix_rbac::fold;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::error::Result;
-use crate::output::{self, Brief, Relative};
+use crate::output;
+use crate::output::{Brief, Relative};
 
 #[derive(Serialize)]
 struct Table {
@@ -44,18 +48,9 @@ struct When {
     is_abridged: bool,
 }
 
-/// One rule's share in a permission.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Share {
-    location: Location,
-    reason: String,
-    when: Cond,
-}
-
-pub fn markdown(space: &Space, world: &World, scope: &Scope) -> Result<String> {
-    let renames = Renames::without_collisions(space, world, scope);
-    let entries =
-        fold(shares(world, &renames)).into_iter().map(|(row, share)| Entry { row, share });
+pub fn markdown(study: &Study) -> Result<String> {
+    let (Study { space, world, .. }, renames) = (study, study.renames_without_collisions());
+    let entries = fold(study.shares(&renames)).into_iter().map(|(row, share)| Entry { row, share });
     let mut entries: Vec<Entry> = entries.collect();
     let holders =
         entries.chunk_by_mut(|one, other| output::heading(&one.row) == output::heading(&other.row));
@@ -74,36 +69,6 @@ pub fn markdown(space: &Space, world: &World, scope: &Scope) -> Result<String> {
         "colliding": colliding,
     });
     output::markdown(include_str!("../../../templates/docs.md.jinja"), context)
-}
-
-/// Rules with one reason, or with none, share a row and so a condition.
-fn shares<'a>(world: &World, renames: &'a Renames) -> Vec<(&'a Permission, Share)> {
-    let mut reasons = BTreeMap::<_, String>::new();
-    let mut shares = Vec::new();
-    for (permission, grant) in &renames.permissions {
-        let mut by_reason = BTreeMap::<String, Share>::new();
-        for way in grant.ways.iter().filter(|way| way.when.intersects(renames.care)) {
-            let (file, line) = (way.site.file, way.site.line);
-            let read = || reason_above(world.sources.get(file), line).unwrap_or_default();
-            let reason = reasons.entry((file, line)).or_insert_with(read);
-            let new = || Share {
-                location: world.locate(way.site),
-                reason: reason.clone(),
-                when: Cond::FALSE,
-            };
-            by_reason.entry(reason.clone()).or_insert_with(new).when |= way.when;
-        }
-        shares.extend(by_reason.into_values().map(|share| (permission, share)));
-    }
-    // A role that some values leave unbound need not be explained twice.
-    let is_bound = |permission: &Permission| !permission.subject.is_unbound_role();
-    let bound = shares.iter().filter(|(permission, _)| is_bound(permission));
-    let explained: BTreeSet<_> =
-        bound.map(|(held, share)| (held.bare(), share.location.clone())).collect();
-    shares.retain(|(held, share)| {
-        is_bound(held) || !explained.contains(&(held.bare(), share.location.clone()))
-    });
-    shares
 }
 
 /// A row of the table, before those that are alike are joined.

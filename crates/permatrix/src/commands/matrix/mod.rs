@@ -3,14 +3,17 @@ mod report;
 
 use std::collections::BTreeSet;
 
+use crate::error::Error;
+use crate::error::Result;
 use clap::ValueEnum;
-use permatrix_analysis::{Matrix, ScenarioFlags, Source};
+use permatrix_analysis::matrix::{Matrix, ScenarioFlags};
+use permatrix_chart::Release;
 
 use super::Outcome;
 use crate::args::SourceArgs;
-use crate::error::{Error, Result};
-use crate::in_parallel;
-use crate::output::{self, Format};
+use crate::output;
+use crate::output::Format;
+use crate::workers::in_parallel;
 
 /// Show the permissions that are not the same in all scenarios
 ///
@@ -53,21 +56,17 @@ enum MatrixFormat {
 pub fn run(mut args: Args) -> Result<Outcome> {
     args.source.preset(&mut Default::default())?;
     let source = args.source.load()?;
-    let Source::Chart(chart) = &source else {
-        return Err(Error::new(
-            "plain manifests have no values to vary; `permatrix list` reads them",
-        ));
-    };
-    let settings = args.source.settings();
+    // Each scenario brings its own values.
+    let release = Release { settings: args.source.settings(), ..Release::new(&source) };
     let flags = ScenarioFlags {
         shared: args.source.helm.value_flags(),
         files: args.scenario,
         vary: args.vary,
         load_options: args.source.helm.load_options(),
     };
-    let (scenarios, warnings) = flags.scenarios(chart, &settings)?;
+    let (scenarios, warnings) = flags.scenarios(&release)?;
     warnings.iter().for_each(output::warning);
-    let matrix = in_parallel(|| Matrix::new(chart, scenarios, &settings))?;
+    let matrix = in_parallel(|| Matrix::new(&release, scenarios))??;
     let warnings: BTreeSet<_> = matrix.scenarios.iter().flat_map(|run| &run.warnings).collect();
     warnings.into_iter().for_each(output::warning);
     for unread in &matrix.unread {
@@ -80,7 +79,8 @@ pub fn run(mut args: Args) -> Result<Outcome> {
         MatrixFormat::Json => Format::Json.print(&matrix),
         MatrixFormat::Yaml => Format::Yaml.print(&matrix),
         MatrixFormat::Junit => {
-            output::print(junit::render(&matrix, &chart.metadata.name, args.fail_on_diff)?)
+            let name = source.chart().map_or("", |chart| &chart.metadata.name);
+            output::print(junit::render(&matrix, name, args.fail_on_diff)?)
         }
     }?;
     if matrix.columns.is_empty() {

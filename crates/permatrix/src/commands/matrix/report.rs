@@ -1,12 +1,13 @@
 //! The matrix for people.
 
-use permatrix_analysis::Matrix;
+use crate::error::Result;
+use permatrix_analysis::matrix::Matrix;
 use permatrix_rbac::fold;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::error::Result;
-use crate::output::{self, Report, Section, Terminal, Tone, counted};
+use crate::output;
+use crate::output::{Report, Section, Terminal, Tone, counted};
 
 /// The width assumed for Markdown.
 const PAGE: usize = 120;

@@ -1,12 +1,14 @@
 mod report;
 
+use crate::error::Result;
 use clap::{ArgGroup, ValueEnum};
-use permatrix_analysis::{Side, Wishes, minimize};
+use permatrix_analysis::minimize;
+use permatrix_analysis::minimize::Wishes;
 
 use super::Outcome;
 use crate::args::{SourceArgs, VaryArgs};
-use crate::error::Result;
-use crate::output::{self, Format, counted};
+use crate::output;
+use crate::output::{Format, counted};
 use report::Answer;
 
 /// Find the fewest changes to the values that take permissions away, as a values file
@@ -54,12 +56,13 @@ enum AnswerFormat {
 
 pub fn run(mut args: Args) -> Result<Outcome> {
     args.source.preset(&mut args.vary)?;
-    let (source, values) = (args.source.load()?, args.source.helm.user_values()?);
-    let options = args.vary.options(&args.source.helm, args.source.release.as_deref())?;
+    let source = args.source.load()?;
+    let release = args.source.release_of(&source)?;
+    let options = args.source.options(&args.vary)?;
     let Args { without, without_risk: without_risks, cluster_wide, keep, .. } = args;
     let wishes = Wishes { without, without_risks, cluster_wide, keep };
-    let minimized = minimize(Side { source: &source, values: &values }, &options, &wishes)?;
-    let has_pins = !values.paths().is_empty() || !options.pin.is_empty();
+    let minimized = minimize(&release, &options, &wishes)?;
+    let has_pins = !release.values.paths().is_empty() || !options.pin.is_empty();
     let answer = Answer { minimized: &minimized, has_pins };
     match args.format {
         AnswerFormat::Values => output::print(answer.values_file()),

@@ -1,12 +1,13 @@
 //! What the values change, and what they cannot.
 
-use permatrix_analysis::{Minimized, Obstacle};
+use crate::error::Result;
+use permatrix_analysis::minimize::{Minimized, Obstacle};
 use permatrix_rbac::{Permission, fold};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::error::Result;
-use crate::output::{self, Report, Section, Terminal, Tone, counted, harmless, shell_line};
+use crate::output;
+use crate::output::{Report, Section, Terminal, Tone, counted, harmless, shell_line};
 
 pub struct Answer<'a> {
     pub minimized: &'a Minimized,

@@ -1,16 +1,17 @@
 use std::collections::BTreeMap;
 
-use permatrix_analysis::{Unread, ValuesPath};
+use crate::error::Result;
+use permatrix_analysis::analyze::{DefaultsFailure, Study, UndecidedLine, Verdict};
+use permatrix_analysis::unread::Unread;
+use permatrix_analysis::why::{Answer, Granted, Trace};
+use permatrix_explore::Reproduction;
+use permatrix_explore::ValuesPath;
 use permatrix_rbac::{Permission, qualified};
 use serde::Serialize;
 use serde_json::json;
 
-use super::flags::Flags;
-use super::trace::Trace;
-use super::{Answer, Granted};
-use crate::error::Result;
-use crate::output::{self, Report, Terminal, Tone, shell_line};
-use crate::study::{DefaultsFailure, Study, Undecided, Verdict};
+use crate::output;
+use crate::output::{Caveat, Report, Terminal, Tone, shell_line};
 
 /// In a terminal, further ways are named without an excerpt.
 const MAX_EXCERPTS: usize = 6;
@@ -18,7 +19,7 @@ const MAX_EXCERPTS: usize = 6;
 const EXCERPT_MARGIN: usize = 14;
 
 pub(super) struct Explanation<'a> {
-    pub study: &'a Study,
+    pub study: &'a Study<'a>,
     pub answer: Answer,
 }
 
@@ -29,7 +30,7 @@ struct Data<'a> {
     answer: &'a Answer,
     defaults_fail: Option<DefaultsFailure>,
     open_inputs: Vec<&'a ValuesPath>,
-    undecided: Vec<Undecided>,
+    undecided: Vec<UndecidedLine>,
     unread: &'a [Unread],
 }
 
@@ -51,15 +52,19 @@ impl Fact {
         Fact { label: "when", code: verdict.when_text.clone(), remark, args: Vec::new() }
     }
 
-    fn flags(label: &'static str, flags: &Flags) -> Fact {
+    fn flags(label: &'static str, flags: &Reproduction) -> Fact {
         let (args, remark) = match flags {
-            Flags::Replayed { args } if args.is_empty() => (&[][..], "no flags needed".into()),
-            Flags::Replayed { args } => (&args[..], String::new()),
-            Flags::NeedsLookup { args, lookups } => {
+            Reproduction::Replayed { args } if args.is_empty() => {
+                (&[][..], "no flags needed".into())
+            }
+            Reproduction::Replayed { args } => (&args[..], String::new()),
+            Reproduction::NeedsLookup { args, lookups } => {
                 (&args[..], format!("# with {} in the cluster; not replayed", lookups.join(", ")))
             }
-            Flags::Impossible => (&[][..], "no values do this".into()),
-            Flags::NotFound => (&[][..], "none of the flags tried did this in a render".into()),
+            Reproduction::Impossible => (&[][..], "no values do this".into()),
+            Reproduction::NotFound => {
+                (&[][..], "none of the flags tried did this in a render".into())
+            }
         };
         Fact { label, code: shell_line(args), remark, args: args.to_vec() }
     }
@@ -81,22 +86,22 @@ fn written(held: &Permission) -> String {
     let name = held.resource_name.iter().map(|name| format!(" named {name}"));
     let role = held.builtin_role.iter().map(|role| format!(", through the built-in role {role}"));
     let details: String = name.chain(role).collect();
-    format!("{}: {} {target}{details}", output::holder(&held.subject, &held.namespace), held.verb)
+    format!("{}: {} {target}{details}", held.subject.in_scope(&held.namespace), held.verb)
 }
 
-impl Answer {
-    fn headline(&self, study: &Study) -> String {
-        let question = format!("{} {}", self.verb, self.resources.join(" or "));
-        match self.grants.is_empty() {
-            true if !self.colliding.is_empty() => {
+impl Explanation<'_> {
+    fn headline(&self) -> String {
+        let question = format!("{} {}", self.answer.verb, self.answer.resources.join(" or "));
+        match self.answer.grants.is_empty() {
+            true if !self.answer.colliding.is_empty() => {
                 format!("Only names that collide let anyone {question}.")
             }
-            true if !study.world.undecided.is_empty() => {
+            true if !self.study.world.undecided.is_empty() => {
                 format!(
                     "No rule was found that allows {question}, but part of the chart is undecided."
                 )
             }
-            true if !study.unread.is_empty() => {
+            true if !self.study.unread.is_empty() => {
                 format!("No rule was found that allows {question}, but something is unread.")
             }
             true => format!("No rule of the chart allows {question}, under any values."),
@@ -105,18 +110,21 @@ impl Answer {
     }
 
     fn facts(&self) -> Vec<Fact> {
-        let flags =
-            [Fact::flags("turn on", &self.turn_on), Fact::flags("turn off", &self.turn_off)];
-        let facts = [Fact::when(&self.verdict)].into_iter().chain(flags);
-        facts.filter(|_| !self.grants.is_empty()).collect()
+        let flags = [
+            Fact::flags("turn on", &self.answer.turn_on),
+            Fact::flags("turn off", &self.answer.turn_off),
+        ];
+        let facts = [Fact::when(&self.answer.verdict)].into_iter().chain(flags);
+        facts.filter(|_| !self.answer.grants.is_empty()).collect()
     }
 
     /// What a grant adds to the answer as a whole.
     fn facts_of(&self, granted: &Granted) -> Vec<Fact> {
-        let is_usual = matches!(&granted.turn_on, Flags::Replayed { args } if args.is_empty());
+        let is_usual =
+            matches!(&granted.turn_on, Reproduction::Replayed { args } if args.is_empty());
         let on = (!is_usual).then(|| Fact::flags("turn on", &granted.turn_on));
         let facts = [Fact::when(&granted.verdict)].into_iter().chain(on);
-        facts.filter(|_| self.grants.len() > 1).collect()
+        facts.filter(|_| self.answer.grants.len() > 1).collect()
     }
 }
 
@@ -152,13 +160,13 @@ impl Report for Explanation<'_> {
     }
 
     fn terminal(&self, terminal: &mut Terminal) {
-        terminal.line(Tone::Strong.on(self.answer.headline(self.study)));
-        self.answer.facts().iter().for_each(|fact| fact.print(terminal));
+        terminal.line(Tone::Strong.on(self.headline()));
+        self.facts().iter().for_each(|fact| fact.print(terminal));
         let mut shown = Vec::new();
         for granted in &self.answer.grants {
             terminal.gap();
             terminal.line(Tone::Strong.on(written(&granted.permission)));
-            self.answer.facts_of(granted).iter().for_each(|fact| fact.print(terminal));
+            self.facts_of(granted).iter().for_each(|fact| fact.print(terminal));
             for trace in &granted.ways {
                 let way = (&trace.rule, &trace.binding);
                 if shown.len() < MAX_EXCERPTS && !shown.contains(&way) {
@@ -172,7 +180,7 @@ impl Report for Explanation<'_> {
                 }
             }
         }
-        self.study.caveats().iter().for_each(|caveat| caveat.print(terminal));
+        Caveat::all(self.study).iter().for_each(|caveat| caveat.print(terminal));
         if let Some(pointer) = output::collisions_left_out(&self.answer.colliding) {
             terminal.gap();
             terminal.line(Tone::Plain.on(pointer));
@@ -182,14 +190,14 @@ impl Report for Explanation<'_> {
     fn markdown(&self) -> Result<String> {
         let answer = &self.answer;
         let grant = |granted: &Granted| {
-            let (heading, facts) = (written(&granted.permission), answer.facts_of(granted));
+            let (heading, facts) = (written(&granted.permission), self.facts_of(granted));
             json!({"heading": heading, "facts": facts, "ways": granted.ways})
         };
         let context = json!({
-            "headline": answer.headline(self.study),
-            "facts": answer.facts(),
+            "headline": self.headline(),
+            "facts": self.facts(),
             "grants": answer.grants.iter().map(grant).collect::<Vec<_>>(),
-            "caveats": self.study.caveats(),
+            "caveats": Caveat::all(self.study),
             "collisions": output::collisions_left_out(&answer.colliding),
         });
         let template = concat!(

@@ -2,7 +2,8 @@
 
 use Shape::{Any, Fields, Filled, Flag, Items, Names, Text, Texts};
 use permatrix_cond::Cond;
-use permatrix_rbac::{Meta, did_you_mean};
+use permatrix_objects::Meta;
+use permatrix_rbac::did_you_mean;
 use permatrix_value::Site;
 use permatrix_yaml::{Entry, Kind, Node, Scalar};
 use rustc_hash::FxHashMap;
@@ -175,7 +176,7 @@ fn repeated(
         let twice = *earlier & entry.when & context;
         *earlier |= entry.when;
         // Two made-up maps share their made-up key.
-        if !twice.is_false() && *entry.key != *crate::explore::ANY_KEY.as_bytes() {
+        if !twice.is_false() && *entry.key != *permatrix_explore::ANY_KEY.as_bytes() {
             let message =
                 format!("{} is in {owner} twice, and the first is lost", entry.key.text());
             problems.add(severity, twice, entry.site, message);

@@ -67,17 +67,19 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         fields::check(&account.meta, &account.node, &mut problems);
         validation::account(account, &mut problems);
     }
-    let malformed = &context.world.grants.malformed;
+    let malformed = &context.world.facts.malformed;
     let mut misshapen = std::mem::take(&mut problems.misshapen);
     for (when, site, _) in &mut misshapen {
-        let known = malformed.iter().filter(|it| it.1 == *site);
-        *when -= Cond::any(known.map(|it| it.0));
+        let known = malformed.iter().filter(|it| it.site == *site);
+        *when -= Cond::any(known.map(|it| it.when));
     }
     for (when, site, message) in std::mem::take(&mut problems.misspelt) {
         let when =
             context.space.without(when, |axis, _| axis.choices.iter().any(|it| it.is_placeholder));
         problems.error(when, site, message);
     }
+    let malformed =
+        Vec::from_iter(malformed.iter().map(|it| (it.when, it.site, it.message.clone())));
     for (when, site, message) in malformed.iter().chain(&misshapen) {
         // The shape of a made-up list's items is a guess as well.
         let when = context.space.without(*when, |_, it| it.is_placeholder && !it.value.is_string());

@@ -1,6 +1,6 @@
 //! Kubernetes' rules for names and labels.
 
-use permatrix_rbac::Word;
+use permatrix_objects::Word;
 
 /// The longest DNS label, label value, or key without its prefix.
 const MAX_LABEL: usize = 63;

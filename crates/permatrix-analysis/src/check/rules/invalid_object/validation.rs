@@ -1,14 +1,15 @@
 //! What the API server's validation refuses in an object that decodes.
 
 use permatrix_cond::Cond;
-use permatrix_rbac::{Binding, Field, Meta, Role, ServiceAccount, Word};
+use permatrix_explore::Input;
+use permatrix_objects::{Field, Meta, Word};
+use permatrix_rbac::{Binding, Role, ServiceAccount};
 use permatrix_yaml::{Kind, Node};
 
 use super::Problems;
 use super::syntax::Syntax;
 use crate::check::context::Context;
-use crate::check::habits::overrides_kube_version;
-use crate::space::Input;
+use crate::habits::overrides_kube_version;
 
 const GROUP: &str = "rbac.authorization.k8s.io";
 /// The last minor version of Kubernetes that served `v1beta1`.
@@ -121,7 +122,7 @@ fn has_only_v1(context: &Context) -> Cond {
         let minor = version.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
         minor.is_none_or(|minor| minor > LAST_WITH_BETA)
     };
-    let mut recent = Cond::from(is_recent(context.settings.cluster_version()));
+    let mut recent = Cond::from(is_recent(context.release.settings.cluster_version()));
     let mut has_beta = Cond::FALSE;
     for (dimension, axis) in context.space.axes() {
         match &axis.input {

@@ -2,16 +2,16 @@
 
 use std::path::Path;
 
-use permatrix_analysis::Source;
+use permatrix_analysis::analyze::Study;
+use permatrix_chart::Source;
 use serde_json::{Value as Json, json};
 
 use crate::args::SourceArgs;
 use crate::output::shell_line;
-use crate::study::Study;
 
 /// In parts that are quoted for a shell, to which the page adds its choices. Null for plain manifests.
 pub fn helm_template(study: &Study, args: &SourceArgs) -> Json {
-    let Source::Chart(chart) = &study.source else { return Json::Null };
+    let Source::Chart(chart) = study.release.source else { return Json::Null };
     let typed = args.chart.to_string_lossy();
     let mut source = vec![if is_shareable(&typed) { &*typed } else { "CHART" }];
     if !args.chart.exists() {
@@ -43,7 +43,7 @@ fn is_shareable(path: &str) -> bool {
 
 /// The defaults are spelled out too, since Helm's depend on its version and on the user's context.
 fn flags(study: &Study) -> Vec<String> {
-    let settings = &study.options.settings;
+    let settings = &study.release.settings;
     let given = [
         ["--name-template", &settings.release],
         ["--namespace", &settings.namespace],

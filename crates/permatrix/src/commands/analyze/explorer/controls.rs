@@ -2,24 +2,25 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use permatrix_analysis::{Axis, Choice, Input, Renames};
+use permatrix_analysis::analyze::Study;
+use permatrix_analysis::permissions::Renames;
 use permatrix_cond::{Cond, Configuration, Dimension};
+use permatrix_explore::Choice;
+use permatrix_explore::{Axis, Input};
 use serde_json::{Value as Json, json};
 
-use crate::commands::why::Costs;
 use crate::output::shell_line;
-use crate::study::Study;
 
 pub fn dimensions(study: &Study, renames: &Renames, axes: &[(Dimension, &Axis)]) -> Vec<Json> {
     // Whether a line binds an outside role, whatever that and its subject are called.
     let mut outside = BTreeMap::<_, Cond>::new();
-    for (_, held) in study.world.outside_roles() {
+    for (_, held) in study.world.facts.outside_roles() {
         *outside.entry(study.world.locate(held.site)).or_insert(Cond::FALSE) |= held.when;
     }
     let deciding =
         tested(renames.permissions.values().map(|grant| grant.when).chain(outside.into_values()));
-    let naming = tested(study.world.grants.permissions.values().map(|grant| grant.when));
-    let costs = Costs::new(&study.space, renames);
+    let naming = tested(study.world.facts.permissions.values().map(|grant| grant.when));
+    let costs = study.flag_costs(renames);
     let entry = |&(dimension, axis): &(Dimension, &Axis)| {
         let effect = match (deciding.contains(&dimension), naming.contains(&dimension)) {
             (true, _) => "grants",
@@ -66,7 +67,7 @@ fn is_passed(study: &Study, axis: &Axis) -> bool {
         let is_above = |keys: &Vec<permatrix_value::Str>| {
             keys.iter().zip(path.keys()).all(|(passed, own)| passed.text() == *own)
         };
-        study.values.paths().iter().any(is_above)
+        study.release.values.paths().iter().any(is_above)
     })
 }
 

@@ -5,24 +5,22 @@
 mod caveats;
 mod command;
 mod controls;
-mod rehearsal;
 mod tables;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use crate::error::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use permatrix_analysis::Source;
+use permatrix_analysis::analyze::{Filter, Study};
+use permatrix_chart::Source;
 use permatrix_cond::{Cond, Diagram};
 use permatrix_rbac::{Catalogue, RISKS};
 use serde_json::{Map, Value as Json, json};
 use sha2::{Digest, Sha256};
 
-use super::filter::Filter;
 use super::{Args, data};
-use crate::error::Result;
 use crate::output;
-use crate::study::Study;
 use tables::Tables;
 
 const STYLE: &str = include_str!("../../../../explorer/explorer.css");
@@ -42,17 +40,17 @@ const SCRIPT: &str = concat!(
 );
 
 pub fn page(study: &Study, filter: &Filter, args: &Args) -> Result<String> {
-    let (name, version) = match &study.source {
+    let (name, version) = match study.release.source {
         Source::Chart(chart) => (chart.metadata.name.as_str(), chart.metadata.version.as_str()),
         Source::Manifests(_) => ("Manifests", ""),
     };
-    let settings = &study.options.settings;
+    let settings = &study.release.settings;
     let context = json!({
         "name": name,
         "version": version,
         "release": settings.release,
         "namespace": settings.namespace,
-        "passed": study.values.paths().len(),
+        "passed": study.release.values.paths().len(),
         "filter": output::shell_line(args.filter.words()),
         "style": STYLE,
         "script": SCRIPT,

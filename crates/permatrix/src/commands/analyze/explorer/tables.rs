@@ -5,16 +5,15 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use indexmap::{IndexMap, IndexSet};
-use permatrix_analysis::Renames;
+use permatrix_analysis::analyze::{Filter, Study};
+use permatrix_analysis::permissions::Renames;
 use permatrix_cond::Cond;
-use permatrix_rbac::{Grant, Name, Permission, Severity, Subject, risks};
+use permatrix_objects::Name;
+use permatrix_rbac::{Grant, Permission, Severity, Subject, risks};
 use permatrix_template::GuardKind;
 use permatrix_value::{FileId, Site};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
-
-use super::super::filter::Filter;
-use crate::study::Study;
 
 /// A generated template may be one huge line.
 const MAX_LINE: usize = 200;
@@ -65,7 +64,7 @@ struct Bundle {
 }
 
 pub struct Tables<'a> {
-    study: &'a Study,
+    study: &'a Study<'a>,
     holders: IndexSet<Holder>,
     actions: IndexSet<Action>,
     conditions: IndexSet<Cond>,
@@ -79,7 +78,7 @@ pub struct Tables<'a> {
 }
 
 impl<'a> Tables<'a> {
-    pub fn new(study: &'a Study, renames: &Renames, filter: &Filter) -> Tables<'a> {
+    pub fn new(study: &'a Study<'a>, renames: &Renames, filter: &Filter) -> Tables<'a> {
         let (holders, actions, conditions, lines, rules, grants, cells, bundles) =
             Default::default();
         let mut tables =
@@ -89,7 +88,7 @@ impl<'a> Tables<'a> {
         }
         let mut bundles = IndexMap::<Bundle, Vec<usize>>::new();
         let mut unions = HashMap::<Vec<Cond>, Cond>::new();
-        for (permission, grant) in &study.world.grants.permissions {
+        for (permission, grant) in &study.world.facts.permissions {
             let mut by_grant = BTreeMap::<usize, Vec<Cond>>::new();
             for way in &grant.ways {
                 if let Some(index) = tables.grants.get_index_of(&renames.usual(permission, way)) {

@@ -1,0 +1,189 @@
+//! One chart under all values, as `analyze` and `why` see it.
+
+mod caveats;
+mod effects;
+mod failures;
+mod filter;
+mod holdings;
+mod rehearsal;
+mod shares;
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use permatrix_chart::Release;
+use permatrix_cond::{Cond, Configuration, Dimension};
+use permatrix_explore::{
+    Condition, Error, Fixed, FlagCosts, Options, Result, Scope, Space, explore,
+};
+use permatrix_objects::Interest;
+use permatrix_rbac::{Catalogue, PERMISSIONS, Resource, Target};
+use serde::Serialize;
+
+use crate::permissions::{PermissionModel, Permissions, Renames, definitions};
+use crate::unknown_values::misspelt_flags;
+use crate::unread::{Unread, unread};
+
+pub use caveats::{DefaultsFailure, OutsideBinding, UndecidedLine};
+pub use effects::{Effect, EffectKind, Effects, effects};
+pub use failures::FailureMessage;
+pub use filter::Filter;
+pub use holdings::{HeldPermission, Holding, holdings};
+pub use shares::Share;
+
+pub struct Study<'r> {
+    pub release: &'r Release<'r>,
+    /// About the flags.
+    pub warnings: Vec<String>,
+    reads_crds: bool,
+    pub space: Space,
+    pub world: PermissionModel,
+    pub scope: Scope,
+    pub fixed: Fixed,
+    pub unread: Vec<Unread>,
+    /// Where the chart renders.
+    pub care: Cond,
+    /// The defaults, or if they fail, the nearest configuration that is not known to.
+    pub usual: Configuration,
+    /// The conditions so far for which only a wider formula was found.
+    too_long: RefCell<BTreeSet<Cond>>,
+    /// Whether each test so far passes by default, by its text.
+    usual_tests: RefCell<BTreeMap<String, bool>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum AnalysisError {
+    /// With the failure of the defaults.
+    #[error(transparent)]
+    NeverRenders(Error),
+    #[error(transparent)]
+    Other(#[from] Error),
+}
+
+/// What a report says about a condition.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Verdict {
+    pub when_text: String,
+    pub by_default: bool,
+    /// If not, the condition may be too wide.
+    pub exact: bool,
+}
+
+impl<'r> Study<'r> {
+    /// `resources` are those that the user asks about.
+    pub fn new(
+        release: &'r Release<'r>,
+        options: &Options,
+        resources: &[String],
+    ) -> Result<Study<'r>, AnalysisError> {
+        let reads_crds =
+            resources.iter().any(|typed| Catalogue::kubernetes().targets(typed).is_err());
+        let mut exploration =
+            explore::<Permissions>(&[release], &Interest { reads_crds, ..PERMISSIONS }, options)?;
+        let (space, world) = (exploration.space, exploration.models.swap_remove(0));
+        let scope = world.facts_scope();
+        world.check_renders(&scope).map_err(AnalysisError::NeverRenders)?;
+        let fixed = Fixed::new(release)?;
+        let has_flags = !options.vary.is_empty() || !options.pin.is_empty();
+        let warnings =
+            if has_flags { misspelt_flags(&fixed, options, &space, &scope) } else { Vec::new() };
+        let care = !scope.hopeless;
+        let usual = space.simplest(!scope.fails).unwrap_or_default();
+        Ok(Study {
+            unread: unread(release),
+            release,
+            warnings,
+            reads_crds,
+            space,
+            world,
+            scope,
+            fixed,
+            care,
+            usual,
+            too_long: RefCell::default(),
+            usual_tests: RefCell::default(),
+        })
+    }
+
+    /// Also lets vary what only decides whether a role from outside the chart is bound.
+    pub fn vary_outside_roles(&mut self) {
+        let granted = self.world.facts.permissions.values().map(|grant| grant.when);
+        let open = self.world.open_inputs.iter().map(|input| input.when);
+        let outside = self.world.facts.outside_roles().map(|(_, held)| held.when);
+        self.scope = self.world.scope(granted.chain(open).chain(outside));
+        self.care = !self.scope.hopeless;
+        self.usual = self.space.simplest(!self.scope.fails).unwrap_or_default();
+    }
+
+    pub fn renames(&self) -> Renames {
+        Renames::new(&self.space, &self.world, &self.scope)
+    }
+
+    /// What reports for people are made from.
+    pub fn renames_without_collisions(&self) -> Renames {
+        Renames::without_collisions(&self.space, &self.world, &self.scope)
+    }
+
+    /// Whether one test of a worded condition passes by default.
+    pub fn passes_by_default(&self, test: &Condition) -> bool {
+        let holds = || test.evaluate(&self.space, &self.fixed).possibly().holds(&self.usual);
+        *self.usual_tests.borrow_mut().entry(test.to_string()).or_insert_with(holds)
+    }
+
+    /// Among equally few flags, these prefer those that change the fewest other permissions.
+    pub fn flag_costs(&self, renames: &Renames) -> FlagCosts<'_> {
+        FlagCosts::new(&self.space, renames.permissions.values().map(|grant| grant.when))
+    }
+
+    /// Whether `cond` holds nowhere that the chart renders.
+    pub fn is_never(&self, cond: Cond) -> bool {
+        self.space.is_never(cond, self.care)
+    }
+
+    /// The condition as a diagram shows it: over the choices of the scope, with all else at its baseline.
+    pub fn on_choices(&self, cond: Cond) -> Cond {
+        let is_shown =
+            |it: &Dimension| self.scope.dimensions.contains(it) && self.space.axis(*it).is_some();
+        let others: Vec<Dimension> =
+            cond.dimensions().into_iter().filter(|it| !is_shown(it)).collect();
+        // A condition that outgrows its limit here gets a new unknown, which no diagram can show.
+        if others.is_empty() { cond } else { cond.at_baseline(&others).possibly() }
+    }
+
+    /// The condition is worded for where `care` holds.
+    pub fn verdict(&self, cond: Cond, care: Cond) -> Verdict {
+        let possibly = cond.possibly();
+        let phrase = self.space.phrase(possibly, care);
+        self.too_long.borrow_mut().extend((!phrase.is_exact()).then_some(possibly));
+        Verdict {
+            when_text: phrase.to_string(),
+            by_default: possibly.holds(&self.usual),
+            exact: self.space.is_exact(cond, care),
+        }
+    }
+
+    /// What a resource means as kubectl spells it, counting those that the chart defines or has rules for.
+    pub fn targets(&self, typed: &str) -> Result<Vec<Target>> {
+        let mut catalogue = Catalogue::kubernetes().clone();
+        let mut crds = self.world.objects.crds.clone();
+        if self.reads_crds
+            && let Some(plan) = self.release.full_plan()?
+        {
+            crds.extend(plan.crds().into_iter().flat_map(definitions));
+        }
+        crds.iter().flat_map(|crd| crd.resources()).for_each(|it| catalogue.add(it));
+        let permissions = self.world.facts.permissions.keys();
+        let named: BTreeSet<(&str, &str)> = permissions
+            .filter_map(|held| Some((held.api_group.as_deref()?, held.resource.as_deref()?)))
+            .filter(|(group, resource)| *group != "*" && !resource.starts_with('*'))
+            .collect();
+        for (group, resource) in named {
+            let (plural, part) = resource.split_once('/').unzip();
+            let mut custom = Resource::custom(group, plural.unwrap_or(resource));
+            custom.subresources.extend(part.map(|part| (part.to_owned(), Vec::new())));
+            catalogue.add(custom);
+        }
+        catalogue.targets(typed).map_err(Error::invalid)
+    }
+}

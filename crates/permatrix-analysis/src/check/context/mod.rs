@@ -1,0 +1,147 @@
+//! What the rules look at, and the questions that several of them ask.
+
+pub(super) mod links;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
+
+use crate::permissions::PermissionModel;
+use permatrix_chart::Release;
+use permatrix_cond::{Cond, Dimension};
+use permatrix_explore::Choice;
+use permatrix_explore::{Axis, Location, Space, ValuesPath};
+use permatrix_rbac::{Catalogue, Coverage};
+use permatrix_value::FileId;
+use permatrix_value::Site;
+
+use super::contract::Contract;
+use super::finding::Place;
+use super::{offer, vocabulary};
+use links::Links;
+
+/// An excerpt is cut here, since a generated template may be one huge line.
+const MAX_EXCERPT: usize = 200;
+pub(crate) const NO_TEMPLATE: FileId = FileId(u32::MAX);
+
+pub(crate) struct Context<'a> {
+    pub release: &'a Release<'a>,
+    /// The rules that apply although they are off by default.
+    pub enabled: &'a [String],
+    pub space: &'a Space,
+    pub world: &'a PermissionModel,
+    pub contract: &'a Contract<'a>,
+    /// The words that rules have passed over, since the catalogue is too old for them.
+    pub unjudged: RefCell<BTreeSet<String>>,
+    links: OnceCell<Links<'a>>,
+    catalogue: OnceCell<Catalogue>,
+    coverage: OnceCell<Coverage<'a>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        release: &'a Release<'a>,
+        enabled: &'a [String],
+        space: &'a Space,
+        world: &'a PermissionModel,
+        contract: &'a Contract<'a>,
+    ) -> Context<'a> {
+        let (unjudged, links, catalogue, coverage) = Default::default();
+        Context { release, enabled, space, world, contract, unjudged, links, catalogue, coverage }
+    }
+
+    pub fn links(&self) -> &Links<'a> {
+        self.links.get_or_init(|| Links::new(self))
+    }
+
+    pub fn catalogue(&self) -> &Catalogue {
+        self.catalogue.get_or_init(|| vocabulary::catalogue(self.release.source, self.world))
+    }
+
+    pub fn coverage(&self) -> &Coverage<'a> {
+        self.coverage.get_or_init(|| self.world.facts.coverage())
+    }
+
+    /// Where the condition could be made to hold without touching the axes that are kept.
+    pub fn possible_with(&self, cond: Cond, is_kept: impl Fn(&Axis) -> bool) -> Cond {
+        let free = self.axes(cond).filter(|(_, axis)| !is_kept(axis));
+        cond.exists(&free.map(|(dimension, _)| dimension).collect::<Vec<_>>())
+    }
+
+    /// The axes that a condition depends on.
+    pub fn axes(&self, cond: Cond) -> impl Iterator<Item = (Dimension, &'a Axis)> + use<'a> {
+        let space = self.space;
+        cond.dimensions().into_iter().filter_map(|it| Some((it, space.axis(it)?)))
+    }
+
+    /// Where filling in a value that the chart leaves empty would end the condition.
+    pub fn for_want_of_a_value(&self, cond: Cond) -> Cond {
+        let wanting = self.axes(cond).filter_map(|(dimension, axis)| {
+            let filled =
+                axis.choices.iter().position(|it| it.is_placeholder && it.value.is_string())?;
+            let is_empty = axis.choices[0].value.as_str() == Some("") || has_no_default(axis);
+            is_empty.then(|| (cond & dimension.is(0)) - cond.given([(dimension, filled)]))
+        });
+        Cond::any(wanting)
+    }
+
+    pub fn line(&self, site: Site) -> String {
+        let mut lines = self.world.sources.get(site.file).text.split(|&byte| byte == b'\n');
+        let line = (site.line as usize).checked_sub(1).and_then(|index| lines.nth(index));
+        String::from_utf8_lossy(line.unwrap_or_default()).trim_end().to_owned()
+    }
+
+    pub fn place(&self, site: Site, label: &'static str) -> Place {
+        let excerpt = self.line(site).chars().take(MAX_EXCERPT).collect();
+        let location = self.world.locate(site);
+        Place { location, excerpt, label, source: site.file, is_anchor: false }
+    }
+
+    /// The line of the root chart's `values.yaml` that gives a value.
+    pub fn place_of_value(&self, path: &ValuesPath) -> Option<Place> {
+        let (line, text) = offer::line_of(self.release.source, path)?;
+        let location = Location { file: offer::VALUES_FILE.to_owned(), line };
+        let excerpt = text.chars().take(MAX_EXCERPT).collect();
+        Some(Place { location, excerpt, label: "", source: NO_TEMPLATE, is_anchor: false })
+    }
+
+    pub fn site_at(&self, location: &Location) -> Option<Site> {
+        let mut files = (0..).zip(self.world.sources.iter());
+        let (file, _) = files.find(|(_, file)| file.path == location.file)?;
+        Some(Site::new(FileId(file), location.line))
+    }
+
+    /// The line of the manifest's own template that leads to a line of a helper.
+    pub fn outermost(&self, site: Site) -> Site {
+        let guards = self.world.record.guards(site.trail);
+        let includes = guards.filter(|guard| guard.kind == permatrix_template::GuardKind::Include);
+        includes.last().map_or(site, |guard| guard.site)
+    }
+}
+
+/// The folder of the chart or subchart that a template is in.
+pub(crate) fn chart_folder(template: &str) -> &str {
+    template.rsplit_once("templates/").map_or("", |(chart, _)| chart)
+}
+
+fn has_no_default(axis: &Axis) -> bool {
+    axis.choices[0].value.is_null()
+}
+
+/// Whether nothing but the templates' use tells the type of this value.
+pub(crate) fn is_guess(axis: &Axis, choice: &Choice) -> bool {
+    is_made_up_document(choice)
+        || has_no_default(axis) && (choice.is_placeholder || !choice.value.is_string())
+}
+
+/// Whether this is a list or map of made-up records, whose fields have guessed types.
+pub(crate) fn has_guessed_records(choice: &Choice) -> bool {
+    let value = &choice.value;
+    let items = value.as_array().into_iter().flatten();
+    let mut parts = items.chain(value.as_object().into_iter().flat_map(|map| map.values()));
+    choice.is_placeholder && parts.any(|part| part.is_object())
+}
+
+/// Whether this is a made-up string that holds YAML, for a value that seems to be parsed.
+pub(crate) fn is_made_up_document(choice: &Choice) -> bool {
+    choice.is_placeholder && choice.value.as_str().is_some_and(|it| it.starts_with('{'))
+}

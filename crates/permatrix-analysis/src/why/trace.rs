@@ -1,0 +1,100 @@
+//! The lines that lead to a permission.
+
+use std::collections::BTreeMap;
+
+use permatrix_cond::Cond;
+use permatrix_explore::Location;
+use permatrix_rbac::Way;
+use permatrix_template::GuardKind;
+use permatrix_value::{FileId, Site};
+use serde::Serialize;
+
+use crate::analyze::{Study, Verdict};
+
+/// One rule, reaching a subject through one binding.
+#[derive(Serialize)]
+pub struct Trace {
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    pub rule: Location,
+    pub binding: Option<Location>,
+    /// In the order of the files.
+    pub lines: Vec<Step>,
+}
+
+#[derive(Serialize)]
+pub struct Step {
+    #[serde(flatten)]
+    pub location: Location,
+    #[serde(skip)]
+    pub file: FileId,
+    /// The template's line as it is written.
+    pub text: String,
+    pub note: String,
+}
+
+impl Trace {
+    /// `None` if the ways are never taken where the chart renders.
+    pub fn new(study: &Study, ways: &[&Way]) -> Option<Trace> {
+        let when = Cond::any(ways.iter().map(|way| way.when));
+        let changes =
+            |way: &&&Way| study.space.simplest(way.when).map_or(usize::MAX, |it| it.len());
+        let way = ways.iter().min_by_key(changes).filter(|_| !study.is_never(when))?;
+        let mut parts = match way.role {
+            Some(_) => vec![(way.resource_site, "the resource"), (way.verb_site, "the verb")],
+            None => vec![(way.site, "the built-in role")],
+        };
+        parts.extend(way.role.map(|role| (role.site, "the role")));
+        parts.extend(way.binding.map(|binding| (binding.site, "the binding")));
+        parts.extend(way.subject.map(|subject| (subject.site, "the subject")));
+
+        let mut steps = BTreeMap::<Location, (Site, Vec<String>)>::new();
+        for (site, part) in parts {
+            for (site, note) in guards(study, site).into_iter().chain([(site, part.into())]) {
+                let notes =
+                    &mut steps.entry(study.world.locate(site)).or_insert((site, Vec::new())).1;
+                if !notes.contains(&note) {
+                    notes.push(note);
+                }
+            }
+        }
+        let step = |(location, (site, notes)): (Location, (Site, Vec<String>))| Step {
+            location,
+            file: site.file,
+            text: source_line(study, site),
+            note: notes.join(", "),
+        };
+        Some(Trace {
+            verdict: study.verdict(when, study.care),
+            rule: study.world.locate(way.site),
+            binding: way.binding.map(|binding| study.world.locate(binding.site)),
+            lines: steps.into_iter().map(step).collect(),
+        })
+    }
+}
+
+/// The includes around a line, and the guards that rule out some values, each with what it requires.
+fn guards(study: &Study, site: Site) -> Vec<(Site, String)> {
+    let mut guards: Vec<_> = study.world.record.guards(site.trail).collect();
+    guards.reverse();
+    let (mut reached, mut notes) = (Cond::TRUE, Vec::new());
+    for guard in guards {
+        if guard.kind == GuardKind::Include {
+            notes.push((guard.site, "included here".into()));
+        } else if guard.when != reached {
+            let requirement = study.space.phrase(guard.when, study.care & reached);
+            let branch = if guard.kind == GuardKind::Else { "its else " } else { "" };
+            if !requirement.is_always() {
+                notes.push((guard.site, format!("{branch}needs {requirement}")));
+            }
+        }
+        reached = guard.when;
+    }
+    notes
+}
+
+fn source_line(study: &Study, site: Site) -> String {
+    let mut lines = study.world.sources.get(site.file).text.split(|&byte| byte == b'\n');
+    let line = lines.nth((site.line as usize).saturating_sub(1)).unwrap_or_default();
+    String::from_utf8_lossy(line.trim_ascii_end()).into()
+}

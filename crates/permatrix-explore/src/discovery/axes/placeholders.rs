@@ -1,0 +1,278 @@
+//! Made-up values, of the type that an input's default, schema or use implies.
+
+use permatrix_chart::Hints;
+use permatrix_template::{ROOT_FIELDS, Shape};
+use permatrix_value::Origin;
+use serde_json::{Value as Json, json};
+
+use crate::discovery::knowledge::{Fact, Facts, Knowledge};
+use crate::habits::ends_with_any;
+use crate::placeholder::{ANY_KEY, ANY_VALUE, MADE_UP};
+use crate::space::is_empty;
+
+/// The most variants of one made-up record. They are hints: the classes of its fields are planned apart.
+const MAX_RECORDS: usize = 24;
+/// Names are cut at 63 characters, and a placeholder should survive that with a prefix.
+const MAX_WORD: usize = 28;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Bool,
+    Number,
+    Text,
+    List,
+    Map,
+}
+
+impl Kind {
+    pub fn of(value: &Json) -> Option<Kind> {
+        match value {
+            Json::Null => None,
+            Json::Bool(_) => Some(Kind::Bool),
+            Json::Number(_) => Some(Kind::Number),
+            Json::String(_) => Some(Kind::Text),
+            Json::Array(_) => Some(Kind::List),
+            Json::Object(_) => Some(Kind::Map),
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Kind> {
+        match name {
+            "boolean" => Some(Kind::Bool),
+            "integer" | "number" => Some(Kind::Number),
+            "string" => Some(Kind::Text),
+            "array" => Some(Kind::List),
+            "object" => Some(Kind::Map),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) struct Inventor<'a> {
+    pub knowledge: &'a Knowledge,
+}
+
+fn kebab_case(text: &str) -> String {
+    let mut word = String::new();
+    let mut after_lowercase = false;
+    for character in text.chars() {
+        if (character.is_ascii_uppercase() && after_lowercase || !character.is_ascii_alphanumeric())
+            && !word.ends_with('-')
+        {
+            word.push('-');
+        }
+        word.extend(character.is_ascii_alphanumeric().then(|| character.to_ascii_lowercase()));
+        after_lowercase = character.is_ascii_lowercase();
+    }
+    word
+}
+
+impl Inventor<'_> {
+    fn facts(&self, origin: Origin) -> &Facts {
+        self.knowledge.facts(origin)
+    }
+
+    fn key(&self, origin: Origin) -> String {
+        self.knowledge
+            .origins
+            .last_keys(origin)
+            .last()
+            .map(|key| key.text().to_lowercase())
+            .unwrap_or_default()
+    }
+
+    /// Such as `my-watch-namespace`, or `my-service-account-name`.
+    pub fn word(&self, origin: Origin) -> String {
+        let keys = self.knowledge.origins.last_keys(origin);
+        let is_vague = keys.last().is_some_and(|key| key.len() <= 4);
+        let keys = keys
+            .iter()
+            .skip(usize::from(keys.len() > 1 && !is_vague))
+            .map(|key| kebab_case(&key.text()));
+        let mut stem =
+            format!("{MADE_UP}{}", keys.collect::<Vec<_>>().join("-")).replace("--", "-");
+        stem.truncate(MAX_WORD);
+        let stem = stem.trim_end_matches('-');
+        self.knowledge.words.claim(stem, origin)
+    }
+
+    /// Whether whole objects or parts of them pass through, so that nothing but an empty one may be made up.
+    fn is_open(&self, origin: Origin) -> bool {
+        let (key, item) = (self.key(origin), self.knowledge.origins.item(origin));
+        let sounds_open = ends_with_any(&key, self.knowledge.habits.pass_through_endings);
+        sounds_open
+            || [Some(origin), item]
+                .into_iter()
+                .flatten()
+                .any(|origin| self.facts(origin).has(Fact::Open))
+    }
+
+    fn has_fields(&self, origin: Origin) -> bool {
+        self.knowledge.origins.children(origin).any(|(key, _)| !ROOT_FIELDS.contains(&&*key.text()))
+    }
+
+    /// The type of an input that has no default.
+    pub fn kind(&self, origin: Origin, hints: &Hints) -> Kind {
+        let facts = self.facts(origin);
+        let like = |shape| facts.has(Fact::Like(shape));
+        let is_word =
+            |text: &Json| text.as_str().is_some_and(|text| text != "true" && text != "false");
+        let is_textual = |fact: &Fact| {
+            matches!(fact, Fact::Substring(_) | Fact::Version(_) | Fact::Parsed | Fact::Name)
+        };
+        let (key, habits) = (self.key(origin), self.knowledge.habits);
+        let is_collection = facts.has(Fact::Iterated) || like(Shape::Serialized);
+        let by_use = match () {
+            _ if self.has_fields(origin) || like(Shape::Map) => Kind::Map,
+            _ if like(Shape::Text)
+                || facts.0.iter().any(is_textual)
+                || facts.literals().any(is_word) =>
+            {
+                Kind::Text
+            }
+            _ if like(Shape::List) || facts.members().next().is_some() => Kind::List,
+            _ if like(Shape::Number) || facts.thresholds().next().is_some() && !is_collection => {
+                Kind::Number
+            }
+            _ if like(Shape::Bool) || facts.literals().next().is_some() => Kind::Bool,
+            _ if is_collection
+                && !ends_with_any(&key, habits.map_endings)
+                && (ends_with_any(&key, habits.list_endings) || facts.has(Fact::Iterated)) =>
+            {
+                Kind::List
+            }
+            _ if is_collection => Kind::Map,
+            _ if like(Shape::Printed) || facts.has_any(&[Fact::Required, Fact::Fallback]) => {
+                Kind::Text
+            }
+            _ => Kind::Bool,
+        };
+        let allowed: Vec<Kind> = hints.types.iter().filter_map(|name| Kind::named(name)).collect();
+        if allowed.contains(&by_use) { by_use } else { allowed.first().copied().unwrap_or(by_use) }
+    }
+
+    /// Whether an input without a default is only printed as a whole, so that a list fits as well as a map.
+    pub fn may_be_list(&self, origin: Origin, hints: &Hints) -> bool {
+        let like = |shape| self.facts(origin).has(Fact::Like(shape));
+        like(Shape::Serialized)
+            && !(like(Shape::Map)
+                || self.has_fields(origin)
+                || ends_with_any(&self.key(origin), self.knowledge.habits.map_endings))
+            && (hints.types.is_empty() || hints.types.iter().any(|name| name == "array"))
+    }
+
+    /// Values that are not empty. There is always one; a record has several variants, the fullest first.
+    pub fn values(&self, origin: Origin, kind: Kind, hints: &Hints) -> Vec<Json> {
+        if let Some(member) = hints.members.iter().find(|member| !is_empty(member)) {
+            return vec![member.clone()];
+        }
+        let facts = self.facts(origin);
+        match kind {
+            Kind::Bool => vec![true.into()],
+            Kind::Number => vec![1.into()],
+            Kind::Text if self.is_open(origin) => {
+                let is_list =
+                    ends_with_any(&self.key(origin), self.knowledge.habits.list_text_endings);
+                vec![if is_list { "- {}" } else { "{}" }.into()]
+            }
+            Kind::Text if facts.has(Fact::Parsed) => {
+                vec![json!({ANY_KEY: ANY_VALUE}).to_string().into()]
+            }
+            Kind::Text => vec![self.word(origin).into()],
+            Kind::List => self.items(origin, hints).into_iter().map(|item| json!([item])).collect(),
+            Kind::Map if self.has_fields(origin) || !hints.required.is_empty() => {
+                self.records(origin, hints)
+            }
+            Kind::Map => {
+                self.items(origin, hints).into_iter().map(|item| json!({ANY_KEY: item})).collect()
+            }
+        }
+    }
+
+    pub fn items(&self, whole: Origin, hints: &Hints) -> Vec<Json> {
+        let hints = hints.items.as_deref().cloned().unwrap_or_default();
+        let item = self.knowledge.origins.item(whole);
+        let is_text = item.is_some_and(|item| self.facts(item).has(Fact::Like(Shape::Text)));
+        let wants_map = hints.types.iter().any(|name| name == "object")
+            && !hints.types.iter().any(|name| name == "string");
+        let key = self.key(whole);
+        if let Some(example) =
+            self.knowledge.habits.item_examples.iter().find(|it| key.ends_with(it.ending))
+        {
+            return vec![(example.make)(&|| self.word(whole))];
+        }
+        match item {
+            Some(item) if self.has_fields(item) => self.records(item, &hints),
+            // Only root fields are read from it, which says nothing about its type.
+            Some(item) if self.knowledge.origins.children(item).next().is_some() => {
+                vec![self.word(whole).into()]
+            }
+            _ if self.is_open(whole) && is_text => vec!["{}".into()],
+            _ if self.is_open(whole) || wants_map => vec![json!({})],
+            Some(item)
+                if matches!(self.kind(item, &hints), Kind::List | Kind::Number)
+                    || self.facts(item).has(Fact::Like(Shape::Map)) =>
+            {
+                self.values(item, self.kind(item, &hints), &hints)
+            }
+            _ => vec![hints.members.first().cloned().unwrap_or_else(|| self.word(whole).into())],
+        }
+    }
+
+    /// A map with the fields that the templates read. Those that vary on their own are left to do so.
+    fn records(&self, origin: Origin, hints: &Hints) -> Vec<Json> {
+        let origins = &self.knowledge.origins;
+        let is_item = origins.holder(origin) != origin;
+        let (mut full, mut optional, mut others) = (serde_json::Map::new(), Vec::new(), Vec::new());
+        for (key, field) in
+            origins.children(origin).filter(|(key, _)| !ROOT_FIELDS.contains(&&*key.text()))
+        {
+            let facts = self.facts(field);
+            if origins.holder(field) == field && (facts.is_tested() || self.has_fields(field)) {
+                continue;
+            }
+            let kind = match self.kind(field, &Hints::default()) {
+                Kind::Bool if facts.0.iter().all(|fact| *fact == Fact::Decided) => Kind::Text,
+                kind => kind,
+            };
+            let mut values = self.values(field, kind, &Hints::default()).into_iter();
+            full.insert(key.to_string(), values.next().unwrap_or_default());
+            others.extend(
+                values.chain(facts.literals().cloned()).map(|value| (key.to_string(), value)),
+            );
+            others.extend(facts.members().map(|member| (key.to_string(), json!([member]))));
+            others.extend(facts.substrings().map(|part| (key.to_string(), part)));
+            others.extend(facts.thresholds().map(|at| (key.to_string(), json!(at as i64 + 1))));
+            optional.extend(
+                facts
+                    .has_any(&[Fact::Truth, Fact::Fallback, Fact::Presence])
+                    .then(|| key.to_string()),
+            );
+        }
+        for key in &hints.required {
+            full.entry(key).or_insert_with(|| self.word(origin).into());
+        }
+        if full.is_empty() && !is_item {
+            full.insert(ANY_KEY.into(), ANY_VALUE.into());
+        }
+        let without = |keys: &[String]| {
+            full.clone().into_iter().filter(|(key, _)| !keys.contains(key)).collect::<Json>()
+        };
+        let mut records = vec![without(&[]), without(&optional)];
+        let changed = |record: &Json, (key, value): &(String, Json)| {
+            let mut record = record.clone();
+            record[key] = value.clone();
+            record
+        };
+        let singles: Vec<Json> = others.iter().map(|change| changed(&records[0], change)).collect();
+        let minimal: Vec<Json> = others.iter().map(|change| changed(&records[1], change)).collect();
+        let pairs = singles
+            .iter()
+            .flat_map(|single| others.iter().map(move |change| changed(single, change)));
+        records
+            .extend(singles.iter().cloned().chain(minimal).chain(optional.chunks(1).map(without)));
+        records.extend(pairs.take(MAX_RECORDS * MAX_RECORDS));
+        let distinct: indexmap::IndexSet<Json> = records.into_iter().collect();
+        distinct.into_iter().take(if is_item { MAX_RECORDS } else { 1 }).collect()
+    }
+}

@@ -1,0 +1,66 @@
+//! The choices of a string.
+
+use serde_json::Value as Json;
+
+use super::Planner;
+use super::placeholders::Kind;
+use super::value::Subject;
+use crate::discovery::knowledge::Fact;
+use crate::space::{Choice, is_empty};
+
+impl Planner<'_> {
+    pub(super) fn texts(&self, subject: &Subject<'_>) -> Vec<Choice> {
+        let facts = subject.facts;
+        // A string that is split is compared by its parts.
+        let parts = facts.members().chain(self.item_facts(subject.origin).literals());
+        let mut literals: Vec<Json> =
+            facts.literals().chain(parts).filter(|literal| !literal.is_number()).cloned().collect();
+        literals.extend(facts.substrings());
+        // Text that holds a number. A comparison with 0 needs no choices of its own.
+        let bounds = facts.0.iter().filter_map(|fact| match fact {
+            Fact::Compared(at) => at.as_f64().filter(|at| *at != 0.0).map(|at| at as i64),
+            _ => None,
+        });
+        let around = bounds.flat_map(|at| [at.saturating_sub(1), at.saturating_add(1)]);
+        literals.extend(around.map(|number| number.to_string().into()));
+        if literals.contains(&"true".into()) {
+            literals.push("false".into());
+        }
+        let is_mode = literals.iter().any(|literal| !is_empty(literal));
+        let needs_other = subject.defaults.iter().all(|default| literals.contains(default))
+            && !literals.contains(&"false".into());
+        let needs_any = subject.may_be_empty() && facts.emptiness_matters();
+        let choice = |literal: Json| {
+            let is_fragment =
+                literal.as_str().is_some_and(|it| facts.has(Fact::Substring(it.into())));
+            Choice { is_fragment, is_example: is_fragment, ..Choice::of(literal) }
+        };
+        let mut choices: Vec<Choice> = literals.into_iter().map(choice).collect();
+        if !subject.hints.members.is_empty() && (is_mode || needs_any) {
+            choices.extend(
+                subject
+                    .hints
+                    .members
+                    .iter()
+                    .filter(|member| !member.is_null())
+                    .cloned()
+                    .map(Choice::of),
+            );
+        } else if needs_other || needs_any || facts.has(Fact::Name) {
+            choices.extend(self.placeholders(subject, Kind::Text));
+        }
+        if (facts.has(Fact::Truth) || is_mode && facts.has(Fact::Fallback))
+            && subject.may_be_filled()
+        {
+            choices.push(Choice::of(""));
+        }
+        // A list of namespaces in one string may hold the release's own, and then objects collide.
+        let key = subject.path.last().to_lowercase();
+        let lists_namespaces =
+            self.setup.habits.namespace_list_words.iter().any(|it| key.contains(it));
+        if self.setup.interest.is_wide && lists_namespaces {
+            choices.push(Choice::of(self.setup.settings.namespace.as_str()));
+        }
+        choices
+    }
+}

@@ -1,0 +1,297 @@
+//! The axis of one values path, whatever its type.
+
+use permatrix_chart::Hints;
+use permatrix_template::Shape;
+use permatrix_value::Origin;
+use serde_json::{Value as Json, json};
+
+use super::placeholders::Kind;
+use super::{Axes, Planner};
+use crate::discovery::axes::intervals;
+use crate::discovery::knowledge::{Fact, Facts};
+use crate::discovery::prepared::Stage;
+use crate::path::ValuesPath;
+use crate::placeholder::ANY_VALUE;
+use crate::samples;
+use crate::space::{Axis, Choice, Input, is_empty};
+
+/// One values path, with all that bears on its choices.
+pub(super) struct Subject<'a> {
+    pub origin: Origin,
+    pub path: ValuesPath,
+    pub facts: &'a Facts,
+    /// The distinct defaults, null where there is none. The last chart's comes last.
+    pub defaults: Vec<Json>,
+    /// The default is kept under another path, so that null here does not remove it.
+    pub is_hidden: bool,
+    pub hints: Hints,
+}
+
+impl Subject<'_> {
+    pub fn default(&self) -> &Json {
+        self.defaults.last().unwrap_or(&Json::Null)
+    }
+
+    pub fn may_be_empty(&self) -> bool {
+        self.defaults.iter().any(is_empty)
+    }
+
+    pub fn may_be_filled(&self) -> bool {
+        !self.defaults.iter().all(is_empty)
+    }
+}
+
+impl Planner<'_> {
+    pub(super) fn subject(&self, origin: Origin) -> Subject<'_> {
+        let knowledge = self.inventor.knowledge;
+        let path = knowledge.origins.path(origin);
+        let hidden = knowledge.origins.hidden_spellings(&path);
+        let (mut defaults, mut is_hidden) = (Vec::new(), false);
+        for stage in self.stages {
+            let mut own = stage.defaults(&path);
+            let mut readers = knowledge.global_readers.get(&origin).into_iter().flatten();
+            let is_telling = |it: &Json| {
+                !it.is_null()
+                    && !it.is_object()
+                    && (!is_empty(it)
+                        || knowledge.ledger.predicates.get(&origin).is_some_and(|it| it.len() > 1))
+            };
+            if own.iter().any(is_telling) && readers.any(|section| stage.lacks(section, &path)) {
+                own.insert(0, Json::Null);
+            }
+            if knowledge.read_while_off.contains(&origin) {
+                let off = stage.defaults_while_off(&path).filter(|it| !own.contains(it));
+                own.splice(..0, off.collect::<indexmap::IndexSet<_>>());
+            }
+            if let Some(kept) =
+                hidden.iter().map(|path| stage.defaults(path)).find(|kept| *kept != [Json::Null])
+                && (own == [Json::Null] || own == [json!({})])
+            {
+                (own, is_hidden) = (kept, true);
+            }
+            defaults.retain(|known| !own.contains(known));
+            defaults.extend(own);
+        }
+        let hints = self.stages.last().map(|stage| stage.hints(&path)).unwrap_or_default();
+        Subject { origin, path, facts: knowledge.facts(origin), defaults, is_hidden, hints }
+    }
+
+    pub(super) fn kind(&self, subject: &Subject<'_>) -> Kind {
+        let of_default = subject.defaults.iter().rev().find_map(Kind::of);
+        of_default.unwrap_or_else(|| match self.inventor.kind(subject.origin, &subject.hints) {
+            Kind::Map => Kind::Map,
+            _ if self.tested_keys(subject).any(|key| !self.is_type_tested(key)) => Kind::Map,
+            _ if !self.inventor.knowledge.tested_parts(subject.origin).is_empty() => Kind::List,
+            other => other,
+        })
+    }
+
+    fn is_type_tested(&self, input: Origin) -> bool {
+        let is_about_type = |name: &str| name.starts_with("kind") || name.starts_with("type");
+        self.inventor
+            .knowledge
+            .predicates(input)
+            .iter()
+            .any(|it| it.expression.calls(&is_about_type))
+    }
+
+    /// The last chart's default, with all that a map holds.
+    pub(super) fn whole_default(&self, subject: &Subject<'_>) -> Json {
+        let stage = self.stages.last().filter(|_| subject.default().is_object());
+        stage
+            .and_then(|it| it.whole_default(&subject.path))
+            .filter(|it| !is_empty(it))
+            .unwrap_or_else(|| subject.default().clone())
+    }
+
+    /// What users' values are laid over: a map is merged with each chart's own.
+    fn whole_defaults(&self, subject: &Subject<'_>) -> indexmap::IndexSet<Json> {
+        let earlier = self
+            .stages
+            .iter()
+            .rev()
+            .skip(1)
+            .filter(|_| subject.defaults.iter().any(Json::is_object));
+        let earlier = earlier.map(|stage| stage.whole_default(&subject.path).unwrap_or_default());
+        [self.whole_default(subject)].into_iter().chain(earlier).collect()
+    }
+
+    pub(super) fn can_unset(&self, subject: &Subject<'_>) -> bool {
+        !subject.is_hidden && self.stages.iter().all(|stage| stage.can_unset(&subject.path))
+    }
+
+    pub(super) fn is_valid(&self, subject: &Subject<'_>, value: &Json) -> bool {
+        subject.hints.is_conditional
+            || self.stages.iter().any(|stage| stage.schema_accepts(&subject.path, value))
+    }
+
+    pub(super) fn value(&self, origin: Origin, planned: &mut Axes) {
+        let subject = &self.subject(origin);
+        let kind = self.kind(subject);
+        let has_members = self.has_members(subject, kind);
+        if !matches!(kind, Kind::List | Kind::Map) {
+            planned.left_over.extend(self.inventor.knowledge.tested_parts(origin));
+        }
+        let mut axis = Axis::new(
+            Input::Value(subject.path.clone()),
+            vec![Choice::of(subject.default().clone())],
+        );
+
+        let mut others = match kind {
+            Kind::Bool => booleans(subject),
+            Kind::Number | Kind::Text if subject.facts.constraints().next().is_some() => {
+                let prefix = if subject.default().as_str().is_some_and(|text| text.starts_with('v'))
+                {
+                    "v"
+                } else {
+                    ""
+                };
+                let spell = |version: &_| format!("{prefix}{version}");
+                axis.choices =
+                    intervals::versions(subject.default(), subject.facts.constraints(), &[], spell);
+                axis.is_ordered = true;
+                subject
+                    .facts
+                    .literals()
+                    .filter(|literal| literal.is_string())
+                    .cloned()
+                    .map(Choice::of)
+                    .collect()
+            }
+            Kind::Number => {
+                let written =
+                    subject.facts.literals().filter_map(|text| text.as_str()?.parse().ok());
+                let mut thresholds: Vec<f64> = subject.facts.thresholds().chain(written).collect();
+                thresholds.extend(subject.facts.emptiness_matters().then_some(0.0));
+                axis.choices = intervals::numbers(subject.default(), &thresholds);
+                axis.is_ordered = true;
+                Vec::new()
+            }
+            Kind::Text => self.texts(subject),
+            // Without a default, no member's absence shows the empty list.
+            Kind::List if has_members && subject.default().is_null() => {
+                vec![Choice { is_contrived: true, ..Choice::of(json!([])) }]
+            }
+            _ if has_members => Vec::new(),
+            Kind::List => self.lists(subject, planned),
+            Kind::Map => self.maps(subject),
+        };
+        let has_fields = || {
+            self.inventor
+                .knowledge
+                .origins
+                .children(origin)
+                .any(|(_, field)| !self.inventor.knowledge.facts(field).0.is_empty())
+        };
+        let null_shows = subject.facts.has(Fact::Presence)
+            || kind == Kind::Map && subject.facts.has(Fact::Truth) && subject.may_be_filled();
+        if null_shows && self.can_unset(subject) && !subject.default().is_null() && !has_fields() {
+            others.push(Choice::of(Json::Null));
+        }
+        let breaks_schema = |stage: &&Stage<'_>| {
+            subject.defaults.iter().any(|it| stage.breaks_schema(&subject.path, it))
+        };
+        if self.inventor.knowledge.must_be_set.contains(&origin)
+            && !has_members
+            && self.stages.iter().any(breaks_schema)
+        {
+            let mut suggested = samples::allowed_by(&subject.hints, &self.inventor.word(origin));
+            suggested.retain(|it| {
+                self.stages.iter().all(|stage| !stage.breaks_schema(&subject.path, it))
+            });
+            let is_listed = !subject.hints.members.is_empty();
+            let choice = |value: Json| Choice { is_placeholder: !is_listed, ..Choice::of(value) };
+            others.extend(suggested.into_iter().take(1).map(choice));
+        }
+        let asked = self.setup.options.vary.iter().filter(|varied| varied.path == subject.path);
+        others.extend(asked.flat_map(|varied| &varied.candidates).cloned().map(Choice::of));
+
+        axis.defaults_differ = subject.defaults.len() > 1 && kind != Kind::Map;
+        if axis.defaults_differ {
+            others.splice(
+                ..0,
+                subject
+                    .defaults
+                    .iter()
+                    .filter(|default| !default.is_null())
+                    .cloned()
+                    .map(Choice::of),
+            );
+        }
+        for choice in others {
+            let known = &axis.choices[usize::from(axis.defaults_differ)..];
+            if !known.iter().any(|known| known.value == choice.value) {
+                axis.choices.push(choice);
+            }
+        }
+        let mut is_baseline = true;
+        axis.choices
+            .retain(|it| std::mem::take(&mut is_baseline) || self.is_valid(subject, &it.value));
+        let mut predicates = self.inventor.knowledge.predicates(origin);
+        // The members decide whether it is empty, unless it can be of another type.
+        let is_typed = kind == Kind::List && self.is_type_tested(origin);
+        predicates.retain(|it| !has_members || is_typed || it.expression.as_path().is_none());
+        for default in self.whole_defaults(subject) {
+            self.complete((subject, kind, &default), &predicates, &mut axis, planned);
+        }
+        planned.axes.push(axis);
+        if has_members {
+            self.members(subject, kind, planned);
+        }
+    }
+
+    /// The first kind of placeholder that the schema accepts.
+    pub(super) fn placeholders(&self, subject: &Subject<'_>, kind: Kind) -> Vec<Choice> {
+        const OTHER_FORMATS: [&str; 6] =
+            ["example.com", "https://example.com", "1", "1s", "1.0.0", "/example"];
+        let mut values = self.inventor.values(subject.origin, kind, &subject.hints);
+        let is_valid = |value: &Json| self.is_valid(subject, value);
+        if !values.iter().any(is_valid) {
+            let others: Vec<Json> = match kind {
+                Kind::Text => OTHER_FORMATS.map(Json::from).into(),
+                Kind::List => OTHER_FORMATS
+                    .map(|text| json!([text]))
+                    .into_iter()
+                    .chain([json!([{}]), json!([1])])
+                    .collect(),
+                _ => (subject.hints.properties.iter())
+                    .flat_map(|key| {
+                        [json!(ANY_VALUE), json!(true), json!(1), json!({})]
+                            .map(|value| json!({key: value}))
+                    })
+                    .collect(),
+            };
+            let suggested =
+                samples::allowed_by(&subject.hints, &self.inventor.word(subject.origin));
+            let suggested = suggested.into_iter().filter(|it| Kind::of(it) == Some(kind));
+            values = others.into_iter().chain(suggested).find(is_valid).into_iter().collect();
+        }
+        values.into_iter().map(Choice::placeholder).collect()
+    }
+
+    pub(super) fn item_facts(&self, origin: Origin) -> &Facts {
+        let knowledge = self.inventor.knowledge;
+        knowledge.facts(knowledge.origins.item(origin).unwrap_or_default())
+    }
+}
+
+fn booleans(subject: &Subject<'_>) -> Vec<Choice> {
+    let facts = subject.facts;
+    let false_shows = subject.defaults != [Json::Null]
+        || facts.has_any(&[
+            Fact::Presence,
+            Fact::Like(Shape::Bool),
+            Fact::Equals(false.into()),
+            Fact::Equals("false".into()),
+        ]);
+    let is_word = |literal: &&Json| {
+        literal.as_str().is_some_and(|text| !["true", "false", ""].contains(&text))
+    };
+    let words = facts.literals().filter(is_word).cloned();
+    [true.into()]
+        .into_iter()
+        .chain(false_shows.then(|| false.into()))
+        .chain(words)
+        .map(Choice::of)
+        .collect::<Vec<Choice>>()
+}

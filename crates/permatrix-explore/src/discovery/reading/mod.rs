@@ -1,0 +1,218 @@
+//! From the text of a run to its objects, facts and failures.
+
+mod doubts;
+mod names;
+mod open_inputs;
+mod others;
+
+use std::collections::BTreeSet;
+
+use crate::model::ChartModel;
+use permatrix_chart::Sources;
+use permatrix_cond::{Cond, thriftily, within_budget};
+use permatrix_objects::{Collection, Facts, Interest, ReadOptions};
+use permatrix_template::{Attention, Failure, FailureKind, Frame};
+use permatrix_value::{Site, Text};
+use permatrix_yaml::{Document, documents};
+
+use super::budget::READING_EFFORT;
+use super::knowledge::Knowledge;
+use super::prepared::Run;
+use super::relevance::{Watched, shows_interest};
+use super::setup::Setup;
+use crate::error::{Error, Result};
+use crate::location::Location;
+use crate::question::Question;
+use crate::render::{no_objects, read_options};
+use crate::space::{Input, Space};
+use doubts::{
+    cut_short, doubt_named_tests, doubt_stumbles, doubt_unseen, doubted_inputs, undecided,
+};
+use names::learn_names;
+use open_inputs::{open_inputs, settle_supplied};
+use others::add_others;
+
+pub(super) use names::learn_moved_names;
+pub(super) use open_inputs::Opened;
+
+/// How the message of a failure starts if the templates ran to their end.
+pub const BROKEN_YAML: &str = "the output is not valid YAML";
+/// The most diagram nodes spent on looking for invalid YAML in one document.
+const CHECKING_WORK: usize = 100_000;
+/// The most diagram nodes spent on a preview of the names in one file.
+const PREVIEW_WORK: usize = 50_000;
+
+impl Run {
+    /// Learns names from a run that is of no other use. That spares reading all files under all values
+    /// only to find that another run is needed.
+    pub fn preview_names<Q: Question>(self, knowledge: &mut Knowledge, setup: &Setup<'_>) {
+        let interest = Interest { reads_crds: false, ..*setup.interest };
+        for (_, when, text) in &self.files {
+            let mut objects: Q::Objects = no_objects(interest, setup.settings);
+            if within_budget(PREVIEW_WORK, || objects.add_text(text, *when)).is_some() {
+                learn_names::<Q>(&objects, knowledge);
+            }
+        }
+    }
+
+    /// Reads the objects. What they show about inputs and files is added to `knowledge` and `watched`.
+    pub fn read<Q: Question>(
+        self,
+        space: &Space,
+        knowledge: &mut Knowledge,
+        (watched, opened): (&mut Watched, &mut Opened),
+        setup: &Setup<'_>,
+    ) -> Result<Reading<Q>> {
+        if let Some(limit) = self.failures.iter().find(|failure| failure.kind == FailureKind::Limit)
+        {
+            return Err(Error::from(permatrix_chart::Error::Template(Box::new(
+                self.sources.explain(limit),
+            ))));
+        }
+        let mut objects = Q::Objects::new(ReadOptions {
+            other_namespaces: space
+                .other_names(&Input::ReleaseNamespace)
+                .map(|(when, name)| (when, name.into()))
+                .collect(),
+            ..read_options(*setup.interest, setup.settings)
+        });
+        objects.add_parsed(&self.manifests);
+        let (of_interest, others): (Vec<_>, Vec<_>) =
+            self.files.iter().partition(|(name, _, text)| {
+                watched.files[name] == Attention::All
+                    || watched.too_costly.contains(name)
+                    || shows_interest(text, setup.interest)
+            });
+        let mut read = Vec::new();
+        for (name, when, text) in of_interest {
+            let before = objects.metas().count();
+            thriftily(READING_EFFORT * setup.effort(), || {
+                for document in documents(text, *when) {
+                    objects.add_document(&document);
+                    read.push(document);
+                }
+            });
+            if objects.metas().count() > before {
+                watched.confirm(name);
+            }
+        }
+        let mut unread: Vec<_> =
+            others.into_iter().map(|(_, when, text)| (*when, text.clone())).collect();
+        let mut doubts = Vec::new();
+
+        // They come last, since an attempt that is given up leaves lazy text spoilt.
+        if setup.interest.is_wide {
+            for (when, text) in unread.drain(..) {
+                doubts.extend(add_others(&mut objects, &mut read, (&text, when), (space, setup)));
+            }
+            if !knowledge.is_thrifty {
+                learn_names::<Q>(&objects, knowledge);
+            }
+        }
+        let mut facts = Q::facts(&mut objects);
+        let output_doubts = Q::undecided(&objects, &facts);
+        let mut limits = output_doubts.iter();
+        if let Some((_, site, limit)) =
+            limits.find(|it| permatrix_yaml::Error::is_about_size(&it.2))
+        {
+            let file = self.sources.get(site.file).path.clone();
+            return Err(Error::at(Location { file, line: site.line }, limit));
+        }
+        let open_inputs = open_inputs::<Q>(&objects, &facts, space, knowledge, opened);
+        settle_supplied::<Q>((&objects, &mut facts), &self.record, &open_inputs, knowledge);
+        let Run { failures, sources, mut record, unknown_choices, .. } = self;
+        let doubted = doubted_inputs(&record, space, knowledge);
+        record.doubts.append(&mut doubts);
+        let world = ChartModel {
+            objects,
+            facts,
+            output_doubts,
+            failures,
+            open_inputs,
+            undecided: Vec::new(),
+            sources,
+            record,
+            doubted,
+            unknown_choices,
+        };
+        if !knowledge.is_thrifty {
+            knowledge.obstacles.extend(obstacles(&world, space));
+        }
+
+        Ok(Reading { world, read, unread })
+    }
+}
+
+/// A model whose output is not checked for invalid YAML yet, which only the last run needs.
+pub(crate) struct Reading<Q: Question> {
+    pub world: ChartModel<Q>,
+    read: Vec<Document>,
+    unread: Vec<(Cond, Text)>,
+}
+
+impl<Q: Question> Reading<Q> {
+    /// Nothing may be read after this: a check that gives up halfway leaves lazy text spoilt.
+    pub fn finish(self, space: &Space) -> ChartModel<Q> {
+        let Reading { mut world, read, unread } = self;
+        let in_read = read
+            .iter()
+            .filter_map(|document| within_budget(CHECKING_WORK, || document.syntax_errors()));
+        let in_unread = unread.iter().filter_map(|(when, text)| {
+            within_budget(CHECKING_WORK / 20, || {
+                documents(text, *when).iter().flat_map(Document::syntax_errors).collect()
+            })
+        });
+        let errors = in_read
+            .flatten()
+            .map(|error| (error, false))
+            .chain(in_unread.flat_map(|errors: Vec<_>| errors).map(|error| (error, true)));
+        let cut_short = cut_short(&world);
+        for (error, may_have_escape) in errors {
+            let when = error.when - cut_short;
+            if when.is_false() {
+                continue;
+            }
+            let message = format!("{BROKEN_YAML}: {}", error.message);
+            let frames = vec![frame(&world.sources, error.site)];
+            world.failures.push(Failure {
+                may_have_escape,
+                ..Failure::new(when, FailureKind::Crash, message, frames)
+            });
+        }
+        doubt_stumbles(&mut world);
+        doubt_named_tests(&mut world, space);
+        doubt_unseen(&mut world);
+
+        world.undecided = undecided(&world);
+        world
+    }
+}
+
+fn frame(sources: &Sources, site: Site) -> Frame {
+    let lines = sources.get(site.file).text.split_inclusive(|&byte| byte == b'\n');
+    let offset: usize = lines.take((site.line as usize).saturating_sub(1)).map(<[u8]>::len).sum();
+    Frame { file: site.file, line: site.line, offset: offset as u32 }
+}
+
+/// The failures, not followed up so far, that leave no way to have some fact or to do without it.
+fn obstacles<Q: Question>(world: &ChartModel<Q>, space: &Space) -> Vec<Vec<Frame>> {
+    let open = || world.failures.iter().filter(|failure| failure.may_have_escape);
+    if open().next().is_none() {
+        return Vec::new();
+    }
+    let scope = world.facts_scope();
+    let holding: BTreeSet<Cond> = world.facts.all().values().map(|fact| fact.when).collect();
+    // One configuration that renders settles most conditions, at far less cost than the implication.
+    let is_hidden = |when: &Cond| {
+        when.cheapest(|_, _| 1).is_some_and(|simplest| scope.fails.holds(&simplest))
+            && space.is_ordinary(*when)
+            && when.implies(scope.fails)
+            && !when.implies(scope.hopeless)
+    };
+    let hidden = holding.into_iter().flat_map(|when| [when, !when]).filter(is_hidden);
+    let examples: Vec<_> =
+        hidden.filter_map(|when| (when - scope.hopeless).cheapest(|_, _| 1)).collect();
+    let is_in_the_way =
+        |failure: &&Failure| examples.iter().any(|example| failure.when.holds(example));
+    open().filter(is_in_the_way).map(|failure| failure.frames.clone()).collect()
+}

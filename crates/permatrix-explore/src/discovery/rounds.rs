@@ -1,0 +1,312 @@
+//! Runs the sides over and over, until none shows anything new.
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+
+use crate::model::ChartModel;
+use permatrix_chart::{Source, SourceFile};
+use permatrix_cond::Cond;
+use permatrix_value::{Site, Str};
+
+use super::axes::{Axes, Inventor, Planner};
+use super::budget::Overrun;
+use super::dimensions::too_many_dimensions;
+use super::knowledge::Fact;
+use super::origins::Pins;
+use super::prepared::{Run, Skipping, Stage};
+use super::reading::{Opened, Reading, learn_moved_names};
+use super::recorder::Survey;
+use super::relevance::{Care, Watched};
+use super::setup::Setup;
+use super::{conditions, dimensions};
+use crate::error::{Error, Result};
+use crate::model::Undecided;
+use crate::options::Variation;
+use crate::question::Question;
+use crate::render::Renderer;
+use crate::space::Space;
+
+/// The most runs spent on finding dimensions.
+pub const MAX_RUNS: usize = 40;
+/// A chart that computes literals from its choices would go on finding new ones.
+const MAX_LEARNING_RUNS: usize = 20;
+/// How often an exploration starts again without costly files, if it has more than so many axes.
+const MAX_RETREATS: usize = 2;
+const WORTH_A_RETREAT: usize = 500;
+
+/// Its conditions live in this thread, and only until the thread's next exploration.
+pub struct Exploration<Q: Question> {
+    pub space: Space,
+    /// One for each release.
+    pub models: Vec<ChartModel<Q>>,
+}
+
+/// What is kept of one side from run to run.
+struct Progress<'a> {
+    source: &'a Source,
+    stage: Option<&'a Stage<'a>>,
+    watched: Watched,
+    opened: Opened,
+    /// How many of its runs showed something new.
+    lessons: usize,
+    /// For its next run.
+    skipping: Skipping,
+    was_read: bool,
+}
+
+enum Progression<Q: Question> {
+    Settled(Box<Reading<Q>>),
+    /// Another run is needed, with these axes.
+    Again(Box<Axes>),
+    Abandoned(Retreat),
+}
+
+struct Rounds<'a> {
+    survey: &'a Survey,
+    charts: &'a [&'a Stage<'a>],
+    setup: &'a Setup<'a>,
+    retreat: &'a Retreat,
+    /// Whether the overrides of names keep their defaults.
+    holds_overrides: Cell<bool>,
+}
+
+/// What to do without, when runs have cost too much. The exploration starts again, since the files that
+/// it gives up have brought most of its axes.
+#[derive(Clone, Default)]
+pub(super) struct Retreat {
+    care: Care,
+    too_costly: BTreeSet<Str>,
+    /// See [`Knowledge::is_thrifty`](super::knowledge::Knowledge::is_thrifty).
+    is_thrifty: bool,
+    count: usize,
+}
+
+pub(super) fn until_nothing_is_new<Q: Question>(
+    renderers: &[&Renderer<'_>],
+    setup: &Setup<'_>,
+    retreat: &Retreat,
+) -> Result<Result<Exploration<Q>, Retreat>> {
+    let (releases, options) =
+        (Vec::from_iter(renderers.iter().map(|it| it.release)), setup.options);
+    let survey = Survey::new(Pins::new(&releases, options)?, setup);
+    survey.knowledge.borrow_mut().is_thrifty = retreat.is_thrifty;
+    let mut stages = Vec::new();
+    for renderer in renderers {
+        let knowledge = &mut survey.knowledge.borrow_mut();
+        let stage = renderer.engine().map(|it| Stage::new(it, renderer.release, knowledge));
+        stages.push(stage.transpose()?);
+    }
+    for Variation { path, .. } in &options.vary {
+        let knowledge = &mut survey.knowledge.borrow_mut();
+        let input = knowledge.origins.at(path);
+        knowledge.learn(input, &Fact::Truth);
+    }
+    for condition in &options.conditions {
+        conditions::learn(condition, &mut survey.knowledge.borrow_mut());
+    }
+    let charts: Vec<&Stage<'_>> = stages.iter().flatten().collect();
+    let progress = releases.iter().zip(&stages).map(|(release, stage)| Progress {
+        source: release.source,
+        stage: stage.as_ref(),
+        watched: Watched::new(retreat.care, &retreat.too_costly),
+        opened: Opened::new(),
+        lessons: 0,
+        skipping: Skipping::Settled,
+        was_read: false,
+    });
+    Rounds { survey: &survey, charts: &charts, setup, retreat, holds_overrides: Cell::new(false) }
+        .explore::<Q>(progress.collect())
+}
+
+fn note_limit<Q: Question>(world: &mut ChartModel<Q>, reason: &str) {
+    let file = SourceFile { path: "values.yaml".into(), ..SourceFile::default() };
+    let site = Site::new(world.sources.add(file), 0);
+    world.undecided.push(Undecided { when: Cond::TRUE, site, reason: reason.into() });
+}
+
+impl Rounds<'_> {
+    fn plan(&self) -> Axes {
+        let inventor = Inventor { knowledge: &self.survey.knowledge.borrow() };
+        let mut planned = Planner { inventor, stages: self.charts, setup: self.setup }.plan();
+        planned.axes.retain(|axis| !self.holds_overrides.get() || !self.setup.may_hold(axis));
+        planned
+    }
+
+    /// Two revisions mostly show the same, so one side learns alone, and the other runs once it has settled.
+    fn explore<Q: Question>(
+        &self,
+        mut sides: Vec<Progress<'_>>,
+    ) -> Result<Result<Exploration<Q>, Retreat>> {
+        let knowledge = &self.survey.knowledge;
+        let (mut axes, mut first) = (self.plan(), sides.len().saturating_sub(1));
+        // A run that only confirms what the others have learnt does not count.
+        'rounds: for _ in 0..4 * MAX_RUNS {
+            let lessons = sides.iter().map(|it| it.lessons).max().unwrap_or(0);
+            if lessons >= MAX_RUNS {
+                break;
+            }
+            knowledge.borrow_mut().is_closed =
+                sides.get(first).is_some_and(|it| it.lessons >= MAX_LEARNING_RUNS);
+            let mut space = dimensions::begin(&axes, &mut knowledge.borrow_mut())?;
+            if let [old, new] = self.charts {
+                old.leave_out_new_choices(new, &space);
+            }
+            let mut readings = Vec::new();
+            for index in (first..sides.len()).chain(0..first) {
+                knowledge.borrow_mut().ledger.seen.push(Default::default());
+                permatrix_cond::renew_effort();
+                match self.advance::<Q>(&mut sides[index], &space, &axes)? {
+                    Progression::Settled(reading) => readings.push(*reading),
+                    Progression::Abandoned(retreat) => return Ok(Err(retreat)),
+                    Progression::Again(next) => {
+                        (axes, first) = (*next, index);
+                        // The other side would spend as much to find the same.
+                        for file in sides[index].watched.too_costly.clone() {
+                            sides.iter_mut().for_each(|side| side.watched.give_up(file.clone()));
+                        }
+                        continue 'rounds;
+                    }
+                }
+            }
+            readings.rotate_right(first);
+            knowledge.borrow_mut().ledger.seen.rotate_right(first);
+            if let ([old, new], [_, _]) = (&readings[..], self.charts) {
+                let known = knowledge.borrow().count;
+                learn_moved_names(old, new, &mut knowledge.borrow_mut());
+                if let Some(next) = self.other_axes(known, &axes) {
+                    axes = next;
+                    continue;
+                }
+            }
+            dimensions::finish(&mut space, &mut knowledge.borrow_mut());
+            space.read_paths =
+                conditions::read_paths(&self.setup.options.conditions, &mut self.survey.origins());
+            let mut worlds: Vec<_> =
+                readings.into_iter().map(|reading| reading.finish(&space)).collect();
+            for reason in self.limits_reached() {
+                worlds.iter_mut().for_each(|world| note_limit(world, &reason));
+            }
+            return Ok(Ok(Exploration { space, models: worlds }));
+        }
+        Err(Error::invalid(format!(
+            "the chart still shows new dimensions after the limit of {MAX_RUNS} runs; fix some with --pin"
+        )))
+    }
+
+    fn limits_reached(&self) -> impl Iterator<Item = String> {
+        let Setup { habits, terminology, interest, .. } = self.setup;
+        let held = self.holds_overrides.get().then(|| {
+            format!(
+                "*{} values give too many combinations, so they keep their defaults",
+                habits.override_ending
+            )
+        });
+        let unsought = (self.survey.knowledge.borrow().is_thrifty && interest.is_wide).then(|| {
+        format!("the values give too many combinations, so some that bear on no {} may keep their defaults", terminology.fact)
+    });
+        held.into_iter().chain(unsought)
+    }
+
+    fn are_alike(&self, next: &Axes, axes: &Axes) -> bool {
+        let is_thrifty = self.survey.knowledge.borrow().is_thrifty;
+        next.is_like(axes, is_thrifty && self.setup.interest.is_wide)
+    }
+
+    /// The axes that follow from what was learnt since there were `known` facts, unless they are the same.
+    fn other_axes(&self, known: usize, axes: &Axes) -> Option<Axes> {
+        (self.survey.knowledge.borrow().count > known)
+            .then(|| self.plan())
+            .filter(|next| !self.are_alike(next, axes))
+    }
+
+    fn advance<Q: Question>(
+        &self,
+        side: &mut Progress<'_>,
+        space: &Space,
+        axes: &Axes,
+    ) -> Result<Progression<Q>> {
+        let Rounds { survey, setup, .. } = *self;
+        let knowledge = &survey.knowledge;
+        let watched_before = side.watched.files.clone();
+        let run = match (side.stage, side.source) {
+            (Some(stage), _) => {
+                stage.run(space, survey, &mut side.watched, (setup, side.skipping))?
+            }
+            (None, Source::Manifests(files)) => Ok(Run::of_manifests(files, setup.interest)?),
+            (None, Source::Chart(_)) => Ok(Run::default()),
+        };
+
+        let again = |side: &mut Progress<'_>, next: Axes, has_learnt: bool| {
+            side.lessons += usize::from(has_learnt);
+            let needs_rehearsal = setup.interest.is_wide && !side.was_read;
+            side.skipping = match has_learnt {
+                true => Skipping::Settled,
+                false if needs_rehearsal => Skipping::Bystanders,
+                false => Skipping::Nothing,
+            };
+            Ok(Progression::Again(next.into()))
+        };
+        let retreat = |side: &Progress<'_>, care| {
+            let (too_costly, count) = (side.watched.too_costly.clone(), self.retreat.count + 1);
+            Ok(Progression::Abandoned(Retreat { care, too_costly, count, ..self.retreat.clone() }))
+        };
+        let run = match run {
+            Ok(run) => run,
+            Err(Overrun::Overrides)
+                if self.retreat.care == Care::Modest && !self.retreat.is_thrifty =>
+            {
+                return Ok(Progression::Abandoned(Retreat {
+                    is_thrifty: true,
+                    ..self.retreat.clone()
+                }));
+            }
+            Err(Overrun::Overrides) => {
+                self.holds_overrides.set(true);
+                return again(side, self.plan(), true);
+            }
+            Err(Overrun::Files(files)) => {
+                files.into_iter().for_each(|file| side.watched.give_up(file));
+                return match self.retreat.count < MAX_RETREATS && axes.axes.len() > WORTH_A_RETREAT
+                {
+                    true => retreat(side, self.retreat.care),
+                    false => again(side, self.plan(), true),
+                };
+            }
+            Err(Overrun::Suspects) => return retreat(side, Care::Modest),
+        };
+        if side.lessons == 0 && setup.interest.is_wide && survey.has_guessed() {
+            run.preview_names::<Q>(&mut knowledge.borrow_mut(), setup);
+            return again(side, self.plan(), true);
+        }
+        let next = self.plan();
+        let has_learnt =
+            survey.has_guessed() || survey.is_outdated() || !self.are_alike(&next, axes);
+        let is_partial = run.is_partial;
+        if has_learnt || is_partial && side.skipping != Skipping::Bystanders {
+            return again(side, next, has_learnt);
+        }
+        side.was_read = true;
+        let (known, obstacles) = (knowledge.borrow().count, knowledge.borrow().obstacles.len());
+        let reading = run.read(
+            space,
+            &mut knowledge.borrow_mut(),
+            (&mut side.watched, &mut side.opened),
+            setup,
+        )?;
+        if Cond::exhausted() {
+            return Err(too_many_dimensions());
+        }
+        let watches_more =
+            watched_before.iter().any(|(name, was)| side.watched.files[name] != *was);
+        match self.other_axes(known, axes) {
+            None if !watches_more && knowledge.borrow().obstacles.len() == obstacles => {
+                if is_partial {
+                    return again(side, next, false);
+                }
+                side.skipping = Skipping::Nothing;
+                Ok(Progression::Settled(reading.into()))
+            }
+            other => again(side, other.unwrap_or(next), true),
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Reads strings, lists and mappings, and notes whatever is not one.
+
+use permatrix_cond::Cond;
+use permatrix_value::{Origin, Site};
+use permatrix_yaml::{Kind, Node, Scalar};
+use rustc_hash::FxHashMap;
+
+use super::cursor::{Cursor, describe, is_unknown};
+use crate::field::{Field, UNDECIDED, Word};
+
+/// Reads fields, and keeps what it came across besides them.
+#[derive(Clone, Debug, Default)]
+pub struct FieldReader {
+    /// Where an object has a shape that the API server would not take. That part is left out.
+    pub malformed: Vec<Malformed>,
+    /// Where something could not be worked out, and why.
+    pub undecided: Vec<(Cond, Site, String)>,
+    /// These matter only if a selector looks at them.
+    pub undecided_labels: Vec<(Cond, Site, String)>,
+    /// Where whole parts of objects are printed from an input.
+    pub pass_throughs: Vec<(Cond, Origin, Site)>,
+    /// Unknowns are scarce, so all that rests on one unknown node shares one.
+    doubts: FxHashMap<(Site, String), Cond>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Malformed {
+    pub when: Cond,
+    pub site: Site,
+    pub kind: Malformation,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Malformation {
+    WrongType,
+    WrongValue,
+    MissingName,
+    MissingNamespace,
+    MissingField,
+}
+
+/// A repeated note comes from the same document, so it is among the latest.
+const RECENT_NOTES: usize = 64;
+
+fn record(notes: &mut Vec<(Cond, Site, String)>, when: Cond, site: Site, message: String) {
+    match notes.iter_mut().rev().take(RECENT_NOTES).find(|note| note.1 == site && note.2 == message)
+    {
+        Some(note) => note.0 |= when,
+        None if when.is_false() => {}
+        None => notes.push((when, site, message)),
+    }
+}
+
+impl FieldReader {
+    pub fn note_malformed(
+        &mut self,
+        when: Cond,
+        site: Site,
+        kind: Malformation,
+        message: impl Into<String>,
+    ) {
+        if when.is_false() {
+            return;
+        }
+        let message = message.into();
+        let mut recent = self.malformed.iter_mut().rev().take(RECENT_NOTES);
+        match recent.find(|it| it.site == site && it.message == message) {
+            Some(known) => known.when |= when,
+            None => self.malformed.push(Malformed { when, site, kind, message }),
+        }
+    }
+
+    /// A string. Null is absent.
+    pub fn string(&mut self, at: &Cursor) -> Field {
+        self.expect(at, "a string", |kind| matches!(kind, Kind::Scalar(Scalar::Str(_))));
+        let texts = at.nodes.iter().filter(|(_, node)| node.as_str().is_some() || is_unknown(node));
+        let words = texts.map(|&(when, node)| self.word(when, node));
+        Field { site: at.site, words: words.collect() }
+    }
+
+    /// A string without which the API server refuses the object.
+    pub fn required(&mut self, at: &Cursor, owner: &str) -> Field {
+        let given =
+            at.wherever(|node| !node.is_null() && node.as_str().is_none_or(|s| !s.is_empty()));
+        if given != at.context {
+            let is_name = &*at.label == "name";
+            let kind = if is_name { Malformation::MissingName } else { Malformation::MissingField };
+            self.note_malformed(
+                at.context - given,
+                at.site,
+                kind,
+                format!("{owner} has no {}", at.label),
+            );
+        }
+        self.string(at)
+    }
+
+    /// A list's item or a label's value, which has a word whatever is there: null decodes as the
+    /// empty string, and leaving out a name of the wrong type would widen its rule.
+    pub fn element(&mut self, at: &Cursor) -> Field {
+        self.expect(at, "a string", |kind| matches!(kind, Kind::Scalar(Scalar::Str(_))));
+        let words = at.nodes.iter().map(|&(when, node)| self.word(when, node));
+        Field { site: at.site, words: words.collect() }
+    }
+
+    pub fn strings(&mut self, at: &Cursor) -> Field {
+        let items = self.list(at);
+        let words = items.iter().flat_map(|item| self.element(item).words);
+        Field { site: at.site, words: words.collect() }
+    }
+
+    pub fn list<'a>(&mut self, at: &Cursor<'a>) -> Vec<Cursor<'a>> {
+        self.expect(at, "a list", |kind| matches!(kind, Kind::Sequence(_)));
+        at.items()
+    }
+
+    pub fn mapping<'a>(&mut self, at: Cursor<'a>) -> Cursor<'a> {
+        self.expect(&at, "a mapping", |kind| matches!(kind, Kind::Mapping(_)));
+        at
+    }
+
+    /// The items of a list of mappings, leaving out empty ones.
+    pub fn records<'a>(&mut self, at: &Cursor<'a>) -> Vec<Cursor<'a>> {
+        let filled = self.list(at).into_iter().map(|item| {
+            let item = self.mapping(item);
+            item.within(item.has_entries() | item.wherever(is_unknown))
+        });
+        filled.filter(|item| !item.context.is_false()).collect()
+    }
+
+    /// The records of a list that an input may supply, as a whole or item by item.
+    pub fn open_records<'a>(&mut self, object: &Cursor<'a>, key: &str) -> Vec<Cursor<'a>> {
+        let list = object.get(key);
+        let written = list.within(object.wherever(|node| !node.origin.is_some()));
+        let whole = self.passed_through(&written);
+        for item in written.within(!whole).items() {
+            self.passed_through(&item);
+            self.passed_keys(&item);
+        }
+        self.records(&list)
+    }
+
+    /// An undecided word for each unknown node that is here.
+    pub fn unknowns(&mut self, at: &Cursor) -> Vec<Word> {
+        let unknown = at.nodes.iter().filter(|(_, node)| is_unknown(node));
+        unknown.map(|&(when, node)| self.word(when, node)).collect()
+    }
+
+    /// FieldReader where the node here was printed from an input, and gives that condition.
+    pub fn passed_through(&mut self, at: &Cursor) -> Cond {
+        for &(when, node) in at.nodes.iter().filter(|(_, node)| node.origin.is_some()) {
+            match self.pass_throughs.last_mut() {
+                Some(last) if (last.1, last.2) == (node.origin, node.site) => last.0 |= when,
+                _ => self.pass_throughs.push((when, node.origin, node.site)),
+            }
+        }
+        at.wherever(|node| node.origin.is_some())
+    }
+
+    /// FieldReader the keys that inputs print into a mapping of the chart's own: they could be any field.
+    pub fn passed_keys(&mut self, at: &Cursor) {
+        for &(when, node) in &at.nodes {
+            let Kind::Mapping(entries) = &node.kind else { continue };
+            let printed = entries.iter().filter(|it| it.origin.is_some() && !node.origin.is_some());
+            self.pass_throughs.extend(printed.map(|it| (when & it.when, it.origin, it.site)));
+        }
+    }
+
+    /// Runs `read` on labels, keeping what is undecided in them apart.
+    pub fn in_labels<T>(&mut self, read: impl FnOnce(&mut FieldReader) -> T) -> T {
+        std::mem::swap(&mut self.undecided, &mut self.undecided_labels);
+        let labels = read(self);
+        std::mem::swap(&mut self.undecided, &mut self.undecided_labels);
+        labels
+    }
+
+    fn word(&mut self, when: Cond, node: &Node) -> Word {
+        let word = |text: &str| Word { origin: node.origin, ..Word::new(when, text, node.site) };
+        match &node.kind {
+            Kind::Scalar(Scalar::Str(text)) => word(&text.text()),
+            Kind::Scalar(Scalar::Null) => word(""),
+            Kind::Unknown(reason) => {
+                record(&mut self.undecided, when, node.site, reason.clone());
+                let doubt = self.doubts.entry((node.site, reason.clone()));
+                Word { doubt: *doubt.or_insert_with(|| Cond::unknown(reason)), ..word(UNDECIDED) }
+            }
+            _ => word(&format!("({})", describe(node))),
+        }
+    }
+
+    fn expect(&mut self, at: &Cursor, wanted: &str, fits: fn(&Kind) -> bool) {
+        for &(when, node) in &at.nodes {
+            if !(fits(&node.kind) || node.is_null() || is_unknown(node)) {
+                let message = format!("{} must be {wanted}, not {}", at.label, describe(node));
+                self.note_malformed(when, node.site, Malformation::WrongType, message);
+            }
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! Finds the objects in a document: one for each kind that it can have, and the items of a list.
+
+use std::borrow::Cow;
+
+use permatrix_value::Cond;
+use permatrix_yaml::{Document, Node, Select};
+
+use crate::cursor::Cursor;
+use crate::field::{Field, Name, Word};
+use crate::field_reader::FieldReader;
+use crate::interest::{Interest, ObjectScope, is_list};
+use crate::meta::Meta;
+
+const HOOK_KEY: &str = "helm.sh/hook";
+const HEAD: Select = Select::Keys(&[("kind", Select::All), ("apiVersion", Select::All)]);
+/// The annotation that makes an object a hook.
+pub const HOOK: Select = Select::Keys(&[(HOOK_KEY, Select::All)]);
+/// What a [`Meta`] needs of `metadata`.
+pub const METADATA: Select =
+    Select::Keys(&[("name", Select::All), ("namespace", Select::All), ("annotations", HOOK)]);
+const LIST: Select =
+    Select::Keys(&[("metadata", Select::Keys(&[("annotations", HOOK)])), ("items", Select::All)]);
+
+#[derive(Clone, Debug)]
+pub struct ReadOptions {
+    pub interest: Interest,
+    /// Where an object without a namespace is.
+    pub release_namespace: Name,
+    /// The configurations in which the release has another namespace.
+    pub other_namespaces: Vec<(Cond, Name)>,
+    /// Whether a document with this `helm.sh/hook` annotation is kept.
+    pub keeps_hook: fn(&str) -> bool,
+}
+
+/// Where an object is written.
+#[derive(Clone, Copy)]
+pub enum Manifest<'a> {
+    /// A document of what a chart prints under all values.
+    Guarded(&'a Document),
+    /// A document of what a chart prints in one configuration.
+    Rendered(&'a Node),
+    /// One that no template printed, or the item of a list. Its hook annotation means nothing.
+    Parsed(&'a Node),
+}
+
+/// An object of which the kind is known, and nothing else read yet.
+pub struct Head<'a> {
+    pub kind: &'a Word,
+    pub api_version: &'a Field,
+    manifest: Manifest<'a>,
+    options: &'a ReadOptions,
+    /// Where an enclosing list is a hook.
+    hook: Cond,
+}
+
+type Take<'t> = &'t mut dyn FnMut(&Head<'_>, &mut FieldReader);
+
+impl ReadOptions {
+    /// Keeps every hook.
+    pub fn new(interest: Interest, release_namespace: &str) -> ReadOptions {
+        ReadOptions {
+            interest,
+            release_namespace: release_namespace.into(),
+            other_namespaces: Vec::new(),
+            keeps_hook: |_| true,
+        }
+    }
+
+    /// Hands each object of a manifest that is there under `when` to `take`, whatever its kind.
+    pub fn each_object(
+        &self,
+        manifest: Manifest<'_>,
+        when: Cond,
+        fields: &mut FieldReader,
+        take: Take<'_>,
+    ) {
+        self.each_within(manifest, (when, Cond::FALSE), fields, take);
+    }
+
+    fn each_within(
+        &self,
+        manifest: Manifest<'_>,
+        (when, hook): (Cond, Cond),
+        fields: &mut FieldReader,
+        take: Take<'_>,
+    ) {
+        let node = manifest.read(&HEAD);
+        let at = Cursor::new(&node, when, "a document".into());
+        fields.passed_through(&at);
+        // Nothing can stand in for an object of unknown kind, so it is only noted.
+        fields.unknowns(&at.get("kind"));
+        let kinds = kinds(&at);
+        // A kind that an input supplies could be one of interest, if the rest fits.
+        if kinds.iter().any(|kind| kind.origin.is_some()) {
+            let fits = [self.interest.telling_keys, &["items"]]
+                .map(|keys| manifest.wherever_any(keys, when));
+            fields.passed_through(&at.get("kind").within(Cond::any(fits)));
+        }
+        for kind in &kinds {
+            let version = at.within(kind.when).get("apiVersion");
+            let api_version = &match self.interest.kind(&kind.text) {
+                Some(_) => fields.required(&version, &kind.text),
+                None => FieldReader::default().string(&version),
+            };
+            let head = Head { manifest, kind, api_version, options: self, hook };
+            if is_list(&kind.text) {
+                self.each_item(&head, fields, take)
+            } else {
+                take(&head, fields)
+            }
+        }
+    }
+
+    fn each_item(&self, list: &Head<'_>, fields: &mut FieldReader, take: Take<'_>) {
+        let node = list.read(&LIST);
+        let at = Cursor::new(&node, list.kind.when, "a list".into());
+        let (dropped, hook) = list.hook(fields, &at);
+        let items = at.within(!dropped).get("items");
+        fields.passed_through(&items);
+        for (when, item) in items.items().into_iter().flat_map(|item| item.nodes) {
+            self.each_within(Manifest::Parsed(item), (when, hook), fields, take);
+        }
+    }
+}
+
+fn kinds(document: &Cursor<'_>) -> Vec<Word> {
+    let mut kinds = Vec::<Word>::new();
+    for (when, node) in document.get("kind").nodes {
+        let Some(text) = node.as_str().map(|text| text.text()) else { continue };
+        match kinds.iter_mut().find(|kind| *kind.text == *text) {
+            Some(kind) => kind.when |= when,
+            None => kinds.push(Word { origin: node.origin, ..Word::new(when, text, node.site) }),
+        }
+    }
+    kinds
+}
+
+impl<'a> Manifest<'a> {
+    fn read(self, select: &Select) -> Cow<'a, Node> {
+        match self {
+            Manifest::Guarded(document) => Cow::Owned(document.read(select)),
+            Manifest::Rendered(node) | Manifest::Parsed(node) => Cow::Borrowed(node),
+        }
+    }
+
+    /// Where it has one of these top-level keys.
+    fn wherever_any(self, keys: &'static [&'static str], when: Cond) -> Cond {
+        let node = self.read(&Select::Presence(keys));
+        let at = Cursor::new(&node, when, "a document".into());
+        Cond::any(keys.iter().map(|key| at.get(key).wherever(|_| true)))
+    }
+}
+
+impl<'a> Head<'a> {
+    pub fn read(&self, parts: &Select) -> Cow<'a, Node> {
+        self.manifest.read(parts)
+    }
+
+    /// Where the object is there, with an `apiVersion` that passes the test.
+    pub fn with_api_version(&self, test: impl Fn(&str) -> bool) -> Cond {
+        let words = self.api_version.words.iter();
+        let fitting = words.filter(|word| word.is_undecided() || test(&word.text));
+        self.kind.when & Cond::any(fitting.map(|word| word.when & word.doubt))
+    }
+
+    /// What all objects have, and a cursor on the rest of `node`, unless the object is never there.
+    pub fn object<'n>(
+        &self,
+        fields: &mut FieldReader,
+        node: &'n Node,
+        when: Cond,
+        scope: ObjectScope,
+    ) -> Option<(Meta, Cursor<'n>)> {
+        let at = Cursor::new(node, when, self.kind.text.as_ref().into());
+        let (dropped, hook) = self.hook(fields, &at);
+        let at = at.within(!dropped);
+        let when = Some(at.context).filter(|when| !when.is_false())?;
+        let metadata = fields.mapping(at.get("metadata"));
+        let mut meta = Meta {
+            when,
+            site: at.site,
+            kind: Word { when, ..self.kind.clone() },
+            api_version: self.api_version.clone(),
+            name: fields.required(&metadata.get("name"), &self.kind.text),
+            namespace: Field { site: metadata.site, words: Vec::new() },
+            hook: hook & when,
+            scope,
+        };
+        meta.api_version.words.iter_mut().for_each(|word| word.when &= when);
+        if scope == ObjectScope::Namespace {
+            let ReadOptions { release_namespace, other_namespaces, .. } = self.options;
+            let elsewhere = Cond::any(other_namespaces.iter().map(|(when, _)| *when));
+            let namespaces = [(!elsewhere, release_namespace.clone())].into_iter();
+            let release: Vec<Word> = (namespaces.chain(other_namespaces.iter().cloned()))
+                .map(|(also, name)| Word::new(when & also, name, metadata.site))
+                .collect();
+            meta.namespace = fields.string(&metadata.get("namespace")).or_else(when, &release);
+        }
+        Some((meta, at))
+    }
+
+    /// Where the object is dropped for its hook annotation, and where it is a hook.
+    fn hook(&self, fields: &mut FieldReader, at: &Cursor<'_>) -> (Cond, Cond) {
+        // Helm looks only at whole documents.
+        if matches!(self.manifest, Manifest::Parsed(_)) {
+            return (Cond::FALSE, self.hook);
+        }
+        let names = fields.element(&at.path(&["metadata", "annotations", HOOK_KEY]));
+        let dropped = names.words.iter().map(|word| match word.is_undecided() {
+            true => word.when - word.doubt,
+            false => word.when & (!(self.options.keeps_hook)(&word.text)).into(),
+        });
+        (Cond::any(dropped), names.present())
+    }
+}

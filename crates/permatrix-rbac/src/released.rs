@@ -1,0 +1,9 @@
+//! The paths of earlier releases, for the programs that were written against them.
+
+#[doc(hidden)]
+pub use permatrix_objects::{Field, Meta, Name, ReadOptions, UNDECIDED, Word};
+
+#[doc(hidden)]
+pub fn bears_on_permissions(document: &permatrix_yaml::Node) -> bool {
+    crate::interest::PERMISSIONS.covers(document)
+}

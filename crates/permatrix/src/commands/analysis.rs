@@ -1,0 +1,25 @@
+//! The analysis that `analyze` and `why` report on.
+
+use permatrix_analysis::analyze::{AnalysisError, Study};
+use permatrix_chart::Release;
+use permatrix_explore::Options;
+
+use crate::error::Result;
+use crate::output;
+
+const NEVER_RENDERS: &str = "the chart never renders: it fails with all values that were tried";
+
+/// Prints what there is to say besides the report.
+pub fn analysed<'r>(
+    release: &'r Release<'r>,
+    options: &Options,
+    resources: &[String],
+) -> Result<Study<'r>> {
+    let study = Study::new(release, options, resources).inspect_err(|error| {
+        if matches!(error, AnalysisError::NeverRenders(_)) {
+            output::note(NEVER_RENDERS);
+        }
+    })?;
+    study.warnings.iter().for_each(output::warning);
+    Ok(study)
+}
