@@ -1,10 +1,11 @@
 //! The verbs and resources that a chart's rules can mean.
 
-use crate::permissions::PermissionModel;
+use permatrix_rbac::{Catalogue, Objects, PERMISSIONS, Resource};
 use permatrix_chart::{Chart, Source};
 use permatrix_objects::{Collection, Interest, ReadOptions};
-use permatrix_rbac::{Catalogue, Objects, PERMISSIONS};
 use permatrix_value::{FileId, Str};
+
+use crate::permissions::{PermissionModel};
 
 pub(super) const ORDINARY_VERBS: [&str; 8] =
     ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
@@ -74,4 +75,19 @@ fn without_schemas(text: &Str) -> Str {
         }
     }
     kept.into()
+}
+
+/// Whether the catalogue knows the group, and not this resource of it.
+pub(super) fn lacks(catalogue: &Catalogue, group: &str, typed: &str) -> bool {
+    let (plural, part) = typed.split_once('/').map_or((typed, None), |(it, part)| (it, Some(part)));
+    let has_part = |known: &Resource| match part {
+        // Controllers of custom resources ask about subresources that nothing serves.
+        Some(part) if part == "*" || Catalogue::kubernetes().has_group(group) => {
+            known.subresource(part).is_some()
+        }
+        _ => true,
+    };
+    catalogue.has_group(group)
+        && plural != "*"
+        && !catalogue.get(group, plural).is_some_and(has_part)
 }

@@ -163,6 +163,11 @@ pub struct Diff {
 }
 
 impl Change {
+    /// The two defaults, if it is those that changed.
+    pub fn changed_defaults(&self) -> Option<&[String; 2]> {
+        self.before_and_after.as_ref().filter(|_| self.kind == Kind::DefaultChanged)
+    }
+
     /// Whether two comparisons found the same change.
     fn is_same_as(&self, other: &Change) -> bool {
         (self.direction, &self.shown) == (other.direction, &other.shown)

@@ -1,3 +1,4 @@
+use super::written_path::Written;
 use std::fmt::{self, Display, Formatter};
 
 use permatrix_cond::Formula;
@@ -107,28 +108,6 @@ fn words(text: &str, most: usize) -> String {
     match text.split(' ').count() <= most && text.split(' ').all(is_plain) {
         true => text.into(),
         false => Json::from(text).to_string(),
-    }
-}
-
-fn escaped(path: &ValuesPath) -> String {
-    let escape = |character| (character == '.' || !is_word_character(character)).then_some('\\');
-    let key = |key: &String| key.chars().flat_map(|c| escape(c).into_iter().chain([c])).collect();
-    path.keys().iter().map(key).collect::<Vec<String>>().join(".")
-}
-
-/// A values path, as a condition spells it.
-pub(crate) struct Written<'a>(pub &'a ValuesPath);
-
-impl Display for Written<'_> {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let path = escaped(self.0);
-        let is_ambiguous = KEYWORDS.contains(&&*path)
-            || path.starts_with(".Values")
-            || serde_json::from_str::<Json>(&path).is_ok();
-        match &*path {
-            "" => out.write_str(".Values"),
-            _ => write!(out, "{}{path}", if is_ambiguous { ".Values." } else { "" }),
-        }
     }
 }
 

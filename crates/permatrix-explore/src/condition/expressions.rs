@@ -5,8 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use permatrix_cond::Formula;
 use permatrix_value::Helm;
 
-use super::display::Written;
 use super::parse::{MAX_NESTING, Parsed, Parser};
+use super::written_path::Written;
 use super::{Literal, Test};
 use crate::expression::{Expression, SOME_ITEM, Variable};
 

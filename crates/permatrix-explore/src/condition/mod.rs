@@ -6,6 +6,7 @@ mod expressions;
 mod parse;
 mod pattern;
 mod scenes;
+mod written_path;
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;

@@ -5,7 +5,7 @@ use permatrix_functions::{Env, Param, lookup};
 use permatrix_value::{Data, Map, Value};
 use serde_json::Value as Json;
 
-use super::some_item::SOME_ITEM;
+use super::SOME_ITEM;
 use super::{Expression, Variable};
 
 /// One set of inputs.

@@ -9,7 +9,12 @@ use serde_json::Value as Json;
 use crate::path::ValuesPath;
 
 pub use evaluate::Scene;
-pub use some_item::{ITEM, KEY, SOME_ITEM};
+
+/// No template function has this name. Its arguments are the collection, and a test of [`ITEM`] and [`KEY`].
+pub const SOME_ITEM: &str = "some item";
+/// The only values that the test of an item knows.
+pub const ITEM: &str = "item";
+pub const KEY: &str = "key";
 
 /// Something that the chart is given.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

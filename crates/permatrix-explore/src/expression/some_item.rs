@@ -2,14 +2,9 @@
 
 use serde_json::{Value as Json, json};
 
-use super::Expression;
-use super::evaluate::Scene;
+use super::{Expression, ITEM, KEY};
+use super::evaluate::{Scene};
 
-/// No template function has this name. Its arguments are the collection, and a test of [`ITEM`] and [`KEY`].
-pub const SOME_ITEM: &str = "some item";
-/// The only values that the test of an item knows.
-pub const ITEM: &str = "item";
-pub const KEY: &str = "key";
 
 impl Expression {
     /// The one spelling of a test that may join others with `and`, `or` and `not`.

@@ -5,6 +5,7 @@ mod conditions;
 mod excerpt;
 mod file;
 mod format;
+mod harmless;
 mod markup;
 mod permissions;
 mod progress;
@@ -24,11 +25,12 @@ pub use conditions::{
 pub use excerpt::annotated;
 pub use file::{create_file, replace_file};
 pub use format::{Format, Report, json};
+pub use harmless::harmless;
 pub use markup::{markdown, xml};
 pub use permissions::{Section, counted, heading, resource, sections};
 pub use progress::{end_progress, show_progress};
 pub use shell::shell_line;
-pub use terminal::{Cell, Terminal, Tone, harmless};
+pub use terminal::{Cell, Terminal, Tone};
 
 /// Writes a report. A reader that has had enough is no fault, and leaves the exit status as it is.
 pub fn print(report: impl AsRef<[u8]>) -> Result<()> {

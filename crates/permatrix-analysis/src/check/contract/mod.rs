@@ -213,7 +213,12 @@ impl<'a> Contract<'a> {
         let terms = self.terms;
         let mut notes: Vec<String> = terms.usage.iter().flat_map(Usage::notes).collect();
         notes.extend(terms.needs.notes.iter().cloned());
-        notes.extend(terms.forbidden.iter().flat_map(|it| spelling::near_misses(it, world)));
+        notes.extend(
+            terms
+                .forbidden
+                .iter()
+                .flat_map(|it| spelling::near_misses(&it.actions, &it.location, world)),
+        );
         for clause in terms.clauses() {
             let (location, newest) = (&clause.location, Catalogue::NEWEST_MINOR);
             notes.extend(clause.unknown.iter().map(|cause| {

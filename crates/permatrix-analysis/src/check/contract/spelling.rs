@@ -2,15 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::permissions::PermissionModel;
-use permatrix_explore::{Fixed, Space, ValuesPath};
-use permatrix_rbac::{Catalogue, PolicyRule, did_you_mean};
+use permatrix_explore::{Fixed, Location, Space, ValuesPath};
+use permatrix_rbac::{Catalogue, Permission, PolicyRule, did_you_mean};
 
-use super::entry::Clause;
-use crate::check::vocabulary::{
-    BORROWED_VERBS, ORDINARY_VERBS, SPECIAL_VERBS, is_identity, is_slip, is_verb,
-};
-use crate::unknown_values::look_up;
+use crate::permissions::{PermissionModel};
+use crate::check::vocabulary::{BORROWED_VERBS, ORDINARY_VERBS, SPECIAL_VERBS, is_identity, is_slip, is_verb};
+use crate::unknown_values::{look_up};
+
+
 
 const URL_VERBS: [&str; 4] = ["post", "put", "head", "options"];
 
@@ -82,9 +81,13 @@ pub(super) fn check_spelling(rule: &PolicyRule) -> Result<Vec<String>, String> {
 }
 
 /// No list of custom resources is complete, so one that is nearly among the chart's only gets a note.
-pub(super) fn near_misses(clause: &Clause, world: &PermissionModel) -> Vec<String> {
+pub(super) fn near_misses(
+    actions: &[Permission],
+    clause: &Location,
+    world: &PermissionModel,
+) -> Vec<String> {
     let targets =
-        clause.actions.iter().filter_map(|it| it.api_group.as_deref().zip(it.resource.as_deref()));
+        actions.iter().filter_map(|it| it.api_group.as_deref().zip(it.resource.as_deref()));
     let notes = targets.collect::<BTreeSet<_>>().into_iter().filter_map(|(group, resource)| {
         let held = world.facts.permissions.keys();
         let in_group = held.filter(|it| group == "*" || it.api_group.as_deref() == Some(group));
@@ -94,10 +97,7 @@ pub(super) fn near_misses(clause: &Clause, world: &PermissionModel) -> Vec<Strin
         let is_suspect =
             !is_real && plural != "*" && !granted.contains(resource) && !granted.contains(plural);
         let meant = did_you_mean(resource, granted).filter(|_| is_suspect)?;
-        Some(format!(
-            "{} forbids {resource}, which no rule names; did you mean {meant}?",
-            clause.location
-        ))
+        Some(format!("{clause} forbids {resource}, which no rule names; did you mean {meant}?"))
     });
     notes.collect()
 }

@@ -6,10 +6,10 @@ use permatrix_cond::Cond;
 use permatrix_explore::Input;
 use permatrix_rbac::{Catalogue, qualified};
 
-use super::unknown_resource;
 use crate::check::api_history::{is_past_catalogue, minor};
 use crate::check::context::Context;
 use crate::check::suspect::Suspect;
+use crate::check::vocabulary::lacks;
 
 /// The suspect, except where a later Kubernetes could bring its word to one of these groups. A word that is
 /// only written for such clusters is kept for the [`notes`].
@@ -74,7 +74,7 @@ fn absent_from(context: &Context, minor: u32) -> BTreeSet<String> {
             let groups =
                 rule.api_groups.words.iter().filter(|it| it.when.intersects(resource.when));
             let known = groups
-                .filter(|it| !unknown_resource::lacks(catalogue, &it.text, &resource.text))
+                .filter(|it| !lacks(catalogue, &it.text, &resource.text))
                 .map(|it| (&it.text, catalogue.minors(&it.text, &resource.text)));
             // Listing the old group beside the new one is how a rule serves all versions.
             if known.clone().any(|(_, minors)| minors.contains(&minor)) {

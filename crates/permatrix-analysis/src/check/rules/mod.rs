@@ -2,7 +2,6 @@
 
 mod cluster_resource_in_role;
 mod cluster_version;
-mod constraints;
 mod default_service_account;
 mod duplicate_object;
 mod forbidden_permission;
@@ -78,7 +77,7 @@ pub fn rule(id: &str) -> Result<Rule> {
 
 /// What the rules could not judge. Call it after [`suspects`].
 pub(super) fn notes(context: &Context) -> Vec<String> {
-    [cluster_version::notes(context), constraints::notes(context)].concat()
+    [cluster_version::notes(context), risks::notes(context)].concat()
 }
 
 pub(super) fn suspects<'a>(context: &'a Context<'a>) -> Vec<(Rule, Vec<Suspect<'a>>)> {

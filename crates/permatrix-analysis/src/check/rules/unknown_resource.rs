@@ -7,7 +7,7 @@ use super::cluster_version::unless_newer;
 use crate::check::context::Context;
 use crate::check::finding::Severity;
 use crate::check::suspect::Suspect;
-use crate::check::vocabulary::{is_identity, is_slip};
+use crate::check::vocabulary::{is_identity, is_slip, lacks};
 
 pub(super) const RULE: Rule = Rule {
     id: "unknown-resource",
@@ -131,20 +131,6 @@ fn judge_resource(
             false => suspects.push(suspect),
         }
     }
-}
-
-pub(super) fn lacks(catalogue: &Catalogue, group: &str, typed: &str) -> bool {
-    let (plural, part) = typed.split_once('/').map_or((typed, None), |(it, part)| (it, Some(part)));
-    let has_part = |known: &Resource| match part {
-        // Controllers of custom resources ask about subresources that nothing serves.
-        Some(part) if part == "*" || Catalogue::kubernetes().has_group(group) => {
-            known.subresource(part).is_some()
-        }
-        _ => true,
-    };
-    catalogue.has_group(group)
-        && plural != "*"
-        && !catalogue.get(group, plural).is_some_and(has_part)
 }
 
 fn meant(catalogue: &Catalogue, groups: &[&str], typed: &str) -> Option<Meant> {

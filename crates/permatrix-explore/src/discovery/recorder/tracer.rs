@@ -3,10 +3,12 @@
 use permatrix_template::{ItemTest, Step, Tracer};
 use permatrix_value::{Origin, Str, Value};
 
-use super::origins::{Derivation, Meaning, Operand, Origins, keeps_parts};
-use super::{Survey, origins};
-use crate::discovery::knowledge::Knowledge;
+use crate::discovery::origins::{Derivation, Meaning, Operand, Origins, keeps_parts};
+use super::{Survey};
+use crate::discovery::{origins};
+use crate::discovery::knowledge::{Knowledge};
 use crate::expression::{Expression, ITEM, KEY, SOME_ITEM, Scene};
+
 
 impl Origins {
     fn part(&mut self, whole: Origin, step: Step<'_>, part: &Value) -> Origin {

@@ -4,7 +4,7 @@ use permatrix_analysis::check::Severity;
 use permatrix_explore::Location;
 
 use super::paths::Paths;
-use super::report::{Findings, paragraph};
+use super::wording::{Findings, paragraph};
 use crate::output::harmless;
 
 pub fn annotations(report: &Findings, paths: &Paths) -> String {

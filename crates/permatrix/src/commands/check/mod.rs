@@ -6,6 +6,7 @@ mod paths;
 mod report;
 mod sarif;
 mod terminal;
+mod wording;
 
 use std::path::PathBuf;
 
@@ -21,7 +22,7 @@ use crate::output::Format;
 use crate::presets::Presets;
 use base::Baseline;
 use paths::Paths;
-use report::Findings;
+use wording::Findings;
 
 /// Find the values under which the RBAC is broken or dangerous
 #[derive(clap::Args)]

@@ -8,7 +8,7 @@ use permatrix_rbac::{RISKS, Severity};
 use serde_json::{Value as Json, json};
 
 use super::paths::Paths;
-use super::report::paragraph;
+use super::wording::paragraph;
 
 const NOT_IN_A_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');

@@ -2,7 +2,7 @@
 
 use permatrix_analysis::check::{Finding, Place, Severity};
 
-use super::report::{Findings, condition, level};
+use super::wording::{Findings, condition, level};
 use crate::output::{Terminal, Tone, briefly};
 
 /// One cause can show on dozens of lines. JSON has them all.

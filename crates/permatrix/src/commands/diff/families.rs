@@ -7,8 +7,8 @@ use permatrix_analysis::diff::Change;
 use permatrix_explore::Condition;
 use permatrix_rbac::{Exposure, Row, fold};
 
-use super::page::{Text, code, plain};
-use super::tables::{named, risk_words};
+use super::spans::{Text, code, plain};
+use super::spans::{named, risk_words};
 use crate::output::{Relative, assignment, families};
 
 /// One row of a table, in the making.
@@ -30,7 +30,7 @@ pub fn split<'a>(changes: &[&'a Change]) -> (Vec<Family<'a>>, Vec<&'a Change>) {
     let mut single = Vec::new();
     for &change in changes {
         // These have more to say of each permission than a family has room for.
-        match change.narrower.is_empty() && super::tables::sides_of_default(change).is_none() {
+        match change.narrower.is_empty() && change.changed_defaults().is_none() {
             true => {
                 let how = (change.direction, change.evidence, change.exact, &change.reason);
                 alike.entry((&change.wording.when, how)).or_default().push(change);

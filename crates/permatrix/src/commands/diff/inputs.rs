@@ -1,5 +1,6 @@
 //! The two sides, as the flags name them.
 
+use super::links::Links;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -7,7 +8,6 @@ use std::rc::Rc;
 use crate::error::Error;
 use crate::error::Result;
 use permatrix_chart::{Source, UserValues};
-use permatrix_explore::Location;
 use permatrix_fetch::{Base, Error as FetchError, Target};
 
 use super::item::{Item, Part};
@@ -44,10 +44,6 @@ pub struct InputArgs {
     #[arg(long, value_name = "URL", requires = "base", help_heading = SIDES)]
     repository_url: Option<String>,
 }
-
-/// Where the lines of a chart in a repository can be read on the web.
-#[derive(Default)]
-pub struct Links(Option<(String, Rc<Base>, Target)>);
 
 impl InputArgs {
     pub fn base(&self, helm: &HelmArgs) -> Result<Option<Rc<Base>>> {
@@ -131,21 +127,5 @@ impl InputArgs {
             return Err(Error::new("only one side can come from standard input"));
         }
         Ok((helm.source(&self.old, old)?, path.map(|path| helm.source(path, new)).transpose()?))
-    }
-}
-
-impl Links {
-    /// `None` for a file that is not in the commit, such as one inside a dependency's archive.
-    pub fn to(&self, in_old: bool, location: &Location) -> Option<String> {
-        let (site, base, target) = self.0.as_ref()?;
-        let (commit, path) = base.committed(target, in_old, &location.file)?;
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/:.-_%".contains(&byte);
-        let address =
-            format!("{}/blob/{commit}/{}", site.trim_end_matches('/'), path.replace('%', "%25"));
-        let spelled = address.bytes().map(|byte| match is_plain(byte) {
-            true => char::from(byte).to_string(),
-            false => format!("%{byte:02X}"),
-        });
-        Some(format!("{}#L{}", spelled.collect::<String>(), location.line))
     }
 }

@@ -1,12 +1,12 @@
 //! One of the things that a report compares.
 
-use crate::error::Error;
-use crate::error::Result;
-use permatrix_analysis::diff::split_archives;
-use permatrix_chart::Source;
+use permatrix_analysis::diff::{split_archives};
+use permatrix_chart::{Source};
 
-use super::inputs::Links;
-use crate::args::HelmArgs;
+use crate::error::{Error, Result};
+use super::links::{Links};
+use crate::args::{HelmArgs};
+
 
 pub struct Item<'a> {
     /// Its path in the repository with `--base`, or that of an archive in its folder.

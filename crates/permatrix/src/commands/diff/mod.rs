@@ -3,9 +3,11 @@ mod families;
 mod gate;
 mod inputs;
 mod item;
+mod links;
 mod page;
 mod print;
 mod setup;
+mod spans;
 mod tables;
 
 use std::fs;
@@ -25,8 +27,9 @@ use super::Outcome;
 use crate::args::{HelmArgs, VaryArgs};
 use crate::output::{Format, Report, Terminal, shell_line};
 use gate::Gate;
-use inputs::{InputArgs, Links};
+use inputs::InputArgs;
 use item::{Item, Part};
+use links::Links;
 use page::Page;
 
 /// Say which permissions a change gains and loses, under any values

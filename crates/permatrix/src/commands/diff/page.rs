@@ -1,31 +1,17 @@
 //! The report for people, before it becomes Markdown or terminal text.
 
+use super::spans::{Text, code, flags, place, plain};
 use std::collections::BTreeMap;
 
 use permatrix_analysis::diff::{Change, Direction, Evidence, Kind, Note, Topic};
-use permatrix_explore::Location;
 use serde::Serialize;
 
 use super::tables::Table;
 use super::{Compared, Comparison, ManifestDiff, tables};
-use crate::output::{counted, shell_line};
+use crate::output::counted;
 
 const UPGRADE_WARNINGS: &[Topic] =
     &[Topic::RoleRefChanged, Topic::NowFails, Topic::NowInvalid, Topic::FinalizersLost];
-
-/// A stretch of a sentence or of a table's cell.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Span {
-    pub text: String,
-    pub code: bool,
-    pub link: Option<String>,
-    /// What `text` spells, if it is Helm's arguments.
-    #[serde(skip)]
-    pub args: Vec<String>,
-}
-
-/// Spans, read with a space between them.
-pub type Text = Vec<Span>;
 
 #[derive(Clone, Serialize)]
 pub struct Page {
@@ -49,23 +35,6 @@ pub struct Section {
     pub title: &'static str,
     pub items: Vec<Text>,
     pub tables: Vec<Table>,
-}
-
-pub fn plain(text: impl Into<String>) -> Span {
-    Span { text: text.into(), code: false, link: None, args: Vec::new() }
-}
-
-pub fn code(text: impl Into<String>) -> Span {
-    Span { code: true, ..plain(text) }
-}
-
-pub fn flags(args: Vec<String>) -> Span {
-    let text = code(shell_line(&args));
-    Span { args, ..text }
-}
-
-pub fn place(chart: &Compared, in_old: bool, location: &Location) -> Span {
-    Span { link: chart.link(in_old, location), ..code(location.to_string()) }
 }
 
 impl Page {

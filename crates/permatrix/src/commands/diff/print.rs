@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use super::Comparison;
 use super::data::Data;
-use super::page::{Page, Span, Text};
+use super::page::Page;
+use super::spans::{Span, Text};
 use crate::error::Error;
 use crate::error::Result;
 use crate::output::{self, Cell, Terminal, Tone, counted};

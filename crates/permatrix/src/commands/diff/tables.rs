@@ -1,5 +1,6 @@
 //! Changes folded into rows.
 
+use super::spans::{Span, named, risk_words};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,7 +11,7 @@ use permatrix_rbac::{Exposure, Permission, Row, fold};
 use serde::Serialize;
 
 use super::families::Family;
-use super::page::{Text, code, flags, place, plain};
+use super::spans::{Text, code, flags, place, plain};
 use super::{Compared, families};
 use crate::output::{LONG_CONDITION, briefly, counted};
 
@@ -81,11 +82,6 @@ pub fn by_holder(chart: &Compared, changes: &[&Change]) -> Vec<Table> {
         table
     });
     tables.collect()
-}
-
-/// The two defaults, if it is those that changed.
-pub fn sides_of_default(change: &Change) -> Option<&[String; 2]> {
-    change.before_and_after.as_ref().filter(|_| change.kind == Kind::DefaultChanged)
 }
 
 /// Whether the two sides' conditions are short enough to compare by eye. If not, a row says where
@@ -198,7 +194,7 @@ fn family_row(chart: &Compared, family: &Family, listed: &mut Option<Text>) -> O
 
 fn single_rows(chart: &Compared, changes: &[&Change], compares: bool) -> Vec<Details> {
     fn sides(change: &Change, compares: bool) -> Option<&[String; 2]> {
-        change.before_and_after.as_ref().filter(|_| compares).or(sides_of_default(change))
+        change.before_and_after.as_ref().filter(|_| compares).or(change.changed_defaults())
     }
     // Resources share a row where all else is the same. The worst risks come first.
     let mut rows = BTreeMap::<_, Vec<String>>::new();
@@ -289,10 +285,6 @@ fn details(
     cells
 }
 
-pub fn risk_words(risk: Exposure) -> String {
-    format!("{}: {}", format!("{:?}", risk.severity()).to_lowercase(), risk.risk.title)
-}
-
 fn condition(words: &str) -> Text {
     vec![if words == "always" { plain(words) } else { code(words) }]
 }
@@ -359,13 +351,8 @@ fn wildcard(change: &Change) -> Text {
     }
 }
 
-fn verb_list(verbs: &[Name]) -> super::page::Span {
+fn verb_list(verbs: &[Name]) -> Span {
     code(verbs.join(" "))
-}
-
-pub fn named(names: &[Name]) -> Text {
-    let visible = names.iter().map(|name| code(if name.is_empty() { "\"\"" } else { name }));
-    (!names.is_empty()).then(|| plain("named")).into_iter().chain(visible).collect()
 }
 
 fn shortened(reason: &str) -> String {

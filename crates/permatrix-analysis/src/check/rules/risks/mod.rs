@@ -1,5 +1,7 @@
 //! Permissions that lead to more than they seem to. `permatrix_rbac` has the table.
 
+mod constraints;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Configuration};
@@ -9,10 +11,12 @@ use permatrix_rbac::{
 use permatrix_value::{FileId, Site};
 use rustc_hash::FxHashMap;
 
-use super::{Rule, constraints};
+use super::Rule;
 use crate::check::context::Context;
 use crate::check::finding::{Rating, Severity};
 use crate::check::suspect::{Suspect, title};
+
+pub(super) use constraints::notes;
 
 /// It includes nearly every other risk, and those would only repeat it.
 const EVERYTHING: &str = "cluster-admin";
@@ -52,7 +56,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<(Rule, Vec<Suspect<'a>>)
     RISKS.iter().filter_map(|risk| Some((rule(risk), found.remove(risk.id)?))).collect()
 }
 
-pub(super) fn scope(held: &Permission) -> String {
+fn scope(held: &Permission) -> String {
     held.namespace.as_ref().map_or("cluster-wide".into(), |it| format!("in {it}"))
 }
 
@@ -119,7 +123,7 @@ fn actions<'a>(permissions: impl Iterator<Item = &'a Permission>) -> (String, St
 }
 
 /// A risk is never an error: the chart may well need the permission.
-pub(super) fn rated<'a>(
+fn rated<'a>(
     exposure: Exposure,
     when: Cond,
     site: Site,

@@ -3,7 +3,7 @@
 use permatrix_cond::Configuration;
 use permatrix_rbac::{Constraint, Exposure, Permission, Subject, risks};
 
-use super::risks::{rated, scope};
+use super::{rated, scope};
 use crate::check::context::Context;
 use crate::check::suspect::{Suspect, text};
 
@@ -21,7 +21,7 @@ pub(super) fn find<'a>(context: &Context<'a>) -> Found<'a> {
 }
 
 /// A value that is only printed does not vary by itself.
-pub(super) fn notes(context: &Context) -> Vec<String> {
+pub(crate) fn notes(context: &Context) -> Vec<String> {
     let constraints = context.world.objects.constraints.iter();
     let unproven = constraints.filter(|it| it.has_passed_switch && it.opens_node.is_false());
     let note = |constraint: &Constraint| {

@@ -1,0 +1,63 @@
+//! The words that all formats share.
+
+use permatrix_analysis::check::{Finding, Severity, Verdict};
+
+use crate::output::{counted, shell_line};
+
+pub struct Findings<'a> {
+    pub verdict: &'a Verdict,
+    /// How many findings were left out because the base revision has them too.
+    pub known: Option<usize>,
+}
+
+impl Findings<'_> {
+    pub fn faults(&self) -> impl Iterator<Item = &Finding> {
+        self.verdict.findings.iter().filter(|finding| finding.risk.is_none())
+    }
+
+    pub fn risks(&self) -> impl Iterator<Item = &Finding> {
+        self.verdict.findings.iter().filter(|finding| finding.risk.is_some())
+    }
+
+    pub fn summary(&self) -> String {
+        let faults = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
+            let count = self.faults().filter(|finding| finding.severity == severity).count();
+            (count, counted(count, &severity.to_string()))
+        });
+        let (risks, ignored) = (self.risks().count(), self.verdict.ignored.len());
+        let (known, undecided) = (self.known.unwrap_or(0), self.verdict.undecided.len());
+        let others = [
+            (risks, counted(risks, "risk")),
+            (ignored, format!("{ignored} ignored")),
+            (known, format!("{known} already in the base")),
+            (undecided, format!("{} undecided", counted(undecided, "line"))),
+        ];
+        let nothing = if self.known.is_some() { "No new findings" } else { "No findings" };
+        let nothing = self.verdict.findings.is_empty().then(|| nothing.to_owned());
+        let counts = faults.into_iter().chain(others).filter(|(count, _)| *count > 0);
+        let parts: Vec<String> = nothing.into_iter().chain(counts.map(|(_, text)| text)).collect();
+        parts.join(", ") + "."
+    }
+}
+
+/// The condition, and whether the defaults meet it.
+pub fn condition(finding: &Finding) -> String {
+    let by_default = finding.by_default && finding.when_text != "always";
+    let notes = [(by_default, " (on by default)"), (!finding.exact, " (inexact)")];
+    let notes = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note));
+    [finding.when_text.as_str()].into_iter().chain(notes).collect()
+}
+
+/// Everything about a finding, for formats that have one piece of text for it.
+pub fn paragraph(finding: &Finding) -> Vec<String> {
+    let flags = shell_line(&finding.witness);
+    let flags = (!flags.is_empty()).then(|| format!("Reproduce: {flags}"));
+    let lines = [finding.message.clone(), format!("When: {}", condition(finding))];
+    let diff = finding.diff.iter().flat_map(|diff| diff.lines()).map(str::to_owned);
+    lines.into_iter().chain(flags).chain([format!("Fix: {}", finding.fix)]).chain(diff).collect()
+}
+
+/// A risk's level: `critical`.
+pub fn level(finding: &Finding) -> String {
+    finding.risk.map(|risk| format!("{:?}", risk.level).to_lowercase()).unwrap_or_default()
+}
