@@ -10,17 +10,26 @@ use crate::permissions::{PermissionModel, Permissions};
 
 #[doc(hidden)]
 pub use {
-    crate::check::Usage,
+    crate::check::AuditUsage as Usage,
     crate::matrix::{Column, Difference, Matrix, Scenario, ScenarioFlags, ScenarioResult},
     crate::minimize::{Minimized, Obstacle, Wishes, minimize},
-    crate::permissions::{Renames, Snapshot, definitions, reason_above},
+    crate::permissions::{Snapshot, UsualNames as Renames, definitions, reason_above},
     permatrix_chart::Source,
     permatrix_explore::{
-        Axis, Choice, Condition, Edit, Error, Fixed, Input, Location, MAX_RUNS, OpenInput, Phrase,
-        Renderer, Result, Scope, Space, StandIns, SyntaxError, Undecided, ValuesPath, Variation,
-        Witness,
+        Axis, Choice, Condition, ConditionError as SyntaxError, ConditionScope as Scope, Edit,
+        Error, FixedInputs as Fixed, Input, Location, MAX_RUNS, OpenInput, Phrase,
+        PlaceholderLabels as StandIns, Renderer, Result, Space, UndecidedPlace as Undecided,
+        ValuesPath, Variation, Witness,
     },
 };
+
+pub(crate) mod in_check {
+    pub use crate::check::{CheckResult as Verdict, Excerpt as Place, UncheckedLine as Doubt};
+}
+
+pub(crate) mod in_diff {
+    pub use crate::diff::ChangeKind as Kind;
+}
 
 #[doc(hidden)]
 #[derive(Clone, Copy)]

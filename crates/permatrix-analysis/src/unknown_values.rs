@@ -2,21 +2,21 @@
 
 use glob::Pattern;
 use permatrix_explore::Options;
-use permatrix_explore::{Fixed, Space, ValuesPath};
+use permatrix_explore::{FixedInputs, Space, ValuesPath};
 use permatrix_rbac::did_you_mean;
 use permatrix_value::Data;
 use permatrix_value::Map;
 use permatrix_value::Str;
 use serde_json::Value as Json;
 
-use permatrix_explore::Scope;
+use permatrix_explore::ConditionScope;
 
 /// A warning for each flag whose path is neither among the values nor seen to matter.
 pub(crate) fn misspelt_flags(
-    fixed: &Fixed,
+    fixed: &FixedInputs,
     options: &Options,
     space: &Space,
-    scope: &Scope,
+    scope: &ConditionScope,
 ) -> Vec<String> {
     let mut known = Vec::new();
     add_paths(&ValuesPath::default(), &fixed.values, &mut known);

@@ -24,14 +24,14 @@ mod search;
 mod space;
 
 pub use classes::{Classes, Outcomes, Predicate, Purpose};
-pub use condition::{Condition, Pattern, SyntaxError};
+pub use condition::{Condition, ConditionError, MemberPattern};
 pub use crd_files::CrdFiles;
 pub use discovery::{BROKEN_YAML, Exploration, MAX_RUNS, explore, explore_with, tpl_texts};
 pub use error::{Error, Result};
 pub use expression::{Expression, Variable};
 pub use habits::{Habits, ItemExample};
 pub use location::Location;
-pub use model::{ChartModel, OpenInput, Scope, Undecided};
+pub use model::{ChartModel, ConditionScope, OpenInput, UndecidedPlace};
 pub use options::{Options, Variation};
 pub use path::ValuesPath;
 pub use placeholder::{ANY_KEY, ANY_VALUE, MADE_UP};
@@ -40,5 +40,7 @@ pub use render::{
     Fingerprint, Memo, Renderer, Rendition, fingerprint, no_objects, omissions, read_manifests,
     render,
 };
-pub use search::{Attempt, FlagCosts, Limits, Outcome, Reproduction, WitnessSearch};
-pub use space::{Axis, Choice, Edit, Fixed, Input, Phrase, Space, StandIns, Witness};
+pub use search::{Attempt, FlagCosts, Reproduction, SearchLimits, SearchOutcome, WitnessSearch};
+pub use space::{
+    Axis, Choice, Edit, FixedInputs, Input, Phrase, PlaceholderLabels, Space, Witness,
+};

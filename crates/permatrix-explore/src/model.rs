@@ -23,7 +23,7 @@ pub struct ChartModel<Q: Question> {
     /// In the order in which Helm would meet them. One without frames comes from a schema or from `Chart.yaml`.
     pub failures: Vec<Failure>,
     pub open_inputs: Vec<OpenInput>,
-    pub undecided: Vec<Undecided>,
+    pub undecided: Vec<UndecidedPlace>,
     pub sources: Sources,
     /// Has the guards of each [`Site`].
     pub record: Record,
@@ -49,14 +49,14 @@ pub struct OpenInput {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Undecided {
+pub struct UndecidedPlace {
     pub when: Cond,
     pub site: Site,
     pub reason: String,
 }
 
 /// The dimensions that matter to some conditions, and where the chart fails while only those vary.
-pub struct Scope {
+pub struct ConditionScope {
     pub dimensions: BTreeSet<Dimension>,
     /// Holds only where the chart is known not to render. It may be incomplete.
     pub fails: Cond,
@@ -76,7 +76,7 @@ impl<Q: Question> ChartModel<Q> {
     }
 
     /// Refuses a chart that no values make render: there is nothing to report about it.
-    pub fn check_renders(&self, scope: &Scope) -> Result<()> {
+    pub fn check_renders(&self, scope: &ConditionScope) -> Result<()> {
         match self.failure_at(&Configuration::new()).filter(|_| scope.fails.is_true()) {
             Some(failure) => Err(self.error(failure)),
             None => Ok(()),
@@ -88,7 +88,7 @@ impl<Q: Question> ChartModel<Q> {
     }
 
     /// The scope of `conds`: their dimensions, and those that can avert a failure which these can cause.
-    pub fn scope(&self, conds: impl IntoIterator<Item = Cond>) -> Scope {
+    pub fn scope(&self, conds: impl IntoIterator<Item = Cond>) -> ConditionScope {
         let conds: BTreeSet<Cond> = conds.into_iter().collect();
         let mut dimensions: BTreeSet<Dimension> =
             conds.into_iter().flat_map(Cond::dimensions).collect();
@@ -117,11 +117,11 @@ impl<Q: Question> ChartModel<Q> {
             final_failures.map(|failure| failure.when.surely()).collect();
         let (hopeless, others) = reached.into_iter().partition(|when| is_final.contains(when));
         let hopeless = bounded_union(Cond::FALSE, hopeless);
-        Scope { dimensions, fails: bounded_union(hopeless, others), hopeless }
+        ConditionScope { dimensions, fails: bounded_union(hopeless, others), hopeless }
     }
 
     /// The scope of all facts and open inputs.
-    pub fn facts_scope(&self) -> Scope {
+    pub fn facts_scope(&self) -> ConditionScope {
         let facts = self.facts.all().values().map(|fact| fact.when);
         self.scope(facts.chain(self.open_inputs.iter().map(|input| input.when)))
     }

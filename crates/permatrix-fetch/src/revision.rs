@@ -15,7 +15,7 @@ use crate::lfs;
 const MAX_LINKS: usize = 1000;
 const LINK_MODE: &str = "120000";
 
-enum Entry {
+enum TreeEntry {
     File(Blob),
     Link {
         target: String,
@@ -35,7 +35,7 @@ struct Blob {
 #[derive(Default)]
 pub(crate) struct Revision {
     pub commit: String,
-    entries: BTreeMap<String, Entry>,
+    entries: BTreeMap<String, TreeEntry>,
     /// The repository, and then its submodules.
     stores: Vec<Git>,
 }
@@ -57,24 +57,24 @@ impl Revision {
         let targets = git.blobs(&Vec::from_iter(links.iter().map(|link| &*link.object)))?;
         for (link, target) in links.iter().zip(targets) {
             let target = String::from_utf8_lossy(&target).into_owned();
-            self.entries.insert(join(folder, &link.path), Entry::Link { target });
+            self.entries.insert(join(folder, &link.path), TreeEntry::Link { target });
         }
         for Listed { path, mode, object, .. } in others {
             let whole = join(folder, &path);
             if mode != SUBMODULE_MODE {
-                self.entries.insert(whole, Entry::File(Blob { object, store }));
+                self.entries.insert(whole, TreeEntry::File(Blob { object, store }));
                 continue;
             }
             match git.submodule(&path).and_then(|inner| Some((inner.tree(&object).ok()?, inner))) {
                 Some((listed, inner)) => self.add(&inner, &whole, listed)?,
-                None => drop(self.entries.insert(whole, Entry::Submodule { commit: object })),
+                None => drop(self.entries.insert(whole, TreeEntry::Submodule { commit: object })),
             }
         }
         Ok(())
     }
 
     pub fn is_absent_submodule(&self, path: &str) -> bool {
-        matches!(self.entries.get(path), Some(Entry::Submodule { .. }))
+        matches!(self.entries.get(path), Some(TreeEntry::Submodule { .. }))
     }
 
     /// How messages name a path, in the form that `git show` takes.
@@ -113,8 +113,10 @@ impl Revision {
         let (mut found, mut submodules) = (Vec::new(), Files::new());
         for path in paths {
             match self.entries.get_key_value(&self.real(path)) {
-                Some((real, Entry::File(blob))) => found.push((path.into(), (real.as_str(), blob))),
-                Some((_, Entry::Submodule { commit })) => {
+                Some((real, TreeEntry::File(blob))) => {
+                    found.push((path.into(), (real.as_str(), blob)))
+                }
+                Some((_, TreeEntry::Submodule { commit })) => {
                     submodules.push((path.into(), marker(commit)))
                 }
                 _ => {}
@@ -156,9 +158,9 @@ impl Revision {
             for (path, inner, entry) in self.at_or_below(&place) {
                 let name = join(&prefix, inner);
                 match entry {
-                    Entry::File(blob) => walk.files.push((name, (path, blob))),
-                    Entry::Link { .. } => waiting.push((name, path.to_owned())),
-                    Entry::Submodule { commit } => walk.submodules.push((name, commit)),
+                    TreeEntry::File(blob) => walk.files.push((name, (path, blob))),
+                    TreeEntry::Link { .. } => waiting.push((name, path.to_owned())),
+                    TreeEntry::Submodule { commit } => walk.submodules.push((name, commit)),
                 }
             }
             walk.places.extend([path, place]);
@@ -178,7 +180,7 @@ impl Revision {
                 ".." => return refused("leads outside the repository"),
                 _ => behind.push(part),
             }
-            if let Some(Entry::Link { target }) = self.entries.get(&behind.join("/")) {
+            if let Some(TreeEntry::Link { target }) = self.entries.get(&behind.join("/")) {
                 *links += 1;
                 if target.starts_with('/') {
                     return refused("leads outside the repository");
@@ -193,7 +195,7 @@ impl Revision {
     }
 
     /// Each entry with its whole path, and its path from `place`.
-    fn at_or_below(&self, place: &str) -> impl Iterator<Item = (&str, &str, &Entry)> {
+    fn at_or_below(&self, place: &str) -> impl Iterator<Item = (&str, &str, &TreeEntry)> {
         let alike = self.entries.range(place.to_owned()..);
         (alike.take_while(move |(path, _)| path.starts_with(place)))
             .filter_map(move |(path, entry)| Some((path.as_str(), within(path, place)?, entry)))

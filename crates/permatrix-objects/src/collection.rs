@@ -3,7 +3,7 @@
 use permatrix_value::{Cond, Text};
 use permatrix_yaml::{Document, Node, documents};
 
-use crate::cursor::Cursor;
+use crate::cursor::NodeCursor;
 use crate::field_reader::FieldReader;
 use crate::meta::Meta;
 use crate::reader::{Manifest, ReadOptions};
@@ -61,8 +61,8 @@ pub struct Object {
 }
 
 impl Object {
-    pub fn cursor(&self) -> Cursor<'_> {
-        Cursor::new(&self.node, self.meta.when, self.meta.kind.text.as_ref().into())
+    pub fn cursor(&self) -> NodeCursor<'_> {
+        NodeCursor::new(&self.node, self.meta.when, self.meta.kind.text.as_ref().into())
     }
 }
 

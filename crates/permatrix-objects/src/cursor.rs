@@ -9,7 +9,7 @@ use permatrix_yaml::{Kind, Node, Scalar};
 
 /// A place in a document, and all that can be there.
 #[derive(Clone)]
-pub struct Cursor<'a> {
+pub struct NodeCursor<'a> {
     /// Where the parent exists. The place itself may be absent in some of that.
     pub context: Cond,
     pub site: Site,
@@ -19,13 +19,13 @@ pub struct Cursor<'a> {
     pub nodes: Vec<(Cond, &'a Node)>,
 }
 
-impl<'a> Cursor<'a> {
-    pub fn new(node: &'a Node, context: Cond, label: Rc<str>) -> Cursor<'a> {
+impl<'a> NodeCursor<'a> {
+    pub fn new(node: &'a Node, context: Cond, label: Rc<str>) -> NodeCursor<'a> {
         let nodes = narrowed(node.alternatives(), context).collect();
-        Cursor { context, site: node.site, label, nodes }
+        NodeCursor { context, site: node.site, label, nodes }
     }
 
-    pub fn get(&self, key: &str) -> Cursor<'a> {
+    pub fn get(&self, key: &str) -> NodeCursor<'a> {
         let values = self.nodes.iter().flat_map(|&(when, node)| narrowed(node.get(key), when));
         let entries = self.nodes.iter().flat_map(|(_, node)| match &node.kind {
             Kind::Mapping(entries) => entries.as_slice(),
@@ -33,30 +33,33 @@ impl<'a> Cursor<'a> {
         });
         let entry = entries.into_iter().find(|entry| *entry.key == *key.as_bytes());
         let site = entry.map_or(self.site, |entry| entry.site);
-        Cursor { context: self.context, site, label: key.into(), nodes: values.collect() }
+        NodeCursor { context: self.context, site, label: key.into(), nodes: values.collect() }
     }
 
-    pub fn path(&self, keys: &[&str]) -> Cursor<'a> {
+    pub fn path(&self, keys: &[&str]) -> NodeCursor<'a> {
         keys.iter().fold(self.clone(), |cursor, key| cursor.get(key))
     }
 
     /// One cursor for each thing that can be an item. An unknown node stands for its own items.
-    pub fn items(&self) -> Vec<Cursor<'a>> {
+    pub fn items(&self) -> Vec<NodeCursor<'a>> {
         let label: Rc<str> = format!("an item of {}", self.label).into();
         let items = self.nodes.iter().flat_map(|&(when, node)| narrowed(node.items(), when));
-        items.map(|(when, item)| Cursor::new(item, when, label.clone())).collect()
+        items.map(|(when, item)| NodeCursor::new(item, when, label.clone())).collect()
     }
 
-    /// What [`Cursor::get`] gives for each key that a mapping can have, in one pass.
-    pub fn fields(&self) -> Vec<Cursor<'a>> {
-        let mut fields = BTreeMap::<&[u8], (Cond, Cursor)>::new();
+    /// What [`NodeCursor::get`] gives for each key that a mapping can have, in one pass.
+    pub fn fields(&self) -> Vec<NodeCursor<'a>> {
+        let mut fields = BTreeMap::<&[u8], (Cond, NodeCursor)>::new();
         for &(context, node) in &self.nodes {
             let Kind::Mapping(entries) = &node.kind else { continue };
             // Of duplicate keys, the last that is present wins.
             for entry in entries.iter().rev() {
                 let (taken, field) = fields.entry(entry.key.as_bytes()).or_insert_with(|| {
                     let (label, nodes) = (entry.key.text().into(), Vec::new());
-                    (Cond::FALSE, Cursor { context: self.context, site: entry.site, label, nodes })
+                    (
+                        Cond::FALSE,
+                        NodeCursor { context: self.context, site: entry.site, label, nodes },
+                    )
                 });
                 let when = (context & entry.when) - *taken;
                 *taken |= when;
@@ -67,9 +70,9 @@ impl<'a> Cursor<'a> {
         fields.filter(|field| !field.nodes.is_empty()).collect()
     }
 
-    pub fn within(&self, context: Cond) -> Cursor<'a> {
+    pub fn within(&self, context: Cond) -> NodeCursor<'a> {
         let nodes = narrowed(self.nodes.clone(), context).collect();
-        Cursor {
+        NodeCursor {
             context: self.context & context,
             site: self.site,
             label: self.label.clone(),

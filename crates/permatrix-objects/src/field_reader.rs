@@ -5,7 +5,7 @@ use permatrix_value::{Origin, Site};
 use permatrix_yaml::{Kind, Node, Scalar};
 use rustc_hash::FxHashMap;
 
-use super::cursor::{Cursor, describe, is_unknown};
+use super::cursor::{NodeCursor, describe, is_unknown};
 use crate::field::{Field, UNDECIDED, Word};
 
 /// Reads fields, and keeps what it came across besides them.
@@ -72,7 +72,7 @@ impl FieldReader {
     }
 
     /// A string. Null is absent.
-    pub fn string(&mut self, at: &Cursor) -> Field {
+    pub fn string(&mut self, at: &NodeCursor) -> Field {
         self.expect(at, "a string", |kind| matches!(kind, Kind::Scalar(Scalar::Str(_))));
         let texts = at.nodes.iter().filter(|(_, node)| node.as_str().is_some() || is_unknown(node));
         let words = texts.map(|&(when, node)| self.word(when, node));
@@ -80,7 +80,7 @@ impl FieldReader {
     }
 
     /// A string without which the API server refuses the object.
-    pub fn required(&mut self, at: &Cursor, owner: &str) -> Field {
+    pub fn required(&mut self, at: &NodeCursor, owner: &str) -> Field {
         let given =
             at.wherever(|node| !node.is_null() && node.as_str().is_none_or(|s| !s.is_empty()));
         if given != at.context {
@@ -98,30 +98,30 @@ impl FieldReader {
 
     /// A list's item or a label's value, which has a word whatever is there: null decodes as the
     /// empty string, and leaving out a name of the wrong type would widen its rule.
-    pub fn element(&mut self, at: &Cursor) -> Field {
+    pub fn element(&mut self, at: &NodeCursor) -> Field {
         self.expect(at, "a string", |kind| matches!(kind, Kind::Scalar(Scalar::Str(_))));
         let words = at.nodes.iter().map(|&(when, node)| self.word(when, node));
         Field { site: at.site, words: words.collect() }
     }
 
-    pub fn strings(&mut self, at: &Cursor) -> Field {
+    pub fn strings(&mut self, at: &NodeCursor) -> Field {
         let items = self.list(at);
         let words = items.iter().flat_map(|item| self.element(item).words);
         Field { site: at.site, words: words.collect() }
     }
 
-    pub fn list<'a>(&mut self, at: &Cursor<'a>) -> Vec<Cursor<'a>> {
+    pub fn list<'a>(&mut self, at: &NodeCursor<'a>) -> Vec<NodeCursor<'a>> {
         self.expect(at, "a list", |kind| matches!(kind, Kind::Sequence(_)));
         at.items()
     }
 
-    pub fn mapping<'a>(&mut self, at: Cursor<'a>) -> Cursor<'a> {
+    pub fn mapping<'a>(&mut self, at: NodeCursor<'a>) -> NodeCursor<'a> {
         self.expect(&at, "a mapping", |kind| matches!(kind, Kind::Mapping(_)));
         at
     }
 
     /// The items of a list of mappings, leaving out empty ones.
-    pub fn records<'a>(&mut self, at: &Cursor<'a>) -> Vec<Cursor<'a>> {
+    pub fn records<'a>(&mut self, at: &NodeCursor<'a>) -> Vec<NodeCursor<'a>> {
         let filled = self.list(at).into_iter().map(|item| {
             let item = self.mapping(item);
             item.within(item.has_entries() | item.wherever(is_unknown))
@@ -130,7 +130,7 @@ impl FieldReader {
     }
 
     /// The records of a list that an input may supply, as a whole or item by item.
-    pub fn open_records<'a>(&mut self, object: &Cursor<'a>, key: &str) -> Vec<Cursor<'a>> {
+    pub fn open_records<'a>(&mut self, object: &NodeCursor<'a>, key: &str) -> Vec<NodeCursor<'a>> {
         let list = object.get(key);
         let written = list.within(object.wherever(|node| !node.origin.is_some()));
         let whole = self.passed_through(&written);
@@ -142,13 +142,13 @@ impl FieldReader {
     }
 
     /// An undecided word for each unknown node that is here.
-    pub fn unknowns(&mut self, at: &Cursor) -> Vec<Word> {
+    pub fn unknowns(&mut self, at: &NodeCursor) -> Vec<Word> {
         let unknown = at.nodes.iter().filter(|(_, node)| is_unknown(node));
         unknown.map(|&(when, node)| self.word(when, node)).collect()
     }
 
     /// FieldReader where the node here was printed from an input, and gives that condition.
-    pub fn passed_through(&mut self, at: &Cursor) -> Cond {
+    pub fn passed_through(&mut self, at: &NodeCursor) -> Cond {
         for &(when, node) in at.nodes.iter().filter(|(_, node)| node.origin.is_some()) {
             match self.pass_throughs.last_mut() {
                 Some(last) if (last.1, last.2) == (node.origin, node.site) => last.0 |= when,
@@ -159,7 +159,7 @@ impl FieldReader {
     }
 
     /// FieldReader the keys that inputs print into a mapping of the chart's own: they could be any field.
-    pub fn passed_keys(&mut self, at: &Cursor) {
+    pub fn passed_keys(&mut self, at: &NodeCursor) {
         for &(when, node) in &at.nodes {
             let Kind::Mapping(entries) = &node.kind else { continue };
             let printed = entries.iter().filter(|it| it.origin.is_some() && !node.origin.is_some());
@@ -189,7 +189,7 @@ impl FieldReader {
         }
     }
 
-    fn expect(&mut self, at: &Cursor, wanted: &str, fits: fn(&Kind) -> bool) {
+    fn expect(&mut self, at: &NodeCursor, wanted: &str, fits: fn(&Kind) -> bool) {
         for &(when, node) in &at.nodes {
             if !(fits(&node.kind) || node.is_null() || is_unknown(node)) {
                 let message = format!("{} must be {wanted}, not {}", at.label, describe(node));

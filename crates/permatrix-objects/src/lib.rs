@@ -1,7 +1,7 @@
 //! Reads Kubernetes objects from text whose parts hold under conditions.
 //!
 //! An [`Interest`] says which kinds and parts are wanted, and a [`Collection`] gathers those objects. A
-//! [`Cursor`] walks one of them, and a [`FieldReader`] turns what it finds into [`Word`]s, each with its
+//! [`NodeCursor`] walks one of them, and a [`FieldReader`] turns what it finds into [`Word`]s, each with its
 //! condition and its line. For one configuration every condition is `TRUE`.
 
 mod collection;
@@ -14,10 +14,10 @@ mod meta;
 mod reader;
 
 pub use collection::{Collection, Object, ObjectList};
-pub use cursor::Cursor;
+pub use cursor::NodeCursor;
 pub use fact::{Fact, Facts, Grounds, Occurrence, WordFacts};
 pub use field::{Field, Name, UNDECIDED, Word};
 pub use field_reader::{FieldReader, Malformation, Malformed};
 pub use interest::{Interest, ObjectKind, ObjectScope};
 pub use meta::Meta;
-pub use reader::{HOOK, Head, METADATA, Manifest, ReadOptions};
+pub use reader::{HOOK, METADATA, Manifest, ObjectHead, ReadOptions};

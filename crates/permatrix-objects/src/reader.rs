@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use permatrix_value::Cond;
 use permatrix_yaml::{Document, Node, Select};
 
-use crate::cursor::Cursor;
+use crate::cursor::NodeCursor;
 use crate::field::{Field, Name, Word};
 use crate::field_reader::FieldReader;
 use crate::interest::{Interest, ObjectScope, is_list};
@@ -44,7 +44,7 @@ pub enum Manifest<'a> {
 }
 
 /// An object of which the kind is known, and nothing else read yet.
-pub struct Head<'a> {
+pub struct ObjectHead<'a> {
     pub kind: &'a Word,
     pub api_version: &'a Field,
     manifest: Manifest<'a>,
@@ -53,7 +53,7 @@ pub struct Head<'a> {
     hook: Cond,
 }
 
-type Take<'t> = &'t mut dyn FnMut(&Head<'_>, &mut FieldReader);
+type Visitor<'t> = &'t mut dyn FnMut(&ObjectHead<'_>, &mut FieldReader);
 
 impl ReadOptions {
     /// Keeps every hook.
@@ -72,7 +72,7 @@ impl ReadOptions {
         manifest: Manifest<'_>,
         when: Cond,
         fields: &mut FieldReader,
-        take: Take<'_>,
+        take: Visitor<'_>,
     ) {
         self.each_within(manifest, (when, Cond::FALSE), fields, take);
     }
@@ -82,10 +82,10 @@ impl ReadOptions {
         manifest: Manifest<'_>,
         (when, hook): (Cond, Cond),
         fields: &mut FieldReader,
-        take: Take<'_>,
+        take: Visitor<'_>,
     ) {
         let node = manifest.read(&HEAD);
-        let at = Cursor::new(&node, when, "a document".into());
+        let at = NodeCursor::new(&node, when, "a document".into());
         fields.passed_through(&at);
         // Nothing can stand in for an object of unknown kind, so it is only noted.
         fields.unknowns(&at.get("kind"));
@@ -102,7 +102,7 @@ impl ReadOptions {
                 Some(_) => fields.required(&version, &kind.text),
                 None => FieldReader::default().string(&version),
             };
-            let head = Head { manifest, kind, api_version, options: self, hook };
+            let head = ObjectHead { manifest, kind, api_version, options: self, hook };
             if is_list(&kind.text) {
                 self.each_item(&head, fields, take)
             } else {
@@ -111,9 +111,9 @@ impl ReadOptions {
         }
     }
 
-    fn each_item(&self, list: &Head<'_>, fields: &mut FieldReader, take: Take<'_>) {
+    fn each_item(&self, list: &ObjectHead<'_>, fields: &mut FieldReader, take: Visitor<'_>) {
         let node = list.read(&LIST);
-        let at = Cursor::new(&node, list.kind.when, "a list".into());
+        let at = NodeCursor::new(&node, list.kind.when, "a list".into());
         let (dropped, hook) = list.hook(fields, &at);
         let items = at.within(!dropped).get("items");
         fields.passed_through(&items);
@@ -123,7 +123,7 @@ impl ReadOptions {
     }
 }
 
-fn kinds(document: &Cursor<'_>) -> Vec<Word> {
+fn kinds(document: &NodeCursor<'_>) -> Vec<Word> {
     let mut kinds = Vec::<Word>::new();
     for (when, node) in document.get("kind").nodes {
         let Some(text) = node.as_str().map(|text| text.text()) else { continue };
@@ -146,12 +146,12 @@ impl<'a> Manifest<'a> {
     /// Where it has one of these top-level keys.
     fn wherever_any(self, keys: &'static [&'static str], when: Cond) -> Cond {
         let node = self.read(&Select::Presence(keys));
-        let at = Cursor::new(&node, when, "a document".into());
+        let at = NodeCursor::new(&node, when, "a document".into());
         Cond::any(keys.iter().map(|key| at.get(key).wherever(|_| true)))
     }
 }
 
-impl<'a> Head<'a> {
+impl<'a> ObjectHead<'a> {
     pub fn read(&self, parts: &Select) -> Cow<'a, Node> {
         self.manifest.read(parts)
     }
@@ -170,8 +170,8 @@ impl<'a> Head<'a> {
         node: &'n Node,
         when: Cond,
         scope: ObjectScope,
-    ) -> Option<(Meta, Cursor<'n>)> {
-        let at = Cursor::new(node, when, self.kind.text.as_ref().into());
+    ) -> Option<(Meta, NodeCursor<'n>)> {
+        let at = NodeCursor::new(node, when, self.kind.text.as_ref().into());
         let (dropped, hook) = self.hook(fields, &at);
         let at = at.within(!dropped);
         let when = Some(at.context).filter(|when| !when.is_false())?;
@@ -200,7 +200,7 @@ impl<'a> Head<'a> {
     }
 
     /// Where the object is dropped for its hook annotation, and where it is a hook.
-    fn hook(&self, fields: &mut FieldReader, at: &Cursor<'_>) -> (Cond, Cond) {
+    fn hook(&self, fields: &mut FieldReader, at: &NodeCursor<'_>) -> (Cond, Cond) {
         // Helm looks only at whole documents.
         if matches!(self.manifest, Manifest::Parsed(_)) {
             return (Cond::FALSE, self.hook);

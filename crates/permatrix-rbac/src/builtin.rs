@@ -8,7 +8,7 @@ use permatrix_cond::Cond;
 use permatrix_objects::Word;
 use permatrix_value::Site;
 
-use crate::model::{Label, Policy, Requirement, Rule, Selector, constant};
+use crate::model::{Label, Policy, Requirement, RoleRule, Selector, constant};
 use crate::permission::Subject;
 
 static ROLES: LazyLock<Vec<BuiltinRole>> = LazyLock::new(|| {
@@ -51,7 +51,7 @@ impl BuiltinRole {
                 labels: labels
                     .map(|(key, value)| Label { key: word(key), value: constant([value]) })
                     .collect(),
-                rules: role.rules.iter().flatten().map(Rule::from).collect(),
+                rules: role.rules.iter().flatten().map(RoleRule::from).collect(),
                 aggregates: role.aggregation_rule.is_some().into(),
                 selectors: selectors.flatten().map(selector).collect(),
             }

@@ -25,13 +25,13 @@ pub use fold::{Row, fold, policy_rules, verb_order};
 pub use interest::{PERMISSIONS, PERMISSIONS_AND_WORKLOADS, RBAC_GROUP};
 pub use k8s_openapi::api::rbac::v1::PolicyRule;
 pub use model::{
-    Binding, BoundSubject, Constraint, Crd, Label, Policy, Requirement, Role, Rule, Selector,
-    ServiceAccount, Workload,
+    Binding, BoundSubject, Crd, Label, Policy, Requirement, Role, RoleRule, SecurityConstraint,
+    Selector, ServiceAccount, Workload,
 };
 pub use permission::{Permission, Subject, qualified};
 pub use read::Objects;
 #[doc(hidden)]
 pub use released::*;
 pub use resolve::{Grant, Grants, Link, MAX_WAYS, OutsideRole, Unseen, UnseenRules, Way, resolve};
-pub use risk::{Exposure, Pattern, RISKS, Reach, Risk, Severity, label_risks, risks};
-pub use spelling::{Target, UnknownResource, did_you_mean};
+pub use risk::{Exposure, RISKS, Reach, Risk, RiskLevel, RiskPattern, label_risks, risks};
+pub use spelling::{ResourceTarget, UnknownResource, did_you_mean};

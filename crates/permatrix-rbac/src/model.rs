@@ -26,14 +26,14 @@ pub struct Role {
 #[derive(Clone, Debug)]
 pub struct Policy {
     pub labels: Vec<Label>,
-    pub rules: Vec<Rule>,
+    pub rules: Vec<RoleRule>,
     /// Where it has an `aggregationRule`, which overwrites `rules` if it selects any.
     pub aggregates: Cond,
     pub selectors: Vec<Selector>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Rule {
+pub struct RoleRule {
     pub when: Cond,
     pub site: Site,
     pub verbs: Field,
@@ -115,7 +115,7 @@ pub struct Crd {
 
 /// One of OpenShift's SecurityContextConstraints.
 #[derive(Clone, Debug)]
-pub struct Constraint {
+pub struct SecurityConstraint {
     pub meta: Meta,
     /// Where it lets a pod reach the node's files, processes or network.
     pub opens_node: Cond,
@@ -126,7 +126,7 @@ pub struct Constraint {
     pub groups: Field,
 }
 
-impl Rule {
+impl RoleRule {
     /// Where the rule applies to every name, which an empty `resourceNames` does too.
     pub fn unrestricted(&self) -> Cond {
         let undecided = self.resource_names.words.iter().filter(|name| name.is_undecided());
@@ -158,9 +158,9 @@ impl Rule {
 }
 
 /// A rule that is the same in every configuration, from no known place.
-impl From<&PolicyRule> for Rule {
-    fn from(rule: &PolicyRule) -> Rule {
-        Rule {
+impl From<&PolicyRule> for RoleRule {
+    fn from(rule: &PolicyRule) -> RoleRule {
+        RoleRule {
             when: Cond::TRUE,
             site: Site::default(),
             verbs: constant(&rule.verbs),

@@ -10,7 +10,7 @@ const LIKENESS: f32 = 0.7;
 
 /// What a verb is used on, spelled as in a rule.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Target {
+pub enum ResourceTarget {
     Resource { group: String, resource: String },
     Url(String),
 }
@@ -21,21 +21,21 @@ pub struct UnknownResource {
     pub suggestion: Option<String>,
 }
 
-impl Target {
+impl ResourceTarget {
     /// The cluster-wide permission to use `verb` on this.
     pub fn permission(&self, subject: Subject, verb: &str) -> Permission {
         match self {
-            Target::Resource { group, resource } => {
+            ResourceTarget::Resource { group, resource } => {
                 Permission::on_resource(subject, verb, group, resource)
             }
-            Target::Url(url) => Permission::on_url(subject, verb, url),
+            ResourceTarget::Url(url) => Permission::on_url(subject, verb, url),
         }
     }
 }
 
 impl Permission {
     /// Whether this allows `verb` on at least some objects of `target`, somewhere.
-    pub fn reaches(&self, verb: &str, target: &Target) -> bool {
+    pub fn reaches(&self, verb: &str, target: &ResourceTarget) -> bool {
         let (namespace, resource_name) = (self.namespace.clone(), self.resource_name.clone());
         let wanted = target.permission(self.subject.clone(), verb);
         self.covers_action(&Permission { namespace, resource_name, ..wanted })
@@ -54,9 +54,9 @@ pub fn did_you_mean<'a>(
 impl Catalogue {
     /// What `po`, `Deployment`, `pods/exec`, `deployments.v1.apps` or `/metrics` can mean, the
     /// likeliest first. A name in a group that the catalogue lacks is taken as it is typed.
-    pub fn targets(&self, typed: &str) -> Result<Vec<Target>, UnknownResource> {
+    pub fn targets(&self, typed: &str) -> Result<Vec<ResourceTarget>, UnknownResource> {
         if typed.starts_with('/') {
-            return Ok(vec![Target::Url(typed.to_owned())]);
+            return Ok(vec![ResourceTarget::Url(typed.to_owned())]);
         }
         let (whole, part) = split(typed, '/');
         let (name, group) = split(whole, '.');
@@ -65,7 +65,7 @@ impl Catalogue {
             Some(part) => format!("{plural}/{part}"),
             None => plural.to_owned(),
         };
-        let target = |group: &str, plural: &str| Target::Resource {
+        let target = |group: &str, plural: &str| ResourceTarget::Resource {
             group: group.to_owned(),
             resource: with_part(plural),
         };
@@ -142,11 +142,13 @@ fn without_version(group: &str) -> &str {
     }
 }
 
-impl fmt::Display for Target {
+impl fmt::Display for ResourceTarget {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Target::Resource { group, resource } => out.write_str(&qualified(group, resource)),
-            Target::Url(url) => out.write_str(url),
+            ResourceTarget::Resource { group, resource } => {
+                out.write_str(&qualified(group, resource))
+            }
+            ResourceTarget::Url(url) => out.write_str(url),
         }
     }
 }

@@ -30,12 +30,12 @@ pub fn compare(examiner: &Examiner, folder: &Path, rng: &mut Rng) -> Result<Tall
     let source = Source::load(folder, &LoadOptions::default())?;
     let exploration =
         explore::<Permissions>(&[&Release::new(&source)], &PERMISSIONS, &Options::default())?;
-    let (space, world) = (&exploration.space, &exploration.models[0]);
-    let permissions = &world.facts.permissions;
+    let (space, model) = (&exploration.space, &exploration.models[0]);
+    let permissions = &model.facts.permissions;
 
     // No flag makes a lookup succeed, and what is made up for an open input is no valid rule.
     let can_be_set = |axis: &Axis| {
-        let is_open = world.open_inputs.iter().any(|open| axis.path() == Some(&open.path));
+        let is_open = model.open_inputs.iter().any(|open| axis.path() == Some(&open.path));
         !is_open && !matches!(axis.input, Input::Lookup(_))
     };
     let mut configurations = vec![Configuration::new()];
@@ -46,7 +46,7 @@ pub fn compare(examiner: &Examiner, folder: &Path, rng: &mut Rng) -> Result<Tall
                 configuration.insert(dimension, rng.usize(1..axis.choices.len()));
             }
         }
-        if world.failure_at(&configuration).is_none() && !configurations.contains(&configuration) {
+        if model.failure_at(&configuration).is_none() && !configurations.contains(&configuration) {
             configurations.push(configuration);
         }
     }

@@ -7,7 +7,7 @@ use permatrix_cond::{Cond, Configuration};
 use permatrix_explore::{Location, OpenInput};
 use serde::Serialize;
 
-use super::Study;
+use super::ChartAnalysis;
 
 const TOO_LONG: &str = "no formula was found that says exactly when this rule applies";
 
@@ -36,11 +36,11 @@ pub struct OutsideBinding {
     pub location: Location,
 }
 
-impl Study<'_> {
+impl ChartAnalysis<'_> {
     pub fn defaults_failure(&self) -> Option<DefaultsFailure> {
-        let failure = self.world.failure_at(&Configuration::new())?;
+        let failure = self.model.failure_at(&Configuration::new())?;
         let location = failure.frames.first().map(|frame| Location {
-            file: self.world.sources.get(frame.file).path.clone(),
+            file: self.model.sources.get(frame.file).path.clone(),
             line: frame.line,
         });
         let args = self.space.witness(&self.usual).args();
@@ -48,12 +48,12 @@ impl Study<'_> {
     }
 
     pub fn undecided(&self) -> Vec<UndecidedLine> {
-        let entry = |doubt: &permatrix_explore::Undecided| UndecidedLine {
-            location: self.world.locate(doubt.site),
-            reason: self.space.stand_ins(doubt.when).explain_text(&doubt.reason),
+        let entry = |doubt: &permatrix_explore::UndecidedPlace| UndecidedLine {
+            location: self.model.locate(doubt.site),
+            reason: self.space.labels(doubt.when).explain_text(&doubt.reason),
             when_text: self.space.phrase(doubt.when, self.care).to_string(),
         };
-        let mut all: Vec<UndecidedLine> = self.world.undecided.iter().map(entry).collect();
+        let mut all: Vec<UndecidedLine> = self.model.undecided.iter().map(entry).collect();
         let lines: BTreeSet<Location> =
             self.too_long.borrow().iter().filter_map(|when| self.line_of(*when)).collect();
         all.extend(lines.into_iter().map(|location| UndecidedLine {
@@ -67,33 +67,33 @@ impl Study<'_> {
     /// A rule whose condition has the most in common with this one.
     fn line_of(&self, cond: Cond) -> Option<Location> {
         let dimensions = cond.dimensions();
-        let ways = self.world.facts.permissions.values().flat_map(|grant| &grant.ways);
+        let ways = self.model.facts.permissions.values().flat_map(|grant| &grant.ways);
         let rules: BTreeMap<Cond, _> = ways.map(|way| (way.when, way.site)).collect();
         let distance = |when: &Cond| when.dimensions().symmetric_difference(&dimensions).count();
         rules
             .into_iter()
             .min_by_key(|(when, _)| distance(when))
-            .map(|(_, site)| self.world.locate(site))
+            .map(|(_, site)| self.model.locate(site))
     }
 
     pub fn open_inputs(&self) -> impl Iterator<Item = &OpenInput> {
-        self.world.open_inputs.iter().filter(|input| !self.is_never(input.when))
+        self.model.open_inputs.iter().filter(|input| !self.is_never(input.when))
     }
 
     /// One for each line that names such a role, unless users give the name: that is an open input.
     pub fn outside_roles(&self) -> Vec<OutsideBinding> {
         let mut lines = BTreeMap::<Location, Vec<(String, Cond)>>::new();
-        for (role, held) in self.world.facts.outside_roles().filter(|it| !self.is_never(it.1.when))
+        for (role, held) in self.model.facts.outside_roles().filter(|it| !self.is_never(it.1.when))
         {
             lines
-                .entry(self.world.locate(held.site))
+                .entry(self.model.locate(held.site))
                 .or_default()
                 .push((role.to_string(), held.when));
         }
         let roles = lines.into_iter().filter_map(|(location, names)| {
             let changes = |when: Cond| self.space.simplest(when).map(|simplest| simplest.len());
             let (role, when) = names.into_iter().min_by_key(|(_, when)| changes(*when))?;
-            let is_made_up = self.space.stand_ins(when).explain_text(&role) != role;
+            let is_made_up = self.space.labels(when).explain_text(&role) != role;
             (!is_made_up).then(|| OutsideBinding { role, location })
         });
         roles.collect()

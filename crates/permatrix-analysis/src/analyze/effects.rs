@@ -9,7 +9,7 @@ use permatrix_rbac::Permission;
 use serde::Serialize;
 
 use super::holdings::{HeldPermission, Holding};
-use super::{Study, Verdict};
+use super::{ChartAnalysis, WordedCondition};
 
 /// What one choice does, compared with leaving its value alone.
 #[derive(Serialize)]
@@ -25,7 +25,7 @@ pub struct Effect<'a> {
     pub holder: &'a str,
     /// What the other values must be.
     #[serde(flatten)]
-    pub verdict: Verdict,
+    pub verdict: WordedCondition,
     #[serde(skip)]
     pub phrase: Phrase,
     pub permissions: Vec<&'a Permission>,
@@ -39,7 +39,11 @@ pub enum EffectKind {
 }
 
 /// Unless `shows_all`, a lone text in the place of a list is left to the member of that name.
-pub fn effects<'a>(study: &Study, holdings: &'a [Holding], shows_all: bool) -> Vec<Effects<'a>> {
+pub fn effects<'a>(
+    analysis: &ChartAnalysis,
+    holdings: &'a [Holding],
+    shows_all: bool,
+) -> Vec<Effects<'a>> {
     let mut depending = BTreeMap::<Dimension, Vec<(&Holding, &Permission, Cond)>>::new();
     let mut dimensions = HashMap::new();
     for holding in holdings {
@@ -49,13 +53,13 @@ pub fn effects<'a>(study: &Study, holdings: &'a [Holding], shows_all: bool) -> V
             }
         }
     }
-    depending.retain(|dimension, _| study.space.axis(*dimension).is_some());
+    depending.retain(|dimension, _| analysis.space.axis(*dimension).is_some());
     let mut all = Vec::new();
     for (dimension, permissions) in depending {
-        let is_shown = |choice: &usize| shows_all || !is_lone_member(study, dimension, *choice);
+        let is_shown = |choice: &usize| shows_all || !is_lone_member(analysis, dimension, *choice);
         for choice in (1..dimension.choices()).filter(is_shown) {
-            let effects = of_choice(study, (dimension, choice), &permissions);
-            let value = study.space.phrase(dimension.is(choice), Cond::TRUE).to_string();
+            let effects = of_choice(analysis, (dimension, choice), &permissions);
+            let value = analysis.space.phrase(dimension.is(choice), Cond::TRUE).to_string();
             all.extend((!effects.is_empty()).then_some(Effects { value, effects }));
         }
     }
@@ -63,34 +67,34 @@ pub fn effects<'a>(study: &Study, holdings: &'a [Holding], shows_all: bool) -> V
     all
 }
 
-fn is_lone_member(study: &Study, dimension: Dimension, choice: usize) -> bool {
-    let Some(axis) = study.space.axis(dimension) else { return false };
+fn is_lone_member(analysis: &ChartAnalysis, dimension: Dimension, choice: usize) -> bool {
+    let Some(axis) = analysis.space.axis(dimension) else { return false };
     let (Input::Value(list), Some(choice)) = (&axis.input, axis.choices.get(choice)) else {
         return false;
     };
     let member = Input::Member(list.clone(), choice.value.clone());
-    !choice.is_placeholder && study.space.axes().any(|(_, other)| other.input == member)
+    !choice.is_placeholder && analysis.space.axes().any(|(_, other)| other.input == member)
 }
 
 fn of_choice<'a>(
-    study: &Study,
+    analysis: &ChartAnalysis,
     (dimension, choice): (Dimension, usize),
     permissions: &[(&'a Holding, &'a Permission, Cond)],
 ) -> Vec<Effect<'a>> {
     let [without, with] =
-        [0, choice].map(|choice| study.space.given(study.care, dimension, choice));
+        [0, choice].map(|choice| analysis.space.given(analysis.care, dimension, choice));
     // A value that the chart requires has nothing to be compared with.
     let care = with & without;
-    let mut changes = HashMap::<Cond, Vec<(EffectKind, Verdict, Cond)>>::new();
+    let mut changes = HashMap::<Cond, Vec<(EffectKind, WordedCondition, Cond)>>::new();
     let mut effects = BTreeMap::<_, (Cond, Vec<&Permission>)>::new();
     for &(holding, held, when) in permissions {
         let changes = changes.entry(when).or_insert_with(|| {
             let [before, after] =
-                [0, choice].map(|choice| study.space.given(when, dimension, choice));
+                [0, choice].map(|choice| analysis.space.given(when, dimension, choice));
             let both =
                 [(EffectKind::Grants, after - before), (EffectKind::TakesAway, before - after)];
-            let real = both.into_iter().filter(|(_, it)| !study.space.is_never(*it, care));
-            real.map(|(direction, change)| (direction, study.verdict(change, care), change))
+            let real = both.into_iter().filter(|(_, it)| !analysis.space.is_never(*it, care));
+            real.map(|(direction, change)| (direction, analysis.verdict(change, care), change))
                 .collect()
         });
         for (direction, verdict, change) in changes {
@@ -99,7 +103,7 @@ fn of_choice<'a>(
         }
     }
     let effect = |((effect, holder, _, verdict), (change, permissions))| Effect {
-        phrase: study.space.phrase(change, care),
+        phrase: analysis.space.phrase(change, care),
         effect,
         holder,
         verdict,

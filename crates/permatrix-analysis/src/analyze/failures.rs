@@ -4,8 +4,8 @@ use permatrix_cond::thriftily;
 use permatrix_explore::Result;
 use permatrix_template::{Failure, FailureKind};
 
-use super::{Study, rehearsal};
-use crate::permissions::Renames;
+use super::{ChartAnalysis, rehearsal};
+use crate::permissions::UsualNames;
 
 /// The most diagram nodes spent on working out one message.
 const MESSAGE_WORK: usize = 200_000;
@@ -17,7 +17,7 @@ pub struct FailureMessage {
     pub is_example: bool,
 }
 
-impl Study<'_> {
+impl ChartAnalysis<'_> {
     /// Gives the message of any of the model's failures.
     pub fn failure_messages(&self) -> Result<impl Fn(&Failure) -> FailureMessage> {
         let plan = self.release.full_plan()?;
@@ -25,28 +25,28 @@ impl Study<'_> {
             let parts = message_parts(self, failure);
             let (is_example, mut parts) =
                 (parts.is_none(), parts.unwrap_or_else(|| vec![failure.clone()]));
-            plan.iter().for_each(|plan| plan.conceal(&mut parts, &self.world.sources));
+            plan.iter().for_each(|plan| plan.conceal(&mut parts, &self.model.sources));
             FailureMessage { parts, is_example }
         })
     }
 
     /// The failures that only renders of likely values show.
-    pub fn failed_renders(&self, renames: &Renames) -> Result<Vec<Failure>> {
-        let failed = rehearsal::failed_renders(self, renames).into_iter();
+    pub fn failed_renders(&self, usual_names: &UsualNames) -> Result<Vec<Failure>> {
+        let failed = rehearsal::failed_renders(self, usual_names).into_iter();
         let failed =
             failed.map(|it| Failure::new(it.when(), FailureKind::Crash, it.error, Vec::new()));
         let mut failures = Vec::from_iter(failed);
-        self.release.full_plan()?.inspect(|plan| plan.conceal(&mut failures, &self.world.sources));
+        self.release.full_plan()?.inspect(|plan| plan.conceal(&mut failures, &self.model.sources));
         Ok(failures)
     }
 }
 
 /// A failure's own message is that of its simplest configuration, and a chart that collects its complaints
 /// says something else in each. `None` if it cannot be worked out for all of them.
-fn message_parts(study: &Study, failure: &Failure) -> Option<Vec<Failure>> {
-    let when = study.on_choices(failure.when.surely());
-    let refusal = study.world.record.refusals.iter().find(|(refusal, _)| {
-        refusal.frames == failure.frames && study.on_choices(refusal.when.surely()) == when
+fn message_parts(analysis: &ChartAnalysis, failure: &Failure) -> Option<Vec<Failure>> {
+    let when = analysis.on_choices(failure.when.surely());
+    let refusal = analysis.model.record.refusals.iter().find(|(refusal, _)| {
+        refusal.frames == failure.frames && analysis.on_choices(refusal.when.surely()) == when
     });
     let Some((refusal, text)) = refusal else { return Some(vec![failure.clone()]) };
     let pieces = thriftily(MESSAGE_WORK, || text.forced(refusal.when)).ok()?;

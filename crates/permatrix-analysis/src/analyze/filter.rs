@@ -1,13 +1,13 @@
 //! Which permissions the user wants to see.
 
 use permatrix_explore::Result;
-use permatrix_rbac::{Permission, Subject, Target};
+use permatrix_rbac::{Permission, ResourceTarget, Subject};
 
-use super::Study;
+use super::ChartAnalysis;
 
 pub struct Filter {
     subjects: Vec<String>,
-    targets: Vec<Target>,
+    targets: Vec<ResourceTarget>,
     verbs: Vec<String>,
 }
 
@@ -18,12 +18,12 @@ fn none_or_any<T>(wanted: &[T], matches: impl Fn(&T) -> bool) -> bool {
 impl Filter {
     /// Each list is as the user typed it. An empty one admits everything.
     pub fn new(
-        study: &Study,
+        analysis: &ChartAnalysis,
         subjects: &[String],
         resources: &[String],
         verbs: &[String],
     ) -> Result<Filter> {
-        let targets = resources.iter().map(|typed| study.targets(typed));
+        let targets = resources.iter().map(|typed| analysis.targets(typed));
         let lowercase = |words: &[String]| words.iter().map(|word| word.to_lowercase()).collect();
         Ok(Filter {
             subjects: lowercase(subjects),

@@ -1,10 +1,10 @@
 //! What each subject holds in each place, under the names that people know.
 
-use super::Study;
+use super::ChartAnalysis;
 use crate::permissions::explained;
 use std::collections::{BTreeMap, HashMap};
 
-use crate::permissions::Renames;
+use crate::permissions::UsualNames;
 use permatrix_cond::Cond;
 use permatrix_rbac::{Coverage, Permission, Way};
 
@@ -28,18 +28,17 @@ pub struct HeldPermission {
 
 /// Leaves out a permission that never comes without a wider one, unless `keeps_covered`.
 pub fn holdings(
-    study: &Study,
-    renames: &Renames,
+    analysis: &ChartAnalysis,
+    usual_names: &UsualNames,
     filter: &Filter,
     keeps_covered: bool,
 ) -> Vec<Holding> {
-    let mut stand_ins = HashMap::new();
+    let mut labels = HashMap::new();
     let mut shown = BTreeMap::<Permission, (Cond, Vec<&Way>)>::new();
-    for (held, grant) in &renames.permissions {
-        let stand_ins =
-            stand_ins.entry(grant.when).or_insert_with(|| study.space.stand_ins(grant.when));
+    for (held, grant) in &usual_names.permissions {
+        let labels = labels.entry(grant.when).or_insert_with(|| analysis.space.labels(grant.when));
         let (when, ways) =
-            shown.entry(explained(stand_ins, held)).or_insert((Cond::FALSE, Vec::new()));
+            shown.entry(explained(labels, held)).or_insert((Cond::FALSE, Vec::new()));
         *when |= grant.when;
         ways.extend(&grant.ways);
     }
@@ -55,7 +54,7 @@ pub fn holdings(
             !held.covers(other) && (held.builtin_role.is_none() || other.builtin_role.is_some())
         });
         let wider = Cond::any(wider.map(|(_, when)| when.surely()));
-        !wider.is_false() && study.is_never(when - wider)
+        !wider.is_false() && analysis.is_never(when - wider)
     };
     let mut holdings = BTreeMap::<_, Holding>::new();
     for (held, &(when, ref ways)) in shown.iter().filter(|(held, _)| filter.admits(held)) {
@@ -65,7 +64,7 @@ pub fn holdings(
                 heading: held.subject.in_scope(&held.namespace),
                 permissions: Vec::new(),
             });
-            let mut cases = cases(study, when, ways);
+            let mut cases = cases(analysis, when, ways);
             if !keeps_covered && cases.len() > 1 {
                 cases.retain(|case| !is_covered(held, *case));
             }
@@ -75,15 +74,15 @@ pub fn holdings(
     holdings.into_values().collect()
 }
 
-fn cases(study: &Study, when: Cond, ways: &[&Way]) -> Vec<Cond> {
-    if study.space.phrase(when, study.care).tests() <= MAX_JOINED_TESTS {
+fn cases(analysis: &ChartAnalysis, when: Cond, ways: &[&Way]) -> Vec<Cond> {
+    if analysis.space.phrase(when, analysis.care).tests() <= MAX_JOINED_TESTS {
         return vec![when];
     }
     let mut rules = BTreeMap::<_, Vec<Cond>>::new();
     ways.iter()
         .for_each(|way| rules.entry((way.site.file, way.site.line)).or_default().push(way.when));
     let mut cases: Vec<Cond> = Vec::new();
-    for case in rules.into_values().map(Cond::any).filter(|case| !study.is_never(*case)) {
+    for case in rules.into_values().map(Cond::any).filter(|case| !analysis.is_never(*case)) {
         if !cases.iter().any(|known| case.implies(*known)) {
             cases.retain(|known| !known.implies(case));
             cases.push(case);

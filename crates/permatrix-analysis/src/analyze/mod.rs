@@ -14,13 +14,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use permatrix_chart::Release;
 use permatrix_cond::{Cond, Configuration, Dimension};
 use permatrix_explore::{
-    Condition, Error, Fixed, FlagCosts, Options, Result, Scope, Space, explore,
+    Condition, ConditionScope, Error, FixedInputs, FlagCosts, Options, Result, Space, explore,
 };
 use permatrix_objects::Interest;
-use permatrix_rbac::{Catalogue, PERMISSIONS, Resource, Target};
+use permatrix_rbac::{Catalogue, PERMISSIONS, Resource, ResourceTarget};
 use serde::Serialize;
 
-use crate::permissions::{PermissionModel, Permissions, Renames, definitions};
+use crate::permissions::{PermissionModel, Permissions, UsualNames, definitions};
 use crate::unknown_values::misspelt_flags;
 use crate::unread::{Unread, unread};
 
@@ -29,17 +29,17 @@ pub use effects::{Effect, EffectKind, Effects, effects};
 pub use failures::FailureMessage;
 pub use filter::Filter;
 pub use holdings::{HeldPermission, Holding, holdings};
-pub use shares::Share;
+pub use shares::RuleShare;
 
-pub struct Study<'r> {
+pub struct ChartAnalysis<'r> {
     pub release: &'r Release<'r>,
     /// About the flags.
     pub warnings: Vec<String>,
     reads_crds: bool,
     pub space: Space,
-    pub world: PermissionModel,
-    pub scope: Scope,
-    pub fixed: Fixed,
+    pub model: PermissionModel,
+    pub scope: ConditionScope,
+    pub fixed: FixedInputs,
     pub unread: Vec<Unread>,
     /// Where the chart renders.
     pub care: Cond,
@@ -63,40 +63,40 @@ pub enum AnalysisError {
 /// What a report says about a condition.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Verdict {
+pub struct WordedCondition {
     pub when_text: String,
     pub by_default: bool,
     /// If not, the condition may be too wide.
     pub exact: bool,
 }
 
-impl<'r> Study<'r> {
+impl<'r> ChartAnalysis<'r> {
     /// `resources` are those that the user asks about.
     pub fn new(
         release: &'r Release<'r>,
         options: &Options,
         resources: &[String],
-    ) -> Result<Study<'r>, AnalysisError> {
+    ) -> Result<ChartAnalysis<'r>, AnalysisError> {
         let reads_crds =
             resources.iter().any(|typed| Catalogue::kubernetes().targets(typed).is_err());
         let mut exploration =
             explore::<Permissions>(&[release], &Interest { reads_crds, ..PERMISSIONS }, options)?;
-        let (space, world) = (exploration.space, exploration.models.swap_remove(0));
-        let scope = world.facts_scope();
-        world.check_renders(&scope).map_err(AnalysisError::NeverRenders)?;
-        let fixed = Fixed::new(release)?;
+        let (space, model) = (exploration.space, exploration.models.swap_remove(0));
+        let scope = model.facts_scope();
+        model.check_renders(&scope).map_err(AnalysisError::NeverRenders)?;
+        let fixed = FixedInputs::new(release)?;
         let has_flags = !options.vary.is_empty() || !options.pin.is_empty();
         let warnings =
             if has_flags { misspelt_flags(&fixed, options, &space, &scope) } else { Vec::new() };
         let care = !scope.hopeless;
         let usual = space.simplest(!scope.fails).unwrap_or_default();
-        Ok(Study {
+        Ok(ChartAnalysis {
             unread: unread(release),
             release,
             warnings,
             reads_crds,
             space,
-            world,
+            model,
             scope,
             fixed,
             care,
@@ -108,21 +108,21 @@ impl<'r> Study<'r> {
 
     /// Also lets vary what only decides whether a role from outside the chart is bound.
     pub fn vary_outside_roles(&mut self) {
-        let granted = self.world.facts.permissions.values().map(|grant| grant.when);
-        let open = self.world.open_inputs.iter().map(|input| input.when);
-        let outside = self.world.facts.outside_roles().map(|(_, held)| held.when);
-        self.scope = self.world.scope(granted.chain(open).chain(outside));
+        let granted = self.model.facts.permissions.values().map(|grant| grant.when);
+        let open = self.model.open_inputs.iter().map(|input| input.when);
+        let outside = self.model.facts.outside_roles().map(|(_, held)| held.when);
+        self.scope = self.model.scope(granted.chain(open).chain(outside));
         self.care = !self.scope.hopeless;
         self.usual = self.space.simplest(!self.scope.fails).unwrap_or_default();
     }
 
-    pub fn renames(&self) -> Renames {
-        Renames::new(&self.space, &self.world, &self.scope)
+    pub fn usual_names(&self) -> UsualNames {
+        UsualNames::new(&self.space, &self.model, &self.scope)
     }
 
     /// What reports for people are made from.
-    pub fn renames_without_collisions(&self) -> Renames {
-        Renames::without_collisions(&self.space, &self.world, &self.scope)
+    pub fn usual_names_without_collisions(&self) -> UsualNames {
+        UsualNames::without_collisions(&self.space, &self.model, &self.scope)
     }
 
     /// Whether one test of a worded condition passes by default.
@@ -132,8 +132,8 @@ impl<'r> Study<'r> {
     }
 
     /// Among equally few flags, these prefer those that change the fewest other permissions.
-    pub fn flag_costs(&self, renames: &Renames) -> FlagCosts<'_> {
-        FlagCosts::new(&self.space, renames.permissions.values().map(|grant| grant.when))
+    pub fn flag_costs(&self, usual_names: &UsualNames) -> FlagCosts<'_> {
+        FlagCosts::new(&self.space, usual_names.permissions.values().map(|grant| grant.when))
     }
 
     /// Whether `cond` holds nowhere that the chart renders.
@@ -152,11 +152,11 @@ impl<'r> Study<'r> {
     }
 
     /// The condition is worded for where `care` holds.
-    pub fn verdict(&self, cond: Cond, care: Cond) -> Verdict {
+    pub fn verdict(&self, cond: Cond, care: Cond) -> WordedCondition {
         let possibly = cond.possibly();
         let phrase = self.space.phrase(possibly, care);
         self.too_long.borrow_mut().extend((!phrase.is_exact()).then_some(possibly));
-        Verdict {
+        WordedCondition {
             when_text: phrase.to_string(),
             by_default: possibly.holds(&self.usual),
             exact: self.space.is_exact(cond, care),
@@ -164,16 +164,16 @@ impl<'r> Study<'r> {
     }
 
     /// What a resource means as kubectl spells it, counting those that the chart defines or has rules for.
-    pub fn targets(&self, typed: &str) -> Result<Vec<Target>> {
+    pub fn targets(&self, typed: &str) -> Result<Vec<ResourceTarget>> {
         let mut catalogue = Catalogue::kubernetes().clone();
-        let mut crds = self.world.objects.crds.clone();
+        let mut crds = self.model.objects.crds.clone();
         if self.reads_crds
             && let Some(plan) = self.release.full_plan()?
         {
             crds.extend(plan.crds().into_iter().flat_map(definitions));
         }
         crds.iter().flat_map(|crd| crd.resources()).for_each(|it| catalogue.add(it));
-        let permissions = self.world.facts.permissions.keys();
+        let permissions = self.model.facts.permissions.keys();
         let named: BTreeSet<(&str, &str)> = permissions
             .filter_map(|held| Some((held.api_group.as_deref()?, held.resource.as_deref()?)))
             .filter(|(group, resource)| *group != "*" && !resource.starts_with('*'))

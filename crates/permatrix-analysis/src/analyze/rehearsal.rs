@@ -8,8 +8,8 @@ use permatrix_chart::Chart;
 use permatrix_cond::{Cond, Configuration};
 use permatrix_explore::Renderer;
 
-use super::Study;
-use crate::permissions::Renames;
+use super::ChartAnalysis;
+use crate::permissions::UsualNames;
 
 const MAX_RENDERS: usize = 32;
 /// The bytes of templates for all renders together. A limit of time would make the report differ from run to run.
@@ -29,22 +29,25 @@ impl FailedRender {
 }
 
 struct Rehearsal<'a> {
-    study: &'a Study<'a>,
+    analysis: &'a ChartAnalysis<'a>,
     renderer: Renderer<'a>,
     renders_left: usize,
 }
 
 /// Tries each choice that some witness makes, in as few renders as it can.
-pub(super) fn failed_renders(study: &Study, renames: &Renames) -> Vec<FailedRender> {
-    let Some(chart) = study.release.source.chart() else { return Vec::new() };
-    let renderer = Renderer::new(study.release);
+pub(super) fn failed_renders(
+    analysis: &ChartAnalysis,
+    usual_names: &UsualNames,
+) -> Vec<FailedRender> {
+    let Some(chart) = analysis.release.source.chart() else { return Vec::new() };
+    let renderer = Renderer::new(analysis.release);
     let renders_left = (MAX_BYTES / template_bytes(chart).max(1)).clamp(1, MAX_RENDERS);
-    let mut rehearsal = Rehearsal { study, renderer, renders_left };
-    if let Some(error) = rehearsal.error(&study.usual) {
+    let mut rehearsal = Rehearsal { analysis, renderer, renders_left };
+    if let Some(error) = rehearsal.error(&analysis.usual) {
         return vec![FailedRender { changes: Configuration::new(), error }];
     }
     let (mut failed, mut tried) = (Vec::<FailedRender>::new(), BTreeSet::new());
-    for witness in witnesses(study, renames) {
+    for witness in witnesses(analysis, usual_names) {
         let choices = BTreeSet::from_iter(witness.clone());
         let is_known =
             choices.is_subset(&tried) || failed.iter().any(|it| it.when().holds(&witness));
@@ -65,13 +68,13 @@ fn template_bytes(chart: &Chart) -> usize {
 }
 
 /// For turning each permission on and off, those with the most changes first.
-fn witnesses(study: &Study, renames: &Renames) -> Vec<Configuration> {
-    let costs = study.flag_costs(renames);
-    let conditions: BTreeSet<Cond> = renames.permissions.values().map(|it| it.when).collect();
-    let renders = study.on_choices(!study.scope.fails);
+fn witnesses(analysis: &ChartAnalysis, usual_names: &UsualNames) -> Vec<Configuration> {
+    let costs = analysis.flag_costs(usual_names);
+    let conditions: BTreeSet<Cond> = usual_names.permissions.values().map(|it| it.when).collect();
+    let renders = analysis.on_choices(!analysis.scope.fails);
     let witnesses = conditions.into_iter().filter_map(|when| {
-        let when = study.on_choices(when.possibly());
-        let turned = if when.holds(&study.usual) { renders - when } else { renders & when };
+        let when = analysis.on_choices(when.possibly());
+        let turned = if when.holds(&analysis.usual) { renders - when } else { renders & when };
         turned.possibly().cheapest(|dimension, choice| costs.of(dimension, choice))
     });
     let mut witnesses = Vec::from_iter(witnesses);
@@ -83,8 +86,8 @@ impl Rehearsal<'_> {
     /// Not where the failure is known, or it takes objects in the cluster.
     fn can_try(&self, configuration: &Configuration) -> bool {
         self.renders_left > 0
-            && self.study.world.failure_at(configuration).is_none()
-            && self.study.space.witness(configuration).lookups.is_empty()
+            && self.analysis.model.failure_at(configuration).is_none()
+            && self.analysis.space.witness(configuration).lookups.is_empty()
     }
 
     /// `None` also where it cannot be tried.
@@ -94,7 +97,7 @@ impl Rehearsal<'_> {
         }
         self.renders_left -= 1;
         self.renderer
-            .manifests(&self.study.space.witness(configuration))
+            .manifests(&self.analysis.space.witness(configuration))
             .err()
             .map(|it| it.to_string())
     }
@@ -107,7 +110,7 @@ impl Rehearsal<'_> {
                 (changes, error) = (fewer, remaining);
             }
         }
-        changes.retain(|dimension, choice| self.study.usual.get(dimension) != Some(choice));
+        changes.retain(|dimension, choice| self.analysis.usual.get(dimension) != Some(choice));
         FailedRender { changes, error }
     }
 }

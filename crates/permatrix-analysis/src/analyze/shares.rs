@@ -7,30 +7,30 @@ use permatrix_cond::Cond;
 use permatrix_explore::Location;
 use permatrix_rbac::Permission;
 
-use super::Study;
-use crate::permissions::{Renames, reason_above};
+use super::ChartAnalysis;
+use crate::permissions::{UsualNames, reason_above};
 
 /// One rule's share in a permission.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Share {
+pub struct RuleShare {
     pub location: Location,
     pub reason: String,
     pub when: Cond,
 }
 
-impl Study<'_> {
+impl ChartAnalysis<'_> {
     /// Rules with one reason, or with none, share a row and so a condition.
-    pub fn shares<'a>(&self, renames: &'a Renames) -> Vec<(&'a Permission, Share)> {
+    pub fn shares<'a>(&self, usual_names: &'a UsualNames) -> Vec<(&'a Permission, RuleShare)> {
         let mut reasons = BTreeMap::<_, String>::new();
         let mut shares = Vec::new();
-        for (permission, grant) in &renames.permissions {
-            let mut by_reason = BTreeMap::<String, Share>::new();
-            for way in grant.ways.iter().filter(|way| way.when.intersects(renames.care)) {
+        for (permission, grant) in &usual_names.permissions {
+            let mut by_reason = BTreeMap::<String, RuleShare>::new();
+            for way in grant.ways.iter().filter(|way| way.when.intersects(usual_names.care)) {
                 let (file, line) = (way.site.file, way.site.line);
-                let read = || reason_above(self.world.sources.get(file), line).unwrap_or_default();
+                let read = || reason_above(self.model.sources.get(file), line).unwrap_or_default();
                 let reason = reasons.entry((file, line)).or_insert_with(read);
-                let new = || Share {
-                    location: self.world.locate(way.site),
+                let new = || RuleShare {
+                    location: self.model.locate(way.site),
                     reason: reason.clone(),
                     when: Cond::FALSE,
                 };

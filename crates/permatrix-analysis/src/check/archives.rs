@@ -10,9 +10,9 @@ use permatrix_explore::Result;
 
 use super::config::Config;
 use super::finding::Finding;
-use super::{Verdict, check, ignore, novelty};
+use super::{CheckResult, check, ignore, novelty};
 
-impl Verdict {
+impl CheckResult {
     /// Adds the findings in the archive `name`. Of `outer`, what it ignores and enables applies.
     pub(super) fn add_archive(
         &mut self,

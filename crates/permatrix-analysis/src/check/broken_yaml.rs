@@ -17,7 +17,7 @@ pub(super) struct Clues {
 }
 
 /// Text that is not blank, from one line of a template and on one line of the output.
-struct Run {
+struct TextRun {
     site: Site,
     output_line: u32,
     text: String,
@@ -51,7 +51,7 @@ impl Clues {
     }
 }
 
-fn runs(file: &RenderedFile) -> Vec<Run> {
+fn runs(file: &RenderedFile) -> Vec<TextRun> {
     let (mut runs, mut output_line) = (Vec::new(), 1);
     for piece in file.text.pieces() {
         let text = piece.literal().map(|it| it.text()).unwrap_or_default();
@@ -60,7 +60,7 @@ fn runs(file: &RenderedFile) -> Vec<Run> {
             let further = if matches!(piece.body, Body::Source(_)) { further } else { 0 };
             let site = Site { line: piece.site.line + further, ..piece.site };
             if !part.trim().is_empty() {
-                runs.push(Run { site, output_line, text: part.trim().to_owned() });
+                runs.push(TextRun { site, output_line, text: part.trim().to_owned() });
             }
         }
     }
@@ -68,8 +68,8 @@ fn runs(file: &RenderedFile) -> Vec<Run> {
 }
 
 /// Where `{{-` or `-}}` took the line break before a key or an item away.
-fn joined<'r>(line: &'r [Run], rendered: &Rendered) -> Vec<(&'r Run, Site)> {
-    let starts_entry = |run: &Run| {
+fn joined<'r>(line: &'r [TextRun], rendered: &Rendered) -> Vec<(&'r TextRun, Site)> {
+    let starts_entry = |run: &TextRun| {
         let first = run.text.split(' ').next().unwrap_or_default();
         first == "-" || first.len() > 1 && first.ends_with(':')
     };

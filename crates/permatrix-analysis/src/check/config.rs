@@ -14,7 +14,7 @@ use permatrix_rbac::did_you_mean;
 use permatrix_yaml::Quote;
 use serde::{Deserialize, Deserializer};
 
-use super::contract::{Entry, Terms, clauses};
+use super::contract::{Terms, WrittenClause, clauses};
 use super::rules::rule;
 
 /// The name under which the file is looked for beside `Chart.yaml`.
@@ -24,7 +24,7 @@ pub const CONFIG_FILE: &str = "permatrix.yaml";
 #[serde(deny_unknown_fields, expecting = "a mapping that starts with `version: 1`")]
 pub struct Config {
     #[serde(rename = "version")]
-    _version: Version,
+    _version: FormatVersion,
     #[serde(default)]
     pub ignore: Vec<Ignore>,
     /// The rules that apply although they are off by default.
@@ -40,9 +40,9 @@ pub struct Config {
     pub release: Option<String>,
     pub namespace: Option<String>,
     #[serde(default)]
-    require: Vec<Entry>,
+    require: Vec<WrittenClause>,
     #[serde(default)]
-    forbid: Vec<Entry>,
+    forbid: Vec<WrittenClause>,
     /// `require` and `forbid` with their lines, and what the caller adds.
     #[serde(skip)]
     pub terms: Terms,
@@ -62,7 +62,7 @@ pub struct Ignore {
 }
 
 #[derive(Clone, Debug, Default)]
-struct Version;
+struct FormatVersion;
 
 impl Config {
     /// A file that the user named. A step that failed to write it must not pass for a contract that is kept.
@@ -191,10 +191,10 @@ fn explain(message: &str) -> String {
     }
 }
 
-impl<'de> Deserialize<'de> for Version {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Version, D::Error> {
+impl<'de> Deserialize<'de> for FormatVersion {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<FormatVersion, D::Error> {
         parsed(deserializer, |text| match text {
-            "1" => Ok(Version),
+            "1" => Ok(FormatVersion),
             _ => Err(format!("this permatrix reads version 1, not {text:?}")),
         })
     }

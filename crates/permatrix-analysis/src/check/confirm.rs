@@ -1,6 +1,6 @@
 //! From suspects to findings: the search for a witness.
 
-use permatrix_explore::{Attempt, Limits, Outcome, WitnessSearch};
+use permatrix_explore::{Attempt, SearchLimits, SearchOutcome, WitnessSearch};
 use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ use permatrix_value::FileId;
 
 use super::context::Context;
 use super::contrived::Contrivances;
-use super::finding::{Doubt, Finding, Place, Severity};
+use super::finding::{Excerpt, Finding, Severity, UncheckedLine};
 use super::novelty;
 use super::replay::Replayer;
 use super::rules::Rule;
@@ -21,7 +21,7 @@ use super::suspect::Suspect;
 use crate::habits;
 
 /// The most obstacles that are stepped around, and the most replays, for one finding.
-const LIMITS: Limits = Limits { attempts: 200, replays: 4 };
+const LIMITS: SearchLimits = SearchLimits { attempts: 200, replays: 4 };
 
 pub(super) struct Confirmer<'a> {
     context: &'a Context<'a>,
@@ -32,7 +32,7 @@ pub(super) struct Confirmer<'a> {
     contrivances: Contrivances<'a>,
 }
 
-enum Search<T> {
+enum Confirmation<T> {
     Shown(T),
     /// It only holds where the chart does not render, or under values that nobody would pass.
     Moot,
@@ -49,7 +49,7 @@ struct Proof<'s, 'a> {
     at: Configuration,
 }
 
-type Test<'t> = &'t dyn Fn(&Suspect, &Configuration) -> bool;
+type BearsOut<'t> = &'t dyn Fn(&Suspect, &Configuration) -> bool;
 /// Gives the configurations to rule out, if this one is among them.
 type Veto<'t> = &'t dyn Fn(&Suspect, &Configuration) -> Option<Cond>;
 
@@ -59,33 +59,36 @@ impl<'a> Confirmer<'a> {
         engine: Option<&'a Engine<'a>>,
         varied: Vec<&'a ValuesPath>,
     ) -> Confirmer<'a> {
-        let failures = context.world.failures.iter().map(|failure| failure.when.surely()).collect();
+        let failures = context.model.failures.iter().map(|failure| failure.when.surely()).collect();
         let replayer = Replayer::new(context, engine);
         let contrivances = Contrivances::new(context, varied);
         Confirmer { context, failures, renders: OnceCell::new(), replayer, contrivances }
     }
 
     /// The findings, and the suspects that could be neither shown nor ruled out.
-    pub fn confirm(&self, suspects: &[(Rule, Vec<Suspect>)]) -> Result<(Vec<Finding>, Vec<Doubt>)> {
+    pub fn confirm(
+        &self,
+        suspects: &[(Rule, Vec<Suspect>)],
+    ) -> Result<(Vec<Finding>, Vec<UncheckedLine>)> {
         let groups = suspects.iter().flat_map(|(rule, all)| groups(all).map(|it| (*rule, it)));
         // The first witness is nearly always borne out, so all of those can be rendered at once.
         let first: Vec<_> =
             groups.map(|(rule, group)| (rule, self.prove(&group, &|_, _| true), group)).collect();
         let witnesses = first.iter().filter_map(|(_, search, _)| match search {
-            Search::Shown(proof) => Some(&proof.at),
+            Confirmation::Shown(proof) => Some(&proof.at),
             _ => None,
         });
         self.replayer.expecting(witnesses, || {
             let (mut findings, mut doubts) = (Vec::new(), Vec::new());
             let bears_out = |suspect: &Suspect, at: &_| self.replayer.bears_out(suspect, at);
             for (rule, search, group) in &first {
-                let is_refuted = matches!(search, Search::Shown(Proof { peers, at, .. })
+                let is_refuted = matches!(search, Confirmation::Shown(Proof { peers, at, .. })
                     if !bears_out(holding(peers, at)[0], at));
                 match is_refuted.then(|| self.prove(group, &bears_out)).as_ref().unwrap_or(search) {
-                    Search::Shown(proof) => findings.push(self.describe(*rule, proof)),
-                    Search::Moot => {}
-                    Search::GaveUp => doubts.push(Doubt {
-                        location: self.context.world.locate(group[0].site),
+                    Confirmation::Shown(proof) => findings.push(self.describe(*rule, proof)),
+                    Confirmation::Moot => {}
+                    Confirmation::GaveUp => doubts.push(UncheckedLine {
+                        location: self.context.model.locate(group[0].site),
                         reason: format!(
                             "{} is suspected here, but no values were found that show it",
                             rule.id
@@ -97,7 +100,11 @@ impl<'a> Confirmer<'a> {
         })
     }
 
-    fn prove<'s, 'b>(&self, group: &[&'s Suspect<'b>], bears_out: Test) -> Search<Proof<'s, 'b>> {
+    fn prove<'s, 'b>(
+        &self,
+        group: &[&'s Suspect<'b>],
+        bears_out: BearsOut,
+    ) -> Confirmation<Proof<'s, 'b>> {
         let mut gave_up = false;
         for severity in [Severity::Error, Severity::Warning, Severity::Note] {
             let peers: Vec<&Suspect> =
@@ -125,11 +132,11 @@ impl<'a> Confirmer<'a> {
             };
             for (open, severity, veto) in attempts {
                 match self.search(&peers, open, veto, bears_out) {
-                    Search::Shown(at) => {
-                        return Search::Shown(Proof { peers, severity, when, shown, at });
+                    Confirmation::Shown(at) => {
+                        return Confirmation::Shown(Proof { peers, severity, when, shown, at });
                     }
-                    Search::GaveUp => gave_up = true,
-                    Search::Moot => gave_up |= when.outgrown().is_some(),
+                    Confirmation::GaveUp => gave_up = true,
+                    Confirmation::Moot => gave_up |= when.outgrown().is_some(),
                 }
                 // Without a veto the second search would only repeat the first.
                 if !met_contrivance.get() && !group[0].breaks_contract {
@@ -137,7 +144,7 @@ impl<'a> Confirmer<'a> {
                 }
             }
         }
-        if gave_up { Search::GaveUp } else { Search::Moot }
+        if gave_up { Confirmation::GaveUp } else { Confirmation::Moot }
     }
 
     fn search(
@@ -145,8 +152,8 @@ impl<'a> Confirmer<'a> {
         peers: &[&Suspect],
         wanted: Cond,
         veto: Veto,
-        bears_out: Test,
-    ) -> Search<Configuration> {
+        bears_out: BearsOut,
+    ) -> Confirmation<Configuration> {
         let space = self.context.space;
         let outcome = WitnessSearch::new(space, LIMITS).find(wanted, |at| {
             // None may hold, if their union outgrew its diagram.
@@ -162,9 +169,9 @@ impl<'a> Confirmer<'a> {
         let may_hold =
             |left: Cond| is_danger && !left.is_false() && !space.is_never(left, self.renders());
         match outcome {
-            Outcome::Found(at, ()) => Search::Shown(at),
-            Outcome::Exhausted(left) if !may_hold(left) => Search::Moot,
-            Outcome::Exhausted(_) | Outcome::GaveUp => Search::GaveUp,
+            SearchOutcome::Found(at, ()) => Confirmation::Shown(at),
+            SearchOutcome::Exhausted(left) if !may_hold(left) => Confirmation::Moot,
+            SearchOutcome::Exhausted(_) | SearchOutcome::GaveUp => Confirmation::GaveUp,
         }
     }
 
@@ -193,7 +200,7 @@ impl<'a> Confirmer<'a> {
         let fingerprint = novelty::fingerprint(rule.id, &anchor, &first.cause);
         let (place, mut related) = match self.culprit(first, at) {
             Some((culprit, label)) if culprit.location != anchor.location => {
-                (culprit, vec![Place { label, is_anchor: true, ..anchor }])
+                (culprit, vec![Excerpt { label, is_anchor: true, ..anchor }])
             }
             _ => (anchor, Vec::new()),
         };
@@ -228,7 +235,7 @@ impl<'a> Confirmer<'a> {
     }
 
     /// The line to change, and what the suspect's own line is called beside it.
-    fn culprit(&self, suspect: &Suspect, at: &Configuration) -> Option<(Place, &'static str)> {
+    fn culprit(&self, suspect: &Suspect, at: &Configuration) -> Option<(Excerpt, &'static str)> {
         let own = suspect.culprit.as_ref().and_then(|it| Some(((it.find)(at)?, it.label)));
         own.or_else(|| {
             Some((self.context.place(self.replayer.culprit(suspect, at)?, ""), "noticed here"))
@@ -236,7 +243,7 @@ impl<'a> Confirmer<'a> {
     }
 
     fn renders(&self) -> Cond {
-        *self.renders.get_or_init(|| !self.context.world.facts_scope().hopeless)
+        *self.renders.get_or_init(|| !self.context.model.facts_scope().hopeless)
     }
 
     /// The condition, on the assumption that the chart renders and the values are sensible.

@@ -10,7 +10,7 @@ use permatrix_template::FailureKind;
 use serde_json::Value as Json;
 
 use super::context::Context;
-use super::{api_history, offer};
+use super::{api_history, documented};
 use crate::habits;
 
 /// What is contrived about a witness.
@@ -31,14 +31,14 @@ pub(super) struct Contrivances<'a> {
 
 /// One way in which a witness leaves the defaults.
 #[derive(Clone, Copy)]
-struct Change<'a> {
+struct Deviation<'a> {
     dimension: Dimension,
     index: usize,
     axis: &'a Axis,
     choice: &'a Choice,
 }
 
-impl Change<'_> {
+impl Deviation<'_> {
     fn when(&self) -> Cond {
         self.dimension.is(self.index)
     }
@@ -75,10 +75,10 @@ impl<'a> Contrivances<'a> {
     pub fn find(&self, fault: Cond, at: &Configuration) -> Option<Contrivance> {
         let changes = at.iter().filter_map(|(&dimension, &index)| {
             let axis = self.context.space.axis(dimension).filter(|_| index > 0)?;
-            Some(Change { dimension, index, axis, choice: axis.choices.get(index)? })
+            Some(Deviation { dimension, index, axis, choice: axis.choices.get(index)? })
         });
-        let changes: Vec<Change> = changes.collect();
-        let of_one = |change: &Change| {
+        let changes: Vec<Deviation> = changes.collect();
+        let of_one = |change: &Deviation| {
             (self.unoffered(change))
                 .or_else(|| self.unserved(change, at))
                 .or_else(|| self.within_what_is_off(change, fault, at))
@@ -90,7 +90,7 @@ impl<'a> Contrivances<'a> {
             .or_else(|| hollowed_out(&changes))
     }
 
-    fn unoffered(&self, change: &Change) -> Option<Contrivance> {
+    fn unoffered(&self, change: &Deviation) -> Option<Contrivance> {
         let path = change.axis.path().filter(|path| !self.varied.contains(path))?;
         let judge = || {
             let what = (self.unknown_value(change, path))
@@ -106,27 +106,27 @@ impl<'a> Contrivances<'a> {
 
     /// Whether the chart stops until the value is given, which is a way of offering it.
     fn is_demanded(&self, dimension: Dimension) -> bool {
-        self.context.world.failures.iter().any(|failure| {
+        self.context.model.failures.iter().any(|failure| {
             (failure.kind == FailureKind::Refusal || failure.when.holds(&Configuration::new()))
                 && !failure.when.is_false()
                 && failure.when.implies(dimension.is(0))
         })
     }
 
-    fn unknown_value(&self, change: &Change, path: &ValuesPath) -> Option<String> {
+    fn unknown_value(&self, change: &Deviation, path: &ValuesPath) -> Option<String> {
         let has_default = matches!(change.axis.input, Input::Value(_))
             && change.axis.choices.first().is_some_and(|it| !it.value.is_null());
-        (!has_default && !offer::has_value(self.context.release.source, path))
+        (!has_default && !documented::has_value(self.context.release.source, path))
             .then(|| format!("{path}, which the chart does not offer"))
     }
 
     /// A mode that is missing where the docs list the others.
-    fn unknown_word<'c>(&self, change: &Change<'c>, path: &ValuesPath) -> Option<String> {
+    fn unknown_word<'c>(&self, change: &Deviation<'c>, path: &ValuesPath) -> Option<String> {
         let mode = |choice: &'c Choice| {
             let is_literal = !choice.is_placeholder && !choice.is_example;
             choice.value.as_str().filter(|it| is_literal && it.starts_with(char::is_alphabetic))
         };
-        let is_told = |word: &&str| offer::has_word(self.context.release.source, path, word);
+        let is_told = |word: &&str| documented::has_word(self.context.release.source, path, word);
         let is_mode = !change.axis.is_ordered && !habits::is_a_namespace(change.axis);
         let word = mode(change.choice).filter(|word| is_mode && !is_told(word))?;
         let mut others = change.axis.choices.iter().skip(1).filter_map(mode);
@@ -136,7 +136,7 @@ impl<'a> Contrivances<'a> {
     }
 
     /// A list of lists, or a made-up key where the templates look for keys of their own.
-    fn unknown_shape(&self, change: &Change, path: &ValuesPath) -> Option<String> {
+    fn unknown_shape(&self, change: &Deviation, path: &ValuesPath) -> Option<String> {
         let made_up = change.made_up()?;
         let (is_nested, has_any_key) = match &change.axis.input {
             Input::Member(..) => (made_up.is_array(), false),
@@ -154,7 +154,7 @@ impl<'a> Contrivances<'a> {
     }
 
     /// An API that the cluster's version cannot have.
-    fn unserved(&self, change: &Change, at: &Configuration) -> Option<Contrivance> {
+    fn unserved(&self, change: &Deviation, at: &Configuration) -> Option<Contrivance> {
         let Input::ApiVersion(api) = &change.axis.input else { return None };
         let (mut version, mut when) =
             (self.context.release.settings.cluster_version(), change.when());
@@ -172,7 +172,7 @@ impl<'a> Contrivances<'a> {
     /// A switch that is flipped within a component that is off.
     fn within_what_is_off(
         &self,
-        change: &Change,
+        change: &Deviation,
         fault: Cond,
         at: &Configuration,
     ) -> Option<Contrivance> {
@@ -202,13 +202,13 @@ impl<'a> Contrivances<'a> {
     }
 }
 
-fn switched_quantity(change: &Change) -> Option<String> {
+fn switched_quantity(change: &Deviation) -> Option<String> {
     let path = change.turned_on().filter(|path| habits::is_a_quantity(path))?;
     Some(format!("{path}=true, where a number is meant"))
 }
 
 /// Two changes that nobody would make together.
-fn clash(one: &Change, other: &Change) -> Option<Contrivance> {
+fn clash(one: &Deviation, other: &Deviation) -> Option<Contrivance> {
     let switches = one.turned_on().zip(other.turned_on());
     let (names, words) = (one.axis.name(), made_up_words(one));
     let what = if switches.is_some_and(|(one, other)| habits::exclude_each_other(one, other)) {
@@ -221,7 +221,7 @@ fn clash(one: &Change, other: &Change) -> Option<Contrivance> {
     Some(Contrivance { when: one.when() & other.when(), what })
 }
 
-fn made_up_words<'c>(change: &'c Change) -> Vec<&'c str> {
+fn made_up_words<'c>(change: &'c Deviation) -> Vec<&'c str> {
     let (mut pending, mut words) = (Vec::from_iter(change.made_up()), Vec::new());
     while let Some(value) = pending.pop() {
         match value {
@@ -236,8 +236,8 @@ fn made_up_words<'c>(change: &'c Change) -> Vec<&'c str> {
     words
 }
 
-fn hollowed_out(changes: &[Change]) -> Option<Contrivance> {
-    let off: Vec<Cond> = changes.iter().filter(|it| it.turns_off()).map(Change::when).collect();
+fn hollowed_out(changes: &[Deviation]) -> Option<Contrivance> {
+    let off: Vec<Cond> = changes.iter().filter(|it| it.turns_off()).map(Deviation::when).collect();
     (off.len() > habits::MOST_TURNED_OFF).then(|| Contrivance {
         what: format!("{} defaults turned off at once", off.len()),
         when: Cond::all(off),

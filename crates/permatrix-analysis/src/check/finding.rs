@@ -26,8 +26,8 @@ pub struct Finding {
     pub severity: Severity,
     pub message: String,
     #[serde(flatten)]
-    pub place: Place,
-    pub related: Vec<Place>,
+    pub place: Excerpt,
+    pub related: Vec<Excerpt>,
     pub when_text: String,
     /// Whether it shows with nothing but the user's own arguments.
     pub by_default: bool,
@@ -49,7 +49,7 @@ pub struct Finding {
 
 /// A line of a template, with its text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Place {
+pub struct Excerpt {
     #[serde(flatten)]
     pub location: Location,
     pub excerpt: String,
@@ -65,25 +65,25 @@ pub struct Place {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Rating {
-    pub level: permatrix_rbac::Severity,
+    pub level: permatrix_rbac::RiskLevel,
     pub reach: Reach,
 }
 
 /// A line about which `check` cannot be sure.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Doubt {
+pub struct UncheckedLine {
     #[serde(flatten)]
     pub location: Location,
     pub reason: String,
 }
 
 impl Finding {
-    pub(super) fn places(&self) -> impl Iterator<Item = &Place> {
+    pub(super) fn places(&self) -> impl Iterator<Item = &Excerpt> {
         [&self.place].into_iter().chain(&self.related)
     }
 
     /// Where the rule met the fault. Unlike the line to change, it does not depend on the witness.
-    pub(super) fn anchor(&self) -> &Place {
+    pub(super) fn anchor(&self) -> &Excerpt {
         self.related.iter().find(|place| place.is_anchor).unwrap_or(&self.place)
     }
 

@@ -11,7 +11,7 @@ use permatrix_explore::Result;
 use permatrix_value::FileId;
 
 use super::config::{Config, Ignore};
-use super::finding::{Finding, Place};
+use super::finding::{Excerpt, Finding};
 use super::rules::rule;
 
 const MARKER: &str = "permatrix:ignore";
@@ -41,7 +41,7 @@ impl<'a> Ignores<'a> {
         }
     }
 
-    fn reason_at(&mut self, finding: &Finding, place: &Place) -> Result<Option<String>> {
+    fn reason_at(&mut self, finding: &Finding, place: &Excerpt) -> Result<Option<String>> {
         let line = place.location.line as usize;
         let comments = match self.comments.entry(place.source) {
             Entry::Occupied(known) => known.into_mut(),
@@ -56,7 +56,11 @@ impl<'a> Ignores<'a> {
 }
 
 /// The reason that `permatrix.yaml` gives for ignoring a rule at a place.
-pub(super) fn configured<'c>(config: &'c Config, rule: &str, place: &Place) -> Option<&'c String> {
+pub(super) fn configured<'c>(
+    config: &'c Config,
+    rule: &str,
+    place: &Excerpt,
+) -> Option<&'c String> {
     let matches = |entry: &&Ignore| {
         entry.rule == rule && entry.file.as_ref().is_none_or(|it| it.matches(&place.location.file))
     };

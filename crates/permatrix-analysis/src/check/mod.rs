@@ -12,10 +12,10 @@ mod confirm;
 mod context;
 mod contract;
 mod contrived;
+mod documented;
 mod finding;
 mod ignore;
 mod novelty;
-mod offer;
 mod replay;
 mod rule_text;
 mod rules;
@@ -27,7 +27,7 @@ use crate::permissions::PermissionModel;
 use permatrix_chart::{LoadOptions, Release, Source};
 use permatrix_explore::Options;
 use permatrix_explore::Result;
-use permatrix_explore::{Fixed, Renderer, ValuesPath, Variation, explore_with};
+use permatrix_explore::{FixedInputs, Renderer, ValuesPath, Variation, explore_with};
 use permatrix_objects::{Interest, Word};
 use permatrix_rbac::PERMISSIONS_AND_WORKLOADS;
 use permatrix_value::Value;
@@ -39,28 +39,30 @@ use confirm::Confirmer;
 use context::Context;
 use contract::Contract;
 
-pub use audit::Usage;
+#[doc(hidden)]
+pub use crate::released::in_check::*;
+pub use audit::AuditUsage;
 pub use config::{CONFIG_FILE, Config, Ignore};
 pub use contract::{Needs, Terms, starting_contract};
-pub use finding::{Doubt, Finding, Place, Rating, Severity};
+pub use finding::{Excerpt, Finding, Rating, Severity, UncheckedLine};
 pub use rules::{Rule, rule, rules};
 
 const INTEREST: Interest = Interest { reads_crds: true, ..PERMISSIONS_AND_WORKLOADS };
 
 /// What [`check`] found. It holds no conditions, so it outlives the next exploration.
 #[derive(Clone, Debug, Default)]
-pub struct Verdict {
+pub struct CheckResult {
     /// The most severe first, and then by file and line.
     pub findings: Vec<Finding>,
     /// Each has the reason in [`Finding::ignored_because`].
     pub ignored: Vec<Finding>,
     /// Where there may be more than was found.
-    pub undecided: Vec<Doubt>,
+    pub undecided: Vec<UncheckedLine>,
     /// What the audit logs cover, and what the contract could not be held against.
     pub notes: Vec<String>,
 }
 
-pub fn check(release: &Release<'_>, options: &Options, config: &Config) -> Result<Verdict> {
+pub fn check(release: &Release<'_>, options: &Options, config: &Config) -> Result<CheckResult> {
     let load_options = LoadOptions { helm: release.settings.helm, ..LoadOptions::default() };
     // What a program needs cannot be shared out among several charts, so they then stay unread.
     let is_about_one = config.terms.has_clauses() || config.terms.usage.is_some();
@@ -77,45 +79,46 @@ pub fn check(release: &Release<'_>, options: &Options, config: &Config) -> Resul
     Ok(verdict)
 }
 
-fn check_one(release: &Release<'_>, options: &Options, config: &Config) -> Result<Verdict> {
+fn check_one(release: &Release<'_>, options: &Options, config: &Config) -> Result<CheckResult> {
     let mut options = options.clone();
     if options.pin.is_empty() {
         options.vary.extend(untested_toggles(release));
     }
     options.conditions.extend(config.terms.conditions());
-    let roster = config.terms.roster(release, &options)?;
+    let principal_names = config.terms.principal_names(release, &options)?;
     let renderer = Renderer::new(release);
     let explore = |options: &Options| explore_with::<Permissions>(&[&renderer], &INTEREST, options);
     let mut exploration = explore(&options)?;
-    let (space, world) = (&exploration.space, &exploration.models[0]);
-    let forbidden_names = config.terms.forbidden_names(space, world);
-    options.is_patient = config.terms.has_clauses() && unknown_accounts(world).next().is_some();
+    let (space, model) = (&exploration.space, &exploration.models[0]);
+    let forbidden_names = config.terms.forbidden_names(space, model);
+    options.is_patient = config.terms.has_clauses() && unknown_accounts(model).next().is_some();
     if options.is_patient || !forbidden_names.is_empty() {
         options.vary.extend(forbidden_names);
         exploration = explore(&options)?;
     }
-    let world = &exploration.models[0];
-    let holders = Holders::new(&exploration.space, world);
-    let fixed = || Fixed::new(release);
+    let model = &exploration.models[0];
+    let holders = Holders::new(&exploration.space, model);
+    let fixed = || FixedInputs::new(release);
     let contract =
-        Contract::new(&config.terms, roster, &holders, fixed, &exploration.space, world)?;
-    let context = Context::new(release, &config.enable, &exploration.space, world, &contract);
+        Contract::new(&config.terms, principal_names, &holders, fixed, &exploration.space, model)?;
+    let context = Context::new(release, &config.enable, &exploration.space, model, &contract);
     let varied = options.vary.iter().map(|it| &it.path).collect();
     let confirmer = Confirmer::new(&context, renderer.engine(), varied);
     let (mut findings, undecided) = confirmer.confirm(&rules::suspects(&context))?;
     if findings.is_empty() {
-        world.check_renders(&world.scope([]))?;
+        model.check_renders(&model.scope([]))?;
     }
-    findings.extend(rules::unread::findings(release, &world.sources));
+    findings.extend(rules::unread::findings(release, &model.sources));
 
-    let mut verdict = Verdict { undecided, ..Verdict::default() };
-    verdict.notes = [contract.notes(world), rules::notes(&context)].concat();
-    verdict.undecided.extend(unknown_accounts(world));
-    let undecided = world.undecided.iter();
+    let mut verdict = CheckResult { undecided, ..CheckResult::default() };
+    verdict.notes = [contract.notes(model), rules::notes(&context)].concat();
+    verdict.undecided.extend(unknown_accounts(model));
+    let undecided = model.undecided.iter();
     verdict.undecided.extend(
-        undecided.map(|it| Doubt { location: world.locate(it.site), reason: it.reason.clone() }),
+        undecided
+            .map(|it| UncheckedLine { location: model.locate(it.site), reason: it.reason.clone() }),
     );
-    let mut ignores = ignore::Ignores::new(config, &world.sources);
+    let mut ignores = ignore::Ignores::new(config, &model.sources);
     for mut finding in findings {
         finding.ignored_because = ignores.reason(&finding)?;
         verdict.add(finding);
@@ -123,11 +126,11 @@ fn check_one(release: &Release<'_>, options: &Options, config: &Config) -> Resul
     Ok(verdict)
 }
 
-fn unknown_accounts(world: &PermissionModel) -> impl Iterator<Item = Doubt> {
-    let workloads = world.objects.workloads.iter();
+fn unknown_accounts(model: &PermissionModel) -> impl Iterator<Item = UncheckedLine> {
+    let workloads = model.objects.workloads.iter();
     let unknown = workloads.filter(|it| it.service_account.words.iter().any(Word::is_undecided));
-    unknown.map(|workload| Doubt {
-        location: world.locate(workload.service_account.site),
+    unknown.map(|workload| UncheckedLine {
+        location: model.locate(workload.service_account.site),
         reason: format!(
             "under some values the account of this {} could not be worked out, so nothing is checked for it there; in a contract, name it by `subject`",
             workload.meta.kind.text
@@ -147,7 +150,7 @@ fn untested_toggles(release: &Release<'_>) -> Vec<Variation> {
     free.map(|path| Variation { path, candidates: Vec::new() }).collect()
 }
 
-impl Verdict {
+impl CheckResult {
     fn add(&mut self, finding: Finding) {
         match finding.ignored_because {
             Some(_) => self.ignored.push(finding),
@@ -156,7 +159,7 @@ impl Verdict {
     }
 
     /// Drops the findings that `base` has too, and gives their number.
-    pub fn keep_new(&mut self, base: &Verdict) -> usize {
+    pub fn keep_new(&mut self, base: &CheckResult) -> usize {
         let before = self.findings.len();
         novelty::keep_new(&mut self.findings, &base.findings);
         before - self.findings.len()

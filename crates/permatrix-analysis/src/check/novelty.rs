@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use permatrix_chart::source::versioned;
 
-use super::finding::{Finding, Place};
+use super::finding::{Excerpt, Finding};
 
 type Likeness = fn(&Finding, &Finding) -> bool;
 
@@ -19,7 +19,7 @@ const LIKENESSES: [Likeness; 5] = [
 ];
 
 /// What identifies a finding while its line stays as it is.
-pub(super) fn fingerprint(rule: &str, place: &Place, cause: &str) -> String {
+pub(super) fn fingerprint(rule: &str, place: &Excerpt, cause: &str) -> String {
     [rule, &unversioned(&place.location.file), place.excerpt.trim(), cause].join("|")
 }
 
@@ -60,7 +60,7 @@ fn has_shrunk(old: &Finding, new: &Finding) -> bool {
         && old.places().any(|was| new.places().any(|is| is_same_line(was, is)))
 }
 
-fn is_same_line(one: &Place, other: &Place) -> bool {
+fn is_same_line(one: &Excerpt, other: &Excerpt) -> bool {
     one.excerpt.trim() == other.excerpt.trim()
         && unversioned(&one.location.file) == unversioned(&other.location.file)
 }

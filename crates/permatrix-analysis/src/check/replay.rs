@@ -21,12 +21,12 @@ use super::suspect::Suspect;
 use permatrix_explore::fingerprint;
 
 /// The fields of an object that the rules go by. `None` if one of them is undecided.
-type Outline = Option<Vec<String>>;
+type ObjectSummary = Option<Vec<String>>;
 /// Each with the file that its object starts in.
-type Outlines = Arc<[(String, Outline)]>;
+type ObjectSummaries = Arc<[(String, ObjectSummary)]>;
 
 enum Rendering {
-    Files(Vec<Outlines>),
+    Files(Vec<ObjectSummaries>),
     Crash(Location),
     /// The file is named as Helm names it, from above the chart's folder.
     BrokenYaml(String, Clues),
@@ -45,7 +45,7 @@ pub(super) struct Replayer<'a> {
     /// Plain manifests have nothing to render.
     engine: Option<&'a Engine<'a>>,
     replays: RefCell<BTreeMap<Configuration, Arc<Replay<'a>>>>,
-    outputs: Memo<Fingerprint, Outlines>,
+    outputs: Memo<Fingerprint, ObjectSummaries>,
 }
 
 impl<'a> Replayer<'a> {
@@ -82,13 +82,13 @@ impl<'a> Replayer<'a> {
     /// suspect's files.
     pub fn bears_out(&self, suspect: &Suspect, at: &Configuration) -> bool {
         let (Some(engine), context) = (self.engine, self.context) else { return true };
-        let (world, replay) = (context.world, self.replay(at));
+        let (model, replay) = (context.model, self.replay(at));
         let sites = suspect.related.iter().map(|(site, _)| *site).chain([suspect.site]);
         let sites = sites.flat_map(|site| [site, context.outermost(site)]);
         let files: BTreeSet<&str> =
-            sites.map(|site| world.sources.get(site.file).path.as_str()).collect();
+            sites.map(|site| model.sources.get(site.file).path.as_str()).collect();
         match (replay.rendering(engine, &self.outputs), suspect.failure.is_some()) {
-            (Rendering::Crash(location), true) => *location == world.locate(suspect.site),
+            (Rendering::Crash(location), true) => *location == model.locate(suspect.site),
             (Rendering::BrokenYaml(broken, _), true) => {
                 let is_helper = |file: &str| permatrix_chart::is_partial(file);
                 let name = |file: &str| file.rsplit("templates/").next().map(str::to_owned);
@@ -99,7 +99,7 @@ impl<'a> Replayer<'a> {
                 let is_unsure = !context.space.witness(at).lookups.is_empty()
                     || !suspect.when.doubts().is_empty();
                 let is_wanted = |file: &str| files.contains(file);
-                let expected = outlines(&world.objects, &world.sources, is_wanted, at);
+                let expected = outlines(&model.objects, &model.sources, is_wanted, at);
                 let expected: Option<BTreeSet<_>> =
                     expected.iter().map(|it| it.1.as_ref()).collect();
                 let rendered =
@@ -118,13 +118,13 @@ impl<'a> Replayer<'a> {
         let Rendering::BrokenYaml(_, clues) = replay.rendering(engine, &self.outputs) else {
             return None;
         };
-        let noticed = self.context.world.locate(suspect.site);
+        let noticed = self.context.model.locate(suspect.site);
         self.context.site_at(clues.culprit(&noticed)?)
     }
 }
 
 impl Replay<'_> {
-    fn rendering(&self, engine: &Engine, known: &Memo<Fingerprint, Outlines>) -> &Rendering {
+    fn rendering(&self, engine: &Engine, known: &Memo<Fingerprint, ObjectSummaries>) -> &Rendering {
         self.rendering
             .get_or_init(|| self.render(engine, known).unwrap_or_else(Rendering::of_error))
     }
@@ -132,7 +132,7 @@ impl Replay<'_> {
     fn render(
         &self,
         engine: &Engine,
-        known: &Memo<Fingerprint, Outlines>,
+        known: &Memo<Fingerprint, ObjectSummaries>,
     ) -> Result<Rendering, ChartError> {
         let Some(release) = &self.release else { return Ok(Rendering::Refused) };
         let ((mut rendered, plan), mut outputs) = (render(engine, release)?, Vec::new());
@@ -159,7 +159,7 @@ impl Replay<'_> {
         settings: &Settings,
         file: &RenderedFile,
         sources: &Sources,
-    ) -> Result<Outlines, ChartError> {
+    ) -> Result<ObjectSummaries, ChartError> {
         let mut objects: Objects = no_objects(PERMISSIONS_AND_WORKLOADS, settings);
         manifests::read(file, settings.helm, |document| objects.add_rendered(&document))?;
         Ok(outlines(&objects, sources, |_| true, &Configuration::new()))
@@ -185,7 +185,7 @@ fn outlines(
     sources: &Sources,
     is_wanted_file: impl Fn(&str) -> bool,
     at: &Configuration,
-) -> Outlines {
+) -> ObjectSummaries {
     let file = |meta: &Meta| &sources.get(meta.site.file).path;
     let is_wanted = |meta: &Meta| is_wanted_file(file(meta)) && meta.when.holds(at);
     let mut described: Vec<(&Meta, Vec<&Field>)> = Vec::new();

@@ -5,7 +5,7 @@ use permatrix_explore::Choice;
 use permatrix_objects::{Field, Meta, UNDECIDED};
 use permatrix_value::Site;
 
-use super::finding::{Place, Rating, Severity};
+use super::finding::{Excerpt, Rating, Severity};
 
 /// A fault or risk that no configuration has been shown to have yet.
 ///
@@ -42,7 +42,7 @@ pub(super) struct Culprit<'a> {
     pub find: Locate<'a>,
 }
 
-type Locate<'a> = Box<dyn Fn(&Configuration) -> Option<Place> + 'a>;
+type Locate<'a> = Box<dyn Fn(&Configuration) -> Option<Excerpt> + 'a>;
 
 impl<'a> Suspect<'a> {
     pub fn new(
@@ -84,7 +84,7 @@ impl<'a> Suspect<'a> {
     pub fn blaming(
         self,
         label: &'static str,
-        find: impl Fn(&Configuration) -> Option<Place> + 'a,
+        find: impl Fn(&Configuration) -> Option<Excerpt> + 'a,
     ) -> Suspect<'a> {
         Suspect { culprit: Some(Culprit { label, find: Box::new(find) }), ..self }
     }

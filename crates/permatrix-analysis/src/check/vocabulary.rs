@@ -1,11 +1,11 @@
 //! The verbs and resources that a chart's rules can mean.
 
-use permatrix_rbac::{Catalogue, Objects, PERMISSIONS, Resource};
 use permatrix_chart::{Chart, Source};
 use permatrix_objects::{Collection, Interest, ReadOptions};
+use permatrix_rbac::{Catalogue, Objects, PERMISSIONS, Resource};
 use permatrix_value::{FileId, Str};
 
-use crate::permissions::{PermissionModel};
+use crate::permissions::PermissionModel;
 
 pub(super) const ORDINARY_VERBS: [&str; 8] =
     ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
@@ -41,7 +41,7 @@ pub(super) fn is_slip(typed: &str, known: &str) -> bool {
 }
 
 /// Kubernetes' own resources, and those of the chart's CRDs.
-pub(super) fn catalogue(source: &Source, world: &PermissionModel) -> Catalogue {
+pub(super) fn catalogue(source: &Source, model: &PermissionModel) -> Catalogue {
     let mut unrendered =
         Objects::new(ReadOptions::new(Interest { reads_crds: true, ..PERMISSIONS }, ""));
     let mut charts: Vec<&Chart> = match source {
@@ -57,7 +57,7 @@ pub(super) fn catalogue(source: &Source, world: &PermissionModel) -> Catalogue {
         }
     }
     let mut catalogue = Catalogue::kubernetes().clone();
-    let crds = world.objects.crds.iter().chain(&unrendered.crds);
+    let crds = model.objects.crds.iter().chain(&unrendered.crds);
     crds.flat_map(|crd| crd.resources()).for_each(|resource| catalogue.add(resource));
     catalogue
 }

@@ -7,7 +7,7 @@ use permatrix_rbac::{Permission, Way};
 use rustc_hash::FxHashMap;
 
 use super::pair::{NEW, OLD, Pair, View};
-use super::reach::Reach;
+use super::reach::ChangeReach;
 use super::{Direction, Evidence};
 
 pub(super) struct Candidate<'p> {
@@ -29,7 +29,7 @@ pub(super) struct Candidate<'p> {
 pub(super) fn find<'p>(
     pair: &Pair<'_>,
     views: &[View<'p>; 2],
-    reach: &Reach<'_>,
+    reach: &ChangeReach<'_>,
 ) -> Vec<Candidate<'p>> {
     let hopeless = pair.scopes[0].hopeless | pair.scopes[1].hopeless;
     let new_renders = !pair.scopes[NEW].fails;
@@ -89,7 +89,7 @@ fn by_usual_name<'p>(
     pair: &Pair<'_>,
     views: &[View<'p>; 2],
     direction: Direction,
-    reach: &Reach<'_>,
+    reach: &ChangeReach<'_>,
 ) -> BTreeMap<Permission, Vec<(&'p Permission, Cond)>> {
     let (side, other_side) = direction.sides();
     let (has, lacks) = (&views[side], &views[other_side]);
@@ -97,9 +97,9 @@ fn by_usual_name<'p>(
     let mut alike = FxHashMap::<(Cond, Cond), bool>::default();
     let mut translations = FxHashMap::<Cond, Cond>::default();
     let mut certain = FxHashMap::<(Cond, Cond), Cond>::default();
-    for (permission, grant) in &has.world.facts.permissions {
+    for (permission, grant) in &has.model.facts.permissions {
         let allowed = lacks.coverage.allowed(permission);
-        let others = lacks.world.facts.permissions.get(permission).map_or(&[][..], |it| &it.ways);
+        let others = lacks.model.facts.permissions.get(permission).map_or(&[][..], |it| &it.ways);
         let mut own = BTreeMap::<Permission, Cond>::new();
         for way in &grant.ways {
             let is_exact = way.when.doubts().is_empty() && allowed.doubts().is_empty();
@@ -127,11 +127,12 @@ fn by_usual_name<'p>(
             // What the old side only has where it does not render, it does not have.
             let (old_fails, new_fails) = (pair.scopes[OLD].fails, pair.scopes[NEW].fails);
             if side == NEW && old_fails != new_fails && allowed.implies(old_fails) {
-                let before = lacks.usual_coverage.allowed(&has.renames.usual(permission, way));
+                let before = lacks.usual_coverage.allowed(&has.usual_names.usual(permission, way));
                 changed |= (way.when - new_fails) & before.implies(old_fails).into();
             }
             if !changed.is_false() {
-                *own.entry(has.renames.usual(permission, way)).or_insert(Cond::FALSE) |= changed;
+                *own.entry(has.usual_names.usual(permission, way)).or_insert(Cond::FALSE) |=
+                    changed;
             }
         }
         for (usual, when) in own {

@@ -4,7 +4,7 @@ use crate::permissions::explained;
 use std::collections::BTreeSet;
 
 use permatrix_cond::{Cond, Dimension};
-use permatrix_explore::{Fixed, Input, Phrase, StandIns};
+use permatrix_explore::{FixedInputs, Input, Phrase, PlaceholderLabels};
 use permatrix_objects::Name;
 use permatrix_rbac::{Catalogue, Permission, Resource, Subject, verb_order};
 use permatrix_value::Site;
@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::candidates::Candidate;
 use super::pair::{NEW, OLD, Pair, View};
 use super::wording::ChangeWorder;
-use super::{Change, Direction, Kind};
+use super::{Change, ChangeKind, Direction};
 use crate::permissions::reason_above;
 
 /// A holder's condition that takes more words than this is no help as a heading.
@@ -22,8 +22,8 @@ const MAX_HOLDER_WHEN: usize = 80;
 struct Classifier<'c> {
     pair: &'c Pair<'c>,
     views: &'c [View<'c>; 2],
-    defaults: [Option<Fixed>; 2],
-    stand_ins: FxHashMap<Cond, StandIns>,
+    defaults: [Option<FixedInputs>; 2],
+    labels: FxHashMap<Cond, PlaceholderLabels>,
     holders: FxHashMap<Subject, Cond>,
     reasons: FxHashMap<Site, Option<String>>,
     worder: ChangeWorder<'c>,
@@ -35,10 +35,11 @@ pub(super) fn changes<'c>(
     candidates: &[Candidate<'_>],
 ) -> Vec<Change> {
     let any_differs = pair.space.axes().any(|(_, axis)| axis.defaults_differ);
-    let defaults = pair.sides.map(|side| any_differs.then(|| Fixed::new(side).ok()).flatten());
-    let (stand_ins, holders, reasons) = Default::default();
-    let worder = ChangeWorder::new(&pair.space, &pair.worlds);
-    let mut classifier = Classifier { pair, views, defaults, stand_ins, holders, reasons, worder };
+    let defaults =
+        pair.sides.map(|side| any_differs.then(|| FixedInputs::new(side).ok()).flatten());
+    let (labels, holders, reasons) = Default::default();
+    let worder = ChangeWorder::new(&pair.space, &pair.models);
+    let mut classifier = Classifier { pair, views, defaults, labels, holders, reasons, worder };
     let mut changes: Vec<Change> = candidates.iter().map(|it| classifier.change(it)).collect();
     mark_echoes(pair, &mut changes);
     changes
@@ -53,7 +54,7 @@ fn mark_echoes(pair: &Pair<'_>, changes: &mut [Change]) {
     for change in changes.iter_mut().filter(|it| !is_bound(it)) {
         // A role that loses its binding "gains" what its account loses.
         let (lacks, role) = (change.direction.sides().1, &change.permission.subject);
-        let mut roles = pair.worlds[lacks].objects.roles.iter().map(|it| &it.meta);
+        let mut roles = pair.models[lacks].objects.roles.iter().map(|it| &it.meta);
         let is_bound_there = moves.contains(&(lacks, &action(change)))
             && roles.any(|it| it.kind.text == role.kind && !it.name.has(&role.name).is_false());
         change.is_echo = is_bound_there || !change.by_default && bound.contains(&cause(change));
@@ -67,29 +68,29 @@ impl Classifier<'_> {
         let holder = self.holder_when(candidate);
         let (mut kind, before_and_after) = self.condition_change(candidate, holder).unzip();
         let narrower = match kind {
-            Some(Kind::ConditionChanged) => Vec::new(),
+            Some(ChangeKind::ConditionChanged) => Vec::new(),
             _ => self.narrower(candidate),
         };
-        kind = candidate.is_renamed.then_some(Kind::Renamed).or(kind);
+        kind = candidate.is_renamed.then_some(ChangeKind::Renamed).or(kind);
         let kind = kind.unwrap_or(match (direction, narrower.is_empty()) {
-            (Direction::Gained, true) => Kind::Added,
-            (Direction::Gained, false) => Kind::Widened,
-            (Direction::Lost, true) => Kind::Removed,
-            (Direction::Lost, false) => Kind::Narrowed,
+            (Direction::Gained, true) => ChangeKind::Added,
+            (Direction::Gained, false) => ChangeKind::Widened,
+            (Direction::Lost, true) => ChangeKind::Removed,
+            (Direction::Lost, false) => ChangeKind::Narrowed,
         });
 
-        let world = self.views[has].world;
-        let ways = world.facts.permissions[candidate.permission].ways.iter();
+        let model = self.views[has].model;
+        let ways = model.facts.permissions[candidate.permission].ways.iter();
         let sites: Vec<Site> = ways
             .filter(|way| way.when.intersects(candidate.own_when))
             .map(|way| way.site)
             .collect();
-        let mut sources: Vec<_> = sites.iter().map(|site| world.locate(*site)).collect();
+        let mut sources: Vec<_> = sites.iter().map(|site| model.locate(*site)).collect();
         sources.sort();
         sources.dedup();
         let is_explained = has == NEW && candidate.permission.builtin_role.is_none();
         let reason = sites.iter().filter(|_| is_explained).find_map(|&site| {
-            let read = || reason_above(world.sources.get(site.file), site.line);
+            let read = || reason_above(model.sources.get(site.file), site.line);
             self.reasons.entry(site).or_insert_with(read).clone()
         });
         let wildcard_verbs = wildcard_verbs(candidate, &self.views[lacks]);
@@ -97,7 +98,7 @@ impl Classifier<'_> {
         let chosen =
             candidate.configuration.iter().map(|(dimension, choice)| dimension.is(*choice));
         let own = candidate.own_when & Cond::all(chosen);
-        let stand_ins = self.stand_ins.entry(own).or_insert_with(|| pair.space.stand_ins(own));
+        let labels = self.labels.entry(own).or_insert_with(|| pair.space.labels(own));
         let [old_witness, witness] =
             [OLD, NEW].map(|side| pair.witness(side, &candidate.configuration));
         let before = self.views[OLD].usual_coverage.allowed(&candidate.usual);
@@ -106,7 +107,7 @@ impl Classifier<'_> {
             was_default: before.surely().holds(&pair.usual)
                 && !pair.scopes[OLD].fails.holds(&pair.usual),
             permission: candidate.permission.clone(),
-            shown: explained(stand_ins, candidate.permission),
+            shown: explained(labels, candidate.permission),
             direction,
             kind,
             evidence: candidate.evidence,
@@ -126,7 +127,7 @@ impl Classifier<'_> {
             sources,
             reason,
             before_and_after,
-            narrower: narrower.into_iter().map(|held| explained(stand_ins, held)).collect(),
+            narrower: narrower.into_iter().map(|held| explained(labels, held)).collect(),
             wildcard_verbs,
             unchanged_verbs,
         }
@@ -151,7 +152,7 @@ impl Classifier<'_> {
         &self,
         candidate: &Candidate<'_>,
         holder: Cond,
-    ) -> Option<(Kind, [String; 2])> {
+    ) -> Option<(ChangeKind, [String; 2])> {
         let (pair, (has, lacks)) = (self.pair, candidate.direction.sides());
         let mut allowed =
             self.views.each_ref().map(|it| it.usual_coverage.allowed(&candidate.usual));
@@ -172,9 +173,11 @@ impl Classifier<'_> {
                     Phrase::Exact(exact) => exact.to_string(),
                     Phrase::Wider(wider) => format!("at most {wider:#}"),
                 };
-                (Kind::ConditionChanged, allowed.map(words))
+                (ChangeKind::ConditionChanged, allowed.map(words))
             }
-            false => (Kind::DefaultChanged, [OLD, NEW].map(|side| self.defaults(side, &moved))),
+            false => {
+                (ChangeKind::DefaultChanged, [OLD, NEW].map(|side| self.defaults(side, &moved)))
+            }
         })
     }
 

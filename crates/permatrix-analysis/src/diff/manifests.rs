@@ -8,11 +8,11 @@ use permatrix_explore::Result;
 use permatrix_value::Str;
 
 use super::pair::Pair;
-use super::reach::Reach;
+use super::reach::ChangeReach;
 use super::{Diff, of_what_is_read};
 use crate::unread::rbac_objects;
 
-type Files<'f> = &'f [(String, Str)];
+type ManifestFiles<'f> = &'f [(String, Str)];
 
 /// For files that need not belong together, such as those beside the charts of a repository.
 /// One that does not parse is unread, and no error.
@@ -33,7 +33,7 @@ pub fn compare_loose_files(
 /// `read` are those files of the sides that are taken for manifests.
 pub(super) fn compare(
     sides: [&Release<'_>; 2],
-    read: [Files<'_>; 2],
+    read: [ManifestFiles<'_>; 2],
     options: &Options,
 ) -> Result<Diff> {
     let mut diff = Diff::default();
@@ -44,7 +44,7 @@ pub(super) fn compare(
         });
         let sides = [sides[0].with_source(&old), sides[1].with_source(&new)];
         let pair = Pair::explore(sides.each_ref(), options)?;
-        diff.absorb(of_what_is_read(&pair, &Reach::new(&pair)));
+        diff.absorb(of_what_is_read(&pair, &ChangeReach::new(&pair)));
     }
     diff.add_unread(sides, |_, _| false);
     Ok(diff)
@@ -53,7 +53,7 @@ pub(super) fn compare(
 /// Two files with the same role or binding are not applied together: they are for two environments, or one is
 /// an example. Read together, one would hide what the other gains. So the changed files form groups without
 /// such a pair, and each group is compared without the copies of its files and without the other groups.
-fn copies_to_leave_out(sides: [Files<'_>; 2]) -> Vec<BTreeSet<&str>> {
+fn copies_to_leave_out(sides: [ManifestFiles<'_>; 2]) -> Vec<BTreeSet<&str>> {
     let mut holders = BTreeMap::<_, BTreeSet<&str>>::new();
     let mut contents = BTreeMap::<&str, [Option<&Str>; 2]>::new();
     for (side, files) in sides.into_iter().enumerate() {

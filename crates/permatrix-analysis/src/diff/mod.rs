@@ -26,8 +26,10 @@ use serde::Serialize;
 
 use crate::unread::Unread;
 use pair::Pair;
-use reach::Reach;
+use reach::ChangeReach;
 
+#[doc(hidden)]
+pub use crate::released::in_diff::*;
 pub use archives::{PairedArchive, split_archives};
 pub use manifests::compare_loose_files;
 pub use text::{TextDiff, text_diffs};
@@ -42,7 +44,7 @@ pub enum Direction {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum ChangeKind {
     Added,
     Widened,
     /// Both sides can grant it, but under different values.
@@ -76,7 +78,7 @@ pub struct Change {
     /// With the values that made-up names stand for.
     pub shown: Permission,
     pub direction: Direction,
-    pub kind: Kind,
+    pub kind: ChangeKind,
     pub evidence: Evidence,
     pub when: String,
     /// What its holder needs to have any permission at all, on either side.
@@ -165,7 +167,7 @@ pub struct Diff {
 impl Change {
     /// The two defaults, if it is those that changed.
     pub fn changed_defaults(&self) -> Option<&[String; 2]> {
-        self.before_and_after.as_ref().filter(|_| self.kind == Kind::DefaultChanged)
+        self.before_and_after.as_ref().filter(|_| self.kind == ChangeKind::DefaultChanged)
     }
 
     /// Whether two comparisons found the same change.
@@ -205,13 +207,13 @@ pub fn compare(old: &Release<'_>, new: &Release<'_>, options: &Options) -> Resul
         return manifests::compare([old, new], [was, now], options);
     }
     let pair = Pair::explore([old, new], options)?;
-    let reach = Reach::new(&pair);
+    let reach = ChangeReach::new(&pair);
     let mut diff = of_what_is_read(&pair, &reach);
     diff.add_unread([old, new], |side, at| reach.is_template_touched(side, at));
     Ok(diff)
 }
 
-fn of_what_is_read<'p>(pair: &'p Pair<'p>, reach: &Reach<'p>) -> Diff {
+fn of_what_is_read<'p>(pair: &'p Pair<'p>, reach: &ChangeReach<'p>) -> Diff {
     let views = pair.views();
     let mut found = candidates::find(pair, &views, reach);
     replay::confirm(pair, &mut found);

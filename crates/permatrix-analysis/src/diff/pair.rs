@@ -12,10 +12,10 @@ use permatrix_explore::{Renderer, Space, Witness, explore_with};
 use permatrix_rbac::{Coverage, PERMISSIONS, Permission, Subject};
 
 use super::Direction;
-use crate::permissions::Renames;
 use crate::permissions::Snapshot;
+use crate::permissions::UsualNames;
 use crate::permissions::{Permissions, accounts};
-use permatrix_explore::Scope;
+use permatrix_explore::ConditionScope;
 
 pub(super) const OLD: usize = 0;
 pub(super) const NEW: usize = 1;
@@ -24,21 +24,21 @@ pub(super) struct Pair<'a> {
     pub sides: [&'a Release<'a>; 2],
 
     pub space: Space,
-    pub worlds: Vec<PermissionModel>,
-    pub scopes: [Scope; 2],
+    pub models: Vec<PermissionModel>,
+    pub scopes: [ConditionScope; 2],
     /// Where both sides render.
     pub care: Cond,
     pub usual: Configuration,
     pub is_drift: bool,
-    renames: [Renames; 2],
+    usual_names: [UsualNames; 2],
     pub renderers: [Renderer<'a>; 2],
 }
 
 /// One side's permissions, ready to be searched.
 pub(super) struct View<'p> {
-    pub world: &'p PermissionModel,
+    pub model: &'p PermissionModel,
     pub coverage: Coverage<'p>,
-    pub renames: &'p Renames,
+    pub usual_names: &'p UsualNames,
     /// Of the permissions under their usual names.
     pub usual_coverage: Coverage<'p>,
 }
@@ -65,33 +65,34 @@ impl<'a> Pair<'a> {
             &PERMISSIONS,
             is_drift.then(pinned).as_ref().unwrap_or(options),
         )?;
-        let (space, worlds) = (exploration.space, exploration.models);
+        let (space, models) = (exploration.space, exploration.models);
         let considered = match is_drift {
             true => Cond::all(space.axes().map(|(dimension, _)| dimension.is(0))),
             false => Cond::TRUE,
         };
 
-        let granted = worlds.iter().flat_map(|world| world.facts.permissions.values());
+        let granted = models.iter().flat_map(|model| model.facts.permissions.values());
         let conds: BTreeSet<Cond> = granted.map(|grant| grant.when).collect();
         // What averts a failure of one side may cause one of the other.
         let scope = |side: usize, other: Cond| {
-            let mut scope = worlds[side].scope(conds.iter().copied().chain([other]));
+            let mut scope = models[side].scope(conds.iter().copied().chain([other]));
             scope.fails |= !considered;
             scope.hopeless |= !considered;
-            worlds[side].check_renders(&scope).map(|()| scope)
+            models[side].check_renders(&scope).map(|()| scope)
         };
-        let new = scope(NEW, worlds[OLD].scope(conds.iter().copied()).fails)?;
+        let new = scope(NEW, models[OLD].scope(conds.iter().copied()).fails)?;
         let old = scope(OLD, new.fails).map_err(|error| {
             Error::invalid(format!("the old side does not render with any values: {error}"))
         })?;
         let (care, scopes) = (!(old.fails | new.fails), [old, new]);
         Ok(Pair {
             usual: space.simplest(care).unwrap_or_default(),
-            renames: [OLD, NEW].map(|side| Renames::new(&space, &worlds[side], &scopes[side])),
+            usual_names: [OLD, NEW]
+                .map(|side| UsualNames::new(&space, &models[side], &scopes[side])),
             renderers,
             sides,
             space,
-            worlds,
+            models,
             scopes,
             care,
             is_drift,
@@ -100,17 +101,17 @@ impl<'a> Pair<'a> {
 
     pub fn views(&self) -> [View<'_>; 2] {
         [OLD, NEW].map(|side| {
-            let (world, renames) = (&self.worlds[side], &self.renames[side]);
-            let usual = renames.permissions.iter().map(|(held, grant)| (held, grant.when));
-            let coverage = world.facts.coverage();
-            View { world, coverage, renames, usual_coverage: usual.collect() }
+            let (model, usual_names) = (&self.models[side], &self.usual_names[side]);
+            let usual = usual_names.permissions.iter().map(|(held, grant)| (held, grant.when));
+            let coverage = model.facts.coverage();
+            View { model, coverage, usual_names, usual_coverage: usual.collect() }
         })
     }
 
     /// A configuration as one side is run with it.
     pub fn witness(&self, side: usize, at: &Configuration) -> Witness {
         let mut known = at.clone();
-        known.retain(|at, choice| !self.worlds[side].unknown_choices.contains(&(*at, *choice)));
+        known.retain(|at, choice| !self.models[side].unknown_choices.contains(&(*at, *choice)));
         self.space.witness(&known)
     }
 
@@ -142,7 +143,7 @@ impl View<'_> {
     ) -> impl Iterator<Item = (&'v Permission, Cond)> {
         let first = Permission::on_url(like.subject.clone(), "", "");
         let first = Permission { non_resource_url: None, ..first };
-        let from = self.renames.permissions.range(first..);
+        let from = self.usual_names.permissions.range(first..);
         from.take_while(|(held, _)| held.subject == like.subject)
             .map(|(held, grant)| (held, grant.when))
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use permatrix_chart::Source;
 use permatrix_cond::Cond;
-use permatrix_explore::Undecided;
+use permatrix_explore::UndecidedPlace;
 use permatrix_explore::{Location, ValuesPath};
 use permatrix_objects::{Field, Name};
 use permatrix_rbac::Way;
@@ -15,54 +15,54 @@ use permatrix_value::FileId;
 use permatrix_value::Site;
 
 use super::pair::{NEW, OLD, Pair};
-use super::revision::{Grounds, Revision};
+use super::revision::{Dependencies, SlicedChart};
 use super::twins::Twins;
 
 /// More values than this are named by the sections that hold them.
 pub(super) const MAX_NAMED_INPUTS: usize = 4;
 
-pub(super) struct Reach<'p> {
+pub(super) struct ChangeReach<'p> {
     pair: &'p Pair<'p>,
-    revisions: OnceCell<Option<[Revision<'p>; 2]>>,
+    revisions: OnceCell<Option<[SlicedChart<'p>; 2]>>,
     twins: OnceCell<Twins>,
     untouched: RefCell<BTreeMap<(usize, FileId), bool>>,
-    pub places: Vec<Place<'p>>,
+    pub places: Vec<SidePlace<'p>>,
 }
 
 /// One side's undecided place.
-pub(super) struct Place<'p> {
+pub(super) struct SidePlace<'p> {
     pub side: usize,
-    pub undecided: &'p Undecided,
+    pub undecided: &'p UndecidedPlace,
     pub is_reached: bool,
     /// The varying values that it depends on.
     pub inputs: Vec<ValuesPath>,
 }
 
 /// All that bears on what a place does in one file, and on who gets what it prints there.
-struct Bearings {
-    lines: Grounds,
+struct PlaceDependencies {
+    lines: Dependencies,
     /// The changes that the file may see, and the file itself if the rest of it was not seen.
-    others: Vec<Rc<Grounds>>,
+    others: Vec<Rc<Dependencies>>,
     bindings: BTreeSet<Vec<(Name, Cond)>>,
 }
 
-impl PartialEq for Bearings {
-    fn eq(&self, other: &Bearings) -> bool {
+impl PartialEq for PlaceDependencies {
+    fn eq(&self, other: &PlaceDependencies) -> bool {
         (&self.lines, &self.bindings) == (&other.lines, &other.bindings)
             && are_equal(&self.others, &other.others)
     }
 }
 
-fn are_equal(one: &[Rc<Grounds>], other: &[Rc<Grounds>]) -> bool {
+fn are_equal(one: &[Rc<Dependencies>], other: &[Rc<Dependencies>]) -> bool {
     one.len() == other.len() && one.iter().zip(other).all(|(one, other)| one.is_like(other))
 }
 
-impl<'p> Reach<'p> {
-    pub fn new(pair: &'p Pair<'p>) -> Reach<'p> {
+impl<'p> ChangeReach<'p> {
+    pub fn new(pair: &'p Pair<'p>) -> ChangeReach<'p> {
         let (revisions, twins, untouched, places) = Default::default();
-        let mut reach = Reach { pair, revisions, twins, untouched, places };
+        let mut reach = ChangeReach { pair, revisions, twins, untouched, places };
         let live = [OLD, NEW].into_iter().flat_map(|side| {
-            let all = pair.worlds[side].undecided.iter();
+            let all = pair.models[side].undecided.iter();
             all.filter(move |it| !it.when.implies(pair.scopes[side].hopeless))
                 .map(move |it| (side, it))
         });
@@ -80,15 +80,15 @@ impl<'p> Reach<'p> {
             };
             let is_reached =
                 !reach.is_out_of_reach(side, undecided) && !(0..live.len()).any(is_twin);
-            Place { side, undecided, is_reached, inputs: reach.inputs(side, undecided) }
+            SidePlace { side, undecided, is_reached, inputs: reach.inputs(side, undecided) }
         });
         reach.places = places.collect();
         reach
     }
 
-    fn revision(&self, side: usize) -> Option<&Revision<'p>> {
+    fn revision(&self, side: usize) -> Option<&SlicedChart<'p>> {
         let shared = Rc::default();
-        let new = |side| Revision::new(self.pair, side, Rc::clone(&shared));
+        let new = |side| SlicedChart::new(self.pair, side, Rc::clone(&shared));
         Some(&self.revisions.get_or_init(|| Some([new(OLD)?, new(NEW)?])).as_ref()?[side])
     }
 
@@ -104,7 +104,7 @@ impl<'p> Reach<'p> {
 
     /// Whether the change can reach the template that holds a line. Plain manifests have none.
     pub fn is_template_touched(&self, side: usize, line: &Location) -> bool {
-        let mut files = (0..).zip(self.pair.worlds[side].sources.iter());
+        let mut files = (0..).zip(self.pair.models[side].sources.iter());
         matches!(self.pair.sides[side].source, Source::Chart(_))
             && files.any(|(id, it)| it.path == line.file && !self.is_untouched(side, FileId(id)))
     }
@@ -122,7 +122,7 @@ impl<'p> Reach<'p> {
     }
 
     /// A limit on work may strike at different lines on the two sides, so such a place needs no twin.
-    fn is_out_of_reach(&self, side: usize, undecided: &Undecided) -> bool {
+    fn is_out_of_reach(&self, side: usize, undecided: &UndecidedPlace) -> bool {
         let (Some(own), Some(other)) = (self.revision(side), self.revision(NEW - side)) else {
             return false;
         };
@@ -149,22 +149,22 @@ impl<'p> Reach<'p> {
         })
     }
 
-    fn bearings(&self, side: usize, undecided: &Undecided) -> Option<Vec<Bearings>> {
+    fn bearings(&self, side: usize, undecided: &UndecidedPlace) -> Option<Vec<PlaceDependencies>> {
         let revision = self.revision(side)?;
         let routes = revision.routes(undecided).into_iter().map(|(file, route)| {
             let others =
                 revision.file_grounds(file)?.iter().skip((!route.is_cut).into()).cloned().collect();
             let lines = revision.grounds(revision.step(file)?, &route.lines);
-            Some(Bearings { lines, others, bindings: bindings(revision, file) })
+            Some(PlaceDependencies { lines, others, bindings: bindings(revision, file) })
         });
         routes.collect()
     }
 
     /// Those that the run traced to the place, or else those that its source reads.
-    fn inputs(&self, side: usize, undecided: &Undecided) -> Vec<ValuesPath> {
+    fn inputs(&self, side: usize, undecided: &UndecidedPlace) -> Vec<ValuesPath> {
         let Site { file, line, .. } = undecided.site;
         let mut read =
-            self.pair.worlds[side].doubted.get(&(file, line)).cloned().unwrap_or_default();
+            self.pair.models[side].doubted.get(&(file, line)).cloned().unwrap_or_default();
         if let Some(revision) = self.revision(side).filter(|_| read.is_empty()) {
             for (file, mut route) in revision.routes(undecided) {
                 route.lines.extend(route.is_cut.then_some(Seed::File(file)));
@@ -205,10 +205,10 @@ impl<'p> Reach<'p> {
 
 /// The bindings of a file's roles.
 fn bindings_of<'r>(
-    revision: &'r Revision<'_>,
+    revision: &'r SlicedChart<'_>,
     file: FileId,
 ) -> impl Iterator<Item = &'r permatrix_rbac::Binding> {
-    let objects = &revision.world.objects;
+    let objects = &revision.model.objects;
     let roles = objects.roles.iter().filter(|it| revision.outermost(it.meta.site) == file);
     let names: BTreeSet<&Name> =
         roles.flat_map(|it| &it.meta.name.words).map(|word| &word.text).collect();
@@ -221,7 +221,7 @@ fn bindings_of<'r>(
 }
 
 /// What each of them says.
-fn bindings(revision: &Revision<'_>, file: FileId) -> BTreeSet<Vec<(Name, Cond)>> {
+fn bindings(revision: &SlicedChart<'_>, file: FileId) -> BTreeSet<Vec<(Name, Cond)>> {
     let spelt = bindings_of(revision, file).map(|binding| {
         let subjects = binding.subjects.iter().flat_map(|it| [&it.kind, &it.name, &it.namespace]);
         let fields = subjects.chain([&binding.role_name, &binding.meta.namespace]);

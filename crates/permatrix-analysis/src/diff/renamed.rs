@@ -10,7 +10,7 @@ use super::pair::{Pair, View};
 use super::{Direction, Evidence, Renamed};
 
 /// A permission without its holder, and where it changes.
-type Action = (Permission, Cond);
+type ChangedAction = (Permission, Cond);
 
 /// Marks the candidates that merely follow the name. It takes most of both accounts' permissions.
 pub(super) fn find(
@@ -19,7 +19,7 @@ pub(super) fn find(
     candidates: &mut [Candidate<'_>],
 ) -> Vec<Renamed> {
     let holders = |direction: Direction| {
-        let mut holders = BTreeMap::<Subject, BTreeSet<Action>>::new();
+        let mut holders = BTreeMap::<Subject, BTreeSet<ChangedAction>>::new();
         let other = &views[direction.sides().1];
         for candidate in candidates.iter().filter(|it| it.direction == direction) {
             let usual = &candidate.usual;
@@ -64,6 +64,6 @@ fn is_own(subject: &Subject) -> bool {
     subject.is_unbound_role() || &*subject.kind == "ServiceAccount" && &*subject.name != "default"
 }
 
-fn action(candidate: &Candidate<'_>) -> Action {
+fn action(candidate: &Candidate<'_>) -> ChangedAction {
     (candidate.usual.without_subject(), candidate.when & candidate.care)
 }

@@ -1,13 +1,13 @@
 //! Finds a witness for each candidate, and believes it only once the renderer agrees.
 
-use permatrix_explore::{Attempt, Limits, WitnessSearch};
+use permatrix_explore::{Attempt, SearchLimits, WitnessSearch};
 use permatrix_rbac::Coverage;
 
 use super::Evidence;
 use super::candidates::Candidate;
 use super::pair::{NEW, OLD, Pair};
 
-const LIMITS: Limits = Limits::replays(4);
+const LIMITS: SearchLimits = SearchLimits::replays(4);
 
 pub(super) fn confirm(pair: &Pair<'_>, candidates: &mut [Candidate<'_>]) {
     let open =

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use crate::permissions::PermissionModel;
 use permatrix_chart::{Instance, Plan, Program, Step};
 use permatrix_cond::Cond;
-use permatrix_explore::Undecided;
+use permatrix_explore::UndecidedPlace;
 use permatrix_explore::{ValuesPath, tpl_texts};
 use permatrix_template::ChangeFinder;
 use permatrix_template::Changes;
@@ -27,7 +27,7 @@ use super::pair::Pair;
 
 /// Some statements, and the data that they read.
 #[derive(PartialEq)]
-pub(super) struct Grounds {
+pub(super) struct Dependencies {
     text: Vec<u8>,
     data: Vec<Rc<Json>>,
     /// The chart's versions, if they are compared. They stand apart, since labels show them all over a chart.
@@ -42,11 +42,11 @@ pub(super) struct Route {
     pub is_cut: bool,
 }
 
-type Memo<K, V> = RefCell<BTreeMap<K, V>>;
-pub(super) type Values = Memo<Vec<Str>, Rc<Json>>;
+type Cache<K, V> = RefCell<BTreeMap<K, V>>;
+pub(super) type SharedValues = Cache<Vec<Str>, Rc<Json>>;
 
-pub(super) struct Revision<'p> {
-    pub world: &'p PermissionModel,
+pub(super) struct SlicedChart<'p> {
+    pub model: &'p PermissionModel,
     plan: Plan<'p>,
     program: Program,
     texts: TplTexts,
@@ -55,31 +55,35 @@ pub(super) struct Revision<'p> {
     /// What each step may change.
     mutations: Vec<Changes>,
     slices: SliceMemory,
-    values: Values,
-    shared: Rc<Values>,
-    files: Memo<FileId, Option<Rc<[Rc<Grounds>]>>>,
-    changes: Memo<FileId, Rc<Grounds>>,
+    values: SharedValues,
+    shared: Rc<SharedValues>,
+    files: Cache<FileId, Option<Rc<[Rc<Dependencies>]>>>,
+    changes: Cache<FileId, Rc<Dependencies>>,
 }
 
-impl Grounds {
-    pub fn is_like(&self, other: &Grounds) -> bool {
+impl Dependencies {
+    pub fn is_like(&self, other: &Dependencies) -> bool {
         (&self.text, &self.data) == (&other.text, &other.data)
     }
 }
 
-impl<'p> Revision<'p> {
+impl<'p> SlicedChart<'p> {
     /// Through `shared`, both sides hold a value that they agree on as one, which is then quick to compare.
-    pub fn new(pair: &'p Pair<'p>, side: usize, shared: Rc<Values>) -> Option<Revision<'p>> {
+    pub fn new(
+        pair: &'p Pair<'p>,
+        side: usize,
+        shared: Rc<SharedValues>,
+    ) -> Option<SlicedChart<'p>> {
         let (engine, plan) = (pair.renderers[side].engine()?, pair.sides[side].full_plan().ok()??);
         // A definition that a subchart overrides is in force where that one is off.
         let program = engine.program(&plan, |_| Cond::unknown("a subchart is on"));
-        let included = pair.worlds.iter().flat_map(|it| &it.record.included).cloned().collect();
+        let included = pair.models.iter().flat_map(|it| &it.record.included).cloned().collect();
         let (texts, (values, files, changes)) = (tpl_texts(&plan), Default::default());
         let mut finder = ChangeFinder::new(&program.library, &texts);
         let mutations = program.steps.iter().map(|step| finder.changes(&step.name)).collect();
-        let world = &pair.worlds[side];
-        Some(Revision {
-            world,
+        let model = &pair.models[side];
+        Some(SlicedChart {
+            model,
             plan,
             program,
             texts,
@@ -104,17 +108,17 @@ impl<'p> Revision<'p> {
 
     /// The file that was running.
     pub fn outermost(&self, site: Site) -> FileId {
-        self.world.record.guards(site.trail).last().map_or(site.file, |guard| guard.site.file)
+        self.model.record.guards(site.trail).last().map_or(site.file, |guard| guard.site.file)
     }
 
     /// The line of a site, and those of the tests and includes around it.
     pub fn lines_to(&self, site: Site) -> BTreeSet<(FileId, u32)> {
-        let sites = self.world.record.guards(site.trail).map(|guard| guard.site).chain([site]);
+        let sites = self.model.record.guards(site.trail).map(|guard| guard.site).chain([site]);
         sites.map(|it| (it.file, it.line)).collect()
     }
 
-    pub fn routes(&self, undecided: &Undecided) -> BTreeMap<FileId, Route> {
-        let PermissionModel { record, output_doubts, .. } = self.world;
+    pub fn routes(&self, undecided: &UndecidedPlace) -> BTreeMap<FileId, Route> {
+        let PermissionModel { record, output_doubts, .. } = self.model;
         let doubts = record.doubts.iter().map(|it| (it.site, it.outcome.is_none()));
         let stumbles = record.stumbles.iter().map(|it| (it.site, true));
         let in_output = output_doubts.iter().map(|it| it.1).chain([undecided.site]);
@@ -149,7 +153,7 @@ impl<'p> Revision<'p> {
         })
     }
 
-    pub fn grounds(&self, step: &Step, seeds: &[Seed<'_>]) -> Grounds {
+    pub fn grounds(&self, step: &Step, seeds: &[Seed<'_>]) -> Dependencies {
         let (instance, Slice { text, reads, compares_version }) =
             (&self.plan.instances[step.instance], self.slice(seeds));
         let mut data: Vec<_> = reads.iter().map(|path| self.data(instance, path)).collect();
@@ -168,11 +172,11 @@ impl<'p> Revision<'p> {
         let metadata = &instance.chart.metadata;
         let versions =
             reads_version.then(|| [&metadata.version, &metadata.app_version].map(Clone::clone));
-        Grounds { text, data, versions }
+        Dependencies { text, data, versions }
     }
 
     /// Those of a whole file, and then those of the changes to shared maps that it may see.
-    pub fn file_grounds(&self, file: FileId) -> Option<Rc<[Rc<Grounds>]>> {
+    pub fn file_grounds(&self, file: FileId) -> Option<Rc<[Rc<Dependencies>]>> {
         let find = || {
             let Program { library, steps, .. } = &self.program;
             let position = steps.iter().position(|step| step.file == file)?;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use permatrix_cond::{Cond, Dimension, within_budget};
 use permatrix_template::Seed;
 
-use super::revision::{Grounds, Revision};
+use super::revision::{Dependencies, SlicedChart};
 
 const TRANSLATION_EFFORT: usize = 200_000;
 
@@ -17,14 +17,14 @@ pub(super) struct Twins {
 
 impl Twins {
     /// Tests with the same grounds in the same file are paired in the order in which they ran.
-    pub fn new(revisions: [&Revision<'_>; 2]) -> Twins {
-        let (mut twins, mut kinds) = (Twins::default(), Vec::<Grounds>::new());
+    pub fn new(revisions: [&SlicedChart<'_>; 2]) -> Twins {
+        let (mut twins, mut kinds) = (Twins::default(), Vec::<Dependencies>::new());
         let mut alike = BTreeMap::<_, [Vec<Dimension>; 2]>::new();
         for (side, revision) in revisions.into_iter().enumerate() {
-            let (world, mut known) = (revision.world, BTreeMap::new());
+            let (model, mut known) = (revision.model, BTreeMap::new());
             let listed: BTreeSet<_> =
-                world.undecided.iter().map(|it| (it.site.file, it.site.line)).collect();
-            for doubt in &world.record.doubts {
+                model.undecided.iter().map(|it| (it.site.file, it.site.line)).collect();
+            for doubt in &model.record.doubts {
                 let unknowns = doubt.outcome.map(Cond::dimensions).unwrap_or_default();
                 twins.tests.extend(unknowns.iter().map(|it| (*it, None)));
                 let step = revision.step(revision.outermost(doubt.site));

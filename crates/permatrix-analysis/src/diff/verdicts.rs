@@ -2,12 +2,12 @@
 
 use permatrix_rbac::{Exposure, risks};
 
-use super::{Change, Diff, Direction, Kind, Note, Topic};
+use super::{Change, ChangeKind, Diff, Direction, Note, Topic};
 
 impl Change {
     /// The risks of what is gained, worst first. Those of a lost or renamed permission are no news.
     pub fn new_risks(&self) -> Vec<Exposure> {
-        match self.direction == Direction::Gained && self.kind != Kind::Renamed {
+        match self.direction == Direction::Gained && self.kind != ChangeKind::Renamed {
             true => risks(&self.permission),
             false => Vec::new(),
         }
@@ -17,7 +17,9 @@ impl Change {
 impl Diff {
     pub fn may_move(&self, direction: Direction) -> bool {
         self.has_undecided()
-            || self.own_changes().any(|it| it.direction == direction && it.kind != Kind::Renamed)
+            || self
+                .own_changes()
+                .any(|it| it.direction == direction && it.kind != ChangeKind::Renamed)
             || self.unseen(direction).next().is_some()
     }
 

@@ -40,11 +40,11 @@ pub(crate) struct ChangeWorder<'a> {
 }
 
 impl<'a> ChangeWorder<'a> {
-    pub fn new(space: &'a Space, worlds: &'a [PermissionModel]) -> ChangeWorder<'a> {
-        let holders: Vec<Holders> = worlds.iter().map(|it| Holders::new(space, it)).collect();
+    pub fn new(space: &'a Space, models: &'a [PermissionModel]) -> ChangeWorder<'a> {
+        let holders: Vec<Holders> = models.iter().map(|it| Holders::new(space, it)).collect();
         let (mut colliding, mut names) = (Cond::FALSE, Vec::new());
-        for (world, holders) in worlds.iter().zip(&holders) {
-            let collisions = Collisions::new(space, world);
+        for (model, holders) in models.iter().zip(&holders) {
+            let collisions = Collisions::new(space, model);
             let crossing = collisions.crossing();
             names.extend(collisions.names_in(crossing));
             let (merging, blanked): (Vec<_>, Vec<_>) = merged_accounts(space, holders).unzip();

@@ -20,7 +20,7 @@ struct Goal<'w> {
 }
 
 /// Conditions here depend on values only. Each holds where the thing that it names is preserved.
-pub(super) struct Problem<'w> {
+pub(super) struct Objective<'w> {
     /// The widest and worst first.
     goals: Vec<Goal<'w>>,
     pub renders: Cond,
@@ -31,24 +31,24 @@ pub(super) struct Problem<'w> {
     pub rbac: Cond,
 }
 
-impl<'w> Problem<'w> {
+impl<'w> Objective<'w> {
     pub fn new(
         space: &Space,
-        world: &'w PermissionModel,
+        model: &'w PermissionModel,
         unwanted: &Unwanted,
         keep: &[ValuesPath],
     ) -> Self {
-        let holders = Holders::new(space, world);
-        let mut goals = goals(world, &holders, unwanted);
+        let holders = Holders::new(space, model);
+        let mut goals = goals(model, &holders, unwanted);
         let baseline = Configuration::new();
         let at_baseline = |cond: &Cond| cond.possibly().holds(&baseline);
         let running = holders.workloads().iter().filter(|workload| at_baseline(&workload.when));
         let managed = running.clone().map(|workload| (workload.when, holders.holds_any(workload)));
         let is_bound = |permission: &Permission| !permission.subject.is_unbound_role();
-        let bound = world.facts.permissions.iter().filter(|(permission, _)| is_bound(permission));
+        let bound = model.facts.permissions.iter().filter(|(permission, _)| is_bound(permission));
         let managed = managed.chain([(Cond::TRUE, union(bound.map(|(_, grant)| grant.when)))]);
 
-        let scope = world.scope(goals.iter().map(|goal| goal.granted));
+        let scope = model.scope(goals.iter().map(|goal| goal.granted));
         let axes = |test: fn(&Input) -> bool| -> Vec<Dimension> {
             space
                 .axes()
@@ -84,7 +84,7 @@ impl<'w> Problem<'w> {
             path.is_some_and(|path| keep.iter().any(|kept| overlap(path, kept)))
         };
         let managed = managed.filter(|(_, holds)| at_baseline(holds));
-        Problem {
+        Objective {
             goals,
             renders: !over_values(scope.fails),
             kept_values: Cond::all(free.iter().filter(is_kept).map(|dimension| dimension.is(0))),
@@ -131,7 +131,7 @@ pub(super) fn overlap(one: &ValuesPath, other: &ValuesPath) -> bool {
     one.starts_with(other) || other.starts_with(one)
 }
 
-fn goals<'w>(world: &'w PermissionModel, holders: &Holders, unwanted: &Unwanted) -> Vec<Goal<'w>> {
+fn goals<'w>(model: &'w PermissionModel, holders: &Holders, unwanted: &Unwanted) -> Vec<Goal<'w>> {
     let holder = |way: &Way| match (way.binding, way.subject, way.role) {
         (Some(binding), Some(subject), _) => {
             // Values may move the account, and what moves along is not gone.
@@ -140,7 +140,7 @@ fn goals<'w>(world: &'w PermissionModel, holders: &Holders, unwanted: &Unwanted)
         (.., role) => Subject::new("Role", None, &role.map_or(0, |role| role.index).to_string()),
     };
     let mut found = BTreeMap::<Permission, (BTreeSet<&Permission>, Vec<Cond>)>::new();
-    for (held, grant) in world.facts.permissions.iter().filter(|(held, _)| unwanted.includes(held))
+    for (held, grant) in model.facts.permissions.iter().filter(|(held, _)| unwanted.includes(held))
     {
         for way in &grant.ways {
             let sample = Permission {

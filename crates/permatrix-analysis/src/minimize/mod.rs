@@ -13,7 +13,8 @@ use permatrix_explore::Error;
 use permatrix_explore::Options;
 use permatrix_explore::Result;
 use permatrix_explore::{
-    Attempt, Limits, Location, Renderer, Space, ValuesPath, Witness, WitnessSearch, explore_with,
+    Attempt, Location, Renderer, SearchLimits, Space, ValuesPath, Witness, WitnessSearch,
+    explore_with,
 };
 use permatrix_rbac::{PERMISSIONS_AND_WORKLOADS, Permission};
 use permatrix_value::Str;
@@ -21,7 +22,7 @@ use serde::Serialize;
 
 use crate::permissions::Permissions;
 use crate::unknown_values::look_up;
-use goals::{Problem, overlap};
+use goals::{Objective, overlap};
 use trial::Trial;
 use unwanted::Unwanted;
 
@@ -63,9 +64,9 @@ pub struct Obstacle {
     pub switches_off_rbac: bool,
 }
 
-struct Search<'a> {
+struct Minimizer<'a> {
     space: &'a Space,
-    world: &'a PermissionModel,
+    model: &'a PermissionModel,
     keep: &'a [ValuesPath],
     render: &'a dyn Fn(&Witness) -> Result<Trial>,
     before: &'a Trial,
@@ -80,8 +81,8 @@ pub fn minimize(release: &Release<'_>, options: &Options, wishes: &Wishes) -> Re
     let before = render(&Witness::default())?;
     let exploration =
         explore_with::<Permissions>(&[&renderer], &PERMISSIONS_AND_WORKLOADS, options)?;
-    let (space, world) = (&exploration.space, &exploration.models[0]);
-    let unwanted = Unwanted::new(wishes, world)?;
+    let (space, model) = (&exploration.space, &exploration.models[0]);
+    let unwanted = Unwanted::new(wishes, model)?;
 
     let keep: Vec<ValuesPath> = wishes.keep.iter().map(|path| ValuesPath::parse(path)).collect();
     let is_read =
@@ -92,8 +93,8 @@ pub fn minimize(release: &Release<'_>, options: &Options, wishes: &Wishes) -> Re
         look_up(&known, &keys).map_err(|why| Error::invalid(format!("--keep {kept}: {why}")))?;
     }
 
-    let search = Search { space, world, keep: &keep, render: &render, before: &before };
-    let mut problem = Problem::new(space, world, &unwanted, &keep);
+    let search = Minimizer { space, model, keep: &keep, render: &render, before: &before };
+    let mut problem = Objective::new(space, model, &unwanted, &keep);
     let (configuration, after) = search.solve(&mut problem)?;
     let (removed, also_removed) =
         before.beyond(&after).into_iter().partition(|held| unwanted.includes(held));
@@ -101,7 +102,7 @@ pub fn minimize(release: &Release<'_>, options: &Options, wishes: &Wishes) -> Re
     let placeholders = configuration.iter().filter_map(|(dimension, choice)| {
         space.axis(*dimension).filter(|axis| axis.choices[*choice].is_placeholder)?.path().cloned()
     });
-    let undecided = world.undecided.iter().map(|one| (world.locate(one.site), one.reason.clone()));
+    let undecided = model.undecided.iter().map(|one| (model.locate(one.site), one.reason.clone()));
     Ok(Minimized {
         witness: space.witness(&configuration),
         changes: configuration.len(),
@@ -121,8 +122,8 @@ fn including(configuration: &Configuration) -> Cond {
     Cond::all(configuration.iter().map(|(dimension, choice)| dimension.is(*choice)))
 }
 
-impl Search<'_> {
-    fn solve(&self, problem: &mut Problem) -> Result<(Configuration, Trial)> {
+impl Minimizer<'_> {
+    fn solve(&self, problem: &mut Objective) -> Result<(Configuration, Trial)> {
         for _ in 0..MAX_ATTEMPTS {
             let mut best = problem.best();
             let mut rivals: Vec<(Configuration, Trial)> = Vec::new();
@@ -163,7 +164,7 @@ impl Search<'_> {
 
     /// What to rule out along with a configuration that proved useless.
     fn alike(&self, useless: &Configuration) -> Cond {
-        let Some(failure) = self.world.failure_at(useless) else { return including(useless) };
+        let Some(failure) = self.model.failure_at(useless) else { return including(useless) };
         let when = failure.when.surely();
         let is_value =
             |dimension| self.space.axis(dimension).is_some_and(|axis| axis.path().is_some());
@@ -178,7 +179,7 @@ impl Search<'_> {
 
     fn remaining(
         &self,
-        problem: &Problem,
+        problem: &Objective,
         unwanted: &Unwanted,
         after: &Trial,
     ) -> BTreeMap<Obstacle, Vec<Permission>> {
@@ -197,12 +198,12 @@ impl Search<'_> {
     }
 
     /// Gives up one guarantee after the other, until some values remove the permissions.
-    fn obstacle(&self, problem: &Problem, granted: Cond, permissions: &[Permission]) -> Obstacle {
-        let Problem { kept_values, workloads, rbac, .. } = *problem;
+    fn obstacle(&self, problem: &Objective, granted: Cond, permissions: &[Permission]) -> Obstacle {
+        let Objective { kept_values, workloads, rbac, .. } = *problem;
         let ladder =
             [kept_values & workloads & rbac, workloads & rbac, rbac, workloads, Cond::TRUE];
         let (search, mut removes) = (
-            WitnessSearch::new(self.space, Limits::replays(MAX_ATTEMPTS)),
+            WitnessSearch::new(self.space, SearchLimits::replays(MAX_ATTEMPTS)),
             problem.renders - granted,
         );
         let is_gone =

@@ -3,17 +3,17 @@
 use crate::permissions::PermissionModel;
 use permatrix_explore::Error;
 use permatrix_explore::Result;
-use permatrix_rbac::{Catalogue, Permission, RISKS, Resource, Severity, did_you_mean, risks};
+use permatrix_rbac::{Catalogue, Permission, RISKS, Resource, RiskLevel, did_you_mean, risks};
 
 const READ: [&str; 3] = ["get", "list", "watch"];
 const WRITE: [&str; 5] = ["create", "update", "patch", "delete", "deletecollection"];
 const OTHER_VERBS: [&str; 10] =
     ["*", "read", "write", "bind", "escalate", "impersonate", "use", "approve", "sign", "attest"];
-const SEVERITIES: [(&str, Severity); 4] = [
-    ("low", Severity::Low),
-    ("medium", Severity::Medium),
-    ("high", Severity::High),
-    ("critical", Severity::Critical),
+const SEVERITIES: [(&str, RiskLevel); 4] = [
+    ("low", RiskLevel::Low),
+    ("medium", RiskLevel::Medium),
+    ("high", RiskLevel::High),
+    ("critical", RiskLevel::Critical),
 ];
 
 /// What `minimize` is asked for, as typed.
@@ -32,17 +32,17 @@ pub struct Wishes {
 #[derive(Default)]
 pub(super) struct Unwanted {
     actions: Vec<Permission>,
-    least_severity: Option<Severity>,
+    least_severity: Option<RiskLevel>,
     risks: Vec<&'static str>,
     cluster_wide: bool,
 }
 
 impl Unwanted {
-    pub fn new(wishes: &Wishes, world: &PermissionModel) -> Result<Unwanted> {
+    pub fn new(wishes: &Wishes, model: &PermissionModel) -> Result<Unwanted> {
         let mut unwanted = Unwanted { cluster_wide: wishes.cluster_wide, ..Unwanted::default() };
-        let catalogue = catalogue(world);
+        let catalogue = catalogue(model);
         for typed in &wishes.without {
-            let actions = actions(typed, &catalogue, world)
+            let actions = actions(typed, &catalogue, model)
                 .map_err(|cause| Error::invalid(format!("--without '{typed}': {cause}")))?;
             unwanted.actions.extend(actions);
         }
@@ -92,9 +92,9 @@ impl Unwanted {
 }
 
 /// Kubernetes' resources, and those that the chart's rules name.
-fn catalogue(world: &PermissionModel) -> Catalogue {
+fn catalogue(model: &PermissionModel) -> Catalogue {
     let mut catalogue = Catalogue::kubernetes().clone();
-    for held in world.facts.permissions.keys() {
+    for held in model.facts.permissions.keys() {
         if let (Some(group), Some(resource)) = (&held.api_group, &held.resource) {
             let plural = resource.split('/').next().unwrap_or_default();
             if catalogue.get(group, plural).is_none() && &**group != "*" && plural != "*" {
@@ -108,12 +108,12 @@ fn catalogue(world: &PermissionModel) -> Catalogue {
 fn actions(
     typed: &str,
     catalogue: &Catalogue,
-    world: &PermissionModel,
+    model: &PermissionModel,
 ) -> Result<Vec<Permission>, String> {
     let Some((verbs, resources)) = typed.trim().rsplit_once(' ') else {
         return Err("expected verbs and a resource, such as 'get,list secrets'".into());
     };
-    let granted = world.facts.permissions.keys().map(|held| &*held.verb);
+    let granted = model.facts.permissions.keys().map(|held| &*held.verb);
     let known = || READ.into_iter().chain(WRITE).chain(OTHER_VERBS).chain(granted.clone());
     let mut spelled = Vec::new();
     for verb in verbs.split([',', ' ']).filter(|verb| !verb.is_empty()) {

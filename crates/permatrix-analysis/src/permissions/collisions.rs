@@ -25,8 +25,8 @@ pub(crate) struct Collisions {
 }
 
 impl Collisions {
-    pub fn new(space: &Space, world: &PermissionModel) -> Collisions {
-        let objects = &world.objects;
+    pub fn new(space: &Space, model: &PermissionModel) -> Collisions {
+        let objects = &model.objects;
         let roles: Vec<&Meta> = objects.roles.iter().map(|role| &role.meta).collect();
         let naming = roles.iter().flat_map(|it| naming(space, it));
         let (of_role, crossed) = Default::default();

@@ -38,7 +38,7 @@ pub(crate) struct Held<'w> {
 pub(crate) struct Holders<'w> {
     /// The workloads in their order, then the subjects of each binding.
     pub all: Vec<Holder>,
-    world: &'w PermissionModel,
+    model: &'w PermissionModel,
     by_subject: FxHashMap<&'w Subject, Vec<(&'w Permission, &'w Grant)>>,
     /// The index in `all` of each binding's first subject.
     first_subjects: Vec<usize>,
@@ -127,23 +127,23 @@ impl Held<'_> {
 }
 
 impl<'w> Holders<'w> {
-    pub fn new(space: &Space, world: &'w PermissionModel) -> Holders<'w> {
-        let workloads = world.objects.workloads.iter();
+    pub fn new(space: &Space, model: &'w PermissionModel) -> Holders<'w> {
+        let workloads = model.objects.workloads.iter();
         let mut all: Vec<Holder> = workloads.map(|one| Holder::of_workload(space, one)).collect();
         let mut first_subjects = Vec::new();
-        for binding in &world.objects.bindings {
+        for binding in &model.objects.bindings {
             first_subjects.push(all.len());
             all.extend(binding.subjects.iter().map(|one| Holder::of_subject(space, binding, one)));
         }
         let mut by_subject = FxHashMap::<_, Vec<_>>::default();
-        for (permission, grant) in &world.facts.permissions {
+        for (permission, grant) in &model.facts.permissions {
             by_subject.entry(&permission.subject).or_default().push((permission, grant));
         }
-        Holders { all, world, by_subject, first_subjects }
+        Holders { all, model, by_subject, first_subjects }
     }
 
     pub fn workloads(&self) -> &[Holder] {
-        &self.all[..self.world.objects.workloads.len()]
+        &self.all[..self.model.objects.workloads.len()]
     }
 
     pub fn bound(&self, binding: usize, subject: usize) -> &Holder {
@@ -171,15 +171,15 @@ impl<'w> Holders<'w> {
     /// Where a binding gives the holder a role that is known, and where one that is not.
     pub fn bindings_of(&self, holder: &Holder) -> (Cond, Cond) {
         let (mut known, mut foreign) = (Vec::new(), Vec::new());
-        for (index, binding) in self.world.objects.bindings.iter().enumerate() {
+        for (index, binding) in self.model.objects.bindings.iter().enumerate() {
             let bound =
                 (0..binding.subjects.len()).flat_map(|at| &self.bound(index, at).identities);
             let named = union(bound.flat_map(|(bound_when, bound)| {
                 let same = holder.identities.iter().filter(move |(_, own)| own == bound);
                 same.map(|(when, _)| *when & *bound_when)
             }));
-            known.push(named & self.world.facts.resolved[index]);
-            foreign.push(named - self.world.facts.resolved[index]);
+            known.push(named & self.model.facts.resolved[index]);
+            foreign.push(named - self.model.facts.resolved[index]);
         }
         (union(known), union(foreign))
     }

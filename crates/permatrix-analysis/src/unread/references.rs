@@ -10,13 +10,13 @@ use super::kinds::{self, group, text};
 
 /// The kind and the namespace are empty where they are left open.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Reference<'j> {
+struct ObjectReference<'j> {
     kind: &'j str,
     namespace: &'j str,
     name: &'j str,
 }
 
-struct Input<'j> {
+struct ValuesHolder<'j> {
     file: &'j str,
     object: &'j Json,
     digest: OnceCell<String>,
@@ -28,7 +28,7 @@ const IDLE: [&str; 5] = ["values", "valuesObject", "secretRef", "dependsOn", "he
 #[derive(Default)]
 pub(super) struct References<'j> {
     /// Sources of charts and holders of values by name.
-    objects: BTreeMap<&'j str, Vec<Input<'j>>>,
+    objects: BTreeMap<&'j str, Vec<ValuesHolder<'j>>>,
     /// What the releases refer to.
     names: BTreeSet<&'j str>,
 }
@@ -39,7 +39,7 @@ impl<'j> References<'j> {
         let mut all = References::default();
         for (file, object) in documents {
             if is_input(object) {
-                let input = Input { file, object, digest: OnceCell::new() };
+                let input = ValuesHolder { file, object, digest: OnceCell::new() };
                 all.objects.entry(text(object, "/metadata/name")).or_default().push(input);
             } else if kinds::release_kind(object).is_some() {
                 all.names.extend(references(object).into_iter().map(|it| it.name));
@@ -68,7 +68,7 @@ impl<'j> References<'j> {
     }
 }
 
-impl Reference<'_> {
+impl ObjectReference<'_> {
     fn fits(&self, object: &Json) -> bool {
         let namespace = text(object, "/metadata/namespace");
         // A SealedSecret or an ExternalSecret stands for the Secret that it makes.
@@ -86,13 +86,13 @@ pub(super) fn is_input(object: &Json) -> bool {
     is_source(object) || kind == "ConfigMap" || kind.ends_with("Secret")
 }
 
-fn references(object: &Json) -> Vec<Reference<'_>> {
+fn references(object: &Json) -> Vec<ObjectReference<'_>> {
     let (mut waiting, mut found) = (vec![&object["spec"]], Vec::new());
     while let Some(part) = waiting.pop() {
         if let Some(name) = part["name"].as_str() {
             let namespace =
                 part["namespace"].as_str().unwrap_or(text(object, "/metadata/namespace"));
-            found.push(Reference { kind: text(part, "/kind"), namespace, name });
+            found.push(ObjectReference { kind: text(part, "/kind"), namespace, name });
         }
         let entries = part.as_object().into_iter().flatten();
         waiting.extend(entries.filter(|(key, _)| !IDLE.contains(&key.as_str())).map(|(_, it)| it));

@@ -7,26 +7,26 @@ use permatrix_cond::Configuration;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use permatrix_explore::{Error, Limits, Renderer, Reproduction, Result, WitnessSearch};
-use permatrix_rbac::{Catalogue, Permission, Target, Way, did_you_mean};
+use permatrix_explore::{Error, Renderer, Reproduction, Result, SearchLimits, WitnessSearch};
+use permatrix_rbac::{Catalogue, Permission, ResourceTarget, Way, did_you_mean};
 use serde::Serialize;
 
-use crate::analyze::{Study, Verdict};
-use crate::permissions::{Renames, Snapshot, explained};
+use crate::analyze::{ChartAnalysis, WordedCondition};
+use crate::permissions::{Snapshot, UsualNames, explained};
 
-pub use trace::{Step, Trace};
+pub use trace::{Trace, TraceLine};
 
-const LIMITS: Limits = Limits::replays(12);
+const LIMITS: SearchLimits = SearchLimits::replays(12);
 
 /// When anyone may use the verb on the resource.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Answer {
+pub struct Explanation {
     pub verb: String,
     /// What the user's spelling can mean, or those meanings that are granted if any are.
     pub resources: Vec<String>,
     #[serde(flatten)]
-    pub verdict: Verdict,
+    pub verdict: WordedCondition,
     pub turn_on: Reproduction,
     pub turn_off: Reproduction,
     pub grants: Vec<Granted>,
@@ -42,14 +42,14 @@ pub struct Granted {
     #[serde(flatten)]
     pub permission: Permission,
     #[serde(flatten)]
-    pub verdict: Verdict,
+    pub verdict: WordedCondition,
     pub turn_on: Reproduction,
     pub ways: Vec<Trace>,
 }
 
 /// Finds the flags for many permissions, and renders each configuration once.
 struct FlagFinder<'a> {
-    study: &'a Study<'a>,
+    analysis: &'a ChartAnalysis<'a>,
     search: WitnessSearch<'a>,
     renderer: Renderer<'a>,
     /// `None` where the chart did not render.
@@ -60,67 +60,78 @@ impl FlagFinder<'_> {
     /// `when` is where some permission that `is_it` accepts is granted.
     fn turn(&self, on: bool, when: Cond, is_it: &dyn Fn(&Permission) -> bool) -> Reproduction {
         let wanted = if on { when } else { !when };
-        self.search.reproduce(wanted, (&self.study.world, &self.study.scope), |at, witness| {
-            let snapshots = &mut self.snapshots.borrow_mut();
-            let snapshot = snapshots
-                .entry(at.clone())
-                .or_insert_with(|| Snapshot::replay(&self.renderer, witness).ok());
-            snapshot.as_ref().is_some_and(|it| it.permissions.keys().any(is_it) == on)
-        })
+        self.search.reproduce(
+            wanted,
+            (&self.analysis.model, &self.analysis.scope),
+            |at, witness| {
+                let snapshots = &mut self.snapshots.borrow_mut();
+                let snapshot = snapshots
+                    .entry(at.clone())
+                    .or_insert_with(|| Snapshot::replay(&self.renderer, witness).ok());
+                snapshot.as_ref().is_some_and(|it| it.permissions.keys().any(is_it) == on)
+            },
+        )
     }
 }
 
-impl Answer {
+impl Explanation {
     /// The verb and the resource are as the user typed them.
-    pub fn new(study: &Study, renames: &Renames, verb: &str, resource: &str) -> Result<Answer> {
+    pub fn new(
+        analysis: &ChartAnalysis,
+        usual_names: &UsualNames,
+        verb: &str,
+        resource: &str,
+    ) -> Result<Explanation> {
         let verb = verb.to_lowercase();
-        check_verb(&verb, study)?;
-        let mut targets = study.targets(resource)?;
-        let is_granted =
-            |it: &Target| renames.permissions.keys().any(|held| held.reaches(&verb, it));
+        check_verb(&verb, analysis)?;
+        let mut targets = analysis.targets(resource)?;
+        let is_granted = |it: &ResourceTarget| {
+            usual_names.permissions.keys().any(|held| held.reaches(&verb, it))
+        };
         if targets.iter().any(is_granted) {
             targets.retain(is_granted);
         }
         let allows = |held: &Permission| targets.iter().any(|target| held.reaches(&verb, target));
-        let mut allowing: Vec<_> = renames.permissions.iter().filter(|it| allows(it.0)).collect();
+        let mut allowing: Vec<_> =
+            usual_names.permissions.iter().filter(|it| allows(it.0)).collect();
         allowing.sort_by_key(|(held, _)| held.subject.is_unbound_role());
 
         // A role that nothing binds lets nobody do anything, and counts only if there is nothing else.
         let is_bound = allowing.iter().any(|(held, _)| !held.subject.is_unbound_role());
         let counts = |held: &Permission| allows(held) && held.subject.is_unbound_role() != is_bound;
         let when = Cond::any(allowing.iter().filter(|it| counts(it.0)).map(|it| it.1.when));
-        let costs = study.flag_costs(renames);
+        let costs = analysis.flag_costs(usual_names);
         let search = FlagFinder {
-            study,
-            search: WitnessSearch::new(&study.space, LIMITS).by_costs(&costs),
-            renderer: Renderer::new(study.release),
+            analysis,
+            search: WitnessSearch::new(&analysis.space, LIMITS).by_costs(&costs),
+            renderer: Renderer::new(analysis.release),
             snapshots: RefCell::default(),
         };
-        let spellings = spellings(study, renames, &allows);
+        let spellings = spellings(analysis, usual_names, &allows);
         let grants = allowing.iter().map(|&(held, grant)| Granted {
-            permission: explained(&study.space.stand_ins(grant.when), held),
-            verdict: study.verdict(grant.when, study.care),
+            permission: explained(&analysis.space.labels(grant.when), held),
+            verdict: analysis.verdict(grant.when, analysis.care),
             turn_on: search.turn(true, grant.when, &|other| {
                 spellings.get(held).is_some_and(|all| all.contains(other))
             }),
-            ways: traces(study, &grant.ways),
+            ways: traces(analysis, &grant.ways),
         });
-        Ok(Answer {
-            resources: targets.iter().map(Target::to_string).collect(),
-            verdict: study.verdict(when, study.care),
+        Ok(Explanation {
+            resources: targets.iter().map(ResourceTarget::to_string).collect(),
+            verdict: analysis.verdict(when, analysis.care),
             turn_on: search.turn(true, when, &counts),
             turn_off: search.turn(false, when, &counts),
             grants: grants.collect(),
-            colliding: renames.colliding_values(&study.space, &allows),
+            colliding: usual_names.colliding_values(&analysis.space, &allows),
             verb,
         })
     }
 }
 
 /// Any word can be a verb, so only a near miss is refused.
-fn check_verb(verb: &str, study: &Study) -> Result<()> {
+fn check_verb(verb: &str, analysis: &ChartAnalysis) -> Result<()> {
     let usual = Catalogue::kubernetes().resources().flat_map(|resource| resource.verbs.clone());
-    let written = study.world.facts.permissions.keys().map(|held| &*held.verb);
+    let written = analysis.model.facts.permissions.keys().map(|held| &*held.verb);
     let known: BTreeSet<&str> = written.chain(usual.map(|verb| -> &str { verb })).collect();
     match did_you_mean(verb, known.iter().copied()).filter(|_| !known.contains(verb)) {
         Some(meant) => {
@@ -132,25 +143,25 @@ fn check_verb(verb: &str, study: &Study) -> Result<()> {
 
 /// For each wanted permission under its usual names, all that it can be called.
 fn spellings<'a>(
-    study: &'a Study<'a>,
-    renames: &Renames,
+    analysis: &'a ChartAnalysis<'a>,
+    usual_names: &UsualNames,
     is_wanted: &dyn Fn(&Permission) -> bool,
 ) -> BTreeMap<Permission, BTreeSet<&'a Permission>> {
     let mut spellings = BTreeMap::<_, BTreeSet<_>>::new();
-    for (held, grant) in study.world.facts.permissions.iter().filter(|it| is_wanted(it.0)) {
+    for (held, grant) in analysis.model.facts.permissions.iter().filter(|it| is_wanted(it.0)) {
         for way in &grant.ways {
-            spellings.entry(renames.usual(held, way)).or_default().insert(held);
+            spellings.entry(usual_names.usual(held, way)).or_default().insert(held);
         }
     }
     spellings
 }
 
 /// One for each pair of a rule and a binding, however often the templates run them.
-fn traces(study: &Study, ways: &[Way]) -> Vec<Trace> {
+fn traces(analysis: &ChartAnalysis, ways: &[Way]) -> Vec<Trace> {
     let mut alike = BTreeMap::<_, Vec<&Way>>::new();
     for way in ways {
-        let binding = way.binding.map(|binding| study.world.locate(binding.site));
-        alike.entry((study.world.locate(way.site), binding)).or_default().push(way);
+        let binding = way.binding.map(|binding| analysis.model.locate(binding.site));
+        alike.entry((analysis.model.locate(way.site), binding)).or_default().push(way);
     }
-    alike.into_values().filter_map(|ways| Trace::new(study, &ways)).collect()
+    alike.into_values().filter_map(|ways| Trace::new(analysis, &ways)).collect()
 }

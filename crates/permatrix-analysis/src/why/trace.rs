@@ -9,21 +9,21 @@ use permatrix_template::GuardKind;
 use permatrix_value::{FileId, Site};
 use serde::Serialize;
 
-use crate::analyze::{Study, Verdict};
+use crate::analyze::{ChartAnalysis, WordedCondition};
 
 /// One rule, reaching a subject through one binding.
 #[derive(Serialize)]
 pub struct Trace {
     #[serde(flatten)]
-    pub verdict: Verdict,
+    pub verdict: WordedCondition,
     pub rule: Location,
     pub binding: Option<Location>,
     /// In the order of the files.
-    pub lines: Vec<Step>,
+    pub lines: Vec<TraceLine>,
 }
 
 #[derive(Serialize)]
-pub struct Step {
+pub struct TraceLine {
     #[serde(flatten)]
     pub location: Location,
     #[serde(skip)]
@@ -35,11 +35,11 @@ pub struct Step {
 
 impl Trace {
     /// `None` if the ways are never taken where the chart renders.
-    pub fn new(study: &Study, ways: &[&Way]) -> Option<Trace> {
+    pub fn new(analysis: &ChartAnalysis, ways: &[&Way]) -> Option<Trace> {
         let when = Cond::any(ways.iter().map(|way| way.when));
         let changes =
-            |way: &&&Way| study.space.simplest(way.when).map_or(usize::MAX, |it| it.len());
-        let way = ways.iter().min_by_key(changes).filter(|_| !study.is_never(when))?;
+            |way: &&&Way| analysis.space.simplest(way.when).map_or(usize::MAX, |it| it.len());
+        let way = ways.iter().min_by_key(changes).filter(|_| !analysis.is_never(when))?;
         let mut parts = match way.role {
             Some(_) => vec![(way.resource_site, "the resource"), (way.verb_site, "the verb")],
             None => vec![(way.site, "the built-in role")],
@@ -50,39 +50,39 @@ impl Trace {
 
         let mut steps = BTreeMap::<Location, (Site, Vec<String>)>::new();
         for (site, part) in parts {
-            for (site, note) in guards(study, site).into_iter().chain([(site, part.into())]) {
+            for (site, note) in guards(analysis, site).into_iter().chain([(site, part.into())]) {
                 let notes =
-                    &mut steps.entry(study.world.locate(site)).or_insert((site, Vec::new())).1;
+                    &mut steps.entry(analysis.model.locate(site)).or_insert((site, Vec::new())).1;
                 if !notes.contains(&note) {
                     notes.push(note);
                 }
             }
         }
-        let step = |(location, (site, notes)): (Location, (Site, Vec<String>))| Step {
+        let step = |(location, (site, notes)): (Location, (Site, Vec<String>))| TraceLine {
             location,
             file: site.file,
-            text: source_line(study, site),
+            text: source_line(analysis, site),
             note: notes.join(", "),
         };
         Some(Trace {
-            verdict: study.verdict(when, study.care),
-            rule: study.world.locate(way.site),
-            binding: way.binding.map(|binding| study.world.locate(binding.site)),
+            verdict: analysis.verdict(when, analysis.care),
+            rule: analysis.model.locate(way.site),
+            binding: way.binding.map(|binding| analysis.model.locate(binding.site)),
             lines: steps.into_iter().map(step).collect(),
         })
     }
 }
 
 /// The includes around a line, and the guards that rule out some values, each with what it requires.
-fn guards(study: &Study, site: Site) -> Vec<(Site, String)> {
-    let mut guards: Vec<_> = study.world.record.guards(site.trail).collect();
+fn guards(analysis: &ChartAnalysis, site: Site) -> Vec<(Site, String)> {
+    let mut guards: Vec<_> = analysis.model.record.guards(site.trail).collect();
     guards.reverse();
     let (mut reached, mut notes) = (Cond::TRUE, Vec::new());
     for guard in guards {
         if guard.kind == GuardKind::Include {
             notes.push((guard.site, "included here".into()));
         } else if guard.when != reached {
-            let requirement = study.space.phrase(guard.when, study.care & reached);
+            let requirement = analysis.space.phrase(guard.when, analysis.care & reached);
             let branch = if guard.kind == GuardKind::Else { "its else " } else { "" };
             if !requirement.is_always() {
                 notes.push((guard.site, format!("{branch}needs {requirement}")));
@@ -93,8 +93,8 @@ fn guards(study: &Study, site: Site) -> Vec<(Site, String)> {
     notes
 }
 
-fn source_line(study: &Study, site: Site) -> String {
-    let mut lines = study.world.sources.get(site.file).text.split(|&byte| byte == b'\n');
+fn source_line(analysis: &ChartAnalysis, site: Site) -> String {
+    let mut lines = analysis.model.sources.get(site.file).text.split(|&byte| byte == b'\n');
     let line = lines.nth((site.line as usize).saturating_sub(1)).unwrap_or_default();
     String::from_utf8_lossy(line.trim_ascii_end()).into()
 }

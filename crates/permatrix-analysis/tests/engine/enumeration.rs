@@ -51,10 +51,10 @@ fn conditions_agree_with_rendering_every_configuration() {
             &files.iter().map(|(path, text)| (*path, text.as_str())).collect::<Vec<_>>(),
         );
         let exploration = crate::explored(&source, &crate::values(&[]));
-        let (space, world) = (&exploration.space, &exploration.models[0]);
+        let (space, model) = (&exploration.space, &exploration.models[0]);
         // Random guards often contradict each other, which leaves rules that no values reach.
         assert!(
-            world.undecided.iter().all(|it| it.reason.starts_with("no values were found")),
+            model.undecided.iter().all(|it| it.reason.starts_with("no values were found")),
             "seed {seed}"
         );
         for values in all_values() {
@@ -68,13 +68,13 @@ fn conditions_agree_with_rendering_every_configuration() {
                     files.iter().map(|file| file.1.as_str()).collect::<Vec<_>>().join("\n")
                 )
             };
-            assert_eq!(world.failure_at(&choices).is_some(), snapshot.is_err(), "{}", explain());
+            assert_eq!(model.failure_at(&choices).is_some(), snapshot.is_err(), "{}", explain());
             let Ok(actual) = &snapshot else {
                 refused += 1;
                 continue;
             };
             let said =
-                world.facts.permissions.iter().filter(|(_, grant)| grant.when.holds(&choices));
+                model.facts.permissions.iter().filter(|(_, grant)| grant.when.holds(&choices));
             let said: BTreeSet<_> = said.map(|(permission, _)| permission).collect();
             assert_eq!(said, actual.permissions.keys().collect(), "{}", explain());
             rendered += 1;

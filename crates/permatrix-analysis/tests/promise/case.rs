@@ -73,7 +73,7 @@ impl Case {
         };
         let mut smaller = Vec::new();
         for (route, piece) in self.templates.descendants() {
-            for stand_in in piece.stand_ins() {
+            for stand_in in piece.labels() {
                 let mut case = self.clone();
                 *case.templates.at(&route) = stand_in;
                 smaller.push(case);

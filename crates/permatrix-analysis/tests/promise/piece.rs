@@ -99,7 +99,7 @@ impl Piece {
     }
 
     /// Each is strictly smaller, so that shrinking ends.
-    pub fn stand_ins(&self) -> Vec<Piece> {
+    pub fn labels(&self) -> Vec<Piece> {
         use Sort::*;
         let constants: &[&str] = match self.sort {
             File => return vec![Piece::new(Verbatim, "", [])],

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use permatrix_chart::Settings;
 use permatrix_cond::Cond;
 use permatrix_explore::Condition;
-use permatrix_explore::Fixed;
+use permatrix_explore::FixedInputs;
 use permatrix_explore::Options;
 use permatrix_explore::Space;
 use permatrix_explore::ValuesPath;
@@ -44,18 +44,18 @@ struct Report {
 impl Report {
     fn new(release: &Release) -> permatrix_explore::Result<Report> {
         let exploration = explore::<Permissions>(&[release], &PERMISSIONS, &Options::default())?;
-        let (space, world) = (&exploration.space, &exploration.models[0]);
-        let scope = world.facts_scope();
-        world.check_renders(&scope)?;
+        let (space, model) = (&exploration.space, &exploration.models[0]);
+        let scope = model.facts_scope();
+        model.check_renders(&scope)?;
         let verdict = |cond| verdict(space, cond, !scope.hopeless);
-        let granted = world.facts.permissions.iter();
-        let listed = world.open_inputs.iter().filter(|input| verdict(input.when).is_some());
+        let granted = model.facts.permissions.iter();
+        let listed = model.open_inputs.iter().filter(|input| verdict(input.when).is_some());
         Ok(Report {
             permissions: granted
                 .filter_map(|(held, grant)| Some((held.clone(), verdict(grant.when)?)))
                 .collect(),
             open_inputs: listed.map(|input| input.path.clone()).collect(),
-            undecided: world.undecided.iter().map(|doubt| doubt.reason.clone()).collect(),
+            undecided: model.undecided.iter().map(|doubt| doubt.reason.clone()).collect(),
         })
     }
 
@@ -80,7 +80,7 @@ impl Report {
     }
 }
 
-fn is_true(condition: &Condition, fixed: Option<&Fixed>) -> Option<bool> {
+fn is_true(condition: &Condition, fixed: Option<&FixedInputs>) -> Option<bool> {
     let truth = condition.evaluate(&Space::default(), fixed?);
     (truth.is_true() || truth.is_false()).then(|| truth.is_true())
 }
@@ -108,7 +108,7 @@ pub fn check(case: &Case, tally: &mut Tally) -> Result<(), Breach> {
     for (values, granted) in case.value_sets.iter().zip(&rendered) {
         let Some(granted) = granted else { continue };
         let release = &Release::new(&source).with_values(user_values(values));
-        let fixed = Fixed::new(release).ok();
+        let fixed = FixedInputs::new(release).ok();
         for (held, condition, is_exact) in &conditions {
             let breach = |fault| Err(report.breach(fault, held, ""));
             tally.add(match (granted.contains(*held), is_true(condition, fixed.as_ref())) {

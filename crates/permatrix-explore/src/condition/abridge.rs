@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use permatrix_cond::Formula;
 use permatrix_value::Value;
 
-use super::{Check, Condition, Literal, Test};
+use super::{Condition, Literal, Test, ValueCheck};
 use crate::expression::Variable;
 use crate::path::ValuesPath;
 
@@ -103,7 +103,7 @@ impl Cases<'_> {
             |case: &Case| Formula::all(self.tests_of(case).map(|it| Formula::Atom(it.0.clone())));
         let shared = cases.iter().cloned().reduce(|one, other| &one & &other).unwrap_or_default();
         let rests = Formula::any(cases.iter().map(|case| all(&(case - &shared))));
-        let ellipsis = Test::Value(ValuesPath::default().join("…"), Check::Filled).is(true);
+        let ellipsis = Test::Value(ValuesPath::default().join("…"), ValueCheck::Filled).is(true);
         Condition(Formula::any([Formula::all([all(&shared), rests]), ellipsis]))
     }
 }
@@ -112,14 +112,15 @@ impl Cases<'_> {
 fn rules_out(one: &Literal, other: &Literal) -> bool {
     match (&one.test, one.passes) {
         _ if one.test == other.test => one.passes != other.passes,
-        (Test::Value(path, Check::Filled), false) | (Test::Value(path, Check::Unset), true) => {
+        (Test::Value(path, ValueCheck::Filled), false)
+        | (Test::Value(path, ValueCheck::Unset), true) => {
             other.passes && needs_filled(&other.test, path)
         }
         (Test::Holds(expression), false) => {
             other.passes
                 && expression.as_presence().is_some_and(|it| needs_filled(&other.test, &it))
         }
-        (Test::Value(path, check @ Check::Among(values)), true) => match &other.test {
+        (Test::Value(path, check @ ValueCheck::Among(values)), true) => match &other.test {
             Test::Value(own, asked) if own == path && asked != check => {
                 values.iter().all(|value| asked.holds(value, true) != other.passes)
             }
@@ -133,8 +134,8 @@ fn needs_filled(test: &Test, path: &ValuesPath) -> bool {
     let is_within = |it: &Variable| matches!(it, Variable::Value(own) if own.starts_with(path));
     match test {
         Test::Holds(expression) => expression.variables().iter().any(is_within),
-        Test::Value(_, Check::Unset | Check::Passed) => false,
-        Test::Value(own, Check::Among(values) | Check::SetTo(values)) if own == path => {
+        Test::Value(_, ValueCheck::Unset | ValueCheck::Passed) => false,
+        Test::Value(own, ValueCheck::Among(values) | ValueCheck::SetTo(values)) if own == path => {
             values.iter().all(|value| Value::from(value).is_truthy())
         }
         _ => test.path().is_some_and(|own| own.starts_with(path)),

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::expressions::write_test;
 use super::parse::{KEYWORDS, is_word_character};
-use super::{Bound, Check, Condition, Literal, Test};
+use super::{Bound, Condition, Literal, Test, ValueCheck};
 use crate::path::ValuesPath;
 
 /// So many items of one list are named together.
@@ -52,7 +52,7 @@ fn text(formula: &Formula<Literal>, is_nested: bool) -> String {
 /// The list and the item, if the formula says that the one has the other, or with `passes` false, lacks it.
 fn membership(formula: &Formula<Literal>, passes: bool) -> Option<(&ValuesPath, &Json)> {
     match formula {
-        Formula::Atom(Literal { test: Test::Value(list, Check::Has(item)), passes: own }) => {
+        Formula::Atom(Literal { test: Test::Value(list, ValueCheck::Has(item)), passes: own }) => {
             (*own == passes).then_some((list, item))
         }
         _ => None,
@@ -75,20 +75,20 @@ impl Display for Literal {
             Test::Lookup(object) => return write!(out, "lookup finds {no}{}", words(object, 2)),
         };
         match check {
-            Check::Filled => write!(out, "{not}{operand}"),
-            Check::Unset if self.passes => write!(out, "{operand} is unset"),
-            Check::Unset => write!(out, "{operand} is set"),
-            Check::Among(values) => match &values[..] {
+            ValueCheck::Filled => write!(out, "{not}{operand}"),
+            ValueCheck::Unset if self.passes => write!(out, "{operand} is unset"),
+            ValueCheck::Unset => write!(out, "{operand} is set"),
+            ValueCheck::Among(values) => match &values[..] {
                 [value] => {
                     write!(out, "{operand} {} {value}", if self.passes { "==" } else { "!=" })
                 }
                 _ => write!(out, "{operand} {not}in {}", list(values)),
             },
-            Check::Has(item) => write!(out, "{item} {not}in {operand}"),
-            Check::HasOthers => write!(out, "{operand} has {no}other items"),
-            Check::Within(bound) => write!(out, "{not}{operand} {bound}"),
-            Check::Passed => write!(out, "{operand} is {not}set by the user"),
-            Check::SetTo(values) => match &values[..] {
+            ValueCheck::Has(item) => write!(out, "{item} {not}in {operand}"),
+            ValueCheck::HasOthers => write!(out, "{operand} has {no}other items"),
+            ValueCheck::Within(bound) => write!(out, "{not}{operand} {bound}"),
+            ValueCheck::Passed => write!(out, "{operand} is {not}set by the user"),
+            ValueCheck::SetTo(values) => match &values[..] {
                 [value] => write!(out, "{operand} is {not}set to {value}"),
                 _ => write!(out, "{operand} is {not}set to one of {}", list(values)),
             },

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use permatrix_cond::Formula;
 use permatrix_value::Helm;
 
-use super::parse::{MAX_NESTING, Parsed, Parser};
+use super::parse::{ConditionParser, MAX_NESTING, Parsed};
 use super::written_path::Written;
 use super::{Literal, Test};
 use crate::expression::{Expression, SOME_ITEM, Variable};
@@ -61,9 +61,9 @@ const KINDS: [(&str, &str); 5] = [
     ("float64", "number"),
 ];
 
-struct Operand<'a>(&'a Expression);
+struct WrittenOperand<'a>(&'a Expression);
 
-impl Display for Operand<'_> {
+impl Display for WrittenOperand<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         match self.0 {
             Expression::Literal(literal) => write!(out, "{literal}"),
@@ -72,7 +72,8 @@ impl Display for Operand<'_> {
                 out.write_str(VARIABLES.iter().find(|it| it.1 == *variable).map_or("", |it| it.0))
             }
             Expression::Call(function, args) => {
-                let args: Vec<String> = args.iter().map(|arg| Operand(arg).to_string()).collect();
+                let args: Vec<String> =
+                    args.iter().map(|arg| WrittenOperand(arg).to_string()).collect();
                 write!(out, "{function}({})", args.join(", "))
             }
         }
@@ -101,16 +102,16 @@ impl Display for OfItem<'_> {
 pub(crate) fn write_test(out: &mut Formatter<'_>, test: &Expression, passes: bool) -> fmt::Result {
     let not = if passes { "" } else { "not " };
     let Expression::Call(function, args) = test else {
-        return write!(out, "{not}{}", Operand(test));
+        return write!(out, "{not}{}", WrittenOperand(test));
     };
-    let [first, second] = &args[..] else { return write!(out, "{not}{}", Operand(test)) };
+    let [first, second] = &args[..] else { return write!(out, "{not}{}", WrittenOperand(test)) };
     if *function == SOME_ITEM {
         let quantity = if passes { "some" } else { "no" };
-        return write!(out, "{quantity} item of {} ({})", Operand(first), OfItem(second));
+        return write!(out, "{quantity} item of {} ({})", WrittenOperand(first), OfItem(second));
     }
     let kind = KINDS.iter().find(|(name, _)| first.as_literal().is_some_and(|it| it == name));
     let is_length = matches!(first, Expression::Call("len", _)) && second.as_literal().is_some();
-    let (first, second) = (Operand(first), Operand(second));
+    let (first, second) = (WrittenOperand(first), WrittenOperand(second));
     match (*function, kind, VERBS.iter().find(|verb| verb.function == *function)) {
         ("hasKey", ..) => write!(out, "{second} {not}in keys({first})"),
         ("kindIs", Some((_, kind)), _) => write!(out, "{second} is {not}a {kind}"),
@@ -123,11 +124,11 @@ pub(crate) fn write_test(out: &mut Formatter<'_>, test: &Expression, passes: boo
                 None => write!(out, "{not}{subject} {} {object}", verb.words),
             }
         }
-        _ => write!(out, "{not}{}", Operand(test)),
+        _ => write!(out, "{not}{}", WrittenOperand(test)),
     }
 }
 
-impl Parser<'_> {
+impl ConditionParser<'_> {
     /// A literal, an input, or a function of those.
     pub(crate) fn operand(&mut self, depth: usize) -> Parsed<Expression> {
         if depth > MAX_NESTING {
@@ -233,7 +234,8 @@ fn holds(test: Expression, passes: bool) -> Formula<Literal> {
     match test.normalized() {
         (Expression::Call("has", args), agrees) if args.len() == 2 => {
             let known = args[0].as_literal().zip(args[1].as_path());
-            let has = known.map(|(item, list)| Test::of(list, super::Check::Has(item.clone())));
+            let has =
+                known.map(|(item, list)| Test::of(list, super::ValueCheck::Has(item.clone())));
             has.unwrap_or(Test::Holds(Expression::Call("has", args))).is(passes == agrees)
         }
         (test, agrees) => Test::from_expression(&test).is(passes == agrees),

@@ -17,8 +17,8 @@ use serde_json::Value as Json;
 use crate::expression::{Expression, Variable};
 use crate::path::ValuesPath;
 
-pub use parse::SyntaxError;
-pub use pattern::Pattern;
+pub use parse::ConditionError;
+pub use pattern::MemberPattern;
 pub(crate) use scenes::{holds, item, items};
 
 /// A formula over values and the cluster, such as `rbac.create and "ingress" in sources`.
@@ -36,7 +36,7 @@ pub(crate) struct Literal {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Test {
-    Value(ValuesPath, Check),
+    Value(ValuesPath, ValueCheck),
     /// It fails wherever a template that made it would.
     Holds(Expression),
     /// The inner condition knows no values but `item` and `key`.
@@ -48,7 +48,7 @@ pub(crate) enum Test {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Check {
+pub(crate) enum ValueCheck {
     /// What a template's `if` asks.
     Filled,
     Unset,
@@ -89,7 +89,7 @@ impl Literal {
 }
 
 impl Test {
-    pub(crate) fn of(path: &ValuesPath, check: Check) -> Test {
+    pub(crate) fn of(path: &ValuesPath, check: ValueCheck) -> Test {
         Test::Value(path.clone(), check)
     }
 
@@ -97,20 +97,20 @@ impl Test {
     pub(crate) fn from_expression(expression: &Expression) -> Test {
         let is_invalid = |kind: &Expression| kind.as_literal().is_some_and(|it| it == "invalid");
         match (expression, expression.as_equality().or(expression.as_spelling())) {
-            (Expression::Read(Variable::Value(path)), _) => Test::of(path, Check::Filled),
-            (_, Some((path, literal))) => Test::of(path, Check::Among(vec![literal.clone()])),
+            (Expression::Read(Variable::Value(path)), _) => Test::of(path, ValueCheck::Filled),
+            (_, Some((path, literal))) => Test::of(path, ValueCheck::Among(vec![literal.clone()])),
             (Expression::Call("deepEqual", args), _)
                 if let [Expression::Read(Variable::Value(path)), Expression::Literal(literal)] =
                     &args[..]
                     && (literal.is_boolean() || literal.is_string()) =>
             {
-                Test::of(path, Check::Among(vec![literal.clone()]))
+                Test::of(path, ValueCheck::Among(vec![literal.clone()]))
             }
             (Expression::Call("kindIs", args), _) if args.first().is_some_and(is_invalid) => {
                 let path = args.get(1).and_then(Expression::as_path);
                 path.map_or_else(
                     || Test::Holds(expression.clone()),
-                    |it| Test::of(it, Check::Unset),
+                    |it| Test::of(it, ValueCheck::Unset),
                 )
             }
             _ => Test::Holds(expression.clone()),
@@ -125,9 +125,9 @@ impl Test {
         };
         match self {
             Test::Holds(expression) => vec![expression.clone()],
-            Test::Value(path, Check::Filled) => vec![Expression::value(path.clone())],
-            Test::Value(path, Check::Unset) => vec![call("eq", path, &Json::Null)],
-            Test::Value(path, Check::Among(values)) => values
+            Test::Value(path, ValueCheck::Filled) => vec![Expression::value(path.clone())],
+            Test::Value(path, ValueCheck::Unset) => vec![call("eq", path, &Json::Null)],
+            Test::Value(path, ValueCheck::Among(values)) => values
                 .iter()
                 .filter(|it| !it.is_number())
                 .map(|it| call("deepEqual", path, it))

@@ -4,7 +4,7 @@ use permatrix_cond::Formula;
 use permatrix_functions::semver::Version;
 use serde_json::Value as Json;
 
-use super::{Bound, Check, Condition, Literal, Test};
+use super::{Bound, Condition, Literal, Test, ValueCheck};
 use crate::expression::{Expression, ITEM, Variable};
 use crate::path::ValuesPath;
 
@@ -20,22 +20,22 @@ pub(crate) fn is_word_character(character: char) -> bool {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
-pub struct SyntaxError {
+pub struct ConditionError {
     /// In bytes, from the start of the condition.
     pub offset: usize,
     pub message: String,
 }
 
-pub(crate) type Parsed<T = Formula<Literal>> = Result<T, SyntaxError>;
+pub(crate) type Parsed<T = Formula<Literal>> = Result<T, ConditionError>;
 
-pub(crate) struct Parser<'a> {
+pub(crate) struct ConditionParser<'a> {
     text: &'a str,
     pub rest: &'a str,
 }
 
 impl Condition {
-    pub fn parse(text: &str) -> Result<Condition, SyntaxError> {
-        let mut parser = Parser { text, rest: text.trim_start() };
+    pub fn parse(text: &str) -> Result<Condition, ConditionError> {
+        let mut parser = ConditionParser { text, rest: text.trim_start() };
         let formula = parser.alternatives(0)?;
         match parser.rest {
             "" => Ok(Condition(formula)),
@@ -44,12 +44,12 @@ impl Condition {
     }
 }
 
-impl<'a> Parser<'a> {
-    fn error(&self, message: String) -> SyntaxError {
-        SyntaxError { offset: self.text.len() - self.rest.len(), message }
+impl<'a> ConditionParser<'a> {
+    fn error(&self, message: String) -> ConditionError {
+        ConditionError { offset: self.text.len() - self.rest.len(), message }
     }
 
-    pub fn expected(&self, what: &str) -> SyntaxError {
+    pub fn expected(&self, what: &str) -> ConditionError {
         self.error(match self.rest.split_whitespace().next() {
             Some(found) => format!("expected {what}, found `{found}`"),
             None => format!("expected {what}, found the end of the condition"),
@@ -106,7 +106,7 @@ impl<'a> Parser<'a> {
         Ok(Formula::any(any))
     }
 
-    pub fn too_deep(&self) -> SyntaxError {
+    pub fn too_deep(&self) -> ConditionError {
         self.error(format!("the condition passes the limit of {MAX_NESTING} levels"))
     }
 
@@ -164,7 +164,7 @@ impl<'a> Parser<'a> {
             // A value may be called `true` or `1`.
             (_, Expression::Literal(_)) if self.rest.len() == after.len() => {
                 self.rest = start;
-                Ok(Test::Value(self.path()?, Check::Filled).is(true))
+                Ok(Test::Value(self.path()?, ValueCheck::Filled).is(true))
             }
             _ => long,
         }
@@ -178,7 +178,7 @@ impl<'a> Parser<'a> {
         }
         let (path, within) = (self.path()?, self.within());
         Ok((!within.is_empty())
-            .then(|| nested(&path, &within, Check::Has(item.clone())).is(passes)))
+            .then(|| nested(&path, &within, ValueCheck::Has(item.clone())).is(passes)))
     }
 
     /// `cluster` and `lookup` may be values too; only what follows tells.
@@ -190,7 +190,7 @@ impl<'a> Parser<'a> {
         let test = |check| nested(path, &within, check);
         for (is_any, words) in [(true, "has any of"), (false, "has none of")] {
             if self.take(words) {
-                let has = |item| test(Check::Has(item)).is(is_any);
+                let has = |item| test(ValueCheck::Has(item)).is(is_any);
                 return Ok(Some(Formula::join(!is_any, self.list()?.into_iter().map(has))));
             }
         }
@@ -205,34 +205,34 @@ impl<'a> Parser<'a> {
                 let passes = !self.take("no");
                 Some(Test::Lookup(self.name("a kind and a name", 2)?).is(passes))
             }
-            None => (!within.is_empty()).then(|| test(Check::Filled).is(true)),
+            None => (!within.is_empty()).then(|| test(ValueCheck::Filled).is(true)),
         })
     }
 
-    fn check(&mut self) -> Parsed<Option<(Check, bool)>> {
+    fn check(&mut self) -> Parsed<Option<(ValueCheck, bool)>> {
         for (passes, equals, not, no) in [(true, "==", "", ""), (false, "!=", "not ", "no ")] {
             let check = if self.take(equals) {
-                Check::Among(vec![self.literal()?])
+                ValueCheck::Among(vec![self.literal()?])
             } else if self.take(&format!("{not}in")) {
-                Check::Among(self.list()?)
+                ValueCheck::Among(self.list()?)
             } else if self.take(&format!("has {no}other items")) {
-                Check::HasOthers
+                ValueCheck::HasOthers
             } else if self.take(&format!("is {not}set by the user")) {
-                Check::Passed
+                ValueCheck::Passed
             } else if self.take(&format!("is {not}set to one of")) {
-                Check::SetTo(self.list()?)
+                ValueCheck::SetTo(self.list()?)
             } else if self.take(&format!("is {not}set to")) {
-                Check::SetTo(vec![self.literal()?])
+                ValueCheck::SetTo(vec![self.literal()?])
             } else if self.take(&format!("is {not}set")) {
-                return Ok(Some((Check::Unset, !passes)));
+                return Ok(Some((ValueCheck::Unset, !passes)));
             } else if self.take(&format!("is {not}unset")) {
-                Check::Unset
+                ValueCheck::Unset
             } else {
                 continue;
             };
             return Ok(Some((check, passes)));
         }
-        Ok(self.bound()?.map(|bound| (Check::Within(bound), true)))
+        Ok(self.bound()?.map(|bound| (ValueCheck::Within(bound), true)))
     }
 
     pub fn path(&mut self) -> Parsed<ValuesPath> {
@@ -312,7 +312,7 @@ impl<'a> Parser<'a> {
 }
 
 /// `roles[].name == "x"` asks whether some item of `roles` has that name.
-fn nested(path: &ValuesPath, within: &[ValuesPath], check: Check) -> Test {
+fn nested(path: &ValuesPath, within: &[ValuesPath], check: ValueCheck) -> Test {
     let Some((keys, deeper)) = within.split_first() else { return Test::of(path, check) };
     let part: ValuesPath =
         [ITEM].into_iter().chain(keys.keys().iter().map(String::as_str)).collect();

@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use permatrix_cond::Formula;
 use serde_json::Value as Json;
 
-use super::{Check, Condition, Literal, Test};
+use super::{Condition, Literal, Test, ValueCheck};
 use crate::expression::Expression;
 use crate::path::ValuesPath;
 
 /// A condition with a variable in the place of one member.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Pattern {
+pub struct MemberPattern {
     pub member: String,
     pub variable: String,
     pub condition: Condition,
@@ -22,19 +22,24 @@ pub struct Pattern {
 
 impl Condition {
     /// One for each text that it looks for in a list.
-    pub fn patterns(&self) -> Vec<Pattern> {
+    pub fn patterns(&self) -> Vec<MemberPattern> {
         let asked = self.tests().filter_map(|test| match test {
-            Test::Value(list, Check::Has(Json::String(member))) => Some((member, list)),
+            Test::Value(list, ValueCheck::Has(Json::String(member))) => Some((member, list)),
             _ => None,
         });
         let asked: BTreeSet<(&String, &ValuesPath)> = asked.collect();
-        let mut patterns: Vec<Pattern> = Vec::new();
+        let mut patterns: Vec<MemberPattern> = Vec::new();
         for (member, list) in asked {
             if patterns.last().is_none_or(|last| last.member != *member) {
                 let variable = self.free_variable(list);
                 let formula = replaced(&self.0, member, &ValuesPath::default().join(&variable));
                 let (key, member) = (key(&formula), member.clone());
-                patterns.push(Pattern { member, variable, key, condition: Condition(formula) });
+                patterns.push(MemberPattern {
+                    member,
+                    variable,
+                    key,
+                    condition: Condition(formula),
+                });
             }
         }
         patterns
@@ -84,7 +89,7 @@ fn replaced(formula: &Formula<Literal>, member: &str, variable: &ValuesPath) -> 
     match formula {
         Formula::All(parts) => Formula::All(each(parts)),
         Formula::Any(parts) => Formula::Any(each(parts)),
-        Formula::Atom(Literal { test: Test::Value(list, Check::Has(item)), passes })
+        Formula::Atom(Literal { test: Test::Value(list, ValueCheck::Has(item)), passes })
             if item == member =>
         {
             let operands = [variable, list].map(|path| Expression::value(path.clone()));
@@ -111,11 +116,11 @@ fn without_lone_texts(formula: &Formula<Literal>) -> Formula<Literal> {
     };
     let is_said = |part: &&Formula<Literal>| match part {
         Formula::Atom(Literal {
-            test: Test::Value(list, Check::Among(texts) | Check::SetTo(texts)),
+            test: Test::Value(list, ValueCheck::Among(texts) | ValueCheck::SetTo(texts)),
             passes,
         }) if *passes != is_all => texts.iter().all(|text| {
             text.is_string()
-                && parts.contains(&Test::of(list, Check::Has(text.clone())).is(*passes))
+                && parts.contains(&Test::of(list, ValueCheck::Has(text.clone())).is(*passes))
         }),
         _ => false,
     };

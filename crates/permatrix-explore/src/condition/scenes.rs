@@ -8,7 +8,7 @@ use permatrix_functions::semver::Version;
 use permatrix_value::Value;
 use serde_json::{Value as Json, json};
 
-use super::{Bound, Check, Literal, Test};
+use super::{Bound, Literal, Test, ValueCheck};
 use crate::expression::{Expression, ITEM, KEY, Scene};
 use crate::placeholder::ANY_KEY;
 
@@ -45,20 +45,20 @@ impl Test {
     }
 }
 
-impl Check {
+impl ValueCheck {
     pub(crate) fn holds(&self, value: &Json, is_passed: bool) -> bool {
         match self {
-            Check::Filled | Check::HasOthers => Value::from(value).is_truthy(),
-            Check::Unset => value.is_null(),
-            Check::Among(values) => values.iter().any(|it| same(it, value)),
-            Check::Has(item) => match value {
+            ValueCheck::Filled | ValueCheck::HasOthers => Value::from(value).is_truthy(),
+            ValueCheck::Unset => value.is_null(),
+            ValueCheck::Among(values) => values.iter().any(|it| same(it, value)),
+            ValueCheck::Has(item) => match value {
                 Json::Array(items) => items.contains(item),
                 Json::Object(entries) => entries.values().any(|it| it == item),
                 _ => false,
             },
-            Check::Within(bound) => bound.admits(value),
-            Check::Passed => is_passed,
-            Check::SetTo(values) => is_passed && values.iter().any(|it| same(it, value)),
+            ValueCheck::Within(bound) => bound.admits(value),
+            ValueCheck::Passed => is_passed,
+            ValueCheck::SetTo(values) => is_passed && values.iter().any(|it| same(it, value)),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_value::{Origin, Str};
 
-use super::relevance::Watched;
+use super::relevance::WatchedFiles;
 
 /// The most effort for the watched files of one run together, and for one of them.
 const RUN_EFFORT: usize = 3_000_000;
@@ -20,7 +20,7 @@ const LATE_MANIFEST_EFFORT: usize = 300_000;
 pub(super) const READING_EFFORT: usize = 1_500_000;
 /// The effort of one run beyond which the overrides of names stop varying, where only a wide interest asks for them.
 pub(super) const CROWDED_EFFORT: usize = 2_000_000;
-/// See [`Budget::is_spent`].
+/// See [`FileBudget::is_spent`].
 const LEARNING_EFFORT: usize = 3_000_000;
 /// About how much effort takes as long as a step of a template.
 const STEP_EFFORT: usize = 8;
@@ -38,21 +38,21 @@ pub(super) enum Overrun {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Cost {
+pub(super) struct FileCost {
     pub effort: usize,
     pub steps: usize,
 }
 
 /// What the runs of one chart have found out about its files.
 #[derive(Default)]
-pub(super) struct Budget {
+pub(super) struct FileBudget {
     /// The costly files that taught nothing new when they last ran, with the inputs that they were the first to use.
     pub settled: BTreeMap<Str, Vec<Origin>>,
     /// The files that bear on no fact, and that passed their limit.
     pub abandoned: BTreeSet<Str>,
     /// What each file took when it last ran, and the same before this run.
-    costs: BTreeMap<Str, Cost>,
-    earlier: BTreeMap<Str, Cost>,
+    costs: BTreeMap<Str, FileCost>,
+    earlier: BTreeMap<Str, FileCost>,
     /// The effort of each of this run's watched files.
     spent: BTreeMap<Str, usize>,
     spent_on_others: usize,
@@ -62,7 +62,7 @@ pub(super) struct Budget {
     factor: usize,
 }
 
-impl Cost {
+impl FileCost {
     fn time(&self) -> usize {
         self.effort + STEP_EFFORT * self.steps
     }
@@ -73,10 +73,10 @@ impl Cost {
     }
 }
 
-impl Budget {
+impl FileBudget {
     /// For when fewer values vary than before.
     pub fn forget_files(&mut self) {
-        *self = Budget { total: self.total, ..Budget::default() };
+        *self = FileBudget { total: self.total, ..FileBudget::default() };
     }
 
     /// Whether it is time to stop learning what no fact depends on. A larger chart gets longer.
@@ -92,11 +92,11 @@ impl Budget {
     /// A run that leaves files out must be followed by one that does not, even if it shows nothing new.
     pub fn is_skipping_worth_a_run(&self) -> bool {
         let saved = self.settled.keys().filter_map(|name| self.costs.get(name));
-        let saved: usize = saved.map(Cost::time).sum();
-        saved > WORTH_A_RUN && 2 * saved > self.costs.values().map(Cost::time).sum()
+        let saved: usize = saved.map(FileCost::time).sum();
+        saved > WORTH_A_RUN && 2 * saved > self.costs.values().map(FileCost::time).sum()
     }
 
-    pub fn limit(&self, file: &Str, is_manifest: bool, watched: &Watched) -> usize {
+    pub fn limit(&self, file: &Str, is_manifest: bool, watched: &WatchedFiles) -> usize {
         let own = match (watched.is_watched(file), is_manifest) {
             (true, _) if watched.is_followed_on_suspicion(file) => SUSPECT_EFFORT,
             (true, _) => FILE_EFFORT,
@@ -115,7 +115,7 @@ impl Budget {
         self.earlier.get(file).is_some_and(|it| it.steps < PEER_STEPS)
     }
 
-    pub fn note(&mut self, file: &Str, cost: Cost, watched: &Watched) {
+    pub fn note(&mut self, file: &Str, cost: FileCost, watched: &WatchedFiles) {
         self.costs.insert(file.clone(), cost);
         self.total += cost.time();
         match watched.is_watched(file) {
@@ -131,14 +131,14 @@ impl Budget {
     }
 
     /// For a run that passed a limit: the costliest files, and their peers, which may not have run yet.
-    pub fn overrun(&self, watched: &Watched) -> Overrun {
+    pub fn overrun(&self, watched: &WatchedFiles) -> Overrun {
         let suspected = self.spent.iter().filter(|it| watched.is_followed_on_suspicion(it.0));
         if 2 * suspected.map(|it| it.1).sum::<usize>() > self.spent.values().sum() {
             return Overrun::Suspects;
         }
         let most = self.spent.values().max().copied().unwrap_or(0);
         let costliest = || self.spent.iter().filter(|it| 2 * *it.1 >= most).map(|it| it.0);
-        let is_peer = |cost: &Cost| {
+        let is_peer = |cost: &FileCost| {
             let mut others = costliest().filter_map(|it| self.earlier.get(it));
             cost.steps >= PEER_STEPS
                 && others.any(|it| {

@@ -3,10 +3,10 @@
 use permatrix_template::Shape;
 use permatrix_value::Origin;
 
-use super::knowledge::{Fact, Knowledge};
+use super::knowledge::{Knowledge, Observation};
 use super::origins;
 use super::origins::Origins;
-use crate::condition::{Bound, Check, Condition, Test};
+use crate::condition::{Bound, Condition, Test, ValueCheck};
 use crate::expression::Variable;
 use crate::path::ValuesPath;
 
@@ -28,44 +28,44 @@ fn learn_test(test: &Test, collection: Option<Origin>, knowledge: &mut Knowledge
     let mut input = |path: &ValuesPath| {
         knowledge.origins.of_variable(&Variable::Value(path.clone()), collection)
     };
-    let (input, facts) = match test {
-        Test::Value(path, check) => (input(path), facts(check)),
+    let (input, observations) = match test {
+        Test::Value(path, check) => (input(path), observations(check)),
         Test::SomeItem(path, inner) if collection.is_none() => {
             let own = input(path);
             inner.tests().for_each(|test| learn_test(test, Some(own), knowledge));
-            (own, vec![Fact::Iterated])
+            (own, vec![Observation::Iterated])
         }
-        Test::SomeItem(path, _) => (input(path), vec![Fact::Iterated]),
+        Test::SomeItem(path, _) => (input(path), vec![Observation::Iterated]),
         Test::Kubernetes(bound) => (origins::KUBE_VERSION, vec![version(bound)]),
-        Test::Api(api) => (origins::API_VERSIONS, vec![Fact::Contains(api.as_str().into())]),
-        Test::Upgrade => (origins::UPGRADE, vec![Fact::Truth]),
+        Test::Api(api) => (origins::API_VERSIONS, vec![Observation::Contains(api.as_str().into())]),
+        Test::Upgrade => (origins::UPGRADE, vec![Observation::Truth]),
         Test::Holds(_) | Test::Lookup(_) => (Origin::NONE, Vec::new()),
     };
-    for fact in &facts {
-        knowledge.learn(input, fact);
+    for observation in &observations {
+        knowledge.learn(input, observation);
     }
     for expression in test.expressions() {
         knowledge.account(expression, collection);
     }
 }
 
-fn version(bound: &Bound) -> Fact {
-    Fact::Version(format!("{}{}", bound.operator(), bound.limit))
+fn version(bound: &Bound) -> Observation {
+    Observation::Version(format!("{}{}", bound.operator(), bound.limit))
 }
 
-fn facts(check: &Check) -> Vec<Fact> {
+fn observations(check: &ValueCheck) -> Vec<Observation> {
     match check {
-        Check::Filled | Check::Passed | Check::HasOthers => vec![Fact::Truth],
-        Check::Unset => vec![Fact::Presence],
-        Check::Among(values) | Check::SetTo(values) => {
+        ValueCheck::Filled | ValueCheck::Passed | ValueCheck::HasOthers => vec![Observation::Truth],
+        ValueCheck::Unset => vec![Observation::Presence],
+        ValueCheck::Among(values) | ValueCheck::SetTo(values) => {
             let like = values.iter().any(|value| value.is_boolean());
-            let like = like.then_some(Fact::Like(Shape::Bool));
-            values.iter().cloned().map(Fact::Equals).chain(like).collect()
+            let like = like.then_some(Observation::Like(Shape::Bool));
+            values.iter().cloned().map(Observation::Equals).chain(like).collect()
         }
-        Check::Has(item) => vec![Fact::Contains(item.clone())],
+        ValueCheck::Has(item) => vec![Observation::Contains(item.clone())],
 
-        Check::Within(bound) => match bound.limit.parse::<f64>() {
-            Ok(number) => vec![Fact::Compared(number.into())],
+        ValueCheck::Within(bound) => match bound.limit.parse::<f64>() {
+            Ok(number) => vec![Observation::Compared(number.into())],
             Err(_) => vec![version(bound)],
         },
     }

@@ -3,7 +3,7 @@
 use permatrix_cond::{Cond, Dimension};
 
 use super::axes::Axes;
-use super::knowledge::{Knowledge, Switch};
+use super::knowledge::{Knowledge, TestSwitch};
 use super::origins;
 use crate::error::{Error, Result};
 use crate::expression::{Expression, Variable};
@@ -30,7 +30,7 @@ pub(super) fn begin(axes: &Axes, knowledge: &mut Knowledge) -> Result<Space> {
         for (number, (_, test)) in tests.iter().enumerate().filter(|(_, it)| it.0 == position) {
             let dimension = Dimension::new(2).ok_or_else(too_many_dimensions)?;
             let reversed = dimension.is(1) - left_alone(&space, test);
-            knowledge.ledger.switches.insert(number, Switch { dimension, reversed });
+            knowledge.ledger.switches.insert(number, TestSwitch { dimension, reversed });
             knowledge.contrived.insert((dimension, 1));
             space.tests.insert(dimension, NamedTest::new(test.clone()));
         }

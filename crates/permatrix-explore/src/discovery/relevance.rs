@@ -15,7 +15,7 @@ const SHORT_FILE: usize = 400;
 
 /// What is done about a file that might hold objects of interest, or change what another reads, but is not known to.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Care {
+pub(super) enum Thoroughness {
     /// It is followed.
     #[default]
     Thorough,
@@ -25,19 +25,19 @@ pub(super) enum Care {
 
 /// Files are known by their template names.
 #[derive(Clone, Default)]
-pub(super) struct Watched {
+pub(super) struct WatchedFiles {
     /// These only run with the defaults, and are undecided.
     pub too_costly: BTreeSet<Str>,
-    pub care: Care,
+    pub thoroughness: Thoroughness,
     pub files: BTreeMap<Str, Attention>,
     pub suspects: BTreeSet<Str>,
     /// Those that may change what a later watched file reads.
     pub changing: BTreeSet<Str>,
 }
 
-impl Watched {
-    pub fn new(care: Care, too_costly: &BTreeSet<Str>) -> Watched {
-        Watched { care, too_costly: too_costly.clone(), ..Watched::default() }
+impl WatchedFiles {
+    pub fn new(thoroughness: Thoroughness, too_costly: &BTreeSet<Str>) -> WatchedFiles {
+        WatchedFiles { thoroughness, too_costly: too_costly.clone(), ..WatchedFiles::default() }
     }
 
     pub fn is_watched(&self, file: &Str) -> bool {
@@ -45,7 +45,7 @@ impl Watched {
     }
 
     pub fn is_followed_on_suspicion(&self, file: &Str) -> bool {
-        self.care == Care::Thorough && self.suspects.contains(file)
+        self.thoroughness == Thoroughness::Thorough && self.suspects.contains(file)
     }
 
     pub fn give_up(&mut self, file: Str) {
@@ -68,7 +68,7 @@ pub(super) fn choose(
     program: &Program,
     texts: &TplTexts,
     interest: &Interest,
-    watched: &mut Watched,
+    watched: &mut WatchedFiles,
 ) {
     if program.steps.iter().all(|step| watched.files.contains_key(&step.name)) {
         return;
@@ -105,7 +105,7 @@ pub(super) fn choose(
             may_interest(interest, outlines.as_ref()) && (outlines.is_some() || is_short);
         if !is_known && *attention != Attention::Only(Spots::default()) {
             watched.suspects.insert(step.name.clone());
-            if watched.care == Care::Modest {
+            if watched.thoroughness == Thoroughness::Modest {
                 *attention = Attention::Only(Spots::default());
             }
         }

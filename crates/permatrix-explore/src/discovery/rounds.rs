@@ -8,19 +8,19 @@ use permatrix_chart::{Source, SourceFile};
 use permatrix_cond::Cond;
 use permatrix_value::{Site, Str};
 
-use super::axes::{Axes, Inventor, Planner};
+use super::axes::{Axes, Placeholders, Planner};
 use super::budget::Overrun;
 use super::dimensions::too_many_dimensions;
-use super::knowledge::Fact;
+use super::knowledge::Observation;
 use super::origins::Pins;
-use super::prepared::{Run, Skipping, Stage};
+use super::prepared::{PreparedChart, Run, Skipping};
 use super::reading::{Opened, Reading, learn_moved_names};
-use super::recorder::Survey;
-use super::relevance::{Care, Watched};
+use super::recorder::UsageRecorder;
+use super::relevance::{Thoroughness, WatchedFiles};
 use super::setup::Setup;
 use super::{conditions, dimensions};
 use crate::error::{Error, Result};
-use crate::model::Undecided;
+use crate::model::UndecidedPlace;
 use crate::options::Variation;
 use crate::question::Question;
 use crate::render::Renderer;
@@ -42,10 +42,10 @@ pub struct Exploration<Q: Question> {
 }
 
 /// What is kept of one side from run to run.
-struct Progress<'a> {
+struct SideProgress<'a> {
     source: &'a Source,
-    stage: Option<&'a Stage<'a>>,
-    watched: Watched,
+    prepared: Option<&'a PreparedChart<'a>>,
+    watched: WatchedFiles,
     opened: Opened,
     /// How many of its runs showed something new.
     lessons: usize,
@@ -62,8 +62,8 @@ enum Progression<Q: Question> {
 }
 
 struct Rounds<'a> {
-    survey: &'a Survey,
-    charts: &'a [&'a Stage<'a>],
+    recorder: &'a UsageRecorder,
+    charts: &'a [&'a PreparedChart<'a>],
     setup: &'a Setup<'a>,
     retreat: &'a Retreat,
     /// Whether the overrides of names keep their defaults.
@@ -74,7 +74,7 @@ struct Rounds<'a> {
 /// it gives up have brought most of its axes.
 #[derive(Clone, Default)]
 pub(super) struct Retreat {
-    care: Care,
+    thoroughness: Thoroughness,
     too_costly: BTreeSet<Str>,
     /// See [`Knowledge::is_thrifty`](super::knowledge::Knowledge::is_thrifty).
     is_thrifty: bool,
@@ -88,46 +88,53 @@ pub(super) fn until_nothing_is_new<Q: Question>(
 ) -> Result<Result<Exploration<Q>, Retreat>> {
     let (releases, options) =
         (Vec::from_iter(renderers.iter().map(|it| it.release)), setup.options);
-    let survey = Survey::new(Pins::new(&releases, options)?, setup);
-    survey.knowledge.borrow_mut().is_thrifty = retreat.is_thrifty;
-    let mut stages = Vec::new();
+    let recorder = UsageRecorder::new(Pins::new(&releases, options)?, setup);
+    recorder.knowledge.borrow_mut().is_thrifty = retreat.is_thrifty;
+    let mut sides = Vec::new();
     for renderer in renderers {
-        let knowledge = &mut survey.knowledge.borrow_mut();
-        let stage = renderer.engine().map(|it| Stage::new(it, renderer.release, knowledge));
-        stages.push(stage.transpose()?);
+        let knowledge = &mut recorder.knowledge.borrow_mut();
+        let prepared =
+            renderer.engine().map(|it| PreparedChart::new(it, renderer.release, knowledge));
+        sides.push(prepared.transpose()?);
     }
     for Variation { path, .. } in &options.vary {
-        let knowledge = &mut survey.knowledge.borrow_mut();
+        let knowledge = &mut recorder.knowledge.borrow_mut();
         let input = knowledge.origins.at(path);
-        knowledge.learn(input, &Fact::Truth);
+        knowledge.learn(input, &Observation::Truth);
     }
     for condition in &options.conditions {
-        conditions::learn(condition, &mut survey.knowledge.borrow_mut());
+        conditions::learn(condition, &mut recorder.knowledge.borrow_mut());
     }
-    let charts: Vec<&Stage<'_>> = stages.iter().flatten().collect();
-    let progress = releases.iter().zip(&stages).map(|(release, stage)| Progress {
+    let charts: Vec<&PreparedChart<'_>> = sides.iter().flatten().collect();
+    let progress = releases.iter().zip(&sides).map(|(release, prepared)| SideProgress {
         source: release.source,
-        stage: stage.as_ref(),
-        watched: Watched::new(retreat.care, &retreat.too_costly),
+        prepared: prepared.as_ref(),
+        watched: WatchedFiles::new(retreat.thoroughness, &retreat.too_costly),
         opened: Opened::new(),
         lessons: 0,
         skipping: Skipping::Settled,
         was_read: false,
     });
-    Rounds { survey: &survey, charts: &charts, setup, retreat, holds_overrides: Cell::new(false) }
-        .explore::<Q>(progress.collect())
+    Rounds {
+        recorder: &recorder,
+        charts: &charts,
+        setup,
+        retreat,
+        holds_overrides: Cell::new(false),
+    }
+    .explore::<Q>(progress.collect())
 }
 
-fn note_limit<Q: Question>(world: &mut ChartModel<Q>, reason: &str) {
+fn note_limit<Q: Question>(model: &mut ChartModel<Q>, reason: &str) {
     let file = SourceFile { path: "values.yaml".into(), ..SourceFile::default() };
-    let site = Site::new(world.sources.add(file), 0);
-    world.undecided.push(Undecided { when: Cond::TRUE, site, reason: reason.into() });
+    let site = Site::new(model.sources.add(file), 0);
+    model.undecided.push(UndecidedPlace { when: Cond::TRUE, site, reason: reason.into() });
 }
 
 impl Rounds<'_> {
     fn plan(&self) -> Axes {
-        let inventor = Inventor { knowledge: &self.survey.knowledge.borrow() };
-        let mut planned = Planner { inventor, stages: self.charts, setup: self.setup }.plan();
+        let placeholders = Placeholders { knowledge: &self.recorder.knowledge.borrow() };
+        let mut planned = Planner { placeholders, charts: self.charts, setup: self.setup }.plan();
         planned.axes.retain(|axis| !self.holds_overrides.get() || !self.setup.may_hold(axis));
         planned
     }
@@ -135,9 +142,9 @@ impl Rounds<'_> {
     /// Two revisions mostly show the same, so one side learns alone, and the other runs once it has settled.
     fn explore<Q: Question>(
         &self,
-        mut sides: Vec<Progress<'_>>,
+        mut sides: Vec<SideProgress<'_>>,
     ) -> Result<Result<Exploration<Q>, Retreat>> {
-        let knowledge = &self.survey.knowledge;
+        let knowledge = &self.recorder.knowledge;
         let (mut axes, mut first) = (self.plan(), sides.len().saturating_sub(1));
         // A run that only confirms what the others have learnt does not count.
         'rounds: for _ in 0..4 * MAX_RUNS {
@@ -179,14 +186,16 @@ impl Rounds<'_> {
                 }
             }
             dimensions::finish(&mut space, &mut knowledge.borrow_mut());
-            space.read_paths =
-                conditions::read_paths(&self.setup.options.conditions, &mut self.survey.origins());
-            let mut worlds: Vec<_> =
+            space.read_paths = conditions::read_paths(
+                &self.setup.options.conditions,
+                &mut self.recorder.origins(),
+            );
+            let mut models: Vec<_> =
                 readings.into_iter().map(|reading| reading.finish(&space)).collect();
             for reason in self.limits_reached() {
-                worlds.iter_mut().for_each(|world| note_limit(world, &reason));
+                models.iter_mut().for_each(|model| note_limit(model, &reason));
             }
-            return Ok(Ok(Exploration { space, models: worlds }));
+            return Ok(Ok(Exploration { space, models: models }));
         }
         Err(Error::invalid(format!(
             "the chart still shows new dimensions after the limit of {MAX_RUNS} runs; fix some with --pin"
@@ -201,42 +210,42 @@ impl Rounds<'_> {
                 habits.override_ending
             )
         });
-        let unsought = (self.survey.knowledge.borrow().is_thrifty && interest.is_wide).then(|| {
+        let unsought = (self.recorder.knowledge.borrow().is_thrifty && interest.is_wide).then(|| {
         format!("the values give too many combinations, so some that bear on no {} may keep their defaults", terminology.fact)
     });
         held.into_iter().chain(unsought)
     }
 
     fn are_alike(&self, next: &Axes, axes: &Axes) -> bool {
-        let is_thrifty = self.survey.knowledge.borrow().is_thrifty;
+        let is_thrifty = self.recorder.knowledge.borrow().is_thrifty;
         next.is_like(axes, is_thrifty && self.setup.interest.is_wide)
     }
 
-    /// The axes that follow from what was learnt since there were `known` facts, unless they are the same.
+    /// The axes that follow from what was learnt since there were `known` observations, unless they are the same.
     fn other_axes(&self, known: usize, axes: &Axes) -> Option<Axes> {
-        (self.survey.knowledge.borrow().count > known)
+        (self.recorder.knowledge.borrow().count > known)
             .then(|| self.plan())
             .filter(|next| !self.are_alike(next, axes))
     }
 
     fn advance<Q: Question>(
         &self,
-        side: &mut Progress<'_>,
+        side: &mut SideProgress<'_>,
         space: &Space,
         axes: &Axes,
     ) -> Result<Progression<Q>> {
-        let Rounds { survey, setup, .. } = *self;
-        let knowledge = &survey.knowledge;
+        let Rounds { recorder, setup, .. } = *self;
+        let knowledge = &recorder.knowledge;
         let watched_before = side.watched.files.clone();
-        let run = match (side.stage, side.source) {
-            (Some(stage), _) => {
-                stage.run(space, survey, &mut side.watched, (setup, side.skipping))?
+        let run = match (side.prepared, side.source) {
+            (Some(prepared), _) => {
+                prepared.run(space, recorder, &mut side.watched, (setup, side.skipping))?
             }
             (None, Source::Manifests(files)) => Ok(Run::of_manifests(files, setup.interest)?),
             (None, Source::Chart(_)) => Ok(Run::default()),
         };
 
-        let again = |side: &mut Progress<'_>, next: Axes, has_learnt: bool| {
+        let again = |side: &mut SideProgress<'_>, next: Axes, has_learnt: bool| {
             side.lessons += usize::from(has_learnt);
             let needs_rehearsal = setup.interest.is_wide && !side.was_read;
             side.skipping = match has_learnt {
@@ -246,14 +255,20 @@ impl Rounds<'_> {
             };
             Ok(Progression::Again(next.into()))
         };
-        let retreat = |side: &Progress<'_>, care| {
+        let retreat = |side: &SideProgress<'_>, thoroughness| {
             let (too_costly, count) = (side.watched.too_costly.clone(), self.retreat.count + 1);
-            Ok(Progression::Abandoned(Retreat { care, too_costly, count, ..self.retreat.clone() }))
+            Ok(Progression::Abandoned(Retreat {
+                thoroughness,
+                too_costly,
+                count,
+                ..self.retreat.clone()
+            }))
         };
         let run = match run {
             Ok(run) => run,
             Err(Overrun::Overrides)
-                if self.retreat.care == Care::Modest && !self.retreat.is_thrifty =>
+                if self.retreat.thoroughness == Thoroughness::Modest
+                    && !self.retreat.is_thrifty =>
             {
                 return Ok(Progression::Abandoned(Retreat {
                     is_thrifty: true,
@@ -268,19 +283,19 @@ impl Rounds<'_> {
                 files.into_iter().for_each(|file| side.watched.give_up(file));
                 return match self.retreat.count < MAX_RETREATS && axes.axes.len() > WORTH_A_RETREAT
                 {
-                    true => retreat(side, self.retreat.care),
+                    true => retreat(side, self.retreat.thoroughness),
                     false => again(side, self.plan(), true),
                 };
             }
-            Err(Overrun::Suspects) => return retreat(side, Care::Modest),
+            Err(Overrun::Suspects) => return retreat(side, Thoroughness::Modest),
         };
-        if side.lessons == 0 && setup.interest.is_wide && survey.has_guessed() {
+        if side.lessons == 0 && setup.interest.is_wide && recorder.has_guessed() {
             run.preview_names::<Q>(&mut knowledge.borrow_mut(), setup);
             return again(side, self.plan(), true);
         }
         let next = self.plan();
         let has_learnt =
-            survey.has_guessed() || survey.is_outdated() || !self.are_alike(&next, axes);
+            recorder.has_guessed() || recorder.is_outdated() || !self.are_alike(&next, axes);
         let is_partial = run.is_partial;
         if has_learnt || is_partial && side.skipping != Skipping::Bystanders {
             return again(side, next, has_learnt);

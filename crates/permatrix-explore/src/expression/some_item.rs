@@ -2,9 +2,8 @@
 
 use serde_json::{Value as Json, json};
 
+use super::evaluate::Scene;
 use super::{Expression, ITEM, KEY};
-use super::evaluate::{Scene};
-
 
 impl Expression {
     /// The one spelling of a test that may join others with `and`, `or` and `not`.

@@ -16,14 +16,14 @@ const MAX_PROPOSALS: usize = 400;
 /// The longest list or text that is made up to have a length.
 const MAX_LENGTH: u64 = 300;
 
-pub(super) struct Search<'a> {
+pub(super) struct BackwardSearch<'a> {
     pub input: &'a Variable,
     pub word: &'a str,
     pub settings: &'a Settings,
     pub found: &'a mut IndexSet<Json>,
 }
 
-impl Search<'_> {
+impl BackwardSearch<'_> {
     /// Proposes values of the input with which `expression` might be one of `wanted`.
     pub fn reach(&mut self, expression: &Expression, wanted: &[Json]) {
         match expression {

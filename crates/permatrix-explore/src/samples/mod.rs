@@ -37,7 +37,7 @@ pub fn for_tests<'e>(
     let plain = of_every_type(word);
     found.extend(plain.iter().cloned());
     for test in tests {
-        backwards::Search { input, word, settings, found: &mut found }.reach(test, &plain);
+        backwards::BackwardSearch { input, word, settings, found: &mut found }.reach(test, &plain);
         if let Expression::Call(name, args) = test
             && test.is_fragment_test()
         {

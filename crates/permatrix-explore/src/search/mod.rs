@@ -9,7 +9,7 @@ use permatrix_cond::{Cond, Configuration};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::model::Scope;
+use crate::model::ConditionScope;
 use crate::question::Question;
 use crate::space::{Space, Witness};
 
@@ -19,13 +19,13 @@ pub use costs::FlagCosts;
 /// next is tried.
 pub struct WitnessSearch<'a> {
     space: &'a Space,
-    limits: Limits,
+    limits: SearchLimits,
     costs: Option<&'a FlagCosts<'a>>,
 }
 
 /// When the search for one witness gives up.
 #[derive(Clone, Copy, Debug)]
-pub struct Limits {
+pub struct SearchLimits {
     /// The most configurations that are looked at.
     pub attempts: usize,
     /// The most of them that a render may refute.
@@ -42,7 +42,7 @@ pub enum Attempt<T> {
     Obstacle(Cond),
 }
 
-pub enum Outcome<T> {
+pub enum SearchOutcome<T> {
     Found(Configuration, T),
     /// No render refuted anything, and yet no choices are left. The rest of the condition needs values that are no choice.
     Exhausted(Cond),
@@ -74,15 +74,15 @@ struct Open {
     replays: usize,
 }
 
-impl Limits {
+impl SearchLimits {
     /// For a caller that renders each configuration that it looks at.
-    pub const fn replays(count: usize) -> Limits {
-        Limits { attempts: count, replays: count }
+    pub const fn replays(count: usize) -> SearchLimits {
+        SearchLimits { attempts: count, replays: count }
     }
 }
 
 impl<'a> WitnessSearch<'a> {
-    pub fn new(space: &'a Space, limits: Limits) -> WitnessSearch<'a> {
+    pub fn new(space: &'a Space, limits: SearchLimits) -> WitnessSearch<'a> {
         WitnessSearch { space, limits, costs: None }
     }
 
@@ -95,7 +95,7 @@ impl<'a> WitnessSearch<'a> {
     pub fn reproduce<Q: Question>(
         &self,
         wanted: Cond,
-        (model, scope): (&ChartModel<Q>, &Scope),
+        (model, scope): (&ChartModel<Q>, &ConditionScope),
         mut bears_out: impl FnMut(&Configuration, &Witness) -> bool,
     ) -> Reproduction {
         let wanted = !scope.fails & wanted;
@@ -123,8 +123,8 @@ impl<'a> WitnessSearch<'a> {
         &self,
         wanted: Cond,
         mut attempt: impl FnMut(&Configuration) -> Attempt<T>,
-    ) -> Outcome<T> {
-        self.find_each([wanted], |at, _| vec![attempt(at)]).pop().unwrap_or(Outcome::GaveUp)
+    ) -> SearchOutcome<T> {
+        self.find_each([wanted], |at, _| vec![attempt(at)]).pop().unwrap_or(SearchOutcome::GaveUp)
     }
 
     /// Searches for many witnesses at once, so that one render serves all that get to the same configuration.
@@ -133,10 +133,10 @@ impl<'a> WitnessSearch<'a> {
         &self,
         wanted: impl IntoIterator<Item = Cond>,
         mut attempt: impl FnMut(&Configuration, &[(usize, Cond)]) -> Vec<Attempt<T>>,
-    ) -> Vec<Outcome<T>> {
+    ) -> Vec<SearchOutcome<T>> {
         let mut open =
             Vec::from_iter((0..).zip(wanted).map(|(index, left)| Open { index, left, replays: 0 }));
-        let mut outcomes = Vec::from_iter(open.iter().map(|_| Outcome::GaveUp));
+        let mut outcomes = Vec::from_iter(open.iter().map(|_| SearchOutcome::GaveUp));
         let mut simplest = FxHashMap::<Cond, Option<Configuration>>::default();
         for _ in 0..self.limits.attempts {
             let mut batches = BTreeMap::<Configuration, Vec<Open>>::new();
@@ -144,7 +144,7 @@ impl<'a> WitnessSearch<'a> {
                 match simplest.entry(search.left).or_insert_with(|| self.best(search.left)) {
                     Some(at) => batches.entry(at.clone()).or_default().push(search),
                     None if search.replays == 0 => {
-                        outcomes[search.index] = Outcome::Exhausted(search.left)
+                        outcomes[search.index] = SearchOutcome::Exhausted(search.left)
                     }
                     None => {}
                 }
@@ -155,7 +155,7 @@ impl<'a> WitnessSearch<'a> {
                 for (Open { index, left, replays }, attempt) in batch.into_iter().zip(attempts) {
                     match attempt {
                         Attempt::Shown(shown) => {
-                            outcomes[index] = Outcome::Found(at.clone(), shown)
+                            outcomes[index] = SearchOutcome::Found(at.clone(), shown)
                         }
                         Attempt::Obstacle(useless) => {
                             open.push(Open { index, left: left - useless, replays })
@@ -191,11 +191,11 @@ impl<'a> WitnessSearch<'a> {
     }
 }
 
-impl<T> Outcome<T> {
+impl<T> SearchOutcome<T> {
     pub fn found(self) -> Option<(Configuration, T)> {
         match self {
-            Outcome::Found(at, shown) => Some((at, shown)),
-            Outcome::Exhausted(_) | Outcome::GaveUp => None,
+            SearchOutcome::Found(at, shown) => Some((at, shown)),
+            SearchOutcome::Exhausted(_) | SearchOutcome::GaveUp => None,
         }
     }
 }

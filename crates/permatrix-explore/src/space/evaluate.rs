@@ -6,7 +6,7 @@ use permatrix_value::Value;
 use serde_json::{Value as Json, json};
 
 use super::witness::{applied, lay_over};
-use crate::condition::{Check, Condition, Literal, Test, holds, item};
+use crate::condition::{Condition, Literal, Test, ValueCheck, holds, item};
 use crate::error::Result;
 use crate::expression::{Expression, Scene, Variable};
 use crate::path::ValuesPath;
@@ -18,15 +18,15 @@ const MAX_COMBINATIONS: usize = 4096;
 
 /// What the inputs are where they are no dimension.
 #[derive(Clone, Debug, Default)]
-pub struct Fixed {
+pub struct FixedInputs {
     /// The defaults of the chart and all its subcharts, under the user's values.
     pub values: Json,
     pub settings: Settings,
     pub(crate) passed: Json,
 }
 
-impl Fixed {
-    pub fn new(release: &Release<'_>) -> Result<Fixed> {
+impl FixedInputs {
+    pub fn new(release: &Release<'_>) -> Result<FixedInputs> {
         let passed = Value::from(release.values.to_map()).to_json();
         let values = release.full_plan()?.map_or(Json::Null, |plan| {
             let sections = plan.instances.iter().map(|it| it.values_path.iter().collect());
@@ -36,7 +36,7 @@ impl Fixed {
                 sections.collect(),
             )
         });
-        Ok(Fixed { values, settings: release.settings.clone(), passed })
+        Ok(FixedInputs { values, settings: release.settings.clone(), passed })
     }
 
     pub fn value(&self, path: &ValuesPath) -> Option<&Json> {
@@ -60,12 +60,12 @@ fn with_all_globals(mut values: Json, passed: &Json, sections: Vec<ValuesPath>) 
 
 impl Condition {
     /// Where it holds.
-    pub fn evaluate(&self, space: &Space, fixed: &Fixed) -> Cond {
+    pub fn evaluate(&self, space: &Space, fixed: &FixedInputs) -> Cond {
         evaluate(&self.0, space, fixed)
     }
 }
 
-fn evaluate(formula: &Formula<Literal>, space: &Space, fixed: &Fixed) -> Cond {
+fn evaluate(formula: &Formula<Literal>, space: &Space, fixed: &FixedInputs) -> Cond {
     let part = |part| evaluate(part, space, fixed);
     match formula {
         Formula::All(parts) => Cond::all(parts.iter().map(part)),
@@ -92,7 +92,7 @@ fn by_outline<'a>(
 }
 
 impl Test {
-    fn evaluate(&self, space: &Space, fixed: &Fixed) -> Cond {
+    fn evaluate(&self, space: &Space, fixed: &FixedInputs) -> Cond {
         let is_own = |axis: &Axis| match (self, &axis.input) {
             (Test::Api(name), Input::ApiVersion(own))
             | (Test::Lookup(name), Input::Lookup(own)) => name == own,
@@ -131,8 +131,10 @@ impl Test {
     fn outline_path(&self) -> Option<&ValuesPath> {
         let is_scalar = |it: &Json| !it.is_array() && !it.is_object();
         match self {
-            Test::Value(path, Check::Unset | Check::Within(_)) => Some(path),
-            Test::Value(path, Check::Among(values)) => values.iter().all(is_scalar).then_some(path),
+            Test::Value(path, ValueCheck::Unset | ValueCheck::Within(_)) => Some(path),
+            Test::Value(path, ValueCheck::Among(values)) => {
+                values.iter().all(is_scalar).then_some(path)
+            }
             Test::Holds(Expression::Call("kindIs" | "typeIs", args)) => args.last()?.as_path(),
             _ => None,
         }
@@ -143,7 +145,7 @@ impl Test {
     fn by_members(
         &self,
         space: &Space,
-        fixed: &Fixed,
+        fixed: &FixedInputs,
         axes: &mut Vec<(Dimension, &Axis)>,
     ) -> (Cond, Configuration) {
         let (mut passing, mut absent) = (Vec::new(), Configuration::new());
@@ -152,9 +154,9 @@ impl Test {
                 &inner.0,
                 Scene { values: &item(key, value), settings: &fixed.settings },
             )),
-            Test::Value(_, Check::Filled) => Some(true),
-            Test::Value(_, Check::Has(own)) => Some(own == value),
-            Test::Value(_, Check::HasOthers) => Some(is_made_up),
+            Test::Value(_, ValueCheck::Filled) => Some(true),
+            Test::Value(_, ValueCheck::Has(own)) => Some(own == value),
+            Test::Value(_, ValueCheck::HasOthers) => Some(is_made_up),
             _ => None,
         };
         let mut replaced = Cond::FALSE;
@@ -193,7 +195,7 @@ impl Test {
     fn by_choices(
         &self,
         space: &Space,
-        fixed: &Fixed,
+        fixed: &FixedInputs,
         (variables, axes): (&[Variable], &[(Dimension, &Axis)]),
         absent: Configuration,
     ) -> Cond {

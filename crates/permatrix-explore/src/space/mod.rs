@@ -1,8 +1,8 @@
 //! What can vary about a release: its dimensions, and what each choice means to Helm.
 
 mod evaluate;
+mod labels;
 mod named;
-mod stand_ins;
 mod witness;
 mod wording;
 
@@ -19,9 +19,9 @@ use crate::expression::Variable;
 use crate::path::ValuesPath;
 use wording::Phrases;
 
-pub use evaluate::Fixed;
+pub use evaluate::FixedInputs;
+pub use labels::PlaceholderLabels;
 pub(crate) use named::NamedTest;
-pub use stand_ins::StandIns;
 pub use witness::Witness;
 pub(crate) use witness::{applied, is_empty, lay_over};
 pub use wording::Phrase;

@@ -5,14 +5,14 @@ mod roles;
 
 use permatrix_cond::Cond;
 use permatrix_objects::{
-    Collection, Cursor, FieldReader, Head, Malformation, Malformed, Manifest, Meta, ObjectKind,
-    ObjectScope, ReadOptions,
+    Collection, FieldReader, Malformation, Malformed, Manifest, Meta, NodeCursor, ObjectHead,
+    ObjectKind, ObjectScope, ReadOptions,
 };
 use permatrix_yaml::Select;
 use std::sync::Arc;
 
 use crate::interest::RBAC_GROUP;
-use crate::model::{Binding, Constraint, Crd, Role, ServiceAccount, Workload};
+use crate::model::{Binding, Crd, Role, SecurityConstraint, ServiceAccount, Workload};
 
 /// The objects of some manifests that bear on permissions.
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub struct Objects {
     pub service_accounts: Vec<ServiceAccount>,
     pub workloads: Vec<Workload>,
     pub crds: Vec<Crd>,
-    pub constraints: Vec<Constraint>,
+    pub constraints: Vec<SecurityConstraint>,
     pub(crate) fields: FieldReader,
     options: Arc<ReadOptions>,
 }
@@ -80,7 +80,7 @@ impl Objects {
         gaps.filter(|gap| !gap.when.is_false())
     }
 
-    fn add_object(&mut self, head: &Head<'_>, fields: &mut FieldReader) {
+    fn add_object(&mut self, head: &ObjectHead<'_>, fields: &mut FieldReader) {
         let kind = &*head.kind.text;
         let in_rbac_group = head.with_api_version(|version| {
             version.split_once('/').is_some_and(|it| it.0 == RBAC_GROUP)
@@ -112,7 +112,7 @@ impl Objects {
 
     fn add_rbac(
         &mut self,
-        head: &Head<'_>,
+        head: &ObjectHead<'_>,
         kind: &ObjectKind,
         when: Cond,
         fields: &mut FieldReader,
@@ -130,7 +130,7 @@ impl Objects {
         }
     }
 
-    fn add_other(&mut self, head: &Head<'_>) {
+    fn add_other(&mut self, head: &ObjectHead<'_>) {
         // Faults in these kinds change no permission, and their words show what is undecided.
         let fields = &mut FieldReader::default();
         match &*head.kind.text {
@@ -157,8 +157,10 @@ impl Objects {
             }
             kind => {
                 let node = head.read(&others::WORKLOAD);
-                let when =
-                    others::runs_as_account(kind, &Cursor::new(&node, head.kind.when, kind.into()));
+                let when = others::runs_as_account(
+                    kind,
+                    &NodeCursor::new(&node, head.kind.when, kind.into()),
+                );
                 let object = head.object(fields, &node, when, ObjectScope::Namespace);
                 self.workloads.extend(object.map(|(meta, at)| others::workload(fields, meta, &at)));
             }

@@ -1,10 +1,10 @@
 //! Reads workloads, CustomResourceDefinitions and SecurityContextConstraints.
 
 use permatrix_cond::Cond;
-use permatrix_objects::{Cursor, Field, FieldReader, METADATA, Meta, Word};
+use permatrix_objects::{Field, FieldReader, METADATA, Meta, NodeCursor, Word};
 use permatrix_yaml::{Kind, Scalar, Select};
 
-use crate::model::{Constraint, Crd, Workload};
+use crate::model::{Crd, SecurityConstraint, Workload};
 
 const ACCOUNT: (&str, Select) = ("serviceAccountName", Select::All);
 const OLD_ACCOUNT: (&str, Select) = ("serviceAccount", Select::All);
@@ -55,18 +55,18 @@ fn pod_spec(kind: &str) -> Option<&'static [&'static str]> {
 }
 
 /// Where a document is a workload: of a kind that makes pods, or naming an account.
-pub(super) fn runs_as_account(kind: &str, at: &Cursor) -> Cond {
+pub(super) fn runs_as_account(kind: &str, at: &NodeCursor) -> Cond {
     match pod_spec(kind) {
         Some(_) => at.context,
         None => account(&mut FieldReader::default(), kind, at).present(),
     }
 }
 
-pub(super) fn workload(fields: &mut FieldReader, meta: Meta, at: &Cursor) -> Workload {
+pub(super) fn workload(fields: &mut FieldReader, meta: Meta, at: &NodeCursor) -> Workload {
     Workload { service_account: account(fields, &meta.kind.text, at), meta }
 }
 
-fn account(fields: &mut FieldReader, kind: &str, at: &Cursor) -> Field {
+fn account(fields: &mut FieldReader, kind: &str, at: &NodeCursor) -> Field {
     let (preferred, fallback) = match pod_spec(kind).map(|path| at.path(path)) {
         Some(pod) => (pod.get(ACCOUNT.0), pod.get(OLD_ACCOUNT.0)),
         None => {
@@ -82,7 +82,11 @@ fn account(fields: &mut FieldReader, kind: &str, at: &Cursor) -> Field {
     account.or_else(at.context, &fallback.words)
 }
 
-pub(super) fn constraint(fields: &mut FieldReader, meta: Meta, at: &Cursor) -> Constraint {
+pub(super) fn constraint(
+    fields: &mut FieldReader,
+    meta: Meta,
+    at: &NodeCursor,
+) -> SecurityConstraint {
     let allowed = NODE_ACCESS.map(|key| {
         let switch = at.get(key);
         let perhaps = Cond::any(fields.unknowns(&switch).iter().map(|it| it.when & it.doubt));
@@ -91,10 +95,10 @@ pub(super) fn constraint(fields: &mut FieldReader, meta: Meta, at: &Cursor) -> C
     let has_passed_switch =
         NODE_ACCESS.iter().any(|key| !fields.passed_through(&at.get(key)).is_false());
     let (users, groups) = (fields.strings(&at.get("users")), fields.strings(&at.get("groups")));
-    Constraint { meta, opens_node: Cond::any(allowed), has_passed_switch, users, groups }
+    SecurityConstraint { meta, opens_node: Cond::any(allowed), has_passed_switch, users, groups }
 }
 
-pub(super) fn crd(fields: &mut FieldReader, meta: Meta, at: &Cursor) -> Crd {
+pub(super) fn crd(fields: &mut FieldReader, meta: Meta, at: &NodeCursor) -> Crd {
     let spec = at.get("spec");
     let names = spec.get("names");
     let mut subresources = Field { site: spec.site, words: Vec::new() };

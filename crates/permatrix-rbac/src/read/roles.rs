@@ -1,14 +1,14 @@
 //! Reads roles and bindings.
 
 use permatrix_cond::Cond;
-use permatrix_objects::{Cursor, Field, FieldReader, Malformation, Meta, Word};
+use permatrix_objects::{Field, FieldReader, Malformation, Meta, NodeCursor, Word};
 use permatrix_yaml::Node;
 
-use crate::model::{Binding, BoundSubject, Label, Policy, Requirement, Role, Rule, Selector};
+use crate::model::{Binding, BoundSubject, Label, Policy, Requirement, Role, RoleRule, Selector};
 
 const OPERATORS: [&str; 4] = ["In", "NotIn", "Exists", "DoesNotExist"];
 
-pub(super) fn role(fields: &mut FieldReader, meta: Meta, at: &Cursor, node: &Node) -> Role {
+pub(super) fn role(fields: &mut FieldReader, meta: Meta, at: &NodeCursor, node: &Node) -> Role {
     let labels = match meta.is_cluster_scoped() {
         true => fields.in_labels(|fields| labels(fields, at.path(&["metadata", "labels"]))),
         false => Vec::new(),
@@ -26,7 +26,12 @@ pub(super) fn role(fields: &mut FieldReader, meta: Meta, at: &Cursor, node: &Nod
     Role { meta, policy, pass_throughs, node: node.clone() }
 }
 
-pub(super) fn binding(fields: &mut FieldReader, meta: Meta, at: &Cursor, node: &Node) -> Binding {
+pub(super) fn binding(
+    fields: &mut FieldReader,
+    meta: Meta,
+    at: &NodeCursor,
+    node: &Node,
+) -> Binding {
     let role = fields.mapping(at.get("roleRef"));
     fields.passed_keys(&role);
     let role_kind = fields.required(&role.get("kind"), "roleRef");
@@ -36,8 +41,8 @@ pub(super) fn binding(fields: &mut FieldReader, meta: Meta, at: &Cursor, node: &
     Binding { meta, role_kind, role_name, subjects, node: node.clone() }
 }
 
-fn rule(fields: &mut FieldReader, at: &Cursor) -> Rule {
-    Rule {
+fn rule(fields: &mut FieldReader, at: &NodeCursor) -> RoleRule {
+    RoleRule {
         when: at.context,
         site: at.site,
         verbs: fields.strings(&at.get("verbs")),
@@ -48,7 +53,7 @@ fn rule(fields: &mut FieldReader, at: &Cursor) -> Rule {
     }
 }
 
-fn subject(fields: &mut FieldReader, at: &Cursor, binding: &Meta) -> BoundSubject {
+fn subject(fields: &mut FieldReader, at: &NodeCursor, binding: &Meta) -> BoundSubject {
     let kind = fields.required(&at.get("kind"), "a subject");
     let name = fields.required(&at.get("name"), "a subject");
     let account = at.within(kind.has("ServiceAccount"));
@@ -60,7 +65,7 @@ fn subject(fields: &mut FieldReader, at: &Cursor, binding: &Meta) -> BoundSubjec
     BoundSubject { when: at.context, site: at.site, kind, name, namespace }
 }
 
-fn labels(fields: &mut FieldReader, at: Cursor) -> Vec<Label> {
+fn labels(fields: &mut FieldReader, at: NodeCursor) -> Vec<Label> {
     let at = fields.mapping(at);
     let mut labels = Vec::new();
     for field in at.fields() {
@@ -73,7 +78,7 @@ fn labels(fields: &mut FieldReader, at: Cursor) -> Vec<Label> {
     labels
 }
 
-fn selector(fields: &mut FieldReader, at: Cursor) -> Selector {
+fn selector(fields: &mut FieldReader, at: NodeCursor) -> Selector {
     let at = fields.mapping(at);
     let mut requirements = Vec::new();
     for Label { key, value } in labels(fields, at.get("matchLabels")) {

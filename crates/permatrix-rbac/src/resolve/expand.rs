@@ -4,19 +4,19 @@ use permatrix_cond::Cond;
 use permatrix_objects::{Field, Name};
 use permatrix_value::Site;
 
-use crate::model::Rule;
+use crate::model::RoleRule;
 
 /// A permission that has no subject or scope yet.
 pub(super) struct Action {
     /// Where the rule has all of these items.
     pub when: Cond,
-    pub target: Target,
+    pub target: RuleTarget,
     pub verb: Name,
     pub verb_site: Site,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Target {
+pub(super) struct RuleTarget {
     pub api_group: Option<Name>,
     pub resource: Option<Name>,
     pub resource_name: Option<Name>,
@@ -34,7 +34,7 @@ fn items(field: &Field) -> Vec<(Cond, Name, Site)> {
 }
 
 /// At most how many actions the rule has.
-pub(super) fn size(rule: &Rule) -> usize {
+pub(super) fn size(rule: &RoleRule) -> usize {
     let named = rule.resource_names.words.len() + 1;
     let targets = [rule.api_groups.words.len(), rule.resources.words.len(), named];
     let targets = targets.into_iter().fold(1, usize::saturating_mul);
@@ -43,13 +43,13 @@ pub(super) fn size(rule: &Rule) -> usize {
         .saturating_mul(rule.verbs.words.len())
 }
 
-pub(super) fn actions(rule: &Rule) -> Vec<Action> {
+pub(super) fn actions(rule: &RoleRule) -> Vec<Action> {
     let verbs = items(&rule.verbs);
     let mut actions = Vec::new();
     if verbs.is_empty() {
         return actions;
     }
-    let mut add = |context: Cond, target: Target| {
+    let mut add = |context: Cond, target: RuleTarget| {
         for (listed, verb, verb_site) in &verbs {
             let when = context & *listed;
             if !when.is_false() {
@@ -66,7 +66,7 @@ pub(super) fn actions(rule: &Rule) -> Vec<Action> {
         for (listed, resource, site) in &resources {
             let context = grouped & *listed;
             for (named, name) in &names {
-                let target = Target {
+                let target = RuleTarget {
                     api_group: Some(group.clone()),
                     resource: Some(resource.clone()),
                     resource_name: name.clone(),
@@ -78,7 +78,7 @@ pub(super) fn actions(rule: &Rule) -> Vec<Action> {
         }
     }
     for (listed, url, site) in items(&rule.non_resource_urls) {
-        add(listed, Target { url: Some(url), site, ..Target::default() });
+        add(listed, RuleTarget { url: Some(url), site, ..RuleTarget::default() });
     }
     actions
 }

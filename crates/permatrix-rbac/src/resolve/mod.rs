@@ -26,10 +26,10 @@ pub const MAX_WAYS: usize = 500_000;
 
 /// The roles whose rules someone holds, each with the built-in role that they come through.
 /// However many names a role can have, it is here once, and so its rules are multiplied out once.
-type Held = BTreeMap<(DefinitionId, Option<&'static str>), Cond>;
+type HeldRoles = BTreeMap<(DefinitionId, Option<&'static str>), Cond>;
 
 /// Who holds some roles, where, and why.
-struct Holder {
+struct Grantee {
     when: Cond,
     subject: Subject,
     namespace: Option<Name>,
@@ -99,7 +99,7 @@ impl<'a> Resolver<'a> {
         let subjects: Vec<_> = binding.subjects.iter().map(identities).collect();
         let mut resolved = Vec::new();
         for (scoped, namespace) in roles::scopes(&binding.meta) {
-            let mut held = Held::new();
+            let mut held = HeldRoles::new();
             let referred = self.referred(binding, scoped, &namespace);
             let outside =
                 outside_roles(binding, scoped - Cond::any(referred.iter().map(|it| it.0)));
@@ -111,7 +111,7 @@ impl<'a> Resolver<'a> {
             for (position, identities) in subjects.iter().enumerate() {
                 for (when, subject) in identities {
                     let site = binding.subjects[position].site;
-                    let holder = Holder {
+                    let holder = Grantee {
                         when: *when,
                         subject: subject.clone(),
                         namespace: namespace.clone(),
@@ -163,9 +163,9 @@ impl<'a> Resolver<'a> {
             for &(named, definition) in &slot.definitions {
                 unbound[definition] |= named & when;
             }
-            let mut held = Held::new();
+            let mut held = HeldRoles::new();
             self.collect(id, when, &mut held);
-            let holder = Holder {
+            let holder = Grantee {
                 when,
                 subject: slot.key.clone(),
                 namespace: slot.key.namespace.clone(),
@@ -179,7 +179,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Adds the roles whose own rules make up those of `start`.
-    fn collect(&self, start: SlotId, context: Cond, held: &mut Held) {
+    fn collect(&self, start: SlotId, context: Cond, held: &mut HeldRoles) {
         let entrance = self.roles.slots[start].builtin;
         for (slot, reached) in self.roles.reachable(start, context) {
             for &(named, id) in &self.roles.slots[slot].definitions {
@@ -191,7 +191,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn grant(&mut self, holder: &Holder, held: &Held) {
+    fn grant(&mut self, holder: &Grantee, held: &HeldRoles) {
         for (&(definition, through), &when) in held {
             let through = through.map(Name::from);
             let context = holder.when & when;
@@ -208,7 +208,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn note_unseen(&mut self, holder: &Holder, when: Cond, site: Site, rules: UnseenRules) {
+    fn note_unseen(&mut self, holder: &Grantee, when: Cond, site: Site, rules: UnseenRules) {
         let when = when & holder.when;
         if let Some(entry) = holder.bound_subject.filter(|_| !when.is_false()) {
             let (subject, namespace) = (holder.subject.clone(), holder.namespace.clone());
@@ -218,7 +218,7 @@ impl<'a> Resolver<'a> {
 
     fn grant_rule(
         &mut self,
-        holder: &Holder,
+        holder: &Grantee,
         context: Cond,
         (definition, index): (DefinitionId, usize),
         builtin_role: &Option<Name>,

@@ -13,7 +13,7 @@ pub use table::RISKS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Severity {
+pub enum RiskLevel {
     Low,
     Medium,
     High,
@@ -35,14 +35,14 @@ pub struct Risk {
     pub title: &'static str,
     pub why: &'static str,
     /// When it is granted cluster-wide.
-    pub severity: Severity,
-    pub patterns: &'static [Pattern],
+    pub severity: RiskLevel,
+    pub patterns: &'static [RiskPattern],
 }
 
 type Words = &'static [&'static str];
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Pattern {
+pub enum RiskPattern {
     /// Allows one of the verbs on one of the resources. `*` here is only met by `*`.
     /// Without resources, it is any verb that is written with one of these starts.
     Access { group: &'static str, resources: Words, verbs: Words },
@@ -66,11 +66,11 @@ pub struct Exposure {
 
 impl Exposure {
     /// The risk's severity, one step lower in a namespace and two for named objects.
-    pub fn severity(self) -> Severity {
+    pub fn severity(self) -> RiskLevel {
         let lower = |severity| match severity {
-            Severity::Critical => Severity::High,
-            Severity::High => Severity::Medium,
-            Severity::Medium | Severity::Low => Severity::Low,
+            RiskLevel::Critical => RiskLevel::High,
+            RiskLevel::High => RiskLevel::Medium,
+            RiskLevel::Medium | RiskLevel::Low => RiskLevel::Low,
         };
         match self.reach {
             Reach::ClusterWide => self.risk.severity,
@@ -80,7 +80,7 @@ impl Exposure {
     }
 
     /// Greater is worse.
-    pub fn rank(self) -> (Severity, Reach) {
+    pub fn rank(self) -> (RiskLevel, Reach) {
         (self.severity(), self.reach)
     }
 }
@@ -98,11 +98,11 @@ pub fn risks(permission: &Permission) -> Vec<Exposure> {
 
 /// The risks of a label on a ClusterRole, which no single permission shows.
 pub fn label_risks(key: &str, value: &str) -> impl Iterator<Item = &'static Risk> {
-    let matches = move |pattern: &Pattern| matches!(pattern, Pattern::Label(keys) if value == "true" && keys.contains(&key));
+    let matches = move |pattern: &RiskPattern| matches!(pattern, RiskPattern::Label(keys) if value == "true" && keys.contains(&key));
     RISKS.iter().filter(move |risk| risk.patterns.iter().any(matches))
 }
 
-impl Pattern {
+impl RiskPattern {
     fn reach(&self, held: &Permission) -> Option<Reach> {
         let reach = match (&held.resource_name, &held.namespace) {
             (Some(_), _) => Reach::Named,
@@ -110,14 +110,14 @@ impl Pattern {
             (None, None) => Reach::ClusterWide,
         };
         match *self {
-            Pattern::Access { resources: [], verbs, .. } => {
+            RiskPattern::Access { resources: [], verbs, .. } => {
                 verbs.iter().any(|start| held.verb.starts_with(start)).then_some(reach)
             }
-            Pattern::Access { group, resources, verbs } => resources
+            RiskPattern::Access { group, resources, verbs } => resources
                 .iter()
                 .any(|resource| allows(held, group, resource, verbs))
                 .then_some(reach),
-            Pattern::Object { resource, namespace, name, verbs } => {
+            RiskPattern::Object { resource, namespace, name, verbs } => {
                 let (plural, group) = resource.split_once('.').unwrap_or((resource, ""));
                 // The one object is all that it takes, however narrowly it is granted.
                 let reach = match held.namespace.as_deref() {
@@ -128,17 +128,17 @@ impl Pattern {
                 let is_named = held.resource_name.as_deref().is_none_or(|held| held == name);
                 (is_named && allows(held, group, plural, verbs)).then_some(reach)
             }
-            Pattern::Wildcard => {
+            RiskPattern::Wildcard => {
                 let words = [&held.api_group, &held.resource, &held.non_resource_url];
                 let mut words = words.into_iter().flatten().chain([&held.verb]);
                 words.any(|word| &**word == "*" || word.starts_with("*/")).then_some(reach)
             }
-            Pattern::Subject { kind, name } => {
+            RiskPattern::Subject { kind, name } => {
                 let holder = &*held.subject.name;
                 let named = holder == name || name.ends_with(':') && holder.starts_with(name);
                 (named && &*held.subject.kind == kind).then_some(reach)
             }
-            Pattern::Label(_) => None,
+            RiskPattern::Label(_) => None,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The risks, as data.
 
-use super::Severity::{Critical, High, Medium};
-use super::{Pattern, Risk, Words};
+use super::RiskLevel::{Critical, High, Medium};
+use super::{Risk, RiskPattern, Words};
 
 const READ: Words = &["get", "list", "watch"];
 const CHANGE: Words = &["update", "patch"];
@@ -17,18 +17,18 @@ const ADMISSION: &str = "admissionregistration.k8s.io";
 const AUTHENTICATION: &str = "authentication.k8s.io";
 const ROLES: Words = &["roles", "clusterroles"];
 
-const fn access(group: &'static str, resources: Words, verbs: Words) -> Pattern {
-    Pattern::Access { group, resources, verbs }
+const fn access(group: &'static str, resources: Words, verbs: Words) -> RiskPattern {
+    RiskPattern::Access { group, resources, verbs }
 }
 
-const fn group(name: &'static str) -> Pattern {
-    Pattern::Subject { kind: "Group", name }
+const fn group(name: &'static str) -> RiskPattern {
+    RiskPattern::Subject { kind: "Group", name }
 }
 
 /// One of the security context constraints that OpenShift ships.
-const fn constraint(name: &'static str) -> Pattern {
+const fn constraint(name: &'static str) -> RiskPattern {
     let resource = "securitycontextconstraints.security.openshift.io";
-    Pattern::Object { resource, namespace: "", name, verbs: &["use"] }
+    RiskPattern::Object { resource, namespace: "", name, verbs: &["use"] }
 }
 
 pub static RISKS: &[Risk] = &[
@@ -252,7 +252,7 @@ pub static RISKS: &[Risk] = &[
         title: "Changes the aws-auth ConfigMap",
         why: "On EKS it maps AWS identities to groups, system:masters included.",
         severity: Critical,
-        patterns: &[Pattern::Object {
+        patterns: &[RiskPattern::Object {
             resource: "configmaps",
             namespace: "kube-system",
             name: "aws-auth",
@@ -264,7 +264,7 @@ pub static RISKS: &[Risk] = &[
         title: "Uses a wildcard",
         why: "* also covers special verbs, subresources and whatever the cluster gains later.",
         severity: High,
-        patterns: &[Pattern::Wildcard],
+        patterns: &[RiskPattern::Wildcard],
     },
     Risk {
         id: "anonymous-access",
@@ -273,7 +273,7 @@ pub static RISKS: &[Risk] = &[
         severity: Critical,
         patterns: &[
             group("system:unauthenticated"),
-            Pattern::Subject { kind: "User", name: "system:anonymous" },
+            RiskPattern::Subject { kind: "User", name: "system:anonymous" },
         ],
     },
     Risk {
@@ -292,7 +292,7 @@ pub static RISKS: &[Risk] = &[
         title: "Aggregates into admin, edit or view",
         why: "Everyone who is bound to that role gains the rules, with no binding in the chart.",
         severity: Medium,
-        patterns: &[Pattern::Label(&[
+        patterns: &[RiskPattern::Label(&[
             "rbac.authorization.k8s.io/aggregate-to-admin",
             "rbac.authorization.k8s.io/aggregate-to-edit",
             "rbac.authorization.k8s.io/aggregate-to-view",

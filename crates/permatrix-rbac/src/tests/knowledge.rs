@@ -1,7 +1,7 @@
 use super::*;
 use crate::builtin::BuiltinRole;
 use crate::catalogue::{Availability, Catalogue};
-use crate::risk::{Pattern, RISKS, Severity, label_risks, risks};
+use crate::risk::{RISKS, RiskLevel, RiskPattern, label_risks, risks};
 
 fn risk_ids(permission: &Permission) -> Vec<&'static str> {
     risks(permission).iter().map(|exposure| exposure.risk.id).collect()
@@ -76,13 +76,13 @@ fn cluster_wide_ranks_above_namespaced_above_named() {
     let secrets = || may("get", "", "secrets");
     let held = [secrets(), within("x", secrets()), named("one", secrets())];
     let severities = held.map(|permission| risks(&permission)[0].severity());
-    assert_eq!(severities, [Severity::Critical, Severity::High, Severity::Medium]);
+    assert_eq!(severities, [RiskLevel::Critical, RiskLevel::High, RiskLevel::Medium]);
 }
 
 #[test]
 fn risks_name_only_resources_that_exist() {
     for pattern in RISKS.iter().flat_map(|risk| risk.patterns) {
-        let Pattern::Access { group, resources, verbs } = pattern else { continue };
+        let RiskPattern::Access { group, resources, verbs } = pattern else { continue };
         // Constrained impersonation borrows its names from the core group.
         let group = |resource: &str| match Catalogue::kubernetes().get("", resource) {
             Some(_) if verbs[0].starts_with("impersonate:") => "",
@@ -134,9 +134,9 @@ fn a_privileged_or_unnamed_security_context_constraint_is_a_risk() {
     let any = |verb| may(verb, "security.openshift.io", "securitycontextconstraints");
     let rated = |held: Permission| risks(&held).first().map(|it| (it.risk.id, it.severity()));
     let risk = |severity| Some(("use-privileged-scc", severity));
-    assert_eq!(rated(any("use")), risk(Severity::Critical));
-    assert_eq!(rated(named("privileged", any("use"))), risk(Severity::Critical));
-    assert_eq!(rated(within("x", named("hostaccess", any("use")))), risk(Severity::High));
+    assert_eq!(rated(any("use")), risk(RiskLevel::Critical));
+    assert_eq!(rated(named("privileged", any("use"))), risk(RiskLevel::Critical));
+    assert_eq!(rated(within("x", named("hostaccess", any("use")))), risk(RiskLevel::High));
     assert_eq!(rated(named("nonroot-v2", any("use"))), None);
     assert_eq!(rated(any("get")), None);
 }

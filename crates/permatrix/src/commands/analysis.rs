@@ -1,6 +1,6 @@
 //! The analysis that `analyze` and `why` report on.
 
-use permatrix_analysis::analyze::{AnalysisError, Study};
+use permatrix_analysis::analyze::{AnalysisError, ChartAnalysis};
 use permatrix_chart::Release;
 use permatrix_explore::Options;
 
@@ -14,12 +14,12 @@ pub fn analysed<'r>(
     release: &'r Release<'r>,
     options: &Options,
     resources: &[String],
-) -> Result<Study<'r>> {
-    let study = Study::new(release, options, resources).inspect_err(|error| {
+) -> Result<ChartAnalysis<'r>> {
+    let analysis = ChartAnalysis::new(release, options, resources).inspect_err(|error| {
         if matches!(error, AnalysisError::NeverRenders(_)) {
             output::note(NEVER_RENDERS);
         }
     })?;
-    study.warnings.iter().for_each(output::warning);
-    Ok(study)
+    analysis.warnings.iter().for_each(output::warning);
+    Ok(analysis)
 }

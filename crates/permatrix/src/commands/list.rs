@@ -37,13 +37,13 @@ pub fn run(mut args: Args) -> Result<Outcome> {
 struct Listing(Snapshot);
 
 #[derive(Serialize)]
-struct Data<'a> {
-    permissions: Vec<Entry<'a>>,
+struct ListData<'a> {
+    permissions: Vec<ListEntry<'a>>,
     warnings: &'a [String],
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct ListEntry<'a> {
     #[serde(flatten)]
     permission: &'a Permission,
     sources: &'a [Location],
@@ -64,8 +64,8 @@ impl Listing {
 impl Report for Listing {
     fn data(&self) -> impl Serialize {
         let entries = self.0.permissions.iter();
-        let entries = entries.map(|(permission, sources)| Entry { permission, sources });
-        Data { permissions: entries.collect(), warnings: &self.0.warnings }
+        let entries = entries.map(|(permission, sources)| ListEntry { permission, sources });
+        ListData { permissions: entries.collect(), warnings: &self.0.warnings }
     }
 
     fn terminal(&self, terminal: &mut Terminal) {

@@ -1,6 +1,6 @@
 //! What the permissions do not tell, as reports for people say it.
 
-use permatrix_analysis::analyze::{DefaultsFailure, Study};
+use permatrix_analysis::analyze::{ChartAnalysis, DefaultsFailure};
 use serde::Serialize;
 
 use super::shell::shell_line;
@@ -17,9 +17,9 @@ pub struct Caveat {
 }
 
 impl Caveat {
-    pub fn all(study: &Study<'_>) -> Vec<Caveat> {
+    pub fn all(analysis: &ChartAnalysis<'_>) -> Vec<Caveat> {
         let (mut failing, mut assumed) = (Vec::new(), Vec::new());
-        if let Some(DefaultsFailure { location, message, args }) = study.defaults_failure() {
+        if let Some(DefaultsFailure { location, message, args }) = analysis.defaults_failure() {
             let place = location.map_or("values".into(), |location| location.to_string());
             failing.push((place, message.split_whitespace().collect::<Vec<_>>().join(" ")));
             failing.extend(
@@ -27,18 +27,18 @@ impl Caveat {
             );
             assumed = args;
         }
-        let open = study
+        let open = analysis
             .open_inputs()
-            .map(|input| (input.path.to_string(), study.world.locate(input.site).to_string()));
+            .map(|input| (input.path.to_string(), analysis.model.locate(input.site).to_string()));
         let outside =
-            study.outside_roles().into_iter().map(|it| (it.role, it.location.to_string()));
+            analysis.outside_roles().into_iter().map(|it| (it.role, it.location.to_string()));
         let mut earlier = None;
-        let undecided = study.undecided().into_iter().map(|it| {
+        let undecided = analysis.undecided().into_iter().map(|it| {
             let repeats = earlier.replace(it.reason.clone()).is_some_and(|last| last == it.reason);
             (it.location.to_string(), if repeats { "the same".into() } else { it.reason })
         });
-        let unread = study.unread.iter().map(|it| (it.location.to_string(), it.to_string()));
-        let failure_title = match study.world.failure_at(&study.usual) {
+        let unread = analysis.unread.iter().map(|it| (it.location.to_string(), it.to_string()));
+        let failure_title = match analysis.model.failure_at(&analysis.usual) {
             Some(_) => {
                 "The chart does not render at its defaults, nor with any values that were tried"
             }

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use permatrix_analysis::analyze::Study;
-use permatrix_explore::{Condition, Pattern};
+use permatrix_analysis::analyze::ChartAnalysis;
+use permatrix_explore::{Condition, MemberPattern};
 
 /// What can be taken in at a glance, and so what an abridged condition aims for.
 const SHORT_CONDITION: usize = 160;
@@ -30,8 +30,8 @@ impl Brief {
     }
 
     /// If it has to be abridged, the case that holds by default stays.
-    pub fn keeping_default(whole: &Condition, study: &Study) -> Brief {
-        Brief::preferring(whole, &|test| study.passes_by_default(test))
+    pub fn keeping_default(whole: &Condition, analysis: &ChartAnalysis) -> Brief {
+        Brief::preferring(whole, &|test| analysis.passes_by_default(test))
     }
 
     pub fn new(whole: &Condition) -> Brief {
@@ -68,7 +68,7 @@ pub struct Family {
 
 /// No row is in two of them.
 pub fn families<K: Ord>(rows: &[Relative<'_, K>]) -> Vec<Family> {
-    let mut alike = BTreeMap::<(&K, String), Vec<(usize, Pattern)>>::new();
+    let mut alike = BTreeMap::<(&K, String), Vec<(usize, MemberPattern)>>::new();
     for (index, row) in rows.iter().enumerate() {
         for pattern in row.condition.with_lone_texts_as_lists().patterns() {
             // Beside another resource, `"a" in list` is no longer than `c = "a"`.

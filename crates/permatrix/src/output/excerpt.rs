@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use permatrix_chart::{Place, TemplateError};
 
-use super::harmless::{harmless};
-
-
+use super::harmless::harmless;
 
 /// Runaway recursion has a thousand callers that say nothing new.
 const MAX_CALLERS: usize = 12;

@@ -5,9 +5,8 @@ use minijinja::value::{Serde, Value};
 use minijinja::{Environment, UndefinedBehavior};
 use serde::Serialize;
 
-use super::harmless::{harmless};
-use crate::error::{Result};
-
+use super::harmless::harmless;
+use crate::error::Result;
 
 /// Renders Markdown. `{{ x }}` is safe in prose, headings and table cells, and so is `{{ x|code }}`.
 pub fn markdown(template: &str, context: impl Serialize) -> Result<String> {

@@ -1,6 +1,6 @@
 //! Arguments as one line that is safe to paste into a shell.
 
-use super::harmless::{harmless};
+use super::harmless::harmless;
 
 pub fn shell_line(arguments: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let words: Vec<String> = arguments.into_iter().map(|word| quoted(word.as_ref())).collect();

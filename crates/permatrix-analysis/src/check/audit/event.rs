@@ -10,7 +10,7 @@ use super::omissions::Omissions;
 
 /// A string that is copied only if it has escapes.
 #[derive(Default, Deserialize)]
-pub(super) struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
+pub(super) struct EventText<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 #[derive(Default, Deserialize)]
 #[serde(
@@ -22,12 +22,12 @@ pub(super) struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
 pub(super) struct Event<'a> {
     #[serde(skip)]
     pub omits: Omissions,
-    pub request_received_timestamp: Text<'a>,
+    pub request_received_timestamp: EventText<'a>,
     pub user: User<'a>,
     pub impersonated_user: Option<User<'a>>,
-    verb: Text<'a>,
+    verb: EventText<'a>,
     #[serde(rename = "requestURI")]
-    request_uri: Text<'a>,
+    request_uri: EventText<'a>,
     object_ref: Option<ObjectRef<'a>>,
     response_status: Option<Status<'a>>,
     annotations: Option<Annotations<'a>>,
@@ -38,38 +38,38 @@ pub(super) struct Event<'a> {
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct Authentication<'a> {
     /// The verb `impersonate:MODE`, if that is what allowed the impersonation.
-    impersonation_constraint: Text<'a>,
+    impersonation_constraint: EventText<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub(super) struct User<'a> {
-    pub username: Text<'a>,
-    groups: Option<Vec<Text<'a>>>,
+    pub username: EventText<'a>,
+    groups: Option<Vec<EventText<'a>>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 struct ObjectRef<'a> {
-    api_group: Text<'a>,
-    resource: Text<'a>,
-    subresource: Text<'a>,
-    namespace: Text<'a>,
-    name: Text<'a>,
+    api_group: EventText<'a>,
+    resource: EventText<'a>,
+    subresource: EventText<'a>,
+    namespace: EventText<'a>,
+    name: EventText<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Status<'a> {
     code: u16,
-    message: Text<'a>,
+    message: EventText<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 struct Annotations<'a> {
     #[serde(rename = "authorization.k8s.io/decision")]
-    decision: Text<'a>,
+    decision: EventText<'a>,
 }
 
 /// What the server asked its authorizer for one request. The subjects are not filled in.

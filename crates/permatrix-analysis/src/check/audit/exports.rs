@@ -21,14 +21,14 @@ const EKS: Omissions = Omissions { events: true, ..Omissions::NONE };
 /// So does AKS's in most namespaces, and its admin log has no reads.
 const AKS: Omissions = Omissions { reads: true, ..EKS };
 
-pub(super) enum Entry<'a> {
+pub(super) enum LogRecord<'a> {
     Event(&'a Event<'a>),
     /// The output of another program, which the clouds keep in the same place.
     Other,
     CutOff,
 }
 
-type Take<'a> = &'a mut dyn FnMut(Entry);
+type Take<'a> = &'a mut dyn FnMut(LogRecord);
 
 pub(super) fn unwrap(record: &Value, take: Take) -> Result<(), String> {
     let first = |keys: &[&str]| keys.iter().find_map(|key| record.pointer(key));
@@ -54,7 +54,7 @@ pub(super) fn unwrap(record: &Value, take: Take) -> Result<(), String> {
             unwrap(&Map::from_iter(names.clone().zip(cells)).into(), take)
         })
     } else if first(&["/textPayload", "/jsonPayload", "/metricName"]).is_some() {
-        take(Entry::Other);
+        take(LogRecord::Other);
         Ok(())
     } else {
         event(record, Omissions::NONE, take)
@@ -71,7 +71,7 @@ fn event(record: &Value, omits: Omissions, take: Take) -> Result<(), String> {
     if !event.is_request() {
         return Err(refused("it has no verb or no requestURI"));
     }
-    take(Entry::Event(&event.omitting(omits)));
+    take(LogRecord::Event(&event.omitting(omits)));
     Ok(())
 }
 
@@ -80,24 +80,24 @@ fn message(line: &Value, omits: Omissions, take: Take) -> Result<(), String> {
     match line.as_str() {
         Some(text) => written(text, omits, take),
         None if line["requestURI"].is_string() => event(line, omits, take)?,
-        None => take(Entry::Other),
+        None => take(LogRecord::Other),
     }
     Ok(())
 }
 
 fn written(text: &str, omits: Omissions, take: Take) {
     match serde_json::from_str::<Event>(text) {
-        Ok(event) if event.is_request() => take(Entry::Event(&event.omitting(omits))),
+        Ok(event) if event.is_request() => take(LogRecord::Event(&event.omitting(omits))),
         // The clouds cut a line that passes their limit. The request is told before its bodies.
         Err(_) if text.starts_with(r#"{"kind":"Event""#) => {
             let bodies = [r#","requestObject":"#, r#","responseObject":"#];
             match bodies.iter().find_map(|key| text.split_once(key)) {
                 Some((head, _)) => written(&format!("{head}}}"), omits, take),
-                None => take(Entry::CutOff),
+                None => take(LogRecord::CutOff),
             }
         }
-        Err(error) if error.is_eof() && text.starts_with('{') => take(Entry::CutOff),
-        _ => take(Entry::Other),
+        Err(error) if error.is_eof() && text.starts_with('{') => take(LogRecord::CutOff),
+        _ => take(LogRecord::Other),
     }
 }
 
@@ -129,7 +129,7 @@ fn aks_row(row: &Value, take: Take) -> Result<(), String> {
 fn cloud_logging(entry: &Value, take: Take) -> Result<(), String> {
     let payload = &entry["protoPayload"];
     if payload["serviceName"] != "k8s.io" {
-        take(Entry::Other);
+        take(LogRecord::Other);
         return Ok(());
     }
     let text = |pointer| entry.pointer(pointer).and_then(Value::as_str).unwrap_or_default();

@@ -31,20 +31,20 @@ const MAX_STRANGERS: usize = 8;
 
 /// The names or namespaces that requests had, as long as each had one and they are few.
 #[derive(Clone, Debug)]
-pub(crate) struct Few(Option<BTreeSet<Name>>);
+pub(crate) struct FewNames(Option<BTreeSet<Name>>);
 
 /// The requests for one verb on one resource.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Seen {
-    pub namespaces: Few,
-    pub names: Few,
+pub(crate) struct Requests {
+    pub namespaces: FewNames,
+    pub names: FewNames,
 }
 
 /// By subject, verb and resource.
-type Actions = BTreeMap<Permission, Seen>;
+type Actions = BTreeMap<Permission, Requests>;
 
 #[derive(Clone, Debug)]
-pub struct Usage {
+pub struct AuditUsage {
     release: Snapshot,
     /// Those of the release, with or without permissions.
     accounts: Vec<Subject>,
@@ -69,13 +69,13 @@ struct Tally {
     left_out: Vec<String>,
 }
 
-impl Default for Few {
-    fn default() -> Few {
-        Few(Some(BTreeSet::new()))
+impl Default for FewNames {
+    fn default() -> FewNames {
+        FewNames(Some(BTreeSet::new()))
     }
 }
 
-impl Few {
+impl FewNames {
     fn add(&mut self, name: Option<&Name>) {
         self.0 = self.0.take().zip(name).and_then(|(mut names, name)| {
             names.insert(name.clone());
@@ -88,11 +88,12 @@ impl Few {
     }
 }
 
-impl Seen {
+impl Requests {
     /// Permissions that allow all of these requests for an action.
     pub fn requests(&self, action: &Permission) -> Vec<Permission> {
-        let each =
-            |few: &Few| few.get().map_or(vec![None], |all| all.iter().cloned().map(Some).collect());
+        let each = |few: &FewNames| {
+            few.get().map_or(vec![None], |all| all.iter().cloned().map(Some).collect())
+        };
         let mut requests = Vec::new();
         for namespace in each(&self.namespaces) {
             requests.extend(each(&self.names).into_iter().map(|resource_name| Permission {
@@ -121,13 +122,13 @@ fn subjects<'a>(release: &'a Snapshot, accounts: &'a [Subject]) -> BTreeSet<&'a 
     subjects.filter(|subject| !subject.is_unbound_role()).collect()
 }
 
-impl Usage {
+impl AuditUsage {
     /// The release is what was installed while the logs were written.
-    pub fn new(release: &Release<'_>) -> Result<Usage> {
+    pub fn new(release: &Release<'_>) -> Result<AuditUsage> {
         let renderer = Renderer::new(release);
         let (release, accounts) =
             (Snapshot::of(&renderer)?, accounts(&renderer, &Witness::default())?);
-        Ok(Usage { release, accounts, tally: Tally::default() })
+        Ok(AuditUsage { release, accounts, tally: Tally::default() })
     }
 
     /// Adds a log as the API server or a cloud writes it, plain or gzipped.
@@ -158,7 +159,7 @@ impl Usage {
         )))
     }
 
-    /// The denied actions, without names or namespaces, which are in [`Seen`].
+    /// The denied actions, without names or namespaces, which are in [`Requests`].
     pub(crate) fn denied(&self) -> &Actions {
         &self.tally.denied
     }

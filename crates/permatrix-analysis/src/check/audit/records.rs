@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 
 use super::event::Event;
 use super::exports;
-use super::exports::Entry;
+use super::exports::LogRecord;
 use super::lines::{Lines, Position};
 
 /// The keys of lists of records: of an EventList, CloudWatch, Cloud Logging and Azure Monitor.
@@ -102,7 +102,7 @@ impl Records<'_> {
         let line = lines.rest();
         match (serde_json::from_slice::<Event>(line), after_timestamp(line)) {
             // The server's own format needs no copy of anything.
-            (Ok(event), _) if event.is_request() => self.take(Entry::Event(&event)),
+            (Ok(event), _) if event.is_request() => self.take(LogRecord::Event(&event)),
             // A record that is whole on its line is read faster from there than as a stream.
             (Ok(_), _) => (self.deserialize(&mut serde_json::Deserializer::from_slice(line)))
                 .map_err(|error| (self.position.line.get(), cause(&error)))?,
@@ -130,15 +130,15 @@ impl Records<'_> {
         Err((line, cause(&error)))
     }
 
-    fn take(&mut self, entry: Entry) {
+    fn take(&mut self, entry: LogRecord) {
         self.count += 1;
         match entry {
-            Entry::Event(event) => {
+            LogRecord::Event(event) => {
                 self.has_events = true;
                 (self.visit)(event);
             }
-            Entry::Other => self.others += 1,
-            Entry::CutOff => self.cut_off.get_or_insert((self.position.line.get(), 0)).1 += 1,
+            LogRecord::Other => self.others += 1,
+            LogRecord::CutOff => self.cut_off.get_or_insert((self.position.line.get(), 0)).1 += 1,
         }
     }
 }

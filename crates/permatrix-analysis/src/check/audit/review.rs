@@ -6,7 +6,7 @@ use permatrix_explore::Location;
 use permatrix_objects::Name;
 use permatrix_rbac::Permission;
 
-use super::{MAX_ACTIONS, Seen, Usage};
+use super::{AuditUsage, MAX_ACTIONS, Requests};
 use crate::check::rule_text::{in_words, replacement};
 
 const REQUEST_VERBS: [&str; 10] = [
@@ -57,19 +57,19 @@ fn is_wildcard(held: &Permission) -> bool {
 
 /// The permissions that one rule gives to the subjects in the log.
 #[derive(Default)]
-struct Rule<'a> {
+struct ReviewedRule<'a> {
     all: Vec<Permission>,
     unused: Vec<&'a Permission>,
     /// What the log cannot speak for.
     unjudged: Vec<Permission>,
     /// Each verb on each resource that was used.
-    used: Vec<(Permission, &'a Seen)>,
+    used: Vec<(Permission, &'a Requests)>,
     has_used_wildcard: bool,
     /// The other subjects that the rule serves.
     silent: BTreeSet<String>,
 }
 
-impl Usage {
+impl AuditUsage {
     /// Sentences on the permissions that the logs cannot speak for.
     pub(super) fn unjudged(&self) -> impl Iterator<Item = String> {
         let heard =
@@ -113,8 +113,8 @@ impl Usage {
         advice
     }
 
-    fn rules(&self) -> BTreeMap<&Location, Rule<'_>> {
-        let mut rules = BTreeMap::<&Location, Rule>::new();
+    fn rules(&self) -> BTreeMap<&Location, ReviewedRule<'_>> {
+        let mut rules = BTreeMap::<&Location, ReviewedRule>::new();
         for (held, locations) in &self.release.permissions {
             for location in locations {
                 let rule = rules.entry(location).or_default();
@@ -144,7 +144,7 @@ impl Usage {
         rules
     }
 
-    fn trimmed(&self, rule: &Rule) -> Option<Suggestion> {
+    fn trimmed(&self, rule: &ReviewedRule) -> Option<Suggestion> {
         let used = || in_words(rule.used.iter().map(|(action, _)| action));
         let what = match rule.has_used_wildcard {
             true => format!("has a wildcard, and used only {}", used()),
@@ -159,7 +159,7 @@ impl Usage {
     }
 
     /// Reasons for which the server may have checked an unused permission all the same.
-    fn caveats(&self, rule: &Rule) -> impl Iterator<Item = &'static str> {
+    fn caveats(&self, rule: &ReviewedRule) -> impl Iterator<Item = &'static str> {
         let holder = &rule.all[0].subject;
         let actions = self.tally.used.values().flat_map(BTreeMap::keys);
         let writes = actions.filter(|action| {
@@ -198,7 +198,7 @@ impl Usage {
 /// What the subject did, what to do about it, and the change to the rule.
 type Suggestion = (String, String, Option<String>);
 
-impl Rule<'_> {
+impl ReviewedRule<'_> {
     fn kept(&self) -> Vec<Permission> {
         self.used.iter().map(|(action, _)| action).chain(&self.unjudged).cloned().collect()
     }

@@ -15,8 +15,8 @@ use permatrix_value::FileId;
 use permatrix_value::Site;
 
 use super::contract::Contract;
-use super::finding::Place;
-use super::{offer, vocabulary};
+use super::finding::Excerpt;
+use super::{documented, vocabulary};
 use links::Links;
 
 /// An excerpt is cut here, since a generated template may be one huge line.
@@ -28,7 +28,7 @@ pub(crate) struct Context<'a> {
     /// The rules that apply although they are off by default.
     pub enabled: &'a [String],
     pub space: &'a Space,
-    pub world: &'a PermissionModel,
+    pub model: &'a PermissionModel,
     pub contract: &'a Contract<'a>,
     /// The words that rules have passed over, since the catalogue is too old for them.
     pub unjudged: RefCell<BTreeSet<String>>,
@@ -42,11 +42,11 @@ impl<'a> Context<'a> {
         release: &'a Release<'a>,
         enabled: &'a [String],
         space: &'a Space,
-        world: &'a PermissionModel,
+        model: &'a PermissionModel,
         contract: &'a Contract<'a>,
     ) -> Context<'a> {
         let (unjudged, links, catalogue, coverage) = Default::default();
-        Context { release, enabled, space, world, contract, unjudged, links, catalogue, coverage }
+        Context { release, enabled, space, model, contract, unjudged, links, catalogue, coverage }
     }
 
     pub fn links(&self) -> &Links<'a> {
@@ -54,11 +54,11 @@ impl<'a> Context<'a> {
     }
 
     pub fn catalogue(&self) -> &Catalogue {
-        self.catalogue.get_or_init(|| vocabulary::catalogue(self.release.source, self.world))
+        self.catalogue.get_or_init(|| vocabulary::catalogue(self.release.source, self.model))
     }
 
     pub fn coverage(&self) -> &Coverage<'a> {
-        self.coverage.get_or_init(|| self.world.facts.coverage())
+        self.coverage.get_or_init(|| self.model.facts.coverage())
     }
 
     /// Where the condition could be made to hold without touching the axes that are kept.
@@ -85,34 +85,34 @@ impl<'a> Context<'a> {
     }
 
     pub fn line(&self, site: Site) -> String {
-        let mut lines = self.world.sources.get(site.file).text.split(|&byte| byte == b'\n');
+        let mut lines = self.model.sources.get(site.file).text.split(|&byte| byte == b'\n');
         let line = (site.line as usize).checked_sub(1).and_then(|index| lines.nth(index));
         String::from_utf8_lossy(line.unwrap_or_default()).trim_end().to_owned()
     }
 
-    pub fn place(&self, site: Site, label: &'static str) -> Place {
+    pub fn place(&self, site: Site, label: &'static str) -> Excerpt {
         let excerpt = self.line(site).chars().take(MAX_EXCERPT).collect();
-        let location = self.world.locate(site);
-        Place { location, excerpt, label, source: site.file, is_anchor: false }
+        let location = self.model.locate(site);
+        Excerpt { location, excerpt, label, source: site.file, is_anchor: false }
     }
 
     /// The line of the root chart's `values.yaml` that gives a value.
-    pub fn place_of_value(&self, path: &ValuesPath) -> Option<Place> {
-        let (line, text) = offer::line_of(self.release.source, path)?;
-        let location = Location { file: offer::VALUES_FILE.to_owned(), line };
+    pub fn place_of_value(&self, path: &ValuesPath) -> Option<Excerpt> {
+        let (line, text) = documented::line_of(self.release.source, path)?;
+        let location = Location { file: documented::VALUES_FILE.to_owned(), line };
         let excerpt = text.chars().take(MAX_EXCERPT).collect();
-        Some(Place { location, excerpt, label: "", source: NO_TEMPLATE, is_anchor: false })
+        Some(Excerpt { location, excerpt, label: "", source: NO_TEMPLATE, is_anchor: false })
     }
 
     pub fn site_at(&self, location: &Location) -> Option<Site> {
-        let mut files = (0..).zip(self.world.sources.iter());
+        let mut files = (0..).zip(self.model.sources.iter());
         let (file, _) = files.find(|(_, file)| file.path == location.file)?;
         Some(Site::new(FileId(file), location.line))
     }
 
     /// The line of the manifest's own template that leads to a line of a helper.
     pub fn outermost(&self, site: Site) -> Site {
-        let guards = self.world.record.guards(site.trail);
+        let guards = self.model.record.guards(site.trail);
         let includes = guards.filter(|guard| guard.kind == permatrix_template::GuardKind::Include);
         includes.last().map_or(site, |guard| guard.site)
     }

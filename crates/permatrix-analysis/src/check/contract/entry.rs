@@ -8,7 +8,7 @@ use permatrix_rbac::{Permission, PolicyRule, Subject};
 use permatrix_yaml::Node;
 use serde::{Deserialize, Deserializer};
 
-use super::roster::Who;
+use super::principal_names::Who;
 use super::spelling::check_spelling;
 use crate::check::scalar::parsed;
 
@@ -22,7 +22,7 @@ const MAX_ACTIONS: usize = 10_000;
     rename_all = "camelCase",
     expecting = "a mapping with verbs and resources"
 )]
-pub struct Entry {
+pub struct WrittenClause {
     api_groups: Option<Vec<String>>,
     resources: Option<Vec<String>>,
     resource_names: Option<Vec<String>>,
@@ -38,7 +38,7 @@ pub struct Entry {
     reason: Option<String>,
     /// YAML's merge key, which serde leaves to the reader.
     #[serde(rename = "<<")]
-    merged: Option<Box<Entry>>,
+    merged: Option<Box<WrittenClause>>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -50,7 +50,7 @@ enum WrittenScope {
 
 /// Where the requests are made.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Scope {
+pub enum ClauseScope {
     Anywhere,
     Cluster,
     /// The subject's own.
@@ -65,7 +65,7 @@ pub struct Clause {
     /// Without subject or namespace. A name may be a glob.
     pub actions: Vec<Permission>,
     pub who: Who,
-    pub scope: Scope,
+    pub scope: ClauseScope,
     /// With its line.
     pub when: Option<(Condition, u32)>,
     pub reason: Option<String>,
@@ -78,9 +78,14 @@ fn condition<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Condit
 }
 
 /// The clauses of the list under `key`. `document` is the same text, parsed for its lines.
-pub fn clauses(entries: &[Entry], document: &Node, key: &str, file: &str) -> Result<Vec<Clause>> {
+pub fn clauses(
+    entries: &[WrittenClause],
+    document: &Node,
+    key: &str,
+    file: &str,
+) -> Result<Vec<Clause>> {
     let nodes: Vec<_> = document.get(key).into_iter().flat_map(|(_, list)| list.items()).collect();
-    let clause = |(index, entry): (usize, &Entry)| {
+    let clause = |(index, entry): (usize, &WrittenClause)| {
         let node = nodes.get(index).map_or(document, |(_, node)| node);
         let location = Location { file: file.to_owned(), line: node.site.line };
         let when_line = node.get("when").first().map_or(node.site.line, |(_, when)| when.site.line);
@@ -90,12 +95,12 @@ pub fn clauses(entries: &[Entry], document: &Node, key: &str, file: &str) -> Res
     entries.iter().enumerate().map(clause).collect()
 }
 
-impl Entry {
-    fn flattened(self) -> Entry {
+impl WrittenClause {
+    fn flattened(self) -> WrittenClause {
         let Some(base) = self.merged.map(|base| base.flattened()) else {
-            return Entry { merged: None, ..self };
+            return WrittenClause { merged: None, ..self };
         };
-        Entry {
+        WrittenClause {
             api_groups: self.api_groups.or(base.api_groups),
             resources: self.resources.or(base.resources),
             resource_names: self.resource_names.or(base.resource_names),
@@ -131,10 +136,10 @@ impl Entry {
             (Some(WrittenScope::Cluster), Some(_)) => {
                 return Err("scope: cluster has no namespace".into());
             }
-            (Some(WrittenScope::Cluster), None) => Scope::Cluster,
-            (_, Some(namespace)) => Scope::Namespace(namespace.into()),
-            (Some(WrittenScope::Namespace), None) => Scope::OwnNamespace,
-            (None, None) => Scope::Anywhere,
+            (Some(WrittenScope::Cluster), None) => ClauseScope::Cluster,
+            (_, Some(namespace)) => ClauseScope::Namespace(namespace.into()),
+            (Some(WrittenScope::Namespace), None) => ClauseScope::OwnNamespace,
+            (None, None) => ClauseScope::Anywhere,
         };
         let when = self.when.map(|when| (when, when_line));
         Ok(Clause { location, actions, who, scope, when, reason: self.reason, unknown })

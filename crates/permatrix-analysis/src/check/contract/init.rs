@@ -11,9 +11,9 @@ use permatrix_explore::{Location, Phrase, Space, explore};
 use permatrix_rbac::{Catalogue, Grant, Permission, PolicyRule, Subject, Way};
 use permatrix_value::Site;
 
-use super::entry::Scope;
-use super::party::Party;
-use super::roster::Roster;
+use super::entry::ClauseScope;
+use super::principal::Principal;
+use super::principal_names::PrincipalNames;
 use super::spelling::check_spelling;
 use crate::check::rule_text::{fields, rules_for, scalar};
 use crate::check::vocabulary::catalogue;
@@ -53,44 +53,46 @@ const PROHIBITIONS: [(&str, &str, &str, &str); 7] = [
 
 /// The text of a `permatrix.yaml`.
 pub fn starting_contract(release: &Release<'_>, options: &Options) -> Result<String> {
-    let roster = Roster::of_defaults(release, options)?;
+    let principal_names = PrincipalNames::of_defaults(release, options)?;
     let explore = |options: &Options| explore::<Permissions>(&[release], &INTEREST, options);
     let mut exploration = explore(options)?;
     if unknown_accounts(&exploration.models[0]).next().is_some() {
         exploration = explore(&Options { is_patient: true, ..options.clone() })?;
     }
-    let (space, world) = (&exploration.space, &exploration.models[0]);
-    let scope = world.facts_scope();
-    world.check_renders(&scope)?;
-    let holders = Holders::new(space, world);
-    let roster = roster.unwrap_or_else(|| Roster::new(&holders, world));
-    let collisions = Collisions::new(space, world);
-    let mut parties = Party::all(&holders, &roster, space, world);
-    parties.retain(|party| party.holder.workload.is_some());
-    let own = parties.iter().map(|party| own_grants(party, &holders, &collisions));
+    let (space, model) = (&exploration.space, &exploration.models[0]);
+    let scope = model.facts_scope();
+    model.check_renders(&scope)?;
+    let holders = Holders::new(space, model);
+    let principal_names = principal_names.unwrap_or_else(|| PrincipalNames::new(&holders, model));
+    let collisions = Collisions::new(space, model);
+    let mut principals = Principal::all(&holders, &principal_names, space, model);
+    principals.retain(|principal| principal.holder.workload.is_some());
+    let own = principals.iter().map(|principal| own_grants(principal, &holders, &collisions));
     let own: Vec<Vec<Grant>> = own.collect();
-    for (party, grants) in parties.iter_mut().zip(&own) {
-        party.held.iter_mut().zip(grants).for_each(|(held, own)| held.grant = own);
-        party.held.retain(|held| !held.grant.ways.is_empty());
+    for (principal, grants) in principals.iter_mut().zip(&own) {
+        principal.held.iter_mut().zip(grants).for_each(|(held, own)| held.grant = own);
+        principal.held.retain(|held| !held.grant.ways.is_empty());
     }
-    let mut accounts = BTreeMap::<&str, Vec<&Party>>::new();
-    for party in &parties {
-        accounts.entry(party.listing.subject_name()).or_default().push(party);
+    let mut accounts = BTreeMap::<&str, Vec<&Principal>>::new();
+    for principal in &principals {
+        accounts.entry(principal.listing.subject_name()).or_default().push(principal);
     }
     let writer =
-        Writer { space, world, renders: !scope.fails, catalogue: catalogue(release.source, world) };
-    let required = accounts.iter().flat_map(|(name, parties)| writer.requirements(name, parties));
+        Writer { space, model, renders: !scope.fails, catalogue: catalogue(release.source, model) };
+    let required =
+        accounts.iter().flat_map(|(name, principals)| writer.requirements(name, principals));
     let header = [HEADER, if collisions.crossing().is_false() { "" } else { COLLISIONS }].concat();
-    Ok([header, list("require", required), list("forbid", prohibitions(world))].join("\n"))
+    Ok([header, list("require", required), list("forbid", prohibitions(model))].join("\n"))
 }
 
 /// What a party holds, less what it only gets from a role or an account that comes to share a name
 /// with its own. No program needs that, and a requirement without those cases still holds.
-fn own_grants(party: &Party, holders: &Holders, collisions: &Collisions) -> Vec<Grant> {
+fn own_grants(principal: &Principal, holders: &Holders, collisions: &Collisions) -> Vec<Grant> {
     let is_for_another = |way: &Way| {
         way.binding.zip(way.subject).is_some_and(|(binding, subject)| {
             let meant = &holders.bound(binding.index, subject.index).usual;
-            *meant != party.holder.usual && holders.workloads().iter().any(|it| it.usual == *meant)
+            *meant != principal.holder.usual
+                && holders.workloads().iter().any(|it| it.usual == *meant)
         })
     };
     let own = |held: &Held| {
@@ -101,7 +103,7 @@ fn own_grants(party: &Party, holders: &Holders, collisions: &Collisions) -> Vec<
             false => Grant { when: union(ways.iter().map(|way| way.when)), ways },
         }
     };
-    party.held.iter().map(own).collect()
+    principal.held.iter().map(own).collect()
 }
 
 fn list(key: &str, entries: impl Iterator<Item = Vec<String>>) -> String {
@@ -122,7 +124,7 @@ fn prose(text: &str) -> String {
     }
 }
 
-fn prohibitions(world: &PermissionModel) -> impl Iterator<Item = Vec<String>> {
+fn prohibitions(model: &PermissionModel) -> impl Iterator<Item = Vec<String>> {
     PROHIBITIONS.into_iter().filter_map(|(group, resources, verbs, reason)| {
         let on = |resource| {
             verbs
@@ -132,7 +134,7 @@ fn prohibitions(world: &PermissionModel) -> impl Iterator<Item = Vec<String>> {
         let actions: Vec<Permission> = resources.split(' ').flat_map(on).collect();
         let overlaps =
             |held: &&Permission| actions.iter().any(|action| held.intersection(action).is_some());
-        let granted: Vec<&Permission> = world.facts.permissions.keys().filter(overlaps).collect();
+        let granted: Vec<&Permission> = model.facts.permissions.keys().filter(overlaps).collect();
         granted.iter().all(|held| held.namespace.is_some()).then(|| {
             let scope = (!granted.is_empty()).then(|| "scope: cluster".to_owned());
             rules_for(&actions)
@@ -147,34 +149,36 @@ fn prohibitions(world: &PermissionModel) -> impl Iterator<Item = Vec<String>> {
 
 struct Writer<'a> {
     space: &'a Space,
-    world: &'a PermissionModel,
+    model: &'a PermissionModel,
     renders: Cond,
     catalogue: Catalogue,
 }
 
 impl Writer<'_> {
     /// One entry for each rule, condition and scope, in the order of the templates.
-    fn requirements(&self, account: &str, parties: &[&Party]) -> Vec<Vec<String>> {
+    fn requirements(&self, account: &str, principals: &[&Principal]) -> Vec<Vec<String>> {
         let mut actions = BTreeMap::<Permission, (Location, Site)>::new();
-        for (party, held) in
-            parties.iter().flat_map(|party| party.held.iter().map(move |held| (party, held)))
+        for (principal, held) in principals
+            .iter()
+            .flat_map(|principal| principal.held.iter().map(move |held| (principal, held)))
         {
-            if let Some((action, site)) = self.action(party, held) {
-                actions.entry(action).or_insert_with(|| (self.world.locate(site), site));
+            if let Some((action, site)) = self.action(principal, held) {
+                actions.entry(action).or_insert_with(|| (self.model.locate(site), site));
             }
         }
-        let care = self.renders & union(parties.iter().map(|party| party.managed));
+        let care = self.renders & union(principals.iter().map(|principal| principal.managed));
         let mut entries = BTreeMap::<(&Location, Vec<String>), BTreeSet<&Permission>>::new();
         for (action, (location, site)) in &actions {
             let gap = |scope| {
-                let lacks =
-                    |party: &&Party| party.managed - party.allowed(action, scope, &self.catalogue);
-                union(parties.iter().map(lacks)).possibly()
+                let lacks = |principal: &&Principal| {
+                    principal.managed - principal.allowed(action, scope, &self.catalogue)
+                };
+                union(principals.iter().map(lacks)).possibly()
             };
-            let (anywhere, cluster) = (gap(&Scope::Anywhere), gap(&Scope::Cluster));
+            let (anywhere, cluster) = (gap(&ClauseScope::Anywhere), gap(&ClauseScope::Cluster));
             let when = self.space.phrase(!anywhere, care);
             if matches!(when, Phrase::Exact(_)) && !when.is_never() {
-                let reason = reason_above(self.world.sources.get(site.file), site.line);
+                let reason = reason_above(self.model.sources.get(site.file), site.line);
                 let extras = [
                     (cluster & care).implies(anywhere).then(|| "scope: cluster".to_owned()),
                     (!when.is_always()).then(|| format!("when: {}", prose(&when.to_string()))),
@@ -198,10 +202,10 @@ impl Writer<'_> {
 
     /// What to require for a permission, and its rule. Made-up values give nothing to require, and a
     /// name that the template works out becomes `*`.
-    fn action(&self, party: &Party, held: &Held) -> Option<(Permission, Site)> {
+    fn action(&self, principal: &Principal, held: &Held) -> Option<(Permission, Site)> {
         let permission = held.permission;
-        let way = held.grant.ways.iter().find(|way| party.is_own(way))?;
-        let text = self.world.sources.get(way.resource_site.file).text.text();
+        let way = held.grant.ways.iter().find(|way| principal.is_own(way))?;
+        let text = self.model.sources.get(way.resource_site.file).text.text();
         let target = permission.resource.as_deref().or(permission.non_resource_url.as_deref())?;
         let is_written = text.contains(target) && text.contains(&*permission.verb);
         let is_real = is_written || way.when.holds(&Configuration::new());

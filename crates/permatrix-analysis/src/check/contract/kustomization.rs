@@ -11,13 +11,13 @@ use crate::unread::kustomization::listed;
 const FILES: [&str; 2] = ["kustomization.yaml", "kustomization.yml"];
 const PATCHES: [&str; 3] = ["patches", "patchesJson6902", "patchesStrategicMerge"];
 
-pub(super) struct Kustomization(Value);
+pub(super) struct NeedsKustomization(Value);
 
-impl Kustomization {
-    pub fn find(files: &[(String, Str)], documents: &[Node]) -> Option<Kustomization> {
+impl NeedsKustomization {
+    pub fn find(files: &[(String, Str)], documents: &[Node]) -> Option<NeedsKustomization> {
         let is_one = |it: &&Node| FILES.contains(&&*files[it.site.file.0 as usize].0);
         let document = documents.iter().filter(is_one).find(|it| !it.is_null())?;
-        Some(Kustomization(document.to_value().to_json()))
+        Some(NeedsKustomization(document.to_value().to_json()))
     }
 
     pub fn leaves_out(&self, file: &str) -> bool {

@@ -2,12 +2,12 @@
 
 mod audience;
 mod entry;
+mod forbidden_names;
 mod init;
 mod kustomization;
-mod names;
 mod needs;
-mod party;
-mod roster;
+mod principal;
+mod principal_names;
 mod spelling;
 
 use std::cmp::Reverse;
@@ -18,21 +18,21 @@ use permatrix_cond::Cond;
 use permatrix_explore::Error;
 use permatrix_explore::Options;
 use permatrix_explore::Result;
-use permatrix_explore::{Condition, Fixed, Location, Space};
+use permatrix_explore::{Condition, FixedInputs, Location, Space};
 use permatrix_rbac::Catalogue;
 
 use super::api_history::is_past_catalogue;
-use super::audit::Usage;
+use super::audit::AuditUsage;
 use crate::permissions::holders::Holders;
 use needs::NeededRole;
-use roster::Who;
+use principal_names::Who;
 use spelling::check_path;
 
-pub(super) use entry::{Clause, Entry, Scope, clauses};
+pub(super) use entry::{Clause, ClauseScope, WrittenClause, clauses};
 pub use init::starting_contract;
 pub use needs::Needs;
-pub(super) use party::{Party, aligned, allows, is_cluster_scoped};
-pub(super) use roster::Roster;
+pub(super) use principal::{Principal, aligned, allows, is_cluster_scoped};
+pub(super) use principal_names::PrincipalNames;
 
 /// Everything that the chart is held to, as data that no exploration ends.
 #[derive(Clone, Debug, Default)]
@@ -40,14 +40,14 @@ pub struct Terms {
     pub(super) required: Vec<Clause>,
     pub(super) forbidden: Vec<Clause>,
     pub needs: Needs,
-    pub usage: Option<Usage>,
+    pub usage: Option<AuditUsage>,
 }
 
 /// A clause, and whom and which configurations it is about.
-pub(super) struct Term<'a> {
+pub(super) struct AppliedClause<'a> {
     pub clause: &'a Clause,
     /// Indices into [`Contract::parties`].
-    pub parties: Vec<usize>,
+    pub principals: Vec<usize>,
     pub when: Cond,
     /// The rules of the same needed role, or else just the clause.
     pub role: &'a [Clause],
@@ -58,10 +58,10 @@ pub(super) struct Term<'a> {
 /// The terms, applied to one exploration.
 pub(super) struct Contract<'a> {
     pub terms: &'a Terms,
-    pub parties: Vec<Party<'a>>,
-    pub required: Vec<Term<'a>>,
-    pub forbidden: Vec<Term<'a>>,
-    pub needed: Vec<Term<'a>>,
+    pub principals: Vec<Principal<'a>>,
+    pub required: Vec<AppliedClause<'a>>,
+    pub forbidden: Vec<AppliedClause<'a>>,
+    pub needed: Vec<AppliedClause<'a>>,
 }
 
 impl Terms {
@@ -79,13 +79,13 @@ impl Terms {
     }
 
     /// Call this before the exploration that the terms are applied to.
-    pub(super) fn roster(
+    pub(super) fn principal_names(
         &self,
         release: &Release<'_>,
         options: &Options,
-    ) -> Result<Option<Roster>> {
+    ) -> Result<Option<PrincipalNames>> {
         let names_anyone = self.clauses().any(|clause| clause.who != Who::Anyone);
-        if names_anyone { Roster::of_defaults(release, options) } else { Ok(None) }
+        if names_anyone { PrincipalNames::of_defaults(release, options) } else { Ok(None) }
     }
 }
 
@@ -106,21 +106,22 @@ impl Clause {
 impl<'a> Contract<'a> {
     pub fn new(
         terms: &'a Terms,
-        roster: Option<Roster>,
+        principal_names: Option<PrincipalNames>,
         holders: &'a Holders<'a>,
-        fixed: impl FnOnce() -> Result<Fixed>,
+        fixed: impl FnOnce() -> Result<FixedInputs>,
         space: &Space,
-        world: &PermissionModel,
+        model: &PermissionModel,
     ) -> Result<Contract<'a>> {
-        let (parties, required, forbidden, needed) = Default::default();
-        let mut contract = Contract { terms, parties, required, forbidden, needed };
+        let (principals, required, forbidden, needed) = Default::default();
+        let mut contract = Contract { terms, principals, required, forbidden, needed };
         if !terms.has_clauses() {
             return Ok(contract);
         }
-        let (roster, fixed) = (roster.unwrap_or_else(|| Roster::new(holders, world)), fixed()?);
-        contract.parties = Party::all(holders, &roster, space, world);
+        let (principal_names, fixed) =
+            (principal_names.unwrap_or_else(|| PrincipalNames::new(holders, model)), fixed()?);
+        contract.principals = Principal::all(holders, &principal_names, space, model);
 
-        let term = |clause: &'a Clause, parties: Vec<usize>| -> Result<Term<'a>> {
+        let term = |clause: &'a Clause, principals: Vec<usize>| -> Result<AppliedClause<'a>> {
             if let Some(cause) = clause.unknown.first()
                 && !is_past_catalogue(fixed.settings.cluster_version())
             {
@@ -128,16 +129,19 @@ impl<'a> Contract<'a> {
                 let hint = format!("if it came after Kubernetes 1.{newest}, pass --kube-version");
                 return Err(Error::at(clause.location.clone(), format!("{cause} ({hint})")));
             }
-            roster.check(&clause.who).map_err(|cause| Error::at(clause.location.clone(), cause))?;
+            principal_names
+                .check(&clause.who)
+                .map_err(|cause| Error::at(clause.location.clone(), cause))?;
             let role = std::slice::from_ref(clause);
-            let always = Term { clause, parties, when: Cond::TRUE, role, is_optional: false };
+            let always =
+                AppliedClause { clause, principals, when: Cond::TRUE, role, is_optional: false };
             let Some((condition, line)) = &clause.when else { return Ok(always) };
             for path in &condition.all_paths() {
                 let at = Location { line: *line, ..clause.location.clone() };
-                check_path(path, &fixed, space, world)
+                check_path(path, &fixed, space, model)
                     .map_err(|cause| Error::at(at, format!("when: {cause}")))?;
             }
-            Ok(Term { when: condition.evaluate(space, &fixed), ..always })
+            Ok(AppliedClause { when: condition.evaluate(space, &fixed), ..always })
         };
         for clause in &terms.required {
             contract.required.push(term(clause, contract.obliged(clause))?);
@@ -146,36 +150,41 @@ impl<'a> Contract<'a> {
             contract.forbidden.push(term(clause, contract.named(&clause.who))?);
         }
         for &NeededRole { clauses: ref role, is_optional } in &terms.needs.roles {
-            let parties = match role.first() {
+            let principals = match role.first() {
                 Some(clause) if !clause.is_about_anyone() => contract.named(&clause.who),
                 _ => contract.likeliest(role, terms.needs.clauses()),
             };
             for clause in role {
-                contract.needed.push(Term { role, is_optional, ..term(clause, parties.clone())? });
+                contract.needed.push(AppliedClause {
+                    role,
+                    is_optional,
+                    ..term(clause, principals.clone())?
+                });
             }
         }
         Ok(contract)
     }
 
     fn named(&self, who: &Who) -> Vec<usize> {
-        (0..self.parties.len()).filter(|index| self.parties[*index].listing.is(who)).collect()
+        (0..self.principals.len()).filter(|index| self.principals[*index].listing.is(who)).collect()
     }
 
     /// An account needs its permissions where something runs as it, if the chart has such a workload.
-    fn running(&self, mut parties: Vec<usize>) -> Vec<usize> {
-        let workloads = self.parties.iter().filter(|party| party.holder.workload.is_some());
-        let accounts: Vec<_> = workloads.map(|party| &party.holder.usual).collect();
-        parties.retain(|index| {
-            let holder = self.parties[*index].holder;
+    fn running(&self, mut principals: Vec<usize>) -> Vec<usize> {
+        let workloads =
+            self.principals.iter().filter(|principal| principal.holder.workload.is_some());
+        let accounts: Vec<_> = workloads.map(|principal| &principal.holder.usual).collect();
+        principals.retain(|index| {
+            let holder = self.principals[*index].holder;
             holder.workload.is_some() || !accounts.contains(&&holder.usual)
         });
-        parties
+        principals
     }
 
     /// A requirement that names nobody is about those who are ever given any of it.
     fn obliged(&self, clause: &Clause) -> Vec<usize> {
         let named = self.running(self.named(&clause.who));
-        let is_given = |index: &usize| self.parties[*index].score(&clause.actions) > 0;
+        let is_given = |index: &usize| self.principals[*index].score(&clause.actions) > 0;
         match clause.is_about_anyone() && named.iter().any(is_given) {
             true => named.into_iter().filter(is_given).collect(),
             false => named,
@@ -190,34 +199,37 @@ impl<'a> Contract<'a> {
     ) -> Vec<usize> {
         let running = self.running(self.named(&Who::Anyone));
         let likeness = |index: &&usize| {
-            let party = &self.parties[**index];
-            let own = party.score(role.iter().flat_map(|clause| &clause.actions));
-            let overall = party.score(all.clone().flat_map(|clause| &clause.actions));
-            let by_default = party.managed.holds(&Default::default());
-            (own, overall, party.holder.workload.is_some(), by_default, Reverse(**index))
+            let principal = &self.principals[**index];
+            let own = principal.score(role.iter().flat_map(|clause| &clause.actions));
+            let overall = principal.score(all.clone().flat_map(|clause| &clause.actions));
+            let by_default = principal.managed.holds(&Default::default());
+            (own, overall, principal.holder.workload.is_some(), by_default, Reverse(**index))
         };
         let best =
-            running.iter().max_by_key(likeness).map(|index| &self.parties[*index].holder.usual);
+            running.iter().max_by_key(likeness).map(|index| &self.principals[*index].holder.usual);
         running
             .into_iter()
-            .filter(|index| Some(&self.parties[*index].holder.usual) == best)
+            .filter(|index| Some(&self.principals[*index].holder.usual) == best)
             .collect()
     }
 
-    pub fn parties_of<'b>(&'b self, term: &'b Term) -> impl Iterator<Item = &'b Party<'a>> + Clone {
-        term.parties.iter().map(|index| &self.parties[*index])
+    pub fn principals_of<'b>(
+        &'b self,
+        term: &'b AppliedClause,
+    ) -> impl Iterator<Item = &'b Principal<'a>> + Clone {
+        term.principals.iter().map(|index| &self.principals[*index])
     }
 
     /// What was not checked, and what the audit logs cover.
-    pub fn notes(&self, world: &PermissionModel) -> Vec<String> {
+    pub fn notes(&self, model: &PermissionModel) -> Vec<String> {
         let terms = self.terms;
-        let mut notes: Vec<String> = terms.usage.iter().flat_map(Usage::notes).collect();
+        let mut notes: Vec<String> = terms.usage.iter().flat_map(AuditUsage::notes).collect();
         notes.extend(terms.needs.notes.iter().cloned());
         notes.extend(
             terms
                 .forbidden
                 .iter()
-                .flat_map(|it| spelling::near_misses(&it.actions, &it.location, world)),
+                .flat_map(|it| spelling::near_misses(&it.actions, &it.location, model)),
         );
         for clause in terms.clauses() {
             let (location, newest) = (&clause.location, Catalogue::NEWEST_MINOR);
@@ -228,7 +240,7 @@ impl<'a> Contract<'a> {
             }));
         }
         for term in self.required.iter().chain(&self.needed) {
-            if !self.parties_of(term).any(|party| party.managed.intersects(term.when)) {
+            if !self.principals_of(term).any(|principal| principal.managed.intersects(term.when)) {
                 notes.push(format!(
                     "{} was not checked: under no values tried does it apply to an account that the chart binds to a role.",
                     term.clause.location

@@ -13,9 +13,9 @@ use permatrix_rbac::{Objects, PERMISSIONS, PERMISSIONS_AND_WORKLOADS, resolve};
 use permatrix_value::Site;
 
 use super::audience::{Audience, OWN_NAMESPACE, is_optional, name};
-use super::entry::{Clause, Scope, actions};
-use super::kustomization::Kustomization;
-use super::roster::Who;
+use super::entry::{Clause, ClauseScope, actions};
+use super::kustomization::NeedsKustomization;
+use super::principal_names::Who;
 
 /// Faults that play no part: what a role is called, and what kustomize fills in.
 const HARMLESS: [Malformation; 2] = [Malformation::MissingName, Malformation::MissingNamespace];
@@ -69,7 +69,7 @@ impl Needs {
         } else if objects.roles.is_empty() {
             return Err(Error::file(path.display(), "has no Role or ClusterRole"));
         }
-        let kustomization = Kustomization::find(&files, &documents);
+        let kustomization = NeedsKustomization::find(&files, &documents);
         let is_disused = |file: &str| kustomization.as_ref().is_some_and(|it| it.leaves_out(file));
         let disused = files.iter().map(|(file, _)| is_disused(file)).collect();
         let audience = Audience::new(disused, &objects, &grants);
@@ -97,7 +97,7 @@ impl Needs {
                         .map_err(|cause| Error::at(location.clone(), cause))?,
                     location,
                     who: workload.map_or(Who::Anyone, |name| Who::Workload(name.to_owned())),
-                    scope: if is_wide { Scope::Cluster } else { Scope::Anywhere },
+                    scope: if is_wide { ClauseScope::Cluster } else { ClauseScope::Anywhere },
                     when: None,
                     reason: None,
                     unknown: Vec::new(),

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use permatrix_explore::{Fixed, Location, Space, ValuesPath};
+use permatrix_explore::{FixedInputs, Location, Space, ValuesPath};
 use permatrix_rbac::{Catalogue, Permission, PolicyRule, did_you_mean};
 
-use crate::permissions::{PermissionModel};
-use crate::check::vocabulary::{BORROWED_VERBS, ORDINARY_VERBS, SPECIAL_VERBS, is_identity, is_slip, is_verb};
-use crate::unknown_values::{look_up};
-
-
+use crate::check::vocabulary::{
+    BORROWED_VERBS, ORDINARY_VERBS, SPECIAL_VERBS, is_identity, is_slip, is_verb,
+};
+use crate::permissions::PermissionModel;
+use crate::unknown_values::look_up;
 
 const URL_VERBS: [&str; 4] = ["post", "put", "head", "options"];
 
@@ -84,12 +84,12 @@ pub(super) fn check_spelling(rule: &PolicyRule) -> Result<Vec<String>, String> {
 pub(super) fn near_misses(
     actions: &[Permission],
     clause: &Location,
-    world: &PermissionModel,
+    model: &PermissionModel,
 ) -> Vec<String> {
     let targets =
         actions.iter().filter_map(|it| it.api_group.as_deref().zip(it.resource.as_deref()));
     let notes = targets.collect::<BTreeSet<_>>().into_iter().filter_map(|(group, resource)| {
-        let held = world.facts.permissions.keys();
+        let held = model.facts.permissions.keys();
         let in_group = held.filter(|it| group == "*" || it.api_group.as_deref() == Some(group));
         let granted: BTreeSet<&str> = in_group.filter_map(|it| it.resource.as_deref()).collect();
         let plural = resource.split('/').next().unwrap_or_default();
@@ -105,9 +105,9 @@ pub(super) fn near_misses(
 /// A value counts as the chart's if it has a default, or if a template names or reads it.
 pub(super) fn check_path(
     path: &ValuesPath,
-    fixed: &Fixed,
+    fixed: &FixedInputs,
     space: &Space,
-    world: &PermissionModel,
+    model: &PermissionModel,
 ) -> Result<(), String> {
     let defaults = permatrix_value::Value::from(&fixed.values);
     let defaults = defaults.as_map().cloned().unwrap_or_default();
@@ -124,7 +124,7 @@ pub(super) fn check_path(
                 text.split(&spelling).skip(1).any(ends_a_word)
                     || has_siblings && text.contains(&indexed)
             };
-            world.sources.iter().any(|file| names_it(&file.text.text().replace(").", ".")))
+            model.sources.iter().any(|file| names_it(&file.text.text().replace(").", ".")))
         };
         // A map that has no default is like one that is empty by default.
         let parent = path.parent();

@@ -22,7 +22,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 /// A cluster-scoped resource in a Role's rule.
-struct Entry<'a> {
+struct RuleEntry<'a> {
     plural: &'a str,
     site: Site,
     when: Cond,
@@ -31,21 +31,22 @@ struct Entry<'a> {
 }
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
-    let (roles, mut suspects) = (&context.world.objects.roles, Vec::new());
+    let (roles, mut suspects) = (&context.model.objects.roles, Vec::new());
     for (index, role) in roles.iter().enumerate().filter(|(_, it)| !it.meta.is_cluster_scoped()) {
         let rules = role.policy.rules.iter().enumerate();
         let listed =
             rules.flat_map(|(at, rule)| rule.resources.words.iter().map(move |it| (at, it)));
         let entries =
             listed.filter_map(|(at, resource)| judge(context, (index, role), at, resource));
-        let entries: Vec<Entry> = entries.collect();
+        let entries: Vec<RuleEntry> = entries.collect();
         // Rules that were written for a ClusterRole, and serve a Role too, are one cause.
-        let is_shared = |entry: &Entry| {
+        let is_shared = |entry: &RuleEntry| {
             let wide = roles.iter().filter(|other| other.meta.is_cluster_scoped());
             let mut words = wide.flat_map(|it| &it.policy.rules).flat_map(|it| &it.resources.words);
             words.any(|it| (it.site.file, it.site.line) == (entry.site.file, entry.site.line))
         };
-        let (mut shared, own): (Vec<Entry>, Vec<Entry>) = entries.into_iter().partition(is_shared);
+        let (mut shared, own): (Vec<RuleEntry>, Vec<RuleEntry>) =
+            entries.into_iter().partition(is_shared);
         // Many authors keep one list on purpose, and accept that a part of it does nothing in the Role.
         shared.iter_mut().for_each(|entry| entry.needed = Cond::FALSE);
         // So are a resource and its subresources.
@@ -56,7 +57,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     suspects
 }
 
-fn report<'a>(role: &Role, entries: &[Entry<'a>]) -> Vec<Suspect<'a>> {
+fn report<'a>(role: &Role, entries: &[RuleEntry<'a>]) -> Vec<Suspect<'a>> {
     let Some(first) = entries.first() else { return Vec::new() };
     let all: BTreeSet<&str> = entries.iter().map(|entry| entry.plural).collect();
     let (site, cause) = (
@@ -94,7 +95,7 @@ fn judge<'a>(
     (index, role): (usize, &Role),
     position: usize,
     resource: &'a Word,
-) -> Option<Entry<'a>> {
+) -> Option<RuleEntry<'a>> {
     let rule = &role.policy.rules[position];
     let plural = resource.text.split('/').next().unwrap_or_default();
     let in_groups = |namespaced: bool| {
@@ -112,7 +113,7 @@ fn judge<'a>(
     };
     let when = listed & verbs(false);
     let needed = (when - verbs(true)) - granted_anyway(context, (index, position), resource);
-    (!when.is_false()).then_some(Entry { plural, site: resource.site, when, needed })
+    (!when.is_false()).then_some(RuleEntry { plural, site: resource.site, when, needed })
 }
 
 /// Whether Kubernetes asks for this verb on a cluster-scoped resource within a namespace.
@@ -129,7 +130,7 @@ fn works(plural: &str, verb: &str) -> bool {
 /// Where every holder of the entry has it cluster-wide from another rule.
 fn granted_anyway(context: &Context, rule: (usize, usize), resource: &Word) -> Cond {
     let mut pairs = BTreeSet::new();
-    let permissions = context.world.facts.permissions.iter();
+    let permissions = context.model.facts.permissions.iter();
     for (held, grant) in
         permissions.filter(|(held, _)| held.resource.as_ref() == Some(&resource.text))
     {

@@ -20,7 +20,7 @@ pub(super) fn unless_newer<'a>(
     suspect: Suspect<'a>,
 ) -> Suspect<'a> {
     let when = suspect.when - past_catalogue(context, groups);
-    if when != suspect.when && (when - context.world.facts_scope().fails).is_false() {
+    if when != suspect.when && (when - context.model.facts_scope().fails).is_false() {
         context.unjudged.borrow_mut().insert(word.to_owned());
     }
     Suspect { when, ..suspect }
@@ -69,7 +69,7 @@ pub(super) fn notes(context: &Context) -> Vec<String> {
 fn absent_from(context: &Context, minor: u32) -> BTreeSet<String> {
     let catalogue = Catalogue::kubernetes();
     let mut absent = BTreeSet::new();
-    for rule in context.world.objects.roles.iter().flat_map(|role| &role.policy.rules) {
+    for rule in context.model.objects.roles.iter().flat_map(|role| &role.policy.rules) {
         for resource in &rule.resources.words {
             let groups =
                 rule.api_groups.words.iter().filter(|it| it.when.intersects(resource.when));

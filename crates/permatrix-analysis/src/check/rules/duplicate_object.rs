@@ -59,7 +59,7 @@ struct Collision<'a> {
 }
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
-    let objects = &context.world.objects;
+    let objects = &context.model.objects;
     let metas: Vec<&Meta> = (objects.roles.iter().map(|it| &it.meta))
         .chain(objects.bindings.iter().map(|it| &it.meta))
         .chain(objects.service_accounts.iter().map(|it| &it.meta))

@@ -6,7 +6,7 @@ use permatrix_value::Site;
 
 use super::Rule;
 use crate::check::context::Context;
-use crate::check::contract::{Term, aligned};
+use crate::check::contract::{AppliedClause, aligned};
 use crate::check::finding::Severity;
 use crate::check::rule_text::in_words;
 use crate::check::suspect::Suspect;
@@ -56,7 +56,10 @@ pub fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     suspects.into_iter().map(|suspect| Suspect { breaks_contract: true, ..suspect }).collect()
 }
 
-fn breaches<'a>(context: &'a Context<'a>, term: &'a Term<'a>) -> BTreeMap<Site, Vec<Breach<'a>>> {
+fn breaches<'a>(
+    context: &'a Context<'a>,
+    term: &'a AppliedClause<'a>,
+) -> BTreeMap<Site, Vec<Breach<'a>>> {
     let mut breaches = BTreeMap::<Site, Vec<Breach>>::new();
     let mut add = |held: &'a Permission, grant: &Grant, holder: &Subject, as_holder: Cond| {
         let overlaps = |action| held.intersection(&aligned(action, held)).is_some();
@@ -68,10 +71,10 @@ fn breaches<'a>(context: &'a Context<'a>, term: &'a Term<'a>) -> BTreeMap<Site, 
         }
     };
     if term.clause.is_about_anyone() {
-        let all = context.world.facts.permissions.iter();
+        let all = context.model.facts.permissions.iter();
         all.for_each(|(held, grant)| add(held, grant, &held.subject, Cond::TRUE));
     } else {
-        let own = context.contract.parties_of(term).flat_map(|party| &party.held);
+        let own = context.contract.principals_of(term).flat_map(|principal| &principal.held);
         own.for_each(|held| add(held.permission, held.grant, held.identity, held.as_identity));
     }
     breaches

@@ -19,7 +19,7 @@ pub(super) const RULE: Rule = Rule {
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let mut lines = BTreeMap::<_, BTreeSet<(Cond, Cond)>>::new();
-    for (held, grant) in &context.world.facts.permissions {
+    for (held, grant) in &context.model.facts.permissions {
         let (Some(group), Some(resource)) = (&held.api_group, &held.resource) else { continue };
         let is_named = held.resource_name.as_ref().is_some_and(|name| !name.is_empty());
         if !is_named

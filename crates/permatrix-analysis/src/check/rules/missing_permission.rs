@@ -7,7 +7,7 @@ use permatrix_value::Site;
 
 use super::Rule;
 use crate::check::context::Context;
-use crate::check::contract::{Party, Scope, Term, allows, is_cluster_scoped};
+use crate::check::contract::{AppliedClause, ClauseScope, Principal, allows, is_cluster_scoped};
 use crate::check::finding::Severity;
 use crate::check::rule_text::{in_words, replacement};
 use crate::check::suspect::Suspect;
@@ -29,36 +29,46 @@ pub fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     if contract.required.is_empty() && contract.needed.is_empty() {
         return suspects;
     }
-    let collisions = Collisions::new(context.space, context.world);
-    let allowed = |party: &Party, action: &Permission, scope: &Scope| {
-        party.allowed(action, scope, context.catalogue())
+    let collisions = Collisions::new(context.space, context.model);
+    let allowed = |principal: &Principal, action: &Permission, scope: &ClauseScope| {
+        principal.allowed(action, scope, context.catalogue())
     };
     for term in &contract.required {
         let scope = &term.clause.scope;
-        let met = |party: &Party, action: &Permission| match term.clause.is_about_anyone() {
-            true => union(contract.parties_of(term).map(|anyone| allowed(anyone, action, scope))),
-            false => allowed(party, action, scope),
+        let met = |principal: &Principal, action: &Permission| match term.clause.is_about_anyone() {
+            true => {
+                union(contract.principals_of(term).map(|anyone| allowed(anyone, action, scope)))
+            }
+            false => allowed(principal, action, scope),
         };
         suspects.extend(unmet(context, &collisions, term, scope, Severity::Error, met));
     }
     for term in &contract.needed {
-        let anywhere =
-            |party: &Party, action: &Permission| allowed(party, action, &Scope::Anywhere);
-        let met = |party: &Party, action: &Permission| match anywhere(party, action) {
+        let anywhere = |principal: &Principal, action: &Permission| {
+            allowed(principal, action, &ClauseScope::Anywhere)
+        };
+        let met = |principal: &Principal, action: &Permission| match anywhere(principal, action) {
             granted if term.is_optional && !granted.is_false() => Cond::TRUE,
             granted => granted,
         };
-        suspects.extend(unmet(context, &collisions, term, &Scope::Anywhere, Severity::Error, met));
+        suspects.extend(unmet(
+            context,
+            &collisions,
+            term,
+            &ClauseScope::Anywhere,
+            Severity::Error,
+            met,
+        ));
         // Generators write a ClusterRole even for a program that can be confined to a namespace.
-        if term.clause.scope == Scope::Cluster {
-            let unconfined = |party: &Party, action: &Permission| {
-                allowed(party, action, &Scope::Cluster) | !anywhere(party, action)
+        if term.clause.scope == ClauseScope::Cluster {
+            let unconfined = |principal: &Principal, action: &Permission| {
+                allowed(principal, action, &ClauseScope::Cluster) | !anywhere(principal, action)
             };
             suspects.extend(unmet(
                 context,
                 &collisions,
                 term,
-                &Scope::Cluster,
+                &ClauseScope::Cluster,
                 Severity::Warning,
                 unconfined,
             ));
@@ -71,26 +81,28 @@ pub fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
 fn unmet<'a>(
     context: &'a Context<'a>,
     collisions: &Collisions,
-    term: &'a Term<'a>,
-    scope: &Scope,
+    term: &'a AppliedClause<'a>,
+    scope: &ClauseScope,
     severity: Severity,
-    met: impl Fn(&Party, &Permission) -> Cond,
+    met: impl Fn(&Principal, &Permission) -> Cond,
 ) -> Vec<Suspect<'a>> {
-    let parties: Vec<&Party> = context.contract.parties_of(term).collect();
+    let principals: Vec<&Principal> = context.contract.principals_of(term).collect();
     let mut groups = BTreeMap::<Vec<Cond>, Vec<&Permission>>::new();
     for action in &term.clause.actions {
-        let gaps = parties.iter().map(|party| (term.when & party.managed) - met(party, action));
+        let gaps = principals
+            .iter()
+            .map(|principal| (term.when & principal.managed) - met(principal, action));
         groups.entry(gaps.collect()).or_default().push(action);
     }
     let place = match scope {
-        Scope::Anywhere => String::new(),
-        Scope::Cluster => " cluster-wide".into(),
-        Scope::OwnNamespace => " in its namespace".into(),
-        Scope::Namespace(namespace) => format!(" in namespace {namespace}"),
+        ClauseScope::Anywhere => String::new(),
+        ClauseScope::Cluster => " cluster-wide".into(),
+        ClauseScope::OwnNamespace => " in its namespace".into(),
+        ClauseScope::Namespace(namespace) => format!(" in namespace {namespace}"),
     };
     let mut suspects = Vec::new();
     for (gaps, actions) in groups {
-        let lacking = || parties.iter().zip(&gaps).filter(|(_, gap)| !gap.is_false());
+        let lacking = || principals.iter().zip(&gaps).filter(|(_, gap)| !gap.is_false());
         let Some((first, _)) = lacking().next() else { continue };
         let what = format!("{}{place}", in_words(actions.iter().copied()));
         // The rule that grants it under other values is the likeliest to be at fault, unless those
@@ -98,9 +110,9 @@ fn unmet<'a>(
         let ways = first.granting(actions[0]).flat_map(|held| &held.grant.ways);
         let mut own = ways.filter(|way| first.is_own(way) && !collisions.is_crossed(way));
         let rule = own.next().map(|way| way.site);
-        for (&party, gap) in lacking() {
+        for (&principal, gap) in lacking() {
             let message =
-                format!("{} lacks {what} ({})", party.holder.label(), term.clause.citation());
+                format!("{} lacks {what} ({})", principal.holder.label(), term.clause.citation());
             let mut suspect =
                 Suspect::saying(severity, *gap, rule.unwrap_or(first.holder.site), message);
             let added: Vec<Permission> = actions.iter().copied().cloned().collect();
@@ -109,11 +121,11 @@ fn unmet<'a>(
             if rule.is_none() {
                 let (action, scope) = (actions[0], scope.clone());
                 suspect = suspect.blaming("needs it", move |at| {
-                    let site = role_for(context, party, term, action, &scope, at)?;
+                    let site = role_for(context, principal, term, action, &scope, at)?;
                     Some(context.place(site, ""))
                 });
             }
-            suspects.push(suspect.because(&what).see(party.holder.site, "needs it"));
+            suspects.push(suspect.because(&what).see(principal.holder.site, "needs it"));
         }
     }
     suspects
@@ -122,19 +134,19 @@ fn unmet<'a>(
 /// The party's role that should have an action in one configuration, if any could grant it there.
 fn role_for(
     context: &Context,
-    party: &Party,
-    term: &Term,
+    principal: &Principal,
+    term: &AppliedClause,
     action: &Permission,
-    scope: &Scope,
+    scope: &ClauseScope,
     at: &Configuration,
 ) -> Option<Site> {
     let is_wide = action.resource.is_none() || is_cluster_scoped(action, context.catalogue());
-    let scope = if is_wide { &Scope::Cluster } else { scope };
-    let reaching = party.held.iter().filter(|held| {
+    let scope = if is_wide { &ClauseScope::Cluster } else { scope };
+    let reaching = principal.held.iter().filter(|held| {
         held.as_identity.possibly().holds(at) && scope.is_reached_by(held.permission, held.identity)
     });
     let ways = reaching.flat_map(|held| held.grant.ways.iter().map(|way| (held.permission, way)));
-    let own = ways.filter(|(_, way)| way.when.possibly().holds(at) && party.is_own(way));
+    let own = ways.filter(|(_, way)| way.when.possibly().holds(at) && principal.is_own(way));
     let peers: Vec<&Permission> = term.role.iter().flat_map(|clause| &clause.actions).collect();
     likeliest_role(own, action, &peers)
 }
@@ -162,8 +174,8 @@ fn likeliest_role<'p>(
 
 fn denied<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let Some(usage) = &context.contract.terms.usage else { return Vec::new() };
-    let (world, coverage) = (context.world, context.coverage());
-    let renders = !world.facts_scope().fails;
+    let (model, coverage) = (context.model, context.coverage());
+    let renders = !model.facts_scope().fails;
     let mut suspects = Vec::new();
     for (action, seen) in usage.denied() {
         let requests = seen.requests(action);
@@ -187,7 +199,7 @@ fn denied<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
             .map(|all| Vec::from_iter(all.iter().map(|one| &**one)).join(", "));
         let place = namespaces.map(|namespaces| format!(" in {namespaces}")).unwrap_or_default();
         let message = format!("{} was denied {}{place}", action.subject, in_words(&requests));
-        let own = world.facts.permissions.iter().filter(|(held, _)| held.subject == action.subject);
+        let own = model.facts.permissions.iter().filter(|(held, _)| held.subject == action.subject);
         let ways = own.flat_map(|(held, grant)| grant.ways.iter().map(move |way| (held, way)));
         let fitting = ways.clone().filter(|(held, way)| {
             let reaches =

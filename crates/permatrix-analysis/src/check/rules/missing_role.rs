@@ -6,7 +6,7 @@ use permatrix_rbac::{Binding, BuiltinRole};
 use super::Rule;
 use crate::check::context::Context;
 use crate::check::context::links::left_behind;
-use crate::check::finding::{Place, Severity};
+use crate::check::finding::{Excerpt, Severity};
 use crate::check::suspect::{Suspect, text, title};
 use crate::habits::{BRINGS_A_ROLE, PROVIDES_A_ROLE, mentions};
 
@@ -21,11 +21,11 @@ pub(super) const RULE: Rule = Rule {
 };
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
-    let (world, links) = (context.world, context.links());
+    let (model, links) = (context.model, context.links());
     let mut suspects = Vec::new();
-    for (index, binding) in world.objects.bindings.iter().enumerate() {
+    for (index, binding) in model.objects.bindings.iter().enumerate() {
         let dangling =
-            binding.meta.when - world.facts.resolved[index] - links.disobeys(&binding.meta);
+            binding.meta.when - model.facts.resolved[index] - links.disobeys(&binding.meta);
         let named = Cond::any(links.roles.of_binding(index).map(|link| link.named));
         for name in binding.role_name.words.iter().filter(|name| !name.text.is_empty()) {
             let when = dangling & name.when;
@@ -33,7 +33,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
                 continue;
             }
             let (sure, likely) = judge(context, name, named);
-            let roles = links.roles.of_binding(index).map(|it| &world.objects.roles[it.role].meta);
+            let roles = links.roles.of_binding(index).map(|it| &model.objects.roles[it.role].meta);
             let related: Vec<_> = roles.map(|role| (role.name.site, "the role")).collect();
             for (severity, when) in
                 [(Severity::Error, when & sure), (Severity::Warning, when & likely)]
@@ -67,7 +67,7 @@ fn judge(context: &Context, name: &Word, named: Cond) -> (Cond, Cond) {
     }
     let is_template_source =
         name.text.contains(['"', '(', '{', '<']) || name.text.contains(".Values");
-    let roles = context.world.objects.roles.iter().zip(&context.world.facts.unbound);
+    let roles = context.model.objects.roles.iter().zip(&context.model.facts.unbound);
     let plain = roles.filter(|(role, _)| !super::unbound_role::may_be_aggregated(role));
     let spare = Cond::any(plain.map(|(_, unbound)| *unbound));
     match is_generated {
@@ -79,8 +79,8 @@ fn judge(context: &Context, name: &Word, named: Cond) -> (Cond, Cond) {
 }
 
 /// The namespace to change, if the binding's Role is there but in another.
-fn stray(context: &Context, binding: usize, at: &Configuration) -> Option<Place> {
-    let objects = &context.world.objects;
+fn stray(context: &Context, binding: usize, at: &Configuration) -> Option<Excerpt> {
+    let objects = &context.model.objects;
     let link = context.links().roles.of_binding(binding).find(|link| link.named.holds(at))?;
     let (binding, role) = (&objects.bindings[binding].meta, &objects.roles[link.role].meta);
     let site = left_behind(context, [&binding.namespace, &role.namespace], at)?;

@@ -4,8 +4,8 @@ use permatrix_template::GuardKind;
 
 use super::Rule;
 use crate::check::context::Context;
-use crate::check::context::links::{Reference, away_from_home, left_behind};
-use crate::check::finding::{Place, Severity};
+use crate::check::context::links::{AccountReference, away_from_home, left_behind};
+use crate::check::finding::{Excerpt, Severity};
 use crate::check::suspect::{Suspect, qualified_name, text, title};
 use crate::habits::{BRINGS_AN_ACCOUNT, mentions};
 
@@ -41,7 +41,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         // A subject that parts from its workload has that one cause, whatever else follows.
         let is_astray = links.mismatches.iter().any(|mismatch| mismatch.subject == index);
         let explained = links.disobeys(subject.owner) | is_astray.into();
-        let open = context.world.facts.resolved[subject.index] - explained;
+        let open = context.model.facts.resolved[subject.index] - explained;
         let missing = never_created(context, subject);
         if subject.absences.is_empty() && missing.is_false() {
             continue;
@@ -76,7 +76,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
 /// Where an absent account is the chart's fault, and where it may be the user's part.
 fn graded(
     context: &Context,
-    user: &Reference,
+    user: &AccountReference,
     account: &Meta,
     when: Cond,
 ) -> [(Severity, Cond); 2] {
@@ -88,12 +88,12 @@ fn graded(
 /// The guard that leaves the account out, or the namespace that differs.
 fn culprit(
     context: &Context,
-    user: &Reference,
+    user: &AccountReference,
     account: &Meta,
     at: &Configuration,
-) -> Option<Place> {
+) -> Option<Excerpt> {
     let site = if !account.when.holds(at) {
-        let guards = context.world.record.guards(account.kind.site.trail);
+        let guards = context.model.record.guards(account.kind.site.trail);
         let failed = guards.filter(|it| it.kind != GuardKind::Include && !it.when.holds(at));
         failed.last()?.site
     } else if text(&account.name, at) == text(user.name, at) {
@@ -106,12 +106,12 @@ fn culprit(
 
 /// Where the name is made from the release's or misnames an account, and yet no template ever creates
 /// it; or none does and the user has no way to name another.
-fn never_created(context: &Context, reference: &Reference) -> Cond {
+fn never_created(context: &Context, reference: &AccountReference) -> Cond {
     let names = reference.name.words.iter();
     let generated = names.filter(|name| name.text.contains(&context.release.settings.release));
     let missing =
         (Cond::any(generated.map(|name| name.when)) & reference.named) - reference.created;
-    let accounts = context.world.objects.service_accounts.iter().map(|account| &account.meta);
+    let accounts = context.model.objects.service_accounts.iter().map(|account| &account.meta);
     let namesakes: Vec<_> =
         accounts.clone().filter(|it| !it.name.equals(reference.name).is_false()).collect();
     if namesakes.is_empty() {
@@ -126,13 +126,13 @@ fn never_created(context: &Context, reference: &Reference) -> Cond {
 
 /// Where a name that users cannot give stands beside an account of the chart that ends in it, or that
 /// no binding names. Any other may be one that an operator creates.
-fn misnamed(context: &Context, reference: &Reference) -> Cond {
+fn misnamed(context: &Context, reference: &AccountReference) -> Cond {
     let links = context.links();
     if !links.inputs.supplied(reference.name).is_false() {
         return Cond::FALSE;
     }
     let mut found = Vec::new();
-    for account in context.world.objects.service_accounts.iter().map(|account| &account.meta) {
+    for account in context.model.objects.service_accounts.iter().map(|account| &account.meta) {
         let is_bound = links.subjects.iter().any(|it| !it.name.equals(&account.name).is_false());
         let beside = account.namespace.equals(reference.namespace);
         for name in reference.name.words.iter().filter(|name| !name.is_undecided()) {
@@ -147,7 +147,7 @@ fn misnamed(context: &Context, reference: &Reference) -> Cond {
     Cond::any(found) & reference.named
 }
 
-fn message<'a>(reference: &'a Reference) -> impl Fn(&Configuration) -> String + 'a {
+fn message<'a>(reference: &'a AccountReference) -> impl Fn(&Configuration) -> String + 'a {
     move |at| {
         let account = qualified_name(reference.namespace, reference.name, at);
         format!(

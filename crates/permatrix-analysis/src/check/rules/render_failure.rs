@@ -4,7 +4,7 @@ use permatrix_value::Site;
 
 use super::Rule;
 use crate::check::context::{Context, chart_folder, has_guessed_records, is_guess};
-use crate::check::finding::{Place, Severity};
+use crate::check::finding::{Excerpt, Severity};
 use crate::check::suspect::Suspect;
 use permatrix_explore::BROKEN_YAML;
 
@@ -24,7 +24,7 @@ const WANTS_ANOTHER_TYPE: [&str; 3] = ["can't evaluate field", "incompatible typ
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let mut suspects = Vec::new();
-    for (index, failure) in context.world.failures.iter().enumerate() {
+    for (index, failure) in context.model.failures.iter().enumerate() {
         let Some((frame, callers)) = failure.frames.split_first() else { continue };
         if failure.kind != FailureKind::Crash || follows_from_another(context, failure) {
             continue;
@@ -47,8 +47,8 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
 }
 
 /// If another chart's helper crashes, the line of the template's own chart that calls it.
-fn own_caller(context: &Context, failure: &Failure) -> Option<Place> {
-    let chart = |frame: &Frame| chart_folder(&context.world.sources.get(frame.file).path);
+fn own_caller(context: &Context, failure: &Failure) -> Option<Excerpt> {
+    let chart = |frame: &Frame| chart_folder(&context.model.sources.get(frame.file).path);
     let own = chart(failure.frames.last()?);
     let (depth, caller) = failure.frames.iter().enumerate().find(|(_, it)| chart(it) == own)?;
     (depth > 0).then(|| context.place(Site::new(caller.file, caller.line), ""))
@@ -61,7 +61,7 @@ fn runs_a_value(context: &Context, failure: &Failure, frame: &Frame) -> bool {
 
 /// The function or the chain of fields that fails.
 fn first_word(context: &Context, frame: &Frame) -> String {
-    let source = &context.world.sources.get(frame.file).text;
+    let source = &context.model.sources.get(frame.file).text;
     let action = source.get(frame.offset as usize..).unwrap_or_default();
     let word = action.split(|byte| b" )}|\n".contains(byte)).next().unwrap_or_default();
     String::from_utf8_lossy(word).into_owned()
@@ -73,7 +73,7 @@ fn follows_from_another(context: &Context, failure: &Failure) -> bool {
     let Some(own) = file(failure).and_then(|_| context.space.simplest(failure.when)) else {
         return false;
     };
-    let others = context.world.failures.iter().filter(|other| file(other) == file(failure));
+    let others = context.model.failures.iter().filter(|other| file(other) == file(failure));
     let mut simplest = others.filter_map(|other| context.space.simplest(judge(context, other).0));
     simplest.any(|it| {
         it.len() < own.len() && it.iter().all(|(axis, choice)| own.get(axis) == Some(choice))

@@ -1,6 +1,6 @@
 use permatrix_cond::{Cond, Configuration};
 use permatrix_objects::Field;
-use permatrix_rbac::Rule as PolicyRule;
+use permatrix_rbac::RoleRule;
 
 use super::Rule;
 use crate::check::context::Context;
@@ -18,7 +18,7 @@ pub(super) const RULE: Rule = Rule {
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let mut suspects = Vec::new();
-    for rules in context.world.objects.roles.iter().map(|role| &role.policy.rules) {
+    for rules in context.model.objects.roles.iter().map(|role| &role.policy.rules) {
         for (index, narrow) in rules.iter().enumerate() {
             let others =
                 rules.iter().enumerate().filter(|(_, it)| it.site.line != narrow.site.line);
@@ -27,7 +27,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
                 // Of two equal rules, the later one is pointless.
                 Some((broad, if position < index { when } else { when - covers(narrow, broad) }))
             });
-            let shadows: Vec<(&PolicyRule, Cond)> = shadows.collect();
+            let shadows: Vec<(&RoleRule, Cond)> = shadows.collect();
             let Some(severity) =
                 severity(context, narrow, Cond::any(shadows.iter().map(|it| it.1)))
             else {
@@ -51,7 +51,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     suspects
 }
 
-fn severity(context: &Context, narrow: &PolicyRule, shadowed: Cond) -> Option<Severity> {
+fn severity(context: &Context, narrow: &RoleRule, shadowed: Cond) -> Option<Severity> {
     if shadowed.is_false() {
         return None;
     }
@@ -62,7 +62,7 @@ fn severity(context: &Context, narrow: &PolicyRule, shadowed: Cond) -> Option<Se
 }
 
 /// Where `broad` allows all that `narrow` does.
-fn covers(broad: &PolicyRule, narrow: &PolicyRule) -> Cond {
+fn covers(broad: &RoleRule, narrow: &RoleRule) -> Cond {
     let mut texts = broad.resources.words.iter().map(|word| &word.text);
     if !texts.any(|text| &**text == "*" || narrow.resources.words.iter().any(|it| it.text == *text))
     {

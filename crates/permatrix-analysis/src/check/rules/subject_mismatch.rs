@@ -2,8 +2,8 @@ use permatrix_cond::{Cond, Configuration};
 
 use super::Rule;
 use crate::check::context::Context;
-use crate::check::context::links::{Reference, away_from_home, left_behind};
-use crate::check::finding::{Place, Severity};
+use crate::check::context::links::{AccountReference, away_from_home, left_behind};
+use crate::check::finding::{Excerpt, Severity};
 use crate::check::suspect::{Suspect, qualified_name, text, title};
 use crate::habits::{ABOUT_ANY_ACCOUNT, mentions};
 
@@ -54,11 +54,11 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
 /// The line that does not follow the values, if it is not the subject's name.
 fn culprit(
     context: &Context,
-    subject: &Reference,
-    workload: &Reference,
+    subject: &AccountReference,
+    workload: &AccountReference,
     at: &Configuration,
-) -> Option<Place> {
-    let is_given = |it: &Reference| {
+) -> Option<Excerpt> {
+    let is_given = |it: &AccountReference| {
         let word = it.name.words.iter().find(|word| word.when.holds(at));
         let value = word.and_then(|word| context.links().inputs.supplier(word));
         value.is_some_and(|axis| mentions(axis, ABOUT_ANY_ACCOUNT))
@@ -74,8 +74,8 @@ fn culprit(
 fn suspect<'a>(
     severity: Severity,
     when: Cond,
-    subject: &'a Reference,
-    workload: &'a Reference,
+    subject: &'a AccountReference,
+    workload: &'a AccountReference,
 ) -> Suspect<'a> {
     let message = move |at: &Configuration| {
         let account = Some(text(workload.name, at)).filter(|name| !name.is_empty());

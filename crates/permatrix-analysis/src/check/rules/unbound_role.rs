@@ -17,20 +17,20 @@ pub(super) const RULE: Rule = Rule {
 };
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
-    let (world, links) = (context.world, context.links());
+    let (model, links) = (context.model, context.links());
     let mut suspects = Vec::new();
-    for (index, role) in world.objects.roles.iter().enumerate() {
-        let unbound = world.facts.unbound[index] - links.disobeys(&role.meta);
+    for (index, role) in model.objects.roles.iter().enumerate() {
+        let unbound = model.facts.unbound[index] - links.disobeys(&role.meta);
         if unbound.is_false() || may_be_aggregated(role) {
             continue;
         }
         let bindings: Vec<usize> = links.roles.of_role(index).map(|link| link.binding).collect();
-        let meta = |binding: &usize| &world.objects.bindings[*binding].meta;
+        let meta = |binding: &usize| &model.objects.bindings[*binding].meta;
         // A binding that points elsewhere is missing its role, or has one that the user brings.
-        let astray = bindings.iter().map(|it| meta(it).when - world.facts.resolved[*it]);
+        let astray = bindings.iter().map(|it| meta(it).when - model.facts.resolved[*it]);
         let bound = Cond::any(links.roles.of_role(index).map(|link| link.bound));
         let (severity, when) = match bindings.is_empty() {
-            true => (Severity::Note, unbound & (!world.objects.bindings.is_empty()).into()),
+            true => (Severity::Note, unbound & (!model.objects.bindings.is_empty()).into()),
             false => {
                 let wanted = context.possible_with(bound, |axis| mentions(axis, ABOUT_BINDINGS));
                 (Severity::Warning, (unbound & wanted) - Cond::any(astray))

@@ -35,7 +35,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
             && !context.links().inputs.is_made_up(word)
             && !word.text.contains(&format!("/{}-", context.release.settings.release))
     };
-    for policy in context.world.objects.roles.iter().map(|role| &role.policy) {
+    for policy in context.model.objects.roles.iter().map(|role| &role.policy) {
         for rule in &policy.rules {
             for group in rule.api_groups.words.iter().filter(is_written) {
                 suspects.extend(judge_group(context.catalogue(), rule, group));
@@ -50,7 +50,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
 
 fn judge_group<'a>(
     catalogue: &Catalogue,
-    rule: &permatrix_rbac::Rule,
+    rule: &permatrix_rbac::RoleRule,
     group: &Word,
 ) -> Option<Suspect<'a>> {
     let typed = &*group.text;
@@ -84,7 +84,7 @@ fn judge_group<'a>(
 fn judge_resource(
     context: &Context,
     policy: &Policy,
-    rule: &permatrix_rbac::Rule,
+    rule: &permatrix_rbac::RoleRule,
     resource: &Word,
     suspects: &mut Vec<Suspect>,
 ) {
@@ -112,7 +112,7 @@ fn judge_resource(
             Suspect::saying(Severity::Warning, when & is_closed.into(), resource.site, message);
         return suspects.push(unless_newer(context, &groups, &shown, suspect.because(cause)));
     };
-    let has_meant = |it: &permatrix_rbac::Rule| {
+    let has_meant = |it: &permatrix_rbac::RoleRule| {
         it.api_groups.has(&meant.group) & it.resources.has(&meant.resource)
     };
     let harmless = Cond::any(policy.rules.iter().map(has_meant));

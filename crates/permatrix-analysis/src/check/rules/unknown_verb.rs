@@ -20,7 +20,7 @@ pub(super) const RULE: Rule = Rule {
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let mut suspects = Vec::new();
-    for rule in context.world.objects.roles.iter().flat_map(|role| &role.policy.rules) {
+    for rule in context.model.objects.roles.iter().flat_map(|role| &role.policy.rules) {
         for verb in rule.verbs.words.iter().filter(|verb| is_unknown(context, verb)) {
             let typed = verb.text.to_lowercase();
             let slip = ORDINARY_VERBS

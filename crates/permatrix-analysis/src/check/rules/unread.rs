@@ -3,7 +3,7 @@ use permatrix_value::FileId;
 
 use super::Rule;
 use crate::check::context::NO_TEMPLATE;
-use crate::check::finding::{Finding, Place, Severity};
+use crate::check::finding::{Excerpt, Finding, Severity};
 use crate::check::novelty;
 use crate::unread::{Unread, Weight, unread};
 
@@ -28,7 +28,7 @@ pub fn findings(release: &Release<'_>, sources: &Sources) -> Vec<Finding> {
         let is_head = |line: &&str| line.starts_with("kind:") || line.starts_with("apiVersion:");
         let excerpt = line.and_then(|at| text.lines().nth(at)).filter(is_head);
         let (location, excerpt) = (unread.location.clone(), excerpt.unwrap_or_default().to_owned());
-        let place = Place { location, excerpt, label: "", source, is_anchor: false };
+        let place = Excerpt { location, excerpt, label: "", source, is_anchor: false };
         let is_present = unread.weight == Weight::Present;
         Finding {
             rule: RULE.id,

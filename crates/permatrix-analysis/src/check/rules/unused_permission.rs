@@ -23,7 +23,7 @@ pub const RULE: Rule = Rule {
 
 /// What one rule gives to the accounts whose needs are known.
 #[derive(Default)]
-struct Share {
+struct RuleUse {
     granted: BTreeSet<Permission>,
     needed: BTreeSet<Permission>,
     surplus: BTreeMap<Permission, Vec<Cond>>,
@@ -35,19 +35,19 @@ pub fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     unneeded.chain(unused(context)).collect()
 }
 
-fn shares(context: &Context) -> BTreeMap<Site, Share> {
+fn shares(context: &Context) -> BTreeMap<Site, RuleUse> {
     let contract = context.contract;
-    let mut shares = BTreeMap::<Site, Share>::new();
-    for index in contract.needed.iter().flat_map(|term| &term.parties).collect::<BTreeSet<_>>() {
-        let party = &contract.parties[*index];
+    let mut shares = BTreeMap::<Site, RuleUse>::new();
+    for index in contract.needed.iter().flat_map(|term| &term.principals).collect::<BTreeSet<_>>() {
+        let principal = &contract.principals[*index];
         // What the contract requires is needed too.
         let terms = contract.needed.iter().chain(&contract.required);
         let own = terms.filter(|term| {
-            contract.parties_of(term).any(|it| it.holder.usual == party.holder.usual)
+            contract.principals_of(term).any(|it| it.holder.usual == principal.holder.usual)
         });
         let needs: Vec<&Permission> = own.flat_map(|term| &term.clause.actions).collect();
         let mut judged = BTreeMap::<Permission, Vec<Permission>>::new();
-        let own = party.held.iter().filter(|held| held.permission.subject == *held.identity);
+        let own = principal.held.iter().filter(|held| held.permission.subject == *held.identity);
         let is_made_up = |held: &Held| {
             held.permission.resource_name.is_some()
                 && rests_on_placeholder(context, held.grant.when)
@@ -63,9 +63,9 @@ fn shares(context: &Context) -> BTreeMap<Site, Share> {
                     .filter_map(|need| action.intersection(&aligned(need, action)))
                     .collect()
             });
-            for way in held.grant.ways.iter().filter(|way| party.is_own(way)) {
+            for way in held.grant.ways.iter().filter(|way| principal.is_own(way)) {
                 let share = shares.entry(way.site).or_default();
-                share.holders.insert(party.holder.usual.to_string());
+                share.holders.insert(principal.holder.usual.to_string());
                 if !(is_made_up && share.has_other_name_for(&action)) {
                     share.granted.insert(action.clone());
                     share.needed.extend(needed.iter().cloned());
@@ -89,7 +89,7 @@ fn rests_on_placeholder(context: &Context, when: Cond) -> bool {
     })
 }
 
-impl Share {
+impl RuleUse {
     fn has_other_name_for(&self, action: &Permission) -> bool {
         let is_alike =
             |other: &Permission| other.verb == action.verb && other.resource == action.resource;
@@ -118,11 +118,11 @@ impl Share {
 /// A log speaks of one configuration: the user's values, and the defaults for the rest.
 fn unused<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let Some(usage) = &context.contract.terms.usage else { return Vec::new() };
-    let ways = context.world.facts.permissions.values().flat_map(|grant| &grant.ways);
+    let ways = context.model.facts.permissions.values().flat_map(|grant| &grant.ways);
     let sites: BTreeSet<(Site, Cond)> = ways.map(|way| (way.site, way.when.possibly())).collect();
     let installed = sites.into_iter().filter(|(_, when)| when.holds(&Configuration::new()));
     let rules: BTreeMap<_, _> =
-        installed.map(|rule| (context.world.locate(rule.0), rule)).collect();
+        installed.map(|rule| (context.model.locate(rule.0), rule)).collect();
     let suspects = usage.advice().into_iter().map(|advice| {
         let (site, when) =
             rules.get(&advice.location).copied().unwrap_or((Site::default(), Cond::TRUE));

@@ -5,7 +5,7 @@ mod unread;
 mod unseen;
 mod upgrade;
 
-use permatrix_explore::{Attempt, Limits, WitnessSearch};
+use permatrix_explore::{Attempt, SearchLimits, WitnessSearch};
 use std::collections::BTreeMap;
 
 use permatrix_cond::{Cond, Configuration};
@@ -13,7 +13,7 @@ use permatrix_explore::{Location, ValuesPath};
 use permatrix_objects::Field;
 
 use super::pair::{NEW, OLD, Pair, View};
-use super::reach::{MAX_NAMED_INPUTS, Place};
+use super::reach::{MAX_NAMED_INPUTS, SidePlace};
 use super::{Change, Direction, Note, Renamed, Topic};
 
 /// Nobody would pass more.
@@ -24,7 +24,7 @@ pub(super) fn find(
     views: &[View<'_>; 2],
     changes: &[Change],
     renamed: &[Renamed],
-    places: &[Place<'_>],
+    places: &[SidePlace<'_>],
 ) -> Vec<Note> {
     let mut notes = [
         upgrade::changed_role_refs(pair),
@@ -52,13 +52,13 @@ impl Note {
 
 /// The simplest configuration in which `cond` surely holds, with its flags, if both sides render there.
 fn example(pair: &Pair<'_>, cond: Cond) -> Option<(Configuration, Vec<String>)> {
-    let outcome =
-        WitnessSearch::new(&pair.space, Limits::replays(1)).find(cond.surely() & pair.care, |at| {
-            match [OLD, NEW].into_iter().all(|side| pair.replay(side, at).is_ok()) {
-                true => Attempt::Shown(pair.space.witness(at).args()),
-                false => Attempt::Refuted,
-            }
-        });
+    let outcome = WitnessSearch::new(&pair.space, SearchLimits::replays(1)).find(
+        cond.surely() & pair.care,
+        |at| match [OLD, NEW].into_iter().all(|side| pair.replay(side, at).is_ok()) {
+            true => Attempt::Shown(pair.space.witness(at).args()),
+            false => Attempt::Refuted,
+        },
+    );
     outcome.found()
 }
 
@@ -67,23 +67,22 @@ fn text_at(field: &Field, configuration: &Configuration) -> String {
 }
 
 /// One note for each line and reason, at the new side's line if both have it there.
-pub(super) fn of_places(pair: &Pair<'_>, places: &[Place<'_>], are_reached: bool) -> Vec<Note> {
+pub(super) fn of_places(pair: &Pair<'_>, places: &[SidePlace<'_>], are_reached: bool) -> Vec<Note> {
     let mut notes = BTreeMap::new();
     for place in places.iter().filter(|it| it.is_reached == are_reached) {
-        let location = pair.worlds[place.side].locate(place.undecided.site);
-        let reason =
-            pair.space.stand_ins(place.undecided.when).explain_text(&place.undecided.reason);
+        let location = pair.models[place.side].locate(place.undecided.site);
+        let reason = pair.space.labels(place.undecided.when).explain_text(&place.undecided.reason);
         let note = Note::new(
             Topic::Undecided,
             reason.clone() + &remedy(&place.inputs),
             Some(location.clone()),
         );
-        let has_moved = |it: &Place<'_>| {
+        let has_moved = |it: &SidePlace<'_>| {
             it.side == NEW
                 && it.is_reached == are_reached
                 && it.undecided.reason == place.undecided.reason
                 && it.inputs == place.inputs
-                && pair.worlds[NEW].locate(it.undecided.site).file == location.file
+                && pair.models[NEW].locate(it.undecided.site).file == location.file
         };
         if place.side == NEW || !places.iter().any(has_moved) {
             notes.insert((location, reason), Note { in_old: place.side == OLD, ..note });
@@ -114,7 +113,7 @@ fn quoted(word: &str) -> String {
     if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
-fn undecided(pair: &Pair<'_>, places: &[Place<'_>]) -> Vec<Note> {
+fn undecided(pair: &Pair<'_>, places: &[SidePlace<'_>]) -> Vec<Note> {
     let apart = pair.care.is_false().then(|| {
         let message = "No values were found with which both sides render.";
         Note::new(Topic::Undecided, message.into(), None)

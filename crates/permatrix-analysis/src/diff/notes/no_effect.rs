@@ -10,19 +10,19 @@ use crate::diff::{Note, Topic};
 
 pub(super) fn rules_without_effect(pair: &Pair<'_>, [old, new]: &[View<'_>; 2]) -> Vec<Note> {
     let mut rules = BTreeMap::<_, Vec<(&Permission, &Way)>>::new();
-    for (held, grant) in &new.renames.permissions {
+    for (held, grant) in &new.usual_names.permissions {
         for way in grant.ways.iter().filter(|way| way.role.is_some()) {
             rules.entry((way.site.file, way.site.line)).or_default().push((held, way));
         }
     }
     let notes = rules.values().filter_map(|granted| {
         let (_, way) =
-            granted.iter().find(|(held, _)| !old.renames.permissions.contains_key(held))?;
+            granted.iter().find(|(held, _)| !old.usual_names.permissions.contains_key(held))?;
         let mut broader = None;
         for &(held, own) in granted {
             let others = new.usual_coverage.covering(held).filter(|(other, _)| !held.covers(other));
             let mut ways: Vec<&Way> =
-                others.flat_map(|(other, _)| &new.renames.permissions[other].ways).collect();
+                others.flat_map(|(other, _)| &new.usual_names.permissions[other].ways).collect();
             ways.retain(|other| other.site != own.site && other.when.intersects(own.when));
             let covered =
                 Cond::any(ways.iter().map(|way| way.when)) & old.usual_coverage.allowed(held);
@@ -44,8 +44,8 @@ pub(super) fn rules_without_effect(pair: &Pair<'_>, [old, new]: &[View<'_>; 2]) 
             "The new rule on {} has no effect, because a broader rule still allows all of it.",
             Vec::from_iter(targets).join(", ")
         );
-        let note = Note::new(Topic::NoEffect, message, Some(new.world.locate(way.site)));
-        Some(Note { related: Some(new.world.locate(broader?)), ..note })
+        let note = Note::new(Topic::NoEffect, message, Some(new.model.locate(way.site)));
+        Some(Note { related: Some(new.model.locate(broader?)), ..note })
     });
     notes.collect()
 }

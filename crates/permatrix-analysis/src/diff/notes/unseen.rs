@@ -33,14 +33,14 @@ impl Finder<'_> {
     }
 
     fn note(&self, topic: Topic, message: String, site: Site, witness: Vec<String>) -> Note {
-        let note = Note::new(topic, message, Some(self.pair.worlds[self.has].locate(site)));
+        let note = Note::new(topic, message, Some(self.pair.models[self.has].locate(site)));
         Note { direction: Some(self.direction), in_old: self.has == OLD, witness, ..note }
     }
 
     /// A label hands a role's rules to whoever has a role from outside the chart, such as `view`.
     fn aggregation(&self) -> Vec<Note> {
         let [own, others] =
-            [self.has, self.lacks].map(|side| &self.pair.worlds[side].objects.roles);
+            [self.has, self.lacks].map(|side| &self.pair.models[side].objects.roles);
         let labelled = |role: &Role, key: &str| {
             let labels = role.policy.labels.iter().filter(|label| &*label.key.text == key);
             Cond::any(labels.map(|label| label.value.has("true")))
@@ -81,10 +81,10 @@ impl Finder<'_> {
 
     fn outside_roles(&self) -> Vec<Note> {
         let [own, others] = [self.has, self.lacks].map(|side| {
-            self.pair.worlds[side].facts.outside_roles().map(|(_, held)| held).collect::<Vec<_>>()
+            self.pair.models[side].facts.outside_roles().map(|(_, held)| held).collect::<Vec<_>>()
         });
         let role_of = |held: &Unseen| {
-            let mut roles = self.pair.worlds[self.has].facts.outside_roles();
+            let mut roles = self.pair.models[self.has].facts.outside_roles();
             roles
                 .find(|(_, other)| other.rules == held.rules)
                 .map(|(role, _)| role.to_string())
@@ -105,7 +105,7 @@ impl Finder<'_> {
     fn open_inputs(&self) -> Vec<Note> {
         let pair = self.pair;
         let inputs =
-            |side: usize| pair.worlds[side].open_inputs.iter().filter(|it| pair.occurs(it.when));
+            |side: usize| pair.models[side].open_inputs.iter().filter(|it| pair.occurs(it.when));
         let mut notes = Vec::new();
         for input in inputs(self.has) {
             let mut note = |change: &str, site, witness| {
@@ -150,7 +150,7 @@ impl Finder<'_> {
         side: usize,
         input: &'h OpenInput,
     ) -> impl Iterator<Item = &'h Unseen> {
-        let unseen = self.pair.worlds[side].facts.unseen.iter();
+        let unseen = self.pair.models[side].facts.unseen.iter();
         unseen.filter(|held| matches!(held.rules, UnseenRules::Passed(origin) if input.passed.contains(&origin)))
     }
 

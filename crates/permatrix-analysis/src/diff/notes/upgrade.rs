@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use permatrix_cond::{Cond, Dimension};
-use permatrix_explore::{Fixed, Location};
+use permatrix_explore::{FixedInputs, Location};
 use permatrix_objects::{Malformed, Meta};
 use permatrix_rbac::{Permission, qualified};
 use permatrix_template::{Failure, FailureKind};
 
 use super::{example, text_at};
 use crate::diff::pair::{NEW, OLD, Pair};
-use crate::diff::{Change, Direction, Kind, Note, Topic};
+use crate::diff::{Change, ChangeKind, Direction, Note, Topic};
 
 /// A longer condition says less than the failure's own message and its witness.
 const MAX_TESTS: usize = 6;
@@ -25,8 +25,8 @@ fn is_same_object(one: &Meta, other: &Meta) -> Cond {
 }
 
 pub(super) fn changed_role_refs(pair: &Pair<'_>) -> Vec<Note> {
-    let olds = &pair.worlds[OLD].objects.bindings;
-    let notes = pair.worlds[NEW].objects.bindings.iter().filter_map(|new| {
+    let olds = &pair.models[OLD].objects.bindings;
+    let notes = pair.models[NEW].objects.bindings.iter().filter_map(|new| {
         let mut before: Vec<_> =
             olds.iter().map(|old| (old, is_same_object(&old.meta, &new.meta))).collect();
         before.retain(|(_, is_same)| !is_same.is_false());
@@ -46,7 +46,7 @@ pub(super) fn changed_role_refs(pair: &Pair<'_>) -> Vec<Note> {
             new.meta.kind.text,
             text_at(&new.meta.name, &at),
         );
-        let location = pair.worlds[NEW].locate(new.role_name.site);
+        let location = pair.models[NEW].locate(new.role_name.site);
         Some(Note { witness, ..Note::new(Topic::RoleRefChanged, message, Some(location)) })
     });
     notes.collect()
@@ -62,8 +62,9 @@ pub(super) fn lost_finalizer(change: &Change) -> Option<Note> {
         .iter()
         .any(|held| can_update(held) && held.resource.as_deref().is_some_and(is_finalizer));
     // Whoever loses `*` on everything, and keeps nothing, no longer owns objects either.
-    let is_at_stake = is_finalizer(resource) && (resource != "*" || change.kind == Kind::Narrowed);
-    let is_lost = change.direction == Direction::Lost && change.kind != Kind::Renamed;
+    let is_at_stake =
+        is_finalizer(resource) && (resource != "*" || change.kind == ChangeKind::Narrowed);
+    let is_lost = change.direction == Direction::Lost && change.kind != ChangeKind::Renamed;
     if !is_lost || !is_at_stake || !matches!(&**verb, "update" | "*") || remains {
         return None;
     }
@@ -77,10 +78,10 @@ pub(super) fn lost_finalizer(change: &Change) -> Option<Note> {
 }
 
 pub(super) fn new_failures(pair: &Pair<'_>) -> Vec<Note> {
-    let (old, new) = (&pair.worlds[OLD], &pair.worlds[NEW]);
+    let (old, new) = (&pair.models[OLD], &pair.models[NEW]);
     let mut seen: BTreeSet<Cond> = old.failures.iter().map(|it| it.when.surely()).collect();
     let fresh: Vec<_> = new.failures.iter().filter(|it| seen.insert(it.when.surely())).collect();
-    let defaults = |side: usize| Fixed::new(pair.sides[side]).ok();
+    let defaults = |side: usize| FixedInputs::new(pair.sides[side]).ok();
     let had_chart = pair.sides[OLD].source.chart().is_some();
     if fresh.is_empty() || !had_chart || pair.is_drift {
         return Vec::new();
@@ -142,15 +143,15 @@ pub(super) fn new_failures(pair: &Pair<'_>) -> Vec<Note> {
 /// Objects that the API server refuses now, and did not for that reason before.
 pub(super) fn new_refusals(pair: &Pair<'_>) -> Vec<Note> {
     let [old, new] = [OLD, NEW].map(|side| {
-        let world = &pair.worlds[side];
-        let faults = world.facts.malformed.iter().cloned();
-        faults.chain(world.objects.incomplete_rules()).collect::<Vec<_>>()
+        let model = &pair.models[side];
+        let faults = model.facts.malformed.iter().cloned();
+        faults.chain(model.objects.incomplete_rules()).collect::<Vec<_>>()
     });
     let notes = new.into_iter().filter_map(|Malformed { when, site, message: fault, .. }| {
         let before = Cond::any(old.iter().filter(|it| it.message == fault).map(|it| it.when));
         let (_, witness) = example(pair, without_guesses(pair, when) - before)?;
         let message = format!("The API server now refuses an object: {fault}.");
-        let location = pair.worlds[NEW].locate(site);
+        let location = pair.models[NEW].locate(site);
         Some(Note { witness, ..Note::new(Topic::NowInvalid, message, Some(location)) })
     });
     notes.collect()

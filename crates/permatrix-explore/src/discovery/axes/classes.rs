@@ -3,8 +3,8 @@
 use permatrix_value::Origin;
 use serde_json::Value as Json;
 
-use super::placeholders::Kind;
-use super::value::Subject;
+use super::placeholders::ValueType;
+use super::value::ValueProfile;
 use super::{Axes, Planner};
 use crate::classes::{Classes, Outcomes, Predicate, Purpose};
 use crate::expression::Variable;
@@ -55,29 +55,29 @@ impl Planner<'_> {
     /// Values for an input: first those of its own type, as its uses and its schema suggest them.
     pub(super) fn candidates(
         &self,
-        (origin, kind): (Origin, Kind),
+        (origin, kind): (Origin, ValueType),
         variable: &Variable,
         predicates: &[Predicate],
         hints: &permatrix_chart::Hints,
     ) -> Vec<Json> {
-        let word = self.inventor.word(origin);
-        let invented = [Kind::Text, Kind::List, Kind::Map].into_iter();
+        let word = self.placeholders.word(origin);
+        let invented = [ValueType::Text, ValueType::List, ValueType::Map].into_iter();
         let invented =
-            invented.flat_map(|it| self.inventor.values(origin, it, hints).into_iter().take(1));
+            invented.flat_map(|it| self.placeholders.values(origin, it, hints).into_iter().take(1));
         let tests = predicates.iter().map(|it| &it.expression);
         let mut all: Vec<Json> = invented.collect();
-        all.extend(self.inventor.knowledge.samples(variable, tests, &word));
+        all.extend(self.placeholders.knowledge.samples(variable, tests, &word));
         if *hints != Default::default() {
             all.extend(samples::allowed_by(hints, &word));
         }
-        let is_own = |value: &Json| Kind::of(value).unwrap_or(Kind::Map) == kind;
+        let is_own = |value: &Json| ValueType::of(value).unwrap_or(ValueType::Map) == kind;
         all.sort_by_key(|value| (!is_own(value), !value.is_null()));
         all
     }
 
     pub(super) fn complete(
         &self,
-        (subject, kind, default): (&Subject<'_>, Kind, &Json),
+        (subject, kind, default): (&ValueProfile<'_>, ValueType, &Json),
         predicates: &[Predicate],
         axis: &mut Axis,
         planned: &mut Axes,
@@ -88,7 +88,7 @@ impl Planner<'_> {
         let input = &Variable::Value(subject.path.clone());
         let classes = Classes { input, predicates, settings: self.setup.settings };
         let outcomes = |value: &Json| classes.outcomes(applied(default, value).as_ref());
-        let must_be_set = self.inventor.knowledge.must_be_set.contains(&subject.origin);
+        let must_be_set = self.placeholders.knowledge.must_be_set.contains(&subject.origin);
         let own =
             axis.choices.iter().enumerate().skip((axis.defaults_differ || must_be_set).into());
         let mut known: Vec<Outcomes> = own
@@ -97,18 +97,18 @@ impl Planner<'_> {
                 _ => outcomes(&choice.value),
             })
             .collect();
-        if kind == Kind::List
+        if kind == ValueType::List
             && self.has_members(subject, kind)
             && predicates.iter().any(|it| it.expression.as_path().is_some())
         {
             // A member shows the filled list.
-            known.push(outcomes(&Json::from([self.inventor.word(subject.origin)])));
+            known.push(outcomes(&Json::from([self.placeholders.word(subject.origin)])));
         }
         let is_plain_switch = matches!(predicates, [only] if only.expression.as_path().is_some());
         if is_plain_switch && known.iter().any(|it| *it != known[0]) {
             return;
         }
-        let can_replace = self.stages.iter().all(|stage| stage.can_replace(&subject.path));
+        let can_replace = self.charts.iter().all(|prepared| prepared.can_replace(&subject.path));
         let is_possible = |value: &Json| match value {
             Json::Null => {
                 self.can_unset(subject) && subject.defaults.iter().any(|it| !it.is_null())
@@ -122,7 +122,7 @@ impl Planner<'_> {
         candidates.retain(is_possible);
         if self.has_members(subject, kind) {
             // The members bring the items, so an empty collection comes first.
-            candidates.sort_by_key(|it| !(is_empty(it) && Kind::of(it) == Some(kind)));
+            candidates.sort_by_key(|it| !(is_empty(it) && ValueType::of(it) == Some(kind)));
         }
         let judged: Vec<_> = candidates.into_iter().map(|it| (outcomes(&it), it)).collect();
         let judged = || judged.iter().map(|(outcomes, value)| (value.clone(), outcomes.clone()));
@@ -130,23 +130,25 @@ impl Planner<'_> {
         // A schema that rejects a made-up value says nothing about the others that it stands for.
         let hints = &subject.hints;
         let stands_for_others = |value: &Json| {
-            let is_typed = |it: Kind| hints.types.iter().any(|name| Kind::named(name) == Some(it));
+            let is_typed =
+                |it: ValueType| hints.types.iter().any(|name| ValueType::named(name) == Some(it));
             hints.members.is_empty()
                 && is_made_up(value)
-                && Kind::of(value)
+                && ValueType::of(value)
                     .is_some_and(|it| is_typed(it) || hints.types.is_empty() && it == kind)
         };
         let refused = additions(classes, &mut known, judged(), stands_for_others);
         added.extend(refused.into_iter().filter(|(_, is_example)| !is_example));
         if self.has_members(subject, kind) {
             // Its items would stand for no class.
-            let filled =
-                added.iter_mut().filter(|it| Kind::of(&it.0) == Some(kind) && !is_empty(&it.0));
+            let filled = added
+                .iter_mut()
+                .filter(|it| ValueType::of(&it.0) == Some(kind) && !is_empty(&it.0));
             filled.for_each(|(_, is_example)| *is_example = true);
         }
         axis.choices.extend(added.into_iter().map(|(value, is_example)| Choice {
             is_placeholder: !is_example && !is_empty(&value) && is_made_up(&value),
-            is_contrived: is_example || Kind::of(&value) != Some(kind) || !is_made_up(&value),
+            is_contrived: is_example || ValueType::of(&value) != Some(kind) || !is_made_up(&value),
             is_example,
             ..Choice::of(value)
         }));
@@ -156,14 +158,14 @@ impl Planner<'_> {
     /// For the cluster's version, and the release's name and namespace.
     pub(super) fn complete_setting(&self, origin: Origin, input: &Variable, axis: &mut Axis) {
         let (predicates, settings) =
-            (&self.inventor.knowledge.predicates(origin), self.setup.settings);
+            (&self.placeholders.knowledge.predicates(origin), self.setup.settings);
         if predicates.is_empty() {
             return;
         }
         let classes = Classes { input, predicates, settings };
         let mut known = axis.choices.iter().map(|it| classes.outcomes(Some(&it.value))).collect();
         let word = if *input == Variable::ReleaseName { OTHER_RELEASE } else { OTHER_NAMESPACE };
-        let candidates = self.inventor.knowledge.samples(
+        let candidates = self.placeholders.knowledge.samples(
             input,
             predicates.iter().map(|it| &it.expression),
             word,
@@ -171,7 +173,7 @@ impl Planner<'_> {
         let judged = candidates.into_iter().map(|it| (it.clone(), classes.outcomes(Some(&it))));
         let is_allowed = |value: &Json| {
             *input != Variable::KubeVersion
-                || self.stages.iter().any(|it| it.accepts_kube_version(value))
+                || self.charts.iter().any(|it| it.accepts_kube_version(value))
         };
         axis.choices.extend(additions(classes, &mut known, judged, is_allowed).into_iter().map(
             |(value, is_example)| Choice {

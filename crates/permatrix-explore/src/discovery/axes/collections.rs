@@ -2,21 +2,21 @@
 
 use serde_json::{Value as Json, json};
 
-use super::placeholders::Kind;
-use super::value::Subject;
+use super::placeholders::ValueType;
+use super::value::ValueProfile;
 use super::{Axes, Planner};
-use crate::discovery::knowledge::Fact;
+use crate::discovery::knowledge::Observation;
 use crate::discovery::origins::ITEM;
 use crate::space::{Choice, is_empty};
 
 impl Planner<'_> {
     /// For a list without members, which is replaced as a whole.
-    pub(super) fn lists(&self, subject: &Subject<'_>, planned: &mut Axes) -> Vec<Choice> {
-        let facts = subject.facts;
+    pub(super) fn lists(&self, subject: &ValueProfile<'_>, planned: &mut Axes) -> Vec<Choice> {
+        let observations = subject.observations;
         let mut asked = self.sought(subject);
-        let is_tested = !self.inventor.knowledge.tested_parts(subject.origin).is_empty();
-        if is_tested && !facts.has(Fact::Open) {
-            let classes = self.item_classes(subject, Kind::List, planned).into_iter();
+        let is_tested = !self.placeholders.knowledge.tested_parts(subject.origin).is_empty();
+        if is_tested && !observations.has(Observation::Open) {
+            let classes = self.item_classes(subject, ValueType::List, planned).into_iter();
             asked.extend(classes.map(|mut class| class[ITEM].take()));
         }
         // Adding to or taking from a list means the same only where there is one default.
@@ -31,15 +31,21 @@ impl Planner<'_> {
         }
         choices
             .extend((asked.len() > 1).then(|| Choice::of(asked.iter().cloned().collect::<Json>())));
-        if subject.may_be_filled() && facts.has_any(&[Fact::Truth, Fact::Iterated, Fact::Fallback])
+        if subject.may_be_filled()
+            && observations.has_any(&[
+                Observation::Truth,
+                Observation::Iterated,
+                Observation::Fallback,
+            ])
         {
             choices.push(Choice::of(json!([])));
         }
-        if subject.may_be_empty() && facts.emptiness_matters() {
-            let placeholders = self.placeholders(subject, Kind::List);
-            let word =
-                placeholders.first().and_then(|choice| choice.value[0].as_str().map(str::to_owned));
-            choices.extend(placeholders);
+        if subject.may_be_empty() && observations.emptiness_matters() {
+            let placeholder_choices = self.placeholder_choices(subject, ValueType::List);
+            let word = placeholder_choices
+                .first()
+                .and_then(|choice| choice.value[0].as_str().map(str::to_owned));
+            choices.extend(placeholder_choices);
             let namespace = Json::from(self.setup.settings.namespace.as_str());
             if word.is_some()
                 && subject.path.last().to_lowercase().contains(self.setup.habits.namespace_word)
@@ -53,23 +59,27 @@ impl Planner<'_> {
         choices
     }
 
-    pub(super) fn maps(&self, subject: &Subject<'_>) -> Vec<Choice> {
-        let needs_any = subject.facts.has_any(&[Fact::Truth, Fact::Iterated, Fact::Required])
-            || subject.facts.has(Fact::Presence) && subject.default().is_null();
+    pub(super) fn maps(&self, subject: &ValueProfile<'_>) -> Vec<Choice> {
+        let needs_any = subject.observations.has_any(&[
+            Observation::Truth,
+            Observation::Iterated,
+            Observation::Required,
+        ]) || subject.observations.has(Observation::Presence)
+            && subject.default().is_null();
         let mut choices = if needs_any && subject.may_be_empty() {
-            self.placeholders(subject, Kind::Map)
+            self.placeholder_choices(subject, ValueType::Map)
         } else {
             Vec::new()
         };
         if needs_any
             && subject.default().is_null()
-            && self.inventor.may_be_list(subject.origin, &subject.hints)
+            && self.placeholders.may_be_list(subject.origin, &subject.hints)
         {
-            choices.extend(self.placeholders(subject, Kind::List));
+            choices.extend(self.placeholder_choices(subject, ValueType::List));
         }
         // Each chart then has a map, but its own.
         choices.extend((subject.defaults.len() > 1).then(|| Choice::of(json!({}))));
-        let keys = subject.facts.members().filter_map(Json::as_str);
+        let keys = subject.observations.members().filter_map(Json::as_str);
         choices.extend(keys.map(|key| Choice::of(json!({key: {}}))));
         choices
     }

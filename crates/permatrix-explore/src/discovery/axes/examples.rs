@@ -1,10 +1,10 @@
 //! Choices that show both outcomes of a test which reads several values.
 
-use super::placeholders::Kind;
+use super::placeholders::ValueType;
 use permatrix_value::Origin;
 use serde_json::{Value as Json, json};
 
-use super::value::Subject;
+use super::value::ValueProfile;
 use super::{Axes, Planner};
 use crate::discovery::origins;
 use crate::expression::{Expression, Scene, Variable};
@@ -14,11 +14,11 @@ use crate::space::{Choice, Input, applied, is_empty, lay_over};
 const MAX_PAIRED: usize = 40;
 
 /// A value for each input, by its position.
-type Trial = Vec<Json>;
+type ExampleTrial = Vec<Json>;
 
 impl Planner<'_> {
     pub(super) fn add_examples(&self, planned: &mut Axes) {
-        let ledger = &self.inventor.knowledge.ledger;
+        let ledger = &self.placeholders.knowledge.ledger;
         for (test, inputs) in ledger.named.iter().filter(|(_, inputs)| inputs.len() > 1) {
             for wanted in [true, false] {
                 self.show(test, inputs, &|outcome| outcome == Some(wanted), planned);
@@ -40,9 +40,9 @@ impl Planner<'_> {
         planned: &mut Axes,
     ) -> bool {
         let values = inputs.iter().filter(|input| origins::is_value(**input));
-        let subjects: Vec<Subject<'_>> = values.map(|input| self.subject(*input)).collect();
-        let defaults: Trial = subjects.iter().map(|it| self.whole_default(it)).collect();
-        let works = |trial: &Trial| {
+        let subjects: Vec<ValueProfile<'_>> = values.map(|input| self.subject(*input)).collect();
+        let defaults: ExampleTrial = subjects.iter().map(|it| self.whole_default(it)).collect();
+        let works = |trial: &ExampleTrial| {
             let mut values = json!({});
             for ((subject, default), value) in subjects.iter().zip(&defaults).zip(trial) {
                 applied(default, value)
@@ -63,7 +63,7 @@ impl Planner<'_> {
                 Some(filled) if must_be_filled && is_empty(default) => filled.clone(),
                 _ => default.clone(),
             };
-            let start: Trial = defaults.iter().zip(&pools).map(start).collect();
+            let start: ExampleTrial = defaults.iter().zip(&pools).map(start).collect();
             let Some(found) = search(&start, &pools, &works) else { continue };
             is_shown = true;
             for ((subject, default), value) in subjects.iter().zip(&defaults).zip(found) {
@@ -88,11 +88,11 @@ impl Planner<'_> {
     fn pool(
         &self,
         test: &Expression,
-        (subjects, at): (&[Subject<'_>], usize),
+        (subjects, at): (&[ValueProfile<'_>], usize),
         must_be_filled: bool,
         planned: &Axes,
     ) -> Vec<Json> {
-        let choices = |subject: &Subject<'_>| {
+        let choices = |subject: &ValueProfile<'_>| {
             let input = Input::Value(subject.path.clone());
             let axis = planned.axes.iter().find(|axis| axis.input == input);
             let own = axis.into_iter().flat_map(|axis| axis.choices.iter().skip(1));
@@ -102,9 +102,9 @@ impl Planner<'_> {
         };
         let subject = &subjects[at];
         let (variable, word) =
-            (Variable::Value(subject.path.clone()), self.inventor.word(subject.origin));
+            (Variable::Value(subject.path.clone()), self.placeholders.word(subject.origin));
         let mut others: Vec<Json> = subjects.iter().flat_map(choices).collect();
-        others.extend(subjects.iter().map(|it| self.inventor.word(it.origin).into()));
+        others.extend(subjects.iter().map(|it| self.placeholders.word(it.origin).into()));
         let near = others.iter().flat_map(|other| match other {
             Json::Number(number) => {
                 let number = number.as_f64().unwrap_or_default() as i64;
@@ -116,12 +116,12 @@ impl Planner<'_> {
             _ => Vec::new(),
         });
         let mut all = choices(subject);
-        let fresh = self.inventor.knowledge.samples(&variable, [test], &word);
+        let fresh = self.placeholders.knowledge.samples(&variable, [test], &word);
         let rest = [word.into()].into_iter().chain(others.clone()).chain(near).chain(fresh);
         let mut rest: Vec<Json> =
             rest.chain([2, 3].map(Json::from)).filter(|it| !it.is_null()).collect();
         let kind = self.kind(subject);
-        rest.sort_by_key(|value| Kind::of(value) != Some(kind));
+        rest.sort_by_key(|value| ValueType::of(value) != Some(kind));
         all.extend(rest);
         all.retain(|value| !(must_be_filled && is_empty(value)));
         all.into_iter().collect::<indexmap::IndexSet<_>>().into_iter().collect()
@@ -129,8 +129,12 @@ impl Planner<'_> {
 }
 
 /// The start itself, or with one input changed, or with two.
-fn search(start: &Trial, pools: &[Vec<Json>], works: &dyn Fn(&Trial) -> bool) -> Option<Trial> {
-    let changed = |from: &Trial, first: usize, most: usize| {
+fn search(
+    start: &ExampleTrial,
+    pools: &[Vec<Json>],
+    works: &dyn Fn(&ExampleTrial) -> bool,
+) -> Option<ExampleTrial> {
+    let changed = |from: &ExampleTrial, first: usize, most: usize| {
         let changes = pools.iter().enumerate().skip(first);
         let changes = changes
             .flat_map(|(at, pool)| pool.iter().take(most).enumerate().map(move |it| (at, it)));

@@ -7,11 +7,11 @@ use permatrix_value::Origin;
 use serde_json::{Value as Json, json};
 
 use super::classes::additions;
-use super::placeholders::Kind;
-use super::value::Subject;
+use super::placeholders::ValueType;
+use super::value::ValueProfile;
 use super::{Axes, Planner};
 use crate::classes::{Classes, Outcomes, Predicate, Purpose};
-use crate::discovery::knowledge::Fact;
+use crate::discovery::knowledge::Observation;
 use crate::discovery::origins::{ITEM, KEY};
 use crate::expression::{Expression, Scene, Variable};
 use crate::path::ValuesPath;
@@ -27,30 +27,34 @@ const FEW_CLASSES: usize = 4;
 const MAX_FRAGMENT_TESTS: usize = 4;
 
 impl Planner<'_> {
-    pub(super) fn has_members(&self, subject: &Subject<'_>, kind: Kind) -> bool {
-        let is_tested = !self.inventor.knowledge.tested_parts(subject.origin).is_empty();
+    pub(super) fn has_members(&self, subject: &ValueProfile<'_>, kind: ValueType) -> bool {
+        let is_tested = !self.placeholders.knowledge.tested_parts(subject.origin).is_empty();
         match kind {
-            _ if subject.facts.has(Fact::Open) || subject.is_hidden => false,
-            Kind::List => {
+            _ if subject.observations.has(Observation::Open) || subject.is_hidden => false,
+            ValueType::List => {
                 // Adding to a list or taking from it means the same only where there is one default.
                 (subject.defaults.len() == 1 || !subject.may_be_filled())
                     && (is_tested || !self.sought(subject).is_empty())
             }
-            Kind::Map => is_tested || subject.may_be_filled() && subject.facts.has(Fact::Iterated),
+            ValueType::Map => {
+                is_tested
+                    || subject.may_be_filled() && subject.observations.has(Observation::Iterated)
+            }
             _ => false,
         }
     }
 
     /// The items that the templates look for by name.
-    pub(super) fn sought(&self, subject: &Subject<'_>) -> IndexSet<Json> {
-        let asked = subject.facts.members().chain(self.item_facts(subject.origin).literals());
+    pub(super) fn sought(&self, subject: &ValueProfile<'_>) -> IndexSet<Json> {
+        let asked =
+            subject.observations.members().chain(self.item_observations(subject.origin).literals());
         asked.filter(|item| item.is_string()).cloned().collect()
     }
 
-    pub(super) fn members(&self, subject: &Subject<'_>, kind: Kind, planned: &mut Axes) {
+    pub(super) fn members(&self, subject: &ValueProfile<'_>, kind: ValueType, planned: &mut Axes) {
         let items = self.item_classes(subject, kind, planned);
         match kind {
-            Kind::Map => self.entries(subject, items, planned),
+            ValueType::Map => self.entries(subject, items, planned),
             _ => {
                 // Only a map in the list's place has keys, and it has no members.
                 planned.left_over.extend(self.tested_keys(subject));
@@ -59,16 +63,16 @@ impl Planner<'_> {
         }
     }
 
-    pub(super) fn tested_keys(&self, subject: &Subject<'_>) -> impl Iterator<Item = Origin> {
-        let knowledge = self.inventor.knowledge;
+    pub(super) fn tested_keys(&self, subject: &ValueProfile<'_>) -> impl Iterator<Item = Origin> {
+        let knowledge = self.placeholders.knowledge;
         knowledge
             .tested_parts(subject.origin)
             .into_iter()
             .filter(|part| knowledge.origins.is_key(*part))
     }
 
-    fn list_members(&self, subject: &Subject<'_>, classes: Vec<Json>, planned: &mut Axes) {
-        let (knowledge, facts) = (self.inventor.knowledge, subject.facts);
+    fn list_members(&self, subject: &ValueProfile<'_>, classes: Vec<Json>, planned: &mut Axes) {
+        let (knowledge, observations) = (self.placeholders.knowledge, subject.observations);
         let list = subject.default().as_array().cloned().unwrap_or_default();
         let predicates = knowledge
             .tested_parts(subject.origin)
@@ -90,7 +94,11 @@ impl Planner<'_> {
         let is_emptiness = |it: &Predicate| it.expression.as_path().is_some();
         let counts_others = !only_names
             || subject.hints.min_items > 0
-            || facts.has_any(&[Fact::Truth, Fact::Iterated, Fact::Fallback])
+            || observations.has_any(&[
+                Observation::Truth,
+                Observation::Iterated,
+                Observation::Fallback,
+            ])
             || knowledge.predicates(subject.origin).iter().any(is_emptiness);
         let classes = classes.into_iter().map(|mut class| class[ITEM].take());
         named.extend(classes.filter(|item| counts_others || literals.contains(item)));
@@ -120,7 +128,7 @@ impl Planner<'_> {
         planned.lists.insert(subject.path.clone(), list);
     }
 
-    fn entries(&self, subject: &Subject<'_>, classes: Vec<Json>, planned: &mut Axes) {
+    fn entries(&self, subject: &ValueProfile<'_>, classes: Vec<Json>, planned: &mut Axes) {
         let default = self.whole_default(subject);
         let mut axes = indexmap::IndexMap::<String, Vec<Choice>>::new();
         for (number, mut class) in (1..).zip(classes) {
@@ -141,8 +149,8 @@ impl Planner<'_> {
     }
 
     /// The chart's own entry stands for this class if a test names its key. Otherwise the class has no member.
-    fn note_taken_key(&self, subject: &Subject<'_>, class: Json, planned: &mut Axes) {
-        let knowledge = self.inventor.knowledge;
+    fn note_taken_key(&self, subject: &ValueProfile<'_>, class: Json, planned: &mut Axes) {
+        let knowledge = self.placeholders.knowledge;
         let is_named =
             |it: &Predicate| it.expression.as_equality().is_some_and(|it| *it.1 == class[KEY]);
         planned.left_over.extend(
@@ -155,22 +163,22 @@ impl Planner<'_> {
     /// One document `{key, item}` for each way in which the tests of an item can come out together.
     pub(super) fn item_classes(
         &self,
-        subject: &Subject<'_>,
-        kind: Kind,
+        subject: &ValueProfile<'_>,
+        kind: ValueType,
         planned: &mut Axes,
     ) -> Vec<Json> {
-        let knowledge = self.inventor.knowledge;
+        let knowledge = self.placeholders.knowledge;
         let hints = subject.hints.items.as_deref().cloned().unwrap_or_default();
         let is_valid = |class: &Json| match kind {
-            Kind::Map => self
+            ValueType::Map => self
                 .is_valid(subject, &json!({class[KEY].as_str().unwrap_or(ANY_KEY): class[ITEM]})),
             _ => self.is_valid(subject, &json!([class[ITEM]])),
         };
         let own = subject.default().as_array().cloned().unwrap_or_default();
         let document = |item: Json| json!({KEY: ANY_KEY, ITEM: item});
         let mut firsts: Vec<Json> =
-            self.inventor.items(subject.origin, &subject.hints).into_iter().take(1).collect();
-        firsts.extend(samples::allowed_by(&hints, &self.inventor.word(subject.origin)));
+            self.placeholders.items(subject.origin, &subject.hints).into_iter().take(1).collect();
+        firsts.extend(samples::allowed_by(&hints, &self.placeholders.word(subject.origin)));
         let sought = self.sought(subject);
         let others = firsts.iter().filter(|item| !own.contains(item) && !sought.contains(*item));
         let first = others.cloned().map(document).find(is_valid);
@@ -214,7 +222,9 @@ impl Planner<'_> {
                 path.find(class).is_some_and(|value| {
                     is_open(value)
                         && !is_literal(value)
-                        && path.find(&classes[0]).is_none_or(|it| Kind::of(it) == Kind::of(value))
+                        && path
+                            .find(&classes[0])
+                            .is_none_or(|it| ValueType::of(it) == ValueType::of(value))
                 })
             };
             let refused: Vec<Json> = refused.into_iter().filter(stands_for_others).collect();
@@ -241,9 +251,9 @@ impl Planner<'_> {
         classes
     }
 
-    fn fallback_item(&self, subject: &Subject<'_>, firsts: &[Json], hints: &Hints) -> Json {
+    fn fallback_item(&self, subject: &ValueProfile<'_>, firsts: &[Json], hints: &Hints) -> Json {
         let made_up = firsts.first().filter(|_| hints.members.is_empty()).cloned();
-        made_up.unwrap_or_else(|| self.inventor.word(subject.origin).into())
+        made_up.unwrap_or_else(|| self.placeholders.word(subject.origin).into())
     }
 
     /// The other values that one part of an item needs, null for its absence. `None` if they may not be all.
@@ -260,7 +270,8 @@ impl Planner<'_> {
         let (own, is_field) = (path.find(first), path.keys().len() > 1);
         let no_hints = Hints::default();
         let hints = if path.keys() == [ITEM] { item_hints } else { &no_hints };
-        let kind = own.and_then(Kind::of).unwrap_or_else(|| self.inventor.kind(part, hints));
+        let kind =
+            own.and_then(ValueType::of).unwrap_or_else(|| self.placeholders.kind(part, hints));
         let mut candidates = self.candidates((part, kind), input, predicates, hints);
         candidates
             .retain(|it| (is_field || !it.is_null()) && (path.keys() != [KEY] || it.is_string()));

@@ -17,13 +17,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
 use super::origins;
-use super::prepared::Stage;
+use super::prepared::PreparedChart;
 use super::setup::Setup;
 use crate::expression::{Expression, Variable};
 use crate::path::ValuesPath;
 use crate::space::{Axis, Choice, Input};
 
-pub(super) use placeholders::Inventor;
+pub(super) use placeholders::Placeholders;
 
 #[derive(Default)]
 pub(super) struct Axes {
@@ -42,14 +42,14 @@ pub(super) struct Axes {
 }
 
 pub(super) struct Planner<'a> {
-    pub inventor: Inventor<'a>,
-    pub stages: &'a [&'a Stage<'a>],
+    pub placeholders: Placeholders<'a>,
+    pub charts: &'a [&'a PreparedChart<'a>],
     pub setup: &'a Setup<'a>,
 }
 
 impl Planner<'_> {
     pub fn plan(&self) -> Axes {
-        let knowledge = self.inventor.knowledge;
+        let knowledge = self.placeholders.knowledge;
         let mut planned = Axes { named: knowledge.ledger.named.len(), ..Axes::default() };
         let mut has_version = false;
         let inputs = knowledge.known_inputs().into_iter();
@@ -61,7 +61,7 @@ impl Planner<'_> {
                     planned.axes.push(self.kube_version());
                 }
                 origins::API_VERSIONS => planned.axes.extend(self.api_versions()),
-                origins::UPGRADE if knowledge.facts(origin).is_tested() => {
+                origins::UPGRADE if knowledge.observations(origin).is_tested() => {
                     planned.axes.push(Axis::yes_or_no(Input::Upgrade, false));
                 }
                 origins::UPGRADE => {}
@@ -95,37 +95,38 @@ impl Planner<'_> {
 
     /// Whether a test of these inputs can see what the user sets together with a default that changed.
     fn mixes_defaults(&self, inputs: &[Origin]) -> bool {
-        let [old, new] = self.stages else { return false };
+        let [old, new] = self.charts else { return false };
         inputs.iter().filter(|input| origins::is_value(**input)).any(|input| {
-            let path = self.inventor.knowledge.origins.path(*input);
-            let defaults = [old, new].map(|stage| stage.whole_default(&path).unwrap_or_default());
+            let path = self.placeholders.knowledge.origins.path(*input);
+            let defaults =
+                [old, new].map(|prepared| prepared.whole_default(&path).unwrap_or_default());
             defaults[0] != defaults[1] && (inputs.len() > 1 || defaults.iter().any(Json::is_object))
         })
     }
 
     /// Whether the input, or any part of its items, is tested.
     fn is_tested(&self, origin: Origin) -> bool {
-        let knowledge = self.inventor.knowledge;
+        let knowledge = self.placeholders.knowledge;
         let is_in_item = knowledge.origins.holder(origin) != origin;
         let fields =
             knowledge.origins.children(origin).map(|(_, field)| field).filter(|_| is_in_item);
-        knowledge.facts(origin).is_tested()
+        knowledge.observations(origin).is_tested()
             || !knowledge.tested_parts(origin).is_empty()
             || fields.chain(knowledge.origins.item(origin)).any(|part| self.is_tested(part))
     }
 
     fn kube_version(&self) -> Axis {
-        let knowledge = self.inventor.knowledge;
-        let minor = knowledge.facts(origins::KUBE_MINOR);
+        let knowledge = self.placeholders.knowledge;
+        let minor = knowledge.observations(origins::KUBE_MINOR);
         let written = minor.literals().filter_map(|literal| literal.as_str()?.parse().ok());
         let minors: Vec<u64> =
             minor.thresholds().map(|number| number as u64).chain(written).collect();
         let constraints =
-            knowledge.facts(origins::KUBE_VERSION).constraints().chain(minor.constraints());
+            knowledge.observations(origins::KUBE_VERSION).constraints().chain(minor.constraints());
         let baseline = self.setup.settings.cluster_version().trim_start_matches('v').into();
         let mut choices = intervals::versions(&baseline, constraints, &minors, ToString::to_string);
         let accepted = |choice: &Choice| {
-            self.stages.iter().any(|stage| stage.accepts_kube_version(&choice.value))
+            self.charts.iter().any(|prepared| prepared.accepts_kube_version(&choice.value))
         };
         choices.retain(|choice| choice.value == baseline || accepted(choice));
         let mut axis = Axis { is_ordered: true, ..Axis::new(Input::KubeVersion, choices) };
@@ -148,8 +149,12 @@ impl Planner<'_> {
         let settings = self.setup.settings;
         let present: Vec<String> =
             built_in_api_versions(settings.helm).chain(settings.api_versions.clone()).collect();
-        let asked =
-            self.inventor.knowledge.facts(origins::API_VERSIONS).members().filter_map(Json::as_str);
+        let asked = self
+            .placeholders
+            .knowledge
+            .observations(origins::API_VERSIONS)
+            .members()
+            .filter_map(Json::as_str);
         let absent = asked.filter(move |api| {
             !present.iter().any(|known| known == api) && !api.is_empty() && !api.contains(',')
         });

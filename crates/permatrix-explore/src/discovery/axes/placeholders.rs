@@ -5,7 +5,7 @@ use permatrix_template::{ROOT_FIELDS, Shape};
 use permatrix_value::Origin;
 use serde_json::{Value as Json, json};
 
-use crate::discovery::knowledge::{Fact, Facts, Knowledge};
+use crate::discovery::knowledge::{Knowledge, Observation, Observations};
 use crate::habits::ends_with_any;
 use crate::placeholder::{ANY_KEY, ANY_VALUE, MADE_UP};
 use crate::space::is_empty;
@@ -16,7 +16,7 @@ const MAX_RECORDS: usize = 24;
 const MAX_WORD: usize = 28;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum ValueType {
     Bool,
     Number,
     Text,
@@ -24,31 +24,31 @@ pub(crate) enum Kind {
     Map,
 }
 
-impl Kind {
-    pub fn of(value: &Json) -> Option<Kind> {
+impl ValueType {
+    pub fn of(value: &Json) -> Option<ValueType> {
         match value {
             Json::Null => None,
-            Json::Bool(_) => Some(Kind::Bool),
-            Json::Number(_) => Some(Kind::Number),
-            Json::String(_) => Some(Kind::Text),
-            Json::Array(_) => Some(Kind::List),
-            Json::Object(_) => Some(Kind::Map),
+            Json::Bool(_) => Some(ValueType::Bool),
+            Json::Number(_) => Some(ValueType::Number),
+            Json::String(_) => Some(ValueType::Text),
+            Json::Array(_) => Some(ValueType::List),
+            Json::Object(_) => Some(ValueType::Map),
         }
     }
 
-    pub fn named(name: &str) -> Option<Kind> {
+    pub fn named(name: &str) -> Option<ValueType> {
         match name {
-            "boolean" => Some(Kind::Bool),
-            "integer" | "number" => Some(Kind::Number),
-            "string" => Some(Kind::Text),
-            "array" => Some(Kind::List),
-            "object" => Some(Kind::Map),
+            "boolean" => Some(ValueType::Bool),
+            "integer" | "number" => Some(ValueType::Number),
+            "string" => Some(ValueType::Text),
+            "array" => Some(ValueType::List),
+            "object" => Some(ValueType::Map),
             _ => None,
         }
     }
 }
 
-pub(crate) struct Inventor<'a> {
+pub(crate) struct Placeholders<'a> {
     pub knowledge: &'a Knowledge,
 }
 
@@ -67,9 +67,9 @@ fn kebab_case(text: &str) -> String {
     word
 }
 
-impl Inventor<'_> {
-    fn facts(&self, origin: Origin) -> &Facts {
-        self.knowledge.facts(origin)
+impl Placeholders<'_> {
+    fn observations(&self, origin: Origin) -> &Observations {
+        self.knowledge.observations(origin)
     }
 
     fn key(&self, origin: Origin) -> String {
@@ -104,7 +104,7 @@ impl Inventor<'_> {
             || [Some(origin), item]
                 .into_iter()
                 .flatten()
-                .any(|origin| self.facts(origin).has(Fact::Open))
+                .any(|origin| self.observations(origin).has(Observation::Open))
     }
 
     fn has_fields(&self, origin: Origin) -> bool {
@@ -112,48 +112,60 @@ impl Inventor<'_> {
     }
 
     /// The type of an input that has no default.
-    pub fn kind(&self, origin: Origin, hints: &Hints) -> Kind {
-        let facts = self.facts(origin);
-        let like = |shape| facts.has(Fact::Like(shape));
+    pub fn kind(&self, origin: Origin, hints: &Hints) -> ValueType {
+        let observations = self.observations(origin);
+        let like = |shape| observations.has(Observation::Like(shape));
         let is_word =
             |text: &Json| text.as_str().is_some_and(|text| text != "true" && text != "false");
-        let is_textual = |fact: &Fact| {
-            matches!(fact, Fact::Substring(_) | Fact::Version(_) | Fact::Parsed | Fact::Name)
+        let is_textual = |observation: &Observation| {
+            matches!(
+                observation,
+                Observation::Substring(_)
+                    | Observation::Version(_)
+                    | Observation::Parsed
+                    | Observation::Name
+            )
         };
         let (key, habits) = (self.key(origin), self.knowledge.habits);
-        let is_collection = facts.has(Fact::Iterated) || like(Shape::Serialized);
+        let is_collection = observations.has(Observation::Iterated) || like(Shape::Serialized);
         let by_use = match () {
-            _ if self.has_fields(origin) || like(Shape::Map) => Kind::Map,
+            _ if self.has_fields(origin) || like(Shape::Map) => ValueType::Map,
             _ if like(Shape::Text)
-                || facts.0.iter().any(is_textual)
-                || facts.literals().any(is_word) =>
+                || observations.0.iter().any(is_textual)
+                || observations.literals().any(is_word) =>
             {
-                Kind::Text
+                ValueType::Text
             }
-            _ if like(Shape::List) || facts.members().next().is_some() => Kind::List,
-            _ if like(Shape::Number) || facts.thresholds().next().is_some() && !is_collection => {
-                Kind::Number
+            _ if like(Shape::List) || observations.members().next().is_some() => ValueType::List,
+            _ if like(Shape::Number)
+                || observations.thresholds().next().is_some() && !is_collection =>
+            {
+                ValueType::Number
             }
-            _ if like(Shape::Bool) || facts.literals().next().is_some() => Kind::Bool,
+            _ if like(Shape::Bool) || observations.literals().next().is_some() => ValueType::Bool,
             _ if is_collection
                 && !ends_with_any(&key, habits.map_endings)
-                && (ends_with_any(&key, habits.list_endings) || facts.has(Fact::Iterated)) =>
+                && (ends_with_any(&key, habits.list_endings)
+                    || observations.has(Observation::Iterated)) =>
             {
-                Kind::List
+                ValueType::List
             }
-            _ if is_collection => Kind::Map,
-            _ if like(Shape::Printed) || facts.has_any(&[Fact::Required, Fact::Fallback]) => {
-                Kind::Text
+            _ if is_collection => ValueType::Map,
+            _ if like(Shape::Printed)
+                || observations.has_any(&[Observation::Required, Observation::Fallback]) =>
+            {
+                ValueType::Text
             }
-            _ => Kind::Bool,
+            _ => ValueType::Bool,
         };
-        let allowed: Vec<Kind> = hints.types.iter().filter_map(|name| Kind::named(name)).collect();
+        let allowed: Vec<ValueType> =
+            hints.types.iter().filter_map(|name| ValueType::named(name)).collect();
         if allowed.contains(&by_use) { by_use } else { allowed.first().copied().unwrap_or(by_use) }
     }
 
     /// Whether an input without a default is only printed as a whole, so that a list fits as well as a map.
     pub fn may_be_list(&self, origin: Origin, hints: &Hints) -> bool {
-        let like = |shape| self.facts(origin).has(Fact::Like(shape));
+        let like = |shape| self.observations(origin).has(Observation::Like(shape));
         like(Shape::Serialized)
             && !(like(Shape::Map)
                 || self.has_fields(origin)
@@ -162,28 +174,30 @@ impl Inventor<'_> {
     }
 
     /// Values that are not empty. There is always one; a record has several variants, the fullest first.
-    pub fn values(&self, origin: Origin, kind: Kind, hints: &Hints) -> Vec<Json> {
+    pub fn values(&self, origin: Origin, kind: ValueType, hints: &Hints) -> Vec<Json> {
         if let Some(member) = hints.members.iter().find(|member| !is_empty(member)) {
             return vec![member.clone()];
         }
-        let facts = self.facts(origin);
+        let observations = self.observations(origin);
         match kind {
-            Kind::Bool => vec![true.into()],
-            Kind::Number => vec![1.into()],
-            Kind::Text if self.is_open(origin) => {
+            ValueType::Bool => vec![true.into()],
+            ValueType::Number => vec![1.into()],
+            ValueType::Text if self.is_open(origin) => {
                 let is_list =
                     ends_with_any(&self.key(origin), self.knowledge.habits.list_text_endings);
                 vec![if is_list { "- {}" } else { "{}" }.into()]
             }
-            Kind::Text if facts.has(Fact::Parsed) => {
+            ValueType::Text if observations.has(Observation::Parsed) => {
                 vec![json!({ANY_KEY: ANY_VALUE}).to_string().into()]
             }
-            Kind::Text => vec![self.word(origin).into()],
-            Kind::List => self.items(origin, hints).into_iter().map(|item| json!([item])).collect(),
-            Kind::Map if self.has_fields(origin) || !hints.required.is_empty() => {
+            ValueType::Text => vec![self.word(origin).into()],
+            ValueType::List => {
+                self.items(origin, hints).into_iter().map(|item| json!([item])).collect()
+            }
+            ValueType::Map if self.has_fields(origin) || !hints.required.is_empty() => {
                 self.records(origin, hints)
             }
-            Kind::Map => {
+            ValueType::Map => {
                 self.items(origin, hints).into_iter().map(|item| json!({ANY_KEY: item})).collect()
             }
         }
@@ -192,7 +206,8 @@ impl Inventor<'_> {
     pub fn items(&self, whole: Origin, hints: &Hints) -> Vec<Json> {
         let hints = hints.items.as_deref().cloned().unwrap_or_default();
         let item = self.knowledge.origins.item(whole);
-        let is_text = item.is_some_and(|item| self.facts(item).has(Fact::Like(Shape::Text)));
+        let is_text =
+            item.is_some_and(|item| self.observations(item).has(Observation::Like(Shape::Text)));
         let wants_map = hints.types.iter().any(|name| name == "object")
             && !hints.types.iter().any(|name| name == "string");
         let key = self.key(whole);
@@ -210,8 +225,8 @@ impl Inventor<'_> {
             _ if self.is_open(whole) && is_text => vec!["{}".into()],
             _ if self.is_open(whole) || wants_map => vec![json!({})],
             Some(item)
-                if matches!(self.kind(item, &hints), Kind::List | Kind::Number)
-                    || self.facts(item).has(Fact::Like(Shape::Map)) =>
+                if matches!(self.kind(item, &hints), ValueType::List | ValueType::Number)
+                    || self.observations(item).has(Observation::Like(Shape::Map)) =>
             {
                 self.values(item, self.kind(item, &hints), &hints)
             }
@@ -227,25 +242,38 @@ impl Inventor<'_> {
         for (key, field) in
             origins.children(origin).filter(|(key, _)| !ROOT_FIELDS.contains(&&*key.text()))
         {
-            let facts = self.facts(field);
-            if origins.holder(field) == field && (facts.is_tested() || self.has_fields(field)) {
+            let observations = self.observations(field);
+            if origins.holder(field) == field
+                && (observations.is_tested() || self.has_fields(field))
+            {
                 continue;
             }
             let kind = match self.kind(field, &Hints::default()) {
-                Kind::Bool if facts.0.iter().all(|fact| *fact == Fact::Decided) => Kind::Text,
+                ValueType::Bool
+                    if observations
+                        .0
+                        .iter()
+                        .all(|observation| *observation == Observation::Decided) =>
+                {
+                    ValueType::Text
+                }
                 kind => kind,
             };
             let mut values = self.values(field, kind, &Hints::default()).into_iter();
             full.insert(key.to_string(), values.next().unwrap_or_default());
             others.extend(
-                values.chain(facts.literals().cloned()).map(|value| (key.to_string(), value)),
+                values
+                    .chain(observations.literals().cloned())
+                    .map(|value| (key.to_string(), value)),
             );
-            others.extend(facts.members().map(|member| (key.to_string(), json!([member]))));
-            others.extend(facts.substrings().map(|part| (key.to_string(), part)));
-            others.extend(facts.thresholds().map(|at| (key.to_string(), json!(at as i64 + 1))));
+            others.extend(observations.members().map(|member| (key.to_string(), json!([member]))));
+            others.extend(observations.substrings().map(|part| (key.to_string(), part)));
+            others.extend(
+                observations.thresholds().map(|at| (key.to_string(), json!(at as i64 + 1))),
+            );
             optional.extend(
-                facts
-                    .has_any(&[Fact::Truth, Fact::Fallback, Fact::Presence])
+                observations
+                    .has_any(&[Observation::Truth, Observation::Fallback, Observation::Presence])
                     .then(|| key.to_string()),
             );
         }

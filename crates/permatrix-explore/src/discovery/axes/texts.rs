@@ -3,22 +3,26 @@
 use serde_json::Value as Json;
 
 use super::Planner;
-use super::placeholders::Kind;
-use super::value::Subject;
-use crate::discovery::knowledge::Fact;
+use super::placeholders::ValueType;
+use super::value::ValueProfile;
+use crate::discovery::knowledge::Observation;
 use crate::space::{Choice, is_empty};
 
 impl Planner<'_> {
-    pub(super) fn texts(&self, subject: &Subject<'_>) -> Vec<Choice> {
-        let facts = subject.facts;
+    pub(super) fn texts(&self, subject: &ValueProfile<'_>) -> Vec<Choice> {
+        let observations = subject.observations;
         // A string that is split is compared by its parts.
-        let parts = facts.members().chain(self.item_facts(subject.origin).literals());
-        let mut literals: Vec<Json> =
-            facts.literals().chain(parts).filter(|literal| !literal.is_number()).cloned().collect();
-        literals.extend(facts.substrings());
+        let parts = observations.members().chain(self.item_observations(subject.origin).literals());
+        let mut literals: Vec<Json> = observations
+            .literals()
+            .chain(parts)
+            .filter(|literal| !literal.is_number())
+            .cloned()
+            .collect();
+        literals.extend(observations.substrings());
         // Text that holds a number. A comparison with 0 needs no choices of its own.
-        let bounds = facts.0.iter().filter_map(|fact| match fact {
-            Fact::Compared(at) => at.as_f64().filter(|at| *at != 0.0).map(|at| at as i64),
+        let bounds = observations.0.iter().filter_map(|observation| match observation {
+            Observation::Compared(at) => at.as_f64().filter(|at| *at != 0.0).map(|at| at as i64),
             _ => None,
         });
         let around = bounds.flat_map(|at| [at.saturating_sub(1), at.saturating_add(1)]);
@@ -29,10 +33,11 @@ impl Planner<'_> {
         let is_mode = literals.iter().any(|literal| !is_empty(literal));
         let needs_other = subject.defaults.iter().all(|default| literals.contains(default))
             && !literals.contains(&"false".into());
-        let needs_any = subject.may_be_empty() && facts.emptiness_matters();
+        let needs_any = subject.may_be_empty() && observations.emptiness_matters();
         let choice = |literal: Json| {
-            let is_fragment =
-                literal.as_str().is_some_and(|it| facts.has(Fact::Substring(it.into())));
+            let is_fragment = literal
+                .as_str()
+                .is_some_and(|it| observations.has(Observation::Substring(it.into())));
             Choice { is_fragment, is_example: is_fragment, ..Choice::of(literal) }
         };
         let mut choices: Vec<Choice> = literals.into_iter().map(choice).collect();
@@ -46,10 +51,11 @@ impl Planner<'_> {
                     .cloned()
                     .map(Choice::of),
             );
-        } else if needs_other || needs_any || facts.has(Fact::Name) {
-            choices.extend(self.placeholders(subject, Kind::Text));
+        } else if needs_other || needs_any || observations.has(Observation::Name) {
+            choices.extend(self.placeholder_choices(subject, ValueType::Text));
         }
-        if (facts.has(Fact::Truth) || is_mode && facts.has(Fact::Fallback))
+        if (observations.has(Observation::Truth)
+            || is_mode && observations.has(Observation::Fallback))
             && subject.may_be_filled()
         {
             choices.push(Choice::of(""));

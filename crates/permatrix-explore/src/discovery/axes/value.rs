@@ -5,21 +5,21 @@ use permatrix_template::Shape;
 use permatrix_value::Origin;
 use serde_json::{Value as Json, json};
 
-use super::placeholders::Kind;
+use super::placeholders::ValueType;
 use super::{Axes, Planner};
 use crate::discovery::axes::intervals;
-use crate::discovery::knowledge::{Fact, Facts};
-use crate::discovery::prepared::Stage;
+use crate::discovery::knowledge::{Observation, Observations};
+use crate::discovery::prepared::PreparedChart;
 use crate::path::ValuesPath;
 use crate::placeholder::ANY_VALUE;
 use crate::samples;
 use crate::space::{Axis, Choice, Input, is_empty};
 
 /// One values path, with all that bears on its choices.
-pub(super) struct Subject<'a> {
+pub(super) struct ValueProfile<'a> {
     pub origin: Origin,
     pub path: ValuesPath,
-    pub facts: &'a Facts,
+    pub observations: &'a Observations,
     /// The distinct defaults, null where there is none. The last chart's comes last.
     pub defaults: Vec<Json>,
     /// The default is kept under another path, so that null here does not remove it.
@@ -27,7 +27,7 @@ pub(super) struct Subject<'a> {
     pub hints: Hints,
 }
 
-impl Subject<'_> {
+impl ValueProfile<'_> {
     pub fn default(&self) -> &Json {
         self.defaults.last().unwrap_or(&Json::Null)
     }
@@ -42,13 +42,13 @@ impl Subject<'_> {
 }
 
 impl Planner<'_> {
-    pub(super) fn subject(&self, origin: Origin) -> Subject<'_> {
-        let knowledge = self.inventor.knowledge;
+    pub(super) fn subject(&self, origin: Origin) -> ValueProfile<'_> {
+        let knowledge = self.placeholders.knowledge;
         let path = knowledge.origins.path(origin);
         let hidden = knowledge.origins.hidden_spellings(&path);
         let (mut defaults, mut is_hidden) = (Vec::new(), false);
-        for stage in self.stages {
-            let mut own = stage.defaults(&path);
+        for prepared in self.charts {
+            let mut own = prepared.defaults(&path);
             let mut readers = knowledge.global_readers.get(&origin).into_iter().flatten();
             let is_telling = |it: &Json| {
                 !it.is_null()
@@ -56,15 +56,15 @@ impl Planner<'_> {
                     && (!is_empty(it)
                         || knowledge.ledger.predicates.get(&origin).is_some_and(|it| it.len() > 1))
             };
-            if own.iter().any(is_telling) && readers.any(|section| stage.lacks(section, &path)) {
+            if own.iter().any(is_telling) && readers.any(|section| prepared.lacks(section, &path)) {
                 own.insert(0, Json::Null);
             }
             if knowledge.read_while_off.contains(&origin) {
-                let off = stage.defaults_while_off(&path).filter(|it| !own.contains(it));
+                let off = prepared.defaults_while_off(&path).filter(|it| !own.contains(it));
                 own.splice(..0, off.collect::<indexmap::IndexSet<_>>());
             }
             if let Some(kept) =
-                hidden.iter().map(|path| stage.defaults(path)).find(|kept| *kept != [Json::Null])
+                hidden.iter().map(|path| prepared.defaults(path)).find(|kept| *kept != [Json::Null])
                 && (own == [Json::Null] || own == [json!({})])
             {
                 (own, is_hidden) = (kept, true);
@@ -72,23 +72,32 @@ impl Planner<'_> {
             defaults.retain(|known| !own.contains(known));
             defaults.extend(own);
         }
-        let hints = self.stages.last().map(|stage| stage.hints(&path)).unwrap_or_default();
-        Subject { origin, path, facts: knowledge.facts(origin), defaults, is_hidden, hints }
+        let hints = self.charts.last().map(|prepared| prepared.hints(&path)).unwrap_or_default();
+        ValueProfile {
+            origin,
+            path,
+            observations: knowledge.observations(origin),
+            defaults,
+            is_hidden,
+            hints,
+        }
     }
 
-    pub(super) fn kind(&self, subject: &Subject<'_>) -> Kind {
-        let of_default = subject.defaults.iter().rev().find_map(Kind::of);
-        of_default.unwrap_or_else(|| match self.inventor.kind(subject.origin, &subject.hints) {
-            Kind::Map => Kind::Map,
-            _ if self.tested_keys(subject).any(|key| !self.is_type_tested(key)) => Kind::Map,
-            _ if !self.inventor.knowledge.tested_parts(subject.origin).is_empty() => Kind::List,
+    pub(super) fn kind(&self, subject: &ValueProfile<'_>) -> ValueType {
+        let of_default = subject.defaults.iter().rev().find_map(ValueType::of);
+        of_default.unwrap_or_else(|| match self.placeholders.kind(subject.origin, &subject.hints) {
+            ValueType::Map => ValueType::Map,
+            _ if self.tested_keys(subject).any(|key| !self.is_type_tested(key)) => ValueType::Map,
+            _ if !self.placeholders.knowledge.tested_parts(subject.origin).is_empty() => {
+                ValueType::List
+            }
             other => other,
         })
     }
 
     fn is_type_tested(&self, input: Origin) -> bool {
         let is_about_type = |name: &str| name.starts_with("kind") || name.starts_with("type");
-        self.inventor
+        self.placeholders
             .knowledge
             .predicates(input)
             .iter()
@@ -96,41 +105,42 @@ impl Planner<'_> {
     }
 
     /// The last chart's default, with all that a map holds.
-    pub(super) fn whole_default(&self, subject: &Subject<'_>) -> Json {
-        let stage = self.stages.last().filter(|_| subject.default().is_object());
-        stage
+    pub(super) fn whole_default(&self, subject: &ValueProfile<'_>) -> Json {
+        let prepared = self.charts.last().filter(|_| subject.default().is_object());
+        prepared
             .and_then(|it| it.whole_default(&subject.path))
             .filter(|it| !is_empty(it))
             .unwrap_or_else(|| subject.default().clone())
     }
 
     /// What users' values are laid over: a map is merged with each chart's own.
-    fn whole_defaults(&self, subject: &Subject<'_>) -> indexmap::IndexSet<Json> {
+    fn whole_defaults(&self, subject: &ValueProfile<'_>) -> indexmap::IndexSet<Json> {
         let earlier = self
-            .stages
+            .charts
             .iter()
             .rev()
             .skip(1)
             .filter(|_| subject.defaults.iter().any(Json::is_object));
-        let earlier = earlier.map(|stage| stage.whole_default(&subject.path).unwrap_or_default());
+        let earlier =
+            earlier.map(|prepared| prepared.whole_default(&subject.path).unwrap_or_default());
         [self.whole_default(subject)].into_iter().chain(earlier).collect()
     }
 
-    pub(super) fn can_unset(&self, subject: &Subject<'_>) -> bool {
-        !subject.is_hidden && self.stages.iter().all(|stage| stage.can_unset(&subject.path))
+    pub(super) fn can_unset(&self, subject: &ValueProfile<'_>) -> bool {
+        !subject.is_hidden && self.charts.iter().all(|prepared| prepared.can_unset(&subject.path))
     }
 
-    pub(super) fn is_valid(&self, subject: &Subject<'_>, value: &Json) -> bool {
+    pub(super) fn is_valid(&self, subject: &ValueProfile<'_>, value: &Json) -> bool {
         subject.hints.is_conditional
-            || self.stages.iter().any(|stage| stage.schema_accepts(&subject.path, value))
+            || self.charts.iter().any(|prepared| prepared.schema_accepts(&subject.path, value))
     }
 
     pub(super) fn value(&self, origin: Origin, planned: &mut Axes) {
         let subject = &self.subject(origin);
         let kind = self.kind(subject);
         let has_members = self.has_members(subject, kind);
-        if !matches!(kind, Kind::List | Kind::Map) {
-            planned.left_over.extend(self.inventor.knowledge.tested_parts(origin));
+        if !matches!(kind, ValueType::List | ValueType::Map) {
+            planned.left_over.extend(self.placeholders.knowledge.tested_parts(origin));
         }
         let mut axis = Axis::new(
             Input::Value(subject.path.clone()),
@@ -138,8 +148,10 @@ impl Planner<'_> {
         );
 
         let mut others = match kind {
-            Kind::Bool => booleans(subject),
-            Kind::Number | Kind::Text if subject.facts.constraints().next().is_some() => {
+            ValueType::Bool => booleans(subject),
+            ValueType::Number | ValueType::Text
+                if subject.observations.constraints().next().is_some() =>
+            {
                 let prefix = if subject.default().as_str().is_some_and(|text| text.starts_with('v'))
                 {
                     "v"
@@ -147,57 +159,65 @@ impl Planner<'_> {
                     ""
                 };
                 let spell = |version: &_| format!("{prefix}{version}");
-                axis.choices =
-                    intervals::versions(subject.default(), subject.facts.constraints(), &[], spell);
+                axis.choices = intervals::versions(
+                    subject.default(),
+                    subject.observations.constraints(),
+                    &[],
+                    spell,
+                );
                 axis.is_ordered = true;
                 subject
-                    .facts
+                    .observations
                     .literals()
                     .filter(|literal| literal.is_string())
                     .cloned()
                     .map(Choice::of)
                     .collect()
             }
-            Kind::Number => {
+            ValueType::Number => {
                 let written =
-                    subject.facts.literals().filter_map(|text| text.as_str()?.parse().ok());
-                let mut thresholds: Vec<f64> = subject.facts.thresholds().chain(written).collect();
-                thresholds.extend(subject.facts.emptiness_matters().then_some(0.0));
+                    subject.observations.literals().filter_map(|text| text.as_str()?.parse().ok());
+                let mut thresholds: Vec<f64> =
+                    subject.observations.thresholds().chain(written).collect();
+                thresholds.extend(subject.observations.emptiness_matters().then_some(0.0));
                 axis.choices = intervals::numbers(subject.default(), &thresholds);
                 axis.is_ordered = true;
                 Vec::new()
             }
-            Kind::Text => self.texts(subject),
+            ValueType::Text => self.texts(subject),
             // Without a default, no member's absence shows the empty list.
-            Kind::List if has_members && subject.default().is_null() => {
+            ValueType::List if has_members && subject.default().is_null() => {
                 vec![Choice { is_contrived: true, ..Choice::of(json!([])) }]
             }
             _ if has_members => Vec::new(),
-            Kind::List => self.lists(subject, planned),
-            Kind::Map => self.maps(subject),
+            ValueType::List => self.lists(subject, planned),
+            ValueType::Map => self.maps(subject),
         };
         let has_fields = || {
-            self.inventor
+            self.placeholders
                 .knowledge
                 .origins
                 .children(origin)
-                .any(|(_, field)| !self.inventor.knowledge.facts(field).0.is_empty())
+                .any(|(_, field)| !self.placeholders.knowledge.observations(field).0.is_empty())
         };
-        let null_shows = subject.facts.has(Fact::Presence)
-            || kind == Kind::Map && subject.facts.has(Fact::Truth) && subject.may_be_filled();
+        let null_shows = subject.observations.has(Observation::Presence)
+            || kind == ValueType::Map
+                && subject.observations.has(Observation::Truth)
+                && subject.may_be_filled();
         if null_shows && self.can_unset(subject) && !subject.default().is_null() && !has_fields() {
             others.push(Choice::of(Json::Null));
         }
-        let breaks_schema = |stage: &&Stage<'_>| {
-            subject.defaults.iter().any(|it| stage.breaks_schema(&subject.path, it))
+        let breaks_schema = |prepared: &&PreparedChart<'_>| {
+            subject.defaults.iter().any(|it| prepared.breaks_schema(&subject.path, it))
         };
-        if self.inventor.knowledge.must_be_set.contains(&origin)
+        if self.placeholders.knowledge.must_be_set.contains(&origin)
             && !has_members
-            && self.stages.iter().any(breaks_schema)
+            && self.charts.iter().any(breaks_schema)
         {
-            let mut suggested = samples::allowed_by(&subject.hints, &self.inventor.word(origin));
+            let mut suggested =
+                samples::allowed_by(&subject.hints, &self.placeholders.word(origin));
             suggested.retain(|it| {
-                self.stages.iter().all(|stage| !stage.breaks_schema(&subject.path, it))
+                self.charts.iter().all(|prepared| !prepared.breaks_schema(&subject.path, it))
             });
             let is_listed = !subject.hints.members.is_empty();
             let choice = |value: Json| Choice { is_placeholder: !is_listed, ..Choice::of(value) };
@@ -206,7 +226,7 @@ impl Planner<'_> {
         let asked = self.setup.options.vary.iter().filter(|varied| varied.path == subject.path);
         others.extend(asked.flat_map(|varied| &varied.candidates).cloned().map(Choice::of));
 
-        axis.defaults_differ = subject.defaults.len() > 1 && kind != Kind::Map;
+        axis.defaults_differ = subject.defaults.len() > 1 && kind != ValueType::Map;
         if axis.defaults_differ {
             others.splice(
                 ..0,
@@ -227,9 +247,9 @@ impl Planner<'_> {
         let mut is_baseline = true;
         axis.choices
             .retain(|it| std::mem::take(&mut is_baseline) || self.is_valid(subject, &it.value));
-        let mut predicates = self.inventor.knowledge.predicates(origin);
+        let mut predicates = self.placeholders.knowledge.predicates(origin);
         // The members decide whether it is empty, unless it can be of another type.
-        let is_typed = kind == Kind::List && self.is_type_tested(origin);
+        let is_typed = kind == ValueType::List && self.is_type_tested(origin);
         predicates.retain(|it| !has_members || is_typed || it.expression.as_path().is_none());
         for default in self.whole_defaults(subject) {
             self.complete((subject, kind, &default), &predicates, &mut axis, planned);
@@ -241,15 +261,19 @@ impl Planner<'_> {
     }
 
     /// The first kind of placeholder that the schema accepts.
-    pub(super) fn placeholders(&self, subject: &Subject<'_>, kind: Kind) -> Vec<Choice> {
+    pub(super) fn placeholder_choices(
+        &self,
+        subject: &ValueProfile<'_>,
+        kind: ValueType,
+    ) -> Vec<Choice> {
         const OTHER_FORMATS: [&str; 6] =
             ["example.com", "https://example.com", "1", "1s", "1.0.0", "/example"];
-        let mut values = self.inventor.values(subject.origin, kind, &subject.hints);
+        let mut values = self.placeholders.values(subject.origin, kind, &subject.hints);
         let is_valid = |value: &Json| self.is_valid(subject, value);
         if !values.iter().any(is_valid) {
             let others: Vec<Json> = match kind {
-                Kind::Text => OTHER_FORMATS.map(Json::from).into(),
-                Kind::List => OTHER_FORMATS
+                ValueType::Text => OTHER_FORMATS.map(Json::from).into(),
+                ValueType::List => OTHER_FORMATS
                     .map(|text| json!([text]))
                     .into_iter()
                     .chain([json!([{}]), json!([1])])
@@ -262,32 +286,32 @@ impl Planner<'_> {
                     .collect(),
             };
             let suggested =
-                samples::allowed_by(&subject.hints, &self.inventor.word(subject.origin));
-            let suggested = suggested.into_iter().filter(|it| Kind::of(it) == Some(kind));
+                samples::allowed_by(&subject.hints, &self.placeholders.word(subject.origin));
+            let suggested = suggested.into_iter().filter(|it| ValueType::of(it) == Some(kind));
             values = others.into_iter().chain(suggested).find(is_valid).into_iter().collect();
         }
         values.into_iter().map(Choice::placeholder).collect()
     }
 
-    pub(super) fn item_facts(&self, origin: Origin) -> &Facts {
-        let knowledge = self.inventor.knowledge;
-        knowledge.facts(knowledge.origins.item(origin).unwrap_or_default())
+    pub(super) fn item_observations(&self, origin: Origin) -> &Observations {
+        let knowledge = self.placeholders.knowledge;
+        knowledge.observations(knowledge.origins.item(origin).unwrap_or_default())
     }
 }
 
-fn booleans(subject: &Subject<'_>) -> Vec<Choice> {
-    let facts = subject.facts;
+fn booleans(subject: &ValueProfile<'_>) -> Vec<Choice> {
+    let observations = subject.observations;
     let false_shows = subject.defaults != [Json::Null]
-        || facts.has_any(&[
-            Fact::Presence,
-            Fact::Like(Shape::Bool),
-            Fact::Equals(false.into()),
-            Fact::Equals("false".into()),
+        || observations.has_any(&[
+            Observation::Presence,
+            Observation::Like(Shape::Bool),
+            Observation::Equals(false.into()),
+            Observation::Equals("false".into()),
         ]);
     let is_word = |literal: &&Json| {
         literal.as_str().is_some_and(|text| !["true", "false", ""].contains(&text))
     };
-    let words = facts.literals().filter(is_word).cloned();
+    let words = observations.literals().filter(is_word).cloned();
     [true.into()]
         .into_iter()
         .chain(false_shows.then(|| false.into()))

@@ -5,8 +5,8 @@ use permatrix_value::Origin;
 use serde_json::Value as Json;
 
 use super::ledger::Judgement;
-use super::observations::Fact;
-use super::{Knowledge, MAX_FACTS};
+use super::observations::Observation;
+use super::{Knowledge, MAX_OBSERVATIONS};
 use crate::classes::{Classes, Predicate, Purpose};
 use crate::discovery::origins;
 use crate::discovery::origins::{Meaning, is_empty_with_inputs};
@@ -51,7 +51,7 @@ impl Knowledge {
     fn ask(&mut self, input: Origin, test: impl FnOnce(Expression) -> Expression) -> Judgement {
         match self.origins.expression(input) {
             _ if input == origins::UPGRADE => {
-                self.learn(input, &Fact::Truth);
+                self.learn(input, &Observation::Truth);
                 Judgement::Partitioned
             }
             Some((expression, collection)) => self.account(test(expression), collection),
@@ -82,7 +82,9 @@ impl Knowledge {
 
     fn ask_items(&mut self, lists: &[Origin], item: &Json) -> Judgement {
         let ask = |&list: &Origin| match list {
-            _ if self.facts(list).0.len() >= MAX_FACTS => Judgement::Unknown(TOO_MANY_TESTS),
+            _ if self.observations(list).0.len() >= MAX_OBSERVATIONS => {
+                Judgement::Unknown(TOO_MANY_TESTS)
+            }
             origins::API_VERSIONS => Judgement::Partitioned,
             _ => {
                 let any = self.origins.step(list, Step::Item);
@@ -185,7 +187,8 @@ impl Knowledge {
         let is_new = known.is_none_or(|known| {
             !known.contains(&Predicate { expression: test.clone(), purpose: Purpose::Partition })
         });
-        if is_new && (self.is_closed || known.is_some_and(|known| known.len() >= MAX_FACTS)) {
+        if is_new && (self.is_closed || known.is_some_and(|known| known.len() >= MAX_OBSERVATIONS))
+        {
             return Judgement::Unknown(TOO_MANY_TESTS);
         }
         if let Some((_, Json::String(literal))) = test.as_equality() {
@@ -217,7 +220,7 @@ impl Knowledge {
             .or_default()
             .insert(Predicate { expression, purpose });
         self.count += usize::from(is_new);
-        self.learn(input, &Fact::Decided);
+        self.learn(input, &Observation::Decided);
         if is_new && origins::is_release(input) && purpose != Purpose::Call {
             self.ledger.knows_more |= !std::mem::replace(&mut self.origins.is_release_tested, true);
             self.ledger.has_open_tests |= self.ledger.knows_more;
@@ -229,7 +232,7 @@ impl Knowledge {
             return Judgement::Unknown(TOO_MANY_TESTS);
         }
         let inputs: Vec<Origin> = inputs.iter().map(|(_, input)| *input).collect();
-        inputs.iter().for_each(|input| _ = self.learn(*input, &Fact::Decided));
+        inputs.iter().for_each(|input| _ = self.learn(*input, &Observation::Decided));
         let (number, known) = self.ledger.named.insert_full(test, inputs);
         self.count += usize::from(known.is_none());
         Judgement::Named(number, agrees)

@@ -8,7 +8,7 @@ use permatrix_value::{Origin, Undecided, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Knowledge;
-use super::observations::Fact;
+use super::observations::Observation;
 use crate::classes::{Predicate, Purpose};
 use crate::discovery::origins::Meaning;
 use crate::expression::{Expression, Variable};
@@ -28,7 +28,7 @@ pub(crate) enum Judgement {
 
 /// A named test during one run.
 #[derive(Clone, Copy)]
-pub(crate) struct Switch {
+pub(crate) struct TestSwitch {
     pub dimension: Dimension,
     /// Where it comes out otherwise than for the inputs' choices.
     pub reversed: Cond,
@@ -36,7 +36,7 @@ pub(crate) struct Switch {
 
 /// Where one side of a run made a named test, and where it passed.
 #[derive(Clone, Copy)]
-pub(crate) struct Seen {
+pub(crate) struct TestSighting {
     pub reached: Cond,
     pub passing: Cond,
 }
@@ -59,9 +59,9 @@ pub(crate) struct Ledger {
     pub stuck: FxHashSet<Expression>,
     /// See [`Axes::unshared`](super::axes::Axes::unshared).
     pub unshared: FxHashSet<usize>,
-    pub switches: FxHashMap<usize, Switch>,
+    pub switches: FxHashMap<usize, TestSwitch>,
     /// For each side so far.
-    pub seen: Vec<FxHashMap<usize, Seen>>,
+    pub seen: Vec<FxHashMap<usize, TestSighting>>,
     /// This run has left some test open, and has learnt something that may close one.
     pub has_open_tests: bool,
     pub knows_more: bool,
@@ -117,12 +117,12 @@ impl Knowledge {
 
     fn switch(&mut self, number: usize, agrees: bool, decision: &Decision) -> Verdict {
         let Some(switch) = self.ledger.switches.get(&number) else {
-            return Verdict::ReversedWhere(self.guess(decision.test, &Fact::Decided));
+            return Verdict::ReversedWhere(self.guess(decision.test, &Observation::Decided));
         };
         if let Some(side) = self.ledger.seen.last_mut() {
             let reached = decision.context & decision.here;
             let passing = if agrees { decision.computed } else { !decision.computed };
-            let seen = side.entry(number).or_insert(Seen { reached, passing: Cond::FALSE });
+            let seen = side.entry(number).or_insert(TestSighting { reached, passing: Cond::FALSE });
             seen.reached |= reached;
             seen.passing |= reached & passing;
         }
@@ -179,7 +179,7 @@ impl Knowledge {
             [(Variable::Value(_), input)] => self.add_predicate(*input, call, Purpose::Call),
             inputs @ [_, _, ..] if collection.is_none() => {
                 let inputs: Vec<Origin> = inputs.iter().map(|(_, input)| *input).collect();
-                inputs.iter().for_each(|input| _ = self.learn(*input, &Fact::Decided));
+                inputs.iter().for_each(|input| _ = self.learn(*input, &Observation::Decided));
                 self.count += usize::from(self.ledger.calls.insert(call, inputs).is_none());
             }
             _ => {}

@@ -16,29 +16,29 @@ use permatrix_value::Origin;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
-use super::origins::{Inputs, Origins, Pins};
+use super::origins::{InputOrigins, Origins, Pins};
 use super::setup::Setup;
 use crate::expression::{Expression, Variable};
 use crate::habits::{Habits, ends_with_any};
 use crate::path::ValuesPath;
 use crate::samples;
 use ledger::Ledger;
-use words::Words;
+use words::MadeUpWords;
 
-pub(super) use ledger::Switch;
-pub(super) use observations::{Fact, Facts};
+pub(super) use ledger::TestSwitch;
+pub(super) use observations::{Observation, Observations};
 
 /// Comparisons with computed strings could otherwise go on giving new literals. Further tests are undecided.
-pub(crate) const MAX_FACTS: usize = 5000;
+pub(crate) const MAX_OBSERVATIONS: usize = 5000;
 
 pub(crate) struct Knowledge {
     pub origins: Origins,
     pub ledger: Ledger,
     pub settings: Settings,
     pub habits: &'static Habits,
-    pub words: Words,
-    facts: FxHashMap<Origin, Facts>,
-    no_facts: Facts,
+    pub words: MadeUpWords,
+    observations: FxHashMap<Origin, Observations>,
+    no_observations: Observations,
     /// The inputs whose default is a boolean.
     pub booleans: FxHashSet<Origin>,
     /// The objects that `lookup` asks for, and in this run where it finds them.
@@ -65,18 +65,18 @@ pub(crate) struct Knowledge {
     pub section: ValuesPath,
     /// For each tested global, the sections in which it was.
     pub global_readers: FxHashMap<Origin, BTreeSet<ValuesPath>>,
-    /// The failures that hide a permission.
+    /// The failures that hide a fact.
     pub obstacles: FxHashSet<Vec<Frame>>,
-    entered: FxHashSet<(Origin, Fact)>,
+    entered: FxHashSet<(Origin, Observation)>,
     /// Where each new use is taken to come out the other way in this run.
-    pub guesses: FxHashMap<(Origin, Fact), Cond>,
+    pub guesses: FxHashMap<(Origin, Observation), Cond>,
     /// Nothing more is learnt, and each new test is undecided.
     pub is_closed: bool,
-    /// Nothing more is learnt that no permission depends on.
+    /// Nothing more is learnt that no fact depends on.
     pub is_thrifty: bool,
     /// What [`Knowledge::samples`] has worked out.
     samples: RefCell<FxHashMap<SampleRequest, Vec<Json>>>,
-    /// How many facts there are. It tells whether a run found any.
+    /// How many observations there are. It tells whether a run found any.
     pub count: usize,
 }
 
@@ -89,9 +89,9 @@ impl Knowledge {
             ledger: Ledger::default(),
             settings: setup.settings.clone(),
             habits: setup.habits,
-            words: Words::default(),
-            facts: FxHashMap::default(),
-            no_facts: Facts::default(),
+            words: MadeUpWords::default(),
+            observations: FxHashMap::default(),
+            no_observations: Observations::default(),
             booleans: FxHashSet::default(),
 
             lookups: Default::default(),
@@ -116,8 +116,8 @@ impl Knowledge {
         }
     }
 
-    pub fn facts(&self, origin: Origin) -> &Facts {
-        self.facts.get(&origin).unwrap_or(&self.no_facts)
+    pub fn observations(&self, origin: Origin) -> &Observations {
+        self.observations.get(&origin).unwrap_or(&self.no_observations)
     }
 
     /// [`samples::for_tests`], which each plan asks again.
@@ -145,14 +145,14 @@ impl Knowledge {
 
     /// Each input that something is known about, by the first use.
     pub fn known_inputs(&self) -> Vec<Origin> {
-        let mut earlier: Vec<Origin> = self.facts.keys().copied().collect();
+        let mut earlier: Vec<Origin> = self.observations.keys().copied().collect();
         earlier.sort();
         let holders =
             self.order.iter().copied().chain(earlier).map(|origin| self.origins.holder(origin));
         holders.collect::<IndexSet<Origin, FxBuildHasher>>().into_iter().collect()
     }
 
-    pub fn public_inputs(&mut self, origin: Origin) -> Inputs {
+    pub fn public_inputs(&mut self, origin: Origin) -> InputOrigins {
         let mut inputs = self.origins.inputs(origin);
         if self.origins.has_aliases() {
             inputs.iter_mut().for_each(|input| *input = self.origins.public(*input));
@@ -162,25 +162,30 @@ impl Knowledge {
         inputs
     }
 
-    /// Returns whether the fact is new, and about an input that may vary.
-    pub fn learn(&mut self, input: Origin, fact: &Fact) -> bool {
+    /// Returns whether the observation is new, and about an input that may vary.
+    pub fn learn(&mut self, input: Origin, observation: &Observation) -> bool {
         self.order.insert(input);
         // A boolean that was made up says nothing about the input's type.
-        if *fact == Fact::Like(Shape::Bool) && self.varied.contains(&self.origins.holder(input)) {
+        if *observation == Observation::Like(Shape::Bool)
+            && self.varied.contains(&self.origins.holder(input))
+        {
             return false;
         }
         // Nor is a comparison with another input's placeholder a mode of this one.
-        if let Fact::Equals(Json::String(text)) | Fact::Contains(Json::String(text)) = fact
+        if let Observation::Equals(Json::String(text)) | Observation::Contains(Json::String(text)) =
+            observation
             && self.words.appear_in(text)
         {
             return false;
         }
-        let facts = self.facts.entry(input).or_default();
-        if self.is_closed && fact.is_test() || facts.0.contains(fact) || facts.0.len() >= MAX_FACTS
+        let observations = self.observations.entry(input).or_default();
+        if self.is_closed && observation.is_test()
+            || observations.0.contains(observation)
+            || observations.0.len() >= MAX_OBSERVATIONS
         {
             return false;
         }
-        facts.0.insert(fact.clone());
+        observations.0.insert(observation.clone());
         let is_free = self.origins.is_free(input);
         self.count += usize::from(is_free);
         is_free
@@ -197,8 +202,8 @@ impl Knowledge {
     }
 
     /// Where a new use is taken to come out the other way. The run then only serves to find inputs.
-    pub fn guess(&mut self, origin: Origin, fact: &Fact) -> Cond {
-        *self.guesses.entry((origin, fact.clone())).or_insert_with(|| {
+    pub fn guess(&mut self, origin: Origin, observation: &Observation) -> Cond {
+        *self.guesses.entry((origin, observation.clone())).or_insert_with(|| {
             permatrix_cond::coarsen();
             Dimension::new(2).map_or(Cond::FALSE, |dimension| dimension.is(1))
         })
@@ -206,7 +211,7 @@ impl Knowledge {
 
     /// Returns whether the use was one that only the ledger cares about.
     pub(crate) fn enter_in_ledger(&mut self, origin: Origin, usage: &Usage) -> bool {
-        let fact = match usage {
+        let observation = match usage {
             Usage::Decides => {
                 self.adopt_test(origin);
                 return true;
@@ -215,14 +220,14 @@ impl Knowledge {
             Usage::Shows | Usage::Fails if !self.guesses.is_empty() => return true,
             // What one input happens to be is no item that the chart looks for in another.
             Usage::Contains(item) if self.origins.is_incidental(item) => return true,
-            Usage::Shows => Fact::Truth,
-            Usage::Fails => Fact::Required,
+            Usage::Shows => Observation::Truth,
+            Usage::Fails => Observation::Required,
             // An input that is only one part of a parsed text is no document itself.
             Usage::Parsed if self.origins.inputs(origin).len() > 1 => return true,
             // Too many inputs behind an opaque value make poor hints.
             _ => return self.origins.is_opaque_mixture(origin),
         };
-        if self.entered.insert((origin, fact)) {
+        if self.entered.insert((origin, observation)) {
             match usage {
                 Usage::Shows => _ = self.ask_emptiness(origin),
                 _ => self.note_failure(origin),
@@ -231,9 +236,9 @@ impl Knowledge {
         true
     }
 
-    pub fn learn_all(&mut self, origin: Origin, fact: &Fact) {
+    pub fn learn_all(&mut self, origin: Origin, observation: &Observation) {
         for input in self.public_inputs(origin) {
-            self.learn(input, fact);
+            self.learn(input, observation);
         }
     }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 use serde_json::Value as Json;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Fact {
+pub(crate) enum Observation {
     Truth,
     Fallback,
     Presence,
@@ -27,72 +27,78 @@ pub(crate) enum Fact {
     Name,
 }
 
-impl From<&Usage> for Fact {
-    fn from(usage: &Usage) -> Fact {
+impl From<&Usage> for Observation {
+    fn from(usage: &Usage) -> Observation {
         match usage {
-            Usage::Truth => Fact::Truth,
-            Usage::Fallback => Fact::Fallback,
-            Usage::Presence => Fact::Presence,
-            Usage::Required => Fact::Required,
+            Usage::Truth => Observation::Truth,
+            Usage::Fallback => Observation::Fallback,
+            Usage::Presence => Observation::Presence,
+            Usage::Required => Observation::Required,
             Usage::Equals(literal) if literal.as_str().is_some_and(|text| *text == "<nil>") => {
-                Fact::Presence
+                Observation::Presence
             }
-            Usage::Equals(literal) => Fact::Equals(literal.to_json()),
-            Usage::Contains(item) => Fact::Contains(item.to_json()),
-            Usage::Substring(part) => Fact::Substring(part.to_string()),
-            Usage::Compared(number) => Fact::Compared((*number).into()),
-            Usage::Version(constraint) => Fact::Version(constraint.to_string()),
-            Usage::Iterated => Fact::Iterated,
-            Usage::Parsed => Fact::Parsed,
-            Usage::Decides | Usage::Shows | Usage::Fails => Fact::Decided,
-            Usage::Like(shape) => Fact::Like(*shape),
+            Usage::Equals(literal) => Observation::Equals(literal.to_json()),
+            Usage::Contains(item) => Observation::Contains(item.to_json()),
+            Usage::Substring(part) => Observation::Substring(part.to_string()),
+            Usage::Compared(number) => Observation::Compared((*number).into()),
+            Usage::Version(constraint) => Observation::Version(constraint.to_string()),
+            Usage::Iterated => Observation::Iterated,
+            Usage::Parsed => Observation::Parsed,
+            Usage::Decides | Usage::Shows | Usage::Fails => Observation::Decided,
+            Usage::Like(shape) => Observation::Like(*shape),
         }
     }
 }
 
-impl Fact {
+impl Observation {
     /// Whether another value could make the templates take another way.
     pub fn is_test(&self) -> bool {
-        !matches!(self, Fact::Like(_) | Fact::Open | Fact::Parsed)
+        !matches!(self, Observation::Like(_) | Observation::Open | Observation::Parsed)
     }
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Facts(pub IndexSet<Fact, FxBuildHasher>);
+pub(crate) struct Observations(pub IndexSet<Observation, FxBuildHasher>);
 
-impl Facts {
-    pub fn has(&self, fact: Fact) -> bool {
-        self.0.contains(&fact)
+impl Observations {
+    pub fn has(&self, observation: Observation) -> bool {
+        self.0.contains(&observation)
     }
 
-    pub fn has_any(&self, facts: &[Fact]) -> bool {
-        facts.iter().any(|fact| self.0.contains(fact))
+    pub fn has_any(&self, observations: &[Observation]) -> bool {
+        observations.iter().any(|observation| self.0.contains(observation))
     }
 
     pub fn is_tested(&self) -> bool {
-        self.0.iter().any(Fact::is_test)
+        self.0.iter().any(Observation::is_test)
     }
 
     /// Whether being empty or not makes a difference.
     pub fn emptiness_matters(&self) -> bool {
-        self.has_any(&[Fact::Truth, Fact::Fallback, Fact::Presence, Fact::Required, Fact::Iterated])
+        self.has_any(&[
+            Observation::Truth,
+            Observation::Fallback,
+            Observation::Presence,
+            Observation::Required,
+            Observation::Iterated,
+        ])
     }
 
     pub fn literals(&self) -> impl Iterator<Item = &Json> {
-        self.0
-            .iter()
-            .filter_map(|fact| if let Fact::Equals(literal) = fact { Some(literal) } else { None })
+        self.0.iter().filter_map(|observation| {
+            if let Observation::Equals(literal) = observation { Some(literal) } else { None }
+        })
     }
 
     pub fn members(&self) -> impl Iterator<Item = &Json> {
-        self.0
-            .iter()
-            .filter_map(|fact| if let Fact::Contains(item) = fact { Some(item) } else { None })
+        self.0.iter().filter_map(|observation| {
+            if let Observation::Contains(item) = observation { Some(item) } else { None }
+        })
     }
 
     pub fn substrings(&self) -> impl Iterator<Item = Json> {
-        self.0.iter().filter_map(|fact| match fact {
-            Fact::Substring(part) if part.chars().any(char::is_alphanumeric) => {
+        self.0.iter().filter_map(|observation| match observation {
+            Observation::Substring(part) if part.chars().any(char::is_alphanumeric) => {
                 Some(part.as_str().into())
             }
             _ => None,
@@ -100,15 +106,15 @@ impl Facts {
     }
 
     pub fn constraints(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter_map(|fact| {
-            if let Fact::Version(text) = fact { Some(text.as_str()) } else { None }
+        self.0.iter().filter_map(|observation| {
+            if let Observation::Version(text) = observation { Some(text.as_str()) } else { None }
         })
     }
 
     /// The numbers at which a comparison can change.
     pub fn thresholds(&self) -> impl Iterator<Item = f64> {
-        self.0.iter().filter_map(|fact| match fact {
-            Fact::Compared(number) | Fact::Equals(number) => number.as_f64(),
+        self.0.iter().filter_map(|observation| match observation {
+            Observation::Compared(number) | Observation::Equals(number) => number.as_f64(),
             _ => None,
         })
     }

@@ -9,9 +9,9 @@ use crate::placeholder::{ANY_KEY, MADE_UP, OTHER_NAMESPACE, OTHER_RELEASE};
 
 /// Gives each input a word of its own, the same in every run, so that two names never match by accident.
 #[derive(Default)]
-pub(crate) struct Words(RefCell<FxHashMap<String, Origin>>);
+pub(crate) struct MadeUpWords(RefCell<FxHashMap<String, Origin>>);
 
-impl Words {
+impl MadeUpWords {
     /// The stem, with a number if another input has it.
     pub fn claim(&self, stem: &str, input: Origin) -> String {
         let owners = &mut self.0.borrow_mut();

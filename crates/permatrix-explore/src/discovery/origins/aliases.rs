@@ -3,7 +3,7 @@
 use permatrix_template::Step;
 use permatrix_value::Origin;
 
-use super::{Entry, Origins};
+use super::{OriginEntry, Origins};
 use crate::path::ValuesPath;
 
 impl Origins {
@@ -32,7 +32,7 @@ impl Origins {
         if let Some(&(_, over)) = self.aliases.iter().find(|(under, _)| *under == origin) {
             return over;
         }
-        let Entry { parent, key, .. } = self.entry(origin);
+        let OriginEntry { parent, key, .. } = self.entry(origin);
         let (parent, key) = (*parent, key.clone());
         match parent.is_some().then(|| self.public(parent)).filter(|public| *public != parent) {
             Some(public) if self.entry(parent).item_key == origin => {

@@ -4,7 +4,7 @@ use permatrix_value::{Body, Data, Origin, Value};
 use serde_json::Value as Json;
 
 use super::Origins;
-use super::derivation::{Derivation, Meaning, Operand};
+use super::derivation::{Derivation, Meaning, TracedOperand};
 use crate::discovery::origins;
 
 /// Beyond these sizes an expression would not be read, and the result is opaque.
@@ -17,7 +17,7 @@ const MAX_SEARCHED: usize = 20_000;
 /// An argument: where it came from, and its expression if it has one.
 pub(super) struct Argument {
     pub derivation: Derivation,
-    pub operand: Option<Operand>,
+    pub operand: Option<TracedOperand>,
 }
 
 pub(super) fn is_collection(value: &Value) -> bool {
@@ -42,7 +42,7 @@ impl Origins {
             {
                 None
             }
-            (_, Meaning::Same(_) | Meaning::Call(..)) => Some(Operand::Traced(origin)),
+            (_, Meaning::Same(_) | Meaning::Call(..)) => Some(TracedOperand::Traced(origin)),
             _ => return Argument { derivation, operand: None },
         };
         if operand.is_some() {
@@ -61,7 +61,10 @@ impl Origins {
             let origin = self.derive("list", &items.to_vec());
             let derivation = Derivation { is_loose: false, ..self.described(origin) };
             let is_call = matches!(derivation.meaning, Meaning::Call(..));
-            return Argument { derivation, operand: is_call.then_some(Operand::Traced(origin)) };
+            return Argument {
+                derivation,
+                operand: is_call.then_some(TracedOperand::Traced(origin)),
+            };
         }
         if !value.is_plain() {
             derivation.absorb(&inside);
@@ -135,7 +138,7 @@ pub(super) fn has_word(text: &[u8]) -> bool {
 }
 
 /// The value as a literal of an expression, if it is plain and small.
-pub(super) fn literal(value: &Value) -> Option<Operand> {
+pub(super) fn literal(value: &Value) -> Option<TracedOperand> {
     fn written(value: &Value, parts: &mut usize) -> Option<Json> {
         *parts = parts.checked_sub(1)?;
         match &value.data {
@@ -153,5 +156,5 @@ pub(super) fn literal(value: &Value) -> Option<Operand> {
             _ => value.is_plain().then(|| value.to_json()),
         }
     }
-    written(value, &mut { MAX_LITERAL_PARTS }).map(Operand::Literal)
+    written(value, &mut { MAX_LITERAL_PARTS }).map(TracedOperand::Literal)
 }

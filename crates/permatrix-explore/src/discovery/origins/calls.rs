@@ -5,13 +5,13 @@ use permatrix_value::{Helm, ListKind, Origin, Value};
 
 use super::Origins;
 use super::arguments::{Argument, MAX_CALLS, has_word, is_collection, literal};
-use super::derivation::{Derivation, Meaning, Operand};
-use super::families::{Family, family, gives_any_type, gives_text, keeps_parts};
+use super::derivation::{Derivation, Meaning, TracedOperand};
+use super::families::{FunctionFamily, family, gives_any_type, gives_text, keeps_parts};
 use crate::discovery::origins;
 
 /// Which of its entries are left depends on keys that no test of an item asks about.
 fn is_subset(derivation: &Derivation) -> bool {
-    matches!(derivation.meaning, Meaning::Call(function, _) if family(function) == Family::Subset)
+    matches!(derivation.meaning, Meaning::Call(function, _) if family(function) == FunctionFamily::Subset)
 }
 
 /// Whether it compares with a list of strings or numbers. Go tells that from a list of anything, which is
@@ -33,7 +33,7 @@ impl Origins {
             return origins::CHANCE;
         }
         let family = family(function);
-        let is_about_type = family == Family::Kind
+        let is_about_type = family == FunctionFamily::Kind
             || function == "printf" && args[0].as_str().is_some_and(|format| *format == "%T");
         if is_about_type && args.last().is_some_and(|tested| self.has_fixed_type(tested.origin)) {
             return Origin::NONE;
@@ -75,31 +75,31 @@ impl Origins {
             }
             _ => {}
         }
-        let has_computed_keys =
-            family == Family::Subset && arguments[1..].iter().any(|it| it.derivation.varies);
+        let has_computed_keys = family == FunctionFamily::Subset
+            && arguments[1..].iter().any(|it| it.derivation.varies);
         result.is_loose = match keeps_parts(function) {
             true => {
                 collections().any(|it| {
                     it.0.derivation.is_loose
-                        || family == Family::Gather && is_subset(&it.0.derivation)
+                        || family == FunctionFamily::Gather && is_subset(&it.0.derivation)
                 }) || has_computed_keys
             }
             false => true,
         };
         result.is_cut = collections().all(|it| it.0.derivation.is_cut);
         result.is_filled = match family {
-            Family::Spelling => is_spelt_filled(function, &arguments, args),
-            Family::Gather => {
+            FunctionFamily::Spelling => is_spelt_filled(function, &arguments, args),
+            FunctionFamily::Gather => {
                 function.ends_with("pend")
                     || function == "push"
                     || collections().any(|it| it.0.derivation.is_filled)
             }
-            _ => family == Family::Filling,
+            _ => family == FunctionFamily::Filling,
         };
         result.size = 1 + arguments.iter().map(|it| it.derivation.size).sum::<usize>();
         let is_vague = |it: &Argument| it.derivation.meaning == Meaning::Opaque;
-        let is_gathered = keeps_parts(function) && family != Family::Subset
-            || family == Family::Spelling
+        let is_gathered = keeps_parts(function) && family != FunctionFamily::Subset
+            || family == FunctionFamily::Spelling
                 && !arguments.iter().any(is_vague)
                 && (result.is_filled || !may_cut_all(function, args));
         let is_known = matches!(function, "required" | "boolean" | "printed")
@@ -124,9 +124,9 @@ impl Origins {
             Some(operands) if result.is_dependent() => {
                 Derivation { meaning: Meaning::Call(function, operands), ..result }
             }
-            _ if is_gathered || family == Family::Subset && !has_computed_keys => {
-                result.is_loose &= family != Family::Spelling;
-                result.is_thinned |= family == Family::Subset;
+            _ if is_gathered || family == FunctionFamily::Subset && !has_computed_keys => {
+                result.is_loose &= family != FunctionFamily::Spelling;
+                result.is_thinned |= family == FunctionFamily::Subset;
                 result.meaning_only(Meaning::Gathered)
             }
             _ => result.meaning_only(Meaning::Opaque),
@@ -155,16 +155,16 @@ impl Origins {
     fn of_fixed_collections(
         &mut self,
         name: &str,
-        family: Family,
+        family: FunctionFamily,
         args: &[Value],
     ) -> Option<Origin> {
         let looked_at = match family {
-            Family::Filter => args.get(..1)?,
-            Family::Gather if name.ends_with("ppend") || name.ends_with("epend") => {
+            FunctionFamily::Filter => args.get(..1)?,
+            FunctionFamily::Gather if name.ends_with("ppend") || name.ends_with("epend") => {
                 args.get(..1)?
             }
-            Family::Gather if name.ends_with("niq") || name == "sortAlpha" => return None,
-            Family::Gather | Family::Subset | Family::Position => args,
+            FunctionFamily::Gather if name.ends_with("niq") || name == "sortAlpha" => return None,
+            FunctionFamily::Gather | FunctionFamily::Subset | FunctionFamily::Position => args,
             _ => return None,
         };
         let mut result = Derivation::default();
@@ -176,7 +176,7 @@ impl Origins {
             && args.first().is_some_and(is_collection)
             && looked_at.iter().all(Value::is_plain);
         is_fixed.then(|| match family {
-            Family::Position => Origin::NONE,
+            FunctionFamily::Position => Origin::NONE,
             _ => self.intern(result),
         })
     }
@@ -193,12 +193,12 @@ impl Origins {
         let is_input = self.derivation(whole).is_none();
         let is_fixed = !sought_from.varies && (function == "has" || !sought_from.reads_release);
         match (function, literal(sought).filter(|_| is_fixed)?) {
-            ("has", Operand::Literal(item)) if is_itemised => {
+            ("has", TracedOperand::Literal(item)) if is_itemised => {
                 Some(self.intern(result.meaning_only(Meaning::HasItem(item))))
             }
             ("index", _) if is_input => Some(self.step(whole, Step::Key(sought.as_str()?))),
-            ("hasKey", Operand::Literal(key)) if is_input => {
-                let operands = [Operand::Traced(whole), Operand::Literal(key)];
+            ("hasKey", TracedOperand::Literal(key)) if is_input => {
+                let operands = [TracedOperand::Traced(whole), TracedOperand::Literal(key)];
                 Some(self.intern(Derivation {
                     meaning: Meaning::Call("hasKey", operands.into()),
                     ..result

@@ -8,10 +8,10 @@ use smallvec::SmallVec;
 
 use crate::expression::Expression;
 
-pub type Inputs = SmallVec<[Origin; 4]>;
+pub type InputOrigins = SmallVec<[Origin; 4]>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Operand {
+pub enum TracedOperand {
     Literal(Json),
     Traced(Origin),
     /// What is asked of each item of the operand before it.
@@ -25,7 +25,7 @@ pub enum Meaning {
     Constant,
     /// This input or call.
     Same(Origin),
-    Call(&'static str, Rc<[Operand]>),
+    Call(&'static str, Rc<[TracedOperand]>),
     /// Whether one of the lists among the inputs has this item.
     HasItem(Json),
     /// Any piece of the text that this call splits.
@@ -40,9 +40,9 @@ pub enum Meaning {
 pub struct Derivation {
     pub meaning: Meaning,
     /// The inputs that went into it. Its uses are hints at their types and choices.
-    pub inputs: Inputs,
+    pub inputs: InputOrigins,
     /// The inputs that would take its place if they were set.
-    pub rivals: Inputs,
+    pub rivals: InputOrigins,
     /// It can change with values or with the cluster.
     pub varies: bool,
     pub reads_release: bool,

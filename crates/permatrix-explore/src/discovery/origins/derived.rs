@@ -3,8 +3,8 @@
 use permatrix_value::{Origin, Value};
 use smallvec::smallvec;
 
-use super::derivation::{Derivation, Inputs, Meaning};
-use super::{Entry, Origins, UPGRADE, is_release, is_value};
+use super::derivation::{Derivation, InputOrigins, Meaning};
+use super::{OriginEntry, Origins, UPGRADE, is_release, is_value};
 
 /// A value that is made from more inputs is opaque.
 const MAX_JOINED: usize = 256;
@@ -14,13 +14,13 @@ impl Origins {
         self.entry(origin).derivation.as_deref()
     }
 
-    pub fn inputs(&self, origin: Origin) -> Inputs {
+    pub fn inputs(&self, origin: Origin) -> InputOrigins {
         match self.derivation(origin) {
             Some(derivation) => derivation.inputs.clone(),
             None if origin.is_some() && !is_release(origin.unmixed()) => {
                 smallvec![origin.unmixed()]
             }
-            None => Inputs::new(),
+            None => InputOrigins::new(),
         }
     }
 
@@ -65,8 +65,10 @@ impl Origins {
             derivation = Derivation { inputs, rivals, copies_release, ..Derivation::default() };
         }
         self.derived.get(&derivation).copied().unwrap_or_else(|| {
-            let origin =
-                self.add(Entry { derivation: Some(derivation.clone().into()), ..Entry::default() });
+            let origin = self.add(OriginEntry {
+                derivation: Some(derivation.clone().into()),
+                ..OriginEntry::default()
+            });
             self.derived.insert(derivation, origin);
             origin
         })

@@ -3,9 +3,9 @@
 use permatrix_template::Step;
 use permatrix_value::{Origin, Str};
 
-use super::derivation::{Meaning, Operand};
+use super::derivation::{Meaning, TracedOperand};
 use super::{
-    API_VERSIONS, Entry, KUBE_MINOR, KUBE_VERSION, Origins, RELEASE_NAME, RELEASE_NAMESPACE,
+    API_VERSIONS, KUBE_MINOR, KUBE_VERSION, OriginEntry, Origins, RELEASE_NAME, RELEASE_NAMESPACE,
     is_value,
 };
 use crate::expression::{Expression, ITEM, KEY, Variable};
@@ -15,7 +15,7 @@ impl Origins {
     /// Such as `item.name` or `key`, for a part of an item of a value.
     pub fn path_in_item(&self, part: Origin) -> Option<ValuesPath> {
         let way = self.lineage(part).take_while(|at| self.entry(*at).items == 1).map(|at| {
-            let Entry { parent, key, .. } = self.entry(at);
+            let OriginEntry { parent, key, .. } = self.entry(at);
             let own = if self.entry(*parent).item_key == at { KEY } else { ITEM };
             key.as_ref().map_or(own.to_owned(), Str::to_string)
         });
@@ -36,9 +36,9 @@ impl Origins {
         if let Some(derivation) = self.derivation(origin) {
             let Meaning::Call(function, operands) = derivation.meaning.clone() else { return None };
             let args = operands.iter().map(|operand| match operand {
-                Operand::Literal(literal) => Some(Expression::Literal(literal.clone())),
-                Operand::OfItems(test) => Some(test.clone()),
-                Operand::Traced(origin) => self.spell(*origin, scopes),
+                TracedOperand::Literal(literal) => Some(Expression::Literal(literal.clone())),
+                TracedOperand::OfItems(test) => Some(test.clone()),
+                TracedOperand::Traced(origin) => self.spell(*origin, scopes),
             });
             return Some(Expression::Call(function, args.collect::<Option<_>>()?));
         }

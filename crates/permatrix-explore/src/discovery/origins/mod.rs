@@ -19,7 +19,7 @@ use crate::path::ValuesPath;
 use crate::placeholder::ANY_KEY;
 
 pub(crate) use crate::expression::{ITEM, KEY};
-pub(super) use derivation::{Derivation, Inputs, Meaning, Operand};
+pub(super) use derivation::{Derivation, InputOrigins, Meaning, TracedOperand};
 pub(super) use families::{gives_text, is_empty_with_inputs, keeps_parts};
 pub(super) use pins::Pins;
 
@@ -48,7 +48,7 @@ pub(super) fn is_release(input: Origin) -> bool {
 }
 
 #[derive(Default)]
-struct Entry {
+struct OriginEntry {
     parent: Origin,
     /// `None` for an item, and for the key of one.
     key: Option<Str>,
@@ -68,7 +68,7 @@ struct Entry {
 }
 
 pub(super) struct Origins {
-    entries: Vec<Entry>,
+    entries: Vec<OriginEntry>,
     pins: Pins,
     derived: FxHashMap<Derivation, Origin>,
     pairs: FxHashMap<(Origin, Origin), Origin>,
@@ -84,9 +84,13 @@ impl Origins {
     pub fn new(pins: Pins) -> Origins {
         let fixed = |number| {
             let is_free = pins.allows_setting(Origin(number));
-            Entry { is_free, varies: is_free && !is_release(Origin(number)), ..Entry::default() }
+            OriginEntry {
+                is_free,
+                varies: is_free && !is_release(Origin(number)),
+                ..OriginEntry::default()
+            }
         };
-        let mut entries: Vec<Entry> = (0..=VALUES.0).map(fixed).collect();
+        let mut entries: Vec<OriginEntry> = (0..=VALUES.0).map(fixed).collect();
         entries[VALUES.0 as usize].varies = pins.may_vary_beneath(&ValuesPath::default());
         let chance = Derivation { varies: true, is_filled: false, ..Derivation::default() };
         entries[CHANCE.0 as usize].derivation = Some(chance.meaning_only(Meaning::Opaque).into());
@@ -94,11 +98,11 @@ impl Origins {
         Origins { entries, pins, derived, pairs, aliases, literals, is_release_tested: false }
     }
 
-    fn entry(&self, origin: Origin) -> &Entry {
+    fn entry(&self, origin: Origin) -> &OriginEntry {
         &self.entries[origin.unmixed().0 as usize]
     }
 
-    fn add(&mut self, entry: Entry) -> Origin {
+    fn add(&mut self, entry: OriginEntry) -> Origin {
         self.entries.push(entry);
         Origin(self.entries.len() as u32 - 1)
     }
@@ -138,8 +142,8 @@ impl Origins {
             && !self.is_known_literal(origin, value)
     }
 
-    pub fn steps(&mut self, inputs: &[Origin], step: Step<'_>) -> Inputs {
-        let parts: Inputs = inputs.iter().map(|input| self.step(*input, step)).collect();
+    pub fn steps(&mut self, inputs: &[Origin], step: Step<'_>) -> InputOrigins {
+        let parts: InputOrigins = inputs.iter().map(|input| self.step(*input, step)).collect();
         parts.into_iter().flat_map(|part| self.inputs(part)).collect()
     }
 
@@ -149,7 +153,7 @@ impl Origins {
             Step::Key(key) if !key.starts_with(ANY_KEY.as_bytes()) => Some(key),
             _ => None,
         };
-        let Entry { depth, items, children, item, derivation, .. } = self.entry(parent);
+        let OriginEntry { depth, items, children, item, derivation, .. } = self.entry(parent);
         let known = key.map_or(*item, |key| children.get(key).copied().unwrap_or_default());
         let (depth, items) = (depth + 1, items + usize::from(key.is_none()));
         if known.is_some() || !is_value(parent) {
@@ -158,8 +162,13 @@ impl Origins {
         if derivation.is_some() || depth > MAX_PATH || items > MAX_NESTED_ITEMS {
             return if self.varies(parent) { self.obscured(parent) } else { Origin::NONE };
         }
-        let child =
-            self.add_part(Entry { parent, key: key.cloned(), depth, items, ..Entry::default() });
+        let child = self.add_part(OriginEntry {
+            parent,
+            key: key.cloned(),
+            depth,
+            items,
+            ..OriginEntry::default()
+        });
         let parent = &mut self.entries[parent.0 as usize];
         match key {
             Some(key) => drop(parent.children.insert(key.clone(), child)),
@@ -168,7 +177,7 @@ impl Origins {
         child
     }
 
-    fn add_part(&mut self, entry: Entry) -> Origin {
+    fn add_part(&mut self, entry: OriginEntry) -> Origin {
         let part = self.add(entry);
         let (is_free, varies) = match self.pins.is_empty() {
             true => (true, true),
@@ -185,12 +194,12 @@ impl Origins {
 
     /// The key of any entry of a map, if `item` is the value of any.
     pub fn key_of_item(&mut self, item: Origin) -> Option<Origin> {
-        let &Entry { parent, depth, items, .. } = self.entry(item);
+        let &OriginEntry { parent, depth, items, .. } = self.entry(item);
         if !item.is_some() || self.entry(parent).item != item {
             return None;
         }
         if !self.entry(parent).item_key.is_some() {
-            let key = self.add_part(Entry { parent, depth, items, ..Entry::default() });
+            let key = self.add_part(OriginEntry { parent, depth, items, ..OriginEntry::default() });
             self.entries[parent.0 as usize].item_key = key;
         }
         Some(self.entry(parent).item_key)
@@ -202,7 +211,7 @@ impl Origins {
 
     /// The key, the item and its fields, in the order in which they were first used.
     pub fn parts_of_items(&self, collection: Origin) -> Vec<Origin> {
-        let Entry { item, item_key, .. } = self.entry(collection);
+        let OriginEntry { item, item_key, .. } = self.entry(collection);
         let mut parts: Vec<Origin> =
             [*item, *item_key].into_iter().filter(|it| it.is_some()).collect();
         let mut next = 0;

@@ -16,7 +16,7 @@ use permatrix_value::{Data, Map, Origin, Str, Value};
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-use super::knowledge::{Fact, Knowledge};
+use super::knowledge::{Knowledge, Observation};
 use super::origins;
 use super::origins::Origins;
 use crate::error::Result;
@@ -29,7 +29,7 @@ pub(super) use run::{Run, Skipping};
 
 const GLOBAL: &str = "global";
 
-pub(crate) struct Stage<'c> {
+pub(crate) struct PreparedChart<'c> {
     pub engine: &'c Engine<'c>,
     /// With every subchart on.
     pub plan: Plan<'c>,
@@ -41,7 +41,7 @@ pub(crate) struct Stage<'c> {
     unknown_choices: RefCell<crate::model::UnknownChoices>,
     document: OnceCell<Json>,
     tpl_texts: OnceCell<permatrix_template::TplTexts>,
-    memory: RefCell<run::Memory>,
+    memory: RefCell<run::TemplateMemory>,
     verdicts: RefCell<FxHashMap<(ValuesPath, Json), bool>>,
 }
 
@@ -65,12 +65,12 @@ fn tag_path(tag: &Str) -> ValuesPath {
     ValuesPath::default().join("tags").join(tag)
 }
 
-impl<'c> Stage<'c> {
+impl<'c> PreparedChart<'c> {
     pub fn new(
         engine: &'c Engine<'c>,
         release: &Release<'_>,
         knowledge: &mut Knowledge,
-    ) -> Result<Stage<'c>> {
+    ) -> Result<PreparedChart<'c>> {
         let (chart, Release { values: user, settings, .. }) = (engine.chart(), release);
         let plan = Plan::new(chart, user, settings, Subcharts::All)?;
         let global = knowledge.origins.at(&ValuesPath::default().join(GLOBAL));
@@ -99,8 +99,8 @@ impl<'c> Stage<'c> {
             let switches = instance.condition_paths.iter().map(ValuesPath::from_iter);
             for path in switches.chain(instance.tags.iter().map(tag_path)) {
                 let switch = knowledge.origins.at(&path);
-                knowledge.learn(switch, &Fact::Like(Shape::Bool));
-                knowledge.learn(switch, &Fact::Truth);
+                knowledge.learn(switch, &Observation::Like(Shape::Bool));
+                knowledge.learn(switch, &Observation::Truth);
                 // Helm takes nothing but a boolean for an answer, and otherwise asks the next switch.
                 for truth in [true, false] {
                     let args = [Expression::value(path.clone()), Expression::literal(truth)];
@@ -134,10 +134,12 @@ impl<'c> Stage<'c> {
         if !chart.metadata.kube_version.is_empty()
             && chart.check_kube_version(settings.cluster_version()).is_err()
         {
-            knowledge
-                .learn(origins::KUBE_VERSION, &Fact::Version(chart.metadata.kube_version.clone()));
+            knowledge.learn(
+                origins::KUBE_VERSION,
+                &Observation::Version(chart.metadata.kube_version.clone()),
+            );
         }
-        let stage = Stage {
+        let prepared = PreparedChart {
             engine,
             plan,
             values,
@@ -148,8 +150,8 @@ impl<'c> Stage<'c> {
             unknown_choices: RefCell::default(),
             verdicts: RefCell::default(),
         };
-        stage.learn_from_schemas(knowledge)?;
-        Ok(stage)
+        prepared.learn_from_schemas(knowledge)?;
+        Ok(prepared)
     }
 
     pub fn accepts_kube_version(&self, version: &Json) -> bool {

@@ -13,12 +13,12 @@ use permatrix_template::{
 use permatrix_value::{Site, Str, Text};
 use permatrix_yaml::Node;
 
-use super::Stage;
+use super::PreparedChart;
 use crate::crd_files::CrdFiles;
-use crate::discovery::budget::{Budget, CROWDED_EFFORT, Cost, Overrun};
-use crate::discovery::recorder::Survey;
+use crate::discovery::budget::{CROWDED_EFFORT, FileBudget, FileCost, Overrun};
+use crate::discovery::recorder::UsageRecorder;
 use crate::discovery::relevance;
-use crate::discovery::relevance::{Care, Watched};
+use crate::discovery::relevance::{Thoroughness, WatchedFiles};
 use crate::discovery::setup::Setup;
 use crate::error::Result;
 use crate::model::UnknownChoices;
@@ -50,32 +50,32 @@ pub(crate) enum Skipping {
 
 /// What the runs of one chart have found out about its templates.
 #[derive(Default)]
-pub(crate) struct Memory {
+pub(crate) struct TemplateMemory {
     costly: CostlyCalls,
     /// Whether each may change what it is given.
     changers: BTreeMap<Str, bool>,
     has_aliases: Option<bool>,
-    budget: Budget,
+    budget: FileBudget,
 }
 
-impl Stage<'_> {
+impl PreparedChart<'_> {
     pub fn run(
         &self,
         space: &Space,
-        survey: &Survey,
-        watched: &mut Watched,
+        recorder: &UsageRecorder,
+        watched: &mut WatchedFiles,
         (setup, skipping): (&Setup<'_>, Skipping),
     ) -> Result<Result<Run, Overrun>> {
         let _pass = Pass::start();
         let enabled = self.enabled(space);
         let program = self.engine.program(&self.plan, |instance| enabled[instance]);
-        let roots = self.roots(space, &enabled, &mut survey.knowledge.borrow_mut().origins)?;
+        let roots = self.roots(space, &enabled, &mut recorder.knowledge.borrow_mut().origins)?;
         let default_roots = match watched.too_costly.is_empty() {
             true => Vec::new(),
-            false => self.roots(&Space::default(), &enabled, &mut survey.origins())?,
+            false => self.roots(&Space::default(), &enabled, &mut recorder.origins())?,
         };
-        let suppliers = self.suppliers(&enabled, &mut survey.origins());
-        survey.knowledge.borrow_mut().suppliers = suppliers;
+        let suppliers = self.suppliers(&enabled, &mut recorder.origins());
+        recorder.knowledge.borrow_mut().suppliers = suppliers;
         let machine_options = permatrix_template::Options {
             helm: self.plan.helm(),
             stand_ins: true,
@@ -83,11 +83,12 @@ impl Stage<'_> {
         };
         let texts = self.tpl_texts.get_or_init(|| relevance::tpl_texts(&self.plan));
         relevance::choose(&program, texts, setup.interest, watched);
-        let Memory { costly, changers, has_aliases, budget } = &mut *self.memory.borrow_mut();
+        let TemplateMemory { costly, changers, has_aliases, budget } =
+            &mut *self.memory.borrow_mut();
         budget.begin_run(setup.effort());
         let bytes =
             self.plan.instances.iter().flat_map(|it| it.templates()).map(|it| it.1.len()).sum();
-        survey.knowledge.borrow_mut().is_thrifty |= budget.is_spent(bytes);
+        recorder.knowledge.borrow_mut().is_thrifty |= budget.is_spent(bytes);
         let skipping = if budget.is_skipping_worth_a_run() { skipping } else { Skipping::Nothing };
         let mut finder = ChangeFinder::new(&program.library, texts).without_hashed();
         let may_change = &mut |name: &Str| {
@@ -96,7 +97,7 @@ impl Stage<'_> {
         let has_aliases = *has_aliases.get_or_insert_with(|| relevance::has_aliases(&self.plan));
         let economy = Economy { patience: setup.patience(), costly, has_aliases, may_change };
         let mut machine =
-            Machine::new(&program.library, machine_options, Some(survey)).with_economy(economy);
+            Machine::new(&program.library, machine_options, Some(recorder)).with_economy(economy);
         let (mut files, mut doubts, mut is_partial) = (Vec::new(), Vec::new(), false);
 
         let may_be_crowded =
@@ -110,7 +111,7 @@ impl Stage<'_> {
             let (is_watched, is_manifest) =
                 (watched.is_watched(name), is_manifest_file(&name.text()));
             // After a guess the run only serves discovery, to which these files add little.
-            if !is_watched && !setup.interest.is_wide && survey.has_guessed() {
+            if !is_watched && !setup.interest.is_wide && recorder.has_guessed() {
                 continue;
             }
             let may_skip = match skipping {
@@ -121,15 +122,15 @@ impl Stage<'_> {
                 Skipping::Nothing => false,
             };
             if let Some(inputs) =
-                budget.settled.get(name).filter(|_| may_skip || survey.has_guessed())
+                budget.settled.get(name).filter(|_| may_skip || recorder.has_guessed())
             {
-                survey.knowledge.borrow_mut().order.extend(inputs);
+                recorder.knowledge.borrow_mut().order.extend(inputs);
                 is_partial = true;
                 continue;
             }
             let (effort, steps, known) =
-                (permatrix_cond::effort(), machine.steps(), survey.progress());
-            survey.knowledge.borrow_mut().section =
+                (permatrix_cond::effort(), machine.steps(), recorder.progress());
+            recorder.knowledge.borrow_mut().section =
                 self.plan.instances[step.instance].values_path.iter().collect();
             let root =
                 step.root(if watched.too_costly.contains(name) { &default_roots } else { &roots });
@@ -143,8 +144,10 @@ impl Stage<'_> {
                 }
                 false => machine.run_within(limit, run),
             };
-            let cost =
-                Cost { effort: permatrix_cond::effort() - effort, steps: machine.steps() - steps };
+            let cost = FileCost {
+                effort: permatrix_cond::effort() - effort,
+                steps: machine.steps() - steps,
+            };
             budget.note(name, cost, watched);
             budget.settled.remove(name);
             let mut doubt =
@@ -166,7 +169,7 @@ impl Stage<'_> {
             if cost.is_worth_skipping(watched.changing.contains(name)) {
                 budget
                     .settled
-                    .extend(survey.used_since(known).map(|inputs| (name.clone(), inputs)));
+                    .extend(recorder.used_since(known).map(|inputs| (name.clone(), inputs)));
             }
             let mut printed = when;
             if watched.too_costly.contains(name) {
@@ -177,7 +180,9 @@ impl Stage<'_> {
                 && text.as_ref().is_some_and(|it| relevance::shows_interest(it, setup.interest))
             {
                 watched.confirm(name);
-            } else if watched.suspects.contains(name) && watched.care == Care::Modest {
+            } else if watched.suspects.contains(name)
+                && watched.thoroughness == Thoroughness::Modest
+            {
                 doubt(&format!(
                     "this file might print {} or change what does, and is too costly to follow under all values; --effort allows more",
                     setup.interest.name
@@ -190,7 +195,7 @@ impl Stage<'_> {
         }
         let mut record = machine.into_record();
         let mut failures = self.version_failure(space).into_iter().collect::<Vec<_>>();
-        if !survey.has_guessed() && !is_partial {
+        if !recorder.has_guessed() && !is_partial {
             failures.extend(self.schema_failures(space, &enabled));
         }
         failures.extend(program.syntax_errors.into_iter().chain(record.failures.drain(..)));

@@ -6,21 +6,21 @@ use permatrix_template::{Failure, FailureKind};
 use permatrix_value::{Str, Value};
 use serde_json::Value as Json;
 
-use super::Stage;
-use crate::discovery::knowledge::{Fact, Knowledge};
+use super::PreparedChart;
+use crate::discovery::knowledge::{Knowledge, Observation};
 use crate::error::Result;
 use crate::model::UnknownChoices;
 use crate::path::ValuesPath;
 use crate::space::{Edit, Input, Space, lay_over};
 
 /// A chart's schema, and the path of the values that it checks.
-struct Section<'a> {
+struct SchemaSection<'a> {
     instance: usize,
     schema: &'a Schema,
     path: ValuesPath,
 }
 
-impl Section<'_> {
+impl SchemaSection<'_> {
     /// A path of the root's values as this chart sees it.
     fn inner(&self, path: &ValuesPath) -> Option<ValuesPath> {
         let is_global = path.keys().first().is_some_and(|key| key == "global");
@@ -48,11 +48,15 @@ fn edited(document: &Json, path: &ValuesPath, value: &Json) -> Json {
     document
 }
 
-impl Stage<'_> {
-    fn schemas(&self) -> impl Iterator<Item = Section<'_>> {
+impl PreparedChart<'_> {
+    fn schemas(&self) -> impl Iterator<Item = SchemaSection<'_>> {
         let section = |(index, instance): (usize, &'_ Instance<'_>)| {
             let schema = self.plan.instances[index].chart.schema.as_ref()?;
-            Some(Section { instance: index, schema, path: instance.values_path.iter().collect() })
+            Some(SchemaSection {
+                instance: index,
+                schema,
+                path: instance.values_path.iter().collect(),
+            })
         };
         self.plan
             .instances
@@ -70,13 +74,13 @@ impl Stage<'_> {
         deeper.map(|it| ValuesPath::from_iter(&it.values_path)).any(|it| path.starts_with(&it))
     }
 
-    fn document(&self, section: &Section<'_>) -> &Json {
+    fn document(&self, section: &SchemaSection<'_>) -> &Json {
         let whole = self.document.get_or_init(|| Value::from(self.plan.values.clone()).to_json());
         section.path.find(whole).unwrap_or(&Json::Null)
     }
 
     pub fn hints(&self, path: &ValuesPath) -> Hints {
-        let hints = |section: Section<'_>| {
+        let hints = |section: SchemaSection<'_>| {
             let keys: Vec<Str> =
                 section.inner(path)?.keys().iter().map(|key| key.as_str().into()).collect();
             Some(section.schema.hints(&keys)).filter(|hints| *hints != Hints::default())
@@ -86,7 +90,7 @@ impl Stage<'_> {
 
     /// False if the value itself breaks a schema. Rules that span several values are not judged.
     pub fn schema_accepts(&self, path: &ValuesPath, value: &Json) -> bool {
-        let refuses = |section: Section<'_>| {
+        let refuses = |section: SchemaSection<'_>| {
             let Some(inner) = section.inner(path) else { return false };
             let is_its_fault = |violation: &Violation| {
                 let is_above = inner.keys().starts_with(&violation.path);
@@ -127,7 +131,7 @@ impl Stage<'_> {
 
     /// Whether the value, taken alone, breaks a rule about it.
     pub fn breaks_schema(&self, path: &ValuesPath, value: &Json) -> bool {
-        let breaks = |section: Section<'_>| {
+        let breaks = |section: SchemaSection<'_>| {
             let Some(inner) = section.inner(path) else { return false };
             section
                 .violations(&inner.wrap(value.clone()))
@@ -138,7 +142,7 @@ impl Stage<'_> {
     }
 
     /// Notes the choices that only the successor's schema allows. Nobody can have passed them before.
-    pub fn leave_out_new_choices(&self, successor: &Stage<'_>, space: &Space) {
+    pub fn leave_out_new_choices(&self, successor: &PreparedChart<'_>, space: &Space) {
         let mut unknown = UnknownChoices::new();
         for (dimension, axis) in space.axes().filter(|_| self.schemas().next().is_some()) {
             for choice in 1..axis.choices.len() {
@@ -183,7 +187,7 @@ impl Stage<'_> {
                 };
                 for path in needed {
                     let input = knowledge.origins.at(&path);
-                    knowledge.learn(input, &Fact::Required);
+                    knowledge.learn(input, &Observation::Required);
                     knowledge.must_be_set.insert(input);
                 }
             }

@@ -13,7 +13,7 @@ use permatrix_value::{FileId, Site};
 use super::BROKEN_YAML;
 use crate::discovery::knowledge::Knowledge;
 use crate::discovery::origins;
-use crate::model::{Doubted, Undecided};
+use crate::model::{Doubted, UndecidedPlace};
 use crate::question::{Question, Terminology};
 use crate::space::Space;
 
@@ -21,7 +21,7 @@ use crate::space::Space;
 const MAX_COMPARED_INPUTS: usize = 4;
 
 /// Makes a fact inexact where named tests lead to it, and the choices do not bear them out.
-pub(crate) fn doubt_named_tests<Q: Question>(world: &mut ChartModel<Q>, space: &Space) {
+pub(crate) fn doubt_named_tests<Q: Question>(model: &mut ChartModel<Q>, space: &Space) {
     if space.tests.is_empty() {
         return;
     }
@@ -30,8 +30,8 @@ pub(crate) fn doubt_named_tests<Q: Question>(world: &mut ChartModel<Q>, space: &
         &*format!("no values were found that pass the tests around this {source} together");
     let unexplained_reason =
         &*format!("values that pass the same tests differ in whether they {verb} this {source}");
-    let families = families::<Q>(&world.facts);
-    let scope = world.facts_scope();
+    let families = families::<Q>(&model.facts);
+    let scope = model.facts_scope();
     let judge = |conds: &BTreeSet<Cond>| {
         let is_shown = |when: &Cond| {
             let concrete = space.concrete(*when);
@@ -45,7 +45,7 @@ pub(crate) fn doubt_named_tests<Q: Question>(world: &mut ChartModel<Q>, space: &
         }
     };
     let (mut judged, mut unknowns) = (BTreeMap::new(), BTreeMap::new());
-    for (fact, family) in world.facts.all_mut().values_mut().zip(&families) {
+    for (fact, family) in model.facts.all_mut().values_mut().zip(&families) {
         let doubt = *judged.entry(&**family).or_insert_with_key(|conds| judge(conds));
         let Some(((reason, more), site)) = doubt.zip(fact.ways.first().map(|way| way.site()))
         else {
@@ -54,12 +54,12 @@ pub(crate) fn doubt_named_tests<Q: Question>(world: &mut ChartModel<Q>, space: &
         let unknown = *unknowns
             .entry((site.file, site.line, reason))
             .or_insert_with(|| Cond::unknown(reason));
-        world.output_doubts.push((fact.when, site, reason.into()));
+        model.output_doubts.push((fact.when, site, reason.into()));
         fact.revise(|when| (when | more) & unknown);
     }
     // Such a fact has a name that is spelt from the example, and that no values give.
     let mut belied = BTreeMap::new();
-    world.facts.all_mut().retain(|_, fact| {
+    model.facts.all_mut().retain(|_, fact| {
         !*belied
             .entry(fact.when)
             .or_insert_with_key(|when| when.doubts().is_empty() && space.belies_example(*when))
@@ -79,16 +79,16 @@ fn families<Q: Question>(facts: &Q::Facts) -> Vec<Rc<BTreeSet<Cond>>> {
 
 /// Where a call stumbled, the rest of its file may have gone otherwise with better values. That shows in
 /// a fact which depends on the call's inputs, and nowhere else than where it stumbled.
-pub(crate) fn doubt_stumbles<Q: Question>(world: &mut ChartModel<Q>) {
+pub(crate) fn doubt_stumbles<Q: Question>(model: &mut ChartModel<Q>) {
     let mut stumbles = BTreeMap::<_, (Cond, &Stumble)>::new();
-    for it in &world.record.stumbles {
+    for it in &model.record.stumbles {
         let key = (it.file, it.site.file, it.site.line, &it.inputs);
         stumbles.entry(key).or_insert((Cond::FALSE, it)).0 |= it.when;
     }
     for (failing, stumble) in stumbles.into_values() {
         let unknown = LazyCell::new(|| Cond::unknown(&stumble.reason));
         let mut regions = BTreeMap::<Cond, Cond>::new();
-        for fact in world.facts.all_mut().values_mut() {
+        for fact in model.facts.all_mut().values_mut() {
             if !fact
                 .ways
                 .iter()
@@ -108,7 +108,7 @@ pub(crate) fn doubt_stumbles<Q: Question>(world: &mut ChartModel<Q>) {
             });
             if !region.is_false() {
                 let doubted = |when: Cond| (when - region) | (region & *unknown);
-                world.output_doubts.push((region, stumble.site, stumble.reason.clone()));
+                model.output_doubts.push((region, stumble.site, stumble.reason.clone()));
                 fact.revise(doubted);
             }
         }
@@ -117,24 +117,24 @@ pub(crate) fn doubt_stumbles<Q: Question>(world: &mut ChartModel<Q>) {
 
 /// Where a line crashes that other values might get past. What its file had printed by then is no evidence
 /// of broken YAML.
-pub(crate) fn cut_short<Q: Question>(world: &ChartModel<Q>) -> Cond {
-    let skipped = world.record.doubts.iter().filter(|doubt| doubt.outcome.is_none());
+pub(crate) fn cut_short<Q: Question>(model: &ChartModel<Q>) -> Cond {
+    let skipped = model.record.doubts.iter().filter(|doubt| doubt.outcome.is_none());
     let lines: BTreeSet<_> = skipped.map(|doubt| (doubt.site.file, doubt.site.line)).collect();
     let is_doubted = |failure: &&Failure| {
         failure.frames.first().is_some_and(|at| lines.contains(&(at.file, at.line)))
     };
-    let crashes = world.failures.iter().filter(is_doubted).map(|failure| failure.when);
-    Cond::any(crashes.chain(world.record.stumbles.iter().map(|it| it.when)))
+    let crashes = model.failures.iter().filter(is_doubted).map(|failure| failure.when);
+    Cond::any(crashes.chain(model.record.stumbles.iter().map(|it| it.when)))
 }
 
 /// Where something was not run, a missing object may be there after all, and what a crashing file printed
 /// means nothing.
-pub(crate) fn doubt_unseen<Q: Question>(world: &mut ChartModel<Q>) {
-    let skipped = || world.record.doubts.iter().filter(|doubt| doubt.outcome.is_none());
+pub(crate) fn doubt_unseen<Q: Question>(model: &mut ChartModel<Q>) {
+    let skipped = || model.record.doubts.iter().filter(|doubt| doubt.outcome.is_none());
     let Some(first) = skipped().next() else { return };
     let (unknown, unseen) = (Cond::unknown(&first.reason), Cond::any(skipped().map(|it| it.when)));
     let crashing = |file: &FileId| {
-        let crashes = world.failures.iter().filter(|it| {
+        let crashes = model.failures.iter().filter(|it| {
             it.kind == FailureKind::Crash
                 && it.may_have_escape
                 && it.frames.last().is_some_and(|outermost| outermost.file == *file)
@@ -142,7 +142,7 @@ pub(crate) fn doubt_unseen<Q: Question>(world: &mut ChartModel<Q>) {
         Cond::any(crashes.map(|it| it.when & unseen))
     };
     let mut known = BTreeMap::<FileId, Cond>::new();
-    for (key, fact) in world.facts.all_mut() {
+    for (key, fact) in model.facts.all_mut() {
         let files = || fact.ways.iter().flat_map(Grounds::object_sites).map(|site| site.file);
         let doubtful = match Q::rests_on_absence(key) {
             true => unseen,
@@ -174,11 +174,11 @@ pub(crate) fn doubted_inputs(record: &Record, space: &Space, knowledge: &mut Kno
     doubted
 }
 
-pub(crate) fn undecided<Q: Question>(world: &ChartModel<Q>) -> Vec<Undecided> {
-    let ChartModel { facts, record, failures, .. } = world;
+pub(crate) fn undecided<Q: Question>(model: &ChartModel<Q>) -> Vec<UndecidedPlace> {
+    let ChartModel { facts, record, failures, .. } = model;
     let conds: BTreeSet<Cond> = facts.all().values().map(|fact| fact.when).collect();
     let mut unexplained: BTreeSet<_> = conds.into_iter().flat_map(Cond::doubts).collect();
-    let mut all: Vec<(Cond, Site, String)> = world.output_doubts.clone();
+    let mut all: Vec<(Cond, Site, String)> = model.output_doubts.clone();
     for doubt in &record.doubts {
         let unknowns = doubt.outcome.map(Cond::dimensions);
         if unknowns
@@ -209,7 +209,7 @@ pub(crate) fn undecided<Q: Question>(world: &ChartModel<Q>) -> Vec<Undecided> {
             .map(|it| it.when.surely())
             .collect()
     });
-    let mut distinct: BTreeMap<(FileId, u32, String), Undecided> = BTreeMap::new();
+    let mut distinct: BTreeMap<(FileId, u32, String), UndecidedPlace> = BTreeMap::new();
     for (when, site, reason) in all {
         // With a part of a condition unknown, lines seem to meet that are never printed together.
         let outgrown = reason.starts_with("invalid YAML").then(|| when.outgrown()).flatten();
@@ -220,7 +220,7 @@ pub(crate) fn undecided<Q: Question>(world: &ChartModel<Q>) -> Vec<Undecided> {
         if !overlapping.fold(when, |left, fails| left - fails).is_false() {
             distinct
                 .entry((site.file, site.line, reason.clone()))
-                .or_insert(Undecided { when, site, reason })
+                .or_insert(UndecidedPlace { when, site, reason })
                 .when |= when;
         }
     }

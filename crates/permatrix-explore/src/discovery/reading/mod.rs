@@ -18,7 +18,7 @@ use permatrix_yaml::{Document, documents};
 use super::budget::READING_EFFORT;
 use super::knowledge::Knowledge;
 use super::prepared::Run;
-use super::relevance::{Watched, shows_interest};
+use super::relevance::{WatchedFiles, shows_interest};
 use super::setup::Setup;
 use crate::error::{Error, Result};
 use crate::location::Location;
@@ -60,7 +60,7 @@ impl Run {
         self,
         space: &Space,
         knowledge: &mut Knowledge,
-        (watched, opened): (&mut Watched, &mut Opened),
+        (watched, opened): (&mut WatchedFiles, &mut Opened),
         setup: &Setup<'_>,
     ) -> Result<Reading<Q>> {
         if let Some(limit) = self.failures.iter().find(|failure| failure.kind == FailureKind::Limit)
@@ -123,7 +123,7 @@ impl Run {
         let Run { failures, sources, mut record, unknown_choices, .. } = self;
         let doubted = doubted_inputs(&record, space, knowledge);
         record.doubts.append(&mut doubts);
-        let world = ChartModel {
+        let model = ChartModel {
             objects,
             facts,
             output_doubts,
@@ -136,16 +136,16 @@ impl Run {
             unknown_choices,
         };
         if !knowledge.is_thrifty {
-            knowledge.obstacles.extend(obstacles(&world, space));
+            knowledge.obstacles.extend(obstacles(&model, space));
         }
 
-        Ok(Reading { world, read, unread })
+        Ok(Reading { model, read, unread })
     }
 }
 
 /// A model whose output is not checked for invalid YAML yet, which only the last run needs.
 pub(crate) struct Reading<Q: Question> {
-    pub world: ChartModel<Q>,
+    pub model: ChartModel<Q>,
     read: Vec<Document>,
     unread: Vec<(Cond, Text)>,
 }
@@ -153,7 +153,7 @@ pub(crate) struct Reading<Q: Question> {
 impl<Q: Question> Reading<Q> {
     /// Nothing may be read after this: a check that gives up halfway leaves lazy text spoilt.
     pub fn finish(self, space: &Space) -> ChartModel<Q> {
-        let Reading { mut world, read, unread } = self;
+        let Reading { mut model, read, unread } = self;
         let in_read = read
             .iter()
             .filter_map(|document| within_budget(CHECKING_WORK, || document.syntax_errors()));
@@ -166,25 +166,25 @@ impl<Q: Question> Reading<Q> {
             .flatten()
             .map(|error| (error, false))
             .chain(in_unread.flat_map(|errors: Vec<_>| errors).map(|error| (error, true)));
-        let cut_short = cut_short(&world);
+        let cut_short = cut_short(&model);
         for (error, may_have_escape) in errors {
             let when = error.when - cut_short;
             if when.is_false() {
                 continue;
             }
             let message = format!("{BROKEN_YAML}: {}", error.message);
-            let frames = vec![frame(&world.sources, error.site)];
-            world.failures.push(Failure {
+            let frames = vec![frame(&model.sources, error.site)];
+            model.failures.push(Failure {
                 may_have_escape,
                 ..Failure::new(when, FailureKind::Crash, message, frames)
             });
         }
-        doubt_stumbles(&mut world);
-        doubt_named_tests(&mut world, space);
-        doubt_unseen(&mut world);
+        doubt_stumbles(&mut model);
+        doubt_named_tests(&mut model, space);
+        doubt_unseen(&mut model);
 
-        world.undecided = undecided(&world);
-        world
+        model.undecided = undecided(&model);
+        model
     }
 }
 
@@ -195,13 +195,13 @@ fn frame(sources: &Sources, site: Site) -> Frame {
 }
 
 /// The failures, not followed up so far, that leave no way to have some fact or to do without it.
-fn obstacles<Q: Question>(world: &ChartModel<Q>, space: &Space) -> Vec<Vec<Frame>> {
-    let open = || world.failures.iter().filter(|failure| failure.may_have_escape);
+fn obstacles<Q: Question>(model: &ChartModel<Q>, space: &Space) -> Vec<Vec<Frame>> {
+    let open = || model.failures.iter().filter(|failure| failure.may_have_escape);
     if open().next().is_none() {
         return Vec::new();
     }
-    let scope = world.facts_scope();
-    let holding: BTreeSet<Cond> = world.facts.all().values().map(|fact| fact.when).collect();
+    let scope = model.facts_scope();
+    let holding: BTreeSet<Cond> = model.facts.all().values().map(|fact| fact.when).collect();
     // One configuration that renders settles most conditions, at far less cost than the implication.
     let is_hidden = |when: &Cond| {
         when.cheapest(|_, _| 1).is_some_and(|simplest| scope.fails.holds(&simplest))

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use permatrix_value::Origin;
 
 use super::Reading;
-use crate::discovery::knowledge::{Fact, Knowledge};
+use crate::discovery::knowledge::{Knowledge, Observation};
 use crate::question::Question;
 
 /// A name that is honoured in one place and forgotten in another only shows when it varies.
@@ -14,7 +14,7 @@ pub(crate) fn learn_names<Q: Question>(objects: &Q::Objects, knowledge: &mut Kno
     fields
         .iter()
         .flat_map(|field| &field.words)
-        .for_each(|word| knowledge.learn_all(word.origin, &Fact::Name));
+        .for_each(|word| knowledge.learn_all(word.origin, &Observation::Name));
 }
 
 /// Two revisions may take one name from different values with equal defaults. That only shows when
@@ -26,7 +26,7 @@ pub(crate) fn learn_moved_names<Q: Question>(
 ) {
     let [old, new] = [old, new].map(|reading| {
         let mut uses = BTreeMap::<_, usize>::new();
-        for (part, field) in Q::name_uses(&reading.world.objects) {
+        for (part, field) in Q::name_uses(&reading.model.objects) {
             let inputs = field.words.iter().flat_map(|word| knowledge.public_inputs(word.origin));
             for input in inputs.collect::<BTreeSet<Origin>>() {
                 *uses.entry((input, part)).or_default() += 1;
@@ -35,6 +35,6 @@ pub(crate) fn learn_moved_names<Q: Question>(
         uses
     });
     for key in old.keys().chain(new.keys()).filter(|key| old.get(key) != new.get(key)) {
-        knowledge.learn(key.0, &Fact::Name);
+        knowledge.learn(key.0, &Observation::Name);
     }
 }

@@ -8,7 +8,7 @@ use permatrix_objects::{Collection, Field, Word};
 use permatrix_template::{Record, Shape};
 use permatrix_value::{Origin, Site};
 
-use crate::discovery::knowledge::{Fact, Knowledge};
+use crate::discovery::knowledge::{Knowledge, Observation};
 use crate::discovery::origins::gives_text;
 use crate::model::OpenInput;
 use crate::path::ValuesPath;
@@ -39,12 +39,13 @@ pub(crate) fn open_inputs<Q: Question>(
         for input in knowledge.public_inputs(origin) {
             passed.entry(knowledge.origins.path(input)).or_default().insert(origin);
             let holder = knowledge.origins.holder(input);
-            let is_whole = |origin| knowledge.facts(origin).has(Fact::Like(Shape::Serialized));
+            let is_whole =
+                |origin| knowledge.observations(origin).has(Observation::Like(Shape::Serialized));
             if is_whole(input) || is_whole(holder) || knowledge.origins.inputs(origin).len() == 1 {
                 // A value that only gives the kind keeps the choices that its tests ask for.
                 let is_object = input == holder || knowledge.origins.item(holder) == Some(input);
                 if is_object && !is_kind(objects, site) {
-                    knowledge.learn(holder, &Fact::Open);
+                    knowledge.learn(holder, &Observation::Open);
                 }
                 add(knowledge, input, when, site);
             }
@@ -58,7 +59,7 @@ pub(crate) fn open_inputs<Q: Question>(
         }
         for input in knowledge.public_inputs(word.origin) {
             let is_listed = knowledge.origins.holder(input) != input
-                || knowledge.facts(input).has(Fact::Like(Shape::Serialized));
+                || knowledge.observations(input).has(Observation::Like(Shape::Serialized));
             let is_switch = knowledge.booleans.contains(&input)
                 && knowledge.origins.resolved(word.origin) != input;
             if is_listed || !is_switch && !renames_release(knowledge, input) {

@@ -9,19 +9,19 @@ use permatrix_cond::{Cond, Dimension};
 use permatrix_template::{Decision, Failure, FailureKind, Probe, Prospect, Usage, Verdict};
 use permatrix_value::{Lazy, Map, Origin, Str, Undecided, Value};
 
-use super::knowledge::{Fact, Knowledge};
+use super::knowledge::{Knowledge, Observation};
 use super::origins;
 use super::origins::{Origins, Pins};
 use super::setup::Setup;
 
-pub(crate) struct Survey {
+pub(crate) struct UsageRecorder {
     pub knowledge: RefCell<Knowledge>,
     is_wide: bool,
 }
 
-impl Survey {
-    pub fn new(pins: Pins, setup: &Setup<'_>) -> Survey {
-        Survey {
+impl UsageRecorder {
+    pub fn new(pins: Pins, setup: &Setup<'_>) -> UsageRecorder {
+        UsageRecorder {
             knowledge: RefCell::new(Knowledge::new(pins, setup)),
             is_wide: setup.interest.is_wide,
         }
@@ -37,16 +37,17 @@ impl Survey {
         ledger.has_open_tests && ledger.knows_more
     }
 
-    /// How many facts there are, and how many inputs this run has used.
+    /// How many observations there are, and how many inputs this run has used.
     pub fn progress(&self) -> (usize, usize) {
         let knowledge = self.knowledge.borrow();
         (knowledge.count, knowledge.order.len())
     }
 
     /// The inputs that were first used since then, unless something was learnt.
-    pub fn used_since(&self, (facts, inputs): (usize, usize)) -> Option<Vec<Origin>> {
+    pub fn used_since(&self, (observations, inputs): (usize, usize)) -> Option<Vec<Origin>> {
         let knowledge = self.knowledge.borrow();
-        (knowledge.count == facts).then(|| knowledge.order.iter().skip(inputs).copied().collect())
+        (knowledge.count == observations)
+            .then(|| knowledge.order.iter().skip(inputs).copied().collect())
     }
 
     /// Whether this run has followed a guess, which makes its output worthless.
@@ -55,7 +56,7 @@ impl Survey {
     }
 }
 
-impl Probe for Survey {
+impl Probe for UsageRecorder {
     fn decide(&self, decision: Decision) -> Verdict {
         self.knowledge.borrow_mut().decide(decision)
     }
@@ -96,15 +97,20 @@ impl Probe for Survey {
         if knowledge.enter_in_ledger(origin, usage) {
             return Cond::FALSE;
         }
-        let (fact, mut guess) = (Fact::from(usage), Cond::FALSE);
+        let (observation, mut guess) = (Observation::from(usage), Cond::FALSE);
         for input in knowledge.public_inputs(origin) {
-            knowledge.observed.extend(fact.is_test().then(|| knowledge.origins.holder(input)));
-            if knowledge.learn(input, &fact) && fact.is_test() {
-                knowledge.guess(input, &fact);
+            knowledge
+                .observed
+                .extend(observation.is_test().then(|| knowledge.origins.holder(input)));
+            if knowledge.learn(input, &observation) && observation.is_test() {
+                knowledge.guess(input, &observation);
             }
             if guess.is_false() && !knowledge.guesses.is_empty() {
-                guess =
-                    knowledge.guesses.get(&(input, fact.clone())).copied().unwrap_or(Cond::FALSE);
+                guess = knowledge
+                    .guesses
+                    .get(&(input, observation.clone()))
+                    .copied()
+                    .unwrap_or(Cond::FALSE);
             }
         }
         guess
@@ -143,7 +149,7 @@ impl Probe for Survey {
     }
 
     /// Following up every failure would spread the search over the whole chart. So it is done for those of
-    /// the defaults, for refusals of one change to them, and for those found to hide a permission.
+    /// the defaults, for refusals of one change to them, and for those found to hide a fact.
     fn seeks_escape(&self, failure: &Failure) -> bool {
         let knowledge = self.knowledge.borrow();
         let cost = |dimension: Dimension, choice: usize| {

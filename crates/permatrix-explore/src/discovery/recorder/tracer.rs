@@ -3,12 +3,11 @@
 use permatrix_template::{ItemTest, Step, Tracer};
 use permatrix_value::{Origin, Str, Value};
 
-use crate::discovery::origins::{Derivation, Meaning, Operand, Origins, keeps_parts};
-use super::{Survey};
-use crate::discovery::{origins};
-use crate::discovery::knowledge::{Knowledge};
+use super::UsageRecorder;
+use crate::discovery::knowledge::Knowledge;
+use crate::discovery::origins;
+use crate::discovery::origins::{Derivation, Meaning, Origins, TracedOperand, keeps_parts};
 use crate::expression::{Expression, ITEM, KEY, SOME_ITEM, Scene};
-
 
 impl Origins {
     fn part(&mut self, whole: Origin, step: Step<'_>, part: &Value) -> Origin {
@@ -36,8 +35,9 @@ impl Origins {
             let is_call = matches!(self.described(resolved).meaning, Meaning::Call(..));
             return self.intern(match step {
                 Step::Key(key) if is_call && is_computed => {
-                    let key = Operand::Literal(key.text().into());
-                    let meaning = Meaning::Call("index", [Operand::Traced(resolved), key].into());
+                    let key = TracedOperand::Literal(key.text().into());
+                    let meaning =
+                        Meaning::Call("index", [TracedOperand::Traced(resolved), key].into());
                     Derivation { meaning, ..result }
                 }
                 Step::Item
@@ -67,7 +67,7 @@ impl Origins {
             Meaning::Call("pick" | "omit", args) => args
                 .iter()
                 .skip(1)
-                .any(|it| matches!(it, Operand::Traced(key) if self.varies(*key))),
+                .any(|it| matches!(it, TracedOperand::Traced(key) if self.varies(*key))),
             Meaning::Call(function, _) => !keeps_parts(function),
             meaning => meaning == Meaning::Opaque,
         }
@@ -103,7 +103,7 @@ fn expression(test: &ItemTest) -> Expression {
     }
 }
 
-impl Tracer for Survey {
+impl Tracer for UsageRecorder {
     fn part(&self, whole: Origin, step: Step<'_>, part: &Value) -> Origin {
         let Knowledge { origins, words, .. } = &mut *self.knowledge.borrow_mut();
         let step = match step {
@@ -143,7 +143,7 @@ impl Tracer for Survey {
         let test = expression(test).usual_item_test();
         let scene = Scene { values: &serde_json::Value::Null, settings };
         let passes = test.passes_for_some(&collection.to_json(), scene) == Some(true);
-        let operands = [Operand::Traced(whole), Operand::OfItems(test)];
+        let operands = [TracedOperand::Traced(whole), TracedOperand::OfItems(test)];
         let meaning = Meaning::Call(SOME_ITEM, operands.into());
         Some((origins.intern(Derivation { meaning, is_filled: false, ..from }), passes))
     }

@@ -6,9 +6,9 @@ use permatrix_cond::Formula;
 use permatrix_functions::semver::Version;
 use serde_json::Value as Json;
 
-use super::rows::Rows;
+use super::rows::SampleRows;
 use crate::classes::Purpose;
-use crate::condition::{Bound, Check, Literal, Test};
+use crate::condition::{Bound, Literal, Test, ValueCheck};
 use crate::expression::{Expression, Variable};
 use crate::path::ValuesPath;
 use crate::placeholder::MADE_UP;
@@ -76,14 +76,19 @@ pub(crate) fn yes_or_no(test: Test, wanted: &[Option<bool>]) -> Worded {
 }
 
 impl Space {
-    pub(crate) fn word(&self, axis: &Axis, rows: &mut Rows, of_choices: &[Option<bool>]) -> Worded {
+    pub(crate) fn word(
+        &self,
+        axis: &Axis,
+        rows: &mut SampleRows,
+        of_choices: &[Option<bool>],
+    ) -> Worded {
         let wanted: Vec<Option<bool>> = rows.all.iter().map(|row| row.wanted(of_choices)).collect();
         let by_value = |row: usize| match (axis.choices.get(row), axis.variable()) {
             (Some(_), Some(Variable::Value(path))) if row == 0 => {
-                Test::of(&path, Check::Passed).is(false)
+                Test::of(&path, ValueCheck::Passed).is(false)
             }
             (Some(choice), Some(Variable::Value(path))) => {
-                Test::of(&path, Check::SetTo(vec![choice.value.clone()])).is(true)
+                Test::of(&path, ValueCheck::SetTo(vec![choice.value.clone()])).is(true)
             }
             (Some(choice), Some(variable)) => is_spelt(variable, choice).is(true),
             _ => Formula::any([]),
@@ -95,7 +100,7 @@ impl Space {
     }
 
     /// What can be asked about an axis, the plainest first.
-    fn tests(&self, axis: &Axis, rows: &mut Rows, wanted: &[Option<bool>]) -> Vec<Worded> {
+    fn tests(&self, axis: &Axis, rows: &mut SampleRows, wanted: &[Option<bool>]) -> Vec<Worded> {
         let (mut tests, last) = match (&axis.input, axis.variable()) {
             (Input::Value(path), _) => value_tests(path, axis, wanted, self.has_members(path)),
             (Input::KubeVersion, _) => {
@@ -118,21 +123,23 @@ impl Space {
             !own.contains(test)
                 && !matches!(
                     test,
-                    Test::Kubernetes(_) | Test::Value(_, Check::Within(_) | Check::Passed)
+                    Test::Kubernetes(_)
+                        | Test::Value(_, ValueCheck::Within(_) | ValueCheck::Passed)
                 )
                 && own.iter().any(is_computed)
         };
         let mut guesses: Vec<Test> = tests.extract_if(.., is_guess).collect();
         guesses.extend(last);
         guesses.retain_mut(|test| {
-            !(is_guess(test) && matches!(test, Test::Value(_, Check::Among(_))))
+            !(is_guess(test) && matches!(test, Test::Value(_, ValueCheck::Among(_))))
         });
         tests.extend(own.into_iter().chain(guesses));
         let (mut worded, mut negated_bounds) = (Vec::new(), Vec::new());
         for test in tests {
             let passing = rows.passing(&test);
             let failing = passing.iter().map(|passes| !passes).collect();
-            let is_bound = matches!(test, Test::Kubernetes(_) | Test::Value(_, Check::Within(_)));
+            let is_bound =
+                matches!(test, Test::Kubernetes(_) | Test::Value(_, ValueCheck::Within(_)));
             // A list of one item stands for the longer lists that have it too.
             let wider = as_membership(&test).filter(|wider| rows.passing(wider) == passing);
             worded.push((wider.unwrap_or_else(|| test.clone()).is(true), passing));
@@ -143,12 +150,15 @@ impl Space {
         if let Some(path) = axis.path().filter(|_| axis.defaults_differ) {
             // The baseline is no one value, so no test of the value may speak for it.
             let passed = (
-                Test::of(path, Check::Passed).is(true),
+                Test::of(path, ValueCheck::Passed).is(true),
                 (0..rows.all.len()).map(|at| at > 0).collect(),
             );
             let is_about_user = |test: &Worded| {
                 let check = |literal: &&Literal| {
-                    matches!(literal.test, Test::Value(_, Check::Passed | Check::SetTo(_)))
+                    matches!(
+                        literal.test,
+                        Test::Value(_, ValueCheck::Passed | ValueCheck::SetTo(_))
+                    )
                 };
                 test.0.atoms().iter().all(check)
             };
@@ -162,10 +172,10 @@ impl Space {
 
 /// `"a" in x` for `x == ["a"]`.
 fn as_membership(test: &Test) -> Option<Test> {
-    let Test::Value(path, Check::Among(values)) = test else { return None };
+    let Test::Value(path, ValueCheck::Among(values)) = test else { return None };
     let [Json::Array(items)] = &values[..] else { return None };
     let [item] = &items[..] else { return None };
-    Some(Test::of(path, Check::Has(item.clone())))
+    Some(Test::of(path, ValueCheck::Has(item.clone())))
 }
 
 /// For the cluster's version and the release.
@@ -229,9 +239,9 @@ fn value_tests(
 
     let mut checks = Vec::new();
     if axis.defaults_differ {
-        checks.push(Check::Passed);
+        checks.push(ValueCheck::Passed);
         let sides = [true, false].map(|side| literals(&|at| wanted[at] == Some(side)));
-        checks.extend(sides.into_iter().filter(|side| !side.is_empty()).map(Check::SetTo));
+        checks.extend(sides.into_iter().filter(|side| !side.is_empty()).map(ValueCheck::SetTo));
     }
     // Where a mode can only be empty or one word, other words are not known to do the same.
     let is_mode = axis.choices.iter().all(|choice| !choice.is_placeholder)
@@ -239,17 +249,18 @@ fn value_tests(
             .iter()
             .any(|choice| choice.value.as_str().is_some_and(|t| !t.is_empty()));
     let is_counted = axis.is_ordered && axis.choices.iter().any(|choice| choice.value.is_number());
-    let filled = (!has_members).then_some(Check::Filled);
+    let filled = (!has_members).then_some(ValueCheck::Filled);
     if !is_mode && !is_counted {
-        checks.extend(filled.clone().into_iter().chain([Check::Unset]));
+        checks.extend(filled.clone().into_iter().chain([ValueCheck::Unset]));
     }
-    checks.extend(bounds(axis, "").map(Check::Within));
-    checks.extend(lists.map(Check::Among));
-    checks.extend(filled.filter(|_| !is_counted).into_iter().chain([Check::Unset]));
-    let singles = literals(&|_| true).into_iter().map(|value| Check::Among(vec![value]));
+    checks.extend(bounds(axis, "").map(ValueCheck::Within));
+    checks.extend(lists.map(ValueCheck::Among));
+    checks.extend(filled.filter(|_| !is_counted).into_iter().chain([ValueCheck::Unset]));
+    let singles = literals(&|_| true).into_iter().map(|value| ValueCheck::Among(vec![value]));
     let items = axis.choices.iter().filter_map(|choice| choice.value.as_array()).flatten();
     let items = items
         .filter(|item| !has_members && item.as_str().is_some_and(|it| !it.starts_with(MADE_UP)));
-    let last = singles.chain(items.cloned().map(Check::Has)).map(|check| Test::of(path, check));
+    let last =
+        singles.chain(items.cloned().map(ValueCheck::Has)).map(|check| Test::of(path, check));
     (checks.into_iter().map(|check| Test::of(path, check)).collect(), last.collect())
 }

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 
 use super::choices::{Worded, plainest};
 use crate::classes::{Predicate, Purpose};
-use crate::condition::{Check, Condition, Literal, Test, holds, item, items};
+use crate::condition::{Condition, Literal, Test, ValueCheck, holds, item, items};
 use crate::expression::{ITEM, KEY, Scene, Variable};
 use crate::path::ValuesPath;
 use crate::space::{Axis, Input, Space};
@@ -109,12 +109,13 @@ impl Space {
         let is_named =
             |it: &Member| !it.is_made_up && it.values[ITEM].is_string() && it.values[KEY].is_null();
         if chosen().all(is_named) {
-            let has = |it: &Member| Test::of(path, Check::Has(it.values[ITEM].clone())).is(true);
+            let has =
+                |it: &Member| Test::of(path, ValueCheck::Has(it.values[ITEM].clone())).is(true);
             return Formula::any(chosen().map(has));
         }
         let wanted: Vec<Option<bool>> = meant.iter().copied().map(Some).collect();
         if meant.iter().all(|is_meant| *is_meant) {
-            return Test::of(path, Check::Filled).is(true);
+            return Test::of(path, ValueCheck::Filled).is(true);
         }
         let mut tests = Vec::new();
         for test in self.item_tests(path, members, meant) {
@@ -125,7 +126,7 @@ impl Space {
             tests.extend([(test.clone().is(true), passing), (test.is(false), failing)]);
         }
         let by_value = |at: usize| {
-            let own = Check::Among(vec![members[at].values[ITEM].clone()]);
+            let own = ValueCheck::Among(vec![members[at].values[ITEM].clone()]);
             Test::Value(ValuesPath::default().join(ITEM), own).is(true)
         };
         let inner = plainest(&tests, &wanted, &by_value).0;
@@ -140,8 +141,9 @@ impl Space {
             predicates.map(|it| Test::from_expression(&it.expression)).collect();
         let own = tests.clone();
         let part = if self.maps.contains_key(path) { KEY } else { ITEM };
-        let among =
-            |values: Vec<Json>| Test::Value(ValuesPath::default().join(part), Check::Among(values));
+        let among = |values: Vec<Json>| {
+            Test::Value(ValuesPath::default().join(part), ValueCheck::Among(values))
+        };
         let is_named = |it: &Member| {
             let is_asked = |test: &Test| *test == among(vec![it.values[KEY].clone()]);
             !it.is_made_up || part == KEY && own.iter().any(is_asked)
@@ -156,7 +158,10 @@ impl Space {
             // An empty name stands for the empty values of every type.
             names.retain(|it| {
                 *it != ""
-                    || !own.contains(&Test::Value(ValuesPath::default().join(part), Check::Filled))
+                    || !own.contains(&Test::Value(
+                        ValuesPath::default().join(part),
+                        ValueCheck::Filled,
+                    ))
             });
             tests.extend((names.len() > 1).then(|| among(names.iter().cloned().collect())));
             tests.extend(names.into_iter().map(|name| among(vec![name])));
@@ -180,7 +185,7 @@ impl Space {
                 Formula::Atom(Literal { test, passes })
                     if *passes != is_all && test.path() == Some(path) =>
                 {
-                    matches!(test, Test::SomeItem(..) | Test::Value(_, Check::Has(_)))
+                    matches!(test, Test::SomeItem(..) | Test::Value(_, ValueCheck::Has(_)))
                         .then(|| test.clone())
                 }
                 _ => None,
@@ -194,7 +199,7 @@ impl Space {
                 Test::SomeItem(_, inner) => {
                     holds(&inner.0, Scene { values: &member.values, settings: &self.settings })
                 }
-                Test::Value(_, Check::Has(own)) => member.values[ITEM] == *own,
+                Test::Value(_, ValueCheck::Has(own)) => member.values[ITEM] == *own,
                 _ => false,
             };
             let meant: Vec<bool> =

@@ -17,12 +17,12 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::named::NamedTest;
-use crate::condition::{Check, Condition, Literal, Test};
+use crate::condition::{Condition, Literal, Test, ValueCheck};
 use crate::expression::ITEM;
 use crate::path::ValuesPath;
 use crate::space::{Input, Space};
 use choices::{Worded, yes_or_no};
-use rows::Rows;
+use rows::SampleRows;
 
 /// A condition as people read it.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,13 +34,13 @@ pub enum Phrase {
 
 /// What a space has worded so far.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Phrases(Rc<RefCell<Memory>>);
+pub(crate) struct Phrases(Rc<RefCell<WordingMemory>>);
 
 #[derive(Debug, Default)]
-struct Memory {
+struct WordingMemory {
     simplifier: Simplifier,
     phrases: FxHashMap<(Cond, Cond), Phrase>,
-    rows: FxHashMap<Dimension, Rows>,
+    rows: FxHashMap<Dimension, SampleRows>,
     words: FxHashMap<(Dimension, Vec<Option<bool>>), Worded>,
     /// Each care set by the outcomes of the named tests, for what was then known of those.
     cares: FxHashMap<(Cond, Vec<Cond>), Cond>,
@@ -49,7 +49,8 @@ struct Memory {
 impl Space {
     /// A short formula that equals `cond` wherever `care` holds. Unknowns count as possibly true.
     pub fn phrase(&self, cond: Cond, care: Cond) -> Phrase {
-        let Memory { simplifier, phrases, rows, words, cares } = &mut *self.phrases.0.borrow_mut();
+        let WordingMemory { simplifier, phrases, rows, words, cares } =
+            &mut *self.phrases.0.borrow_mut();
         let phrase = phrases.entry((cond, care)).or_insert_with(|| {
             let outcomes = self.by_outcomes(cond.possibly());
             let known = (care, self.tests.values().map(NamedTest::passing).collect());
@@ -107,10 +108,10 @@ impl Space {
                 Formula::any(parts.into_iter().map(|it| self.with_single_texts(it)))
             }
             Formula::Atom(Literal {
-                test: Test::Value(ref path, Check::Has(ref item)),
+                test: Test::Value(ref path, ValueCheck::Has(ref item)),
                 passes,
             }) if item.is_string() && self.one_or_many.contains(path) => {
-                let alone = Test::of(path, Check::Among(vec![item.clone()])).is(passes);
+                let alone = Test::of(path, ValueCheck::Among(vec![item.clone()])).is(passes);
                 Formula::join(!passes, [alone, formula])
             }
             Formula::Atom(_) => formula,
@@ -120,8 +121,8 @@ impl Space {
     /// Whether no test set a made-up value apart, so that the wording spells it out.
     fn names_placeholder(&self, condition: &Condition) -> bool {
         condition.tests().any(|test| match test {
-            Test::Value(path, Check::Among(values) | Check::SetTo(values)) => {
-                let is_last_resort = matches!(test, Test::Value(_, Check::SetTo(_)))
+            Test::Value(path, ValueCheck::Among(values) | ValueCheck::SetTo(values)) => {
+                let is_last_resort = matches!(test, Test::Value(_, ValueCheck::SetTo(_)))
                     && self.axes_at(path).all(|it| !it.1.defaults_differ);
                 self.spells_made_up_choice(path, values, is_last_resort)
             }
@@ -154,7 +155,7 @@ impl Space {
         let predicates = self.item_predicates.get(path).into_iter().flatten();
         let asked: Vec<Test> = predicates.map(|it| Test::from_expression(&it.expression)).collect();
         inner.tests().filter(|test| !asked.contains(test)).any(|test| match test {
-            Test::Value(part, Check::Among(values)) => {
+            Test::Value(part, ValueCheck::Among(values)) => {
                 part.keys() == [ITEM] && values.iter().any(is_made_up)
             }
             _ => false,
@@ -165,7 +166,7 @@ impl Space {
         &self,
         dimension: Dimension,
         wanted: &[Option<bool>],
-        rows: &mut FxHashMap<Dimension, Rows>,
+        rows: &mut FxHashMap<Dimension, SampleRows>,
     ) -> Worded {
         if let Some(named) = self.tests.get(&dimension) {
             return yes_or_no(Test::Holds(named.expression.clone()), wanted);
@@ -179,8 +180,9 @@ impl Space {
             (Input::Lookup(object), _) => yes_or_no(Test::Lookup(object.clone()), wanted),
             (_, None) => yes_or_no(Test::Upgrade, wanted),
             (_, Some(variable)) => {
-                let rows =
-                    rows.entry(dimension).or_insert_with(|| Rows::new(self.rows(axis, &variable)));
+                let rows = rows
+                    .entry(dimension)
+                    .or_insert_with(|| SampleRows::new(self.rows(axis, &variable)));
                 self.word(axis, rows, wanted)
             }
         }

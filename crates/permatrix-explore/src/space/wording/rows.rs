@@ -15,14 +15,14 @@ use crate::space::{Axis, Input, Space};
 
 /// The rows of one axis. Many conditions ask the same of them, so the answers are kept.
 #[derive(Debug)]
-pub(crate) struct Rows {
-    pub all: Vec<Row>,
+pub(crate) struct SampleRows {
+    pub all: Vec<SampleRow>,
     outcomes: Vec<(Test, Vec<bool>)>,
 }
 
-impl Rows {
-    pub fn new(all: Vec<Row>) -> Rows {
-        Rows { all, outcomes: Vec::new() }
+impl SampleRows {
+    pub fn new(all: Vec<SampleRow>) -> SampleRows {
+        SampleRows { all, outcomes: Vec::new() }
     }
 
     /// Whether each row passes the test.
@@ -37,7 +37,7 @@ impl Rows {
 }
 
 #[derive(Debug)]
-pub(crate) struct Row {
+pub(crate) struct SampleRow {
     values: Json,
     settings: Settings,
     is_passed: bool,
@@ -47,7 +47,7 @@ pub(crate) struct Row {
     is_alike: bool,
 }
 
-impl Row {
+impl SampleRow {
     fn passes(&self, test: &Test) -> bool {
         test.holds(Scene { values: &self.values, settings: &self.settings }, self.is_passed)
     }
@@ -69,11 +69,11 @@ impl Space {
     }
 
     /// One for each choice, in their order, and then the samples.
-    pub(crate) fn rows(&self, axis: &Axis, input: &Variable) -> Vec<Row> {
+    pub(crate) fn rows(&self, axis: &Axis, input: &Variable) -> Vec<SampleRow> {
         let predicates = &self.predicates_of(axis);
         let classes = Classes { input, predicates, settings: &self.settings };
         let row = |value: Option<&Json>, is_passed, like, is_alike| {
-            classes.with(value, |Scene { values, settings }| Row {
+            classes.with(value, |Scene { values, settings }| SampleRow {
                 values: values.clone(),
                 settings: settings.clone(),
                 is_passed,
@@ -84,7 +84,7 @@ impl Space {
         let default = &axis.choices[0].value;
         let choices = axis.applied_choices();
         let own = choices.iter().enumerate();
-        let mut rows: Vec<Row> =
+        let mut rows: Vec<SampleRow> =
             own.map(|(at, it)| row(it.as_ref(), at > 0, vec![at], true)).collect();
         if predicates.iter().all(|it| it.purpose == Purpose::Call) {
             return rows;

@@ -3,7 +3,7 @@ use serde_json::{Value as Json, json};
 
 use super::{Condition, Phrase};
 use crate::path::ValuesPath;
-use crate::space::evaluate::Fixed;
+use crate::space::evaluate::FixedInputs;
 use crate::space::{Axis, Choice, Input, Space};
 
 fn space() -> Space {
@@ -55,7 +55,7 @@ fn space() -> Space {
 }
 
 fn meaning(text: &str, space: &Space) -> Cond {
-    let fixed = Fixed { values: json!({"pinned": "x"}), ..Fixed::default() };
+    let fixed = FixedInputs { values: json!({"pinned": "x"}), ..FixedInputs::default() };
     Condition::parse(text).unwrap_or_else(|error| panic!("{text}: {error}")).evaluate(space, &fixed)
 }
 

@@ -4,14 +4,14 @@ use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use permatrix_analysis::analyze::{Holding, Study};
+use permatrix_analysis::analyze::{ChartAnalysis, Holding};
 use permatrix_cond::Cond;
 use permatrix_explore::Phrase;
 use permatrix_rbac::{Permission, Subject};
 
 use super::families::{Leaf, fold_families};
 use super::lines::lines;
-use super::report::{Group, MAX_LINES, Section};
+use super::report::{AnalyzeSection, Group, MAX_LINES};
 use crate::output::{Brief, counted};
 
 const MAX_DEPTH: usize = 4;
@@ -24,7 +24,7 @@ type Grouped<'a> = BTreeMap<Cond, Vec<&'a Permission>>;
 type Content<'a> = BTreeMap<Permission, (&'a Permission, BTreeSet<String>)>;
 
 struct Writer<'a> {
-    study: &'a Study<'a>,
+    analysis: &'a ChartAnalysis<'a>,
     shows_all: bool,
     /// The branches so far, each with words that lead a reader to it.
     written: Vec<(String, Content<'a>)>,
@@ -41,17 +41,22 @@ struct Position<'a> {
     care: Cond,
 }
 
-pub fn sections(study: &Study, holdings: &[Holding], shows_all: bool) -> Vec<Section> {
-    let mut writer = Writer { study, shows_all, written: Vec::new(), meanings: RefCell::default() };
+pub fn sections(
+    analysis: &ChartAnalysis,
+    holdings: &[Holding],
+    shows_all: bool,
+) -> Vec<AnalyzeSection> {
+    let mut writer =
+        Writer { analysis, shows_all, written: Vec::new(), meanings: RefCell::default() };
     let mut sections = Vec::new();
     for holding in holdings {
         let mut grouped = Grouped::new();
         for held in &holding.permissions {
             held.cases.iter().for_each(|&it| grouped.entry(it).or_default().push(&held.permission));
         }
-        let root = Position { name: &holding.heading, depth: 0, care: study.care };
+        let root = Position { name: &holding.heading, depth: 0, care: analysis.care };
         let groups = writer.branch(grouped, root);
-        sections.push(Section { heading: holding.heading.clone(), groups });
+        sections.push(AnalyzeSection { heading: holding.heading.clone(), groups });
     }
     sections
 }
@@ -73,7 +78,7 @@ impl<'a> Writer<'a> {
         let content = self.content(&grouped, within.care);
         let reference = self.refer(&mut grouped, &content, depth);
         let is_certain = |when: &Cond, _: &mut _| {
-            when.doubts().is_empty() && self.study.space.phrase(*when, within.care).is_always()
+            when.doubts().is_empty() && self.analysis.space.phrase(*when, within.care).is_always()
         };
         let certain: Vec<_> = grouped.extract_if(.., is_certain).flat_map(|it| it.1).collect();
         let mut groups = Vec::new();
@@ -98,7 +103,7 @@ impl<'a> Writer<'a> {
         loop {
             requirements.iter_mut().for_each(|it| it.1.retain(|when| grouped.contains_key(when)));
             let texts = |conds: &[Cond]| {
-                let text = |&when: &Cond| self.study.space.phrase(when, at.care).to_string();
+                let text = |&when: &Cond| self.analysis.space.phrase(when, at.care).to_string();
                 conds.iter().map(text).collect::<BTreeSet<_>>().len()
             };
             let counted = requirements.iter().map(|(_, requiring)| (texts(requiring), requiring));
@@ -111,13 +116,13 @@ impl<'a> Writer<'a> {
         }
         let mut leaves = BTreeMap::<_, (Cond, Vec<&Permission>)>::new();
         for (when, permissions) in grouped {
-            let verdict = self.study.verdict(when, at.care);
+            let verdict = self.analysis.verdict(when, at.care);
             leaves.entry(verdict).or_insert((when, Vec::new())).1.extend(permissions);
         }
         let leaves = leaves.into_values().map(|(when, permissions)| {
             let mut group = self.group(when, at);
             self.fill(&mut group, &permissions, false);
-            Leaf { group, phrase: self.study.space.phrase(when, at.care), permissions }
+            Leaf { group, phrase: self.analysis.space.phrase(when, at.care), permissions }
         });
         let leaves = fold_families(leaves.collect(), self.shows_all);
         children.extend(leaves.into_iter().map(|leaf| vec![leaf]));
@@ -129,7 +134,7 @@ impl<'a> Writer<'a> {
 
     /// Each conjunct that the conditions are worded with, and the conditions that require it.
     fn requirements(&self, grouped: &Grouped<'_>, care: Cond) -> Vec<(Cond, Vec<Cond>)> {
-        let space = &self.study.space;
+        let space = &self.analysis.space;
         let mut conjuncts = BTreeMap::<String, (Phrase, Vec<Cond>)>::new();
         for &when in grouped.keys() {
             for conjunct in space.phrase(when, care).conjuncts() {
@@ -141,7 +146,7 @@ impl<'a> Writer<'a> {
         let meaning = |(text, (conjunct, requiring))| {
             let Phrase::Exact(it) = conjunct else { return None };
             Some((
-                *meanings.entry(text).or_insert_with(|| it.evaluate(space, &self.study.fixed)),
+                *meanings.entry(text).or_insert_with(|| it.evaluate(space, &self.analysis.fixed)),
                 requiring,
             ))
         };
@@ -151,17 +156,17 @@ impl<'a> Writer<'a> {
     fn group(&self, when: Cond, at: Position<'_>) -> Group {
         let title = if at.depth == 0 { "when" } else { "and" };
         let (verdict, phrase) =
-            (self.study.verdict(when, at.care), self.study.space.phrase(when, at.care));
+            (self.analysis.verdict(when, at.care), self.analysis.space.phrase(when, at.care));
         let brief = || match self.shows_all {
             true => Brief { condition: phrase.condition().clone(), is_abridged: false },
-            false => Brief::keeping_default(phrase.condition(), self.study),
+            false => Brief::keeping_default(phrase.condition(), self.analysis),
         };
         let group = match phrase.is_always() {
             true => Group { exact: verdict.exact, ..Group::titled("always".into(), Vec::new()) },
             false => Group::when(title, &verdict, Vec::new()).worded(&brief(), at.depth > 0),
         };
         // A mark speaks for the whole way down to it.
-        let by_default = group.by_default && at.care.holds(&self.study.usual);
+        let by_default = group.by_default && at.care.holds(&self.analysis.usual);
         Group { depth: at.depth, by_default, ..group }
     }
 
@@ -180,7 +185,7 @@ impl<'a> Writer<'a> {
     fn content(&self, grouped: &Grouped<'a>, care: Cond) -> Content<'a> {
         let mut content = Content::new();
         for (&when, permissions) in grouped {
-            let verdict = self.study.verdict(when, care);
+            let verdict = self.analysis.verdict(when, care);
             for &held in permissions {
                 let texts = &mut content.entry(action(held)).or_insert((held, BTreeSet::new())).1;
                 texts.insert(format!("{} {}", verdict.when_text, verdict.exact));

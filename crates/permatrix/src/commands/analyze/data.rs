@@ -4,22 +4,22 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use permatrix_analysis::analyze::{
-    DefaultsFailure, Effects, Filter, OutsideBinding, Study, UndecidedLine, Verdict,
+    ChartAnalysis, DefaultsFailure, Effects, Filter, OutsideBinding, UndecidedLine, WordedCondition,
 };
 use permatrix_analysis::unread::Unread;
 use permatrix_cond::{Cond, Diagram, DiagramNode, Dimension};
 use permatrix_explore::{Axis, Edit, Location, ValuesPath};
-use permatrix_rbac::{Permission, Severity, Way, risks};
+use permatrix_rbac::{Permission, RiskLevel, Way, risks};
 use serde::Serialize;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Data<'a> {
+pub struct AnalyzeData<'a> {
     kube_version: String,
     dimensions: Vec<DimensionEntry>,
     /// The values that only give a name, and are left out.
     renamed_by: Vec<String>,
-    conditions: Vec<Node>,
+    conditions: Vec<NodeEntry>,
     fails: usize,
     defaults_fail: Option<DefaultsFailure>,
     permissions: Vec<PermissionEntry<'a>>,
@@ -48,13 +48,13 @@ struct ChoiceEntry {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-pub enum Node {
+pub enum NodeEntry {
     Leaf(bool),
     Test {
         dimension: usize,
         next: Vec<usize>,
     },
-    /// A test of something that the report does not list. [`Study::on_choices`] leaves none. To guess
+    /// A test of something that the report does not list. [`ChartAnalysis::on_choices`] leaves none. To guess
     /// a branch would misstate a condition, so this makes writing the report fail instead.
     #[serde(skip_serializing)]
     Unlisted,
@@ -64,7 +64,7 @@ pub enum Node {
 struct PermissionEntry<'a> {
     #[serde(flatten)]
     permission: &'a Permission,
-    sources: BTreeSet<Source<'a>>,
+    sources: BTreeSet<SourceLine<'a>>,
     #[serde(flatten)]
     condition: Rc<ConditionEntry>,
     risks: Vec<RiskEntry>,
@@ -72,7 +72,7 @@ struct PermissionEntry<'a> {
 
 /// A [`Location`] that borrows its file's name, since there are many.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-struct Source<'a> {
+struct SourceLine<'a> {
     file: &'a str,
     line: u32,
 }
@@ -81,13 +81,13 @@ struct Source<'a> {
 struct ConditionEntry {
     when: usize,
     #[serde(flatten)]
-    verdict: Verdict,
+    verdict: WordedCondition,
 }
 
 #[derive(Serialize)]
 struct RiskEntry {
     id: &'static str,
-    severity: Severity,
+    severity: RiskLevel,
 }
 
 #[derive(Serialize)]
@@ -99,30 +99,30 @@ struct OpenInputEntry<'a> {
     location: Location,
 }
 
-impl<'a> Data<'a> {
+impl<'a> AnalyzeData<'a> {
     /// The dimensions in `held` stay at their baselines.
     pub fn new(
-        study: &'a Study<'a>,
+        analysis: &'a ChartAnalysis<'a>,
         filter: &Filter,
         held: &[Dimension],
         by_value: Option<Vec<Effects<'a>>>,
-    ) -> Data<'a> {
-        let Study { space, world, scope, .. } = study;
+    ) -> AnalyzeData<'a> {
+        let ChartAnalysis { space, model, scope, .. } = analysis;
         let mut diagram = Diagram::default();
-        let fails = diagram.add(!study.on_choices(!scope.fails));
+        let fails = diagram.add(!analysis.on_choices(!scope.fails));
         // Thousands of permissions share few conditions.
         let mut known = HashMap::new();
         let mut condition = |cond: Cond, ways: &[Way]| {
             let entry = known.entry(cond).or_insert_with(|| {
                 let cond = cond.at_baseline(held);
-                (!study.is_never(cond)).then(|| {
-                    if ways.len() > 1 && !space.phrase(cond.possibly(), study.care).is_exact() {
+                (!analysis.is_never(cond)).then(|| {
+                    if ways.len() > 1 && !space.phrase(cond.possibly(), analysis.care).is_exact() {
                         let parts = ways.iter().map(|way| way.when.at_baseline(held));
-                        space.phrase_by_parts(parts, study.care);
+                        space.phrase_by_parts(parts, analysis.care);
                     }
-                    let verdict = study.verdict(cond, study.care);
+                    let verdict = analysis.verdict(cond, analysis.care);
                     Rc::new(ConditionEntry {
-                        when: diagram.add(study.on_choices(cond.possibly())),
+                        when: diagram.add(analysis.on_choices(cond.possibly())),
                         verdict,
                     })
                 })
@@ -130,11 +130,11 @@ impl<'a> Data<'a> {
             entry.clone()
         };
         let mut permissions = Vec::new();
-        for (permission, grant) in world.facts.permissions.iter().filter(|it| filter.admits(it.0)) {
+        for (permission, grant) in model.facts.permissions.iter().filter(|it| filter.admits(it.0)) {
             let Some(condition) = condition(grant.when, &grant.ways) else { continue };
             let sites = grant.ways.iter().map(|way| way.site);
-            let sources =
-                sites.map(|at| Source { file: &world.sources.get(at.file).path, line: at.line });
+            let sources = sites
+                .map(|at| SourceLine { file: &model.sources.get(at.file).path, line: at.line });
             let risks = risks(permission).into_iter();
             let risks =
                 risks.map(|it| RiskEntry { id: it.risk.id, severity: it.severity() }).collect();
@@ -145,8 +145,8 @@ impl<'a> Data<'a> {
                 risks,
             });
         }
-        let open_inputs = world.open_inputs.iter().filter_map(|input| {
-            let location = world.locate(input.site);
+        let open_inputs = model.open_inputs.iter().filter_map(|input| {
+            let location = model.locate(input.site);
             Some(OpenInputEntry {
                 path: &input.path,
                 condition: condition(input.when, &[])?,
@@ -155,7 +155,7 @@ impl<'a> Data<'a> {
         });
         let open_inputs = open_inputs.collect();
 
-        let mut axes = axes(study);
+        let mut axes = axes(analysis);
         axes.retain(|(dimension, _)| !held.contains(dimension));
         let dimensions = axes.iter().map(|(_, axis)| {
             let choices = axis.choices.iter().enumerate().map(|(index, choice)| ChoiceEntry {
@@ -165,8 +165,8 @@ impl<'a> Data<'a> {
             });
             DimensionEntry { name: axis.name(), choices: choices.collect() }
         });
-        Data {
-            kube_version: study
+        AnalyzeData {
+            kube_version: analysis
                 .release
                 .settings
                 .cluster_version()
@@ -178,31 +178,31 @@ impl<'a> Data<'a> {
             fails,
             permissions,
             open_inputs,
-            outside_roles: study.outside_roles(),
-            undecided: study.undecided(),
-            unread: &study.unread,
-            defaults_fail: study.defaults_failure(),
+            outside_roles: analysis.outside_roles(),
+            undecided: analysis.undecided(),
+            unread: &analysis.unread,
+            defaults_fail: analysis.defaults_failure(),
             by_value,
         }
     }
 }
 
 /// The axes that a report shows, in the order in which their edits apply.
-pub fn axes<'s>(study: &'s Study<'_>) -> Vec<(Dimension, &'s Axis)> {
-    let mut axes = study.space.in_edit_order();
-    axes.retain(|(dimension, _)| study.scope.dimensions.contains(dimension));
+pub fn axes<'s>(analysis: &'s ChartAnalysis<'_>) -> Vec<(Dimension, &'s Axis)> {
+    let mut axes = analysis.space.in_edit_order();
+    axes.retain(|(dimension, _)| analysis.scope.dimensions.contains(dimension));
     axes
 }
 
 /// The diagram, with each dimension as its index in `axes`.
-pub fn nodes(diagram: &Diagram, axes: &[(Dimension, &Axis)]) -> Vec<Node> {
+pub fn nodes(diagram: &Diagram, axes: &[(Dimension, &Axis)]) -> Vec<NodeEntry> {
     let indices: BTreeMap<Dimension, usize> =
         axes.iter().map(|(dimension, _)| *dimension).zip(0..).collect();
     let nodes = diagram.nodes().iter().map(|node| match node {
-        DiagramNode::Leaf(truth) => Node::Leaf(*truth),
+        DiagramNode::Leaf(truth) => NodeEntry::Leaf(*truth),
         DiagramNode::Test { dimension, next } => match indices.get(dimension) {
-            Some(&dimension) => Node::Test { dimension, next: next.clone() },
-            None => Node::Unlisted,
+            Some(&dimension) => NodeEntry::Test { dimension, next: next.clone() },
+            None => NodeEntry::Unlisted,
         },
     });
     nodes.collect()

@@ -1,7 +1,7 @@
 //! The flags that narrow a report.
 
 use crate::error::Result;
-use permatrix_analysis::analyze::{Filter, Study};
+use permatrix_analysis::analyze::{ChartAnalysis, Filter};
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -18,8 +18,8 @@ pub struct FilterArgs {
 }
 
 impl FilterArgs {
-    pub fn resolve(&self, study: &Study) -> Result<Filter> {
-        Ok(Filter::new(study, &self.subject, &self.resource, &self.verb)?)
+    pub fn resolve(&self, analysis: &ChartAnalysis) -> Result<Filter> {
+        Ok(Filter::new(analysis, &self.subject, &self.resource, &self.verb)?)
     }
 
     /// The flags as they were given.

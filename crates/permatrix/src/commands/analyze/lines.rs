@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use permatrix_objects::Name;
-use permatrix_rbac::{Exposure, Permission, Row, Severity, fold, risks, verb_order};
+use permatrix_rbac::{Exposure, Permission, RiskLevel, Row, fold, risks, verb_order};
 use serde::Serialize;
 
 use crate::output::counted;
@@ -14,7 +14,7 @@ const WIDTH: usize = 56;
 
 /// Each of the verbs on each of the resources.
 #[derive(Serialize)]
-pub struct Line {
+pub struct ResourceLine {
     /// In a family, what its variable is on this line.
     pub member: String,
     pub verbs: String,
@@ -28,17 +28,17 @@ pub struct Line {
 
 fn worst<'a>(permissions: impl IntoIterator<Item = &'a Permission>) -> Option<Exposure> {
     let exposures = permissions.into_iter().flat_map(risks);
-    let marked = exposures.filter(|exposure| exposure.severity() >= Severity::High);
+    let marked = exposures.filter(|exposure| exposure.severity() >= RiskLevel::High);
     marked.min_by_key(|exposure| Reverse(exposure.rank()))
 }
 
 fn mark(exposure: Option<Exposure>) -> String {
-    let level = |it: Exposure| if it.severity() == Severity::Critical { "!!" } else { "!" };
+    let level = |it: Exposure| if it.severity() == RiskLevel::Critical { "!!" } else { "!" };
     exposure.map(|it| format!("{} {}", level(it), it.risk.id)).unwrap_or_default()
 }
 
 /// Unless `expands`, each built-in role is one line.
-pub fn lines(permissions: &[&Permission], expands: bool) -> Vec<Line> {
+pub fn lines(permissions: &[&Permission], expands: bool) -> Vec<ResourceLine> {
     let mut roles = BTreeMap::<&Name, Vec<&Permission>>::new();
     let mut own = Vec::new();
     for &held in permissions {
@@ -47,7 +47,7 @@ pub fn lines(permissions: &[&Permission], expands: bool) -> Vec<Line> {
             None => own.push((held, ())),
         }
     }
-    let role = |(name, held): (&Name, Vec<&Permission>)| Line {
+    let role = |(name, held): (&Name, Vec<&Permission>)| ResourceLine {
         member: String::new(),
         verbs: "built-in role".into(),
         resources: format!("{name} ({})", counted(held.len(), "permission")),
@@ -55,7 +55,7 @@ pub fn lines(permissions: &[&Permission], expands: bool) -> Vec<Line> {
         permissions: held.len(),
         risk: mark(worst(held)),
     };
-    let mut lines: Vec<Line> = roles.into_iter().map(role).collect();
+    let mut lines: Vec<ResourceLine> = roles.into_iter().map(role).collect();
 
     let rows: Vec<_> = fold(own).into_iter().map(|(row, ())| row).collect();
     let mut alike = BTreeMap::<_, Vec<_>>::new();
@@ -74,7 +74,7 @@ pub fn lines(permissions: &[&Permission], expands: bool) -> Vec<Line> {
                     line.resources.extend([", ", &resources]);
                     line.permissions += permissions;
                 }
-                _ => lines.push(Line {
+                _ => lines.push(ResourceLine {
                     member: String::new(),
                     verbs: row.verbs.join(" "),
                     resources,

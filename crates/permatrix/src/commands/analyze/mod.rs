@@ -9,17 +9,17 @@ mod report;
 
 use crate::error::Result;
 use clap::ValueEnum;
-use permatrix_analysis::analyze::{Filter, Holding, Study, effects, holdings};
-use permatrix_analysis::permissions::Renames;
+use permatrix_analysis::analyze::{ChartAnalysis, Filter, Holding, effects, holdings};
+use permatrix_analysis::permissions::UsualNames;
 
 use super::Outcome;
 use super::analysis::analysed;
 use crate::args::{SourceArgs, VaryArgs};
 use crate::output;
 use crate::output::{Format, Report, Terminal};
-use data::Data;
+use data::AnalyzeData;
 use filter::FilterArgs;
-use report::Page;
+use report::AnalyzePage;
 
 /// Find every permission that any values can grant, each with its condition
 #[derive(clap::Args)]
@@ -69,72 +69,79 @@ enum Grouping {
 }
 
 struct Overview<'r> {
-    study: Study<'r>,
+    analysis: ChartAnalysis<'r>,
     filter: Filter,
     by: Grouping,
     shows_all: bool,
     /// Folding names takes time, so it waits until a format needs it.
-    folded: std::cell::OnceCell<(Renames, Vec<Holding>)>,
+    folded: std::cell::OnceCell<(UsualNames, Vec<Holding>)>,
 }
 
 pub fn run(mut args: Args) -> Result<Outcome> {
     args.source.preset(&mut args.vary)?;
     let (options, source) = (args.source.options(&args.vary)?, args.source.load()?);
     let release = args.source.release_of(&source)?;
-    let mut study = analysed(&release, &options, &args.filter.resource)?;
+    let mut analysis = analysed(&release, &options, &args.filter.resource)?;
     if matches!(args.format, AnalyzeFormat::Html) {
-        study.vary_outside_roles();
+        analysis.vary_outside_roles();
     }
-    let filter = args.filter.resolve(&study)?;
+    let filter = args.filter.resolve(&analysis)?;
     let folded = Default::default();
-    let overview = Overview { study, filter, by: args.by, shows_all: args.all, folded };
+    let overview = Overview { analysis, filter, by: args.by, shows_all: args.all, folded };
     match args.format {
         AnalyzeFormat::Table => Format::Table.print(&overview)?,
         AnalyzeFormat::Markdown => Format::Markdown.print(&overview)?,
         AnalyzeFormat::Json => Format::Json.print(&overview)?,
         AnalyzeFormat::Yaml => Format::Yaml.print(&overview)?,
         AnalyzeFormat::Html => {
-            output::print(explorer::page(&overview.study, &overview.filter, &args)?)?
+            output::print(explorer::page(&overview.analysis, &overview.filter, &args)?)?
         }
     }
     Ok(Outcome::Passed)
 }
 
 impl Overview<'_> {
-    fn folded(&self) -> &(Renames, Vec<Holding>) {
+    fn folded(&self) -> &(UsualNames, Vec<Holding>) {
         self.folded.get_or_init(|| {
-            let renames = self.study.renames();
-            let holdings = holdings(&self.study, &renames, &self.filter, self.shows_all);
-            (renames, holdings)
+            let usual_names = self.analysis.usual_names();
+            let holdings = holdings(&self.analysis, &usual_names, &self.filter, self.shows_all);
+            (usual_names, holdings)
         })
     }
 
-    fn page(&self) -> Page {
-        let (study, renames) = (&self.study, &self.study.renames_without_collisions());
-        let holdings = &holdings(study, renames, &self.filter, self.shows_all);
+    fn page(&self) -> AnalyzePage {
+        let (analysis, usual_names) =
+            (&self.analysis, &self.analysis.usual_names_without_collisions());
+        let holdings = &holdings(analysis, usual_names, &self.filter, self.shows_all);
         let shows_all = self.shows_all || self.filter.names_actions();
         let sections = match self.by {
-            Grouping::Subject => by_subject::sections(study, holdings, shows_all),
-            Grouping::Value => effects(study, holdings, self.shows_all)
+            Grouping::Subject => by_subject::sections(analysis, holdings, shows_all),
+            Grouping::Value => effects(analysis, holdings, self.shows_all)
                 .iter()
-                .map(|it| by_value::section(it, study, shows_all))
+                .map(|it| by_value::section(it, analysis, shows_all))
                 .collect(),
         };
-        let colliding = renames.colliding_values(&study.space, &|held| self.filter.admits(held));
-        Page::new(study, renames, holdings, sections, &colliding)
+        let colliding =
+            usual_names.colliding_values(&analysis.space, &|held| self.filter.admits(held));
+        AnalyzePage::new(analysis, usual_names, holdings, sections, &colliding)
     }
 }
 
 impl Report for Overview<'_> {
     fn data(&self) -> impl serde::Serialize {
-        let by_value = || effects(&self.study, &self.folded().1, true);
-        let Study { space, world, scope, .. } = &self.study;
+        let by_value = || effects(&self.analysis, &self.folded().1, true);
+        let ChartAnalysis { space, model, scope, .. } = &self.analysis;
         let held = match self.shows_all {
             true => Vec::new(),
-            false if self.by == Grouping::Value => self.folded().0.free_names(space, world, scope),
-            false => self.study.renames().free_names(space, world, scope),
+            false if self.by == Grouping::Value => self.folded().0.free_names(space, model, scope),
+            false => self.analysis.usual_names().free_names(space, model, scope),
         };
-        Data::new(&self.study, &self.filter, &held, (self.by == Grouping::Value).then(by_value))
+        AnalyzeData::new(
+            &self.analysis,
+            &self.filter,
+            &held,
+            (self.by == Grouping::Value).then(by_value),
+        )
     }
 
     fn terminal(&self, terminal: &mut Terminal) {

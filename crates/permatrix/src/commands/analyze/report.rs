@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use crate::error::Result;
-use permatrix_analysis::analyze::{Holding, Study, Verdict};
-use permatrix_analysis::permissions::Renames;
+use permatrix_analysis::analyze::{ChartAnalysis, Holding, WordedCondition};
+use permatrix_analysis::permissions::UsualNames;
 use permatrix_rbac::{Permission, RISKS};
 use serde::Serialize;
 
-use super::lines::{Line, lines};
+use super::lines::{ResourceLine, lines};
 use crate::output;
 use crate::output::{Brief, Caveat, Terminal, Tone, counted};
 
@@ -18,8 +18,8 @@ const MAX_NAMED_VALUES: usize = 8;
 const ABRIDGED: &str = "An abridged condition holds in other cases (…) too. `permatrix why CHART VERB RESOURCE` and --all give all of it.";
 
 #[derive(Serialize)]
-pub struct Page {
-    sections: Vec<Section>,
+pub struct AnalyzePage {
+    sections: Vec<AnalyzeSection>,
     caveats: Vec<Caveat>,
     /// Each risk mark in use, with its meaning.
     legend: Vec<(&'static str, &'static str)>,
@@ -27,7 +27,7 @@ pub struct Page {
 }
 
 #[derive(Serialize)]
-pub struct Section {
+pub struct AnalyzeSection {
     pub heading: String,
     pub groups: Vec<Group>,
 }
@@ -41,12 +41,12 @@ pub struct Group {
     pub by_default: bool,
     pub exact: bool,
     pub abridged: bool,
-    pub lines: Vec<Line>,
+    pub lines: Vec<ResourceLine>,
     pub note: String,
 }
 
 impl Group {
-    pub fn titled(title: String, lines: Vec<Line>) -> Group {
+    pub fn titled(title: String, lines: Vec<ResourceLine>) -> Group {
         let (condition, note) = Default::default();
         Group {
             depth: 0,
@@ -60,8 +60,8 @@ impl Group {
         }
     }
 
-    pub fn when(title: &str, verdict: &Verdict, lines: Vec<Line>) -> Group {
-        let Verdict { when_text: condition, by_default, exact } = verdict.clone();
+    pub fn when(title: &str, verdict: &WordedCondition, lines: Vec<ResourceLine>) -> Group {
+        let WordedCondition { when_text: condition, by_default, exact } = verdict.clone();
         Group { condition, by_default, exact, ..Group::titled(title.into(), lines) }
     }
 
@@ -89,7 +89,7 @@ impl Group {
         let tone = if self.by_default { Tone::Good } else { Tone::Plain };
         terminal.branch(tone.on(format!("{}{marks}", title.trim_end())));
         let has_members = self.lines.iter().any(|line| !line.member.is_empty());
-        let row = |line: &Line| {
+        let row = |line: &ResourceLine| {
             let (verbs, resources) = (Tone::Plain.on(&line.verbs), Tone::Plain.on(&line.resources));
             let member = has_members.then(|| Tone::Plain.on(&line.member));
             let rest = [verbs, resources, Tone::Faint.on(&line.group), Tone::Bad.on(&line.risk)];
@@ -100,14 +100,14 @@ impl Group {
     }
 }
 
-impl Page {
+impl AnalyzePage {
     pub fn new(
-        study: &Study,
-        renames: &Renames,
+        analysis: &ChartAnalysis,
+        usual_names: &UsualNames,
         holdings: &[Holding],
-        sections: Vec<Section>,
+        sections: Vec<AnalyzeSection>,
         colliding: &[String],
-    ) -> Page {
+    ) -> AnalyzePage {
         let lines = sections.iter().flat_map(|it| &it.groups).flat_map(|group| &group.lines);
         let marked: BTreeSet<&str> = lines.filter_map(|it| it.risk.split(' ').nth(1)).collect();
         let legend = RISKS.iter().filter(|risk| marked.contains(risk.id));
@@ -115,9 +115,9 @@ impl Page {
         let is_abridged = sections.iter().flat_map(|it| &it.groups).any(|group| group.abridged);
         let closing = is_abridged.then(|| ABRIDGED.to_owned()).into_iter();
         let closing = closing.chain(output::collisions_left_out(colliding));
-        let closing = closing.chain(renaming(renames.values(&study.space)));
-        let closing = closing.chain([totals(holdings, study), coverage(study)]).collect();
-        Page { sections, caveats: Caveat::all(study), legend, closing }
+        let closing = closing.chain(renaming(usual_names.values(&analysis.space)));
+        let closing = closing.chain([totals(holdings, analysis), coverage(analysis)]).collect();
+        AnalyzePage { sections, caveats: Caveat::all(analysis), legend, closing }
     }
 
     pub fn print(&self, terminal: &mut Terminal) {
@@ -165,17 +165,17 @@ fn renaming(values: Vec<String>) -> Option<String> {
     })
 }
 
-fn totals(holdings: &[Holding], study: &Study) -> String {
+fn totals(holdings: &[Holding], analysis: &ChartAnalysis) -> String {
     let conds = || holdings.iter().flat_map(|holding| &holding.permissions).map(|held| held.when);
     let distinct: BTreeSet<_> = conds().collect();
     let usual: BTreeSet<_> =
-        distinct.into_iter().filter(|it| it.possibly().holds(&study.usual)).collect();
+        distinct.into_iter().filter(|it| it.possibly().holds(&analysis.usual)).collect();
     let by_default = conds().filter(|when| usual.contains(when)).count();
     format!("{} can be granted, {by_default} by default.", counted(conds().count(), "permission"))
 }
 
-fn coverage(study: &Study) -> String {
-    let choices = || study.scope.dimensions.iter().map(|dimension| dimension.choices());
+fn coverage(analysis: &ChartAnalysis) -> String {
+    let choices = || analysis.scope.dimensions.iter().map(|dimension| dimension.choices());
     let count = choices().try_fold(1_usize, usize::checked_mul).filter(|count| *count < 1_000_000);
     let configurations = count.map(|count| counted(count, "configuration")).unwrap_or_else(|| {
         let digits: f64 = choices().map(|count| (count as f64).log10()).sum();
@@ -183,6 +183,6 @@ fn coverage(study: &Study) -> String {
         format!("{leading:.1}e{} configurations", digits.trunc())
     });
     let assumption =
-        if study.care.is_true() { "" } else { "Conditions assume that the chart renders. " };
+        if analysis.care.is_true() { "" } else { "Conditions assume that the chart renders. " };
     format!("{assumption}Covered {} and {configurations}.", counted(choices().count(), "dimension"))
 }

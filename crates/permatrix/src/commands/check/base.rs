@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::error::Result;
-use permatrix_analysis::check::{Config, Verdict};
+use permatrix_analysis::check::{CheckResult, Config};
 use permatrix_chart::{Source, UserValues};
 use permatrix_fetch::{Base, History, Target};
 
@@ -50,9 +50,9 @@ impl Baseline {
     /// repair, so it counts as having nothing.
     pub fn verdict(
         &self,
-        judge: impl Fn(&Source) -> permatrix_explore::Result<Verdict>,
-    ) -> Verdict {
-        let checked = || -> Result<Option<Verdict>> {
+        judge: impl Fn(&Source) -> permatrix_explore::Result<CheckResult>,
+    ) -> CheckResult {
+        let checked = || -> Result<Option<CheckResult>> {
             let Some(target) = &self.target else { return Ok(None) };
             Ok(self.base.load_old(target)?.as_ref().map(judge).transpose()?)
         };

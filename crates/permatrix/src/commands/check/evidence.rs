@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::error::Error;
 use crate::error::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use permatrix_analysis::check::Usage;
+use permatrix_analysis::check::AuditUsage;
 use permatrix_analysis::check::{Config, rule};
 use permatrix_chart::Release;
 
@@ -41,7 +41,7 @@ impl EvidenceArgs {
             config.terms.needs.read(path, self.workload.as_deref())?;
         }
         if !self.audit_log.is_empty() {
-            let mut usage = Usage::new(release)?;
+            let mut usage = AuditUsage::new(release)?;
             self.audit_log.iter().try_for_each(|path| read_log(&mut usage, path))?;
             usage.check_is_about_release()?;
             config.terms.usage = Some(usage);
@@ -51,7 +51,7 @@ impl EvidenceArgs {
 }
 
 /// The bar is drawn only if standard error is a terminal.
-fn read_log(usage: &mut Usage, path: &Path) -> Result<()> {
+fn read_log(usage: &mut AuditUsage, path: &Path) -> Result<()> {
     end_progress();
     let name = path.to_string_lossy();
     let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes} {eta}")?;

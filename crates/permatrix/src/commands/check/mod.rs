@@ -40,7 +40,7 @@ pub struct Args {
     format: CheckFormat,
     /// Exit with status 1 if a finding is at least this severe
     #[arg(long, value_enum, value_name = "SEVERITY", default_value_t)]
-    fail_on: Gate,
+    fail_on: SeverityGate,
     /// Report only the findings that the chart did not have where it left this git revision
     #[arg(long, value_name = "REV")]
     base: Option<String>,
@@ -73,7 +73,7 @@ enum CheckFormat {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum Gate {
+enum SeverityGate {
     #[default]
     Error,
     Warning,
@@ -81,13 +81,13 @@ enum Gate {
     Never,
 }
 
-impl Gate {
+impl SeverityGate {
     fn stops(self, severity: Severity) -> bool {
         match self {
-            Gate::Error => severity >= Severity::Error,
-            Gate::Warning => severity >= Severity::Warning,
-            Gate::Note => true,
-            Gate::Never => false,
+            SeverityGate::Error => severity >= Severity::Error,
+            SeverityGate::Warning => severity >= Severity::Warning,
+            SeverityGate::Note => true,
+            SeverityGate::Never => false,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The findings in the formats that every report has.
 
 use super::wording::{Findings, condition, level};
-use permatrix_analysis::check::{Doubt, Finding, Verdict};
+use permatrix_analysis::check::{CheckResult, Finding, UncheckedLine};
 use serde::Serialize;
 use serde_json::json;
 
@@ -10,18 +10,18 @@ use crate::output::{self, Report, Terminal, shell_line};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Data<'a> {
+struct CheckData<'a> {
     findings: &'a [Finding],
     ignored: &'a [Finding],
-    undecided: &'a [Doubt],
+    undecided: &'a [UncheckedLine],
     notes: &'a [String],
     already_in_base: Option<usize>,
 }
 
 impl Report for Findings<'_> {
     fn data(&self) -> impl Serialize {
-        let Verdict { findings, ignored, undecided, notes } = self.verdict;
-        Data { findings, ignored, undecided, notes, already_in_base: self.known }
+        let CheckResult { findings, ignored, undecided, notes } = self.verdict;
+        CheckData { findings, ignored, undecided, notes, already_in_base: self.known }
     }
 
     fn terminal(&self, terminal: &mut Terminal) {

@@ -2,9 +2,9 @@
 
 use crate::error::Result;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use permatrix_analysis::check::{Finding, Verdict, rules};
+use permatrix_analysis::check::{CheckResult, Finding, rules};
 use permatrix_explore::Location;
-use permatrix_rbac::{RISKS, Severity};
+use permatrix_rbac::{RISKS, RiskLevel};
 use serde_json::{Value as Json, json};
 
 use super::paths::Paths;
@@ -14,7 +14,7 @@ const NOT_IN_A_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// `values` are the values files, which tell this run from others on the same chart.
-pub fn log(verdict: &Verdict, paths: &Paths, values: &[String]) -> Result<String> {
+pub fn log(verdict: &CheckResult, paths: &Paths, values: &[String]) -> Result<String> {
     let descriptors = rules().map(|rule| {
         let properties = security_severity(rule.id, verdict)
             .map_or(json!({}), |score| json!({"tags": ["security"], "security-severity": score}));
@@ -84,14 +84,14 @@ fn result(finding: &Finding, paths: &Paths) -> Json {
 
 /// A score in the middle of code scanning's range for a risk's level. It takes one score for each rule,
 /// so that is the worst level found, which is lower in a namespace.
-fn security_severity(rule: &str, verdict: &Verdict) -> Option<&'static str> {
+fn security_severity(rule: &str, verdict: &CheckResult) -> Option<&'static str> {
     let found = verdict.findings.iter().filter(|it| it.rule == rule).filter_map(|it| it.risk);
     let usual = RISKS.iter().find(|risk| risk.id == rule)?.severity;
     Some(match found.map(|it| it.level).max().unwrap_or(usual) {
-        Severity::Low => "2.0",
-        Severity::Medium => "5.5",
-        Severity::High => "8.0",
-        Severity::Critical => "9.5",
+        RiskLevel::Low => "2.0",
+        RiskLevel::Medium => "5.5",
+        RiskLevel::High => "8.0",
+        RiskLevel::Critical => "9.5",
     })
 }
 

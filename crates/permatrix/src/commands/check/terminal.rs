@@ -1,6 +1,6 @@
 //! Faults with their excerpts, and then a table of the risks.
 
-use permatrix_analysis::check::{Finding, Place, Severity};
+use permatrix_analysis::check::{Excerpt, Finding, Severity};
 
 use super::wording::{Findings, condition, level};
 use crate::output::{Terminal, Tone, briefly};
@@ -57,7 +57,7 @@ fn fault(finding: &Finding, terminal: &mut Terminal) {
     let Finding { severity, rule, message, related, .. } = finding;
     terminal.line(tone(*severity).on(format!("{severity}[{rule}]: {message}")));
     let row = |name: &'static str, text: &str| (name, Tone::Plain.on(text));
-    let excerpt = |name: &'static str, place: &Place| {
+    let excerpt = |name: &'static str, place: &Excerpt| {
         let heading = format!("{}  {}", place.location, place.label);
         let line = place.excerpt.trim().replace('\t', " ");
         let quoted = (!line.is_empty()).then(|| row("", &format!("| {line}")));

@@ -1,11 +1,11 @@
 //! The words that all formats share.
 
-use permatrix_analysis::check::{Finding, Severity, Verdict};
+use permatrix_analysis::check::{CheckResult, Finding, Severity};
 
 use crate::output::{counted, shell_line};
 
 pub struct Findings<'a> {
-    pub verdict: &'a Verdict,
+    pub verdict: &'a CheckResult,
     /// How many findings were left out because the base revision has them too.
     pub known: Option<usize>,
 }

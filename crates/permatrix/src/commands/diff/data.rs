@@ -1,26 +1,26 @@
 //! The report as JSON or YAML.
 
-use permatrix_analysis::diff::{Change, Direction, Evidence, Kind, Note, Renamed};
+use permatrix_analysis::diff::{Change, ChangeKind, Direction, Evidence, Note, Renamed};
 use permatrix_analysis::unread::Unread;
 use permatrix_explore::Location;
 use permatrix_objects::Name;
-use permatrix_rbac::{Permission, Severity, risks};
+use permatrix_rbac::{Permission, RiskLevel, risks};
 use serde::Serialize;
 
-use super::item::Part;
+use super::item::ItemKind;
 use super::{Compared, Comparison, ManifestDiff};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Data<'a> {
+pub struct DiffData<'a> {
     /// Whether `changes` is known to be complete.
     decided: bool,
     /// With `--base`, those that were compared.
-    charts: Vec<Listed<'a>>,
-    changes: Vec<OfChart<'a, Entry<'a>>>,
+    charts: Vec<ListedChart<'a>>,
+    changes: Vec<OfChart<'a, ChangeEntry<'a>>>,
     /// Granted under values with which the old side does not render.
-    newly_reachable: Vec<OfChart<'a, Entry<'a>>>,
-    unconfirmed: Vec<OfChart<'a, Entry<'a>>>,
+    newly_reachable: Vec<OfChart<'a, ChangeEntry<'a>>>,
+    unconfirmed: Vec<OfChart<'a, ChangeEntry<'a>>>,
     renamed: Vec<OfChart<'a, &'a Renamed>>,
     notes: Vec<OfChart<'a, &'a Note>>,
     /// Undecided on both sides, where the change cannot reach.
@@ -32,7 +32,7 @@ pub struct Data<'a> {
 }
 
 #[derive(Serialize)]
-struct Listed<'a> {
+struct ListedChart<'a> {
     path: &'a str,
     status: &'static str,
 }
@@ -47,12 +47,12 @@ struct OfChart<'a, T> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Entry<'a> {
+struct ChangeEntry<'a> {
     #[serde(flatten)]
     permission: &'a Permission,
     sources: &'a [Location],
     direction: Direction,
-    kind: Kind,
+    kind: ChangeKind,
     when_text: &'a str,
     exact: bool,
     by_default: bool,
@@ -65,29 +65,30 @@ struct Entry<'a> {
     after: Option<&'a str>,
     wildcard_verbs: &'a Option<Vec<Name>>,
     reason: &'a Option<String>,
-    risks: Vec<Risk>,
+    risks: Vec<ChangeRisk>,
 }
 
 #[derive(Serialize)]
-struct Risk {
+struct ChangeRisk {
     id: &'static str,
-    severity: Severity,
+    severity: RiskLevel,
 }
 
-impl<'a> Data<'a> {
-    pub fn new(comparison: &'a Comparison) -> Data<'a> {
+impl<'a> DiffData<'a> {
+    pub fn new(comparison: &'a Comparison) -> DiffData<'a> {
         let charts = &comparison.charts;
         let changes = |wanted: &[Evidence]| {
             gather(charts, |chart| {
                 let changes = chart.diff.changes.iter();
-                changes.filter(|change| wanted.contains(&change.evidence)).map(Entry::new)
+                changes.filter(|change| wanted.contains(&change.evidence)).map(ChangeEntry::new)
             })
         };
-        let targets = charts.iter().filter(|it| matches!(it.part, Part::Target | Part::Rest));
+        let targets =
+            charts.iter().filter(|it| matches!(it.part, ItemKind::Target | ItemKind::Rest));
         let listed = targets.filter_map(|it| {
-            Some(Listed { path: it.chart.as_deref()?, status: it.status.unwrap_or("kept") })
+            Some(ListedChart { path: it.chart.as_deref()?, status: it.status.unwrap_or("kept") })
         });
-        Data {
+        DiffData {
             decided: charts.iter().all(|chart| chart.diff.is_decided()),
             charts: listed.collect(),
             changes: changes(&[Evidence::Replayed, Evidence::NeedsLookup]),
@@ -112,11 +113,11 @@ fn gather<'a, I: Iterator>(
     charts.iter().flat_map(of_chart).collect()
 }
 
-impl<'a> Entry<'a> {
-    fn new(change: &'a Change) -> Entry<'a> {
+impl<'a> ChangeEntry<'a> {
+    fn new(change: &'a Change) -> ChangeEntry<'a> {
         let side = |index: usize| change.before_and_after.as_ref().map(|both| both[index].as_str());
         let risks = risks(&change.permission).into_iter();
-        Entry {
+        ChangeEntry {
             permission: &change.permission,
             sources: &change.sources,
             direction: change.direction,
@@ -132,7 +133,7 @@ impl<'a> Entry<'a> {
             after: side(1),
             wildcard_verbs: &change.wildcard_verbs,
             reason: &change.reason,
-            risks: risks.map(|it| Risk { id: it.risk.id, severity: it.severity() }).collect(),
+            risks: risks.map(|it| ChangeRisk { id: it.risk.id, severity: it.severity() }).collect(),
         }
     }
 }

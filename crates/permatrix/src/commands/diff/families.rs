@@ -7,12 +7,12 @@ use permatrix_analysis::diff::Change;
 use permatrix_explore::Condition;
 use permatrix_rbac::{Exposure, Row, fold};
 
-use super::spans::{Text, code, plain};
+use super::spans::{Spans, code, plain};
 use super::spans::{named, risk_words};
 use crate::output::{Relative, assignment, families};
 
 /// One row of a table, in the making.
-pub struct Family<'a> {
+pub struct ChangeFamily<'a> {
     variable: String,
     pub condition: Condition,
     pub members: Vec<Member<'a>>,
@@ -25,7 +25,7 @@ pub struct Member<'a> {
 }
 
 /// The families, and the changes that are in none.
-pub fn split<'a>(changes: &[&'a Change]) -> (Vec<Family<'a>>, Vec<&'a Change>) {
+pub fn split<'a>(changes: &[&'a Change]) -> (Vec<ChangeFamily<'a>>, Vec<&'a Change>) {
     let mut alike = BTreeMap::<_, Vec<&Change>>::new();
     let mut single = Vec::new();
     for &change in changes {
@@ -65,7 +65,7 @@ pub fn split<'a>(changes: &[&'a Change]) -> (Vec<Family<'a>>, Vec<&'a Change>) {
         });
         let mut members: Vec<Member> = members.collect();
         members.sort_by_cached_key(|member| member.row.target());
-        Family { variable: family.variable, condition: family.condition, members }
+        ChangeFamily { variable: family.variable, condition: family.condition, members }
     });
     let found = found.collect();
     single.extend(rows.into_values().flat_map(|(_, changes, ..)| changes));
@@ -83,10 +83,10 @@ impl Member<'_> {
     }
 }
 
-impl<'a> Family<'a> {
+impl<'a> ChangeFamily<'a> {
     /// A list that `earlier` has is not spelled out again.
-    pub fn resources(&self, earlier: &mut Option<Text>) -> Text {
-        let mut list = Text::new();
+    pub fn resources(&self, earlier: &mut Option<Spans>) -> Spans {
+        let mut list = Spans::new();
         for member in &self.members {
             list.push(code(member.row.target()));
             list.extend(named(&member.row.resource_names));
@@ -119,13 +119,13 @@ impl<'a> Family<'a> {
     }
 
     /// Every risk, the worst first, with the resources that carry it.
-    pub fn risks(&self) -> Text {
-        let mut risks = BTreeMap::<_, Text>::new();
+    pub fn risks(&self) -> Spans {
+        let mut risks = BTreeMap::<_, Spans>::new();
         for (member, risk) in self.members.iter().filter_map(|it| Some((it, it.risk()?))) {
             let key = (Reverse(risk.rank()), risk_words(risk));
             risks.entry(key).or_default().push(code(member.row.target()));
         }
-        let each = |((_, words), targets): ((_, String), Text)| {
+        let each = |((_, words), targets): ((_, String), Spans)| {
             [vec![plain(format!("{words}, on"))], targets].concat()
         };
         risks.into_iter().map(each).collect::<Vec<_>>().join(&plain("and"))

@@ -1,6 +1,6 @@
 //! The two sides, as the flags name them.
 
-use super::links::Links;
+use super::links::WebLinks;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -10,7 +10,7 @@ use crate::error::Result;
 use permatrix_chart::{Source, UserValues};
 use permatrix_fetch::{Base, Error as FetchError, Target};
 
-use super::item::{Item, Part};
+use super::item::{Item, ItemKind};
 use crate::args::HelmArgs;
 use crate::base_values;
 
@@ -82,9 +82,9 @@ impl InputArgs {
             let sources = [Some(&old), Some(new.as_ref().unwrap_or(&old))];
             return compare(Item {
                 name: None,
-                part: Part::Target,
+                part: ItemKind::Target,
                 sources,
-                links: Links::default(),
+                links: WebLinks::default(),
             });
         };
         let site = self.repository_url.clone().or_else(|| {
@@ -93,7 +93,7 @@ impl InputArgs {
         });
         let mut compare = |target: Target, part, sources: [Option<&Source>; 2]| {
             let name = if target.path().is_empty() { "." } else { target.path() }.to_owned();
-            let links = Links(site.clone().map(|site| (site, base.clone(), target)));
+            let links = WebLinks(site.clone().map(|site| (site, base.clone(), target)));
             compare(Item { name: Some(name.clone()), part, sources, links })
                 .map_err(|error| Error::new(format!("{name}: {error}")))
         };
@@ -101,16 +101,16 @@ impl InputArgs {
             match base.load_old(&target).and_then(|old| Ok((old, base.load_new(&target)?))) {
                 Ok((old, new)) => {
                     new.iter().for_each(|it| helm.warn_of_newer_helm(it));
-                    compare(target, Part::Target, [old.as_ref(), new.as_ref()])?;
+                    compare(target, ItemKind::Target, [old.as_ref(), new.as_ref()])?;
                 }
                 Err(FetchError::Absent(reason)) => {
-                    compare(target, Part::Unread(reason), [None; 2])?
+                    compare(target, ItemKind::Unread(reason), [None; 2])?
                 }
                 Err(error) => return Err(error.into()),
             }
         }
         let Some((target, [old, new])) = base.beside_charts()? else { return Ok(()) };
-        compare(target, Part::Loose, [Some(&old), Some(&new)])
+        compare(target, ItemKind::Loose, [Some(&old), Some(&new)])
     }
 
     /// The new side is `None` where it is the old one under other values.

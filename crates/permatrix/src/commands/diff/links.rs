@@ -5,9 +5,9 @@ use permatrix_fetch::{Base, Target};
 
 /// Where the lines of a chart in a repository can be read on the web.
 #[derive(Default)]
-pub struct Links(pub Option<(String, Rc<Base>, Target)>);
+pub struct WebLinks(pub Option<(String, Rc<Base>, Target)>);
 
-impl Links {
+impl WebLinks {
     /// `None` for a file that is not in the commit, such as one inside a dependency's archive.
     pub fn to(&self, in_old: bool, location: &Location) -> Option<String> {
         let (site, base, target) = self.0.as_ref()?;

@@ -22,15 +22,15 @@ use permatrix_chart::{Source, UserValues};
 use permatrix_explore::Location;
 use permatrix_fetch::Base;
 
-use self::setup::{Setup, Terms};
+use self::setup::{ChartSetup, ComparedFlags};
 use super::Outcome;
 use crate::args::{HelmArgs, VaryArgs};
 use crate::output::{Format, Report, Terminal, shell_line};
 use gate::Gate;
 use inputs::InputArgs;
-use item::{Item, Part};
-use links::Links;
-use page::Page;
+use item::{Item, ItemKind};
+use links::WebLinks;
+use page::DiffPage;
 
 /// Say which permissions a change gains and loses, under any values
 #[derive(clap::Args)]
@@ -78,12 +78,12 @@ pub struct Args {
 struct Compared {
     /// Its path in the repository with `--base`, or that of an archive in its folder.
     chart: Option<String>,
-    part: Part,
+    part: ItemKind,
     /// `new` or `deleted`, if only one side has it.
     status: Option<&'static str>,
     diff: Diff,
     manifests: Vec<ManifestDiff>,
-    links: Links,
+    links: WebLinks,
 }
 
 #[derive(Clone, serde::Serialize)]
@@ -125,7 +125,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let mut charts = Vec::new();
     args.inputs.for_each(&args.helm, base.clone(), &values, |item| {
         let (diff, manifests) = match &item.part {
-            Part::Unread(reason) => (Diff::of_unread(reason), Vec::new()),
+            ItemKind::Unread(reason) => (Diff::of_unread(reason), Vec::new()),
             _ => compare_item(&args, base.as_deref(), &item, &values, &mut warnings)?,
         };
         let Item { name, part, sources, links } = item;
@@ -134,7 +134,7 @@ pub fn run(args: Args) -> Result<Outcome> {
             [Some(_), None] => Some("deleted"),
             _ => None,
         };
-        if part != Part::Loose || diff.may_change_anything() {
+        if part != ItemKind::Loose || diff.may_change_anything() {
             charts.push(Compared { chart: name, part, status, diff, manifests, links });
         }
         Ok(())
@@ -154,19 +154,22 @@ fn compare_item(
     values: &[UserValues; 2],
     warnings: &mut Vec<String>,
 ) -> Result<(Diff, Vec<ManifestDiff>)> {
-    let Setup { mut terms, narrowed, warnings: own } =
-        Setup::new(args, base, name.as_deref(), values)?;
+    let ChartSetup { mut terms, narrowed, warnings: own } =
+        ChartSetup::new(args, base, name.as_deref(), values)?;
     warnings.extend(own);
     let nothing = Source::Manifests(Vec::new());
     let both = sources.map(|it| it.unwrap_or(&nothing));
     let is_chart = both.iter().any(|it| matches!(it, Source::Chart(_)));
-    if *part == Part::Target && !is_chart && terms.values.iter().any(|it| !it.paths().is_empty()) {
+    if *part == ItemKind::Target
+        && !is_chart
+        && terms.values.iter().any(|it| !it.paths().is_empty())
+    {
         return Err(Error::new("values need a chart, and both sides are plain manifests"));
     }
-    let compare = |terms: &Terms| {
+    let compare = |terms: &ComparedFlags| {
         let [old, new] = terms.releases(both);
         let compare = match part {
-            Part::Loose => compare_loose_files,
+            ItemKind::Loose => compare_loose_files,
             _ if base.is_some() => compare_with_base,
             _ => compare,
         };
@@ -199,8 +202,8 @@ impl Compared {
     /// What stands after its name in a report for people.
     fn label(&self) -> Option<&'static str> {
         match self.part {
-            Part::Loose => Some("files beside the charts"),
-            Part::Unread(_) => Some("unread"),
+            ItemKind::Loose => Some("files beside the charts"),
+            ItemKind::Unread(_) => Some("unread"),
             _ => self.status,
         }
     }
@@ -212,11 +215,11 @@ impl Compared {
 
 impl Report for Comparison {
     fn data(&self) -> impl serde::Serialize {
-        data::Data::new(self)
+        data::DiffData::new(self)
     }
 
     fn terminal(&self, terminal: &mut Terminal) {
-        print::terminal(&Page::new(self), terminal);
+        print::terminal(&DiffPage::new(self), terminal);
     }
 
     fn markdown(&self) -> Result<String> {

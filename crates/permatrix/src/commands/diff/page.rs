@@ -1,9 +1,9 @@
 //! The report for people, before it becomes Markdown or terminal text.
 
-use super::spans::{Text, code, flags, place, plain};
+use super::spans::{Spans, code, flags, place, plain};
 use std::collections::BTreeMap;
 
-use permatrix_analysis::diff::{Change, Direction, Evidence, Kind, Note, Topic};
+use permatrix_analysis::diff::{Change, ChangeKind, Direction, Evidence, Note, Topic};
 use serde::Serialize;
 
 use super::tables::Table;
@@ -14,7 +14,7 @@ const UPGRADE_WARNINGS: &[Topic] =
     &[Topic::RoleRefChanged, Topic::NowFails, Topic::NowInvalid, Topic::FinalizersLost];
 
 #[derive(Clone, Serialize)]
-pub struct Page {
+pub struct DiffPage {
     pub verdict: String,
     pub warnings: Vec<String>,
     pub charts: Vec<ChartPage>,
@@ -26,19 +26,19 @@ pub struct ChartPage {
     pub status: Option<&'static str>,
     /// Only in a report on several charts.
     pub verdict: Option<String>,
-    pub sections: Vec<Section>,
+    pub sections: Vec<DiffSection>,
     pub manifests: Vec<ManifestDiff>,
 }
 
 #[derive(Clone, Serialize)]
-pub struct Section {
+pub struct DiffSection {
     pub title: &'static str,
-    pub items: Vec<Text>,
+    pub items: Vec<Spans>,
     pub tables: Vec<Table>,
 }
 
-impl Page {
-    pub fn new(comparison: &Comparison) -> Page {
+impl DiffPage {
+    pub fn new(comparison: &Comparison) -> DiffPage {
         let all = &comparison.charts;
         let chart = |chart: &Compared| ChartPage {
             name: chart.chart.clone(),
@@ -48,14 +48,14 @@ impl Page {
             manifests: chart.manifests.clone(),
         };
         let charts = all.iter().map(chart).collect();
-        Page { verdict: verdict(all), warnings: comparison.warnings.clone(), charts }
+        DiffPage { verdict: verdict(all), warnings: comparison.warnings.clone(), charts }
     }
 }
 
 fn verdict(charts: &[Compared]) -> String {
     let diffs = || charts.iter().map(|chart| &chart.diff);
     let is_counted = |it: &&Change| {
-        it.evidence != Evidence::Unconfirmed && it.kind != Kind::Renamed && !it.is_echo
+        it.evidence != Evidence::Unconfirmed && it.kind != ChangeKind::Renamed && !it.is_echo
     };
     let counted_changes = diffs().flat_map(|diff| &diff.changes).filter(is_counted);
     let (collided, changes): (Vec<&Change>, Vec<&Change>) =
@@ -117,25 +117,25 @@ fn tally(changes: &[&Change]) -> Vec<String> {
     let mut counts = BTreeMap::<_, usize>::new();
     changes.iter().for_each(|it| *counts.entry((it.kind, it.direction)).or_default() += 1);
     let words = |kind, direction| match (kind, direction) {
-        (Kind::ConditionChanged, Direction::Gained) => "granted under more values",
-        (Kind::ConditionChanged, Direction::Lost) => "granted under fewer values",
-        (Kind::DefaultChanged, Direction::Gained) => "gained through a changed default",
-        (Kind::DefaultChanged, Direction::Lost) => "lost through a changed default",
-        (Kind::Added, _) => "added",
-        (Kind::Widened, _) => "widened",
-        (Kind::Narrowed, _) => "narrowed",
-        (Kind::Removed, _) => "removed",
-        (Kind::Renamed, _) => "renamed",
+        (ChangeKind::ConditionChanged, Direction::Gained) => "granted under more values",
+        (ChangeKind::ConditionChanged, Direction::Lost) => "granted under fewer values",
+        (ChangeKind::DefaultChanged, Direction::Gained) => "gained through a changed default",
+        (ChangeKind::DefaultChanged, Direction::Lost) => "lost through a changed default",
+        (ChangeKind::Added, _) => "added",
+        (ChangeKind::Widened, _) => "widened",
+        (ChangeKind::Narrowed, _) => "narrowed",
+        (ChangeKind::Removed, _) => "removed",
+        (ChangeKind::Renamed, _) => "renamed",
     };
     let counts = counts.into_iter();
     counts.map(|((kind, direction), count)| format!("{count} {}", words(kind, direction))).collect()
 }
 
-fn sections(chart: &Compared) -> Vec<Section> {
+fn sections(chart: &Compared) -> Vec<DiffSection> {
     let diff = &chart.diff;
     let notes = |title, topics: &[Topic]| {
         let notes = diff.notes.iter().filter(|note| topics.contains(&note.topic));
-        Section { title, items: notes.map(|it| note(chart, it)).collect(), tables: Vec::new() }
+        DiffSection { title, items: notes.map(|it| note(chart, it)).collect(), tables: Vec::new() }
     };
     let changes = |title, wanted: &dyn Fn(&Change) -> bool| {
         let changes: Vec<&Change> = diff
@@ -143,7 +143,7 @@ fn sections(chart: &Compared) -> Vec<Section> {
             .iter()
             .filter(|it| !it.is_echo && !needs_collision(it) && wanted(it))
             .collect();
-        Section { title, items: Vec::new(), tables: tables::by_holder(chart, &changes) }
+        DiffSection { title, items: Vec::new(), tables: tables::by_holder(chart, &changes) }
     };
     let kind =
         |title, kind| changes(title, &|it| it.kind == kind && it.evidence != Evidence::Unconfirmed);
@@ -155,13 +155,13 @@ fn sections(chart: &Compared) -> Vec<Section> {
         notes("Upgrade warnings", UPGRADE_WARNINGS),
         notes("Aggregation", &[Topic::Aggregated]),
         notes("Roles from outside the chart", &[Topic::OutsideRole]),
-        kind("Added", Kind::Added),
-        kind("Widened", Kind::Widened),
-        kind("Condition changed", Kind::ConditionChanged),
-        kind("Default changed", Kind::DefaultChanged),
-        kind("Narrowed", Kind::Narrowed),
-        kind("Removed", Kind::Removed),
-        Section { title: "Renamed", items: renamed.collect(), tables: Vec::new() },
+        kind("Added", ChangeKind::Added),
+        kind("Widened", ChangeKind::Widened),
+        kind("Condition changed", ChangeKind::ConditionChanged),
+        kind("Default changed", ChangeKind::DefaultChanged),
+        kind("Narrowed", ChangeKind::Narrowed),
+        kind("Removed", ChangeKind::Removed),
+        DiffSection { title: "Renamed", items: renamed.collect(), tables: Vec::new() },
         notes("Open inputs", &[Topic::OpenInput]),
         notes("No effect", &[Topic::NoEffect]),
         notes("Undecided", &[Topic::Undecided]),
@@ -181,13 +181,13 @@ fn sections(chart: &Compared) -> Vec<Section> {
         vec![plain(words), place(chart, false, &first.location)]
     });
     let items = collisions(&diff.changes).into_iter().chain(abridged).chain(unread).collect();
-    sections.push(Section { title: "Left out", items, tables: Vec::new() });
+    sections.push(DiffSection { title: "Left out", items, tables: Vec::new() });
     let assumed = diff.usual.args();
     if !assumed.is_empty() && !diff.changes.is_empty() {
         let words =
             "The defaults do not render on both sides, so a default install here is one with";
         let items = vec![vec![plain(words), flags(assumed)]];
-        sections.push(Section { title: "Defaults", items, tables: Vec::new() });
+        sections.push(DiffSection { title: "Defaults", items, tables: Vec::new() });
     }
     sections.retain(|section| !section.items.is_empty() || !section.tables.is_empty());
     sections
@@ -199,8 +199,8 @@ fn needs_collision(change: &Change) -> bool {
 }
 
 /// One line for all that changes where values give two roles or accounts one name.
-fn collisions(changes: &[Change]) -> Option<Text> {
-    let own = || changes.iter().filter(|it| !it.is_echo && it.kind != Kind::Renamed);
+fn collisions(changes: &[Change]) -> Option<Spans> {
+    let own = || changes.iter().filter(|it| !it.is_echo && it.kind != ChangeKind::Renamed);
     let hidden: Vec<&Change> = own().filter(|change| needs_collision(change)).collect();
     let gained = hidden.iter().filter(|change| change.direction == Direction::Gained).count();
     let risky = hidden.iter().filter(|change| !change.new_risks().is_empty()).count();
@@ -217,7 +217,7 @@ fn collisions(changes: &[Change]) -> Option<Text> {
     Some(vec![plain(what + " See"), code("permatrix check"), plain("and"), code("--format json")])
 }
 
-fn note(chart: &Compared, note: &Note) -> Text {
+fn note(chart: &Compared, note: &Note) -> Spans {
     let mut text = vec![plain(format!("{}.", note.message.trim_end_matches('.')))];
     if let Some(location) = &note.location {
         text.push(plain(if note.in_old { "Was at" } else { "See" }));

@@ -3,24 +3,24 @@
 use serde::Serialize;
 
 use super::Comparison;
-use super::data::Data;
-use super::page::Page;
-use super::spans::{Span, Text};
+use super::data::DiffData;
+use super::page::DiffPage;
+use super::spans::{Span, Spans};
 use crate::error::Error;
 use crate::error::Result;
 use crate::output::{self, Cell, Terminal, Tone, counted};
 
 #[derive(Serialize)]
-struct Context<'a> {
+struct TemplateContext<'a> {
     #[serde(flatten)]
-    page: &'a Page,
+    page: &'a DiffPage,
     left_out: Vec<String>,
     /// The JSON report, for users' own templates.
-    data: Option<Data<'a>>,
+    data: Option<DiffData<'a>>,
 }
 
 pub fn markdown(comparison: &Comparison) -> Result<String> {
-    let whole = Page::new(comparison);
+    let whole = DiffPage::new(comparison);
     let own = comparison.template.as_ref();
     let template = own.map_or(include_str!("../../../templates/diff.md.jinja"), |(_, text)| text);
     let blame = |cause: String| match own {
@@ -29,7 +29,8 @@ pub fn markdown(comparison: &Comparison) -> Result<String> {
     };
     for limit in [usize::MAX, 400, 200, 100, 50, 30, 20, 12, 8, 5, 3, 2, 1, 0] {
         let (page, left_out) = shortened(whole.clone(), limit);
-        let context = Context { page: &page, left_out, data: own.map(|_| Data::new(comparison)) };
+        let context =
+            TemplateContext { page: &page, left_out, data: own.map(|_| DiffData::new(comparison)) };
         let text = output::markdown(template, context).map_err(|error| blame(error.to_string()))?;
         if text.len() < comparison.max_size {
             return Ok(text);
@@ -42,8 +43,8 @@ pub fn markdown(comparison: &Comparison) -> Result<String> {
 }
 
 /// The page with at most `limit` of each thing in any one place, and what that leaves out.
-fn shortened(mut page: Page, limit: usize) -> (Page, Vec<String>) {
-    let count = |page: &Page| {
+fn shortened(mut page: DiffPage, limit: usize) -> (DiffPage, Vec<String>) {
+    let count = |page: &DiffPage| {
         let sections = || page.charts.iter().flat_map(|chart| &chart.sections);
         [
             (page.charts.len(), "chart"),
@@ -67,7 +68,7 @@ fn shortened(mut page: Page, limit: usize) -> (Page, Vec<String>) {
     (page, left_out)
 }
 
-fn cell(tone: Tone, text: &Text) -> Cell {
+fn cell(tone: Tone, text: &Spans) -> Cell {
     let words = |spans: &[Span]| Vec::from_iter(spans.iter().map(|it| it.text.as_str())).join(" ");
     let flags = text.iter().position(|span| !span.args.is_empty());
     match flags.and_then(|at| text.split_at_checked(at)) {
@@ -78,7 +79,7 @@ fn cell(tone: Tone, text: &Text) -> Cell {
     }
 }
 
-pub fn terminal(page: &Page, terminal: &mut Terminal) {
+pub fn terminal(page: &DiffPage, terminal: &mut Terminal) {
     for chart in &page.charts {
         if let Some(name) = &chart.name {
             let status = chart.status.map(|it| format!(" ({it})")).unwrap_or_default();
@@ -99,7 +100,7 @@ pub fn terminal(page: &Page, terminal: &mut Terminal) {
                     terminal.branch(Tone::Plain.on(format!("{}{when}", table.heading)));
                     let header: Vec<String> =
                         table.header.iter().map(|it| it.to_lowercase()).collect();
-                    let toned = |(title, text): (&&str, &Text)| match *title {
+                    let toned = |(title, text): (&&str, &Spans)| match *title {
                         "Risk" => cell(Tone::Bad, text),
                         "Rule" | "Old rule" | "Reason" => cell(Tone::Faint, text),
                         _ => cell(Tone::Plain, text),

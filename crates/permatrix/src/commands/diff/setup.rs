@@ -13,35 +13,35 @@ use permatrix_fetch::Base;
 use super::Args;
 use crate::presets::{Presets, is_same_file};
 
-pub struct Terms {
+pub struct ComparedFlags {
     pub values: [UserValues; 2],
     pub settings: Settings,
     pub options: Options,
 }
 
-pub struct Setup {
+pub struct ChartSetup {
     /// Without what the change itself pins, which must hide no permission.
-    pub terms: Terms,
+    pub terms: ComparedFlags,
     /// With them, if there are any. They may settle what is undecided, or make the chart render.
-    pub narrowed: Option<Terms>,
+    pub narrowed: Option<ComparedFlags>,
     pub warnings: Vec<String>,
 }
 
-impl Setup {
+impl ChartSetup {
     /// `values` are those of the command line alone.
     pub fn new(
         args: &Args,
         base: Option<&Base>,
         chart: Option<&str>,
         values: &[UserValues; 2],
-    ) -> Result<Setup> {
+    ) -> Result<ChartSetup> {
         let [old, new] = match base.zip(chart) {
             Some((base, chart)) => [0, 1].map(|_| base.root().join(chart)),
             None => args.inputs.paths().map(Path::to_owned),
         };
         let mut presets =
             if args.no_config { Presets::default() } else { Presets::beside(&new, &args.helm)? };
-        let whole = Terms::new(args, &presets, base, values)?;
+        let whole = ComparedFlags::new(args, &presets, base, values)?;
         presets.announce(&args.helm, &args.release);
 
         let narrowings = match base {
@@ -58,16 +58,16 @@ impl Setup {
         let warn = |what| format!("{what}, so later changes under other values go unreported");
         let warnings: Vec<String> = narrowings.into_iter().map(warn).collect();
         Ok(match warnings.is_empty() {
-            true => Setup { terms: whole, narrowed: None, warnings },
+            true => ChartSetup { terms: whole, narrowed: None, warnings },
             false => {
-                let terms = Terms::new(args, &presets, base, values)?;
-                Setup { terms, narrowed: Some(whole), warnings }
+                let terms = ComparedFlags::new(args, &presets, base, values)?;
+                ChartSetup { terms, narrowed: Some(whole), warnings }
             }
         })
     }
 }
 
-impl Terms {
+impl ComparedFlags {
     pub fn releases<'s>(&self, sources: [&'s Source; 2]) -> [Release<'s>; 2] {
         [0, 1].map(|side| Release {
             source: sources[side],
@@ -81,7 +81,7 @@ impl Terms {
         presets: &Presets,
         base: Option<&Base>,
         values: &[UserValues; 2],
-    ) -> Result<Terms> {
+    ) -> Result<ComparedFlags> {
         let (mut helm, mut release) = (args.helm.clone(), args.release.clone());
         let mut vary = args.vary.clone();
         presets.add_to(&mut helm, &mut release, &mut vary);
@@ -94,7 +94,7 @@ impl Terms {
             }
             false => args.inputs.values(&helm, base)?,
         };
-        Ok(Terms {
+        Ok(ComparedFlags {
             values,
             settings: helm.settings(release.as_deref()),
             options: vary.options(&helm, release.as_deref())?,

@@ -1,13 +1,12 @@
 //! The pieces of sentences and of cells.
 
+use permatrix_explore::Location;
+use permatrix_objects::Name;
+use permatrix_rbac::Exposure;
 use serde::Serialize;
-use permatrix_explore::{Location};
-use permatrix_objects::{Name};
-use permatrix_rbac::{Exposure};
 
-use super::{Compared};
-use crate::output::{shell_line};
-
+use super::Compared;
+use crate::output::shell_line;
 
 /// A stretch of a sentence or of a table's cell.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -21,7 +20,7 @@ pub struct Span {
 }
 
 /// Spans, read with a space between them.
-pub type Text = Vec<Span>;
+pub type Spans = Vec<Span>;
 
 pub fn plain(text: impl Into<String>) -> Span {
     Span { text: text.into(), code: false, link: None, args: Vec::new() }
@@ -40,7 +39,7 @@ pub fn place(chart: &Compared, in_old: bool, location: &Location) -> Span {
     Span { link: chart.link(in_old, location), ..code(location.to_string()) }
 }
 
-pub fn named(names: &[Name]) -> Text {
+pub fn named(names: &[Name]) -> Spans {
     let visible = names.iter().map(|name| code(if name.is_empty() { "\"\"" } else { name }));
     (!names.is_empty()).then(|| plain("named")).into_iter().chain(visible).collect()
 }

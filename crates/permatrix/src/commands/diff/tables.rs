@@ -4,14 +4,14 @@ use super::spans::{Span, named, risk_words};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use permatrix_analysis::diff::{Change, Direction, Evidence, Kind};
+use permatrix_analysis::diff::{Change, ChangeKind, Direction, Evidence};
 use permatrix_explore::Condition;
 use permatrix_objects::Name;
 use permatrix_rbac::{Exposure, Permission, Row, fold};
 use serde::Serialize;
 
-use super::families::Family;
-use super::spans::{Text, code, flags, place, plain};
+use super::families::ChangeFamily;
+use super::spans::{Spans, code, flags, place, plain};
 use super::{Compared, families};
 use crate::output::{LONG_CONDITION, briefly, counted};
 
@@ -28,7 +28,7 @@ pub struct Table {
     /// What all rows take for granted.
     pub when: Option<String>,
     pub header: Vec<&'static str>,
-    pub rows: Vec<Vec<Text>>,
+    pub rows: Vec<Vec<Spans>>,
     #[serde(skip)]
     pub is_abridged: bool,
 }
@@ -56,7 +56,7 @@ const COLUMNS: [&str; 18] = [
 ];
 
 /// The cells after the resource and the verbs, each with its column's title.
-type Details = Vec<(&'static str, Text)>;
+type Details = Vec<(&'static str, Spans)>;
 
 /// The changes are of one kind, or else all unconfirmed.
 pub fn by_holder(chart: &Compared, changes: &[&Change]) -> Vec<Table> {
@@ -97,7 +97,7 @@ fn table(
     heading: String,
     holder_when: &Option<String>,
     changes: &[&Change],
-    listed: &mut Option<Text>,
+    listed: &mut Option<Spans>,
 ) -> Table {
     let (mut families, single) = families::split(changes);
     families.sort_by_key(|it| {
@@ -111,7 +111,7 @@ fn table(
     let when = joined(when.collect());
     let is_abridged = abridge(&mut rows);
 
-    let says_something = |(title, text): &&(&'static str, Text)| {
+    let says_something = |(title, text): &&(&'static str, Spans)| {
         !text.is_empty() && (*title != "When" || *text != [plain("always")])
     };
     let titles: BTreeSet<&str> =
@@ -134,13 +134,13 @@ fn joined(conditions: Vec<String>) -> Option<String> {
 }
 
 /// The span of each row that has its condition.
-fn conditions(rows: &mut [Details]) -> impl Iterator<Item = &mut Text> {
+fn conditions(rows: &mut [Details]) -> impl Iterator<Item = &mut Spans> {
     rows.iter_mut().flatten().filter(|(title, _)| *title == "When").map(|(_, text)| text)
 }
 
 /// Takes what all rows require out of them, if that is worth a longer heading.
 fn factor(rows: &mut [Details]) -> Option<String> {
-    let parse = |text: &mut Text| Condition::parse(&text.first()?.text).ok();
+    let parse = |text: &mut Spans| Condition::parse(&text.first()?.text).ok();
     let all: Vec<Condition> = conditions(rows).map(parse).collect::<Option<_>>()?;
     let (shared, rests) = Condition::factored(&all);
     let words = shared.to_string();
@@ -166,7 +166,11 @@ fn abridge(rows: &mut [Details]) -> bool {
     is_any_abridged
 }
 
-fn family_row(chart: &Compared, family: &Family, listed: &mut Option<Text>) -> Option<Details> {
+fn family_row(
+    chart: &Compared,
+    family: &ChangeFamily,
+    listed: &mut Option<Spans>,
+) -> Option<Details> {
     let (example, assignment) = family.example()?;
     let verbs = vec![verb_list(&family.members.first()?.row.verbs)];
     let mut row = vec![("Resource", family.resources(listed)), ("Verbs", verbs)];
@@ -230,7 +234,7 @@ fn single_rows(chart: &Compared, changes: &[&Change], compares: bool) -> Vec<Det
         rows.entry(key).or_default().push(row.target());
     }
     let rows = rows.into_iter().map(|((_, _, names, verbs, details), targets)| {
-        let mut resources: Text = targets.into_iter().map(code).collect();
+        let mut resources: Spans = targets.into_iter().map(code).collect();
         resources.extend(named(&names));
         [vec![("Resource", resources), ("Verbs", vec![verb_list(&verbs)])], details].concat()
     });
@@ -262,7 +266,7 @@ fn details(
             if change.before_and_after.is_some() {
                 cells.push(("Change", vec![plain(if is_lost { "lost" } else { "gained" })]));
             }
-            if matches!(kind, Kind::Narrowed | Kind::Widened) {
+            if matches!(kind, ChangeKind::Narrowed | ChangeKind::Widened) {
                 cells.push((if is_lost { "Now only" } else { "Before only" }, narrower(change)));
                 cells.push((if is_lost { "Given up" } else { "Gained" }, wildcard(change)));
             }
@@ -285,12 +289,12 @@ fn details(
     cells
 }
 
-fn condition(words: &str) -> Text {
+fn condition(words: &str) -> Spans {
     vec![if words == "always" { plain(words) } else { code(words) }]
 }
 
 /// `example` is what a family's variable is for this change.
-fn default_install(change: &Change, example: Option<&str>) -> Text {
+fn default_install(change: &Change, example: Option<&str>) -> Spans {
     if change.by_default {
         return vec![plain("affected")];
     }
@@ -310,10 +314,10 @@ fn default_install(change: &Change, example: Option<&str>) -> Text {
 }
 
 /// What sets the other side's narrower permissions apart from this one.
-fn narrower(change: &Change) -> Text {
+fn narrower(change: &Change) -> Spans {
     let own = &change.shown;
     let describe = |row: &Row| {
-        let mut text = Text::new();
+        let mut text = Spans::new();
         text.extend((&*own.verb == "*").then(|| verb_list(&row.verbs)));
         let is_same = (&row.api_group, &row.resource, &row.non_resource_url)
             == (&own.api_group, &own.resource, &own.non_resource_url);
@@ -329,14 +333,14 @@ fn narrower(change: &Change) -> Text {
         text
     };
     let rows = fold(change.narrower.iter().map(|held| (held, ())));
-    let parts: BTreeSet<Text> = rows.iter().map(|(row, ())| describe(row)).collect();
+    let parts: BTreeSet<Spans> = rows.iter().map(|(row, ())| describe(row)).collect();
     let more = parts.len().saturating_sub(MAX_LISTED);
-    let mut parts: Vec<Text> = parts.into_iter().take(MAX_LISTED).collect();
+    let mut parts: Vec<Spans> = parts.into_iter().take(MAX_LISTED).collect();
     parts.extend((more > 0).then(|| vec![plain(format!("{more} more"))]));
     parts.join(&plain("and"))
 }
 
-fn wildcard(change: &Change) -> Text {
+fn wildcard(change: &Change) -> Spans {
     match &change.wildcard_verbs {
         Some(verbs) if verbs.is_empty() => vec![plain("no verb that Kubernetes defines here")],
         Some(verbs) => vec![verb_list(verbs)],
@@ -347,7 +351,7 @@ fn wildcard(change: &Change) -> Text {
                 plain("where they apply"),
             ]
         }
-        None => Text::new(),
+        None => Spans::new(),
     }
 }
 

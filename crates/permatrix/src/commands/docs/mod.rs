@@ -7,7 +7,7 @@ use std::{fmt, fs};
 
 use crate::error::Error;
 use crate::error::Result;
-use permatrix_analysis::analyze::Study;
+use permatrix_analysis::analyze::ChartAnalysis;
 use similar::TextDiff;
 
 use super::Outcome;
@@ -45,7 +45,7 @@ pub fn run(mut args: Args) -> Result<Outcome> {
     let release = args.source.release_of(&source)?;
     let path = args.file.map_or_else(|| readme_of(&args.source.chart), Ok)?;
     let options = args.source.options(&args.vary)?;
-    let table = table::markdown(&Study::new(&release, &options, &[])?)?;
+    let table = table::markdown(&ChartAnalysis::new(&release, &options, &[])?)?;
     match path.as_os_str() == "-" {
         true if args.check => Err(Error::new("--check needs a file to compare with")),
         true => output::print(table).map(|()| Outcome::Passed),

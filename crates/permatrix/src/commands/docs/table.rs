@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::error::Result;
-use permatrix_analysis::analyze::{Share, Study};
+use permatrix_analysis::analyze::{ChartAnalysis, RuleShare};
 use permatrix_cond::{Cond, Configuration};
 use permatrix_explore::Condition;
 use permatrix_explore::Phrase;
@@ -16,16 +16,16 @@ use crate::output;
 use crate::output::{Brief, Relative};
 
 #[derive(Serialize)]
-struct Table {
+struct ReadmeTable {
     heading: String,
     /// What all its rows need.
     when: Option<When>,
-    rows: Vec<Row>,
+    rows: Vec<ReadmeRow>,
 }
 
 #[derive(Serialize)]
-struct Row {
-    resources: Vec<Resource>,
+struct ReadmeRow {
+    resources: Vec<ReadmeResource>,
     verbs: String,
     when: Option<When>,
     reason: String,
@@ -34,7 +34,7 @@ struct Row {
 }
 
 #[derive(Serialize)]
-struct Resource {
+struct ReadmeResource {
     name: String,
     /// What the family's variable is, unless it is the resource itself.
     assignment: Option<String>,
@@ -48,19 +48,23 @@ struct When {
     is_abridged: bool,
 }
 
-pub fn markdown(study: &Study) -> Result<String> {
-    let (Study { space, world, .. }, renames) = (study, study.renames_without_collisions());
-    let entries = fold(study.shares(&renames)).into_iter().map(|(row, share)| Entry { row, share });
-    let mut entries: Vec<Entry> = entries.collect();
+pub fn markdown(analysis: &ChartAnalysis) -> Result<String> {
+    let (ChartAnalysis { space, model, .. }, usual_names) =
+        (analysis, analysis.usual_names_without_collisions());
+    let entries = fold(analysis.shares(&usual_names))
+        .into_iter()
+        .map(|(row, share)| ReadmeEntry { row, share });
+    let mut entries: Vec<ReadmeEntry> = entries.collect();
     let holders =
         entries.chunk_by_mut(|one, other| output::heading(&one.row) == output::heading(&other.row));
-    let tables: Vec<Table> = holders.filter_map(|it| table(it, space, renames.care)).collect();
+    let tables: Vec<ReadmeTable> =
+        holders.filter_map(|it| table(it, space, usual_names.care)).collect();
     let conditions =
         tables.iter().flat_map(|it| it.rows.iter().map(|row| &row.when).chain([&it.when]));
     let is_abridged = conditions.flatten().any(|when| when.is_abridged);
-    let colliding = renames.colliding_values(space, &|_| true);
-    let open: Vec<String> = world.open_inputs.iter().map(|input| input.path.to_string()).collect();
-    let undecided = world.undecided.iter().map(|one| (world.locate(one.site).file, &one.reason));
+    let colliding = usual_names.colliding_values(space, &|_| true);
+    let open: Vec<String> = model.open_inputs.iter().map(|input| input.path.to_string()).collect();
+    let undecided = model.undecided.iter().map(|one| (model.locate(one.site).file, &one.reason));
     let context = json!({
         "tables": tables,
         "open": open,
@@ -72,37 +76,38 @@ pub fn markdown(study: &Study) -> Result<String> {
 }
 
 /// A row of the table, before those that are alike are joined.
-struct Entry {
+struct ReadmeEntry {
     row: permatrix_rbac::Row,
-    share: Share,
+    share: RuleShare,
 }
 
-fn table(entries: &mut [Entry], space: &Space, care: Cond) -> Option<Table> {
+fn table(entries: &mut [ReadmeEntry], space: &Space, care: Cond) -> Option<ReadmeTable> {
     entries.sort_by(|one, other| one.share.location.cmp(&other.share.location));
     let conds = || entries.iter().map(|entry| entry.share.when);
     let any = Cond::any(conds()).possibly();
     let shared = if conds().any(|cond| (any & care).implies(cond)) { any } else { Cond::TRUE };
     let phrases: Vec<Phrase> = conds().map(|cond| space.phrase(cond, care & shared)).collect();
-    let relatives = entries.iter().zip(&phrases).map(|(Entry { row, share }, phrase)| Relative {
-        kin: (&row.verbs, &share.reason, When::marks(share.when, phrase)),
-        condition: phrase.condition(),
-        resource: row.resource.as_deref(),
-    });
+    let relatives =
+        entries.iter().zip(&phrases).map(|(ReadmeEntry { row, share }, phrase)| Relative {
+            kin: (&row.verbs, &share.reason, When::marks(share.when, phrase)),
+            condition: phrase.condition(),
+            resource: row.resource.as_deref(),
+        });
     let families = output::families(&relatives.collect::<Vec<_>>());
     let mut members = BTreeMap::new();
     for (number, family) in families.iter().enumerate() {
         members.extend(family.members.iter().map(|(index, name)| (*index, (number, family, name))));
     }
 
-    let mut rows: Vec<Row> = Vec::new();
-    for (index, (Entry { row, share }, phrase)) in entries.iter().zip(&phrases).enumerate() {
+    let mut rows: Vec<ReadmeRow> = Vec::new();
+    for (index, (ReadmeEntry { row, share }, phrase)) in entries.iter().zip(&phrases).enumerate() {
         let member = members.get(&index);
         let condition = member.map_or(phrase.condition(), |(_, family, _)| &family.condition);
         let (verbs, when) = (row.verbs.join(" "), When::new(share.when, phrase, condition));
         let is_own = |name: &str| row.resource.as_deref() == Some(name);
         let assignment =
             member.filter(|it| !is_own(it.2)).map(|it| output::assignment(&it.1.variable, it.2));
-        let resource = Resource { name: output::resource(row), assignment };
+        let resource = ReadmeResource { name: output::resource(row), assignment };
         let family = member.map(|(number, family, _)| (*number, family.variable.clone()));
         let earlier = match family {
             Some(_) => rows.iter_mut().find(|it| it.family == family),
@@ -117,13 +122,13 @@ fn table(entries: &mut [Entry], space: &Space, care: Cond) -> Option<Table> {
             Some(earlier) => earlier.resources.push(resource),
             None => {
                 let reason = share.reason.clone();
-                rows.push(Row { resources: vec![resource], verbs, when, reason, family });
+                rows.push(ReadmeRow { resources: vec![resource], verbs, when, reason, family });
             }
         }
     }
     let phrase = space.phrase(shared, care);
     let when = When::new(shared, &phrase, phrase.condition());
-    Some(Table { heading: output::heading(&entries.first()?.row), when, rows })
+    Some(ReadmeTable { heading: output::heading(&entries.first()?.row), when, rows })
 }
 
 impl When {

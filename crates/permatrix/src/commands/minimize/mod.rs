@@ -9,7 +9,7 @@ use super::Outcome;
 use crate::args::{SourceArgs, VaryArgs};
 use crate::output;
 use crate::output::{Format, counted};
-use report::Answer;
+use report::MinimizeReport;
 
 /// Find the fewest changes to the values that take permissions away, as a values file
 #[derive(clap::Args)]
@@ -63,7 +63,7 @@ pub fn run(mut args: Args) -> Result<Outcome> {
     let wishes = Wishes { without, without_risks, cluster_wide, keep };
     let minimized = minimize(&release, &options, &wishes)?;
     let has_pins = !release.values.paths().is_empty() || !options.pin.is_empty();
-    let answer = Answer { minimized: &minimized, has_pins };
+    let answer = MinimizeReport { minimized: &minimized, has_pins };
     match args.format {
         AnswerFormat::Values => output::print(answer.values_file()),
         AnswerFormat::Table => Format::Table.print(&answer),

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::output;
 use crate::output::{Report, Section, Terminal, Tone, counted, harmless, shell_line};
 
-pub struct Answer<'a> {
+pub struct MinimizeReport<'a> {
     pub minimized: &'a Minimized,
     /// The user fixed some values, so these were not tried.
     pub has_pins: bool,
@@ -17,7 +17,7 @@ pub struct Answer<'a> {
 
 /// A sentence, and the permissions that it is about.
 #[derive(Serialize)]
-struct Part {
+struct Paragraph {
     title: String,
     /// Helm's arguments, for a shell.
     flags: Option<String>,
@@ -26,10 +26,10 @@ struct Part {
     sections: Vec<Section<()>>,
 }
 
-impl Part {
-    fn new(title: impl Into<String>, permissions: &[Permission]) -> Part {
+impl Paragraph {
+    fn new(title: impl Into<String>, permissions: &[Permission]) -> Paragraph {
         let sections = output::sections(fold(permissions.iter().map(|held| (held, ()))));
-        Part { title: title.into(), flags: None, args: Vec::new(), sections }
+        Paragraph { title: title.into(), flags: None, args: Vec::new(), sections }
     }
 
     fn line(&self) -> String {
@@ -42,7 +42,7 @@ impl Part {
     }
 }
 
-impl Answer<'_> {
+impl MinimizeReport<'_> {
     pub fn values_file(&self) -> String {
         let mut lines = Vec::new();
         for part in self.parts() {
@@ -70,13 +70,13 @@ impl Answer<'_> {
         }
     }
 
-    fn parts(&self) -> Vec<Part> {
+    fn parts(&self) -> Vec<Paragraph> {
         let minimized = self.minimized;
-        let mut parts = vec![Part::new(self.summary(), &minimized.removed)];
-        parts.extend(minimized.remaining.iter().map(|(obstacle, permissions)| Part {
+        let mut parts = vec![Paragraph::new(self.summary(), &minimized.removed)];
+        parts.extend(minimized.remaining.iter().map(|(obstacle, permissions)| Paragraph {
             flags: obstacle.witness.as_ref().map(shell_line),
             args: obstacle.witness.clone().unwrap_or_default(),
-            ..Part::new(self.why_it_stays(obstacle), permissions)
+            ..Paragraph::new(self.why_it_stays(obstacle), permissions)
         }));
         let others = [
             ("Not asked about, but still granted and as revealing:", &minimized.equivalent),
@@ -84,13 +84,13 @@ impl Answer<'_> {
             ("Newly granted:", &minimized.added),
         ];
         let others = others.into_iter().filter(|(_, permissions)| !permissions.is_empty());
-        parts.extend(others.map(|(title, permissions)| Part::new(title, permissions)));
+        parts.extend(others.map(|(title, permissions)| Paragraph::new(title, permissions)));
         let placeholders = (minimized.placeholders.iter())
             .map(|path| format!("The value of {path} is made up. Put in your own."));
         let undecided = minimized.undecided.iter().map(|(location, reason)| {
             format!("Undecided, so there may be a better answer: {location}: {reason}")
         });
-        parts.extend(placeholders.chain(undecided).map(|note| Part::new(note, &[])));
+        parts.extend(placeholders.chain(undecided).map(|note| Paragraph::new(note, &[])));
         parts
     }
 
@@ -120,7 +120,7 @@ impl Answer<'_> {
     }
 }
 
-impl Report for Answer<'_> {
+impl Report for MinimizeReport<'_> {
     fn data(&self) -> impl Serialize {
         let minimized = self.minimized;
         let remaining = minimized.remaining.iter();

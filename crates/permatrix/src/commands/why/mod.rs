@@ -1,7 +1,7 @@
 mod report;
 
 use crate::error::Result;
-use permatrix_analysis::why::Answer;
+use permatrix_analysis::why::Explanation;
 
 use super::Outcome;
 use super::analysis::analysed;
@@ -32,12 +32,12 @@ pub fn run(mut args: Args) -> Result<Outcome> {
     args.source.preset(&mut args.vary)?;
     let (options, source) = (args.source.options(&args.vary)?, args.source.load()?);
     let release = args.source.release_of(&source)?;
-    let study = analysed(&release, &options, std::slice::from_ref(&args.resource))?;
-    let renames = match args.format {
-        Format::Table | Format::Markdown => study.renames_without_collisions(),
-        Format::Json | Format::Yaml => study.renames(),
+    let analysis = analysed(&release, &options, std::slice::from_ref(&args.resource))?;
+    let usual_names = match args.format {
+        Format::Table | Format::Markdown => analysis.usual_names_without_collisions(),
+        Format::Json | Format::Yaml => analysis.usual_names(),
     };
-    let answer = Answer::new(&study, &renames, &args.verb, &args.resource)?;
-    args.format.print(&report::Explanation { study: &study, answer })?;
+    let answer = Explanation::new(&analysis, &usual_names, &args.verb, &args.resource)?;
+    args.format.print(&report::WhyReport { analysis: &analysis, answer })?;
     Ok(Outcome::Passed)
 }

@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
 use crate::error::Result;
-use permatrix_analysis::analyze::{DefaultsFailure, Study, UndecidedLine, Verdict};
+use permatrix_analysis::analyze::{ChartAnalysis, DefaultsFailure, UndecidedLine, WordedCondition};
 use permatrix_analysis::unread::Unread;
-use permatrix_analysis::why::{Answer, Granted, Trace};
+use permatrix_analysis::why::{Explanation, Granted, Trace};
 use permatrix_explore::Reproduction;
 use permatrix_explore::ValuesPath;
 use permatrix_rbac::{Permission, qualified};
@@ -18,16 +18,16 @@ const MAX_EXCERPTS: usize = 6;
 /// What an excerpt's line numbers and a note's number take.
 const EXCERPT_MARGIN: usize = 14;
 
-pub(super) struct Explanation<'a> {
-    pub study: &'a Study<'a>,
-    pub answer: Answer,
+pub(super) struct WhyReport<'a> {
+    pub analysis: &'a ChartAnalysis<'a>,
+    pub answer: Explanation,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Data<'a> {
+struct WhyData<'a> {
     #[serde(flatten)]
-    answer: &'a Answer,
+    answer: &'a Explanation,
     defaults_fail: Option<DefaultsFailure>,
     open_inputs: Vec<&'a ValuesPath>,
     undecided: Vec<UndecidedLine>,
@@ -36,7 +36,7 @@ struct Data<'a> {
 
 /// A labelled statement: `code` is a condition or flags, and `remark` follows it.
 #[derive(Serialize)]
-struct Fact {
+struct Statement {
     label: &'static str,
     code: String,
     remark: String,
@@ -45,14 +45,14 @@ struct Fact {
     args: Vec<String>,
 }
 
-impl Fact {
-    fn when(verdict: &Verdict) -> Fact {
+impl Statement {
+    fn when(verdict: &WordedCondition) -> Statement {
         let default = if verdict.by_default { "on by default" } else { "off by default" };
         let remark = format!("[{default}]{}", if verdict.exact { "" } else { " [inexact]" });
-        Fact { label: "when", code: verdict.when_text.clone(), remark, args: Vec::new() }
+        Statement { label: "when", code: verdict.when_text.clone(), remark, args: Vec::new() }
     }
 
-    fn flags(label: &'static str, flags: &Reproduction) -> Fact {
+    fn flags(label: &'static str, flags: &Reproduction) -> Statement {
         let (args, remark) = match flags {
             Reproduction::Replayed { args } if args.is_empty() => {
                 (&[][..], "no flags needed".into())
@@ -66,7 +66,7 @@ impl Fact {
                 (&[][..], "none of the flags tried did this in a render".into())
             }
         };
-        Fact { label, code: shell_line(args), remark, args: args.to_vec() }
+        Statement { label, code: shell_line(args), remark, args: args.to_vec() }
     }
 
     fn print(&self, terminal: &mut Terminal) {
@@ -89,19 +89,19 @@ fn written(held: &Permission) -> String {
     format!("{}: {} {target}{details}", held.subject.in_scope(&held.namespace), held.verb)
 }
 
-impl Explanation<'_> {
+impl WhyReport<'_> {
     fn headline(&self) -> String {
         let question = format!("{} {}", self.answer.verb, self.answer.resources.join(" or "));
         match self.answer.grants.is_empty() {
             true if !self.answer.colliding.is_empty() => {
                 format!("Only names that collide let anyone {question}.")
             }
-            true if !self.study.world.undecided.is_empty() => {
+            true if !self.analysis.model.undecided.is_empty() => {
                 format!(
                     "No rule was found that allows {question}, but part of the chart is undecided."
                 )
             }
-            true if !self.study.unread.is_empty() => {
+            true if !self.analysis.unread.is_empty() => {
                 format!("No rule was found that allows {question}, but something is unread.")
             }
             true => format!("No rule of the chart allows {question}, under any values."),
@@ -109,26 +109,26 @@ impl Explanation<'_> {
         }
     }
 
-    fn facts(&self) -> Vec<Fact> {
+    fn facts(&self) -> Vec<Statement> {
         let flags = [
-            Fact::flags("turn on", &self.answer.turn_on),
-            Fact::flags("turn off", &self.answer.turn_off),
+            Statement::flags("turn on", &self.answer.turn_on),
+            Statement::flags("turn off", &self.answer.turn_off),
         ];
-        let facts = [Fact::when(&self.answer.verdict)].into_iter().chain(flags);
+        let facts = [Statement::when(&self.answer.verdict)].into_iter().chain(flags);
         facts.filter(|_| !self.answer.grants.is_empty()).collect()
     }
 
     /// What a grant adds to the answer as a whole.
-    fn facts_of(&self, granted: &Granted) -> Vec<Fact> {
+    fn facts_of(&self, granted: &Granted) -> Vec<Statement> {
         let is_usual =
             matches!(&granted.turn_on, Reproduction::Replayed { args } if args.is_empty());
-        let on = (!is_usual).then(|| Fact::flags("turn on", &granted.turn_on));
-        let facts = [Fact::when(&granted.verdict)].into_iter().chain(on);
+        let on = (!is_usual).then(|| Statement::flags("turn on", &granted.turn_on));
+        let facts = [Statement::when(&granted.verdict)].into_iter().chain(on);
         facts.filter(|_| self.answer.grants.len() > 1).collect()
     }
 }
 
-fn print_excerpts(study: &Study, trace: &Trace, terminal: &mut Terminal) {
+fn print_excerpts(analysis: &ChartAnalysis, trace: &Trace, terminal: &mut Terminal) {
     for steps in trace.lines.chunk_by(|one, other| one.location.file == other.location.file) {
         let Some(first) = steps.first() else { continue };
         let room = terminal.width().saturating_sub(EXCERPT_MARGIN).max(EXCERPT_MARGIN);
@@ -142,20 +142,20 @@ fn print_excerpts(study: &Study, trace: &Trace, terminal: &mut Terminal) {
             }
             notes.insert(step.location.line, note);
         }
-        let file = study.world.sources.get(first.file);
+        let file = analysis.model.sources.get(first.file);
         terminal.verbatim(&output::annotated(&file.path, &file.text, &notes, room));
         terminal.fields(beneath);
     }
 }
 
-impl Report for Explanation<'_> {
+impl Report for WhyReport<'_> {
     fn data(&self) -> impl Serialize {
-        Data {
+        WhyData {
             answer: &self.answer,
-            defaults_fail: self.study.defaults_failure(),
-            open_inputs: self.study.open_inputs().map(|input| &input.path).collect(),
-            undecided: self.study.undecided(),
-            unread: &self.study.unread,
+            defaults_fail: self.analysis.defaults_failure(),
+            open_inputs: self.analysis.open_inputs().map(|input| &input.path).collect(),
+            undecided: self.analysis.undecided(),
+            unread: &self.analysis.unread,
         }
     }
 
@@ -171,16 +171,16 @@ impl Report for Explanation<'_> {
                 let way = (&trace.rule, &trace.binding);
                 if shown.len() < MAX_EXCERPTS && !shown.contains(&way) {
                     shown.push(way);
-                    print_excerpts(self.study, trace, terminal);
+                    print_excerpts(self.analysis, trace, terminal);
                 } else {
                     let bound = trace.binding.iter().map(|at| format!(", bound at {at}"));
                     let code = trace.rule.to_string() + &bound.collect::<String>();
-                    Fact { label: "rule", code, remark: String::new(), args: Vec::new() }
+                    Statement { label: "rule", code, remark: String::new(), args: Vec::new() }
                         .print(terminal);
                 }
             }
         }
-        Caveat::all(self.study).iter().for_each(|caveat| caveat.print(terminal));
+        Caveat::all(self.analysis).iter().for_each(|caveat| caveat.print(terminal));
         if let Some(pointer) = output::collisions_left_out(&self.answer.colliding) {
             terminal.gap();
             terminal.line(Tone::Plain.on(pointer));
@@ -197,7 +197,7 @@ impl Report for Explanation<'_> {
             "headline": self.headline(),
             "facts": self.facts(),
             "grants": answer.grants.iter().map(grant).collect::<Vec<_>>(),
-            "caveats": Caveat::all(self.study),
+            "caveats": Caveat::all(self.analysis),
             "collisions": output::collisions_left_out(&answer.colliding),
         });
         let template = concat!(

@@ -5,7 +5,7 @@ use permatrix_explore::Axis;
 use permatrix_objects::{Field, Meta};
 use permatrix_rbac::ServiceAccount;
 
-use super::inputs::Inputs;
+use super::inputs::NameInputs;
 use crate::check::context::Context;
 use crate::habits;
 use crate::habits::{ABOUT_ACCOUNTS, ABOUT_CREATING, is_switch, mentions};
@@ -14,7 +14,7 @@ use crate::habits::{ABOUT_ACCOUNTS, ABOUT_CREATING, is_switch, mentions};
 const DEFAULT: &str = "default";
 
 /// A workload's account, or a binding's subject.
-pub(crate) struct Reference<'a> {
+pub(crate) struct AccountReference<'a> {
     pub owner: &'a Meta,
     /// The owner's index among the workloads or the bindings.
     pub index: usize,
@@ -34,9 +34,9 @@ pub(crate) struct Absence<'a> {
     pub when: Cond,
 }
 
-impl Reference<'_> {
+impl AccountReference<'_> {
     /// Where both mean the same account.
-    pub fn same(&self, other: &Reference) -> Cond {
+    pub fn same(&self, other: &AccountReference) -> Cond {
         let defaults = (self.when - self.named) & (other.when - other.named);
         (self.name.equals(other.name) | defaults) & self.namespace.equals(other.namespace)
     }
@@ -68,8 +68,11 @@ impl Reference<'_> {
     }
 }
 
-pub(super) fn of_workloads<'a>(context: &Context<'a>, inputs: &Inputs) -> Vec<Reference<'a>> {
-    let workloads = context.world.objects.workloads.iter().enumerate();
+pub(super) fn of_workloads<'a>(
+    context: &Context<'a>,
+    inputs: &NameInputs,
+) -> Vec<AccountReference<'a>> {
+    let workloads = context.model.objects.workloads.iter().enumerate();
     // A cluster-scoped custom resource does not tell in which namespace its account is.
     let placed = workloads.filter(|(_, workload)| !workload.meta.kind.text.starts_with("Cluster"));
     let reference = |(index, it): (usize, &'a permatrix_rbac::Workload)| {
@@ -79,9 +82,12 @@ pub(super) fn of_workloads<'a>(context: &Context<'a>, inputs: &Inputs) -> Vec<Re
     placed.map(reference).collect()
 }
 
-pub(super) fn of_subjects<'a>(context: &Context<'a>, inputs: &Inputs) -> Vec<Reference<'a>> {
+pub(super) fn of_subjects<'a>(
+    context: &Context<'a>,
+    inputs: &NameInputs,
+) -> Vec<AccountReference<'a>> {
     let mut references = Vec::new();
-    for (index, binding) in context.world.objects.bindings.iter().enumerate() {
+    for (index, binding) in context.model.objects.bindings.iter().enumerate() {
         for subject in &binding.subjects {
             // Without a name or a namespace the subject is invalid, which is another rule's matter.
             let when =
@@ -97,13 +103,13 @@ pub(super) fn of_subjects<'a>(context: &Context<'a>, inputs: &Inputs) -> Vec<Ref
 
 fn resolve<'a>(
     context: &Context<'a>,
-    inputs: &Inputs,
+    inputs: &NameInputs,
     (index, owner): (usize, &'a Meta),
     when: Cond,
     (namespace, name): (&'a Field, &'a Field),
-) -> Reference<'a> {
+) -> AccountReference<'a> {
     let named = (when & name.present()) - name.has(DEFAULT);
-    let accounts = context.world.objects.service_accounts.iter();
+    let accounts = context.model.objects.service_accounts.iter();
     let mut namesakes: Vec<_> =
         accounts.map(|it| (it, named & name.equals(&it.meta.name))).collect();
     namesakes.retain(|(_, alike)| !alike.is_false());
@@ -125,14 +131,14 @@ fn resolve<'a>(
         absences.extend((!when.is_false()).then_some(Absence { account, when }));
         missing -= when;
     }
-    Reference { owner, index, when, namespace, name, named, created, absences }
+    AccountReference { owner, index, when, namespace, name, named, created, absences }
 }
 
 /// Where the user has asked the chart for this account: with the switches for accounts left as they
 /// are, other values would make the names agree. Elsewhere the user is meant to bring it.
 fn promised(
     context: &Context,
-    inputs: &Inputs,
+    inputs: &NameInputs,
     name: &Field,
     account: &ServiceAccount,
     alike: Cond,

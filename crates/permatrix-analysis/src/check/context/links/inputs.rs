@@ -9,10 +9,10 @@ use serde_json::Value as Json;
 use crate::habits::renames_all;
 
 /// The axis that each made-up string comes from.
-pub(crate) struct Inputs<'a>(FxHashMap<&'a str, &'a Axis>);
+pub(crate) struct NameInputs<'a>(FxHashMap<&'a str, &'a Axis>);
 
-impl<'a> Inputs<'a> {
-    pub fn new(space: &'a Space) -> Inputs<'a> {
+impl<'a> NameInputs<'a> {
+    pub fn new(space: &'a Space) -> NameInputs<'a> {
         let mut suppliers = FxHashMap::default();
         for (_, axis) in space.axes() {
             let made_up = axis.choices.iter().filter(|choice| choice.is_placeholder);
@@ -26,7 +26,7 @@ impl<'a> Inputs<'a> {
                 }
             }
         }
-        Inputs(suppliers)
+        NameInputs(suppliers)
     }
 
     /// The value through which the user gives this very word. One that renames the whole release

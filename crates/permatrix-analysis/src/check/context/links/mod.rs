@@ -15,27 +15,27 @@ use permatrix_objects::Meta;
 
 use super::Context;
 
-pub(crate) use accounts::Reference;
-pub(crate) use inputs::Inputs;
+pub(crate) use accounts::AccountReference;
+pub(crate) use inputs::NameInputs;
 pub(crate) use namespaces::{away_from_home, left_behind};
 pub(crate) use roles::RoleLinks;
 pub(crate) use subjects::Mismatch;
 pub(crate) use toggles::{Disobedience, Excuse};
 
 pub(crate) struct Links<'a> {
-    pub inputs: Inputs<'a>,
+    pub inputs: NameInputs<'a>,
     pub roles: RoleLinks,
     pub disobedient: Vec<Disobedience<'a>>,
-    pub workloads: Vec<Reference<'a>>,
+    pub workloads: Vec<AccountReference<'a>>,
     /// The service accounts among the bindings' subjects.
-    pub subjects: Vec<Reference<'a>>,
+    pub subjects: Vec<AccountReference<'a>>,
     pub mismatches: Vec<Mismatch>,
 }
 
 impl<'a> Links<'a> {
     pub fn new(context: &Context<'a>) -> Links<'a> {
-        let inputs = Inputs::new(context.space);
-        let roles = RoleLinks::new(&context.world.objects);
+        let inputs = NameInputs::new(context.space);
+        let roles = RoleLinks::new(&context.model.objects);
         let workloads = accounts::of_workloads(context, &inputs);
         let subjects = accounts::of_subjects(context, &inputs);
         Links {

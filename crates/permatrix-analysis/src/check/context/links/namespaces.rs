@@ -39,6 +39,6 @@ pub(crate) fn left_behind(
     let stays = |field| text(field, at) == context.release.settings.namespace;
     let site = if stays(other) { other.site } else { one.site };
     // A loop prints the object in other namespaces too, so its line is not at fault.
-    let is_in_loop = context.world.record.guards(site.trail).any(|it| it.kind == GuardKind::Loop);
+    let is_in_loop = context.model.record.guards(site.trail).any(|it| it.kind == GuardKind::Loop);
     (text(one, at) != text(other, at) && !is_in_loop).then_some(site)
 }

@@ -2,8 +2,8 @@
 
 use permatrix_cond::{Cond, Dimension};
 
-use super::accounts::Reference;
-use super::inputs::Inputs;
+use super::accounts::AccountReference;
+use super::inputs::NameInputs;
 use crate::check::context::Context;
 use crate::habits::{ABOUT_NAMES, mentions};
 
@@ -18,13 +18,13 @@ pub(crate) struct Mismatch {
 
 pub(super) fn mismatches(
     context: &Context,
-    inputs: &Inputs,
-    workloads: &[Reference],
-    subjects: &[Reference],
+    inputs: &NameInputs,
+    workloads: &[AccountReference],
+    subjects: &[AccountReference],
 ) -> Vec<Mismatch> {
     let mut found = Vec::new();
     for (index, subject) in subjects.iter().enumerate() {
-        let users: Vec<(usize, &Reference)> = workloads
+        let users: Vec<(usize, &AccountReference)> = workloads
             .iter()
             .enumerate()
             .filter(|(_, it)| is_meant_for(context, subject, it))
@@ -54,7 +54,11 @@ pub(super) fn mismatches(
 }
 
 /// Whether the two have the same name at the values nearest to the defaults at which both have one.
-fn is_meant_for(context: &Context, subject: &Reference, workload: &Reference) -> bool {
+fn is_meant_for(
+    context: &Context,
+    subject: &AccountReference,
+    workload: &AccountReference,
+) -> bool {
     let alike = subject.name.equals(workload.name);
     let nearest = || context.space.simplest(subject.named & workload.named);
     !alike.is_false() && nearest().is_some_and(|at| alike.holds(&at))

@@ -54,19 +54,19 @@ impl<'a> Toggle<'a> {
     }
 
     fn is_unread(&self, context: &Context) -> bool {
-        let objects = &context.world.objects;
+        let objects = &context.model.objects;
         let accounts = objects.service_accounts.iter().map(|it| &it.meta);
         let spelled = format!(".Values.{}", self.path);
         !rbac_objects(context)
             .chain(accounts)
             .any(|it| it.when.dimensions().contains(&self.dimension))
-            && !context.world.sources.iter().any(|file| file.text.text().contains(&spelled))
+            && !context.model.sources.iter().any(|file| file.text.text().contains(&spelled))
     }
 }
 
 pub(super) fn disobedient<'a>(context: &Context<'a>, links: &RoleLinks) -> Vec<Disobedience<'a>> {
     let toggles: Vec<Toggle> = context.space.axes().filter_map(Toggle::of).collect();
-    let (roles, bindings) = (&context.world.objects.roles, &context.world.objects.bindings);
+    let (roles, bindings) = (&context.model.objects.roles, &context.model.objects.bindings);
     let unread = toggles.iter().filter(|it| it.is_unread(context)).map(|it| it.dimension);
     let unread: Vec<Dimension> = unread.collect();
     let judge = |meta: &'a Meta, partners: Vec<&Meta>| {
@@ -114,7 +114,7 @@ pub(super) fn disobedient<'a>(context: &Context<'a>, links: &RoleLinks) -> Vec<D
 }
 
 fn rbac_objects<'a>(context: &Context<'a>) -> impl Iterator<Item = &'a Meta> + use<'a> {
-    let objects = &context.world.objects;
+    let objects = &context.model.objects;
     objects.roles.iter().map(|it| &it.meta).chain(objects.bindings.iter().map(|it| &it.meta))
 }
 
@@ -124,7 +124,7 @@ fn is_optional_hook(context: &Context, meta: &Meta) -> bool {
     }
     let lasting = rbac_objects(context).filter(|other| !other.when.intersects(other.hook));
     let shared: BTreeSet<Dimension> = lasting.flat_map(|other| other.when.dimensions()).collect();
-    let source = context.world.sources.get(meta.site.file);
+    let source = context.model.sources.get(meta.site.file);
     context.axes(meta.when).any(|(dimension, axis)| is_switch(axis) && !shared.contains(&dimension))
         || habits::holds_tests(&source.path, &source.text.text())
 }
@@ -132,7 +132,7 @@ fn is_optional_hook(context: &Context, meta: &Meta) -> bool {
 /// Whether an object is in the toggle's chart, and in its component if it has one.
 fn governs(context: &Context, toggle: &Toggle, meta: &Meta) -> bool {
     let (own, depth) = (chart(context, meta), depth(chart(context, meta)));
-    let roles = context.world.objects.roles.iter();
+    let roles = context.model.objects.roles.iter();
     let mut guarded = roles.map(|role| &role.meta).filter(|it| toggle.guards(it));
     let is_in_chart = guarded.any(|other| chart(context, other) == own);
 
@@ -150,7 +150,7 @@ fn governs(context: &Context, toggle: &Toggle, meta: &Meta) -> bool {
 }
 
 fn file<'a>(context: &Context<'a>, meta: &Meta) -> &'a str {
-    &context.world.sources.get(context.outermost(meta.site).file).path
+    &context.model.sources.get(context.outermost(meta.site).file).path
 }
 
 /// The folder of the subchart that an object is in.
@@ -163,7 +163,7 @@ fn depth(chart: &str) -> usize {
 }
 
 fn tests_rbac(context: &Context, meta: &Meta) -> bool {
-    let guards = context.world.record.guards(meta.kind.site.trail);
+    let guards = context.model.record.guards(meta.kind.site.trail);
     let mut tests = guards.filter(|guard| guard.kind != permatrix_template::GuardKind::Include);
     // `if namespaced, Role, else ClusterRole` chooses a kind, and is no switch.
     tests.any(|guard| {

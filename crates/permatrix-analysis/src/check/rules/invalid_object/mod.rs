@@ -54,7 +54,7 @@ impl Problems {
 }
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
-    let (objects, mut problems) = (&context.world.objects, Problems::default());
+    let (objects, mut problems) = (&context.model.objects, Problems::default());
     for role in &objects.roles {
         fields::check(&role.meta, &role.node, &mut problems);
         validation::role(context, role, &mut problems);
@@ -67,7 +67,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         fields::check(&account.meta, &account.node, &mut problems);
         validation::account(account, &mut problems);
     }
-    let malformed = &context.world.facts.malformed;
+    let malformed = &context.model.facts.malformed;
     let mut misshapen = std::mem::take(&mut problems.misshapen);
     for (when, site, _) in &mut misshapen {
         let known = malformed.iter().filter(|it| it.site == *site);

@@ -1,7 +1,7 @@
 //! The ways to a privileged security context constraint of OpenShift that no permission shows by itself.
 
 use permatrix_cond::Configuration;
-use permatrix_rbac::{Constraint, Exposure, Permission, Subject, risks};
+use permatrix_rbac::{Exposure, Permission, SecurityConstraint, Subject, risks};
 
 use super::{rated, scope};
 use crate::check::context::Context;
@@ -13,7 +13,7 @@ type Found<'a> = Vec<(Exposure, Suspect<'a>)>;
 
 pub(super) fn find<'a>(context: &Context<'a>) -> Found<'a> {
     let mut found = through_shipped_roles(context);
-    for constraint in &context.world.objects.constraints {
+    for constraint in &context.model.objects.constraints {
         found.extend(through_lists(constraint));
         found.extend(through_rules(context, constraint));
     }
@@ -22,12 +22,12 @@ pub(super) fn find<'a>(context: &Context<'a>) -> Found<'a> {
 
 /// A value that is only printed does not vary by itself.
 pub(crate) fn notes(context: &Context) -> Vec<String> {
-    let constraints = context.world.objects.constraints.iter();
+    let constraints = context.model.objects.constraints.iter();
     let unproven = constraints.filter(|it| it.has_passed_switch && it.opens_node.is_false());
-    let note = |constraint: &Constraint| {
+    let note = |constraint: &SecurityConstraint| {
         format!(
             "Values can make the constraint at {} privileged; name them with --vary to see who could use it then.",
-            context.world.locate(constraint.meta.site)
+            context.model.locate(constraint.meta.site)
         )
     };
     unproven.map(note).collect()
@@ -45,7 +45,7 @@ fn exposure(held: &Permission) -> Option<Exposure> {
 
 /// OpenShift ships a ClusterRole for the use of each of its constraints.
 fn through_shipped_roles<'a>(context: &Context<'a>) -> Found<'a> {
-    let found = context.world.facts.outside_roles().filter_map(|(role, bound)| {
+    let found = context.model.facts.outside_roles().filter_map(|(role, bound)| {
         let name = role
             .name
             .strip_prefix("system:openshift:scc:")
@@ -63,7 +63,7 @@ fn through_shipped_roles<'a>(context: &Context<'a>) -> Found<'a> {
 }
 
 /// Whom the chart's own constraint lists may use it in any namespace.
-fn through_lists(constraint: &Constraint) -> Found<'_> {
+fn through_lists(constraint: &SecurityConstraint) -> Found<'_> {
     let Some(exposure) = exposure(&use_of("privileged", Subject::default())) else {
         return Vec::new();
     };
@@ -80,9 +80,9 @@ fn through_lists(constraint: &Constraint) -> Found<'_> {
 }
 
 /// The rules that name the chart's own constraint.
-fn through_rules<'a>(context: &Context<'a>, constraint: &'a Constraint) -> Found<'a> {
+fn through_rules<'a>(context: &Context<'a>, constraint: &'a SecurityConstraint) -> Found<'a> {
     let mut found = Found::new();
-    for (held, grant) in &context.world.facts.permissions {
+    for (held, grant) in &context.model.facts.permissions {
         let Some(name) = &held.resource_name else { continue };
         let when = constraint.meta.name.has(name) & constraint.opens_node;
         if when.is_false() || held.subject.is_unbound_role() || exposure(held).is_some() {
@@ -103,6 +103,6 @@ fn through_rules<'a>(context: &Context<'a>, constraint: &'a Constraint) -> Found
     found
 }
 
-fn described(constraint: &Constraint, at: &Configuration) -> String {
+fn described(constraint: &SecurityConstraint, at: &Configuration) -> String {
     format!("the chart's privileged constraint {}", text(&constraint.meta.name, at))
 }

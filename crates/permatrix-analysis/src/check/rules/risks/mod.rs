@@ -21,7 +21,7 @@ pub(super) use constraints::notes;
 /// It includes nearly every other risk, and those would only repeat it.
 const EVERYTHING: &str = "cluster-admin";
 
-type Granted<'a> = Vec<(&'a Permission, &'a Way)>;
+type RiskyWays<'a> = Vec<(&'a Permission, &'a Way)>;
 
 pub(super) fn rule(risk: &Risk) -> Rule {
     Rule {
@@ -37,7 +37,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<(Rule, Vec<Suspect<'a>>)
     for ((id, ..), (exposure, granted)) in risky_lines(context) {
         found.entry(id).or_default().push(of_line(exposure, granted));
     }
-    for role in &context.world.objects.roles {
+    for role in &context.model.objects.roles {
         for label in &role.policy.labels {
             for value in &label.value.words {
                 for risk in label_risks(&label.key.text, &value.text) {
@@ -63,10 +63,10 @@ fn scope(held: &Permission) -> String {
 /// What each rule grants of each risk, at each reach. A role that nothing binds grants nothing.
 fn risky_lines<'a>(
     context: &Context<'a>,
-) -> BTreeMap<(&'static str, FileId, u32, Reach), (Exposure, Granted<'a>)> {
+) -> BTreeMap<(&'static str, FileId, u32, Reach), (Exposure, RiskyWays<'a>)> {
     let mut lines = BTreeMap::new();
     let mut known = FxHashMap::<_, Vec<Exposure>>::default();
-    let permissions = context.world.facts.permissions.iter();
+    let permissions = context.model.facts.permissions.iter();
     for (held, grant) in permissions.filter(|(held, _)| !held.subject.is_unbound_role()) {
         // The many names that an account can have all carry the same risks.
         let holder = Some(&held.subject).filter(|subject| subject.namespace.is_none());
@@ -83,13 +83,13 @@ fn risky_lines<'a>(
             exposures.iter().flat_map(|it| grant.ways.iter().map(move |way| (it, way)))
         {
             let key = (exposure.risk.id, way.site.file, way.site.line, exposure.reach);
-            lines.entry(key).or_insert_with(|| (*exposure, Granted::new())).1.push((held, way));
+            lines.entry(key).or_insert_with(|| (*exposure, RiskyWays::new())).1.push((held, way));
         }
     }
     lines
 }
 
-fn of_line(exposure: Exposure, granted: Granted<'_>) -> Suspect<'_> {
+fn of_line(exposure: Exposure, granted: RiskyWays<'_>) -> Suspect<'_> {
     let conds: BTreeSet<Cond> = granted.iter().map(|(_, way)| way.when).collect();
     let (verbs, targets) = actions(granted.iter().map(|(held, _)| *held));
     let site = granted[0].1.site;
@@ -130,7 +130,7 @@ fn rated<'a>(
     message: impl Fn(&Configuration) -> String + 'a,
 ) -> Suspect<'a> {
     let (level, reach) = exposure.rank();
-    let is_high = level >= permatrix_rbac::Severity::High;
+    let is_high = level >= permatrix_rbac::RiskLevel::High;
     let severity = if is_high { Severity::Warning } else { Severity::Note };
     Suspect { risk: Some(Rating { level, reach }), ..Suspect::new(severity, when, site, message) }
 }

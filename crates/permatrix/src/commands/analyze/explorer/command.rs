@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use permatrix_analysis::analyze::Study;
+use permatrix_analysis::analyze::ChartAnalysis;
 use permatrix_chart::Source;
 use serde_json::{Value as Json, json};
 
@@ -10,8 +10,8 @@ use crate::args::SourceArgs;
 use crate::output::shell_line;
 
 /// In parts that are quoted for a shell, to which the page adds its choices. Null for plain manifests.
-pub fn helm_template(study: &Study, args: &SourceArgs) -> Json {
-    let Source::Chart(chart) = study.release.source else { return Json::Null };
+pub fn helm_template(analysis: &ChartAnalysis, args: &SourceArgs) -> Json {
+    let Source::Chart(chart) = analysis.release.source else { return Json::Null };
     let typed = args.chart.to_string_lossy();
     let mut source = vec![if is_shareable(&typed) { &*typed } else { "CHART" }];
     if !args.chart.exists() {
@@ -28,7 +28,7 @@ pub fn helm_template(study: &Study, args: &SourceArgs) -> Json {
     json!({
         "chart": shell_line(source),
         "files": Vec::from_iter(files.iter().map(|file| shell_line(["--values", file]))),
-        "flags": flags(study),
+        "flags": flags(analysis),
         "lacksValues": files.len() < passed.files.len() || sets.iter().any(|it| !it.is_empty()),
     })
 }
@@ -42,8 +42,8 @@ fn is_shareable(path: &str) -> bool {
 }
 
 /// The defaults are spelled out too, since Helm's depend on its version and on the user's context.
-fn flags(study: &Study) -> Vec<String> {
-    let settings = &study.release.settings;
+fn flags(analysis: &ChartAnalysis) -> Vec<String> {
+    let settings = &analysis.release.settings;
     let given = [
         ["--name-template", &settings.release],
         ["--namespace", &settings.namespace],
@@ -53,17 +53,17 @@ fn flags(study: &Study) -> Vec<String> {
     let switches = [
         ("--is-upgrade", settings.is_upgrade),
         ("--skip-schema-validation", settings.skip_schema_validation),
-        ("--include-crds", has_rbac_in_crds(study)),
+        ("--include-crds", has_rbac_in_crds(analysis)),
     ];
     let switches = switches.into_iter().filter(|it| it.1).map(|it| it.0.to_owned());
     given.into_iter().chain(apis).map(shell_line).chain(switches).collect()
 }
 
-fn has_rbac_in_crds(study: &Study) -> bool {
-    let objects = &study.world.objects;
+fn has_rbac_in_crds(analysis: &ChartAnalysis) -> bool {
+    let objects = &analysis.model.objects;
     let roles = objects.roles.iter().map(|role| role.meta.site);
     roles.chain(objects.bindings.iter().map(|binding| binding.meta.site)).any(|site| {
-        let path = Path::new(&study.world.sources.get(site.file).path);
+        let path = Path::new(&analysis.model.sources.get(site.file).path);
         path.iter().all(|folder| folder != "templates")
     })
 }

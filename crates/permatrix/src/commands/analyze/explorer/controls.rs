@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use permatrix_analysis::analyze::Study;
-use permatrix_analysis::permissions::Renames;
+use permatrix_analysis::analyze::ChartAnalysis;
+use permatrix_analysis::permissions::UsualNames;
 use permatrix_cond::{Cond, Configuration, Dimension};
 use permatrix_explore::Choice;
 use permatrix_explore::{Axis, Input};
@@ -11,16 +11,21 @@ use serde_json::{Value as Json, json};
 
 use crate::output::shell_line;
 
-pub fn dimensions(study: &Study, renames: &Renames, axes: &[(Dimension, &Axis)]) -> Vec<Json> {
+pub fn dimensions(
+    analysis: &ChartAnalysis,
+    usual_names: &UsualNames,
+    axes: &[(Dimension, &Axis)],
+) -> Vec<Json> {
     // Whether a line binds an outside role, whatever that and its subject are called.
     let mut outside = BTreeMap::<_, Cond>::new();
-    for (_, held) in study.world.facts.outside_roles() {
-        *outside.entry(study.world.locate(held.site)).or_insert(Cond::FALSE) |= held.when;
+    for (_, held) in analysis.model.facts.outside_roles() {
+        *outside.entry(analysis.model.locate(held.site)).or_insert(Cond::FALSE) |= held.when;
     }
-    let deciding =
-        tested(renames.permissions.values().map(|grant| grant.when).chain(outside.into_values()));
-    let naming = tested(study.world.facts.permissions.values().map(|grant| grant.when));
-    let costs = study.flag_costs(renames);
+    let deciding = tested(
+        usual_names.permissions.values().map(|grant| grant.when).chain(outside.into_values()),
+    );
+    let naming = tested(analysis.model.facts.permissions.values().map(|grant| grant.when));
+    let costs = analysis.flag_costs(usual_names);
     let entry = |&(dimension, axis): &(Dimension, &Axis)| {
         let effect = match (deciding.contains(&dimension), naming.contains(&dimension)) {
             (true, _) => "grants",
@@ -28,7 +33,7 @@ pub fn dimensions(study: &Study, renames: &Renames, axes: &[(Dimension, &Axis)])
             (false, false) => "other",
         };
         let choices = axis.choices.iter().enumerate();
-        let choices = choices.map(|(index, it)| choice(study, (dimension, axis), index, it));
+        let choices = choices.map(|(index, it)| choice(analysis, (dimension, axis), index, it));
         let mut entry = json!({
             "name": axis.name(),
             "path": axis.path(),
@@ -41,13 +46,13 @@ pub fn dimensions(study: &Study, renames: &Renames, axes: &[(Dimension, &Axis)])
             entry["path"] = json!(path.join(key));
         }
         if let Input::Member(path, item) = &axis.input {
-            let list = study.space.list(path).unwrap_or_default();
+            let list = analysis.space.list(path).unwrap_or_default();
             // Of a list that was passed, only the items that have a switch are in the page.
             let has_switch = |item: &&Json| {
                 let input = Input::Member(path.clone(), (*item).clone());
                 axes.iter().any(|(_, axis)| axis.input == input)
             };
-            let is_passed = is_passed(study, axis);
+            let is_passed = is_passed(analysis, axis);
             let shown = Vec::from_iter(list.iter().filter(|it| !is_passed || has_switch(it)));
             entry["member"] =
                 json!({"item": item, "of": shown, "lacksItems": shown.len() < list.len()});
@@ -62,17 +67,22 @@ fn tested(conds: impl Iterator<Item = Cond>) -> BTreeSet<Dimension> {
 }
 
 /// Whether its baseline comes from the user. That stays out of the page, which is made to be handed on.
-fn is_passed(study: &Study, axis: &Axis) -> bool {
+fn is_passed(analysis: &ChartAnalysis, axis: &Axis) -> bool {
     axis.path().is_some_and(|path| {
         let is_above = |keys: &Vec<permatrix_value::Str>| {
             keys.iter().zip(path.keys()).all(|(passed, own)| passed.text() == *own)
         };
-        study.release.values.paths().iter().any(is_above)
+        analysis.release.values.paths().iter().any(is_above)
     })
 }
 
-fn choice(study: &Study, (dimension, axis): (Dimension, &Axis), index: usize, it: &Choice) -> Json {
-    if index == 0 && !it.value.is_boolean() && is_passed(study, axis) {
+fn choice(
+    analysis: &ChartAnalysis,
+    (dimension, axis): (Dimension, &Axis),
+    index: usize,
+    it: &Choice,
+) -> Json {
+    if index == 0 && !it.value.is_boolean() && is_passed(analysis, axis) {
         return json!({"label": "as passed"});
     }
     let mut choice = json!({"label": it.label(), "value": it.value});
@@ -80,7 +90,7 @@ fn choice(study: &Study, (dimension, axis): (Dimension, &Axis), index: usize, it
         choice["placeholder"] = true.into();
     }
     if axis.path().is_none() {
-        let witness = study.space.witness(&Configuration::from([(dimension, index)]));
+        let witness = analysis.space.witness(&Configuration::from([(dimension, index)]));
         choice["flags"] = shell_line(witness.args()).into();
     }
     choice

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use crate::error::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use permatrix_analysis::analyze::{Filter, Study};
+use permatrix_analysis::analyze::{ChartAnalysis, Filter};
 use permatrix_chart::Source;
 use permatrix_cond::{Cond, Diagram};
 use permatrix_rbac::{Catalogue, RISKS};
@@ -39,25 +39,25 @@ const SCRIPT: &str = concat!(
     include_str!("../../../../explorer/main.js"),
 );
 
-pub fn page(study: &Study, filter: &Filter, args: &Args) -> Result<String> {
-    let (name, version) = match study.release.source {
+pub fn page(analysis: &ChartAnalysis, filter: &Filter, args: &Args) -> Result<String> {
+    let (name, version) = match analysis.release.source {
         Source::Chart(chart) => (chart.metadata.name.as_str(), chart.metadata.version.as_str()),
         Source::Manifests(_) => ("Manifests", ""),
     };
-    let settings = &study.release.settings;
+    let settings = &analysis.release.settings;
     let context = json!({
         "name": name,
         "version": version,
         "release": settings.release,
         "namespace": settings.namespace,
-        "passed": study.release.values.paths().len(),
+        "passed": analysis.release.values.paths().len(),
         "filter": output::shell_line(args.filter.words()),
         "style": STYLE,
         "script": SCRIPT,
         "styleHash": hash(STYLE),
         "scriptHash": hash(SCRIPT),
         // Nothing without a `<` can end a script element, and CI runners obey `##[command]`.
-        "data": data(study, filter, args)?.to_string().replace('<', "\\u003c").replace('#', "\\u0023"),
+        "data": data(analysis, filter, args)?.to_string().replace('<', "\\u003c").replace('#', "\\u0023"),
     });
     output::xml(include_str!("../../../../explorer/page.html.jinja"), context)
 }
@@ -67,25 +67,25 @@ fn hash(code: &str) -> String {
     BASE64_STANDARD.encode(Sha256::digest(code.replace("\r\n", "\n")))
 }
 
-fn data(study: &Study, filter: &Filter, args: &Args) -> Result<Json> {
-    let (axes, renames) = (data::axes(study), study.renames());
+fn data(analysis: &ChartAnalysis, filter: &Filter, args: &Args) -> Result<Json> {
+    let (axes, usual_names) = (data::axes(analysis), analysis.usual_names());
     let diagram = RefCell::new(Diagram::default());
-    let node = &|cond: Cond| diagram.borrow_mut().add(study.on_choices(cond));
+    let node = &|cond: Cond| diagram.borrow_mut().add(analysis.on_choices(cond));
     let risks = RISKS.iter().map(|it| (it.id.into(), json!({"title": it.title, "why": it.why})));
-    let start = axes.iter().map(|(dimension, _)| study.usual.get(dimension).unwrap_or(&0));
+    let start = axes.iter().map(|(dimension, _)| analysis.usual.get(dimension).unwrap_or(&0));
     let mut data = json!({
-        "dimensions": controls::dimensions(study, &renames, &axes),
+        "dimensions": controls::dimensions(analysis, &usual_names, &axes),
         "start": start.collect::<Vec<_>>(),
-        "tables": Tables::new(study, &renames, filter).into_json(node),
+        "tables": Tables::new(analysis, &usual_names, filter).into_json(node),
         "isFiltered": !args.filter.words().is_empty(),
         "risks": risks.collect::<Map<String, Json>>(),
         "resources": known_resources(),
-        "command": command::helm_template(study, &args.source),
-        "failures": caveats::failures(study, node)?,
-        "failedRenders": caveats::failed_renders(study, &renames, node)?,
-        "openInputs": caveats::open_inputs(study),
-        "outsideRoles": caveats::outside_roles(study, filter, node),
-        "undecided": caveats::undecided(study, node),
+        "command": command::helm_template(analysis, &args.source),
+        "failures": caveats::failures(analysis, node)?,
+        "failedRenders": caveats::failed_renders(analysis, &usual_names, node)?,
+        "openInputs": caveats::open_inputs(analysis),
+        "outsideRoles": caveats::outside_roles(analysis, filter, node),
+        "undecided": caveats::undecided(analysis, node),
     });
     data["nodes"] = serde_json::to_value(data::nodes(&diagram.borrow(), &axes))?;
     Ok(data)

@@ -5,11 +5,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use indexmap::{IndexMap, IndexSet};
-use permatrix_analysis::analyze::{Filter, Study};
-use permatrix_analysis::permissions::Renames;
+use permatrix_analysis::analyze::{ChartAnalysis, Filter};
+use permatrix_analysis::permissions::UsualNames;
 use permatrix_cond::Cond;
 use permatrix_objects::Name;
-use permatrix_rbac::{Grant, Permission, Severity, Subject, risks};
+use permatrix_rbac::{Grant, Permission, RiskLevel, Subject, risks};
 use permatrix_template::GuardKind;
 use permatrix_value::{FileId, Site};
 use serde::Serialize;
@@ -19,21 +19,21 @@ use serde_json::{Value as Json, json};
 const MAX_LINE: usize = 200;
 
 #[derive(PartialEq, Eq, Hash, Serialize)]
-struct Holder {
+struct PageHolder {
     #[serde(flatten)]
     subject: Subject,
     scope: Option<Name>,
 }
 
 #[derive(PartialEq, Eq, Hash, Serialize)]
-struct Action {
+struct PageAction {
     group: Option<Name>,
     /// The resource, or without a group the URL.
     target: Option<Name>,
     name: Option<Name>,
     verb: Name,
     via: Option<Name>,
-    risks: Vec<(&'static str, Severity)>,
+    risks: Vec<(&'static str, RiskLevel)>,
 }
 
 /// A permission under its usual names. All fields are indices.
@@ -48,7 +48,7 @@ struct Usual {
 /// What a line of an excerpt does for its rule.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "camelCase")]
-enum Part {
+enum LineRole {
     Rule,
     /// A test, a loop or an include around the rule.
     Guard,
@@ -64,11 +64,11 @@ struct Bundle {
 }
 
 pub struct Tables<'a> {
-    study: &'a Study<'a>,
-    holders: IndexSet<Holder>,
-    actions: IndexSet<Action>,
+    analysis: &'a ChartAnalysis<'a>,
+    holders: IndexSet<PageHolder>,
+    actions: IndexSet<PageAction>,
     conditions: IndexSet<Cond>,
-    lines: IndexSet<(FileId, u32, Part)>,
+    lines: IndexSet<(FileId, u32, LineRole)>,
     /// The lines of a rule, and where they give a grant.
     rules: IndexSet<(BTreeSet<usize>, Cond)>,
     grants: IndexMap<Permission, Usual>,
@@ -78,20 +78,25 @@ pub struct Tables<'a> {
 }
 
 impl<'a> Tables<'a> {
-    pub fn new(study: &'a Study<'a>, renames: &Renames, filter: &Filter) -> Tables<'a> {
+    pub fn new(
+        analysis: &'a ChartAnalysis<'a>,
+        usual_names: &UsualNames,
+        filter: &Filter,
+    ) -> Tables<'a> {
         let (holders, actions, conditions, lines, rules, grants, cells, bundles) =
             Default::default();
         let mut tables =
-            Tables { study, holders, actions, conditions, lines, rules, grants, cells, bundles };
-        for (usual, grant) in renames.permissions.iter().filter(|it| filter.admits(it.0)) {
+            Tables { analysis, holders, actions, conditions, lines, rules, grants, cells, bundles };
+        for (usual, grant) in usual_names.permissions.iter().filter(|it| filter.admits(it.0)) {
             tables.add_grant(usual, grant);
         }
         let mut bundles = IndexMap::<Bundle, Vec<usize>>::new();
         let mut unions = HashMap::<Vec<Cond>, Cond>::new();
-        for (permission, grant) in &study.world.facts.permissions {
+        for (permission, grant) in &analysis.model.facts.permissions {
             let mut by_grant = BTreeMap::<usize, Vec<Cond>>::new();
             for way in &grant.ways {
-                if let Some(index) = tables.grants.get_index_of(&renames.usual(permission, way)) {
+                if let Some(index) = tables.grants.get_index_of(&usual_names.usual(permission, way))
+                {
                     by_grant.entry(index).or_default().push(way.when);
                 }
             }
@@ -109,7 +114,7 @@ impl<'a> Tables<'a> {
     fn place(&mut self, permission: &Permission) -> (usize, usize) {
         let risks = risks(permission).into_iter().map(|it| (it.risk.id, it.severity())).collect();
         let it = permission.clone();
-        let action = Action {
+        let action = PageAction {
             group: it.api_group,
             target: it.resource.or(it.non_resource_url),
             name: it.resource_name,
@@ -117,7 +122,7 @@ impl<'a> Tables<'a> {
             via: it.builtin_role,
             risks,
         };
-        let holder = Holder { subject: it.subject, scope: it.namespace };
+        let holder = PageHolder { subject: it.subject, scope: it.namespace };
         (self.holders.insert_full(holder).0, self.actions.insert_full(action).0)
     }
 
@@ -136,7 +141,7 @@ impl<'a> Tables<'a> {
         let is_only = by_lines.len() == 1;
         let rules = by_lines.into_iter().filter_map(|(lines, conds)| {
             let when = if is_only { grant.when } else { Cond::any(conds) };
-            (!self.study.is_never(when)).then(|| self.rules.insert_full((lines, when)).0)
+            (!self.analysis.is_never(when)).then(|| self.rules.insert_full((lines, when)).0)
         });
         let rules = rules.collect();
         let (holder, action) = self.place(usual);
@@ -145,20 +150,20 @@ impl<'a> Tables<'a> {
     }
 
     fn add_lines(&mut self, sites: [Site; 3]) -> BTreeSet<usize> {
-        let guards = sites.iter().flat_map(|site| self.study.world.record.guards(site.trail));
+        let guards = sites.iter().flat_map(|site| self.analysis.model.record.guards(site.trail));
         let guards = guards.map(|guard| match guard.kind {
-            GuardKind::Else => (guard.site, Part::Else),
-            GuardKind::Then | GuardKind::Loop | GuardKind::Include => (guard.site, Part::Guard),
+            GuardKind::Else => (guard.site, LineRole::Else),
+            GuardKind::Then | GuardKind::Loop | GuardKind::Include => (guard.site, LineRole::Guard),
         });
-        let lines = guards.chain(sites.map(|site| (site, Part::Rule)));
+        let lines = guards.chain(sites.map(|site| (site, LineRole::Rule)));
         lines.map(|(site, part)| self.lines.insert_full((site.file, site.line, part)).0).collect()
     }
 
     pub fn into_json(self, node: &dyn Fn(Cond) -> usize) -> Json {
-        let study = self.study;
+        let analysis = self.analysis;
         let conditions = self.conditions.iter().map(|&when| {
-            let mut condition = json!(study.verdict(when, study.care));
-            let phrase = study.space.phrase(when.possibly(), study.care);
+            let mut condition = json!(analysis.verdict(when, analysis.care));
+            let phrase = analysis.space.phrase(when.possibly(), analysis.care);
             condition["isWordedExactly"] = phrase.is_exact().into();
             condition["when"] = node(when.possibly()).into();
             condition["surely"] = node(when.surely()).into();
@@ -172,7 +177,7 @@ impl<'a> Tables<'a> {
             json!({"holder": holder, "when": possibly, "surely": surely, "cells": cells})
         });
         let lines = self.lines.iter().map(|&(file, number, part)| {
-            let source = study.world.sources.get(file);
+            let source = analysis.model.sources.get(file);
             let mut lines = source.text.split(|&byte| byte == b'\n');
             let line = (number as usize).checked_sub(1).and_then(|index| lines.nth(index));
             let text = String::from_utf8_lossy(line.unwrap_or_default());

@@ -26,10 +26,10 @@ pub enum Who {
     Workload(String),
 }
 
-pub struct Roster(Vec<Listing>);
+pub struct PrincipalNames(Vec<PrincipalName>);
 
 #[derive(Clone)]
-pub struct Listing {
+pub struct PrincipalName {
     location: Location,
     /// Each is a kind and a name.
     workload: Option<(Name, Name)>,
@@ -47,10 +47,14 @@ pub fn short(name: &str) -> &str {
     rest.and_then(|rest| rest.strip_prefix('-')).unwrap_or(name)
 }
 
-impl Listing {
-    fn new(holder: &Holder, world: &PermissionModel) -> Listing {
+impl PrincipalName {
+    fn new(holder: &Holder, model: &PermissionModel) -> PrincipalName {
         let subject = (holder.usual.kind.clone(), holder.usual.name.clone());
-        Listing { location: world.locate(holder.site), workload: holder.workload.clone(), subject }
+        PrincipalName {
+            location: model.locate(holder.site),
+            workload: holder.workload.clone(),
+            subject,
+        }
     }
 
     pub fn subject_name(&self) -> &str {
@@ -77,14 +81,14 @@ impl Listing {
     }
 }
 
-impl Roster {
-    pub fn new(holders: &Holders, world: &PermissionModel) -> Roster {
-        Roster(holders.all.iter().map(|holder| Listing::new(holder, world)).collect())
+impl PrincipalNames {
+    pub fn new(holders: &Holders, model: &PermissionModel) -> PrincipalNames {
+        PrincipalNames(holders.all.iter().map(|holder| PrincipalName::new(holder, model)).collect())
     }
 
     /// The roster under the chart's defaults, unless these options give it anyway.
     /// This is an exploration, so it ends the previous one.
-    pub fn of_defaults(release: &Release<'_>, options: &Options) -> Result<Option<Roster>> {
+    pub fn of_defaults(release: &Release<'_>, options: &Options) -> Result<Option<PrincipalNames>> {
         let Settings { release: name, namespace, .. } = Settings::default();
         let settings = Settings { release: name, namespace, ..release.settings.clone() };
         if settings == release.settings
@@ -97,20 +101,21 @@ impl Roster {
         let defaults = Release { source: release.source, values, settings };
         let exploration =
             explore::<Permissions>(&[&defaults], &PERMISSIONS_AND_WORKLOADS, &Options::default())?;
-        let world = &exploration.models[0];
-        Ok(Some(Roster::new(&Holders::new(&exploration.space, world), world)))
+        let model = &exploration.models[0];
+        Ok(Some(PrincipalNames::new(&Holders::new(&exploration.space, model), model)))
     }
 
     /// What a holder of any release is called here. A loop or a helper makes several from one line,
     /// which the ends of their names tell apart.
-    pub fn listing(&self, holder: &Holder, world: &PermissionModel) -> Listing {
-        let own = Listing::new(holder, world);
-        let likeness = |other: &&Listing| {
+    pub fn listing(&self, holder: &Holder, model: &PermissionModel) -> PrincipalName {
+        let own = PrincipalName::new(holder, model);
+        let likeness = |other: &&PrincipalName| {
             let ends = other.own_name().bytes().rev().zip(own.own_name().bytes().rev());
             (ends.take_while(|(one, other)| one == other).count(), Reverse(other.own_name().len()))
         };
-        let kind =
-            |listing: &Listing| listing.workload.as_ref().unwrap_or(&listing.subject).0.clone();
+        let kind = |listing: &PrincipalName| {
+            listing.workload.as_ref().unwrap_or(&listing.subject).0.clone()
+        };
         let alike = self
             .0
             .iter()

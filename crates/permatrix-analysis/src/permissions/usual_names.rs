@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Configuration, Dimension};
-use permatrix_explore::{Axis, Input, Scope, Space};
+use permatrix_explore::{Axis, ConditionScope, Input, Space};
 use permatrix_objects::{Name, Word};
 use permatrix_rbac::{Grant, Permission, Way};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -18,21 +18,21 @@ use super::collisions::{Collisions, blanked_part};
 use super::question::PermissionModel;
 
 /// A world's permissions as people should see them.
-pub struct Renames {
+pub struct UsualNames {
     /// Under their usual names. Each condition says where the permission is granted under any name.
     pub permissions: BTreeMap<Permission, Grant>,
     /// Where the chart renders: what to assume when wording these conditions.
     pub care: Cond,
     /// The dimensions that change a name. Some may decide what is granted as well.
     pub dimensions: BTreeSet<Dimension>,
-    usual: FxHashMap<(Place, Name), Name>,
-    /// What [`Renames::without_collisions`] left out: each permission, and the values that bring it about.
+    usual: FxHashMap<(NamePlace, Name), Name>,
+    /// What [`UsualNames::without_collisions`] left out: each permission, and the values that bring it about.
     collided: BTreeMap<Permission, BTreeSet<Dimension>>,
 }
 
 /// Where a name is written, by the indices of the object and of its subject or rule.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Place {
+enum NamePlace {
     SubjectName(usize, usize),
     SubjectNamespace(usize, usize),
     BindingNamespace(usize),
@@ -43,11 +43,11 @@ enum Place {
 }
 
 /// The subjects that become another of the chart's accounts, each with the value whose blanking does it.
-type Merged = FxHashMap<(Place, Name), Dimension>;
+type Merged = FxHashMap<(NamePlace, Name), Dimension>;
 
 /// One alternative of a name, with the simplest configuration that has it.
 struct Spelling<'a> {
-    place: Place,
+    place: NamePlace,
     word: &'a Word,
     changes: usize,
     provenance: Provenance,
@@ -65,15 +65,19 @@ enum Provenance {
     Coincidence,
 }
 
-impl Renames {
-    pub fn new(space: &Space, world: &PermissionModel, scope: &Scope) -> Renames {
-        Renames::folded(space, world, scope, None)
+impl UsualNames {
+    pub fn new(space: &Space, model: &PermissionModel, scope: &ConditionScope) -> UsualNames {
+        UsualNames::folded(space, model, scope, None)
     }
 
     /// Without what an account only gains because values give two roles, or two accounts, one name.
-    /// [`Renames::colliding_values`] tells whether there is any such gain.
-    pub fn without_collisions(space: &Space, world: &PermissionModel, scope: &Scope) -> Renames {
-        Renames::folded(space, world, scope, Some(&Collisions::new(space, world)))
+    /// [`UsualNames::colliding_values`] tells whether there is any such gain.
+    pub fn without_collisions(
+        space: &Space,
+        model: &PermissionModel,
+        scope: &ConditionScope,
+    ) -> UsualNames {
+        UsualNames::folded(space, model, scope, Some(&Collisions::new(space, model)))
     }
 
     /// The values, as users write them, whose collisions grant a wanted permission that is left out.
@@ -88,36 +92,36 @@ impl Renames {
 
     fn folded(
         space: &Space,
-        world: &PermissionModel,
-        scope: &Scope,
+        model: &PermissionModel,
+        scope: &ConditionScope,
         collisions: Option<&Collisions>,
-    ) -> Renames {
+    ) -> UsualNames {
         let (permissions, dimensions, usual, collided) = Default::default();
-        let mut renames =
-            Renames { permissions, care: !scope.hopeless, dimensions, usual, collided };
-        let merged = renames.fold_names(space, world, collisions);
-        renames.dimensions.retain(|dimension| space.axis(*dimension).is_some());
+        let mut usual_names =
+            UsualNames { permissions, care: !scope.hopeless, dimensions, usual, collided };
+        let merged = usual_names.fold_names(space, model, collisions);
+        usual_names.dimensions.retain(|dimension| space.axis(*dimension).is_some());
 
         let mut ways = FxHashMap::<Permission, Vec<Way>>::default();
-        for (permission, grant) in &world.facts.permissions {
+        for (permission, grant) in &model.facts.permissions {
             for way in &grant.ways {
-                ways.entry(renames.usual(permission, way)).or_default().push(*way);
+                ways.entry(usual_names.usual(permission, way)).or_default().push(*way);
             }
         }
         if let Some(collisions) = collisions {
-            renames.drop_collisions(&mut ways, collisions);
-            renames.note_merged_accounts(world, &merged);
+            usual_names.drop_collisions(&mut ways, collisions);
+            usual_names.note_merged_accounts(model, &merged);
         }
         let mut unions = FxHashMap::<Vec<Cond>, Option<Cond>>::default();
         for (permission, ways) in ways.into_iter().collect::<BTreeMap<_, _>>() {
             let conds = ways.iter().map(|way| way.when).collect();
             let when = *unions.entry(conds).or_insert_with_key(|conds| {
                 let when = Cond::any(conds.iter().copied());
-                (!space.is_never(when, renames.care)).then_some(when)
+                (!space.is_never(when, usual_names.care)).then_some(when)
             });
-            renames.permissions.extend(when.map(|when| (permission, Grant { when, ways })));
+            usual_names.permissions.extend(when.map(|when| (permission, Grant { when, ways })));
         }
-        renames
+        usual_names
     }
 
     fn drop_collisions(
@@ -154,10 +158,10 @@ impl Renames {
         }
     }
 
-    fn note_merged_accounts(&mut self, world: &PermissionModel, merged: &Merged) {
-        for (permission, grant) in world.facts.permissions.iter().filter(|_| !merged.is_empty()) {
+    fn note_merged_accounts(&mut self, model: &PermissionModel, merged: &Merged) {
+        for (permission, grant) in model.facts.permissions.iter().filter(|_| !merged.is_empty()) {
             for (binding, entry) in grant.ways.iter().filter_map(|it| it.binding.zip(it.subject)) {
-                let place = Place::SubjectName(binding.index, entry.index);
+                let place = NamePlace::SubjectName(binding.index, entry.index);
                 if let Some(blanked) = merged.get(&(place, permission.subject.name.clone())) {
                     self.collided.entry(permission.clone()).or_default().insert(*blanked);
                 }
@@ -165,10 +169,10 @@ impl Renames {
         }
     }
 
-    /// What one of the world's permissions is called in [`Renames::permissions`].
+    /// What one of the world's permissions is called in [`UsualNames::permissions`].
     pub fn usual(&self, permission: &Permission, way: &Way) -> Permission {
         let mut usual = permission.clone();
-        let rename = |place: Place, name: Option<&mut Name>| {
+        let rename = |place: NamePlace, name: Option<&mut Name>| {
             if let Some(name) = name
                 && let Some(other) = self.usual.get(&(place, name.clone()))
             {
@@ -177,17 +181,20 @@ impl Renames {
         };
         let subject = &mut usual.subject;
         if let (Some(binding), Some(entry)) = (way.binding, way.subject) {
-            rename(Place::SubjectName(binding.index, entry.index), Some(&mut subject.name));
-            rename(Place::SubjectNamespace(binding.index, entry.index), subject.namespace.as_mut());
-            rename(Place::BindingNamespace(binding.index), usual.namespace.as_mut());
+            rename(NamePlace::SubjectName(binding.index, entry.index), Some(&mut subject.name));
+            rename(
+                NamePlace::SubjectNamespace(binding.index, entry.index),
+                subject.namespace.as_mut(),
+            );
+            rename(NamePlace::BindingNamespace(binding.index), usual.namespace.as_mut());
         } else if let Some(role) = way.role {
-            rename(Place::RoleName(role.index), Some(&mut subject.name));
-            rename(Place::RoleNamespace(role.index), subject.namespace.as_mut());
-            rename(Place::RoleNamespace(role.index), usual.namespace.as_mut());
+            rename(NamePlace::RoleName(role.index), Some(&mut subject.name));
+            rename(NamePlace::RoleNamespace(role.index), subject.namespace.as_mut());
+            rename(NamePlace::RoleNamespace(role.index), usual.namespace.as_mut());
         }
         if let Some(role) = way.role {
-            rename(Place::Resource(role.index, way.rule), usual.resource.as_mut());
-            rename(Place::ResourceName(role.index, way.rule), usual.resource_name.as_mut());
+            rename(NamePlace::Resource(role.index, way.rule), usual.resource.as_mut());
+            rename(NamePlace::ResourceName(role.index, way.rule), usual.resource_name.as_mut());
         }
         usual
     }
@@ -196,12 +203,12 @@ impl Renames {
     pub fn free_names(
         &self,
         space: &Space,
-        world: &PermissionModel,
-        scope: &Scope,
+        model: &PermissionModel,
+        scope: &ConditionScope,
     ) -> Vec<Dimension> {
         let conds = self.permissions.values().map(|grant| grant.when);
         let conds =
-            conds.chain(world.open_inputs.iter().map(|input| input.when)).chain([scope.fails]);
+            conds.chain(model.open_inputs.iter().map(|input| input.when)).chain([scope.fails]);
         let deciding: BTreeSet<Dimension> =
             conds.collect::<BTreeSet<_>>().into_iter().flat_map(Cond::dimensions).collect();
         let is_free = |dimension: &Dimension| {
@@ -234,15 +241,15 @@ impl Renames {
     fn fold_names(
         &mut self,
         space: &Space,
-        world: &PermissionModel,
+        model: &PermissionModel,
         collisions: Option<&Collisions>,
     ) -> Merged {
         let (mut accounts, mut others) = (Vec::new(), Vec::new());
         // A loop over namespaces makes one binding for each list that it can be given.
         let mut namespaces = FxHashMap::<_, Vec<Spelling<'_>>>::default();
-        for (index, binding) in world.objects.bindings.iter().enumerate() {
+        for (index, binding) in model.objects.bindings.iter().enumerate() {
             let own =
-                spellings(space, Place::BindingNamespace(index), &binding.meta.namespace.words);
+                spellings(space, NamePlace::BindingNamespace(index), &binding.meta.namespace.words);
             namespaces
                 .entry((binding.meta.site.file, binding.meta.site.line))
                 .or_default()
@@ -250,23 +257,27 @@ impl Renames {
             for (entry, subject) in binding.subjects.iter().enumerate() {
                 accounts.push(spellings(
                     space,
-                    Place::SubjectName(index, entry),
+                    NamePlace::SubjectName(index, entry),
                     &subject.name.words,
                 ));
-                let place = Place::SubjectNamespace(index, entry);
+                let place = NamePlace::SubjectNamespace(index, entry);
                 others.push(spellings(space, place, &subject.namespace.words));
             }
         }
-        for (index, role) in world.objects.roles.iter().enumerate() {
-            others.push(spellings(space, Place::RoleName(index), &role.meta.name.words));
-            others.push(spellings(space, Place::RoleNamespace(index), &role.meta.namespace.words));
+        for (index, role) in model.objects.roles.iter().enumerate() {
+            others.push(spellings(space, NamePlace::RoleName(index), &role.meta.name.words));
+            others.push(spellings(
+                space,
+                NamePlace::RoleNamespace(index),
+                &role.meta.namespace.words,
+            ));
             for (at, rule) in role.policy.rules.iter().enumerate() {
                 // Proxies that authorise requests put an object's name where the subresource goes.
                 let words = rule.resources.words.iter().filter(|word| word.text.contains('/'));
-                others.push(spellings(space, Place::Resource(index, at), words));
+                others.push(spellings(space, NamePlace::Resource(index, at), words));
                 others.push(spellings(
                     space,
-                    Place::ResourceName(index, at),
+                    NamePlace::ResourceName(index, at),
                     &rule.resource_names.words,
                 ));
             }
@@ -334,8 +345,10 @@ impl Spelling<'_> {
             })
         };
         let may_be = match self.place {
-            Place::RoleName(_) => true,
-            Place::Resource(..) | Place::ResourceName(..) => self.plain.iter().any(is_no_mode),
+            NamePlace::RoleName(_) => true,
+            NamePlace::Resource(..) | NamePlace::ResourceName(..) => {
+                self.plain.iter().any(is_no_mode)
+            }
             _ => false,
         };
         may_be
@@ -354,7 +367,7 @@ fn names_of<'a>(space: &Space, dimensions: impl IntoIterator<Item = &'a Dimensio
 /// The simplest first.
 fn spellings<'a>(
     space: &Space,
-    place: Place,
+    place: NamePlace,
     words: impl IntoIterator<Item = &'a Word>,
 ) -> Vec<Spelling<'a>> {
     let spelling = |word: &'a Word| {
@@ -370,7 +383,8 @@ fn spellings<'a>(
             }) && word.when.implies(dimension.is(*choice))
         };
         plain.retain(|dimension, choice| !is_made_up(space, *dimension, *choice));
-        let is_scope = matches!(place, Place::BindingNamespace(_) | Place::RoleNamespace(_));
+        let is_scope =
+            matches!(place, NamePlace::BindingNamespace(_) | NamePlace::RoleNamespace(_));
         let provenance = if is_scope && plain.iter().any(is_listed) {
             Provenance::Coincidence
         } else if plain.len() < changes {

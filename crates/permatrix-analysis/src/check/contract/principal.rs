@@ -6,28 +6,30 @@ use permatrix_cond::Cond;
 use permatrix_explore::Space;
 use permatrix_rbac::{Catalogue, Permission, Subject, Way};
 
-use super::entry::Scope;
-use super::roster::{Listing, Roster, matches_glob};
+use super::entry::ClauseScope;
+use super::principal_names::{PrincipalName, PrincipalNames, matches_glob};
 use crate::permissions::holders::{Held, Holder, Holders, union};
 
-pub struct Party<'a> {
+pub struct Principal<'a> {
     holders: &'a Holders<'a>,
     pub holder: &'a Holder,
-    pub listing: Listing,
+    pub listing: PrincipalName,
     pub held: Vec<Held<'a>>,
     /// Where it is rendered, and the chart is in charge of its permissions.
     pub managed: Cond,
 }
 
-impl Scope {
+impl ClauseScope {
     /// Whether a permission of `holder` applies to requests made here.
     pub fn is_reached_by(&self, held: &Permission, holder: &Subject) -> bool {
         let Some(namespace) = &held.namespace else { return true };
         match self {
-            Scope::Anywhere => true,
-            Scope::Cluster => false,
-            Scope::OwnNamespace => holder.namespace.as_ref().is_none_or(|own| own == namespace),
-            Scope::Namespace(named) => named == namespace,
+            ClauseScope::Anywhere => true,
+            ClauseScope::Cluster => false,
+            ClauseScope::OwnNamespace => {
+                holder.namespace.as_ref().is_none_or(|own| own == namespace)
+            }
+            ClauseScope::Namespace(named) => named == namespace,
         }
     }
 }
@@ -79,35 +81,36 @@ fn switched_off(managed: Cond, space: &Space) -> Cond {
     off
 }
 
-impl<'a> Party<'a> {
+impl<'a> Principal<'a> {
     pub fn all(
         holders: &'a Holders<'a>,
-        roster: &Roster,
+        principal_names: &PrincipalNames,
         space: &Space,
-        world: &PermissionModel,
-    ) -> Vec<Party<'a>> {
-        let party = |holder| {
+        model: &PermissionModel,
+    ) -> Vec<Principal<'a>> {
+        let principal = |holder| {
             let (has_own_role, has_foreign_role) = holders.bindings_of(holder);
             // A role that the user brings may grant anything.
             let managed = (holders.holds_any(holder) | has_own_role) - has_foreign_role;
             let managed = managed - switched_off(managed, space);
-            Party {
+            Principal {
                 holders,
                 holder,
-                listing: roster.listing(holder, world),
+                listing: principal_names.listing(holder, model),
                 held: holders.held(holder),
                 managed,
             }
         };
-        holders.all.iter().map(party).collect()
+        holders.all.iter().map(principal).collect()
     }
 
     pub fn granting<'b>(&'b self, action: &'b Permission) -> impl Iterator<Item = &'b Held<'a>> {
         self.held.iter().filter(|held| allows(held.permission, action))
     }
 
-    pub fn allowed(&self, action: &Permission, scope: &Scope, catalogue: &Catalogue) -> Cond {
-        let scope = if is_cluster_scoped(action, catalogue) { &Scope::Cluster } else { scope };
+    pub fn allowed(&self, action: &Permission, scope: &ClauseScope, catalogue: &Catalogue) -> Cond {
+        let scope =
+            if is_cluster_scoped(action, catalogue) { &ClauseScope::Cluster } else { scope };
         let reaching = self
             .granting(action)
             .filter(|held| scope.is_reached_by(held.permission, held.identity));

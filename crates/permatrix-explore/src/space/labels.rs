@@ -9,11 +9,11 @@ use super::{Input, Space};
 use crate::placeholder::MADE_UP;
 
 /// Each made-up word with what replaces it, the longest first.
-pub struct StandIns(Vec<(String, String)>);
+pub struct PlaceholderLabels(Vec<(String, String)>);
 
 impl Space {
     /// The placeholders that a condition depends on.
-    pub fn stand_ins(&self, cond: Cond) -> StandIns {
+    pub fn labels(&self, cond: Cond) -> PlaceholderLabels {
         let mut words = Vec::new();
         for axis in cond.dimensions().into_iter().filter_map(|dimension| self.axis(dimension)) {
             for choice in axis.choices.iter().filter(|choice| choice.is_placeholder) {
@@ -27,7 +27,7 @@ impl Space {
             }
         }
         words.sort_by_key(|(word, _)| Reverse(word.len()));
-        StandIns(words)
+        PlaceholderLabels(words)
     }
 }
 
@@ -51,7 +51,7 @@ fn add_words(path: &str, value: &Json, words: &mut Vec<(String, String)>) {
     }
 }
 
-impl StandIns {
+impl PlaceholderLabels {
     /// Whether the text has one of the made-up words.
     pub fn appear_in(&self, text: &str) -> bool {
         self.0.iter().any(|(word, _)| text.contains(word))

@@ -6,20 +6,20 @@ use permatrix_rbac::Permission;
 use serde_json::Value as Json;
 
 use super::Terms;
-use super::entry::Scope;
+use super::entry::ClauseScope;
 
 impl Terms {
     /// Wherever a made-up word names what a prohibition is about, the forbidden name must be tried too.
     pub(in crate::check) fn forbidden_names(
         &self,
         space: &Space,
-        world: &PermissionModel,
+        model: &PermissionModel,
     ) -> Vec<Variation> {
         let mut swaps = indexmap::IndexSet::<(&str, String)>::new();
         let actions =
             self.forbidden.iter().flat_map(|it| it.actions.iter().map(move |one| (it, one)));
         for (clause, action) in actions {
-            for held in world.facts.permissions.keys() {
+            for held in model.facts.permissions.keys() {
                 let (namespace, resource_name) =
                     (held.namespace.clone(), held.resource_name.clone());
                 if held
@@ -28,7 +28,8 @@ impl Terms {
                 {
                     continue;
                 }
-                if let (Scope::Namespace(name), Some(word)) = (&clause.scope, &held.namespace) {
+                if let (ClauseScope::Namespace(name), Some(word)) = (&clause.scope, &held.namespace)
+                {
                     swaps.insert((word, name.to_string()));
                 }
                 if let (Some(glob), Some(word)) = (&action.resource_name, &held.resource_name) {
