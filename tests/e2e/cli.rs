@@ -1,19 +1,12 @@
 //! What holds for every command.
 
-use crate::support::{TempChart, assert_contains, permatrix, permatrix_with_stdin};
+use crate::support::{TempChart, assert_contains, commands, permatrix, permatrix_with_stdin};
 
 #[test]
 fn every_help_has_an_example() {
-    let help = permatrix(&["--help"]).success();
-    assert_contains(&help, "Example");
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let commands: Vec<&str> = (listed.take_while(|line| !line.is_empty()))
-        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
-        .filter(|name| !matches!(*name, "" | "help"))
-        .collect();
-    assert!(commands.contains(&"render"));
-    for name in commands {
-        assert_contains(&permatrix(&[name, "--help"]).success(), "Example");
+    assert_contains(&permatrix(&["--help"]).success(), "Example");
+    for name in commands() {
+        assert_contains(&permatrix(&[&name, "--help"]).success(), "Example");
     }
 }
 

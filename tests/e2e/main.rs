@@ -27,6 +27,7 @@ mod presets;
 mod readme;
 mod relevance;
 mod render;
+mod snapshots;
 mod stray_characters;
 mod support;
 mod unread;

@@ -37,6 +37,19 @@ pub fn permatrix_with_stdin(args: &[&str], input: &str) -> Run {
     Run::of(command(args).stdin(file))
 }
 
+/// The commands that `--help` lists.
+pub fn commands() -> Vec<String> {
+    let help = permatrix(&["--help"]).success();
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let names: Vec<String> = (listed.take_while(|line| !line.is_empty()))
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|name| !matches!(*name, "" | "help"))
+        .map(str::to_owned)
+        .collect();
+    assert!(names.iter().any(|name| name == "render"));
+    names
+}
+
 impl Run {
     pub fn of(command: &mut Command) -> Run {
         let output = command.output().unwrap();

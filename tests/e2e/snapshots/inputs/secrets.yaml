@@ -1,0 +1,1 @@
+readSecrets: true
