@@ -7,10 +7,10 @@ use permatrix_value::Str;
 use rustc_hash::FxHashMap;
 
 use crate::library::Library;
-use crate::machine::{is_hashed, is_test};
-use crate::slice::mutates;
+use crate::statement_set::Spots;
 use crate::syntax::Name;
 use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable, address};
+use crate::syntax::callee::is_test;
 use crate::tpl_texts::{Home, TplTexts};
 
 /// How deep includes are followed, and how deep dictionaries are told apart.
@@ -125,33 +125,6 @@ impl Source {
     }
 }
 
-/// Statements of a library: changes, and the blocks around them.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Spots {
-    all: BTreeSet<usize>,
-    /// Those that make a shared change, themselves or in a template that they run.
-    changes: BTreeSet<usize>,
-}
-
-impl Spots {
-    pub fn is_empty(&self) -> bool {
-        self.all.is_empty()
-    }
-
-    pub fn add(&mut self, more: &Spots) {
-        self.all.extend(&more.all);
-        self.changes.extend(&more.changes);
-    }
-
-    pub(crate) fn has(&self, statement: &Pipeline) -> bool {
-        self.all.contains(&address(statement))
-    }
-
-    pub(crate) fn makes_change(&self, statement: &Pipeline) -> bool {
-        self.changes.contains(&address(statement))
-    }
-}
-
 pub type Changes = Rc<BTreeMap<SharedChange, Spots>>;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -212,7 +185,7 @@ impl<'a> ChangeFinder<'a> {
             Callee::Default(key) => {
                 let is_wanted = |keys: &[Str]| key.as_ref().is_none_or(|key| keys.contains(key));
                 let mut all = self.texts.templates(|it| matches!(it, Home::Value(keys) if is_wanted(keys)));
-                all.retain(|it| mutates(it));
+                all.retain(|it| it.changes_a_map());
                 all
             }
             Callee::File(wanted) => self.texts.templates(|home| {
@@ -267,15 +240,9 @@ fn literal(operand: Option<&Operand>) -> Option<&Str> {
 impl Walk<'_, '_> {
     fn nodes(&mut self, nodes: &[Node], dot: &Source) {
         for node in nodes {
-            self.open.push(match node {
-                Node::Action(pipeline) | Node::Template { argument: Some(pipeline), .. } => {
-                    address(pipeline)
-                }
-                Node::If(block) | Node::With(block) | Node::Range(block) => address(&block.test),
-                _ => 0,
-            });
+            self.open.push(node.pipeline().map_or(0, address));
             match node {
-                Node::Action(pipeline) if self.finder.skips_hashed && is_hashed(pipeline) => {}
+                Node::Action(pipeline) if self.finder.skips_hashed && pipeline.is_hashed() => {}
                 Node::Action(pipeline) => drop(self.pipeline(pipeline, dot)),
                 Node::Template { name, argument, .. } => {
                     let argument = argument

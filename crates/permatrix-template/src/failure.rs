@@ -1,3 +1,5 @@
+//! What goes wrong in a run: failures, and what could not be decided.
+
 use permatrix_cond::Dimension;
 use permatrix_value::{Cond, FileId, Origin, Site};
 

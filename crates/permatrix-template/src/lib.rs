@@ -13,19 +13,22 @@ mod outline;
 mod probe;
 mod readers;
 mod slice;
+mod statement_set;
 mod syntax;
 mod tpl_texts;
 
-pub use changes::{ChangeFinder, Changes, SharedChange, Spots};
+pub use changes::{ChangeFinder, Changes, SharedChange};
 pub use failure::{Doubt, Failure, FailureKind, Frame, Stumble};
 pub use library::Library;
 pub use machine::{
     Abandoned, Attention, CostlyCalls, Economy, Guard, GuardKind, MAX_NESTING, MAX_STEPS, MAX_WORK,
-    Machine, Options, Patience, ROOT_FIELDS, Record, is_chance,
+    Machine, Options, Patience, ROOT_FIELDS, Record,
 };
 pub use outline::{Outline, Outliner};
 pub use probe::{Decision, ItemTest, Probe, Prospect, Shape, Step, Tracer, Usage, Verdict};
 pub use readers::Readers;
 pub use slice::{Seed, Slice, SliceMemory};
+pub use statement_set::Spots;
+pub use syntax::callee::is_chance;
 pub use syntax::{ParsedFile, SyntaxError};
 pub use tpl_texts::TplTexts;

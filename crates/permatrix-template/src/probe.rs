@@ -209,3 +209,8 @@ pub trait Probe: Tracer {
     /// What `lookup` gives for an API version, kind, namespace and name.
     fn lookup(&self, query: &[Str]) -> Value;
 }
+
+/// `truth`, reversed where the probe guesses that it could be.
+pub(crate) fn with_guess(truth: Cond, guess: Cond) -> Cond {
+    (truth - guess) | (guess - truth)
+}

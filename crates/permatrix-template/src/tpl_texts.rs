@@ -5,7 +5,6 @@ use std::cell::OnceCell;
 use memchr::memmem;
 use permatrix_value::{Helm, Str};
 
-use crate::slice::mutates;
 use crate::syntax::ParsedFile;
 use crate::syntax::ast::Template;
 
@@ -42,7 +41,7 @@ impl TplTexts {
 
     pub(crate) fn is_mutating_template(&self, text: &Str) -> bool {
         memmem::find(text, b"{{").is_some()
-            && ParsedFile::parse(text, self.helm).is_ok_and(|file| mutates(&file.body))
+            && ParsedFile::parse(text, self.helm).is_ok_and(|file| file.body.changes_a_map())
     }
 
     /// The bodies and defines of the texts that are wanted.

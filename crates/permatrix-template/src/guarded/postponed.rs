@@ -6,8 +6,8 @@ use std::rc::Rc;
 use permatrix_functions::{Env, Function};
 use permatrix_value::{Body, Cond, Data, Deferred, Lazy, Origin, Undecided, Value};
 
+use super::call::Call;
 use super::expand::{Budget, Reach, combinations};
-use crate::machine::Call;
 
 /// How many postponed calls may wait on each other. Forcing them recurses.
 const MAX_CHAIN: usize = 200;

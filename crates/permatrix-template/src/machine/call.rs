@@ -4,26 +4,13 @@ use permatrix_functions::{Error, Function, Param};
 use permatrix_value::{Cond, Data, Origin, Value};
 use smallvec::SmallVec;
 
-use super::callee::{Body, Callee};
 use super::cost::{deep_size, reading_steps, shallow_size};
 use super::expression::Arguments;
-use super::{Machine, Outcome, Stop};
-use crate::guarded::{Budget, Postponed, Reach, Survey, combinations, undecided};
+use super::functions::{mutation, treatment};
+use super::{Machine, Outcome, Stop, templates};
+use crate::guarded::{Budget, Call, Postponed, Reach, Survey, combinations, undecided};
 use crate::probe::{Shape, Step};
-
-/// A call of a pure function, with arguments of the right types.
-#[derive(Clone, Copy)]
-pub(crate) struct Call<'a> {
-    pub function: &'static Function,
-    pub reach: Reach,
-    pub args: &'a [Value],
-}
-
-impl Call<'_> {
-    pub fn with<'b>(&self, args: &'b [Value]) -> Call<'b> {
-        Call { function: self.function, reach: self.reach, args }
-    }
-}
+use crate::syntax::callee::{Callee, CalleeKind, Stateful, is_chance, is_test};
 
 impl Machine<'_> {
     pub(super) fn call(
@@ -42,13 +29,14 @@ impl Machine<'_> {
                 "wrong number of args for {name}: want {at_least}{wanted} got {got}"
             )));
         }
-        match callee.body {
-            Body::ShortCircuit(decisive) => self.short_circuit(decisive, given),
-            Body::Stateful(function) => {
+        match callee.kind {
+            CalleeKind::ShortCircuit(decisive) => self.short_circuit(decisive, given),
+            CalleeKind::Stateful(function) => {
                 let args = self.arguments(callee, receiver, given)?;
-                function(self, &args)
+                self.call_stateful(function, &args)
             }
-            Body::Pure(function, reach, shortcut) => {
+            CalleeKind::Pure(function) => {
+                let (reach, shortcut) = treatment(function.name);
                 let args = self.arguments(callee, receiver, given)?;
                 let call = Call { function, reach, args: &args };
                 match shortcut.filter(|_| self.probe.is_some() || !args.iter().all(Value::is_plain))
@@ -57,6 +45,22 @@ impl Machine<'_> {
                     None => self.lift(&call),
                 }
             }
+        }
+    }
+
+    fn call_stateful(&mut self, function: Stateful, args: &[Value]) -> Outcome<Value> {
+        match function {
+            Stateful::Include => templates::include(self, args),
+            Stateful::Tpl => templates::tpl(self, args),
+            Stateful::Required => templates::required(self, args),
+            Stateful::Fail => templates::fail(self, args),
+            Stateful::Lookup => templates::lookup(self, args),
+            Stateful::Call => Err(self.crash("call of a non-function")),
+            Stateful::Set => mutation::set(self, args),
+            Stateful::Unset => mutation::unset(self, args),
+            Stateful::Merge => mutation::merge(self, args),
+            Stateful::MergeOverwrite => mutation::merge_overwrite(self, args),
+            Stateful::DeepCopy => mutation::deep_copy(self, args),
         }
     }
 
@@ -279,17 +283,4 @@ impl Machine<'_> {
             _ => {}
         }
     }
-}
-
-/// Whether the function answers yes or no, rather than handing on a value that may be a boolean.
-pub(crate) fn is_test(function: &str) -> bool {
-    matches!(function, "eq" | "ne" | "lt" | "le" | "gt" | "ge" | "contains" | "deepEqual")
-        || ["has", "mustHas", "kindIs", "typeIs"].iter().any(|it| function.starts_with(it))
-        || ["Match", "Compare", "sAbs"].iter().any(|it| function.ends_with(it))
-}
-
-/// Whether the function gives another result at each render.
-pub fn is_chance(function: &str) -> bool {
-    matches!(function, "uuidv4" | "shuffle" | "now" | "ago" | "getHostByName")
-        || function.starts_with("rand")
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Machine, Outcome, Record, Stop};
 use crate::failure::{Doubt, FailureKind};
-use crate::syntax::ast::Pipeline;
+use crate::syntax::ast::{Pipeline, address};
 
 const REASON: &str = "no value was found that gets past this line";
 
@@ -29,7 +29,7 @@ impl Machine<'_> {
         if !self.watched || self.is_skimming || self.probe.is_none() {
             return;
         }
-        let address = std::ptr::from_ref(statement).addr();
+        let address = address(statement);
         let is_about_input = std::mem::take(&mut self.dead_ends.is_about_input);
         let last = self.record.failures.last();
         let is_own_crash = last.is_some_and(|failure| {

@@ -5,9 +5,8 @@ use permatrix_functions::kind_name;
 use permatrix_value::{Cond, Data, Origin, Str, Undecided, Value};
 
 use super::Machine;
-use super::call::Call;
-use crate::guarded::with_guess;
-use crate::probe::{Decision, Usage, Verdict};
+use crate::guarded::Call;
+use crate::probe::{Decision, Usage, Verdict, with_guess};
 
 /// The most names that are tried for one that the probe cannot work backwards from.
 const MAX_GUESSED_NAMES: usize = 24;

@@ -92,33 +92,6 @@ fn sealed(text: Value) -> Value {
     }
 }
 
-fn function(command: &Command) -> &'static str {
-    if let Operand::Function(callee) = &command.head { callee.name } else { "" }
-}
-
-/// How often the pipeline runs a template or changes something.
-fn effects(pipeline: &Pipeline) -> usize {
-    fn within(operand: &Operand) -> usize {
-        match operand {
-            Operand::Function(callee) => callee.is_stateful().into(),
-            Operand::Pipeline(inner) => effects(inner),
-            Operand::Fields { of, .. } => within(of),
-            _ => 0,
-        }
-    }
-    let operands = pipeline.commands.iter().flat_map(|it| it.arguments.iter().chain([&it.head]));
-    pipeline.targets.len() + operands.map(within).sum::<usize>()
-}
-
-/// Whether the pipeline gives a whole hash, and does no more on the way than run one template.
-pub(crate) fn is_hashed(pipeline: &Pipeline) -> bool {
-    let mut later = pipeline.commands.iter().skip(1).rev().map(function);
-    later.find(|it| *it != "quote").is_some_and(|it| it.ends_with("sum"))
-        && effects(pipeline) == 1
-        && pipeline
-            .mentions(&|it| matches!(it, Operand::Function(callee) if callee.name == "include"))
-}
-
 fn is_indented(command: &Command) -> bool {
     matches!(&command.arguments[..], [Operand::Number(width)] if width.integer > Some(0))
 }
@@ -164,11 +137,11 @@ impl Machine<'_> {
 
     fn purpose_of(&self, pipeline: &Pipeline) -> Purpose {
         let Some((first, rest)) = pipeline.commands.split_first() else { return Purpose::Any };
-        let is_printed = function(first) == "include"
-            && rest.iter().all(|it| ["indent", "nindent"].contains(&function(it)));
+        let is_printed = first.function_name() == "include"
+            && rest.iter().all(|it| ["indent", "nindent"].contains(&it.function_name()));
         match () {
-            _ if is_hashed(pipeline) => Purpose::Hashed,
-            _ if !is_printed || effects(pipeline) != 1 => Purpose::Any,
+            _ if pipeline.is_hashed() => Purpose::Hashed,
+            _ if !is_printed || pipeline.effects() != 1 => Purpose::Any,
             _ if self.watched && rest.last().is_some_and(is_indented) && self.is_outside_rbac() => {
                 Purpose::Aside
             }

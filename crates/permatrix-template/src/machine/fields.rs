@@ -3,12 +3,12 @@
 use permatrix_functions::{method, type_name};
 use permatrix_value::{Data, MapKind, Str, Value};
 
-use super::callee::Callee;
 use super::expression::Arguments;
 use super::statement::wrap_nil;
 use super::{Machine, Outcome};
 use crate::probe::{Shape, Step, Usage};
 use crate::syntax::ast::{Operand, Position};
+use crate::syntax::callee::Callee;
 
 pub const ROOT_FIELDS: [&str; 6] =
     ["Values", "Release", "Chart", "Capabilities", "Template", "Files"];
@@ -50,7 +50,7 @@ impl Machine<'_> {
             && name.first().is_some_and(u8::is_ascii_uppercase)
             && let Some(function) = method(receiver, &name.text())
         {
-            return self.call(&Callee::method(function), Some(receiver), arguments);
+            return self.call(&Callee::pure(function), Some(receiver), arguments);
         }
         match &receiver.data {
             Data::Missing => Ok(self.part(receiver.origin, Step::Key(name), Value::MISSING)),

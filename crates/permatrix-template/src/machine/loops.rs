@@ -6,9 +6,9 @@ use std::rc::Rc;
 use permatrix_functions::kind_name;
 use permatrix_value::{Cond, Data, Deferred, Lazy, ListKind, MapKind, Origin, Undecided, Value};
 
+use super::functions::lists::count_one_more;
 use super::{GuardKind, Machine, Outcome};
-use crate::guarded::count_one_more;
-use crate::probe::{Step, Usage};
+use crate::probe::{Shape, Step, Usage};
 use crate::syntax::ast::Block;
 
 /// One turn of a loop: where it happens, its key if it is not a position, and its item.
@@ -244,7 +244,7 @@ impl Machine<'_> {
                 vec![(self.guess(&why), Some(collection.clone()), collection.clone())]
             }
             _ => {
-                self.notice(origin, || Usage::Like(crate::Shape::List));
+                self.notice(origin, || Usage::Like(Shape::List));
                 self.refuse_type("first", collection);
                 return Err(self.crash(format!(
                     "range can't iterate over a value of kind {}",

@@ -2,7 +2,6 @@
 
 mod arguments;
 mod call;
-mod callee;
 mod carried;
 mod cost;
 mod dead_ends;
@@ -11,6 +10,7 @@ mod dependencies;
 mod economy;
 mod expression;
 mod fields;
+mod functions;
 mod habits;
 mod loops;
 mod output;
@@ -26,26 +26,20 @@ use permatrix_value::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::changes::Spots;
 use crate::failure::{Doubt, Failure, FailureKind, Frame, Stumble};
-use crate::guarded::ComputedKeys;
 use crate::library::Library;
 use crate::probe::Probe;
+use crate::statement_set::Spots;
 use crate::syntax::ast::Position;
 use carried::{Drift, InputLoops, LoopEntries};
 use cost::Cost;
 use dead_ends::DeadEnds;
 use dependencies::{Bundle, Dependencies};
+use functions::computed_keys::ComputedKeys;
 
-pub use call::is_chance;
-pub(crate) use call::{Call, is_test};
-pub(crate) use callee::Callee;
-pub(crate) use cost::{ENTRY_BYTES, deep_size};
 pub use cost::{MAX_STEPS, MAX_WORK};
-pub(crate) use economy::is_hashed;
 pub use economy::{CostlyCalls, Economy, Patience};
 pub use fields::ROOT_FIELDS;
-pub(crate) use statement::wrap_nil;
 
 /// How deep blocks, parentheses and includes may nest, counted together.
 pub const MAX_NESTING: usize = 6_000;

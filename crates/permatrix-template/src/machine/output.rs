@@ -9,9 +9,8 @@ use permatrix_value::{
     Body, Cond, Data, MAX_STRING, Origin, Piece, Site, Str, Text, Undecided, Value,
 };
 
-use super::call::Call;
 use super::{Machine, Outcome};
-use crate::guarded::{Budget, PrintedMap, Reach};
+use crate::guarded::{Budget, Call, PrintedMap, Reach};
 use crate::probe::{Shape, Usage};
 
 const NO_VALUE: &str = "<no value>";

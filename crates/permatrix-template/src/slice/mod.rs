@@ -12,15 +12,14 @@ use permatrix_value::{FileId, Str};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::versions::VersionFlow;
-use crate::changes::Spots;
 use crate::library::Library;
+use crate::statement_set::Spots;
 use crate::syntax::Name;
 use crate::syntax::ast::{Node, Operand, Pipeline, Template, Variable, address};
 use crate::tpl_texts::{Home, TplTexts};
 
 /// The fields of the root object that hold what a revision can change.
 const DATA_FIELDS: [&str; 4] = ["Values", "Chart", "Files", "Subcharts"];
-const MUTATORS: [&str; 4] = ["set", "unset", "merge", "mergeOverwrite"];
 
 /// What a slice starts from.
 #[derive(Clone, Copy)]
@@ -136,19 +135,10 @@ impl Slice {
     }
 }
 
-fn pipeline_of(node: &Node) -> Option<&Pipeline> {
-    match node {
-        Node::Action(pipeline) => Some(pipeline),
-        Node::Template { argument, .. } => argument.as_ref(),
-        Node::If(block) | Node::With(block) | Node::Range(block) => Some(&block.test),
-        Node::Text { .. } | Node::Break | Node::Continue => None,
-    }
-}
-
 fn flatten<'a>(nodes: &'a [Node], within: (Option<usize>, bool), all: &mut Vec<Statement<'a>>) {
     for node in nodes {
         let mut mentions = Mentions::default();
-        pipeline_of(node).into_iter().for_each(|it| mentions.add_pipeline(it));
+        node.pipeline().into_iter().for_each(|it| mentions.add_pipeline(it));
         if let Node::Template { name, .. } = node {
             mentions.calls.push(Name::Exact(name.clone()));
         }
@@ -167,21 +157,12 @@ fn statements(template: &Template) -> Vec<Statement<'_>> {
     all
 }
 
-/// Whether the template itself calls a function that changes a map.
-pub(crate) fn mutates(template: &Template) -> bool {
-    statements(template).iter().any(|it| it.mentions.mutates)
-}
-
-fn slot(variable: &Variable) -> Option<usize> {
-    if let Variable::Slot(slot) = variable { Some(*slot) } else { None }
-}
-
 impl Mentions {
     fn add_pipeline(&mut self, pipeline: &Pipeline) {
-        self.slots.extend(pipeline.targets.iter().filter_map(slot));
+        self.slots.extend(pipeline.targets.iter().filter_map(Variable::slot));
         for command in &pipeline.commands {
             if let Operand::Function(callee) = &command.head {
-                self.mutates |= MUTATORS.contains(&callee.name);
+                self.mutates |= callee.changes_a_map();
                 let name = || Name::of(command.arguments.first());
                 self.calls.extend((callee.name == "include").then(name));
             }
@@ -191,7 +172,7 @@ impl Mentions {
 
     fn add_operand(&mut self, operand: &Operand) {
         match operand {
-            Operand::Variable(variable) => self.slots.extend(slot(variable)),
+            Operand::Variable(variable) => self.slots.extend(variable.slot()),
             Operand::Pipeline(pipeline) => self.add_pipeline(pipeline),
             Operand::Fields { of, .. } => self.add_operand(of),
             _ => {}
@@ -204,7 +185,7 @@ impl Seed<'_> {
     fn part_of<'n>(&self, node: &'n Node) -> Option<&'n [u8]> {
         let is_on = |line| {
             matches!(node, Node::Template { at, .. } if at.line == line)
-                || pipeline_of(node).is_some_and(|it| {
+                || node.pipeline().is_some_and(|it| {
                     (it.at.line..=it.commands.last().map_or(0, |last| last.at.line)).contains(&line)
                         || it.at.line == line
                 })
@@ -216,7 +197,7 @@ impl Seed<'_> {
             }
             (Seed::File(_), _) => Some(&[]),
             (Seed::Line(_, line), _) => is_on(*line).then_some(&[]),
-            (Seed::Spots(spots), _) => spots.has(pipeline_of(node)?).then_some(&[]),
+            (Seed::Spots(spots), _) => spots.has(node.pipeline()?).then_some(&[]),
         }
     }
 }
@@ -283,7 +264,7 @@ impl<'a> Slicer<'a> {
             if let Node::Template { name, .. } = statement.node {
                 self.literal(name);
             }
-            if let Some(pipeline) = pipeline_of(statement.node) {
+            if let Some(pipeline) = statement.node.pipeline() {
                 self.slice.compares_version |= self.versions.is_compared_by(pipeline);
                 self.pipeline(pipeline);
             }
@@ -298,12 +279,11 @@ impl<'a> Slicer<'a> {
             let before = (wanted.len(), kept.iter().filter(|it| **it).count());
             for (index, statement) in all.iter().enumerate().rev() {
                 let Mentions { slots, calls, mutates } = &statement.mentions;
-                let mut targets =
-                    pipeline_of(statement.node).into_iter().flat_map(|it| &it.targets);
+                let mut targets = statement.node.pipeline().into_iter().flat_map(|it| &it.targets);
                 let mut ancestors = std::iter::successors(statement.parent, |it| all[*it].parent);
                 kept[index] = kept[index]
                     || *mutates
-                    || targets.any(|it| slot(it).is_some_and(|it| wanted.contains(&it)))
+                    || targets.any(|it| it.slot().is_some_and(|it| wanted.contains(&it)))
                     || slots.iter().any(|it| *it > 0 && wanted.contains(it)) && self.mutate(calls)
                     || matches!(statement.node, Node::Break | Node::Continue)
                         && ancestors.any(|it| kept[it] && matches!(all[it].node, Node::Range(_)));
@@ -343,7 +323,7 @@ impl<'a> Slicer<'a> {
     }
 
     fn variable(&mut self, variable: &Variable) {
-        let number = slot(variable).map(|slot| self.slots.insert_full(slot).0);
+        let number = variable.slot().map(|slot| self.slots.insert_full(slot).0);
         self.write(format_args!("${number:?}"));
     }
 

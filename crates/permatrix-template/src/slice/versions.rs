@@ -3,10 +3,9 @@
 use permatrix_value::Str;
 use rustc_hash::FxHashSet;
 
-use super::slot;
 use crate::library::Library;
 use crate::syntax::Name;
-use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, address};
+use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable, address};
 
 /// What the result of one of these is depends on which version it is given.
 const COMPARISONS: [&str; 19] = [
@@ -130,7 +129,7 @@ impl Walk<'_> {
             .commands
             .iter()
             .fold(false, |piped, it| self.command(it, piped, is_of_cluster));
-        let targets = pipeline.targets.iter().filter_map(slot);
+        let targets = pipeline.targets.iter().filter_map(Variable::slot);
         self.versions.extend(targets.clone().filter(|_| is_version));
         self.cluster_versions.extend(targets.filter(|_| is_of_cluster));
         is_version
@@ -172,7 +171,7 @@ impl Walk<'_> {
         match operand {
             Operand::Dot => self.is_dot_version,
             Operand::Variable(variable) => {
-                slot(variable).is_some_and(|it| self.versions.contains(&it))
+                variable.slot().is_some_and(|it| self.versions.contains(&it))
             }
             Operand::Pipeline(inner) => self.pipeline(inner),
             Operand::Fields { of, names, .. } => {
@@ -206,7 +205,9 @@ impl Walk<'_> {
         match operand {
             Operand::Fields { names, .. } => names.iter().any(tells),
             Operand::Str(text) => tells(text),
-            Operand::Variable(it) => slot(it).is_some_and(|it| self.cluster_versions.contains(&it)),
+            Operand::Variable(it) => {
+                it.slot().is_some_and(|it| self.cluster_versions.contains(&it))
+            }
             _ => false,
         }
     }

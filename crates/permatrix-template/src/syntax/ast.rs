@@ -1,8 +1,10 @@
+//! The syntax tree of a template.
+
 use std::ops::Range;
 
 use permatrix_value::Str;
 
-use crate::machine::Callee;
+use super::callee::Callee;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Position {

@@ -1,11 +1,13 @@
 //! From template text to a tree.
 
 pub(crate) mod ast;
+pub(crate) mod callee;
 mod lexer;
 mod literal;
 mod name;
 mod parser;
 mod pipeline;
+mod queries;
 
 use std::sync::Arc;
 

@@ -3,14 +3,24 @@
 use std::sync::Arc;
 
 use permatrix_value::{Helm, MAX_DEPTH, Str};
+use smallvec::SmallVec;
 
 use super::ast::{Block, Node, Position, Template};
 use super::lexer::{Kind, Token};
-use super::pipeline::{Few, exact};
 use super::{ParsedFile, SyntaxError, lexer};
 use crate::failure::FailureKind;
 
 pub(super) type Parsed<T> = Result<T, SyntaxError>;
+
+/// The parts of a node while it is parsed.
+pub(super) type Few<T> = SmallVec<[T; 4]>;
+
+/// Much of a render's time goes to mapping fresh memory, so the tree holds no spare room.
+pub(super) fn exact<T>(parts: Few<T>) -> Box<[T]> {
+    let mut exact = Vec::with_capacity(parts.len());
+    exact.extend(parts);
+    exact.into()
+}
 
 /// What is known about the template being parsed.
 pub(super) struct Scope {

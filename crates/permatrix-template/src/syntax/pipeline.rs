@@ -2,23 +2,12 @@
 
 use permatrix_functions::needs_helm_4_3;
 use permatrix_value::{Helm, Str};
-use smallvec::SmallVec;
 
 use super::ast::{Command, Operand, Pipeline, Position, Variable};
+use super::callee::Callee;
 use super::lexer::{Kind, Token};
-use super::parser::{Parsed, Parser};
+use super::parser::{Few, Parsed, Parser, exact};
 use super::{SyntaxError, literal};
-use crate::machine::Callee;
-
-/// The parts of a node while it is parsed.
-pub(super) type Few<T> = SmallVec<[T; 4]>;
-
-/// Much of a render's time goes to mapping fresh memory, so the tree holds no spare room.
-pub(super) fn exact<T>(parts: Few<T>) -> Box<[T]> {
-    let mut exact = Vec::with_capacity(parts.len());
-    exact.extend(parts);
-    exact.into()
-}
 
 impl Parser<'_> {
     /// Parses up to and including the `closing` token.

@@ -2,11 +2,10 @@
 
 use permatrix_value::{Cond, Data, List, ListKind, MapKind, Str, Undecided, Value};
 
-use super::expand::{Budget, Reach, combinations};
-use super::postponed::undecided;
-use super::truth::with_guess;
-use crate::machine::{Call, Machine, Outcome, wrap_nil};
-use crate::probe::{Shape, Step, Usage};
+use crate::guarded::{Budget, Call, Reach, combinations, undecided};
+use crate::machine::statement::wrap_nil;
+use crate::machine::{Machine, Outcome};
+use crate::probe::{Shape, Step, Usage, with_guess};
 
 impl Machine<'_> {
     /// Computes from each combination of the arguments, made plain at the top.

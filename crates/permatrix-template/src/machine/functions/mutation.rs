@@ -2,9 +2,10 @@
 
 use permatrix_value::{Cond, Data, MAX_DEPTH, Map, MapKind, Origin, Str, Undecided, Value};
 
-use super::join::{join, private_copy};
-use super::postponed::undecided;
-use crate::machine::{ENTRY_BYTES, Machine, Outcome, deep_size};
+use crate::guarded::{join, private_copy, undecided};
+use crate::machine::cost::{ENTRY_BYTES, deep_size};
+use crate::machine::{Machine, Outcome};
+use crate::probe::Usage;
 
 impl Machine<'_> {
     /// Sets an entry, or with a missing value removes it.
@@ -46,7 +47,7 @@ impl Machine<'_> {
                     machine.store(map, key, value)
                 }
                 _ => {
-                    machine.notice(args[0].origin, || crate::Usage::Required);
+                    machine.notice(args[0].origin, || Usage::Required);
                     return Err(machine.crash("error calling set: assignment to entry in nil map"));
                 }
             }

@@ -2,14 +2,9 @@
 
 use permatrix_value::{Body, Cond, Data, Lazy, Piece, Text, Value};
 
-use super::join::join;
-use crate::machine::{Call, Machine, Outcome};
-use crate::probe::{Shape, Usage};
-
-/// `truth`, reversed where the probe guesses that it could be.
-pub(crate) fn with_guess(truth: Cond, guess: Cond) -> Cond {
-    (truth - guess) | (guess - truth)
-}
+use crate::guarded::{Call, join};
+use crate::machine::{Machine, Outcome};
+use crate::probe::{Shape, Usage, with_guess};
 
 pub(super) fn any_present<'a>(parts: impl Iterator<Item = &'a Value>) -> Cond {
     let mut guarded = Vec::new();

@@ -2,11 +2,9 @@
 
 use permatrix_value::{Cond, Data, Text, Undecided, Value};
 
-use super::postponed::undecided;
-use super::scan;
-use super::truth::with_guess;
-use crate::machine::{Call, Machine, Outcome};
-use crate::probe::Usage;
+use crate::guarded::{Call, text_search, undecided};
+use crate::machine::{Machine, Outcome};
+use crate::probe::{Usage, with_guess};
 
 impl Machine<'_> {
     /// Reports that `left` and `right` meet. An input is tested against the other side; of two inputs, the left.
@@ -72,7 +70,7 @@ pub(crate) fn equal(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value
     let result = match call.args {
         [Value { data: Data::Text(text), .. }, Value { data: Data::Str(wanted), .. }]
         | [Value { data: Data::Str(wanted), .. }, Value { data: Data::Text(text), .. }] => {
-            let equal = scan::equals(text, wanted, machine.context);
+            let equal = text_search::equals(text, wanted, machine.context);
             Ok(machine.scanned(
                 call,
                 equal.map(|equal| if call.function.name == "ne" { !equal } else { equal }),
@@ -135,9 +133,9 @@ fn find_part(machine: &mut Machine<'_>, call: &Call<'_>, is_mode: bool) -> Outco
             return machine.lift(call);
         };
         let test = match call.function.name {
-            "hasPrefix" => scan::starts_with,
-            "hasSuffix" => scan::ends_with,
-            _ => scan::contains,
+            "hasPrefix" => text_search::starts_with,
+            "hasSuffix" => text_search::ends_with,
+            _ => text_search::contains,
         };
         let text = Text::from(machine.pieces(&call.args[1])?);
         Ok(machine.scanned(call, test(&text, part, machine.context)))

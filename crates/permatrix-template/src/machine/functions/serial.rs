@@ -11,10 +11,9 @@ use permatrix_value::{
 };
 use rustc_hash::FxHashSet;
 
-use super::expand::{Budget, Reach, combinations};
-use super::join::private_copy;
-use super::postponed::undecided;
-use crate::machine::{Call, Machine, Outcome, deep_size};
+use crate::guarded::{Budget, Call, Reach, combinations, private_copy, undecided};
+use crate::machine::cost::deep_size;
+use crate::machine::{Machine, Outcome};
 use crate::probe::{Shape, Usage};
 
 /// The most diagram nodes spent on parsing one guarded text.

@@ -2,8 +2,8 @@
 
 use permatrix_value::{Body, Cond, Data, MAX_STRING, Piece, Str, Text, Undecided, Value};
 
-use super::expand::Budget;
-use crate::machine::{Call, Machine, Outcome};
+use crate::guarded::{Budget, Call};
+use crate::machine::{Machine, Outcome};
 use crate::probe::{Shape, Usage};
 
 fn has_text(value: &Value) -> bool {

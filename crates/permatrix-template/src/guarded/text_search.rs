@@ -31,27 +31,27 @@ fn reaches(
     Ok(states.get(&goal).copied().unwrap_or(Cond::FALSE))
 }
 
-pub(super) fn equals(text: &Text, wanted: &[u8], context: Cond) -> Result<Cond, Undecided> {
+pub(crate) fn equals(text: &Text, wanted: &[u8], context: Cond) -> Result<Cond, Undecided> {
     reaches(text, context, wanted.len(), |matched, bytes| {
         wanted[matched..].starts_with(bytes).then(|| matched + bytes.len())
     })
 }
 
-pub(super) fn starts_with(text: &Text, prefix: &[u8], context: Cond) -> Result<Cond, Undecided> {
+pub(crate) fn starts_with(text: &Text, prefix: &[u8], context: Cond) -> Result<Cond, Undecided> {
     reaches(text, context, prefix.len(), |matched, bytes| {
         let length = bytes.len().min(prefix.len() - matched);
         prefix[matched..].starts_with(&bytes[..length]).then_some(matched + length)
     })
 }
 
-pub(super) fn contains(text: &Text, needle: &[u8], context: Cond) -> Result<Cond, Undecided> {
+pub(crate) fn contains(text: &Text, needle: &[u8], context: Cond) -> Result<Cond, Undecided> {
     reaches(text, context, needle.len(), |matched, bytes| {
         let seen = [&needle[..matched], bytes].concat();
         memmem::find(&seen, needle).map_or_else(|| overlap(&seen, needle), |_| Some(needle.len()))
     })
 }
 
-pub(super) fn ends_with(text: &Text, suffix: &[u8], context: Cond) -> Result<Cond, Undecided> {
+pub(crate) fn ends_with(text: &Text, suffix: &[u8], context: Cond) -> Result<Cond, Undecided> {
     reaches(text, context, suffix.len(), |matched, bytes| {
         overlap(&[&suffix[..matched], bytes].concat(), suffix)
     })

@@ -5,10 +5,8 @@ use permatrix_value::{Cond, Data, List, ListKind, Origin, Str, Undecided, Value}
 use rustc_hash::FxHashSet;
 
 use super::comparison::equals_usage;
-use super::expand::Reach;
-use super::join::join;
-use super::postponed::undecided;
-use crate::machine::{Call, Machine, Outcome};
+use crate::guarded::{Call, Reach, join, undecided};
+use crate::machine::{Machine, Outcome};
 use crate::probe::{Shape, Usage};
 
 /// Counting more guarded items than this gives up, as the cost grows with the square.
