@@ -7,11 +7,11 @@ use permatrix_value::Str;
 use rustc_hash::FxHashMap;
 
 use crate::library::Library;
-use crate::statement_set::Spots;
-use crate::syntax::Name;
+use crate::statement_set::StatementSet;
+use crate::syntax::IncludeName;
 use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable, address};
 use crate::syntax::callee::is_test;
-use crate::tpl_texts::{Home, TplTexts};
+use crate::tpl_texts::{TextLocation, TplTexts};
 
 /// How deep includes are followed, and how deep dictionaries are told apart.
 const MAX_CALL_DEPTH: usize = 40;
@@ -22,7 +22,7 @@ const MAX_ARGUMENTS: usize = 64;
 /// A call of `set`, `unset` or a `merge`, as far as the source tells.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SharedChange {
-    pub(crate) place: Place,
+    pub(crate) place: MapLocation,
     pub(crate) key: Option<Str>,
     /// Its guards cannot be picked out, as in text that `tpl` parses anew on each run.
     pub lacks_spots: bool,
@@ -30,14 +30,14 @@ pub struct SharedChange {
 
 impl SharedChange {
     fn of_anything() -> SharedChange {
-        let place = Place { is_anywhere: true, ..Place::default() };
+        let place = MapLocation { is_anywhere: true, ..MapLocation::default() };
         SharedChange { place, key: None, lacks_spots: true }
     }
 }
 
 /// Where a shared value may be.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Place {
+pub(crate) struct MapLocation {
     /// The last field on each way to it.
     pub maps: BTreeSet<Str>,
 
@@ -47,13 +47,13 @@ pub(crate) struct Place {
     pub is_anywhere: bool,
 }
 
-impl Place {
-    fn part(&self, key: Option<&Str>) -> Place {
+impl MapLocation {
+    fn part(&self, key: Option<&Str>) -> MapLocation {
         let above = &self.above | &self.maps;
         match key {
-            Some(key) => Place { maps: [key.clone()].into(), above, is_anywhere: false },
+            Some(key) => MapLocation { maps: [key.clone()].into(), above, is_anywhere: false },
             None if self.maps.contains(&b"Values"[..]) => {
-                Place { maps: BTreeSet::new(), above, is_anywhere: true }
+                MapLocation { maps: BTreeSet::new(), above, is_anywhere: true }
             }
             None => self.clone(),
         }
@@ -62,35 +62,35 @@ impl Place {
 
 /// Where a value comes from.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Source {
+enum Sharing {
     /// Made by this file, with all that it holds.
     Own,
     /// A map made by this file, and those of its entries that are not.
-    Dict(Rc<BTreeMap<Str, Source>>),
+    Dict(Rc<BTreeMap<Str, Sharing>>),
     /// A map made by this file, which may hold anything.
     Shell,
     /// The text of the chart's file with this path, or of any.
     File(Option<Str>),
-    Shared(Rc<Place>),
+    Shared(Rc<MapLocation>),
 }
 
-impl Source {
-    fn anywhere() -> Source {
-        Source::Shared(Rc::new(Place { is_anywhere: true, ..Place::default() }))
+impl Sharing {
+    fn anywhere() -> Sharing {
+        Sharing::Shared(Rc::new(MapLocation { is_anywhere: true, ..MapLocation::default() }))
     }
 
     /// Whichever is less private.
-    fn or(self, other: Source) -> Source {
-        let rank = |source: &Source| match source {
-            Source::Own => 0,
-            Source::Dict(entries) => 1 + usize::from(!entries.is_empty()),
-            Source::File(_) => 3,
-            Source::Shell => 4,
-            Source::Shared(_) => 5,
+    fn or(self, other: Sharing) -> Sharing {
+        let rank = |source: &Sharing| match source {
+            Sharing::Own => 0,
+            Sharing::Dict(entries) => 1 + usize::from(!entries.is_empty()),
+            Sharing::File(_) => 3,
+            Sharing::Shell => 4,
+            Sharing::Shared(_) => 5,
         };
         match (&self, &other) {
-            (Source::Dict(first), Source::Dict(second)) if first != second => {
-                Source::Dict(Rc::new(
+            (Sharing::Dict(first), Sharing::Dict(second)) if first != second => {
+                Sharing::Dict(Rc::new(
                     second
                         .iter()
                         .chain(first.iter())
@@ -98,38 +98,38 @@ impl Source {
                         .collect(),
                 ))
             }
-            (Source::Shared(first), Source::Shared(second)) if first != second => {
-                Source::Shared(Rc::new(Place {
+            (Sharing::Shared(first), Sharing::Shared(second)) if first != second => {
+                Sharing::Shared(Rc::new(MapLocation {
                     maps: &first.maps | &second.maps,
                     above: &first.above | &second.above,
 
                     is_anywhere: first.is_anywhere || second.is_anywhere,
                 }))
             }
-            (Source::File(first), Source::File(second)) if first != second => Source::File(None),
+            (Sharing::File(first), Sharing::File(second)) if first != second => Sharing::File(None),
             _ => std::cmp::max_by_key(other, self, rank),
         }
     }
 
-    fn within_depth(self, depth: usize) -> Source {
+    fn within_depth(self, depth: usize) -> Sharing {
         match self {
-            Source::Dict(_) if depth == 0 => Source::Shell,
-            Source::Dict(entries) => {
-                let shallower = |(key, entry): (&Str, &Source)| {
+            Sharing::Dict(_) if depth == 0 => Sharing::Shell,
+            Sharing::Dict(entries) => {
+                let shallower = |(key, entry): (&Str, &Sharing)| {
                     (key.clone(), entry.clone().within_depth(depth - 1))
                 };
-                Source::Dict(Rc::new(entries.iter().map(shallower).collect()))
+                Sharing::Dict(Rc::new(entries.iter().map(shallower).collect()))
             }
             other => other,
         }
     }
 }
 
-pub type Changes = Rc<BTreeMap<SharedChange, Spots>>;
+pub type SharedChanges = Rc<BTreeMap<SharedChange, StatementSet>>;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Callee {
-    Template(Name),
+enum IncludeTarget {
+    Template(IncludeName),
     /// `tpl` of the file with this path, or of any.
     File(Option<Str>),
     /// `tpl` of the defaults beneath this key, or of any, that call `set` or a `merge` themselves.
@@ -140,21 +140,21 @@ enum Callee {
 pub struct ChangeFinder<'a> {
     library: &'a Library,
     texts: &'a TplTexts,
-    followed: FxHashMap<Callee, FxHashMap<Source, Changes>>,
+    followed: FxHashMap<IncludeTarget, FxHashMap<Sharing, SharedChanges>>,
     /// The shared values that were stored under each key, in any map.
-    stored: FxHashMap<Str, Source>,
+    stored: FxHashMap<Str, Sharing>,
     depth: usize,
     skips_hashed: bool,
 }
 
-struct Walk<'a, 'f> {
+struct ChangeWalk<'a, 'f> {
     finder: &'f mut ChangeFinder<'a>,
-    variables: Vec<Source>,
-    changes: BTreeMap<SharedChange, Spots>,
+    variables: Vec<Sharing>,
+    changes: BTreeMap<SharedChange, StatementSet>,
     /// The open blocks, then the current statement.
     open: Vec<usize>,
-    /// The spots of changes to the template's own maps and variables, which a shared change may pass on.
-    private: Spots,
+    /// The statements of changes to the template's own maps and variables, which a shared change may pass on.
+    private: StatementSet,
 }
 
 impl<'a> ChangeFinder<'a> {
@@ -175,50 +175,50 @@ impl<'a> ChangeFinder<'a> {
     }
 
     /// What a file, or a template that it names, may change for the files after it.
-    pub fn changes(&mut self, file: &Str) -> Changes {
-        self.follow(&Callee::Template(Name::Exact(file.clone())), Source::anywhere())
+    pub fn changes(&mut self, file: &Str) -> SharedChanges {
+        self.follow(&IncludeTarget::Template(IncludeName::Exact(file.clone())), Sharing::anywhere())
     }
 
-    fn templates(&self, callee: &Callee) -> Vec<&'a Template> {
+    fn templates(&self, callee: &IncludeTarget) -> Vec<&'a Template> {
         match callee {
-            Callee::Template(name) => self.library.fitting(name),
-            Callee::Default(key) => {
+            IncludeTarget::Template(name) => self.library.fitting(name),
+            IncludeTarget::Default(key) => {
                 let is_wanted = |keys: &[Str]| key.as_ref().is_none_or(|key| keys.contains(key));
-                let mut all = self.texts.templates(|it| matches!(it, Home::Value(keys) if is_wanted(keys)));
+                let mut all = self.texts.templates(|it| matches!(it, TextLocation::Value(keys) if is_wanted(keys)));
                 all.retain(|it| it.changes_a_map());
                 all
             }
-            Callee::File(wanted) => self.texts.templates(|home| {
-                matches!(home, Home::File(path) if wanted.as_ref().is_none_or(|it| it == path))
+            IncludeTarget::File(wanted) => self.texts.templates(|home| {
+                matches!(home, TextLocation::File(path) if wanted.as_ref().is_none_or(|it| it == path))
             }),
         }
     }
 
-    fn follow(&mut self, name: &Callee, dot: Source) -> Changes {
+    fn follow(&mut self, name: &IncludeTarget, dot: Sharing) -> SharedChanges {
         let known = self.followed.entry(name.clone()).or_default();
-        let dot = if known.len() < MAX_ARGUMENTS { dot } else { Source::anywhere() };
+        let dot = if known.len() < MAX_ARGUMENTS { dot } else { Sharing::anywhere() };
         if let Some(changes) = known.get(&dot) {
             return changes.clone();
         }
         if self.depth >= MAX_CALL_DEPTH {
-            return Rc::new([(SharedChange::of_anything(), Spots::default())].into());
+            return Rc::new([(SharedChange::of_anything(), StatementSet::default())].into());
         }
         // A template that includes itself adds nothing by doing so.
-        known.insert(dot.clone(), Changes::default());
+        known.insert(dot.clone(), SharedChanges::default());
         self.depth += 1;
-        let mut changes = BTreeMap::<_, Spots>::new();
+        let mut changes = BTreeMap::<_, StatementSet>::new();
         for template in self.templates(name) {
-            let mut walk = Walk {
+            let mut walk = ChangeWalk {
                 finder: self,
                 variables: vec![dot.clone(); template.slots],
                 changes: BTreeMap::new(),
                 open: Vec::new(),
-                private: Spots::default(),
+                private: StatementSet::default(),
             };
             walk.nodes(&template.nodes, &dot);
-            for (change, spots) in walk.changes {
+            for (change, statements) in walk.changes {
                 let all = changes.entry(change).or_default();
-                all.add(&spots);
+                all.add(&statements);
                 all.add(&walk.private);
             }
         }
@@ -237,8 +237,8 @@ fn literal(operand: Option<&Operand>) -> Option<&Str> {
     if let Some(Operand::Str(text)) = operand { Some(text) } else { None }
 }
 
-impl Walk<'_, '_> {
-    fn nodes(&mut self, nodes: &[Node], dot: &Source) {
+impl ChangeWalk<'_, '_> {
+    fn nodes(&mut self, nodes: &[Node], dot: &Sharing) {
         for node in nodes {
             self.open.push(node.pipeline().map_or(0, address));
             match node {
@@ -247,8 +247,11 @@ impl Walk<'_, '_> {
                 Node::Template { name, argument, .. } => {
                     let argument = argument
                         .as_ref()
-                        .map_or(Source::Own, |pipeline| self.pipeline(pipeline, dot));
-                    self.include(Callee::Template(Name::Exact(name.clone())), argument);
+                        .map_or(Sharing::Own, |pipeline| self.pipeline(pipeline, dot));
+                    self.include(
+                        IncludeTarget::Template(IncludeName::Exact(name.clone())),
+                        argument,
+                    );
                 }
                 Node::If(block) | Node::With(block) | Node::Range(block) => {
                     let tested = self.pipeline(&block.test, dot);
@@ -269,90 +272,93 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn include(&mut self, callee: Callee, argument: Source) {
+    fn include(&mut self, callee: IncludeTarget, argument: Sharing) {
         for (change, inner) in self.finder.follow(&callee, argument).iter() {
-            let lacks_spots = change.lacks_spots || !matches!(callee, Callee::Template(_));
+            let lacks_spots = change.lacks_spots || !matches!(callee, IncludeTarget::Template(_));
             let change = SharedChange { lacks_spots, ..change.clone() };
             // What the call's arguments depend on is still open when the change is made.
             let around = &self.open[..self.open.len().saturating_sub(1)];
-            let spots = self.changes.entry(change).or_default();
-            spots.add(inner);
-            spots.all.extend(around);
-            spots.changes.extend(self.open.last());
+            let statements = self.changes.entry(change).or_default();
+            statements.add(inner);
+            statements.all.extend(around);
+            statements.changes.extend(self.open.last());
         }
     }
 
-    fn part(&self, whole: Source, key: Option<&Str>) -> Source {
+    fn part(&self, whole: Sharing, key: Option<&Str>) -> Sharing {
         let stored =
-            key.and_then(|key| self.finder.stored.get(key)).cloned().unwrap_or(Source::Own);
+            key.and_then(|key| self.finder.stored.get(key)).cloned().unwrap_or(Sharing::Own);
         match (whole, key) {
-            (Source::Own, _) => stored,
-            (Source::Dict(entries), Some(key)) => entries.get(key).cloned().unwrap_or(stored),
-            (Source::Dict(entries), None) => {
-                entries.values().cloned().fold(Source::Own, Source::or)
+            (Sharing::Own, _) => stored,
+            (Sharing::Dict(entries), Some(key)) => entries.get(key).cloned().unwrap_or(stored),
+            (Sharing::Dict(entries), None) => {
+                entries.values().cloned().fold(Sharing::Own, Sharing::or)
             }
-            (Source::File(path), _) => Source::File(path),
-            (Source::Shell | Source::Shared(_), Some(key)) if key == "Files" => Source::File(None),
-            (Source::Shell, _) => self.part(Source::anywhere(), key),
-            (Source::Shared(place), _) => Source::Shared(Rc::new(place.part(key))),
+            (Sharing::File(path), _) => Sharing::File(path),
+            (Sharing::Shell | Sharing::Shared(_), Some(key)) if key == "Files" => {
+                Sharing::File(None)
+            }
+            (Sharing::Shell, _) => self.part(Sharing::anywhere(), key),
+            (Sharing::Shared(place), _) => Sharing::Shared(Rc::new(place.part(key))),
         }
     }
 
-    fn bind(&mut self, pipeline: &Pipeline, source: &Source) {
+    fn bind(&mut self, pipeline: &Pipeline, source: &Sharing) {
         if pipeline.assigns {
             self.private.all.extend(&self.open);
         }
         for target in &pipeline.targets {
             if let Variable::Slot(slot) = *target {
                 // An assignment may not happen.
-                let old = if pipeline.assigns { self.variables[slot].clone() } else { Source::Own };
+                let old =
+                    if pipeline.assigns { self.variables[slot].clone() } else { Sharing::Own };
                 self.variables[slot] = source.clone().or(old);
             }
         }
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline, dot: &Source) -> Source {
+    fn pipeline(&mut self, pipeline: &Pipeline, dot: &Sharing) -> Sharing {
         let source = pipeline
             .commands
             .iter()
             .fold(None, |piped, command| Some(self.command(command, piped, dot)));
-        let source = source.unwrap_or(Source::Own);
+        let source = source.unwrap_or(Sharing::Own);
         self.bind(pipeline, &source);
         source
     }
 
-    fn command(&mut self, command: &Command, piped: Option<Source>, dot: &Source) -> Source {
+    fn command(&mut self, command: &Command, piped: Option<Sharing>, dot: &Sharing) -> Sharing {
         let written = &command.arguments;
-        let mut arguments: Vec<Source> =
+        let mut arguments: Vec<Sharing> =
             written.iter().map(|operand| self.operand(operand, dot)).collect();
         arguments.extend(piped);
         let Operand::Function(callee) = &command.head else {
             return match (self.operand(&command.head, dot), &command.head) {
-                (Source::File(_), Operand::Fields { names, .. })
+                (Sharing::File(_), Operand::Fields { names, .. })
                     if names.last().is_some_and(|method| method == "Get") =>
                 {
-                    Source::File(literal(written.first()).cloned())
+                    Sharing::File(literal(written.first()).cloned())
                 }
                 (source, _) => source,
             };
         };
         let (first, last) = (
-            arguments.first().cloned().unwrap_or(Source::Own),
-            arguments.last().cloned().unwrap_or(Source::Own),
+            arguments.first().cloned().unwrap_or(Sharing::Own),
+            arguments.last().cloned().unwrap_or(Sharing::Own),
         );
         let key = literal(written.get(1));
         match callee.name {
             "set" | "unset" | "merge" | "mergeOverwrite" => {
-                if let Source::Shared(place) = &first {
-                    let place = Place::clone(place);
+                if let Sharing::Shared(place) = &first {
+                    let place = MapLocation::clone(place);
                     let change = SharedChange { place, key: key.cloned(), lacks_spots: false };
-                    let spots = self.changes.entry(change).or_default();
-                    spots.all.extend(&self.open);
-                    spots.changes.extend(self.open.last());
+                    let statements = self.changes.entry(change).or_default();
+                    statements.all.extend(&self.open);
+                    statements.changes.extend(self.open.last());
                 } else {
                     self.private.all.extend(&self.open);
                 }
-                if let Some(key) = key.filter(|_| matches!(last, Source::Shared(_))) {
+                if let Some(key) = key.filter(|_| matches!(last, Sharing::Shared(_))) {
                     self.finder.stored.insert(key.clone(), last.clone());
                 }
                 // A merge shares the maps inside its sources.
@@ -361,10 +367,14 @@ impl Walk<'_, '_> {
                 sources
                     .map(
                         |source| {
-                            if matches!(source, Source::Shared(_)) { Source::Shell } else { source }
+                            if matches!(source, Sharing::Shared(_)) {
+                                Sharing::Shell
+                            } else {
+                                source
+                            }
                         },
                     )
-                    .fold(first, Source::or)
+                    .fold(first, Sharing::or)
             }
             "dict" => {
                 let keys = written
@@ -373,40 +383,40 @@ impl Walk<'_, '_> {
                     .map(|key| literal(Some(key)).cloned().unwrap_or_default());
                 let entries = keys
                     .zip(arguments.into_iter().skip(1).step_by(2))
-                    .filter(|(_, entry)| *entry != Source::Own);
-                Source::Dict(Rc::new(entries.collect())).within_depth(MAX_DICT_DEPTH)
+                    .filter(|(_, entry)| *entry != Sharing::Own);
+                Sharing::Dict(Rc::new(entries.collect())).within_depth(MAX_DICT_DEPTH)
             }
             "include" => {
-                self.include(Callee::Template(Name::of(written.first())), last);
-                Source::Own
+                self.include(IncludeTarget::Template(IncludeName::of(written.first())), last);
+                Sharing::Own
             }
             "tpl" => {
                 let texts = match first {
-                    Source::File(path) => vec![Callee::File(path)],
-                    Source::Shared(place) if !place.is_anywhere => {
-                        place.maps.iter().cloned().map(Some).map(Callee::Default).collect()
+                    Sharing::File(path) => vec![IncludeTarget::File(path)],
+                    Sharing::Shared(place) if !place.is_anywhere => {
+                        place.maps.iter().cloned().map(Some).map(IncludeTarget::Default).collect()
                     }
-                    _ => vec![Callee::Default(None)],
+                    _ => vec![IncludeTarget::Default(None)],
                 };
                 texts.into_iter().for_each(|text| self.include(text, last.clone()));
-                Source::Own
+                Sharing::Own
             }
             "index" | "get" => (1..arguments.len())
                 .fold(first, |whole, index| self.part(whole, literal(written.get(index)))),
             "dig" => {
-                self.part(last, None).or(arguments.into_iter().rev().nth(1).unwrap_or(Source::Own))
+                self.part(last, None).or(arguments.into_iter().rev().nth(1).unwrap_or(Sharing::Own))
             }
-            "pick" | "omit" if matches!(first, Source::Shared(_)) => Source::Shell,
-            "ternary" => arguments.into_iter().take(2).fold(Source::Own, Source::or),
-            "deepCopy" | "lookup" | "not" | "empty" | "len" | "keys" => Source::Own,
-            name if is_test(name) => Source::Own,
-            name if name.to_ascii_lowercase().contains("from") => Source::Own,
+            "pick" | "omit" if matches!(first, Sharing::Shared(_)) => Sharing::Shell,
+            "ternary" => arguments.into_iter().take(2).fold(Sharing::Own, Sharing::or),
+            "deepCopy" | "lookup" | "not" | "empty" | "len" | "keys" => Sharing::Own,
+            name if is_test(name) => Sharing::Own,
+            name if name.to_ascii_lowercase().contains("from") => Sharing::Own,
             // Any other function may pass an argument on.
-            _ => arguments.into_iter().fold(Source::Own, Source::or),
+            _ => arguments.into_iter().fold(Sharing::Own, Sharing::or),
         }
     }
 
-    fn operand(&mut self, operand: &Operand, dot: &Source) -> Source {
+    fn operand(&mut self, operand: &Operand, dot: &Sharing) -> Sharing {
         match operand {
             Operand::Dot => dot.clone(),
             Operand::Variable(Variable::Slot(slot)) => self.variables[*slot].clone(),
@@ -418,9 +428,9 @@ impl Walk<'_, '_> {
             // It may be given to `tpl`.
             Operand::Str(text) if self.finder.texts.is_mutating_template(text) => {
                 self.changes.entry(SharedChange::of_anything()).or_default();
-                Source::Own
+                Sharing::Own
             }
-            _ => Source::Own,
+            _ => Sharing::Own,
         }
     }
 }

@@ -12,23 +12,28 @@ mod machine;
 mod outline;
 mod probe;
 mod readers;
+mod released;
 mod slice;
 mod statement_set;
 mod syntax;
 mod tpl_texts;
 
-pub use changes::{ChangeFinder, Changes, SharedChange};
+pub use changes::{ChangeFinder, SharedChange, SharedChanges};
 pub use failure::{Doubt, Failure, FailureKind, Frame, Stumble};
 pub use library::Library;
 pub use machine::{
-    Abandoned, Attention, CostlyCalls, Economy, Guard, GuardKind, MAX_NESTING, MAX_STEPS, MAX_WORK,
-    Machine, Options, Patience, ROOT_FIELDS, Record,
+    Abandoned, Attention, CostlyCalls, Guard, GuardKind, IncludeEffort, IncludePolicy, MAX_NESTING,
+    MAX_STEPS, MAX_WORK, Machine, ROOT_FIELDS, RunOptions, RunRecord,
 };
-pub use outline::{Outline, Outliner};
-pub use probe::{Decision, ItemTest, Probe, Prospect, Shape, Step, Tracer, Usage, Verdict};
+pub use outline::{DocumentOutline, Outliner};
+pub use probe::{
+    Decision, InputUse, ItemTest, PathStep, Probe, Prospect, TestVerdict, Tracer, TypeHint,
+};
 pub use readers::Readers;
-pub use slice::{Seed, Slice, SliceMemory};
-pub use statement_set::Spots;
-pub use syntax::callee::is_chance;
-pub use syntax::{ParsedFile, SyntaxError};
+#[doc(hidden)]
+pub use released::*;
+pub use slice::{Slice, SliceCache, SliceSeed};
+pub use statement_set::StatementSet;
+pub use syntax::callee::is_unrepeatable;
+pub use syntax::{ParseError, ParsedFile};
 pub use tpl_texts::TplTexts;

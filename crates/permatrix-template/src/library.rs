@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::syntax::ast::Template;
-use crate::syntax::{Definition, Name, ParsedFile};
+use crate::syntax::{IncludeName, ParsedFile, TemplateDefinition};
 
 /// The definitions of one name, under disjoint conditions.
-pub(crate) type Definitions = SmallVec<[(Cond, Definition); 1]>;
+pub(crate) type Definitions = SmallVec<[(Cond, TemplateDefinition); 1]>;
 
 #[derive(Debug, Default)]
 pub struct Library {
@@ -18,17 +18,25 @@ pub struct Library {
 impl Library {
     /// Adds a file and its defines. Where `when` holds they replace earlier templates of the same name.
     pub fn add(&mut self, name: Str, file: FileId, parsed: &ParsedFile, when: Cond) {
-        self.insert(name, Definition { template: parsed.body.clone(), file: Some(file) }, when);
+        self.insert(
+            name,
+            TemplateDefinition { template: parsed.body.clone(), file: Some(file) },
+            when,
+        );
         self.add_defines(Some(file), parsed, when);
     }
 
     pub(crate) fn add_defines(&mut self, file: Option<FileId>, parsed: &ParsedFile, when: Cond) {
         for (name, template) in &parsed.defines {
-            self.insert(name.clone(), Definition { template: template.clone(), file }, when);
+            self.insert(
+                name.clone(),
+                TemplateDefinition { template: template.clone(), file },
+                when,
+            );
         }
     }
 
-    fn insert(&mut self, name: Str, definition: Definition, mut when: Cond) {
+    fn insert(&mut self, name: Str, definition: TemplateDefinition, mut when: Cond) {
         let known = self.templates.entry(name).or_default();
         if !known.is_empty() && definition.template.is_blank() {
             when -= Cond::any(known.iter().map(|(when, _)| *when));
@@ -61,12 +69,12 @@ impl Library {
     }
 
     /// The names that an `include` may mean.
-    fn names(&self, name: &Name) -> Vec<&Str> {
+    fn names(&self, name: &IncludeName) -> Vec<&Str> {
         let known = |name: &Str| self.templates.get_key_value(name).map(|(name, _)| name);
         match name {
-            Name::Either(one, other) => known(one).into_iter().chain(known(other)).collect(),
-            Name::Exact(name) => Vec::from_iter(known(name)),
-            Name::Computed { start, end } => {
+            IncludeName::Either(one, other) => known(one).into_iter().chain(known(other)).collect(),
+            IncludeName::Exact(name) => Vec::from_iter(known(name)),
+            IncludeName::Computed { start, end } => {
                 let fits = |name: &&Str| name.starts_with(start) && name.ends_with(end);
                 let mut names: Vec<_> = self.templates.keys().filter(fits).collect();
                 names.sort_unstable();
@@ -76,7 +84,7 @@ impl Library {
     }
 
     /// The templates that an `include` may run.
-    pub(crate) fn fitting(&self, name: &Name) -> Vec<&Template> {
+    pub(crate) fn fitting(&self, name: &IncludeName) -> Vec<&Template> {
         let definitions = self.names(name).into_iter().filter_map(|name| self.get(name)).flatten();
         definitions.map(|(_, definition)| &*definition.template).collect()
     }

@@ -7,7 +7,7 @@ use crate::failure::Failure;
 
 /// The type that a use implies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Shape {
+pub enum TypeHint {
     Bool,
     Number,
     Text,
@@ -20,7 +20,7 @@ pub enum Shape {
 }
 
 #[derive(Clone, Debug)]
-pub enum Usage {
+pub enum InputUse {
     /// Tested by `if`, `with`, `not` and the like.
     Truth,
     /// Replaced if empty, by `default` or `coalesce`.
@@ -48,11 +48,11 @@ pub enum Usage {
     /// It is the result of a call that failed.
     Fails,
     /// Only a hint at its type.
-    Like(Shape),
+    Like(TypeHint),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Step<'a> {
+pub enum PathStep<'a> {
     Key(&'a Str),
     /// Any item of a list, or any entry of a map.
     Item,
@@ -82,7 +82,7 @@ pub struct Decision {
 }
 
 #[derive(Clone, Debug)]
-pub enum Verdict {
+pub enum TestVerdict {
     /// The choices of the inputs show every way in which it can go.
     AsComputed,
     ReversedWhere(Cond),
@@ -105,7 +105,7 @@ pub enum Prospect {
 /// Keeps track of how values derive from inputs.
 pub trait Tracer {
     /// The origin of a part of `whole`.
-    fn part(&self, whole: Origin, step: Step<'_>, part: &Value) -> Origin;
+    fn part(&self, whole: Origin, step: PathStep<'_>, part: &Value) -> Origin;
 
     /// The origin of the key under which `whole` has an entry with this origin.
     fn key(&self, whole: Origin, entry: Origin) -> Origin;
@@ -176,14 +176,14 @@ pub trait Tracer {
 
 pub trait Probe: Tracer {
     /// Accounts for a test.
-    fn decide(&self, decision: Decision) -> Verdict;
+    fn decide(&self, decision: Decision) -> TestVerdict;
 
     /// Whether a call that failed in `context` might succeed with other values of the same classes.
     fn prospect(&self, call: Origin, context: Cond) -> Prospect;
 
     /// Notes a use. If the values of this run do not cover it yet, the result is a guess at where the
     /// test comes out the other way, so that the run explores both sides. Otherwise it is false.
-    fn observe(&self, origin: Origin, usage: &Usage) -> Cond;
+    fn observe(&self, origin: Origin, usage: &InputUse) -> Cond;
 
     /// The dimensions of the guesses so far.
     fn guesses(&self) -> Vec<Dimension>;
@@ -198,13 +198,13 @@ pub trait Probe: Tracer {
     fn takes_suggestions(&self) -> bool;
 
     /// Whether to be told of this use at once, though it is in an unwatched file.
-    fn wants(&self, origin: Origin, usage: &Usage) -> bool;
+    fn wants(&self, origin: Origin, usage: &InputUse) -> bool;
 
     /// Whether to be told what a failure in an unwatched file depends on.
     fn seeks_escape(&self, failure: &Failure) -> bool;
 
     /// Notes a use, made earlier in an unwatched file, that turned out to matter.
-    fn adopt(&self, origin: Origin, usage: &Usage);
+    fn adopt(&self, origin: Origin, usage: &InputUse);
 
     /// What `lookup` gives for an API version, kind, namespace and name.
     fn lookup(&self, query: &[Str]) -> Value;

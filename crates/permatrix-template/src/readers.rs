@@ -5,9 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::changes::SharedChange;
 use crate::library::Library;
-use crate::syntax::Name;
+use crate::syntax::IncludeName;
 use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable, address};
-use crate::tpl_texts::{Home, TplTexts};
+use crate::tpl_texts::{TextLocation, TplTexts};
 
 /// A growing set of templates, with all that they may run through `include`, `template` and `tpl`.
 pub struct Readers<'a> {
@@ -15,7 +15,7 @@ pub struct Readers<'a> {
     texts: &'a TplTexts,
     /// Not looked at before a change asks, as most charts make none.
     pending: Vec<&'a Template>,
-    called: FxHashSet<Name>,
+    called: FxHashSet<IncludeName>,
     is_empty: bool,
     /// The fields and keys that they spell.
     words: FxHashSet<Str>,
@@ -32,7 +32,7 @@ pub struct Readers<'a> {
 
 /// What becomes of an operand's value.
 #[derive(Clone, Copy, PartialEq)]
-enum Use {
+enum OperandUse {
     /// It is tested, or a spelled part is taken.
     Shallow,
     /// It is handed to a variable, a block or a function.
@@ -61,7 +61,7 @@ impl<'a> Readers<'a> {
 
     pub fn add(&mut self, file: &Str) {
         self.is_empty = false;
-        self.call(Name::Exact(file.clone()));
+        self.call(IncludeName::Exact(file.clone()));
     }
 
     pub fn may_see(&mut self, change: &SharedChange) -> bool {
@@ -78,7 +78,7 @@ impl<'a> Readers<'a> {
             }
     }
 
-    fn call(&mut self, name: Name) {
+    fn call(&mut self, name: IncludeName) {
         if !self.called.contains(&name) {
             self.pending.extend(self.library.fitting(&name));
             self.called.insert(name);
@@ -91,8 +91,8 @@ impl<'a> Readers<'a> {
             self.nodes(&template.nodes);
             if self.pending.is_empty() && self.uses_tpl {
                 let texts = self.texts.templates(|home| match home {
-                    Home::File(_) => self.words.contains(&b"Files"[..]),
-                    Home::Value(keys) => {
+                    TextLocation::File(_) => self.words.contains(&b"Files"[..]),
+                    TextLocation::Value(keys) => {
                         self.wholes.contains(&b"Values"[..])
                             || keys.iter().any(|key| self.wholes.contains(key))
                     }
@@ -106,14 +106,17 @@ impl<'a> Readers<'a> {
     fn nodes(&mut self, nodes: &[Node]) {
         for node in nodes {
             match node {
-                Node::Action(pipeline) => self.pipeline(pipeline, Use::Passed),
+                Node::Action(pipeline) => self.pipeline(pipeline, OperandUse::Passed),
                 Node::Template { name, argument, .. } => {
-                    self.call(Name::Exact(name.clone()));
-                    argument.iter().for_each(|it| self.pipeline(it, Use::Passed));
+                    self.call(IncludeName::Exact(name.clone()));
+                    argument.iter().for_each(|it| self.pipeline(it, OperandUse::Passed));
                 }
                 Node::If(block) | Node::With(block) | Node::Range(block) => {
-                    let usage =
-                        if matches!(node, Node::If(_)) { Use::Shallow } else { Use::Opened };
+                    let usage = if matches!(node, Node::If(_)) {
+                        OperandUse::Shallow
+                    } else {
+                        OperandUse::Opened
+                    };
                     self.pipeline(&block.test, usage);
                     self.nodes(&block.body);
                     self.nodes(&block.otherwise);
@@ -123,9 +126,9 @@ impl<'a> Readers<'a> {
         }
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline, mut usage: Use) {
-        if usage == Use::Shallow && !pipeline.targets.is_empty() {
-            usage = Use::Passed;
+    fn pipeline(&mut self, pipeline: &Pipeline, mut usage: OperandUse) {
+        if usage == OperandUse::Shallow && !pipeline.targets.is_empty() {
+            usage = OperandUse::Passed;
         }
         if let ([Variable::Slot(slot)], Some(Operand::Fields { names, .. })) =
             (&pipeline.targets[..], pipeline.commands.first().map(|it| &it.head))
@@ -139,25 +142,30 @@ impl<'a> Readers<'a> {
         }
     }
 
-    fn use_of_arguments(&mut self, command: &Command, is_piped: bool, result: Use) -> Use {
-        let Operand::Function(callee) = &command.head else { return Use::Passed };
+    fn use_of_arguments(
+        &mut self,
+        command: &Command,
+        is_piped: bool,
+        result: OperandUse,
+    ) -> OperandUse {
+        let Operand::Function(callee) = &command.head else { return OperandUse::Passed };
         let is_literal = |key: &Operand| matches!(key, Operand::Str(_) | Operand::Number(_));
         let spells_keys = !is_piped && command.arguments.iter().skip(1).all(is_literal);
         match callee.name {
-            "include" => self.call(Name::of(command.arguments.first())),
+            "include" => self.call(IncludeName::of(command.arguments.first())),
             "tpl" => self.uses_tpl = true,
-            "not" | "empty" => return Use::Shallow,
+            "not" | "empty" => return OperandUse::Shallow,
             "and" | "or" | "default" => return result,
-            "index" | "get" | "hasKey" if spells_keys => return Use::Shallow,
-            "keys" | "values" | "toYaml" | "toJson" => return Use::Opened,
+            "index" | "get" | "hasKey" if spells_keys => return OperandUse::Shallow,
+            "keys" | "values" | "toYaml" | "toJson" => return OperandUse::Opened,
             _ => {}
         }
-        Use::Passed
+        OperandUse::Passed
     }
 
-    fn operand(&mut self, operand: &Operand, usage: Use) {
+    fn operand(&mut self, operand: &Operand, usage: OperandUse) {
         match operand {
-            Operand::Variable(Variable::Slot(slot)) if usage == Use::Opened => {
+            Operand::Variable(Variable::Slot(slot)) if usage == OperandUse::Opened => {
                 self.opened.extend(self.aliases.get(slot).cloned())
             }
             Operand::Pipeline(pipeline) => self.pipeline(pipeline, usage),
@@ -170,10 +178,10 @@ impl<'a> Readers<'a> {
                 }
             }
             Operand::Fields { of, names, .. } => {
-                self.operand(of, Use::Shallow);
+                self.operand(of, OperandUse::Shallow);
                 self.words.extend(names.iter().cloned());
-                self.opened.extend(names.last().filter(|_| usage == Use::Opened).cloned());
-                self.wholes.extend(names.last().filter(|_| usage != Use::Shallow).cloned());
+                self.opened.extend(names.last().filter(|_| usage == OperandUse::Opened).cloned());
+                self.wholes.extend(names.last().filter(|_| usage != OperandUse::Shallow).cloned());
             }
             _ => {}
         }

@@ -6,18 +6,18 @@ use crate::syntax::ast::{Pipeline, address};
 
 /// Each statement is known by the address of its pipeline.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Spots {
+pub struct StatementSet {
     pub(crate) all: BTreeSet<usize>,
     /// Those that make a shared change, themselves or in a template that they run.
     pub(crate) changes: BTreeSet<usize>,
 }
 
-impl Spots {
+impl StatementSet {
     pub fn is_empty(&self) -> bool {
         self.all.is_empty()
     }
 
-    pub fn add(&mut self, more: &Spots) {
+    pub fn add(&mut self, more: &StatementSet) {
         self.all.extend(&more.all);
         self.changes.extend(&more.changes);
     }

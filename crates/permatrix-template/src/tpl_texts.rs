@@ -11,10 +11,10 @@ use crate::syntax::ast::Template;
 /// Only texts with an action are kept, and each is parsed when it is first needed.
 pub struct TplTexts {
     helm: Helm,
-    texts: Vec<(Home, Str, OnceCell<Option<ParsedFile>>)>,
+    texts: Vec<(TextLocation, Str, OnceCell<Option<ParsedFile>>)>,
 }
 
-pub(crate) enum Home {
+pub(crate) enum TextLocation {
     File(Str),
     /// With the keys that lead to it.
     Value(Vec<Str>),
@@ -26,14 +26,14 @@ impl TplTexts {
     }
 
     pub fn add_file(&mut self, path: &str, text: &Str) {
-        self.add(|| Home::File(path.into()), text);
+        self.add(|| TextLocation::File(path.into()), text);
     }
 
     pub fn add_value(&mut self, keys: &[Str], text: &Str) {
-        self.add(|| Home::Value(keys.to_vec()), text);
+        self.add(|| TextLocation::Value(keys.to_vec()), text);
     }
 
-    fn add(&mut self, home: impl FnOnce() -> Home, text: &Str) {
+    fn add(&mut self, home: impl FnOnce() -> TextLocation, text: &Str) {
         if memmem::find(text, b"{{").is_some() {
             self.texts.push((home(), text.clone(), OnceCell::new()));
         }
@@ -45,7 +45,7 @@ impl TplTexts {
     }
 
     /// The bodies and defines of the texts that are wanted.
-    pub(crate) fn templates(&self, is_wanted: impl Fn(&Home) -> bool) -> Vec<&Template> {
+    pub(crate) fn templates(&self, is_wanted: impl Fn(&TextLocation) -> bool) -> Vec<&Template> {
         let wanted = self.texts.iter().filter(|(home, ..)| is_wanted(home));
         let parsed = wanted.filter_map(|(_, text, parsed)| {
             parsed.get_or_init(|| ParsedFile::parse(text, self.helm).ok()).as_ref()

@@ -3,12 +3,12 @@
 use permatrix_functions::Function;
 use permatrix_value::Value;
 
-use super::expand::Reach;
+use super::expand::ArgumentDepth;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Call<'a> {
     pub function: &'static Function,
-    pub reach: Reach,
+    pub reach: ArgumentDepth,
     pub args: &'a [Value],
 }
 

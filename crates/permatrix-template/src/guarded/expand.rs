@@ -6,41 +6,41 @@ use permatrix_value::{
 
 /// How far a function looks into an argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Reach {
+pub(crate) enum ArgumentDepth {
     /// It only stores it.
     Nothing,
     /// At the value, but not at its items or entries.
     Top,
     /// Also at which items or entries exist.
-    Shape,
+    Members,
     Deep,
-    /// [`Reach::Top`] for the first argument, and nothing for the others.
+    /// [`ArgumentDepth::Top`] for the first argument, and nothing for the others.
     First,
-    /// [`Reach::Deep`] for the keys among alternating keys and values.
+    /// [`ArgumentDepth::Deep`] for the keys among alternating keys and values.
     Keys,
 }
 
-impl Reach {
-    pub fn of_argument(self, index: usize) -> Reach {
+impl ArgumentDepth {
+    pub fn of_argument(self, index: usize) -> ArgumentDepth {
         match self {
-            Reach::First if index == 0 => Reach::Top,
-            Reach::Keys if index.is_multiple_of(2) => Reach::Deep,
-            Reach::First | Reach::Keys => Reach::Nothing,
+            ArgumentDepth::First if index == 0 => ArgumentDepth::Top,
+            ArgumentDepth::Keys if index.is_multiple_of(2) => ArgumentDepth::Deep,
+            ArgumentDepth::First | ArgumentDepth::Keys => ArgumentDepth::Nothing,
             _ => self,
         }
     }
 
     pub fn is_plain(self, value: &Value) -> bool {
         let part_is_plain = |part: &Value| match self {
-            Reach::Deep => self.is_plain(part),
+            ArgumentDepth::Deep => self.is_plain(part),
             _ => part.presence().is_true(),
         };
         match (&value.data, self) {
-            (_, Reach::Nothing) => true,
-            (Data::List(list), Reach::Shape | Reach::Deep) => {
+            (_, ArgumentDepth::Nothing) => true,
+            (Data::List(list), ArgumentDepth::Members | ArgumentDepth::Deep) => {
                 list.items().iter().all(part_is_plain)
             }
-            (Data::Map(map), Reach::Shape | Reach::Deep) => {
+            (Data::Map(map), ArgumentDepth::Members | ArgumentDepth::Deep) => {
                 map.entries().values().all(part_is_plain)
             }
             _ => value.is_plain(),
@@ -49,22 +49,23 @@ impl Reach {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Budget {
+pub(crate) struct VariantLimit {
     pub variants: usize,
     /// Whether postponed calls are run.
-    patient: bool,
+    forces_postponed: bool,
 }
 
-impl Budget {
+impl VariantLimit {
     /// For a result that nobody may need.
-    pub const EAGER: Budget = Budget { variants: 32, patient: false };
+    pub const EAGER: VariantLimit = VariantLimit { variants: 32, forces_postponed: false };
     /// For one in a watched file, whose variants keep their origins only if they are worked out at once.
-    pub const WATCHED: Budget = Budget { variants: 128, patient: false };
+    pub const WATCHED: VariantLimit = VariantLimit { variants: 128, forces_postponed: false };
     /// For one that is needed.
-    pub const FORCED: Budget = Budget { variants: 1024, patient: true };
+    pub const FORCED: VariantLimit = VariantLimit { variants: 1024, forces_postponed: true };
 
     /// For one that is needed, but by no permission.
-    pub const FORCED_ASIDE: Budget = Budget { variants: 128, patient: true };
+    pub const FORCED_UNWATCHED: VariantLimit =
+        VariantLimit { variants: 128, forces_postponed: true };
 
     fn exceeded(self) -> Undecided {
         Undecided::new(format!("a value has more than {} variants", self.variants))
@@ -72,16 +73,16 @@ impl Budget {
 }
 
 /// The size of a value, and whether anything in it varies.
-pub(crate) struct Survey {
+pub(crate) struct ValueSize {
     pub nodes: usize,
     bytes: usize,
     pub plain: bool,
 }
 
-impl Survey {
-    pub fn of(value: &Value) -> Result<Survey, String> {
-        let mut survey = Survey { nodes: 0, bytes: 0, plain: true };
-        survey.visit(value, 0).map(|()| survey)
+impl ValueSize {
+    pub fn of(value: &Value) -> Result<ValueSize, String> {
+        let mut size = ValueSize { nodes: 0, bytes: 0, plain: true };
+        size.visit(value, 0).map(|()| size)
     }
 
     fn visit(&mut self, value: &Value, depth: usize) -> Result<(), String> {
@@ -114,15 +115,15 @@ impl Survey {
     }
 }
 
-type Cases<T> = Result<Vec<(Cond, T)>, Undecided>;
+type Variants<T> = Result<Vec<(Cond, T)>, Undecided>;
 
 /// Each possible combination of the arguments, made as plain as `reach` asks.
 pub(crate) fn combinations(
     args: &[Value],
-    reach: Reach,
+    reach: ArgumentDepth,
     context: Cond,
-    budget: Budget,
-) -> Cases<Vec<Value>> {
+    budget: VariantLimit,
+) -> Variants<Vec<Value>> {
     product(args, context, budget, |index, arg| {
         expand(arg, reach.of_argument(index), context, budget)
     })
@@ -131,9 +132,9 @@ pub(crate) fn combinations(
 fn product(
     parts: &[Value],
     context: Cond,
-    budget: Budget,
-    cases_of: impl Fn(usize, &Value) -> Cases<Value>,
-) -> Cases<Vec<Value>> {
+    budget: VariantLimit,
+    cases_of: impl Fn(usize, &Value) -> Variants<Value>,
+) -> Variants<Vec<Value>> {
     let mut partial = vec![(Cond::TRUE, Vec::with_capacity(parts.len()))];
     for (index, part) in parts.iter().enumerate() {
         let cases = cases_of(index, part)?;
@@ -157,13 +158,18 @@ fn product(
     Ok(partial)
 }
 
-fn expand(value: &Value, reach: Reach, context: Cond, budget: Budget) -> Cases<Value> {
+fn expand(
+    value: &Value,
+    reach: ArgumentDepth,
+    context: Cond,
+    budget: VariantLimit,
+) -> Variants<Value> {
     if reach.is_plain(value) {
         return Ok(vec![(Cond::TRUE, value.clone())]);
     }
     let parts = |parts: &[Value]| {
         product(parts, context, budget, |_, part| match reach {
-            Reach::Deep => expand(part, reach, context, budget),
+            ArgumentDepth::Deep => expand(part, reach, context, budget),
             _ => {
                 let present = part.presence();
                 let cases = [(present, part.within(present)), (!present, Value::MISSING)];
@@ -180,10 +186,10 @@ fn expand(value: &Value, reach: Reach, context: Cond, budget: Budget) -> Cases<V
             }
             return if cases.len() > budget.variants { Err(budget.exceeded()) } else { Ok(cases) };
         }
-        Data::Lazy(lazy) if budget.patient || lazy.serialized().is_some() => {
+        Data::Lazy(lazy) if budget.forces_postponed || lazy.serialized().is_some() => {
             expand(&lazy.force()?, reach, context, budget)?
         }
-        Data::Text(text) if budget.patient || text.pieces().iter().all(is_cheap) => text
+        Data::Text(text) if budget.forces_postponed || text.pieces().iter().all(is_cheap) => text
             .variants(context, budget.variants)?
             .into_iter()
             .map(|(when, bytes)| (when, bytes.into()))

@@ -8,7 +8,7 @@ use permatrix_value::{
 };
 use smallvec::SmallVec;
 
-use super::expand::Budget;
+use super::expand::VariantLimit;
 
 /// A string with more alternatives than this is kept as guarded text, where appending does not double it.
 const MAX_STRING_ALTERNATIVES: usize = 16;
@@ -25,7 +25,7 @@ pub(crate) fn join(when: Cond, new: Value, old: Value) -> Value {
         |value: &Value| value.alternatives(Cond::TRUE).all(|(_, it)| it.origin.is_some());
     // As pieces of one text they could no longer be told apart in a test.
     let most = if is_traced(&new) && is_traced(&old) {
-        Budget::WATCHED.variants
+        VariantLimit::WATCHED.variants
     } else {
         MAX_STRING_ALTERNATIVES
     };

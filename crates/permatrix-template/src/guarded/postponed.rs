@@ -7,7 +7,7 @@ use permatrix_functions::{Env, Function};
 use permatrix_value::{Body, Cond, Data, Deferred, Lazy, Origin, Undecided, Value};
 
 use super::call::Call;
-use super::expand::{Budget, Reach, combinations};
+use super::expand::{ArgumentDepth, VariantLimit, combinations};
 
 /// How many postponed calls may wait on each other. Forcing them recurses.
 const MAX_CHAIN: usize = 200;
@@ -15,12 +15,12 @@ const MAX_CHAIN: usize = 200;
 #[derive(Debug)]
 pub(crate) struct Postponed {
     function: &'static Function,
-    reach: Reach,
+    reach: ArgumentDepth,
     args: Vec<Value>,
     env: Env,
     context: Cond,
     origin: Origin,
-    budget: Budget,
+    budget: VariantLimit,
     one_line: bool,
     result: OnceCell<Result<Value, Undecided>>,
 }
@@ -34,14 +34,14 @@ impl Postponed {
     pub fn is_safe(call: &Call<'_>) -> bool {
         let is_scalar =
             |(_, case): (Cond, &Value)| !matches!(case.data, Data::Map(_) | Data::List(_));
-        call.reach == Reach::Deep
+        call.reach == ArgumentDepth::Deep
             || call.args.iter().flat_map(|arg| arg.alternatives(Cond::TRUE)).all(is_scalar)
     }
 
     pub fn value(
         call: &Call<'_>,
         env: Env,
-        (context, budget): (Cond, Budget),
+        (context, budget): (Cond, VariantLimit),
         origin: Origin,
     ) -> Value {
         let name = call.function.name;

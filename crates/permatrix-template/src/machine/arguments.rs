@@ -4,8 +4,8 @@ use permatrix_functions::{Param, type_name};
 use permatrix_value::{Data, Entries, List, ListKind, Map, MapKind, Value};
 
 use super::statement::wrap_nil;
-use super::{Machine, Outcome};
-use crate::probe::{Shape, Usage};
+use super::{Machine, RunResult};
+use crate::probe::{InputUse, TypeHint};
 use crate::syntax::ast::{Number, Operand};
 
 impl Machine<'_> {
@@ -15,7 +15,7 @@ impl Machine<'_> {
         operand: &Operand,
         param: Param,
         dot: &Value,
-    ) -> Outcome<Value> {
+    ) -> RunResult<Value> {
         match (operand, param) {
             (Operand::Number(Number { integer: Some(integer), .. }), Param::Int) => {
                 Ok(Value::int(*integer))
@@ -36,7 +36,7 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn pass(&mut self, value: Value, param: Param) -> Outcome<Value> {
+    pub(super) fn pass(&mut self, value: Value, param: Param) -> RunResult<Value> {
         if param == Param::Any {
             return Ok(wrap_nil(value));
         }
@@ -52,13 +52,13 @@ impl Machine<'_> {
         if accepts(param, &value) {
             return Ok(value);
         }
-        self.notice(value.origin, || Usage::Like(shape(param)));
+        self.notice(value.origin, || InputUse::Like(shape(param)));
         let zero: Value = match (&value.data, param) {
             (Data::Missing, Param::Map) => Map::new(MapKind::Nil, Entries::new()).into(),
             (Data::Missing, Param::List) => List::nil(ListKind::Any).into(),
             (Data::Missing, Param::Strings) => List::nil(ListKind::Strings).into(),
             _ => {
-                self.miss(&value);
+                self.note_required(&value);
                 match param {
                     Param::Str => match self.looped_list(&value) {
                         // A map in the list's place has keys that are strings.
@@ -68,7 +68,7 @@ impl Machine<'_> {
                     Param::Map => {
                         // Only `values` is taken to let an absent map pass, as a variable or a pipe does.
                         self.notice(self.derive("values", std::slice::from_ref(&value)), || {
-                            Usage::Fails
+                            InputUse::Fails
                         });
                         self.refuse_type("keys", &value)
                     }
@@ -109,13 +109,13 @@ fn accepts(param: Param, value: &Value) -> bool {
     }
 }
 
-fn shape(param: Param) -> Shape {
+fn shape(param: Param) -> TypeHint {
     match param {
-        Param::Bool => Shape::Bool,
-        Param::Int | Param::Int64 | Param::Uint32 | Param::Float => Shape::Number,
-        Param::Str => Shape::Text,
-        Param::List | Param::Strings => Shape::List,
-        Param::Any | Param::Map | Param::Record(_) => Shape::Map,
+        Param::Bool => TypeHint::Bool,
+        Param::Int | Param::Int64 | Param::Uint32 | Param::Float => TypeHint::Number,
+        Param::Str => TypeHint::Text,
+        Param::List | Param::Strings => TypeHint::List,
+        Param::Any | Param::Map | Param::Record(_) => TypeHint::Map,
     }
 }
 

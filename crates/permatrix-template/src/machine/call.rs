@@ -4,13 +4,15 @@ use permatrix_functions::{Error, Function, Param};
 use permatrix_value::{Cond, Data, Origin, Value};
 use smallvec::SmallVec;
 
-use super::cost::{deep_size, reading_steps, shallow_size};
 use super::expression::Arguments;
 use super::functions::{mutation, treatment};
-use super::{Machine, Outcome, Stop, templates};
-use crate::guarded::{Budget, Call, Postponed, Reach, Survey, combinations, undecided};
-use crate::probe::{Shape, Step};
-use crate::syntax::callee::{Callee, CalleeKind, Stateful, is_chance, is_test};
+use super::limits::{deep_size, reading_steps, shallow_size};
+use super::{Machine, RunResult, Stop, templates};
+use crate::guarded::{
+    ArgumentDepth, Call, Postponed, ValueSize, VariantLimit, combinations, undecided,
+};
+use crate::probe::{PathStep, TypeHint};
+use crate::syntax::callee::{Callee, CalleeKind, Stateful, is_test, is_unrepeatable};
 
 impl Machine<'_> {
     pub(super) fn call(
@@ -18,7 +20,7 @@ impl Machine<'_> {
         callee: &Callee,
         receiver: Option<&Value>,
         given: Arguments<'_>,
-    ) -> Outcome<Value> {
+    ) -> RunResult<Value> {
         let (count, wanted) =
             (given.count() + usize::from(receiver.is_some()), callee.params.len());
         if count < wanted || count > wanted && callee.variadic.is_none() {
@@ -42,13 +44,13 @@ impl Machine<'_> {
                 match shortcut.filter(|_| self.probe.is_some() || !args.iter().all(Value::is_plain))
                 {
                     Some(shortcut) => shortcut(self, &call),
-                    None => self.lift(&call),
+                    None => self.call_on_variants(&call),
                 }
             }
         }
     }
 
-    fn call_stateful(&mut self, function: Stateful, args: &[Value]) -> Outcome<Value> {
+    fn call_stateful(&mut self, function: Stateful, args: &[Value]) -> RunResult<Value> {
         match function {
             Stateful::Include => templates::include(self, args),
             Stateful::Tpl => templates::tpl(self, args),
@@ -69,7 +71,7 @@ impl Machine<'_> {
         callee: &Callee,
         receiver: Option<&Value>,
         given: Arguments<'_>,
-    ) -> Outcome<SmallVec<[Value; 4]>> {
+    ) -> RunResult<SmallVec<[Value; 4]>> {
         let param = |index: usize| {
             callee.params.get(index).copied().or(callee.variadic).unwrap_or(Param::Any)
         };
@@ -84,32 +86,32 @@ impl Machine<'_> {
     }
 
     /// Whether a value is plain all the way down. One that is too large, or contains itself, is refused.
-    pub(crate) fn survey(&mut self, value: &Value) -> Outcome<bool> {
+    pub(crate) fn check_size(&mut self, value: &Value) -> RunResult<bool> {
         if !matches!(value.data, Data::List(_) | Data::Map(_) | Data::Choice(_)) {
             return Ok(value.is_plain());
         }
-        let survey = Survey::of(value).map_err(|limit| self.limit(limit))?;
-        self.spend(survey.nodes / 4, 0)?;
-        Ok(survey.plain)
+        let size = ValueSize::of(value).map_err(|limit| self.limit(limit))?;
+        self.spend(size.nodes / 4, 0)?;
+        Ok(size.plain)
     }
 
     /// Runs the function's one implementation on every possible combination of plain arguments,
     /// or postpones the call if there are many.
-    pub(crate) fn lift(&mut self, call: &Call<'_>) -> Outcome<Value> {
+    pub(crate) fn call_on_variants(&mut self, call: &Call<'_>) -> RunResult<Value> {
         let mut plain = true;
         for (index, arg) in call.args.iter().enumerate() {
             plain &= match call.reach.of_argument(index) {
-                Reach::Deep => self.survey(arg)?,
+                ArgumentDepth::Deep => self.check_size(arg)?,
                 reach => reach.is_plain(arg),
             };
-            if call.reach == Reach::Deep {
-                self.hint(arg, Shape::Printed);
+            if call.reach == ArgumentDepth::Deep {
+                self.hint(arg, TypeHint::Printed);
             }
         }
         if plain {
             return self.apply(call.function, call.args);
         }
-        self.spend(Budget::EAGER.variants, 0)?;
+        self.spend(VariantLimit::EAGER.variants, 0)?;
         // A test is never postponed where it matters, since it must be accounted for.
         let may_wait = Postponed::is_safe(call) && !(self.watched && is_test(call.function.name));
         let traced: SmallVec<[Value; 4]> =
@@ -118,7 +120,7 @@ impl Machine<'_> {
             &traced,
             call.reach,
             self.context,
-            if may_wait { self.eager_budget() } else { Budget::FORCED },
+            if may_wait { self.eager_limit() } else { VariantLimit::FORCED },
         ) {
             // A new map remembers where it was made.
             Ok(cases) if call.function.name == "dict" => {
@@ -130,13 +132,14 @@ impl Machine<'_> {
         }
     }
 
-    pub(crate) fn eager_budget(&self) -> Budget {
-        if self.is_accounting() { Budget::WATCHED } else { Budget::EAGER }
+    pub(crate) fn eager_limit(&self) -> VariantLimit {
+        if self.is_accounting() { VariantLimit::WATCHED } else { VariantLimit::EAGER }
     }
 
     /// Gives an argument the origin that its plain variants are to have.
     fn traced(&self, arg: &Value, call: &Call<'_>) -> Value {
-        if matches!(call.reach, Reach::Nothing | Reach::First | Reach::Keys) {
+        if matches!(call.reach, ArgumentDepth::Nothing | ArgumentDepth::First | ArgumentDepth::Keys)
+        {
             return arg.clone();
         }
         arg.clone().map_alternatives(|case| {
@@ -151,9 +154,9 @@ impl Machine<'_> {
         })
     }
 
-    pub(crate) fn postpone(&mut self, call: &Call<'_>) -> Outcome<Value> {
+    pub(crate) fn postpone(&mut self, call: &Call<'_>) -> RunResult<Value> {
         for arg in call.args {
-            self.survey(arg)?;
+            self.check_size(arg)?;
             self.spend(0, size_of::<Postponed>() + deep_size(arg))?;
         }
         Ok(Postponed::value(
@@ -161,7 +164,11 @@ impl Machine<'_> {
             self.env,
             (
                 self.context,
-                if self.is_accounting() { Budget::FORCED } else { Budget::FORCED_ASIDE },
+                if self.is_accounting() {
+                    VariantLimit::FORCED
+                } else {
+                    VariantLimit::FORCED_UNWATCHED
+                },
             ),
             self.derive(call.function.name, call.args),
         ))
@@ -173,7 +180,7 @@ impl Machine<'_> {
         cases.fold(Origin::NONE, |joint, (_, case)| self.either(joint, case.origin))
     }
 
-    fn apply(&mut self, function: &Function, args: &[Value]) -> Outcome<Value> {
+    fn apply(&mut self, function: &Function, args: &[Value]) -> RunResult<Value> {
         match (function.call)(&self.env, args) {
             Ok(result) => self.account_for(function, args, result, Cond::TRUE),
             Err(error) => self.fail_call(function, args, error),
@@ -185,7 +192,7 @@ impl Machine<'_> {
         &mut self,
         function: &Function,
         cases: Vec<(Cond, Vec<Value>)>,
-    ) -> Outcome<Value> {
+    ) -> RunResult<Value> {
         let mut results = Vec::with_capacity(cases.len());
         for (when, args) in cases {
             match (function.call)(&self.env, &args) {
@@ -203,11 +210,11 @@ impl Machine<'_> {
     }
 
     /// A test that refuses made-up values is undecided instead, so that what follows it is seen.
-    fn fail_call(&mut self, function: &Function, args: &[Value], error: Error) -> Outcome<Value> {
+    fn fail_call(&mut self, function: &Function, args: &[Value], error: Error) -> RunResult<Value> {
         match error {
             Error::Limit(message) => Err(self.limit(message)),
             Error::Failed(message) => {
-                args.iter().for_each(|arg| self.miss(arg));
+                args.iter().for_each(|arg| self.note_required(arg));
                 let call = self.derive(function.name, args);
                 if is_test(function.name) && self.fails_by_chance(call) {
                     return Ok(Value::truth(self.decide(call, Cond::TRUE, Cond::FALSE)));
@@ -215,7 +222,7 @@ impl Machine<'_> {
                 self.doubt_failure(call, || {
                     format!("no value was found with which {} succeeds here", function.name)
                 });
-                self.dead_ends.is_about_input = self.varies(call);
+                self.blocked.is_about_input = self.varies(call);
                 Err(self.crash(format!("error calling {}: {message}", function.name)))
             }
         }
@@ -228,7 +235,7 @@ impl Machine<'_> {
         args: &[Value],
         mut result: Value,
         here: Cond,
-    ) -> Outcome<Value> {
+    ) -> RunResult<Value> {
         // What a function makes of a string alone, by parsing or splitting it, is new throughout.
         let is_new = result.as_str().is_none() && args.iter().all(|arg| arg.as_str().is_some());
         let size = if is_new { deep_size(&result) } else { shallow_size(&result) };
@@ -251,7 +258,7 @@ impl Machine<'_> {
                 let test = self.derive(name, args);
                 return Ok(Value::truth(self.decide(test, here, Cond::from(*truth))));
             }
-            (name, _) if is_chance(name) => result.origin = probe.derive(name, args),
+            (name, _) if is_unrepeatable(name) => result.origin = probe.derive(name, args),
             // A part of the chart's own collection keeps its origin.
             _ if result.origin.is_some() && !args.iter().any(|arg| arg.origin.is_some()) => {}
             (name, _) => {
@@ -266,18 +273,20 @@ impl Machine<'_> {
 
     /// The parts of what was parsed or split take their origins along when they are moved elsewhere.
     fn trace_parts(&self, whole: &Value) {
-        let traced = |step: Step<'_>, part: Value| {
+        let traced = |step: PathStep<'_>, part: Value| {
             let part = self.part(whole.origin, step, part);
             self.trace_parts(&part);
             part
         };
         match &whole.data {
             Data::List(list) => {
-                list.replace(list.to_vec().into_iter().map(|it| traced(Step::Item, it)).collect());
+                list.replace(
+                    list.to_vec().into_iter().map(|it| traced(PathStep::Item, it)).collect(),
+                );
             }
             Data::Map(map) => {
                 for (key, part) in map.to_vec() {
-                    map.insert(key.clone(), traced(Step::Key(&key), part));
+                    map.insert(key.clone(), traced(PathStep::Key(&key), part));
                 }
             }
             _ => {}

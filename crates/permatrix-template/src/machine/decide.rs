@@ -6,7 +6,7 @@ use permatrix_value::{Cond, Data, Origin, Str, Undecided, Value};
 
 use super::Machine;
 use crate::guarded::Call;
-use crate::probe::{Decision, Usage, Verdict, with_guess};
+use crate::probe::{Decision, InputUse, TestVerdict, with_guess};
 
 /// The most names that are tried for one that the probe cannot work backwards from.
 const MAX_GUESSED_NAMES: usize = 24;
@@ -16,20 +16,20 @@ const MAX_COMBINATIONS: usize = 256;
 impl Machine<'_> {
     /// The outcome of a test, which is `computed` for the inputs' own choices. It is made where `here` holds.
     pub(crate) fn decide(&mut self, test: Origin, here: Cond, computed: Cond) -> Cond {
-        let Some(probe) = self.probe.filter(|_| test.is_some() && !self.is_trusting) else {
+        let Some(probe) = self.probe.filter(|_| test.is_some() && !self.skips_accounting) else {
             return computed;
         };
         if !self.watched {
-            self.dependencies.add(test, Usage::Decides);
+            self.dependencies.add(test, InputUse::Decides);
         }
         let (context, is_watched) = (self.context, self.watched);
         match probe.decide(Decision { test, context, here, computed, is_watched }) {
-            Verdict::AsComputed => computed,
-            Verdict::ReversedWhere(reversed) => {
-                self.dead_ends.reversals.extend(reversed.dimensions().last());
+            TestVerdict::AsComputed => computed,
+            TestVerdict::ReversedWhere(reversed) => {
+                self.blocked.reversals.extend(reversed.dimensions().last());
                 with_guess(computed, reversed)
             }
-            Verdict::Unknown(why) => {
+            TestVerdict::Unknown(why) => {
                 let unknown = self.assume(&why);
                 self.blame(test);
                 with_guess(computed, unknown)
@@ -57,11 +57,15 @@ impl Machine<'_> {
     }
 
     /// Runs `action` with every test taken as it is computed.
-    pub(crate) fn trusting<T>(&mut self, is_on: bool, action: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.is_trusting;
-        self.is_trusting |= is_on;
+    pub(crate) fn without_accounting<T>(
+        &mut self,
+        is_on: bool,
+        action: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = self.skips_accounting;
+        self.skips_accounting |= is_on;
         let result = action(self);
-        self.is_trusting = outer;
+        self.skips_accounting = outer;
         result
     }
 
@@ -130,7 +134,7 @@ impl Machine<'_> {
     }
 
     /// What a computed name can be: each of those that exist, or itself.
-    pub(crate) fn spellings(
+    pub(crate) fn possible_names(
         &mut self,
         name: &Value,
         existing: impl FnOnce() -> Vec<Str>,

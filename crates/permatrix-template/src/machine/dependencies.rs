@@ -6,19 +6,19 @@ use std::rc::Rc;
 use permatrix_value::{Map, Origin, Str};
 use rustc_hash::FxHashMap;
 
-use crate::probe::Usage;
+use crate::probe::InputUse;
 
 #[derive(Clone)]
-enum Use {
-    One(Origin, Usage),
-    Variable(Bundle),
+enum Dependency {
+    One(Origin, InputUse),
+    Variable(UseGroup),
 }
 
 /// The uses behind a variable's value.
 #[derive(Clone, Default)]
-pub(super) struct Bundle(Option<Rc<RefCell<Vec<Use>>>>);
+pub(super) struct UseGroup(Option<Rc<RefCell<Vec<Dependency>>>>);
 
-impl Drop for Bundle {
+impl Drop for UseGroup {
     fn drop(&mut self) {
         if let Some(uses) = self.0.take() {
             permatrix_value::release(uses);
@@ -29,12 +29,12 @@ impl Drop for Bundle {
 #[derive(Default)]
 pub(super) struct Dependencies {
     /// Those of the open guards, and of the statement so far.
-    current: Vec<Use>,
+    current: Vec<Dependency>,
     /// Those of finished statements, which matter only through the text that they wrote.
-    written: Vec<Use>,
+    written: Vec<Dependency>,
     /// Those behind the changed entries of maps, by the map's identity and the key. The map is held so
     /// that no other takes its identity over.
-    entries: FxHashMap<(usize, Str), (Map, Bundle)>,
+    entries: FxHashMap<(usize, Str), (Map, UseGroup)>,
 }
 
 impl Dependencies {
@@ -48,17 +48,17 @@ impl Dependencies {
         self.current.len()
     }
 
-    pub fn add(&mut self, origin: Origin, usage: Usage) {
-        self.current.push(Use::One(origin, usage));
+    pub fn add(&mut self, origin: Origin, usage: InputUse) {
+        self.current.push(Dependency::One(origin, usage));
     }
 
-    pub fn read(&mut self, variable: &Bundle) {
-        self.current.extend(variable.0.is_some().then(|| Use::Variable(variable.clone())));
+    pub fn read(&mut self, variable: &UseGroup) {
+        self.current.extend(variable.0.is_some().then(|| Dependency::Variable(variable.clone())));
     }
 
-    pub fn bundle(&self, since: usize) -> Bundle {
+    pub fn group(&self, since: usize) -> UseGroup {
         let uses = self.current.get(since..).filter(|uses| !uses.is_empty());
-        Bundle(uses.map(|uses| Rc::new(RefCell::new(uses.to_vec()))))
+        UseGroup(uses.map(|uses| Rc::new(RefCell::new(uses.to_vec()))))
     }
 
     pub fn read_entry(&mut self, map: &Map, key: &Str) {
@@ -66,7 +66,7 @@ impl Dependencies {
             self.current.extend(
                 self.entries
                     .get(&(map.identity(), key.clone()))
-                    .map(|it| Use::Variable(it.1.clone())),
+                    .map(|it| Dependency::Variable(it.1.clone())),
             );
         }
     }
@@ -74,7 +74,7 @@ impl Dependencies {
     pub fn change_entry(&mut self, map: &Map, key: &Str) {
         if !self.current.is_empty() {
             self.read_entry(map, key);
-            self.entries.insert((map.identity(), key.clone()), (map.clone(), self.bundle(0)));
+            self.entries.insert((map.identity(), key.clone()), (map.clone(), self.group(0)));
         }
     }
 
@@ -97,20 +97,20 @@ impl Dependencies {
     pub fn finish_text(&mut self, since: usize) {
         if since < self.written.len() {
             let uses = self.written.split_off(since);
-            self.current.push(Use::Variable(Bundle(Some(Rc::new(RefCell::new(uses))))));
+            self.current.push(Dependency::Variable(UseGroup(Some(Rc::new(RefCell::new(uses))))));
         }
     }
 
-    /// Hands over each current use once. Bundles are emptied, as many variables may share them.
-    pub fn report(&mut self, mut tell: impl FnMut(Origin, &Usage)) {
+    /// Hands over each current use once. Groups are emptied, as many variables may share them.
+    pub fn report(&mut self, mut tell: impl FnMut(Origin, &InputUse)) {
         let mut pending = self.current.clone();
         pending.reverse();
-        self.current.fill(Use::Variable(Bundle::default()));
+        self.current.fill(Dependency::Variable(UseGroup::default()));
         while let Some(next) = pending.pop() {
             match next {
-                Use::One(origin, usage) => tell(origin, &usage),
-                Use::Variable(bundle) => {
-                    pending.extend(bundle.0.iter().flat_map(|uses| uses.take()).rev())
+                Dependency::One(origin, usage) => tell(origin, &usage),
+                Dependency::Variable(group) => {
+                    pending.extend(group.0.iter().flat_map(|uses| uses.take()).rev())
                 }
             }
         }

@@ -3,7 +3,7 @@
 use permatrix_value::{Cond, Value};
 
 use super::statement::unwrap_nil;
-use super::{Machine, Outcome, Stop};
+use super::{Machine, RunResult, Stop};
 use crate::syntax::ast::{Number, Operand, Pipeline};
 
 /// The arguments of a command: those written after it, and the one piped into it.
@@ -25,13 +25,13 @@ impl<'a> Arguments<'a> {
 }
 
 impl Machine<'_> {
-    pub(super) fn pipeline(&mut self, pipeline: &Pipeline, dot: &Value) -> Outcome<Value> {
+    pub(super) fn pipeline(&mut self, pipeline: &Pipeline, dot: &Value) -> RunResult<Value> {
         let outcome = self.run_pipeline(pipeline, dot);
         self.note_outcome(pipeline, &outcome);
         outcome
     }
 
-    fn run_pipeline(&mut self, pipeline: &Pipeline, dot: &Value) -> Outcome<Value> {
+    fn run_pipeline(&mut self, pipeline: &Pipeline, dot: &Value) -> RunResult<Value> {
         let (mut result, mark) = (None, self.dependencies.mark());
         for command in &pipeline.commands {
             self.move_to(command.at);
@@ -43,7 +43,7 @@ impl Machine<'_> {
         Ok(value)
     }
 
-    fn command(&mut self, head: &Operand, arguments: Arguments<'_>) -> Outcome<Value> {
+    fn command(&mut self, head: &Operand, arguments: Arguments<'_>) -> RunResult<Value> {
         match head {
             Operand::Function(callee) => self.call(callee, None, arguments),
             Operand::Fields { of, names, at } => self.fields(of, names, *at, arguments),
@@ -55,7 +55,7 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn operand(&mut self, operand: &Operand, dot: &Value) -> Outcome<Value> {
+    pub(super) fn operand(&mut self, operand: &Operand, dot: &Value) -> RunResult<Value> {
         match operand {
             Operand::Dot => Ok(dot.clone()),
             Operand::Nil => Ok(Value::MISSING),
@@ -78,7 +78,7 @@ impl Machine<'_> {
         &mut self,
         decisive: bool,
         arguments: Arguments<'_>,
-    ) -> Outcome<Value> {
+    ) -> RunResult<Value> {
         let mut results = Vec::new();
         let mut open = Cond::TRUE;
         for index in 0..arguments.count() {

@@ -5,8 +5,8 @@ use permatrix_value::{Data, MapKind, Str, Value};
 
 use super::expression::Arguments;
 use super::statement::wrap_nil;
-use super::{Machine, Outcome};
-use crate::probe::{Shape, Step, Usage};
+use super::{Machine, RunResult};
+use crate::probe::{InputUse, PathStep, TypeHint};
 use crate::syntax::ast::{Operand, Position};
 use crate::syntax::callee::Callee;
 
@@ -20,7 +20,7 @@ impl Machine<'_> {
         names: &[Str],
         at: Position,
         last: Arguments<'_>,
-    ) -> Outcome<Value> {
+    ) -> RunResult<Value> {
         let mut found = match of {
             Operand::Dot => None,
             _ => Some(self.operand(of, last.dot)?),
@@ -41,7 +41,12 @@ impl Machine<'_> {
         Ok(found.unwrap_or_default())
     }
 
-    fn field(&mut self, receiver: &Value, name: &Str, arguments: Arguments<'_>) -> Outcome<Value> {
+    fn field(
+        &mut self,
+        receiver: &Value,
+        name: &Str,
+        arguments: Arguments<'_>,
+    ) -> RunResult<Value> {
         let has_methods = match &receiver.data {
             Data::Map(map) => matches!(map.kind(), MapKind::Values | MapKind::Files),
             _ => true,
@@ -53,11 +58,11 @@ impl Machine<'_> {
             return self.call(&Callee::pure(function), Some(receiver), arguments);
         }
         match &receiver.data {
-            Data::Missing => Ok(self.part(receiver.origin, Step::Key(name), Value::MISSING)),
+            Data::Missing => Ok(self.part(receiver.origin, PathStep::Key(name), Value::MISSING)),
             Data::Lazy(_) => Ok(receiver.clone()),
             Data::Nil => {
-                self.part(receiver.origin, Step::Key(name), Value::MISSING);
-                self.miss(receiver);
+                self.part(receiver.origin, PathStep::Key(name), Value::MISSING);
+                self.note_required(receiver);
                 self.refuse_type("keys", receiver);
                 Err(self.crash(format!("nil pointer evaluating .{name}")))
             }
@@ -77,8 +82,8 @@ impl Machine<'_> {
                 })
             }
             _ => {
-                self.part(receiver.origin, Step::Key(name), Value::MISSING);
-                self.notice(receiver.origin, || Usage::Like(Shape::Map));
+                self.part(receiver.origin, PathStep::Key(name), Value::MISSING);
+                self.notice(receiver.origin, || InputUse::Like(TypeHint::Map));
                 // A template that reads one of these from an item has forgotten the `$`.
                 if !ROOT_FIELDS.contains(&&*name.text()) {
                     self.refuse_type("keys", receiver);
@@ -98,7 +103,7 @@ impl Machine<'_> {
         let entry = self.or_under_computed_key(map, key, entry.unwrap_or_default());
         match self.probe.filter(|_| map.as_map().is_some()) {
             Some(_) => {
-                self.part(self.whole_origin(map), Step::Key(key), entry.within(self.context))
+                self.part(self.whole_origin(map), PathStep::Key(key), entry.within(self.context))
             }
             None => entry.within(self.context),
         }

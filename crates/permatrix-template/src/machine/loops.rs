@@ -7,8 +7,8 @@ use permatrix_functions::kind_name;
 use permatrix_value::{Cond, Data, Deferred, Lazy, ListKind, MapKind, Origin, Undecided, Value};
 
 use super::functions::lists::count_one_more;
-use super::{GuardKind, Machine, Outcome};
-use crate::probe::{Shape, Step, Usage};
+use super::{GuardKind, Machine, RunResult};
+use crate::probe::{InputUse, PathStep, TypeHint};
 use crate::syntax::ast::Block;
 
 /// One turn of a loop: where it happens, its key if it is not a position, and its item.
@@ -48,7 +48,7 @@ struct TakenTurn {
 }
 
 impl Machine<'_> {
-    pub(super) fn range(&mut self, block: &Block, dot: &Value) -> Outcome<()> {
+    pub(super) fn range(&mut self, block: &Block, dot: &Value) -> RunResult<()> {
         let collection = self.header(&block.test, dot)?;
         self.each(&collection, &mut |machine, collection| {
             machine.move_to(block.test.at);
@@ -58,9 +58,9 @@ impl Machine<'_> {
             }
             let turns = machine.turns(collection, block.test.targets.len())?;
             let origin = machine.whole_origin(collection);
-            let is_over_input = !machine.is_skimming && machine.varies(origin);
+            let is_over_input = !machine.only_suggests && machine.varies(origin);
             let turns = if is_over_input { machine.decided(collection, turns) } else { turns };
-            machine.attend(&block.test);
+            machine.report_dependencies(&block.test);
             let outer = (
                 replace(&mut machine.skipping, Cond::FALSE),
                 replace(&mut machine.broken, Cond::FALSE),
@@ -111,7 +111,7 @@ impl Machine<'_> {
         Box::new(real.chain([(entered - computed, key, item)]))
     }
 
-    fn take_input_turns(&mut self, block: &Block, turns: Turns, origin: Origin) -> Outcome<Cond> {
+    fn take_input_turns(&mut self, block: &Block, turns: Turns, origin: Origin) -> RunResult<Cond> {
         let (start, before, assumptions) = (self.output.len(), self.loops, self.assumptions.len());
         self.loops.serial += usize::from(before.depth == 0);
         (self.loops.depth, self.loops.collection) = (before.depth + 1, origin);
@@ -154,7 +154,7 @@ impl Machine<'_> {
         block: &Block,
         (turns, origin): (impl Iterator<Item = Turn>, Origin),
         mut order: Option<&mut Order>,
-    ) -> Outcome<Cond> {
+    ) -> RunResult<Cond> {
         let (context, local) = (self.context, self.local);
         let mut entered = Vec::new();
         let mut position = Value::int(0);
@@ -200,7 +200,7 @@ impl Machine<'_> {
         Ok(Cond::any(entered))
     }
 
-    fn turns(&mut self, collection: &Value, variables: usize) -> Outcome<Turns> {
+    fn turns(&mut self, collection: &Value, variables: usize) -> RunResult<Turns> {
         let origin = self.whole_origin(collection);
         let mut turns: Vec<Turn> = match &collection.data {
             Data::Missing | Data::Nil => Vec::new(),
@@ -214,7 +214,7 @@ impl Machine<'_> {
                 let is_computed = map.kind() == MapKind::Strings;
                 let mut turns: Vec<Turn> = Vec::new();
                 for (name, entry) in map.entries().iter() {
-                    let step = if is_computed { Step::Item } else { Step::Key(name) };
+                    let step = if is_computed { PathStep::Item } else { PathStep::Key(name) };
                     for (key, value) in self.by_key_origin(collection, name, entry) {
                         turns.push((value.presence(), Some(key), self.part(origin, step, value)));
                     }
@@ -232,7 +232,7 @@ impl Machine<'_> {
                 bytes.iter().map(|&byte| (Cond::TRUE, None, Value::int(byte.into()))).collect()
             }
             Data::Int(count) | Data::Int64(count) if variables < 2 => {
-                let guess = self.notice(origin, || Usage::Compared(0.0));
+                let guess = self.notice(origin, || InputUse::Compared(0.0));
                 let number =
                     if matches!(collection.data, Data::Int(_)) { Value::int } else { Value::int64 };
                 let item = self.item(origin, &number(0)).origin;
@@ -244,7 +244,7 @@ impl Machine<'_> {
                 vec![(self.guess(&why), Some(collection.clone()), collection.clone())]
             }
             _ => {
-                self.notice(origin, || Usage::Like(Shape::List));
+                self.notice(origin, || InputUse::Like(TypeHint::List));
                 self.refuse_type("first", collection);
                 return Err(self.crash(format!(
                     "range can't iterate over a value of kind {}",
@@ -252,7 +252,7 @@ impl Machine<'_> {
                 )));
             }
         };
-        let guess = self.notice(origin, || Usage::Iterated);
+        let guess = self.notice(origin, || InputUse::Iterated);
         if !guess.is_false() {
             let item = self.item(origin, &Value::MISSING);
             turns.push((guess, Some(self.key(collection, &"my-key".into(), &item)), item));
@@ -285,6 +285,6 @@ impl Machine<'_> {
     }
 
     pub(crate) fn item(&self, list: Origin, item: &Value) -> Value {
-        self.part(list, Step::Item, item.clone())
+        self.part(list, PathStep::Item, item.clone())
     }
 }

@@ -1,23 +1,23 @@
 //! The interpreter.
 
 mod arguments;
+mod blocked;
 mod call;
-mod carried;
-mod cost;
-mod dead_ends;
 mod decide;
 mod dependencies;
-mod economy;
 mod expression;
 mod fields;
 mod functions;
-mod habits;
+mod idioms;
+mod include_policy;
+mod limits;
+mod loop_state;
 mod loops;
 mod output;
+mod reporting;
 mod search;
 mod statement;
 mod templates;
-mod watch;
 
 use permatrix_cond::Dimension;
 use permatrix_functions::Env;
@@ -29,23 +29,23 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::failure::{Doubt, Failure, FailureKind, Frame, Stumble};
 use crate::library::Library;
 use crate::probe::Probe;
-use crate::statement_set::Spots;
+use crate::statement_set::StatementSet;
 use crate::syntax::ast::Position;
-use carried::{Drift, InputLoops, LoopEntries};
-use cost::Cost;
-use dead_ends::DeadEnds;
-use dependencies::{Bundle, Dependencies};
+use blocked::BlockedStatements;
+use dependencies::{Dependencies, UseGroup};
 use functions::computed_keys::ComputedKeys;
+use limits::RenderCost;
+use loop_state::{InputLoops, LoopAssignments, LoopEntries};
 
-pub use cost::{MAX_STEPS, MAX_WORK};
-pub use economy::{CostlyCalls, Economy, Patience};
 pub use fields::ROOT_FIELDS;
+pub use include_policy::{CostlyCalls, IncludeEffort, IncludePolicy};
+pub use limits::{MAX_STEPS, MAX_WORK};
 
 /// How deep blocks, parentheses and includes may nest, counted together.
 pub const MAX_NESTING: usize = 6_000;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
+pub struct RunOptions {
     pub helm: Helm,
     /// Replace keys, certificates, the clock and chance by cheap constants.
     pub stand_ins: bool,
@@ -61,7 +61,7 @@ pub enum Attention {
     /// The file is watched, but holds no RBAC. So its tests suggest choices, and are not accounted for.
     Suggestions,
     /// Those on which these statements depend.
-    Only(Spots),
+    Only(StatementSet),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,7 +84,7 @@ pub struct Guard {
 
 /// What a run leaves behind apart from its output.
 #[derive(Debug, Default)]
-pub struct Record {
+pub struct RunRecord {
     pub failures: Vec<Failure>,
     /// What refusals say in all their configurations, if there is a probe. It may quote passed values.
     pub refusals: Vec<(Failure, Text)>,
@@ -95,7 +95,7 @@ pub struct Record {
     guards: Vec<Guard>,
 }
 
-impl Record {
+impl RunRecord {
     /// The guards and includes around a piece of output, innermost first.
     pub fn guards(&self, trail: Trail) -> impl Iterator<Item = &Guard> {
         let guard = |trail: Trail| self.guards.get((trail.0 as usize).checked_sub(1)?);
@@ -115,16 +115,16 @@ pub(crate) enum Stop {
 
 pub struct Abandoned;
 
-pub(crate) type Outcome<T> = Result<T, Stop>;
+pub(crate) type RunResult<T> = Result<T, Stop>;
 
 #[derive(Clone)]
-struct Variable {
+struct VariableState {
     value: Value,
     declared: Cond,
-    uses: Bundle,
+    uses: UseGroup,
     /// How many loops over inputs were running when it was declared.
     depth: usize,
-    drift: Option<Drift>,
+    loop_assignments: Option<LoopAssignments>,
     /// The serial number of a loop that both reads and sets it.
     unsettled_in: Option<usize>,
     /// It was declared from the release's name.
@@ -150,7 +150,7 @@ pub struct Machine<'a> {
     broken: Cond,
 
     output: Vec<Piece>,
-    variables: Vec<Variable>,
+    variables: Vec<VariableState>,
     frame_start: usize,
     file: Option<FileId>,
     here: Frame,
@@ -159,14 +159,14 @@ pub struct Machine<'a> {
     include_depths: FxHashMap<Str, usize>,
 
     watched: bool,
-    spots: Spots,
-    economy: Option<Economy<'a>>,
-    purpose: economy::Purpose,
+    statements: StatementSet,
+    include_policy: Option<IncludePolicy<'a>>,
+    purpose: include_policy::IncludePurpose,
     /// The text that is being written becomes a value, rather than a part of the file.
     is_captured: bool,
     /// A watched file is running an `include` that lands outside RBAC.
-    is_aside: bool,
-    /// The running statement makes one of the changes among the spots.
+    in_unwatched_include: bool,
+    /// The running statement makes one of the changes among `statements`.
     is_changing: bool,
     has_skipped_hash: bool,
     /// An `include` of this file was abandoned.
@@ -176,13 +176,13 @@ pub struct Machine<'a> {
     /// The effort at which the outermost running `include` is.
     deadline: Option<usize>,
     /// The file gets [`Attention::Suggestions`].
-    is_skimming: bool,
-    is_trusting: bool,
+    only_suggests: bool,
+    skips_accounting: bool,
     /// The current test [sorts](habits::sorts_by_list) the items of a loop.
     is_sorting: bool,
     /// The unknowns that are false for the values of this run.
     assumptions: Vec<Dimension>,
-    dead_ends: DeadEnds,
+    blocked: BlockedStatements,
     loops: InputLoops,
     loop_entries: LoopEntries,
     /// The item of the innermost loop.
@@ -196,16 +196,16 @@ pub struct Machine<'a> {
     /// Counts the exits from loops, on whose guards later statements depend.
     exits: usize,
 
-    cost: Cost,
+    cost: RenderCost,
     nesting: usize,
-    record: Record,
+    record: RunRecord,
 }
 
 impl<'a> Machine<'a> {
     /// With a probe, values may vary and their uses are reported to it.
     pub fn new(
         library: &'a Library,
-        options: Options,
+        options: RunOptions,
         probe: Option<&'a dyn Probe>,
     ) -> Machine<'a> {
         Machine {
@@ -227,21 +227,21 @@ impl<'a> Machine<'a> {
             trail: Trail::default(),
             include_depths: FxHashMap::default(),
             watched: true,
-            spots: Spots::default(),
-            economy: None,
+            statements: StatementSet::default(),
+            include_policy: None,
             purpose: Default::default(),
             is_captured: false,
-            is_aside: false,
+            in_unwatched_include: false,
             is_changing: false,
             has_skipped_hash: false,
             has_left_out: false,
             file_deadline: None,
             deadline: None,
-            is_skimming: false,
-            is_trusting: false,
+            only_suggests: false,
+            skips_accounting: false,
             is_sorting: false,
             assumptions: Vec::new(),
-            dead_ends: DeadEnds::default(),
+            blocked: BlockedStatements::default(),
             loops: InputLoops::default(),
             loop_entries: LoopEntries::default(),
             turn: Value::MISSING,
@@ -250,14 +250,14 @@ impl<'a> Machine<'a> {
             changed_maps: FxHashSet::default(),
             dependencies: Dependencies::default(),
             exits: 0,
-            cost: Cost::default(),
+            cost: RenderCost::default(),
             nesting: 0,
-            record: Record::default(),
+            record: RunRecord::default(),
         }
     }
 
-    pub fn with_economy(self, economy: Economy<'a>) -> Machine<'a> {
-        Machine { economy: Some(economy), ..self }
+    pub fn with_include_policy(self, include_policy: IncludePolicy<'a>) -> Machine<'a> {
+        Machine { include_policy: Some(include_policy), ..self }
     }
 
     /// Runs one file in the configurations `when`. `None` if all of them fail; see [`Machine::failures`].
@@ -270,10 +270,13 @@ impl<'a> Machine<'a> {
     ) -> Option<Text> {
         (self.context, self.local, self.watched) =
             (when, when, !matches!(attention, Attention::Only(_)));
-        self.is_skimming = *attention == Attention::Suggestions;
-        self.is_trusting = self.is_skimming;
-        self.spots =
-            if let Attention::Only(spots) = attention { spots.clone() } else { Spots::default() };
+        self.only_suggests = *attention == Attention::Suggestions;
+        self.skips_accounting = self.only_suggests;
+        self.statements = if let Attention::Only(statements) = attention {
+            statements.clone()
+        } else {
+            StatementSet::default()
+        };
         self.dependencies.begin_file();
         self.has_left_out = false;
         let outcome = self.invoke(name, root);
@@ -316,7 +319,7 @@ impl<'a> Machine<'a> {
         let frames = std::iter::once(self.here).chain(self.callers.iter().rev().copied()).collect();
         let mut failure = Failure::new(self.context, kind, message.into(), frames);
         failure.may_have_escape =
-            !self.report_escapes(&failure) | std::mem::take(&mut self.dead_ends.has_escape);
+            !self.report_escapes(&failure) | std::mem::take(&mut self.blocked.has_escape);
         self.record.failures.push(failure);
         if kind == FailureKind::Limit { Stop::Limit } else { Stop::Failed }
     }
@@ -362,7 +365,7 @@ impl<'a> Machine<'a> {
 
     /// Whether the statements of this file can bear on a permission.
     pub(crate) fn is_accounting(&self) -> bool {
-        self.watched && !self.is_skimming || !self.spots.is_empty()
+        self.watched && !self.only_suggests || !self.statements.is_empty()
     }
 
     /// Notes that something was not run, so that its exits are missing.
@@ -374,7 +377,10 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    pub(crate) fn nested<T>(&mut self, action: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+    pub(crate) fn nested<T>(
+        &mut self,
+        action: impl FnOnce(&mut Self) -> RunResult<T>,
+    ) -> RunResult<T> {
         if self.nesting >= MAX_NESTING {
             return Err(
                 self.limit(format!("the templates pass the limit of {MAX_NESTING} nested levels"))
@@ -391,8 +397,8 @@ impl<'a> Machine<'a> {
     pub(crate) fn under<T>(
         &mut self,
         when: Cond,
-        action: impl FnOnce(&mut Self) -> Outcome<T>,
-    ) -> Outcome<Option<T>> {
+        action: impl FnOnce(&mut Self) -> RunResult<T>,
+    ) -> RunResult<Option<T>> {
         let (context, local) = (self.context, self.local);
         let narrowed = context & when;
         if narrowed.is_false() {
@@ -414,8 +420,8 @@ impl<'a> Machine<'a> {
     pub(crate) fn each_case<T>(
         &mut self,
         cases: impl IntoIterator<Item = (Cond, T)>,
-        mut compute: impl FnMut(&mut Self, T) -> Outcome<Value>,
-    ) -> Outcome<Value> {
+        mut compute: impl FnMut(&mut Self, T) -> RunResult<Value>,
+    ) -> RunResult<Value> {
         let mut results = Vec::new();
         for (when, case) in cases {
             results.extend(
@@ -432,8 +438,8 @@ impl<'a> Machine<'a> {
     pub(crate) fn each(
         &mut self,
         value: &Value,
-        compute: &mut dyn FnMut(&mut Self, &Value) -> Outcome<Value>,
-    ) -> Outcome<Value> {
+        compute: &mut dyn FnMut(&mut Self, &Value) -> RunResult<Value>,
+    ) -> RunResult<Value> {
         match &value.data {
             Data::Choice(choice) => {
                 let cases = choice.alternatives().iter().map(|(when, case)| (*when, case));

@@ -9,14 +9,14 @@ use permatrix_value::{
     Body, Cond, Data, MAX_STRING, Origin, Piece, Site, Str, Text, Undecided, Value,
 };
 
-use super::{Machine, Outcome};
-use crate::guarded::{Budget, Call, PrintedMap, Reach};
-use crate::probe::{Shape, Usage};
+use super::{Machine, RunResult};
+use crate::guarded::{ArgumentDepth, Call, PrintedMap, VariantLimit};
+use crate::probe::{InputUse, TypeHint};
 
 const NO_VALUE: &str = "<no value>";
 
 impl Machine<'_> {
-    pub(super) fn write_source(&mut self, text: &Str, line: u32) -> Outcome<()> {
+    pub(super) fn write_source(&mut self, text: &Str, line: u32) -> RunResult<()> {
         let (site, body) = match self.file {
             Some(file) => (Site { file, line, trail: self.trail }, Body::Source(text.clone())),
             None => (self.site(), Body::Printed(text.clone())),
@@ -24,17 +24,17 @@ impl Machine<'_> {
         self.write(Piece { when: self.local, site, origin: Origin::NONE, body })
     }
 
-    fn write(&mut self, piece: Piece) -> Outcome<()> {
+    fn write(&mut self, piece: Piece) -> RunResult<()> {
         let size = piece.literal().map_or(0, |text| text.len());
         self.output.push(piece);
         self.spend(0, size + size_of::<Piece>())
     }
 
-    pub(super) fn print(&mut self, value: &Value) -> Outcome<()> {
-        self.hint(value, Shape::Printed);
+    pub(super) fn print(&mut self, value: &Value) -> RunResult<()> {
+        self.hint(value, TypeHint::Printed);
         if value.is_nil() || value.as_str().is_some_and(|text| text.is_empty()) {
             // It leaves no trace in the text, which a filled value would.
-            self.notice(value.origin, || Usage::Shows);
+            self.notice(value.origin, || InputUse::Shows);
             // Where it is only guessed to be filled, it must not pass for an empty text of the chart's.
             if self.watched && self.varies(value.origin) && self.is_guessed(&[]) {
                 return self.print(&Value::from("my-value").with_origin(value.origin));
@@ -69,7 +69,7 @@ impl Machine<'_> {
                 Some(text) => return self.print(text),
                 None => Body::Printed(display(value)),
             },
-            _ if self.survey(value)? => Body::Printed(display(value)),
+            _ if self.check_size(value)? => Body::Printed(display(value)),
             _ => {
                 let mut text = self.call_named("toString", std::slice::from_ref(value))?;
                 let is_final = self.watched && !self.is_captured && value.as_map().is_some();
@@ -100,9 +100,11 @@ impl Machine<'_> {
         }
     }
 
-    pub(crate) fn call_named(&mut self, name: &str, args: &[Value]) -> Outcome<Value> {
+    pub(crate) fn call_named(&mut self, name: &str, args: &[Value]) -> RunResult<Value> {
         match lookup(name, self.env.helm) {
-            Some(function) => self.lift(&Call { function, reach: Reach::Deep, args }),
+            Some(function) => {
+                self.call_on_variants(&Call { function, reach: ArgumentDepth::Deep, args })
+            }
             None => Err(self.crash(format!("function {name:?} not defined"))),
         }
     }
@@ -110,8 +112,8 @@ impl Machine<'_> {
     /// The output of `action`, with conditions relative to the current context.
     pub(crate) fn capture(
         &mut self,
-        action: impl FnOnce(&mut Self) -> Outcome<()>,
-    ) -> Outcome<Vec<Piece>> {
+        action: impl FnOnce(&mut Self) -> RunResult<()>,
+    ) -> RunResult<Vec<Piece>> {
         let outer = (
             take(&mut self.output),
             replace(&mut self.local, Cond::TRUE),
@@ -126,12 +128,12 @@ impl Machine<'_> {
     }
 
     /// What printing a value would write.
-    pub(crate) fn pieces(&mut self, value: &Value) -> Outcome<Vec<Piece>> {
+    pub(crate) fn pieces(&mut self, value: &Value) -> RunResult<Vec<Piece>> {
         self.capture(|machine| machine.print(value))
     }
 
     /// Pieces as a value: a plain string or a few of them, unless the pieces' own lines are worth keeping.
-    pub(crate) fn string(&mut self, mut pieces: Vec<Piece>) -> Outcome<Value> {
+    pub(crate) fn string(&mut self, mut pieces: Vec<Piece>) -> RunResult<Value> {
         let size: usize = pieces.iter().filter_map(Piece::literal).map(|text| text.len()).sum();
         if size > MAX_STRING {
             return Err(
@@ -157,7 +159,9 @@ impl Machine<'_> {
         }
         pieces.retain(|piece| !is_empty(piece));
         let text = Text::from(pieces);
-        if is_one_line && let Ok(variants) = text.variants(self.context, Budget::EAGER.variants) {
+        if is_one_line
+            && let Ok(variants) = text.variants(self.context, VariantLimit::EAGER.variants)
+        {
             let origins = text.pieces().iter().map(|piece| piece.origin);
             let origin =
                 origins.fold(Origin::NONE, |joint, origin| self.either(joint, origin)).mixed();
@@ -196,7 +200,7 @@ impl Machine<'_> {
                 pieces.push(piece);
             }
             lines.append(&mut lacking);
-            if lines.len() > self.eager_budget().variants {
+            if lines.len() > self.eager_limit().variants {
                 return None;
             }
         }
@@ -224,8 +228,8 @@ impl Machine<'_> {
     /// What a template writes, as a value.
     pub(super) fn written(
         &mut self,
-        action: impl FnOnce(&mut Self) -> Outcome<Vec<Piece>>,
-    ) -> Outcome<Value> {
+        action: impl FnOnce(&mut Self) -> RunResult<Vec<Piece>>,
+    ) -> RunResult<Value> {
         let outer = take(&mut self.has_repeated);
         let pieces = action(self);
         let has_repeated = replace(&mut self.has_repeated, outer);

@@ -3,7 +3,7 @@
 
 use permatrix_value::{Cond, Data, Value};
 
-use super::{GuardKind, Machine, Outcome};
+use super::{GuardKind, Machine, RunResult};
 use crate::probe::ItemTest;
 use crate::syntax::ast::{Block, Command, Node, Operand, Pipeline, Variable};
 
@@ -26,7 +26,7 @@ const FUNCTIONS: [&str; 12] = [
 /// A statement that gives a variable a constant, and the test of an item that leads to it.
 pub(super) type Raise<'b> = (&'b Node, ItemTest);
 
-struct Search<'b> {
+struct ItemSearch<'b> {
     /// The loop's variables: that for the key if there is one, and that for the item.
     variables: &'b [Variable],
     raises: Vec<Raise<'b>>,
@@ -36,12 +36,12 @@ struct Search<'b> {
 /// What the loop does, if that does not depend on the number or the order of its items.
 fn raises(block: &Block) -> Option<Vec<Raise<'_>>> {
     let mut search =
-        Search { variables: &block.test.targets, raises: Vec::new(), constants: Vec::new() };
+        ItemSearch { variables: &block.test.targets, raises: Vec::new(), constants: Vec::new() };
     search.add(&block.body, &[])?;
     (block.otherwise.is_empty() && !block.test.assigns).then_some(search.raises)
 }
 
-impl<'b> Search<'b> {
+impl<'b> ItemSearch<'b> {
     fn add(&mut self, nodes: &'b [Node], guards: &[ItemTest]) -> Option<()> {
         nodes.iter().try_for_each(|node| match node {
             Node::If(block) => {
@@ -135,10 +135,10 @@ impl Machine<'_> {
     }
 
     /// Runs the loop as one test for each of its assignments. Returns whether it could.
-    pub(super) fn search(&mut self, block: &Block, collection: &Value) -> Outcome<bool> {
+    pub(super) fn search(&mut self, block: &Block, collection: &Value) -> RunResult<bool> {
         let can_range =
             matches!(collection.data, Data::Missing | Data::Nil | Data::List(_) | Data::Map(_));
-        let is_wanted = can_range && self.watched && !self.is_skimming && self.loops.depth == 0;
+        let is_wanted = can_range && self.watched && !self.only_suggests && self.loops.depth == 0;
         let Some((probe, raises)) =
             self.probe.filter(|_| is_wanted).and_then(|probe| Some((probe, raises(block)?)))
         else {

@@ -2,12 +2,12 @@
 
 use permatrix_value::{Cond, Data, Value};
 
-use super::{GuardKind, Machine, Outcome, Stop, Variable, habits};
+use super::{GuardKind, Machine, RunResult, Stop, VariableState, idioms};
 use crate::guarded::join;
 use crate::syntax::ast::{self, Block, Node, Operand, Pipeline};
 
 impl Machine<'_> {
-    pub(super) fn execute(&mut self, nodes: &[Node], dot: &Value) -> Outcome<()> {
+    pub(super) fn execute(&mut self, nodes: &[Node], dot: &Value) -> RunResult<()> {
         self.nested(|machine| {
             machine.spend(nodes.len() + 1, 0)?;
             for node in nodes {
@@ -25,12 +25,12 @@ impl Machine<'_> {
         })
     }
 
-    fn statement(&mut self, node: &Node, dot: &Value) -> Outcome<()> {
+    fn statement(&mut self, node: &Node, dot: &Value) -> RunResult<()> {
         match node {
             Node::Text { text, line } => self.write_source(text, *line),
             Node::Action(pipeline) => {
                 let value = self.action(pipeline, dot)?;
-                self.attend(pipeline);
+                self.report_dependencies(pipeline);
                 self.move_to(pipeline.at);
                 if pipeline.targets.is_empty() { self.print(&value) } else { Ok(()) }
             }
@@ -55,13 +55,13 @@ impl Machine<'_> {
         }
     }
 
-    fn branch(&mut self, block: &Block, dot: &Value, rebinds_dot: bool) -> Outcome<()> {
+    fn branch(&mut self, block: &Block, dot: &Value, rebinds_dot: bool) -> RunResult<()> {
         let is_trusted = self.probe.is_some()
-            && (self.loops.depth > 0 && habits::is_separator(block)
+            && (self.loops.depth > 0 && idioms::is_separator(block)
                 || self.chooses_a_full_name(block)
                 || self.only_wraps_text(block));
-        let (value, truth) = self.trusting(is_trusted, |machine| {
-            let sorts = machine.loops.depth > 0 && habits::sorts_by_list(block);
+        let (value, truth) = self.without_accounting(is_trusted, |machine| {
+            let sorts = machine.loops.depth > 0 && idioms::sorts_by_list(block);
             let outer = std::mem::replace(&mut machine.is_sorting, sorts);
             let value = machine.header(&block.test, dot);
             machine.is_sorting = outer;
@@ -71,7 +71,7 @@ impl Machine<'_> {
             Ok((value, truth))
         })?;
         let site = self.site();
-        self.attend(&block.test);
+        self.report_dependencies(&block.test);
         let then = self.under(truth, |machine| {
             let inner = rebinds_dot.then(|| value.within(machine.context));
             machine.guarded(GuardKind::Then, site, |machine| {
@@ -87,7 +87,7 @@ impl Machine<'_> {
     }
 
     fn only_wraps_text(&self, block: &Block) -> bool {
-        let (Some(probe), Some(slot)) = (self.probe, habits::wrapped_text(block)) else {
+        let (Some(probe), Some(slot)) = (self.probe, idioms::wrapped_text(block)) else {
             return false;
         };
         let variable = &self.variables[self.frame_start + slot];
@@ -97,7 +97,7 @@ impl Machine<'_> {
     }
 
     fn chooses_a_full_name(&self, block: &Block) -> bool {
-        match habits::searched_name(block) {
+        match idioms::searched_name(block) {
             Some(Operand::Variable(ast::Variable::Slot(slot))) => {
                 self.variables[self.frame_start + slot].names_release
             }
@@ -106,11 +106,11 @@ impl Machine<'_> {
                 matches!(**of, Operand::Variable(ast::Variable::Slot(slot))
                     if self.variables[self.frame_start + slot].holds_release)
             }
-            other => other.is_some_and(habits::is_release_name),
+            other => other.is_some_and(idioms::is_release_name),
         }
     }
 
-    fn slot(&mut self, variable: &ast::Variable) -> Outcome<usize> {
+    fn slot(&mut self, variable: &ast::Variable) -> RunResult<usize> {
         match variable {
             ast::Variable::Slot(slot) => Ok(self.frame_start + slot),
             ast::Variable::Undefined(name) => {
@@ -119,21 +119,21 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn read(&mut self, variable: &ast::Variable) -> Outcome<Value> {
+    pub(super) fn read(&mut self, variable: &ast::Variable) -> RunResult<Value> {
         let slot = self.slot(variable)?;
         self.dependencies.read(&self.variables[slot].uses);
         let is_plain = self.variables[slot].unsettled_in.is_none();
-        Ok(if is_plain { self.variables[slot].value.clone() } else { self.found(slot) })
+        Ok(if is_plain { self.variables[slot].value.clone() } else { self.read_in_loop(slot) })
     }
 
-    pub(super) fn blank_variable(&self) -> Variable {
+    pub(super) fn blank_variable(&self) -> VariableState {
         let (declared, depth) = (self.context, self.loops.depth);
-        Variable {
+        VariableState {
             value: Value::MISSING,
             declared,
             uses: Default::default(),
             depth,
-            drift: None,
+            loop_assignments: None,
             unsettled_in: None,
             names_release: false,
             holds_release: false,
@@ -146,14 +146,14 @@ impl Machine<'_> {
         variable: &ast::Variable,
         value: Value,
         (written, mark): (&Pipeline, usize),
-    ) -> Outcome<()> {
+    ) -> RunResult<()> {
         let slot = self.slot(variable)?;
-        let names_release = self.probe.is_some() && written.mentions(&habits::is_release_name);
-        self.variables[slot] = Variable {
+        let names_release = self.probe.is_some() && written.mentions(&idioms::is_release_name);
+        self.variables[slot] = VariableState {
             value,
             names_release,
-            holds_release: self.probe.is_some() && written.mentions(&habits::is_release),
-            uses: self.dependencies.bundle(mark),
+            holds_release: self.probe.is_some() && written.mentions(&idioms::is_release),
+            uses: self.dependencies.group(mark),
             ..self.blank_variable()
         };
         Ok(())
@@ -165,14 +165,14 @@ impl Machine<'_> {
         variable: &ast::Variable,
         mut value: Value,
         written: &Pipeline,
-    ) -> Outcome<()> {
+    ) -> RunResult<()> {
         let slot = self.slot(variable)?;
         if self.variables[slot].depth < self.loops.depth {
-            value = self.carried(slot, value, written);
+            value = self.assigned_in_loop(slot, value, written);
         }
         let variable = &mut self.variables[slot];
         self.dependencies.read(&variable.uses);
-        variable.uses = self.dependencies.bundle(0);
+        variable.uses = self.dependencies.group(0);
         let old = std::mem::take(&mut variable.value);
         variable.value =
             if variable.declared == self.context { value } else { join(self.context, value, old) };
@@ -184,7 +184,7 @@ impl Machine<'_> {
         pipeline: &Pipeline,
         values: impl Iterator<Item = Value>,
         mark: usize,
-    ) -> Outcome<()> {
+    ) -> RunResult<()> {
         pipeline.targets.iter().rev().zip(values).try_for_each(|(target, value)| {
             match pipeline.assigns {
                 true => self.assign(target, value, pipeline),

@@ -7,12 +7,12 @@ use permatrix_value::{Body, Cond, Data, Map, Origin, Piece, Str, Text, Undecided
 
 use super::output::without_no_value;
 use super::statement::unwrap_nil;
-use super::{GuardKind, Machine, Outcome};
+use super::{GuardKind, Machine, RunResult};
 use crate::failure::FailureKind;
-use crate::guarded::{Budget, Reach, combinations, undecided};
+use crate::guarded::{ArgumentDepth, VariantLimit, combinations, undecided};
 use crate::library::Library;
-use crate::probe::Usage;
-use crate::syntax::{Definition, ParsedFile};
+use crate::probe::InputUse;
+use crate::syntax::{ParsedFile, TemplateDefinition};
 
 /// Helm's own limit on `include` calls of one name inside each other.
 const MAX_INCLUDE_DEPTH: usize = 1001;
@@ -22,11 +22,11 @@ const MAX_SUPPOSED_DEPTH: usize = 3;
 const PARSED_ACTION_BYTES: usize = 1024;
 
 impl Machine<'_> {
-    pub(super) fn call_template(&mut self, name: &Str, dot: Value) -> Outcome<()> {
+    pub(super) fn call_template(&mut self, name: &Str, dot: Value) -> RunResult<()> {
         self.as_callee(|machine| machine.invoke(name, dot))
     }
 
-    fn as_callee<T>(&mut self, action: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+    fn as_callee<T>(&mut self, action: impl FnOnce(&mut Self) -> RunResult<T>) -> RunResult<T> {
         let caller = self.here;
         self.callers.push(caller);
         let outcome =
@@ -36,7 +36,7 @@ impl Machine<'_> {
         outcome
     }
 
-    pub(super) fn invoke(&mut self, name: &Str, dot: Value) -> Outcome<()> {
+    pub(super) fn invoke(&mut self, name: &Str, dot: Value) -> RunResult<()> {
         let library = self.library;
         let local = self.overlays.iter().rev().find_map(|overlay| overlay.get(name)).cloned();
         let definitions =
@@ -56,7 +56,7 @@ impl Machine<'_> {
         .map(drop)
     }
 
-    fn enter(&mut self, definition: &Definition, dot: Value) -> Outcome<()> {
+    fn enter(&mut self, definition: &TemplateDefinition, dot: Value) -> RunResult<()> {
         let start = self.variables.len();
         self.admit_variables(start + definition.template.slots)?;
         let outer =
@@ -74,15 +74,15 @@ impl Machine<'_> {
     fn each_strings(
         &mut self,
         args: &[Value],
-        mut action: impl FnMut(&mut Self, &[Str]) -> Outcome<Value>,
-    ) -> Outcome<Value> {
+        mut action: impl FnMut(&mut Self, &[Str]) -> RunResult<Value>,
+    ) -> RunResult<Value> {
         let strings = |args: &[Value]| {
             args.iter().map(|arg| arg.as_str().cloned()).collect::<Option<Vec<Str>>>()
         };
         if let Some(strings) = strings(args) {
             return action(self, &strings);
         }
-        match combinations(args, Reach::Top, self.context, Budget::FORCED) {
+        match combinations(args, ArgumentDepth::Top, self.context, VariantLimit::FORCED) {
             Ok(cases) => self.each_case(cases, |machine, args| match strings(&args) {
                 Some(strings) => action(machine, &strings),
                 None => Err(machine.crash("wrong type for value; expected string")),
@@ -94,7 +94,7 @@ impl Machine<'_> {
         }
     }
 
-    fn run_text(&mut self, source: &Str, dot: &Value) -> Outcome<()> {
+    fn run_text(&mut self, source: &Str, dot: &Value) -> RunResult<()> {
         let actions = memmem::find_iter(source, b"{{").count();
         self.spend(source.len() / 16, actions * PARSED_ACTION_BYTES)?;
         let parsed = ParsedFile::parse(source, self.env.helm).map_err(|error| {
@@ -107,14 +107,14 @@ impl Machine<'_> {
         let overlays = self.overlays.len();
         self.overlays.extend((!parsed.defines.is_empty()).then_some(overlay));
         let outcome = self.nested(|machine| {
-            machine.enter(&Definition { template: parsed.body, file: None }, dot.clone())
+            machine.enter(&TemplateDefinition { template: parsed.body, file: None }, dot.clone())
         });
         self.overlays.truncate(overlays);
         outcome
     }
 
     /// `tpl` on guarded text. Pieces without an action pass through, so its variants are seldom needed.
-    fn run_guarded_text(&mut self, source: &Text, dot: &Value) -> Outcome<()> {
+    fn run_guarded_text(&mut self, source: &Text, dot: &Value) -> RunResult<()> {
         let pieces = match source.forced(self.context) {
             Ok(pieces) => pieces,
             Err(why) => return self.print(&undecided(why)),
@@ -138,7 +138,7 @@ impl Machine<'_> {
             }
             return Ok(());
         }
-        match source.variants(self.context, Budget::EAGER.variants) {
+        match source.variants(self.context, VariantLimit::EAGER.variants) {
             Ok(variants) => self
                 .each_case(variants, |machine, text| {
                     machine.run_text(&text, dot).map(|()| Value::MISSING)
@@ -148,7 +148,7 @@ impl Machine<'_> {
         }
     }
 
-    fn run_source(&mut self, source: &Value, dot: &Value) -> Outcome<Vec<Piece>> {
+    fn run_source(&mut self, source: &Value, dot: &Value) -> RunResult<Vec<Piece>> {
         let mut pieces = match &source.data {
             Data::Str(text) => self.capture(|machine| machine.run_text(text, dot))?,
             _ => {
@@ -173,7 +173,7 @@ impl Machine<'_> {
         }
     }
 
-    fn run_piece(&mut self, text: &Str, piece: &Piece, dot: &Value) -> Outcome<()> {
+    fn run_piece(&mut self, text: &Str, piece: &Piece, dot: &Value) -> RunResult<()> {
         let start = self.output.len();
         self.run_text(text, dot)?;
         let mut written = self.output.split_off(start);
@@ -196,7 +196,7 @@ fn is_self_contained(text: &Str, machine: &Machine<'_>) -> bool {
     !has_action(text) || !reaches_out && ParsedFile::parse(text, machine.env.helm).is_ok()
 }
 
-pub(super) fn include(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+pub(super) fn include(machine: &mut Machine<'_>, args: &[Value]) -> RunResult<Value> {
     let dot = unwrap_nil(args[1].clone());
     let include = |machine: &mut Machine<'_>, names: &[Str]| {
         let name = &names[0];
@@ -216,7 +216,7 @@ pub(super) fn include(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Valu
             return Ok(undecided(why));
         }
         machine.include_depths.insert(name.clone(), depth + 1);
-        let text = machine.economically(name, |machine| {
+        let text = machine.include_by_policy(name, |machine| {
             machine.written(|machine| {
                 machine.capture(|machine| machine.call_template(name, dot.clone()))
             })
@@ -229,12 +229,12 @@ pub(super) fn include(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Valu
     }
     machine.each(&args[0], &mut |machine, name| {
         let library = machine.library;
-        let names = machine.spellings(name, || library.all_names());
+        let names = machine.possible_names(name, || library.all_names());
         machine.each_case(names, |machine, name| machine.each_strings(&[name], include))
     })
 }
 
-pub(super) fn tpl(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+pub(super) fn tpl(machine: &mut Machine<'_>, args: &[Value]) -> RunResult<Value> {
     let dot = unwrap_nil(args[1].clone());
     machine.each_case(args[0].alternatives(machine.context), |machine, source| {
         if source
@@ -256,7 +256,7 @@ pub(super) fn tpl(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
     })
 }
 
-pub(super) fn required(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+pub(super) fn required(machine: &mut Machine<'_>, args: &[Value]) -> RunResult<Value> {
     machine.each_case(args[1].alternatives(machine.context), |machine, value| {
         let absent = match &value.data {
             // The position 0 is there, though it is false.
@@ -271,14 +271,14 @@ pub(super) fn required(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Val
             Cond::FALSE
         } else {
             machine.refuse_type("required", value);
-            machine.notice(value.origin, || Usage::Required)
+            machine.notice(value.origin, || InputUse::Required)
         };
         machine.under(absent - guess, |machine| fail(machine, &args[..1]))?;
         Ok(value.clone())
     })
 }
 
-pub(super) fn fail(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+pub(super) fn fail(machine: &mut Machine<'_>, args: &[Value]) -> RunResult<Value> {
     // The message of the first configuration stands for all.
     let sample = machine.context.cheapest(|_, _| 1).unwrap_or_default();
     let mut pieces = machine.pieces(&args[0])?;
@@ -294,7 +294,7 @@ pub(super) fn fail(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> 
     Err(stop)
 }
 
-pub(super) fn lookup(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+pub(super) fn lookup(machine: &mut Machine<'_>, args: &[Value]) -> RunResult<Value> {
     match machine.probe.filter(|_| machine.is_watched()) {
         Some(probe) => machine.each_strings(args, |_, query| Ok(probe.lookup(query))),
         None => Ok(Map::default().into()),

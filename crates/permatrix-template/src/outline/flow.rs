@@ -4,31 +4,31 @@ use indexmap::IndexMap;
 use permatrix_value::Str;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::forms::{ANY, EMPTY, Forms, Id, LINE, Spread};
+use super::forms::{ANY, EMPTY, FormId, Forms, LINE, Spread};
 use super::functions;
 use crate::library::Library;
-use crate::syntax::Name;
+use crate::syntax::IncludeName;
 use crate::syntax::ast::{Block, Command, Node, Operand, Pipeline, Variable};
 
 /// How deep includes are followed.
 const MAX_CALL_DEPTH: usize = 40;
 /// The most statements visited for one file.
-const MAX_WORK: usize = 200_000;
+const MAX_FLOW_WORK: usize = 200_000;
 
 pub(super) struct Flow<'a> {
     pub forms: Forms,
     library: &'a Library,
     /// By a template's name and its argument.
-    known: IndexMap<(Name, Id), Id, FxBuildHasher>,
-    running: Vec<(Name, Id)>,
+    known: IndexMap<(IncludeName, FormId), FormId, FxBuildHasher>,
+    running: Vec<(IncludeName, FormId)>,
     /// Those of them that were found to include themselves.
-    recursive: FxHashSet<(Name, Id)>,
+    recursive: FxHashSet<(IncludeName, FormId)>,
     work: usize,
 }
 
-struct Walk<'a, 'f> {
+struct FormWalk<'a, 'f> {
     flow: &'f mut Flow<'a>,
-    variables: Vec<Id>,
+    variables: Vec<FormId>,
     /// The slots that were changed after their declaration, in order.
     changed: Vec<usize>,
     /// How many `break`s and `continue`s the innermost loop has shown.
@@ -41,14 +41,15 @@ impl<'a> Flow<'a> {
         Flow { forms: Forms::new(), library, known, running, recursive, work: 0 }
     }
 
-    pub fn file(&mut self, name: &Str) -> Id {
+    pub fn file(&mut self, name: &Str) -> FormId {
         self.work = 0;
-        let form = self.call(Name::Exact(name.clone()), LINE);
-        if self.work > MAX_WORK { ANY } else { form }
+        let form = self.call(IncludeName::Exact(name.clone()), LINE);
+        if self.work > MAX_FLOW_WORK { ANY } else { form }
     }
 
-    fn call(&mut self, name: Name, dot: Id) -> Id {
-        if matches!(&name, Name::Computed { start, end } if start.is_empty() && end.is_empty()) {
+    fn call(&mut self, name: IncludeName, dot: FormId) -> FormId {
+        if matches!(&name, IncludeName::Computed { start, end } if start.is_empty() && end.is_empty())
+        {
             return ANY;
         }
         // Forgetting the spelling of an argument lets most calls of a helper share one result.
@@ -73,17 +74,17 @@ impl<'a> Flow<'a> {
     }
 
     /// `within` is what the template finds where it includes itself.
-    fn follow(&mut self, key: &(Name, Id), within: Id) -> Id {
+    fn follow(&mut self, key: &(IncludeName, FormId), within: FormId) -> FormId {
         self.known.insert(key.clone(), within);
         self.running.push(key.clone());
         let mut cases = Vec::new();
         for template in self.library.fitting(&key.0) {
             let variables = vec![key.1; template.slots];
-            let mut walk = Walk { flow: self, variables, changed: Vec::new(), exits: 0 };
+            let mut walk = FormWalk { flow: self, variables, changed: Vec::new(), exits: 0 };
             cases.push(walk.nodes(&template.nodes, key.1));
         }
         self.running.pop();
-        if self.work > MAX_WORK { ANY } else { self.forms.either(cases) }
+        if self.work > MAX_FLOW_WORK { ANY } else { self.forms.either(cases) }
     }
 }
 
@@ -91,10 +92,10 @@ fn is_call(command: &Command, functions: &[&str]) -> bool {
     matches!(&command.head, Operand::Function(callee) if functions.contains(&callee.name))
 }
 
-impl Walk<'_, '_> {
-    fn nodes(&mut self, nodes: &[Node], dot: Id) -> Id {
+impl FormWalk<'_, '_> {
+    fn nodes(&mut self, nodes: &[Node], dot: FormId) -> FormId {
         self.flow.work += nodes.len() + 1;
-        if self.flow.work > MAX_WORK {
+        if self.flow.work > MAX_FLOW_WORK {
             return ANY;
         }
         // What follows a `break` or `continue` may be left out.
@@ -114,7 +115,7 @@ impl Walk<'_, '_> {
         })
     }
 
-    fn node(&mut self, node: &Node, dot: Id) -> Id {
+    fn node(&mut self, node: &Node, dot: FormId) -> FormId {
         match node {
             Node::Text { text, .. } => self.flow.forms.literal(text.clone()),
             Node::Action(pipeline) => {
@@ -123,7 +124,7 @@ impl Walk<'_, '_> {
             }
             Node::Template { name, argument, .. } => {
                 let argument = argument.as_ref().map_or(LINE, |it| self.pipeline(it, dot));
-                self.flow.call(Name::Exact(name.clone()), argument)
+                self.flow.call(IncludeName::Exact(name.clone()), argument)
             }
             Node::If(block) | Node::With(block) => {
                 let tested = self.pipeline(&block.test, dot);
@@ -139,7 +140,7 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn range(&mut self, block: &Block, dot: Id) -> Id {
+    fn range(&mut self, block: &Block, dot: FormId) -> FormId {
         let whole = self.pipeline(&block.test, dot);
         let otherwise = self.nodes(&block.otherwise, dot);
         let (item, exits) = (self.flow.forms.part(whole, None), self.exits);
@@ -157,7 +158,7 @@ impl Walk<'_, '_> {
                 is_settled &= widened == before[slot];
                 self.variables[slot] = widened;
             }
-            if is_settled || self.flow.work > MAX_WORK {
+            if is_settled || self.flow.work > MAX_FLOW_WORK {
                 break body;
             }
         };
@@ -166,7 +167,7 @@ impl Walk<'_, '_> {
         self.flow.forms.either(vec![turns, otherwise])
     }
 
-    fn bind(&mut self, target: &Variable, value: Id, may_keep_old: bool) {
+    fn bind(&mut self, target: &Variable, value: FormId, may_keep_old: bool) {
         let Variable::Slot(slot) = *target else { return };
         let old = self.variables[slot];
         self.variables[slot] =
@@ -174,7 +175,7 @@ impl Walk<'_, '_> {
         self.changed.extend(may_keep_old.then_some(slot));
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline, dot: Id) -> Id {
+    fn pipeline(&mut self, pipeline: &Pipeline, dot: FormId) -> FormId {
         let value = match &pipeline.commands[..] {
             // Most of a chart's text is indented like this, and then nothing that it says matters.
             [include, last]
@@ -192,9 +193,9 @@ impl Walk<'_, '_> {
         value
     }
 
-    fn command(&mut self, command: &Command, piped: Option<Id>, dot: Id) -> Id {
+    fn command(&mut self, command: &Command, piped: Option<FormId>, dot: FormId) -> FormId {
         let written = &command.arguments;
-        let mut arguments: Vec<Id> = written.iter().map(|it| self.operand(it, dot)).collect();
+        let mut arguments: Vec<FormId> = written.iter().map(|it| self.operand(it, dot)).collect();
         arguments.extend(piped);
         let Operand::Function(callee) = &command.head else {
             let value = self.operand(&command.head, dot);
@@ -207,12 +208,12 @@ impl Walk<'_, '_> {
         };
         if callee.name == "include" {
             let name = match arguments.first().and_then(|id| self.flow.forms.as_literal(*id)) {
-                Some(name) => Name::Exact(name.clone()),
+                Some(name) => IncludeName::Exact(name.clone()),
                 None if matches!(written.first(), Some(Operand::Variable(_))) => {
                     let (start, end) = self.flow.forms.ends(arguments[0]);
-                    Name::Computed { start, end }
+                    IncludeName::Computed { start, end }
                 }
-                None => Name::of(written.first()),
+                None => IncludeName::of(written.first()),
             };
             return self.flow.call(name, arguments.last().copied().unwrap_or(LINE));
         }
@@ -229,7 +230,7 @@ impl Walk<'_, '_> {
         value
     }
 
-    fn operand(&mut self, operand: &Operand, dot: Id) -> Id {
+    fn operand(&mut self, operand: &Operand, dot: FormId) -> FormId {
         match operand {
             Operand::Dot => dot,
             Operand::Str(text) => self.flow.forms.literal(text.clone()),

@@ -11,12 +11,12 @@ const MAX_DEPTH: usize = 100;
 
 /// Equal forms have equal ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Id(usize);
+pub(super) struct FormId(usize);
 
-pub(super) const EMPTY: Id = Id(0);
-pub(super) const LINE: Id = Id(1);
-pub(super) const YAML: Id = Id(2);
-pub(super) const ANY: Id = Id(3);
+pub(super) const EMPTY: FormId = FormId(0);
+pub(super) const LINE: FormId = FormId(1);
+pub(super) const YAML: FormId = FormId(2);
+pub(super) const ANY: FormId = FormId(3);
 
 /// How far a text may reach beyond the line that it starts in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,22 +34,22 @@ pub(super) enum Form {
     Unknown(Spread),
     /// Any lines, each of which starts with a space, and how they spread without it.
     Indented(Spread),
-    Sequence(Vec<Id>),
-    Either(Vec<Id>),
+    Sequence(Vec<FormId>),
+    Either(Vec<FormId>),
     /// Any number of times, or never.
-    Repeated(Id),
+    Repeated(FormId),
     /// A map that the chart built, with those of its entries that may be more than a line.
-    Map(Vec<(Str, Id)>),
+    Map(Vec<(Str, FormId)>),
 }
 
 pub(super) struct Forms {
     /// Each with its spread and its depth.
     all: Vec<(Rc<Form>, Spread, usize)>,
-    ids: FxHashMap<Rc<Form>, Id>,
+    ids: FxHashMap<Rc<Form>, FormId>,
 }
 
 impl Spread {
-    pub fn form(self) -> Id {
+    pub fn form(self) -> FormId {
         match self {
             Spread::Line => LINE,
             Spread::Yaml => YAML,
@@ -98,31 +98,31 @@ impl Forms {
         forms
     }
 
-    pub fn get(&self, id: Id) -> &Rc<Form> {
+    pub fn get(&self, id: FormId) -> &Rc<Form> {
         &self.all[id.0].0
     }
 
-    pub fn spread(&self, id: Id) -> Spread {
+    pub fn spread(&self, id: FormId) -> Spread {
         self.all[id.0].1
     }
 
-    pub fn as_literal(&self, id: Id) -> Option<&Str> {
+    pub fn as_literal(&self, id: FormId) -> Option<&Str> {
         if let Form::Literal(text) = &**self.get(id) { Some(text) } else { None }
     }
 
     /// The literal text that the form starts with, and the one that it ends with.
-    pub fn ends(&self, id: Id) -> (Str, Str) {
+    pub fn ends(&self, id: FormId) -> (Str, Str) {
         let Form::Sequence(parts) = &**self.get(id) else { return Default::default() };
-        let literal = |part: Option<&Id>| part.and_then(|it| self.as_literal(*it)).cloned();
+        let literal = |part: Option<&FormId>| part.and_then(|it| self.as_literal(*it)).cloned();
         (literal(parts.first()).unwrap_or_default(), literal(parts.last()).unwrap_or_default())
     }
 
     /// Any text that spreads no further than these do.
-    pub fn blurred(&self, ids: &[Id]) -> Id {
+    pub fn blurred(&self, ids: &[FormId]) -> FormId {
         ids.iter().map(|id| self.spread(*id)).max().unwrap_or(Spread::Line).form()
     }
 
-    fn add(&mut self, form: Form) -> Id {
+    fn add(&mut self, form: Form) -> FormId {
         if let Some(known) = self.ids.get(&form) {
             return *known;
         }
@@ -141,17 +141,17 @@ impl Forms {
         if depth > MAX_DEPTH {
             return spread.form();
         }
-        let (form, id) = (Rc::new(form), Id(self.all.len()));
+        let (form, id) = (Rc::new(form), FormId(self.all.len()));
         self.all.push((form.clone(), spread, depth));
         self.ids.insert(form, id);
         id
     }
 
-    pub fn literal(&mut self, text: impl Into<Str>) -> Id {
+    pub fn literal(&mut self, text: impl Into<Str>) -> FormId {
         self.add(Form::Literal(text.into()))
     }
 
-    pub fn sequence(&mut self, mut parts: Vec<Id>) -> Id {
+    pub fn sequence(&mut self, mut parts: Vec<FormId>) -> FormId {
         parts.retain(|part| *part != EMPTY);
         match parts[..] {
             [] => EMPTY,
@@ -160,7 +160,7 @@ impl Forms {
         }
     }
 
-    pub fn either(&mut self, mut cases: Vec<Id>) -> Id {
+    pub fn either(&mut self, mut cases: Vec<FormId>) -> FormId {
         cases.sort_unstable();
         cases.dedup();
         match cases[..] {
@@ -170,15 +170,15 @@ impl Forms {
         }
     }
 
-    pub fn indented(&mut self, text: Id) -> Id {
+    pub fn indented(&mut self, text: FormId) -> FormId {
         self.add(Form::Indented(self.spread(text)))
     }
 
-    pub fn repeated(&mut self, part: Id) -> Id {
+    pub fn repeated(&mut self, part: FormId) -> FormId {
         if part == EMPTY { EMPTY } else { self.add(Form::Repeated(part)) }
     }
 
-    pub fn map(&mut self, mut entries: Vec<(Str, Id)>) -> Id {
+    pub fn map(&mut self, mut entries: Vec<(Str, FormId)>) -> FormId {
         entries.retain(|(_, id)| self.spread(*id) > Spread::Line);
         entries.sort_unstable();
         entries.dedup();
@@ -186,7 +186,7 @@ impl Forms {
     }
 
     /// The entries of a map that may be more than a line, if their keys are known.
-    pub fn entries(&self, id: Id) -> Option<&[(Str, Id)]> {
+    pub fn entries(&self, id: FormId) -> Option<&[(Str, FormId)]> {
         match &**self.get(id) {
             Form::Map(entries) => Some(entries),
             _ => (self.spread(id) == Spread::Line).then_some(&[]),
@@ -194,7 +194,7 @@ impl Forms {
     }
 
     /// A map with the entries of all these, or a value that may be any of them.
-    pub fn merged(&mut self, ids: &[Id]) -> Id {
+    pub fn merged(&mut self, ids: &[FormId]) -> FormId {
         match ids.iter().map(|id| self.entries(*id)).collect::<Option<Vec<_>>>() {
             Some(entries) if self.blurred(ids) != LINE => self.map(entries.concat()),
             _ => self.blurred(ids),
@@ -202,13 +202,13 @@ impl Forms {
     }
 
     /// As [`Forms::either`], but maps stay maps.
-    pub fn one_of(&mut self, ids: Vec<Id>) -> Id {
+    pub fn one_of(&mut self, ids: Vec<FormId>) -> FormId {
         let has_map = ids.iter().any(|id| matches!(**self.get(*id), Form::Map(_)));
         if has_map { self.merged(&ids) } else { self.either(ids) }
     }
 
     /// What is under a key of a value, or under any.
-    pub fn part(&mut self, whole: Id, key: Option<&Str>) -> Id {
+    pub fn part(&mut self, whole: FormId, key: Option<&Str>) -> FormId {
         if key.is_some_and(|key| key == "Files") {
             return ANY;
         }

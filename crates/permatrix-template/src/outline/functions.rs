@@ -2,10 +2,15 @@
 
 use permatrix_value::Str;
 
-use super::forms::{ANY, EMPTY, Form, Forms, Id, LINE, Spread, YAML};
+use super::forms::{ANY, EMPTY, Form, FormId, Forms, LINE, Spread, YAML};
 
 /// `width` is the first argument, if that is a literal number.
-pub(super) fn result(forms: &mut Forms, name: &str, arguments: &[Id], width: Option<i64>) -> Id {
+pub(super) fn result(
+    forms: &mut Forms,
+    name: &str,
+    arguments: &[FormId],
+    width: Option<i64>,
+) -> FormId {
     let last = arguments.last().copied().unwrap_or(LINE);
     let first = arguments.first().copied().unwrap_or(LINE);
     match name {
@@ -70,13 +75,13 @@ pub(super) fn result(forms: &mut Forms, name: &str, arguments: &[Id], width: Opt
 }
 
 /// A serialised map that the chart built: its later keys stand in column 0.
-fn built_yaml(forms: &mut Forms) -> Id {
+fn built_yaml(forms: &mut Forms) -> FormId {
     let start = forms.literal("\n");
     forms.sequence(vec![YAML, start, YAML])
 }
 
 /// The spread of the text that was given to `indent` or `nindent`, if this is their result.
-fn indented(forms: &Forms, id: Id) -> Option<Spread> {
+fn indented(forms: &Forms, id: FormId) -> Option<Spread> {
     match &**forms.get(id) {
         Form::Indented(spread) => Some(*spread),
         Form::Sequence(parts) => match parts[..] {
@@ -87,9 +92,9 @@ fn indented(forms: &Forms, id: Id) -> Option<Spread> {
     }
 }
 
-fn dict(forms: &mut Forms, arguments: &[Id]) -> Id {
+fn dict(forms: &mut Forms, arguments: &[FormId]) -> FormId {
     let pairs = arguments.chunks_exact(2).filter(|pair| forms.spread(pair[1]) > Spread::Line);
-    let entries: Option<Vec<(Str, Id)>> =
+    let entries: Option<Vec<(Str, FormId)>> =
         pairs.map(|pair| Some((forms.as_literal(pair[0])?.clone(), pair[1]))).collect();
     match entries {
         Some(entries) => forms.map(entries),
@@ -98,7 +103,7 @@ fn dict(forms: &mut Forms, arguments: &[Id]) -> Id {
 }
 
 /// `None` if a verb can make any character.
-fn printf(forms: &mut Forms, arguments: &[Id]) -> Option<Id> {
+fn printf(forms: &mut Forms, arguments: &[FormId]) -> Option<FormId> {
     let (format, values) = arguments.split_first()?;
     let Some(format) = forms.as_literal(*format).cloned() else {
         return Some(forms.blurred(arguments));

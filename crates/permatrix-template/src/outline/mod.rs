@@ -22,7 +22,7 @@ use scan::Scanner;
 
 /// The top level of one document.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Outline {
+pub struct DocumentOutline {
     /// `None` unless the value of `kind` is a literal word.
     pub kind: Option<Str>,
     /// Those that it has of the keys that were asked about.
@@ -41,15 +41,15 @@ impl<'a> Outliner<'a> {
     }
 
     /// Every outline that a document of the file can have, or `None` if that is unknown.
-    pub fn outlines(&mut self, file: &Str) -> Option<BTreeSet<Outline>> {
+    pub fn outlines(&mut self, file: &Str) -> Option<BTreeSet<DocumentOutline>> {
         let form = self.flow.file(file);
         self.scanner.outlines(&self.flow.forms, form)
     }
 }
 
-impl Outline {
+impl DocumentOutline {
     /// As [`Outliner::outlines`], for text that is no template.
-    pub fn of_text(text: &Str, keys: &'static [&'static str]) -> Option<BTreeSet<Outline>> {
+    pub fn of_text(text: &Str, keys: &'static [&'static str]) -> Option<BTreeSet<DocumentOutline>> {
         Scanner::new(keys).outlines_of_text(text)
     }
 }

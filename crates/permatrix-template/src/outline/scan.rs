@@ -10,19 +10,19 @@ use memchr::{memchr, memchr2};
 use permatrix_value::Str;
 use rustc_hash::FxHashMap;
 
-use super::Outline;
-use super::forms::{Form, Forms, Id, Spread, has_rare_break};
+use super::DocumentOutline;
+use super::forms::{Form, FormId, Forms, Spread, has_rare_break};
 
 /// The most states at one point of a template.
 const MAX_STATES: usize = 256;
 /// The most pairs of a form and a state that are worked out for one file.
-const MAX_WORK: usize = 200_000;
+const MAX_SCAN_WORK: usize = 200_000;
 /// No key or kind that is worth knowing is longer.
 const MAX_WORD: usize = 200;
 
 /// Where in its line the output stands.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Column {
+enum LinePosition {
     Start,
     /// After nothing but spaces.
     Margin,
@@ -35,8 +35,8 @@ enum Column {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct State {
-    column: Column,
+struct ScanState {
+    column: LinePosition,
     has_key: bool,
     /// Each value of `kind`, since a line that looks like a second one may be inside quotes.
     kinds: BTreeSet<Option<Str>>,
@@ -45,14 +45,14 @@ struct State {
 
 /// The states after some text, and the documents that ended within it.
 #[derive(Default)]
-struct Effect {
-    states: BTreeSet<State>,
-    ended: BTreeSet<Outline>,
+struct ScanResult {
+    states: BTreeSet<ScanState>,
+    ended: BTreeSet<DocumentOutline>,
 }
 
 pub(super) struct Scanner {
     keys: &'static [&'static str],
-    known: FxHashMap<(Id, State), Option<Rc<Effect>>>,
+    known: FxHashMap<(FormId, ScanState), Option<Rc<ScanResult>>>,
     work: usize,
 }
 
@@ -66,24 +66,24 @@ fn word(text: &[u8]) -> Option<&[u8]> {
     (!inner.is_empty() && inner.iter().all(is_plain)).then_some(inner)
 }
 
-impl State {
-    fn new() -> State {
+impl ScanState {
+    fn new() -> ScanState {
         let (kinds, keys) = Default::default();
-        State { column: Column::Start, has_key: false, kinds, keys }
+        ScanState { column: LinePosition::Start, has_key: false, kinds, keys }
     }
 
-    fn end_document(&mut self, ended: &mut BTreeSet<Outline>) {
-        let State { has_key, mut kinds, keys, .. } = std::mem::replace(self, State::new());
+    fn end_document(&mut self, ended: &mut BTreeSet<DocumentOutline>) {
+        let ScanState { has_key, mut kinds, keys, .. } = std::mem::replace(self, ScanState::new());
         if has_key && kinds.is_empty() {
             kinds.insert(None);
         }
-        ended.extend(kinds.into_iter().map(|kind| Outline { kind, keys: keys.clone() }));
+        ended.extend(kinds.into_iter().map(|kind| DocumentOutline { kind, keys: keys.clone() }));
     }
 
     fn end_line(&mut self) -> Option<()> {
-        match std::mem::replace(&mut self.column, Column::Start) {
-            Column::Key(text) => (self.has_key && text == b"-").then_some(())?,
-            Column::Kind(text) => {
+        match std::mem::replace(&mut self.column, LinePosition::Start) {
+            LinePosition::Key(text) => (self.has_key && text == b"-").then_some(())?,
+            LinePosition::Kind(text) => {
                 let value = &text[..memchr(b'#', &text).unwrap_or(text.len())];
                 self.kinds.insert(word(value).map(Str::from));
             }
@@ -95,12 +95,12 @@ impl State {
     /// Text of which only is known that it stays within the line, or goes on in indented ones.
     fn unknown_text(&mut self) -> Option<()> {
         match self.column {
-            Column::Margin if self.has_key => {}
-            Column::Start | Column::Margin | Column::Key(_) => return None,
-            Column::Kind(_) => _ = self.kinds.insert(None),
-            Column::Rest => {}
+            LinePosition::Margin if self.has_key => {}
+            LinePosition::Start | LinePosition::Margin | LinePosition::Key(_) => return None,
+            LinePosition::Kind(_) => _ = self.kinds.insert(None),
+            LinePosition::Rest => {}
         }
-        self.column = Column::Rest;
+        self.column = LinePosition::Rest;
         Some(())
     }
 
@@ -109,31 +109,40 @@ impl State {
         &mut self,
         mut text: &[u8],
         keys: &[&'static str],
-        ended: &mut BTreeSet<Outline>,
+        ended: &mut BTreeSet<DocumentOutline>,
     ) -> Option<()> {
         while let Some((&byte, rest)) = text.split_first() {
             match (&mut self.column, byte) {
-                (Column::Rest, _) => break,
-                (Column::Start | Column::Margin, b'#') => self.column = Column::Rest,
-                (Column::Start, b']' | b'}') | (Column::Margin, b'!'..) if self.has_key => {
-                    self.column = Column::Rest;
+                (LinePosition::Rest, _) => break,
+                (LinePosition::Start | LinePosition::Margin, b'#') => {
+                    self.column = LinePosition::Rest
                 }
-                (Column::Start | Column::Margin, b' ' | b'\t') => self.column = Column::Margin,
-                (Column::Margin, _) => return None,
-                (Column::Start, _) => self.column = Column::Key(vec![byte]),
+                (LinePosition::Start, b']' | b'}') | (LinePosition::Margin, b'!'..)
+                    if self.has_key =>
+                {
+                    self.column = LinePosition::Rest;
+                }
+                (LinePosition::Start | LinePosition::Margin, b' ' | b'\t') => {
+                    self.column = LinePosition::Margin
+                }
+                (LinePosition::Margin, _) => return None,
+                (LinePosition::Start, _) => self.column = LinePosition::Key(vec![byte]),
                 // Helm cuts here whatever follows.
-                (Column::Key(key), b'-') if key == b"--" => self.end_document(ended),
-                (Column::Key(key), b' ') if key == b"-" && self.has_key => {
-                    self.column = Column::Rest;
+                (LinePosition::Key(key), b'-') if key == b"--" => self.end_document(ended),
+                (LinePosition::Key(key), b' ') if key == b"-" && self.has_key => {
+                    self.column = LinePosition::Rest;
                 }
-                (Column::Key(key), b':') => {
+                (LinePosition::Key(key), b':') => {
                     let key = word(key)?;
                     self.has_key = true;
                     self.keys.extend(keys.iter().find(|known| known.as_bytes() == key));
-                    self.column =
-                        if key == b"kind" { Column::Kind(Vec::new()) } else { Column::Rest };
+                    self.column = if key == b"kind" {
+                        LinePosition::Kind(Vec::new())
+                    } else {
+                        LinePosition::Rest
+                    };
                 }
-                (Column::Key(word) | Column::Kind(word), _) => {
+                (LinePosition::Key(word) | LinePosition::Kind(word), _) => {
                     (word.len() < MAX_WORD).then(|| word.push(byte))?;
                 }
             }
@@ -146,13 +155,13 @@ impl State {
         &mut self,
         mut text: &[u8],
         keys: &[&'static str],
-        ended: &mut BTreeSet<Outline>,
+        ended: &mut BTreeSet<DocumentOutline>,
     ) -> Option<()> {
         if has_rare_break(text) {
             return None;
         }
         while let Some(end) = memchr2(b'\n', b'\r', text) {
-            let is_nested = self.has_key && self.column == Column::Start && text[0] == b' ';
+            let is_nested = self.has_key && self.column == LinePosition::Start && text[0] == b' ';
             if !is_nested {
                 self.line_text(&text[..end], keys, ended)?;
                 self.end_line()?;
@@ -163,8 +172,8 @@ impl State {
     }
 }
 
-impl Effect {
-    fn finish(mut self) -> Option<BTreeSet<Outline>> {
+impl ScanResult {
+    fn finish(mut self) -> Option<BTreeSet<DocumentOutline>> {
         for mut state in self.states {
             state.end_line()?;
             state.end_document(&mut self.ended);
@@ -178,26 +187,26 @@ impl Scanner {
         Scanner { keys, known: FxHashMap::default(), work: 0 }
     }
 
-    pub fn outlines(&mut self, forms: &Forms, form: Id) -> Option<BTreeSet<Outline>> {
+    pub fn outlines(&mut self, forms: &Forms, form: FormId) -> Option<BTreeSet<DocumentOutline>> {
         self.work = 0;
         let mut ended = BTreeSet::new();
-        let states = self.after(forms, form, &[State::new()].into(), &mut ended)?;
-        Effect { states, ended }.finish()
+        let states = self.after(forms, form, &[ScanState::new()].into(), &mut ended)?;
+        ScanResult { states, ended }.finish()
     }
 
-    pub fn outlines_of_text(&self, text: &[u8]) -> Option<BTreeSet<Outline>> {
-        let (mut state, mut ended) = (State::new(), BTreeSet::new());
+    pub fn outlines_of_text(&self, text: &[u8]) -> Option<BTreeSet<DocumentOutline>> {
+        let (mut state, mut ended) = (ScanState::new(), BTreeSet::new());
         state.text(text, self.keys, &mut ended)?;
-        Effect { states: [state].into(), ended }.finish()
+        ScanResult { states: [state].into(), ended }.finish()
     }
 
     fn after(
         &mut self,
         forms: &Forms,
-        form: Id,
-        before: &BTreeSet<State>,
-        ended: &mut BTreeSet<Outline>,
-    ) -> Option<BTreeSet<State>> {
+        form: FormId,
+        before: &BTreeSet<ScanState>,
+        ended: &mut BTreeSet<DocumentOutline>,
+    ) -> Option<BTreeSet<ScanState>> {
         let mut states = BTreeSet::new();
         for state in before {
             let key = (form, state.clone());
@@ -215,12 +224,12 @@ impl Scanner {
         (states.len().max(ended.len()) <= MAX_STATES).then_some(states)
     }
 
-    fn effect(&mut self, forms: &Forms, form: Id, mut state: State) -> Option<Effect> {
+    fn effect(&mut self, forms: &Forms, form: FormId, mut state: ScanState) -> Option<ScanResult> {
         self.work += 1;
-        if self.work > MAX_WORK {
+        if self.work > MAX_SCAN_WORK {
             return None;
         }
-        let Effect { mut states, mut ended } = Effect::default();
+        let ScanResult { mut states, mut ended } = ScanResult::default();
         match &**forms.get(form) {
             Form::Sequence(parts) => {
                 states.insert(state);
@@ -256,13 +265,13 @@ impl Scanner {
                 match forms.spread(form) {
                     Spread::Line => {}
                     // Only a scalar belongs after other text.
-                    Spread::Yaml if state.column == Column::Rest => {}
+                    Spread::Yaml if state.column == LinePosition::Rest => {}
                     _ => return None,
                 }
                 state.unknown_text()?;
                 states.insert(state);
             }
         }
-        Some(Effect { states, ended })
+        Some(ScanResult { states, ended })
     }
 }

@@ -1,6 +1,8 @@
+//! What the proof follows, and what it must leave unknown.
+
 use permatrix_value::{Cond, FileId, Helm};
 
-use super::{Outline, Outliner};
+use super::{DocumentOutline, Outliner};
 use crate::library::Library;
 use crate::syntax::ParsedFile;
 
@@ -24,7 +26,7 @@ fn outlines(text: &str) -> String {
     let Some(found) = Outliner::new(&library, &["rules"]).outlines(&"file".into()) else {
         return "unknown".into();
     };
-    let word = |Outline { kind, keys }: &Outline| {
+    let word = |DocumentOutline { kind, keys }: &DocumentOutline| {
         format!("{}{}", kind.as_ref().map_or("?".into(), |it| it.text()), "+".repeat(keys.len()))
     };
     found.iter().map(word).collect::<Vec<_>>().join(" ")

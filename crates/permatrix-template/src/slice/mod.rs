@@ -13,21 +13,21 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::versions::VersionFlow;
 use crate::library::Library;
-use crate::statement_set::Spots;
-use crate::syntax::Name;
+use crate::statement_set::StatementSet;
+use crate::syntax::IncludeName;
 use crate::syntax::ast::{Node, Operand, Pipeline, Template, Variable, address};
-use crate::tpl_texts::{Home, TplTexts};
+use crate::tpl_texts::{TextLocation, TplTexts};
 
 /// The fields of the root object that hold what a revision can change.
 const DATA_FIELDS: [&str; 4] = ["Values", "Chart", "Files", "Subcharts"];
 
 /// What a slice starts from.
 #[derive(Clone, Copy)]
-pub enum Seed<'a> {
+pub enum SliceSeed<'a> {
     Line(FileId, u32),
     File(FileId),
     /// These statements, in whatever template.
-    Spots(&'a Spots),
+    Statements(&'a StatementSet),
 }
 
 /// Statements with their guards, the sources of their variables, and all that they include.
@@ -51,7 +51,7 @@ struct Statement<'a> {
 #[derive(Default)]
 struct Mentions {
     slots: Vec<usize>,
-    calls: Vec<Name>,
+    calls: Vec<IncludeName>,
     mutates: bool,
 }
 
@@ -60,51 +60,51 @@ struct Slicer<'a> {
     included: &'a BTreeSet<Str>,
     versions: &'a VersionFlow,
     slice: Slice,
-    called: IndexSet<Name>,
+    called: IndexSet<IncludeName>,
     uses_tpl: bool,
     /// The current template's variables, in the order in which the slice meets them.
     slots: IndexSet<usize>,
 }
 
 /// What a whole template adds to a slice.
-struct Part {
+struct TemplateSlice {
     slice: Slice,
-    called: IndexSet<Name>,
+    called: IndexSet<IncludeName>,
     uses_tpl: bool,
 }
 
 /// What the slices of one library share.
 #[derive(Default)]
-pub struct SliceMemory {
+pub struct SliceCache {
     /// By the templates' addresses. Most slices take in the same helpers.
-    parts: RefCell<FxHashMap<usize, Part>>,
+    parts: RefCell<FxHashMap<usize, TemplateSlice>>,
     versions: OnceCell<VersionFlow>,
 }
 
 impl Slice {
     /// A name of which the source spells nothing stands for the templates among `included`.
     pub fn new(
-        (library, memory): (&Library, &SliceMemory),
+        (library, cache): (&Library, &SliceCache),
         texts: &TplTexts,
         included: &BTreeSet<Str>,
-        seeds: &[Seed<'_>],
+        seeds: &[SliceSeed<'_>],
     ) -> Slice {
-        let versions = memory.versions.get_or_init(|| {
+        let versions = cache.versions.get_or_init(|| {
             let own = library.in_files(|_| true).map(|it| it.1);
             VersionFlow::new(library, &Vec::from_iter(own.chain(texts.templates(|_| true))))
         });
         let mut slicer = Slicer::new(library, included, versions);
         let is_seeded = |file| {
             seeds.iter().any(
-                |seed| !matches!(seed, Seed::Line(own, _) | Seed::File(own) if Some(*own) != file),
+                |seed| !matches!(seed, SliceSeed::Line(own, _) | SliceSeed::File(own) if Some(*own) != file),
             )
         };
         for (file, template) in library.in_files(is_seeded) {
-            let applies = |seed: &&Seed<'_>| match seed {
-                Seed::Line(own, _) | Seed::File(own) => Some(*own) == file,
-                Seed::Spots(_) => true,
+            let applies = |seed: &&SliceSeed<'_>| match seed {
+                SliceSeed::Line(own, _) | SliceSeed::File(own) => Some(*own) == file,
+                SliceSeed::Statements(_) => true,
             };
-            let seeds: Vec<Seed<'_>> = seeds.iter().filter(applies).copied().collect();
+            let seeds: Vec<SliceSeed<'_>> = seeds.iter().filter(applies).copied().collect();
             if !seeds.is_empty() {
                 slicer.add(template, Some(&seeds));
             }
@@ -119,15 +119,15 @@ impl Slice {
             if pending.is_empty() {
                 return slicer.slice;
             }
-            pending.into_iter().for_each(|template| slicer.add_whole(template, memory));
+            pending.into_iter().for_each(|template| slicer.add_whole(template, cache));
         }
     }
 
     /// A subchart's values lie under a prefix, so any stretch of the keys may match.
-    fn reaches(&self, home: &Home) -> bool {
+    fn reaches(&self, home: &TextLocation) -> bool {
         self.reads.iter().filter_map(|it| it.split_first()).any(|(field, path)| match home {
-            Home::File(own) => field == "Files" && path.first().is_none_or(|it| it == own),
-            Home::Value(keys) => {
+            TextLocation::File(own) => field == "Files" && path.first().is_none_or(|it| it == own),
+            TextLocation::Value(keys) => {
                 let matches = |from| keys.iter().skip(from).zip(path).all(|(one, it)| one == it);
                 field == "Values" && (0..keys.len()).any(matches)
             }
@@ -140,7 +140,7 @@ fn flatten<'a>(nodes: &'a [Node], within: (Option<usize>, bool), all: &mut Vec<S
         let mut mentions = Mentions::default();
         node.pipeline().into_iter().for_each(|it| mentions.add_pipeline(it));
         if let Node::Template { name, .. } = node {
-            mentions.calls.push(Name::Exact(name.clone()));
+            mentions.calls.push(IncludeName::Exact(name.clone()));
         }
         let index = all.len();
         all.push(Statement { node, parent: within.0, is_in_else: within.1, mentions });
@@ -163,7 +163,7 @@ impl Mentions {
         for command in &pipeline.commands {
             if let Operand::Function(callee) = &command.head {
                 self.mutates |= callee.changes_a_map();
-                let name = || Name::of(command.arguments.first());
+                let name = || IncludeName::of(command.arguments.first());
                 self.calls.extend((callee.name == "include").then(name));
             }
             command.arguments.iter().chain([&command.head]).for_each(|it| self.add_operand(it));
@@ -180,7 +180,7 @@ impl Mentions {
     }
 }
 
-impl Seed<'_> {
+impl SliceSeed<'_> {
     /// For a text, only the part on the line counts.
     fn part_of<'n>(&self, node: &'n Node) -> Option<&'n [u8]> {
         let is_on = |line| {
@@ -191,13 +191,15 @@ impl Seed<'_> {
                 })
         };
         match (self, node) {
-            (Seed::File(_), Node::Text { text, .. }) => Some(text),
-            (Seed::Line(_, wanted), Node::Text { text, line }) => {
+            (SliceSeed::File(_), Node::Text { text, .. }) => Some(text),
+            (SliceSeed::Line(_, wanted), Node::Text { text, line }) => {
                 text.split(|byte| *byte == b'\n').nth(wanted.checked_sub(*line)? as usize)
             }
-            (Seed::File(_), _) => Some(&[]),
-            (Seed::Line(_, line), _) => is_on(*line).then_some(&[]),
-            (Seed::Spots(spots), _) => spots.has(node.pipeline()?).then_some(&[]),
+            (SliceSeed::File(_), _) => Some(&[]),
+            (SliceSeed::Line(_, line), _) => is_on(*line).then_some(&[]),
+            (SliceSeed::Statements(statements), _) => {
+                statements.has(node.pipeline()?).then_some(&[])
+            }
         }
     }
 }
@@ -212,12 +214,12 @@ impl<'a> Slicer<'a> {
         Slicer { library, included, versions, slice, called, uses_tpl: false, slots }
     }
 
-    fn add_whole(&mut self, template: &Template, memory: &SliceMemory) {
-        let parts = &mut *memory.parts.borrow_mut();
+    fn add_whole(&mut self, template: &Template, cache: &SliceCache) {
+        let parts = &mut *cache.parts.borrow_mut();
         let part = parts.entry(address(template)).or_insert_with(|| {
             let mut own = Slicer::new(self.library, self.included, self.versions);
             own.add(template, None);
-            Part { slice: own.slice, called: own.called, uses_tpl: own.uses_tpl }
+            TemplateSlice { slice: own.slice, called: own.called, uses_tpl: own.uses_tpl }
         });
         self.slice.text.extend_from_slice(&part.slice.text);
         self.slice.reads.extend(part.slice.reads.iter().cloned());
@@ -226,20 +228,20 @@ impl<'a> Slicer<'a> {
         self.uses_tpl |= part.uses_tpl;
     }
 
-    fn fitting(&self, name: &Name) -> Vec<&'a Template> {
+    fn fitting(&self, name: &IncludeName) -> Vec<&'a Template> {
         match name {
-            Name::Computed { start, end } if start.is_empty() && end.is_empty() => self
+            IncludeName::Computed { start, end } if start.is_empty() && end.is_empty() => self
                 .included
                 .iter()
-                .flat_map(|it| self.library.fitting(&Name::Exact(it.clone())))
+                .flat_map(|it| self.library.fitting(&IncludeName::Exact(it.clone())))
                 .collect(),
             _ => self.library.fitting(name),
         }
     }
 
     /// Without seeds, all of the template.
-    fn add(&mut self, template: &Template, seeds: Option<&[Seed<'_>]>) {
-        let (all, whole) = (statements(template), [Seed::File(FileId::default())]);
+    fn add(&mut self, template: &Template, seeds: Option<&[SliceSeed<'_>]>) {
+        let (all, whole) = (statements(template), [SliceSeed::File(FileId::default())]);
         let parts = |statement: &Statement<'_>| {
             let parts = seeds.unwrap_or(&whole).iter().filter_map(|it| it.part_of(statement.node));
             parts.map(<[u8]>::to_vec).reduce(|one, other| [one, other].concat())
@@ -299,8 +301,9 @@ impl<'a> Slicer<'a> {
     }
 
     /// Whether these templates, or those that they include, change any map.
-    fn mutate(&self, names: &[Name]) -> bool {
-        let (mut reached, mut next): (IndexSet<Name>, _) = (names.iter().cloned().collect(), 0);
+    fn mutate(&self, names: &[IncludeName]) -> bool {
+        let (mut reached, mut next): (IndexSet<IncludeName>, _) =
+            (names.iter().cloned().collect(), 0);
         while let Some(name) = reached.get_index(next) {
             for statement in self.fitting(name).into_iter().flat_map(statements) {
                 if statement.mentions.mutates {

@@ -4,7 +4,7 @@ use permatrix_value::Str;
 use rustc_hash::FxHashSet;
 
 use crate::library::Library;
-use crate::syntax::Name;
+use crate::syntax::IncludeName;
 use crate::syntax::ast::{Command, Node, Operand, Pipeline, Template, Variable, address};
 
 /// What the result of one of these is depends on which version it is given.
@@ -41,7 +41,7 @@ pub(super) struct VersionFlow {
     keys: FxHashSet<Str>,
 }
 
-struct Walk<'a> {
+struct VersionWalk<'a> {
     flow: &'a mut VersionFlow,
     library: &'a Library,
     versions: FxHashSet<usize>,
@@ -59,7 +59,7 @@ impl VersionFlow {
             let known = flow.size();
             for template in templates {
                 let is_dot_version = flow.given.contains(&address(*template));
-                let mut walk = Walk {
+                let mut walk = VersionWalk {
                     flow: &mut flow,
                     library,
                     versions: is_dot_version.then_some(0).into_iter().collect(),
@@ -88,7 +88,7 @@ impl VersionFlow {
     }
 }
 
-impl Walk<'_> {
+impl VersionWalk<'_> {
     fn nodes(&mut self, nodes: &[Node]) {
         for node in nodes {
             match node {
@@ -100,7 +100,8 @@ impl Walk<'_> {
                 }
                 Node::Template { name, argument, .. } => {
                     let is_given = argument.as_ref().is_some_and(|it| self.statement(it));
-                    self.prints_version |= self.include(&Name::Exact(name.clone()), is_given);
+                    self.prints_version |=
+                        self.include(&IncludeName::Exact(name.clone()), is_given);
                 }
                 Node::If(block) | Node::With(block) | Node::Range(block) => {
                     let (is_version, outer) = (self.statement(&block.test), self.is_dot_version);
@@ -150,7 +151,7 @@ impl Walk<'_> {
                 }
                 false
             }
-            "include" => self.include(&Name::of(arguments.first()), has_version),
+            "include" => self.include(&IncludeName::of(arguments.first()), has_version),
             // Any version but the cluster's might be the chart's, in a way that was not followed.
             "semver" | "semverCompare" => {
                 self.compares |= has_version || !is_of_cluster;
@@ -189,11 +190,11 @@ impl Walk<'_> {
         }
     }
 
-    fn include(&mut self, name: &Name, is_given_version: bool) -> bool {
+    fn include(&mut self, name: &IncludeName, is_given_version: bool) -> bool {
         let called = self.library.fitting(name).into_iter().map(address);
         self.flow.given.extend(called.clone().filter(|_| is_given_version));
         // A computed name mostly stands for a whole file.
-        !matches!(name, Name::Computed { .. })
+        !matches!(name, IncludeName::Computed { .. })
             && called.into_iter().any(|it| self.flow.helpers.contains(&it))
     }
 

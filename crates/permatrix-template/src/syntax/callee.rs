@@ -85,7 +85,7 @@ pub(crate) fn is_test(function: &str) -> bool {
 }
 
 /// Whether the function gives another result at each render.
-pub fn is_chance(function: &str) -> bool {
+pub fn is_unrepeatable(function: &str) -> bool {
     matches!(function, "uuidv4" | "shuffle" | "now" | "ago" | "getHostByName")
         || function.starts_with("rand")
 }

@@ -2,11 +2,11 @@
 
 use memchr::memmem;
 
-use super::SyntaxError;
+use super::ParseError;
 use super::ast::{Position, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum TokenKind {
     Text,
     Open,
     Close,
@@ -30,7 +30,7 @@ pub(super) enum Kind {
 
 #[derive(Clone, Debug)]
 pub(super) struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub span: Span,
     pub line: u32,
     /// White space stands before the token.
@@ -54,7 +54,7 @@ struct Lexer<'a> {
     tokens: Vec<Token>,
 }
 
-pub(super) fn tokens(source: &[u8]) -> Result<Vec<Token>, SyntaxError> {
+pub(super) fn tokens(source: &[u8]) -> Result<Vec<Token>, ParseError> {
     let mut lexer =
         Lexer { source, position: 0, line: 1, tokens: Vec::with_capacity(source.len() / 16) };
     let opening = memmem::Finder::new(b"{{");
@@ -71,7 +71,7 @@ pub(super) fn tokens(source: &[u8]) -> Result<Vec<Token>, SyntaxError> {
         lexer.action(if trims { 4 } else { 2 })?;
     }
     lexer.text(source.len());
-    lexer.push(Kind::End, 0, false);
+    lexer.push(TokenKind::End, 0, false);
     Ok(lexer.tokens)
 }
 
@@ -80,8 +80,8 @@ impl<'a> Lexer<'a> {
         &self.source[self.position..]
     }
 
-    fn error(&self, message: impl Into<String>) -> SyntaxError {
-        SyntaxError::new(Position { line: self.line, offset: self.position as u32 }, message)
+    fn error(&self, message: impl Into<String>) -> ParseError {
+        ParseError::new(Position { line: self.line, offset: self.position as u32 }, message)
     }
 
     fn skip_to(&mut self, position: usize) {
@@ -93,18 +93,18 @@ impl<'a> Lexer<'a> {
         self.position = position;
     }
 
-    fn push(&mut self, kind: Kind, length: usize, spaced: bool) {
+    fn push(&mut self, kind: TokenKind, length: usize, spaced: bool) {
         let span = self.position..self.position + length;
         self.tokens.push(Token { kind, span: span.clone(), line: self.line, spaced });
         match kind {
-            Kind::Text | Kind::Raw | Kind::Open => self.skip_to(span.end),
+            TokenKind::Text | TokenKind::Raw | TokenKind::Open => self.skip_to(span.end),
             _ => self.position = span.end,
         }
     }
 
     fn text(&mut self, end: usize) {
         if end > self.position {
-            self.push(Kind::Text, end - self.position, false);
+            self.push(TokenKind::Text, end - self.position, false);
         }
     }
 
@@ -127,7 +127,7 @@ impl<'a> Lexer<'a> {
         true
     }
 
-    fn action(&mut self, opening: usize) -> Result<(), SyntaxError> {
+    fn action(&mut self, opening: usize) -> Result<(), ParseError> {
         if let Some(comment) = self.rest()[opening..].strip_prefix(b"/*") {
             let length =
                 memmem::find(comment, b"*/").ok_or_else(|| self.error("unclosed comment"))?;
@@ -139,16 +139,21 @@ impl<'a> Lexer<'a> {
             };
         }
         let unclosed = Position { line: self.line, offset: self.position as u32 };
-        self.push(Kind::Open, opening, false);
+        self.push(TokenKind::Open, opening, false);
         let mut spaced = false;
         loop {
             let (start, line) = (self.position, self.line);
             if self.close() {
-                self.tokens.push(Token { kind: Kind::Close, span: start..start + 2, line, spaced });
+                self.tokens.push(Token {
+                    kind: TokenKind::Close,
+                    span: start..start + 2,
+                    line,
+                    spaced,
+                });
                 return Ok(());
             }
             match self.rest().first() {
-                None => return Err(SyntaxError::new(unclosed, "unclosed action")),
+                None => return Err(ParseError::new(unclosed, "unclosed action")),
                 Some(&byte) if is_space(byte) => {
                     self.line += u32::from(byte == b'\n');
                     self.position += 1;
@@ -162,32 +167,34 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn token(&self) -> Result<(Kind, usize), SyntaxError> {
+    fn token(&self) -> Result<(TokenKind, usize), ParseError> {
         Ok(match self.rest() {
-            [b':', b'=', ..] => (Kind::Declare, 2),
-            [b'=', ..] => (Kind::Assign, 1),
-            [b'|', ..] => (Kind::Pipe, 1),
-            [b',', ..] => (Kind::Comma, 1),
-            [b'(', ..] => (Kind::LeftParen, 1),
-            [b')', ..] => (Kind::RightParen, 1),
-            [b'"', ..] => (Kind::Quoted, self.quoted(b'"', "unterminated quoted string")?),
-            [b'\'', ..] => (Kind::Char, self.quoted(b'\'', "unterminated character constant")?),
+            [b':', b'=', ..] => (TokenKind::Declare, 2),
+            [b'=', ..] => (TokenKind::Assign, 1),
+            [b'|', ..] => (TokenKind::Pipe, 1),
+            [b',', ..] => (TokenKind::Comma, 1),
+            [b'(', ..] => (TokenKind::LeftParen, 1),
+            [b')', ..] => (TokenKind::RightParen, 1),
+            [b'"', ..] => (TokenKind::Quoted, self.quoted(b'"', "unterminated quoted string")?),
+            [b'\'', ..] => {
+                (TokenKind::Char, self.quoted(b'\'', "unterminated character constant")?)
+            }
             [b'`', rest @ ..] => (
-                Kind::Raw,
+                TokenKind::Raw,
                 memchr::memchr(b'`', rest)
                     .ok_or_else(|| self.error("unterminated raw quoted string"))?
                     + 2,
             ),
-            [b'$', ..] => (Kind::Variable, self.name(1)?),
+            [b'$', ..] => (TokenKind::Variable, self.name(1)?),
             [b'.', b'0'..=b'9', ..] | [b'+' | b'-' | b'0'..=b'9', ..] => {
-                (Kind::Number, self.number())
+                (TokenKind::Number, self.number())
             }
-            [b'.', ..] => self
-                .name(1)
-                .map(|length| (if length == 1 { Kind::Dot } else { Kind::Field }, length))?,
+            [b'.', ..] => self.name(1).map(|length| {
+                (if length == 1 { TokenKind::Dot } else { TokenKind::Field }, length)
+            })?,
             _ => match self.name(0)? {
                 0 => return Err(self.bad_character(0)),
-                length => (Kind::Word, length),
+                length => (TokenKind::Word, length),
             },
         })
     }
@@ -197,14 +204,14 @@ impl<'a> Lexer<'a> {
         rest[..rest.len().min(4)].utf8_chunks().next()?.valid().chars().next()
     }
 
-    fn bad_character(&self, distance: usize) -> SyntaxError {
+    fn bad_character(&self, distance: usize) -> ParseError {
         self.error(format!(
             "bad character {:?} in action",
             self.character(distance).unwrap_or('\u{fffd}')
         ))
     }
 
-    fn name(&self, mut length: usize) -> Result<usize, SyntaxError> {
+    fn name(&self, mut length: usize) -> Result<usize, ParseError> {
         loop {
             match self.rest()[length..] {
                 [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_', ..] => length += 1,
@@ -229,7 +236,7 @@ impl<'a> Lexer<'a> {
         1 + self.rest().windows(2).take_while(continues).count()
     }
 
-    fn quoted(&self, quote: u8, unterminated: &str) -> Result<usize, SyntaxError> {
+    fn quoted(&self, quote: u8, unterminated: &str) -> Result<usize, ParseError> {
         let mut length = 1;
         loop {
             match self.rest()[length..] {

@@ -2,9 +2,9 @@
 
 pub(crate) mod ast;
 pub(crate) mod callee;
+mod include_name;
 mod lexer;
 mod literal;
-mod name;
 mod parser;
 mod pipeline;
 mod queries;
@@ -16,11 +16,11 @@ use permatrix_value::{FileId, Helm, Str};
 use crate::failure::FailureKind;
 use ast::{Position, Template};
 
-pub(crate) use name::Name;
+pub(crate) use include_name::IncludeName;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
-pub struct SyntaxError {
+pub struct ParseError {
     pub line: u32,
     /// Bytes from the start of the file.
     pub offset: u32,
@@ -29,10 +29,10 @@ pub struct SyntaxError {
     pub kind: FailureKind,
 }
 
-impl SyntaxError {
-    fn new(at: Position, message: impl Into<String>) -> SyntaxError {
+impl ParseError {
+    fn new(at: Position, message: impl Into<String>) -> ParseError {
         let Position { line, offset } = at;
-        SyntaxError { line, offset, message: message.into(), kind: FailureKind::Crash }
+        ParseError { line, offset, message: message.into(), kind: FailureKind::Crash }
     }
 }
 
@@ -46,14 +46,14 @@ pub struct ParsedFile {
 }
 
 impl ParsedFile {
-    pub fn parse(source: &Str, helm: Helm) -> Result<ParsedFile, SyntaxError> {
+    pub fn parse(source: &Str, helm: Helm) -> Result<ParsedFile, ParseError> {
         parser::parse(source, helm)
     }
 }
 
 /// A template together with the file that it was loaded as. One text may serve several aliases of a chart.
 #[derive(Clone, Debug)]
-pub(crate) struct Definition {
+pub(crate) struct TemplateDefinition {
     pub template: Arc<Template>,
     /// `None` for text given to `tpl`, whose lines belong to no file.
     pub file: Option<FileId>,

@@ -6,40 +6,40 @@ use permatrix_value::{Helm, MAX_DEPTH, Str};
 use smallvec::SmallVec;
 
 use super::ast::{Block, Node, Position, Template};
-use super::lexer::{Kind, Token};
-use super::{ParsedFile, SyntaxError, lexer};
+use super::lexer::{Token, TokenKind};
+use super::{ParseError, ParsedFile, lexer};
 use crate::failure::FailureKind;
 
-pub(super) type Parsed<T> = Result<T, SyntaxError>;
+pub(super) type ParseResult<T> = Result<T, ParseError>;
 
 /// The parts of a node while it is parsed.
-pub(super) type Few<T> = SmallVec<[T; 4]>;
+pub(super) type ShortList<T> = SmallVec<[T; 4]>;
 
 /// Much of a render's time goes to mapping fresh memory, so the tree holds no spare room.
-pub(super) fn exact<T>(parts: Few<T>) -> Box<[T]> {
+pub(super) fn exact<T>(parts: ShortList<T>) -> Box<[T]> {
     let mut exact = Vec::with_capacity(parts.len());
     exact.extend(parts);
     exact.into()
 }
 
 /// What is known about the template being parsed.
-pub(super) struct Scope {
+pub(super) struct VariableScope {
     /// The visible variables. One without a slot passes the parser but fails when it is reached.
     pub variables: Vec<(Str, Option<usize>)>,
     pub slots: usize,
     loops: usize,
 }
 
-impl Scope {
-    fn new() -> Scope {
-        Scope { variables: vec![("$".into(), Some(0))], slots: 1, loops: 0 }
+impl VariableScope {
+    fn new() -> VariableScope {
+        VariableScope { variables: vec![("$".into(), Some(0))], slots: 1, loops: 0 }
     }
 }
 
 pub(super) struct Parser<'a> {
     pub source: &'a Str,
     pub helm: Helm,
-    pub scope: Scope,
+    pub scope: VariableScope,
     pub call_of_helm_4_3: Option<(&'static str, u32)>,
     tokens: Vec<Token>,
     next: usize,
@@ -55,12 +55,12 @@ enum Ending {
     Else,
 }
 
-pub(super) fn parse(source: &Str, helm: Helm) -> Parsed<ParsedFile> {
+pub(super) fn parse(source: &Str, helm: Helm) -> ParseResult<ParsedFile> {
     let tokens = lexer::tokens(source)?;
     let mut parser = Parser {
         source,
         helm,
-        scope: Scope::new(),
+        scope: VariableScope::new(),
         call_of_helm_4_3: None,
         tokens,
         next: 0,
@@ -90,17 +90,17 @@ impl Parser<'_> {
         &self.source[token.span.clone()]
     }
 
-    pub fn unexpected(&self, token: &Token, place: &str) -> SyntaxError {
+    pub fn unexpected(&self, token: &Token, place: &str) -> ParseError {
         let text = String::from_utf8_lossy(self.bytes(token));
-        let text = if token.kind == Kind::Close { "}}" } else { &text };
-        SyntaxError::new(token.at(), format!("unexpected {text:?} in {place}"))
+        let text = if token.kind == TokenKind::Close { "}}" } else { &text };
+        ParseError::new(token.at(), format!("unexpected {text:?} in {place}"))
     }
 
-    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> ParseResult<T>) -> ParseResult<T> {
         if self.depth >= MAX_DEPTH {
             let message = format!("nested deeper than the limit of {MAX_DEPTH} levels");
-            let error = SyntaxError::new(self.peek().at(), message);
-            return Err(SyntaxError { kind: FailureKind::Limit, ..error });
+            let error = ParseError::new(self.peek().at(), message);
+            return Err(ParseError { kind: FailureKind::Limit, ..error });
         }
         self.depth += 1;
         let parsed = parse(self);
@@ -108,43 +108,44 @@ impl Parser<'_> {
         parsed
     }
 
-    fn close(&mut self, place: &str) -> Parsed<()> {
+    fn close(&mut self, place: &str) -> ParseResult<()> {
         let token = self.advance();
-        if token.kind == Kind::Close { Ok(()) } else { Err(self.unexpected(&token, place)) }
+        if token.kind == TokenKind::Close { Ok(()) } else { Err(self.unexpected(&token, place)) }
     }
 
     fn keyword(&mut self, word: &str) -> bool {
-        let found = self.peek().kind == Kind::Word && self.bytes(self.peek()) == word.as_bytes();
+        let found =
+            self.peek().kind == TokenKind::Word && self.bytes(self.peek()) == word.as_bytes();
         self.next += usize::from(found);
         found
     }
 
-    fn wrong_ending(&self, found: &Ending, opened: Position) -> SyntaxError {
+    fn wrong_ending(&self, found: &Ending, opened: Position) -> ParseError {
         let last = self.tokens[(self.next - 1).min(self.tokens.len() - 1)].at();
         match found {
-            Ending::File => SyntaxError::new(opened, "this block has no {{end}}"),
-            Ending::End => SyntaxError::new(last, "unexpected {{end}}"),
-            Ending::Else => SyntaxError::new(last, "unexpected {{else}}"),
+            Ending::File => ParseError::new(opened, "this block has no {{end}}"),
+            Ending::End => ParseError::new(last, "unexpected {{end}}"),
+            Ending::Else => ParseError::new(last, "unexpected {{else}}"),
         }
     }
 
-    fn template(&mut self, expected: Ending, opened: Position) -> Parsed<Arc<Template>> {
-        let outer = std::mem::replace(&mut self.scope, Scope::new());
+    fn template(&mut self, expected: Ending, opened: Position) -> ParseResult<Arc<Template>> {
+        let outer = std::mem::replace(&mut self.scope, VariableScope::new());
         let (nodes, ending) = self.nested(Self::nodes)?;
         if ending != expected {
             return Err(self.wrong_ending(&ending, opened));
         }
-        let Scope { slots, .. } = std::mem::replace(&mut self.scope, outer);
+        let VariableScope { slots, .. } = std::mem::replace(&mut self.scope, outer);
         Ok(Arc::new(Template { nodes, slots }))
     }
 
-    fn nodes(&mut self) -> Parsed<(Box<[Node]>, Ending)> {
-        let mut nodes = Few::new();
+    fn nodes(&mut self) -> ParseResult<(Box<[Node]>, Ending)> {
+        let mut nodes = ShortList::new();
         loop {
             let token = self.advance();
             match token.kind {
-                Kind::End => return Ok((exact(nodes), Ending::File)),
-                Kind::Text => {
+                TokenKind::End => return Ok((exact(nodes), Ending::File)),
+                TokenKind::Text => {
                     nodes.push(Node::Text { text: self.source.slice(token.span), line: token.line })
                 }
                 _ if self.keyword("end") => {
@@ -161,7 +162,7 @@ impl Parser<'_> {
         }
     }
 
-    fn action(&mut self, at: Position) -> Parsed<Node> {
+    fn action(&mut self, at: Position) -> ParseResult<Node> {
         if self.keyword("if") {
             self.block("if", at).map(Node::If)
         } else if self.keyword("with") {
@@ -171,13 +172,13 @@ impl Parser<'_> {
         } else if self.keyword("template") {
             let name = self.template_name("template")?;
             let argument = match self.peek().kind {
-                Kind::Close => self.close("template").map(|()| None)?,
-                _ => Some(self.pipeline("template", Kind::Close)?),
+                TokenKind::Close => self.close("template").map(|()| None)?,
+                _ => Some(self.pipeline("template", TokenKind::Close)?),
             };
             Ok(Node::Template { name, argument, at })
         } else if self.keyword("block") {
             let name = self.template_name("block")?;
-            let argument = Some(self.pipeline("block", Kind::Close)?);
+            let argument = Some(self.pipeline("block", TokenKind::Close)?);
             self.define(name.clone(), at)?;
             Ok(Node::Template { name, argument, at })
         } else if self.keyword("break") {
@@ -185,33 +186,33 @@ impl Parser<'_> {
         } else if self.keyword("continue") {
             self.loop_exit("continue", at).map(|()| Node::Continue)
         } else {
-            self.pipeline("command", Kind::Close).map(Node::Action)
+            self.pipeline("command", TokenKind::Close).map(Node::Action)
         }
     }
 
-    fn loop_exit(&mut self, word: &str, at: Position) -> Parsed<()> {
+    fn loop_exit(&mut self, word: &str, at: Position) -> ParseResult<()> {
         if self.scope.loops == 0 {
-            return Err(SyntaxError::new(at, format!("{{{{{word}}}}} outside {{{{range}}}}")));
+            return Err(ParseError::new(at, format!("{{{{{word}}}}} outside {{{{range}}}}")));
         }
         self.close(word)
     }
 
-    fn template_name(&mut self, place: &str) -> Parsed<Str> {
+    fn template_name(&mut self, place: &str) -> ParseResult<Str> {
         let token = self.advance();
         match token.kind {
-            Kind::Quoted | Kind::Raw => self.string(&token),
+            TokenKind::Quoted | TokenKind::Raw => self.string(&token),
             _ => Err(self.unexpected(&token, place)),
         }
     }
 
-    fn define(&mut self, name: Str, at: Position) -> Parsed<()> {
+    fn define(&mut self, name: Str, at: Position) -> ParseResult<()> {
         let template = self.template(Ending::End, at)?;
         match self.defines.iter_mut().find(|(known, _)| *known == name) {
             None => self.defines.push((name, template)),
             Some(_) if template.is_blank() => {}
             Some((_, known)) if known.is_blank() => *known = template,
             Some(_) => {
-                return Err(SyntaxError::new(
+                return Err(ParseError::new(
                     at,
                     format!("multiple definition of template {name:?}"),
                 ));
@@ -220,9 +221,9 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn block(&mut self, word: &str, at: Position) -> Parsed<Block> {
+    fn block(&mut self, word: &str, at: Position) -> ParseResult<Block> {
         let outside = self.scope.variables.len();
-        let test = self.pipeline(word, Kind::Close)?;
+        let test = self.pipeline(word, TokenKind::Close)?;
         let inside = self.scope.variables.len();
         self.scope.loops += usize::from(word == "range");
         let (body, mut ending) = self.nested(Self::nodes)?;

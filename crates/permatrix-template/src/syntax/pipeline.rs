@@ -5,18 +5,18 @@ use permatrix_value::{Helm, Str};
 
 use super::ast::{Command, Operand, Pipeline, Position, Variable};
 use super::callee::Callee;
-use super::lexer::{Kind, Token};
-use super::parser::{Few, Parsed, Parser, exact};
-use super::{SyntaxError, literal};
+use super::lexer::{Token, TokenKind};
+use super::parser::{ParseResult, Parser, ShortList, exact};
+use super::{ParseError, literal};
 
 impl Parser<'_> {
     /// Parses up to and including the `closing` token.
-    pub fn pipeline(&mut self, place: &str, closing: Kind) -> Parsed<Pipeline> {
+    pub fn pipeline(&mut self, place: &str, closing: TokenKind) -> ParseResult<Pipeline> {
         let at = self.peek().at();
         let (names, assigns) = self.targets(place)?;
         // The names pass the parser from here on, but get their slots only after the commands.
         self.scope.variables.extend(names.iter().map(|name| (name.clone(), None)));
-        let mut commands = Few::<Command>::new();
+        let mut commands = ShortList::<Command>::new();
         while self.peek().kind != closing {
             let command = self.command(place)?;
             let is_constant = matches!(
@@ -28,13 +28,13 @@ impl Parser<'_> {
                     | Operand::Str(_)
             );
             if is_constant && !commands.is_empty() {
-                return Err(SyntaxError::new(
+                return Err(ParseError::new(
                     command.at,
                     "a pipe leads into something that is not a function",
                 ));
             }
             commands.push(command);
-            if self.peek().kind == Kind::Pipe {
+            if self.peek().kind == TokenKind::Pipe {
                 self.advance();
             } else if self.peek().kind != closing {
                 return Err(self.unexpected(self.peek(), place));
@@ -42,7 +42,7 @@ impl Parser<'_> {
         }
         self.advance();
         if commands.is_empty() {
-            return Err(SyntaxError::new(at, format!("missing value for {place}")));
+            return Err(ParseError::new(at, format!("missing value for {place}")));
         }
         let targets = names
             .into_iter()
@@ -50,17 +50,18 @@ impl Parser<'_> {
         Ok(Pipeline { targets: targets.collect(), assigns, commands: exact(commands), at })
     }
 
-    fn targets(&mut self, place: &str) -> Parsed<(Vec<Str>, bool)> {
+    fn targets(&mut self, place: &str) -> ParseResult<(Vec<Str>, bool)> {
         let kinds = [0, 1, 2, 3].map(|distance| self.peek_at(distance).kind);
         let count = match kinds {
-            [Kind::Variable, Kind::Declare | Kind::Assign, ..] => 1,
-            [Kind::Variable, Kind::Comma, Kind::Variable, Kind::Declare | Kind::Assign]
-                if place == "range" =>
-            {
-                2
-            }
-            [Kind::Variable, Kind::Comma, ..] => {
-                return Err(SyntaxError::new(
+            [TokenKind::Variable, TokenKind::Declare | TokenKind::Assign, ..] => 1,
+            [
+                TokenKind::Variable,
+                TokenKind::Comma,
+                TokenKind::Variable,
+                TokenKind::Declare | TokenKind::Assign,
+            ] if place == "range" => 2,
+            [TokenKind::Variable, TokenKind::Comma, ..] => {
+                return Err(ParseError::new(
                     self.peek().at(),
                     format!("too many declarations in {place}"),
                 ));
@@ -72,7 +73,7 @@ impl Parser<'_> {
             self.advance();
             self.source.slice(name.span)
         });
-        Ok((names.collect(), kinds[2 * count - 1] == Kind::Assign))
+        Ok((names.collect(), kinds[2 * count - 1] == TokenKind::Assign))
     }
 
     fn declare(&mut self, name: Str) -> Variable {
@@ -92,11 +93,14 @@ impl Parser<'_> {
         slot.map_or(Variable::Undefined(name), Variable::Slot)
     }
 
-    fn command(&mut self, place: &str) -> Parsed<Command> {
+    fn command(&mut self, place: &str) -> ParseResult<Command> {
         let at = self.peek().at();
         let head = self.operand(place)?;
-        let mut arguments = Few::new();
-        while !matches!(self.peek().kind, Kind::Pipe | Kind::Close | Kind::RightParen) {
+        let mut arguments = ShortList::new();
+        while !matches!(
+            self.peek().kind,
+            TokenKind::Pipe | TokenKind::Close | TokenKind::RightParen
+        ) {
             if !self.peek().spaced {
                 return Err(self.unexpected(self.peek(), "operand"));
             }
@@ -105,17 +109,17 @@ impl Parser<'_> {
         Ok(Command { head, arguments: exact(arguments), at })
     }
 
-    fn operand(&mut self, place: &str) -> Parsed<Operand> {
+    fn operand(&mut self, place: &str) -> ParseResult<Operand> {
         let token = self.advance();
         let term = self.term(&token, place)?;
         let field = |parser: &Self, token: &Token| {
             parser.source.slice(token.span.start + 1..token.span.end)
         };
-        let mut names = Few::new();
-        if token.kind == Kind::Field {
+        let mut names = ShortList::new();
+        if token.kind == TokenKind::Field {
             names.push(field(self, &token));
         }
-        while self.peek().kind == Kind::Field && !self.peek().spaced {
+        while self.peek().kind == TokenKind::Field && !self.peek().spaced {
             let takes_fields =
                 matches!(term, Operand::Variable(_) | Operand::Function(_) | Operand::Pipeline(_));
             if !takes_fields && names.is_empty() {
@@ -131,44 +135,45 @@ impl Parser<'_> {
         })
     }
 
-    fn callee(&self, name: &str, at: Position) -> Parsed<Callee> {
+    fn callee(&self, name: &str, at: Position) -> ParseResult<Callee> {
         Callee::named(name, self.helm).ok_or_else(|| {
             let newer = match Callee::named(name, Helm::V4) {
                 Some(_) if needs_helm_4_3(name) => " in Helm 3; it needs Helm 4.3",
                 Some(_) => " in Helm 3; it needs Helm 4",
                 None => "",
             };
-            SyntaxError::new(at, format!("function {name:?} not defined{newer}"))
+            ParseError::new(at, format!("function {name:?} not defined{newer}"))
         })
     }
 
-    fn term(&mut self, token: &Token, place: &str) -> Parsed<Operand> {
+    fn term(&mut self, token: &Token, place: &str) -> ParseResult<Operand> {
         let bytes = self.bytes(token);
         let text = || String::from_utf8_lossy(bytes);
-        let error = |message: String| SyntaxError::new(token.at(), message);
+        let error = |message: String| ParseError::new(token.at(), message);
         Ok(match token.kind {
-            Kind::Dot | Kind::Field => Operand::Dot,
-            Kind::Quoted | Kind::Raw => Operand::Str(self.string(token)?),
-            Kind::Number => Operand::Number(
+            TokenKind::Dot | TokenKind::Field => Operand::Dot,
+            TokenKind::Quoted | TokenKind::Raw => Operand::Str(self.string(token)?),
+            TokenKind::Number => Operand::Number(
                 literal::number(&text())
                     .ok_or_else(|| error(format!("bad number {:?}", text())))?,
             ),
-            Kind::Char => Operand::Number(
+            TokenKind::Char => Operand::Number(
                 literal::character(&bytes[1..bytes.len() - 1])
                     .ok_or_else(|| error(format!("malformed character constant {}", text())))?,
             ),
-            Kind::Variable
+            TokenKind::Variable
                 if self.scope.variables.iter().any(|(known, _)| known.as_bytes() == bytes) =>
             {
                 Operand::Variable(self.resolve(bytes.into()))
             }
-            Kind::Variable => return Err(error(format!("undefined variable {:?}", text()))),
-            Kind::LeftParen => {
-                let inner = self
-                    .nested(|parser| parser.pipeline("parenthesized pipeline", Kind::RightParen))?;
+            TokenKind::Variable => return Err(error(format!("undefined variable {:?}", text()))),
+            TokenKind::LeftParen => {
+                let inner = self.nested(|parser| {
+                    parser.pipeline("parenthesized pipeline", TokenKind::RightParen)
+                })?;
                 Operand::Pipeline(Box::new(inner))
             }
-            Kind::Word => match bytes {
+            TokenKind::Word => match bytes {
                 b"nil" => Operand::Nil,
                 b"true" => Operand::Bool(true),
                 b"false" => Operand::Bool(false),
@@ -188,15 +193,15 @@ impl Parser<'_> {
         })
     }
 
-    pub fn string(&self, token: &Token) -> Parsed<Str> {
+    pub fn string(&self, token: &Token) -> ParseResult<Str> {
         let inside = self.source.slice(token.span.start + 1..token.span.end - 1);
         match token.kind {
-            Kind::Raw if inside.contains(&b'\r') => {
+            TokenKind::Raw if inside.contains(&b'\r') => {
                 Ok(inside.iter().copied().filter(|&byte| byte != b'\r').collect::<Vec<u8>>().into())
             }
-            Kind::Quoted if inside.contains(&b'\\') => literal::unescape(&inside, b'"')
+            TokenKind::Quoted if inside.contains(&b'\\') => literal::unescape(&inside, b'"')
                 .map(Str::from)
-                .ok_or_else(|| SyntaxError::new(token.at(), "invalid escape in quoted string")),
+                .ok_or_else(|| ParseError::new(token.at(), "invalid escape in quoted string")),
             _ => Ok(inside),
         }
     }

@@ -3,8 +3,8 @@
 use permatrix_value::{Cond, Data, Text, Undecided, Value};
 
 use crate::guarded::{Call, text_search, undecided};
-use crate::machine::{Machine, Outcome};
-use crate::probe::{Usage, with_guess};
+use crate::machine::{Machine, RunResult};
+use crate::probe::{InputUse, with_guess};
 
 impl Machine<'_> {
     /// Reports that `left` and `right` meet. An input is tested against the other side; of two inputs, the left.
@@ -12,7 +12,7 @@ impl Machine<'_> {
         &mut self,
         left: &Value,
         right: &Value,
-        usage: impl Fn(&Value) -> Option<Usage>,
+        usage: impl Fn(&Value) -> Option<InputUse>,
     ) -> Cond {
         let mut guess = Cond::FALSE;
         if self.probe.is_none() {
@@ -34,7 +34,7 @@ impl Machine<'_> {
     }
 
     /// The result of a test, reversed where the probe guesses.
-    fn guessed(&mut self, result: Outcome<Value>, guess: Cond) -> Outcome<Value> {
+    fn guessed(&mut self, result: RunResult<Value>, guess: Cond) -> RunResult<Value> {
         match guess {
             Cond::FALSE => result,
             _ => Ok(Value::truth(with_guess(
@@ -45,13 +45,13 @@ impl Machine<'_> {
     }
 }
 
-pub(super) fn equals_usage(other: &Value) -> Option<Usage> {
+pub(super) fn equals_usage(other: &Value) -> Option<InputUse> {
     match other.data {
-        Data::Nil | Data::Missing => Some(Usage::Presence),
+        Data::Nil | Data::Missing => Some(InputUse::Presence),
         Data::Bool(_) | Data::Int(_) | Data::Int64(_) | Data::Float(_) | Data::Str(_) => {
-            Some(Usage::Equals(other.clone()))
+            Some(InputUse::Equals(other.clone()))
         }
-        Data::List(_) | Data::Map(_) => Some(Usage::Truth),
+        Data::List(_) | Data::Map(_) => Some(InputUse::Truth),
         _ => None,
     }
 }
@@ -62,7 +62,7 @@ impl Machine<'_> {
     }
 }
 
-pub(crate) fn equal(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn equal(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     let others = call.args.get(1..).unwrap_or_default();
     let guess = Cond::any(
         others.iter().map(|other| machine.notice_pair(&call.args[0], other, equals_usage)),
@@ -76,19 +76,19 @@ pub(crate) fn equal(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value
                 equal.map(|equal| if call.function.name == "ne" { !equal } else { equal }),
             ))
         }
-        _ => machine.lift(call),
+        _ => machine.call_on_variants(call),
     };
     machine.guessed(result, guess)
 }
 
-pub(crate) fn order(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn order(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     let guess = machine.notice_pair(&call.args[0], &call.args[1], |other| match &other.data {
-        Data::Int(number) | Data::Int64(number) => Some(Usage::Compared(*number as f64)),
-        Data::Float(number) => Some(Usage::Compared(*number)),
-        Data::Str(text) => text.text().parse().ok().map(Usage::Compared),
+        Data::Int(number) | Data::Int64(number) => Some(InputUse::Compared(*number as f64)),
+        Data::Float(number) => Some(InputUse::Compared(*number)),
+        Data::Str(text) => text.text().parse().ok().map(InputUse::Compared),
         _ => None,
     });
-    let result = machine.lift(call);
+    let result = machine.call_on_variants(call);
     machine.guessed(result, guess)
 }
 
@@ -96,9 +96,9 @@ pub(crate) fn order(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value
 fn test_by_string(
     machine: &mut Machine<'_>,
     call: &Call<'_>,
-    usages: impl Fn(&Value) -> Vec<Usage>,
-    result: impl FnOnce(&mut Machine<'_>) -> Outcome<Value>,
-) -> Outcome<Value> {
+    usages: impl Fn(&Value) -> Vec<InputUse>,
+    result: impl FnOnce(&mut Machine<'_>) -> RunResult<Value>,
+) -> RunResult<Value> {
     let tests = call.args[0].alternatives(machine.context).flat_map(|(_, test)| usages(test));
     let guess =
         Cond::any(tests.map(|usage| machine.notice_all(&call.args[1], &usage)).collect::<Vec<_>>());
@@ -106,22 +106,25 @@ fn test_by_string(
     machine.guessed(result, guess)
 }
 
-pub(crate) fn version(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
-    let usages =
-        |constraint: &Value| constraint.as_str().cloned().map(Usage::Version).into_iter().collect();
-    test_by_string(machine, call, usages, |machine| machine.lift(call))
+pub(crate) fn version(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
+    let usages = |constraint: &Value| {
+        constraint.as_str().cloned().map(InputUse::Version).into_iter().collect()
+    };
+    test_by_string(machine, call, usages, |machine| machine.call_on_variants(call))
 }
 
-pub(crate) fn substring(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn substring(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     // A test for `{{` asks whether a value is a template, which is no mode of its own.
     let asks_for_template = call.args[0].as_str().is_some_and(|text| text.starts_with(b"{{"));
-    machine.trusting(asks_for_template, |machine| find_part(machine, call, !asks_for_template))
+    machine.without_accounting(asks_for_template, |machine| {
+        find_part(machine, call, !asks_for_template)
+    })
 }
 
-fn find_part(machine: &mut Machine<'_>, call: &Call<'_>, is_mode: bool) -> Outcome<Value> {
+fn find_part(machine: &mut Machine<'_>, call: &Call<'_>, is_mode: bool) -> RunResult<Value> {
     let usages = |part: &Value| {
         let literal = part.as_str().filter(|_| is_mode && !part.origin.is_some());
-        literal.cloned().map(Usage::Substring).into_iter().collect()
+        literal.cloned().map(InputUse::Substring).into_iter().collect()
     };
     test_by_string(machine, call, usages, |machine| {
         let is_guarded_text =
@@ -130,7 +133,7 @@ fn find_part(machine: &mut Machine<'_>, call: &Call<'_>, is_mode: bool) -> Outco
             .as_str()
             .filter(|_| call.args[1].alternatives(machine.context).any(is_guarded_text))
         else {
-            return machine.lift(call);
+            return machine.call_on_variants(call);
         };
         let test = match call.function.name {
             "hasPrefix" => text_search::starts_with,
@@ -142,12 +145,12 @@ fn find_part(machine: &mut Machine<'_>, call: &Call<'_>, is_mode: bool) -> Outco
     })
 }
 
-pub(crate) fn kind(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn kind(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     let mut args = call.args.to_vec();
-    let Some(tested) = args.pop() else { return machine.lift(call) };
+    let Some(tested) = args.pop() else { return machine.call_on_variants(call) };
     let guess = match args.first().and_then(Value::as_str).map(|kind| kind.as_bytes()) {
-        Some(b"invalid" | b"<nil>") => machine.notice_all(&tested, &Usage::Presence),
-        Some(b"bool") => machine.notice_all(&tested, &Usage::Equals(true.into())),
+        Some(b"invalid" | b"<nil>") => machine.notice_all(&tested, &InputUse::Presence),
+        Some(b"bool") => machine.notice_all(&tested, &InputUse::Equals(true.into())),
         _ => Cond::FALSE,
     };
     // Any text is a string, whatever its variants.
@@ -157,13 +160,13 @@ pub(crate) fn kind(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
 
         _ => None,
     }));
-    let result = machine.lift(&call.with(&args));
+    let result = machine.call_on_variants(&call.with(&args));
     machine.guessed(result, guess)
 }
 
 /// The methods of `.Files` that take a path.
-pub(crate) fn file(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
-    let [files, path] = call.args else { return machine.lift(call) };
+pub(crate) fn file(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
+    let [files, path] = call.args else { return machine.call_on_variants(call) };
     machine.each(path, &mut |machine, path| {
         if call.function.name == "Glob" && machine.varies(path.origin) {
             machine
@@ -173,10 +176,10 @@ pub(crate) fn file(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
             Some(files) => files.entries().keys().cloned().collect(),
             None => Vec::new(),
         };
-        let paths = machine.spellings(path, existing);
+        let paths = machine.possible_names(path, existing);
         // The content is the chart's, though an input chose it.
         machine.each_case(paths, |machine, path| {
-            machine.lift(&call.with(&[files.clone(), Value::new(path.data)]))
+            machine.call_on_variants(&call.with(&[files.clone(), Value::new(path.data)]))
         })
     })
 }

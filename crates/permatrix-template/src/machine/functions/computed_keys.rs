@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::machine::Machine;
 
 #[derive(Clone)]
-struct Entry {
+struct ComputedEntry {
     when: Cond,
     key: Value,
     value: Value,
@@ -15,10 +15,10 @@ struct Entry {
 
 /// By the map's identity. The map is held so that no other takes that over.
 #[derive(Default)]
-pub(crate) struct ComputedKeys(FxHashMap<usize, (Map, Vec<Entry>)>);
+pub(crate) struct ComputedKeys(FxHashMap<usize, (Map, Vec<ComputedEntry>)>);
 
 impl ComputedKeys {
-    fn of(&self, map: &Value) -> &[Entry] {
+    fn of(&self, map: &Value) -> &[ComputedEntry] {
         let known = map.as_map().filter(|_| !self.0.is_empty());
         known.and_then(|map| self.0.get(&map.identity())).map_or(&[], |(_, entries)| entries)
     }
@@ -29,7 +29,8 @@ impl Machine<'_> {
     pub(crate) fn note_key(&mut self, map: &Map, key: &Value, value: &Value) {
         if let Some(probe) = self.probe.filter(|_| self.varies(key.origin)) {
             map.set_origin(probe.accumulated(map.origin()));
-            let entry = Entry { when: self.context, key: key.clone(), value: value.clone() };
+            let entry =
+                ComputedEntry { when: self.context, key: key.clone(), value: value.clone() };
             let known = self.computed_keys.0.entry(map.identity());
             known.or_insert_with(|| (map.clone(), Vec::new())).1.push(entry);
         }
@@ -72,7 +73,7 @@ impl Machine<'_> {
         entry: Value,
     ) -> Value {
         let mut found = entry;
-        for Entry { when, key, value } in self.computed_keys.of(map).to_vec() {
+        for ComputedEntry { when, key, value } in self.computed_keys.of(map).to_vec() {
             if when.intersects(self.context) {
                 let computed = Cond::from(key.as_str() == Some(wanted));
                 let test = self.derive("eq", &[key, wanted.clone().into()]);

@@ -5,9 +5,9 @@ use permatrix_value::{Cond, Data, List, ListKind, Origin, Str, Undecided, Value}
 use rustc_hash::FxHashSet;
 
 use super::comparison::equals_usage;
-use crate::guarded::{Call, Reach, join, undecided};
-use crate::machine::{Machine, Outcome};
-use crate::probe::{Shape, Usage};
+use crate::guarded::{ArgumentDepth, Call, join, undecided};
+use crate::machine::{Machine, RunResult};
+use crate::probe::{InputUse, TypeHint};
 
 /// Counting more guarded items than this gives up, as the cost grows with the square.
 const MAX_COUNT_ALTERNATIVES: usize = 128;
@@ -40,21 +40,21 @@ impl Machine<'_> {
         &mut self,
         call: &Call<'_>,
         index: usize,
-        mut compute: impl FnMut(&mut Self, &Value, &List) -> Outcome<Value>,
-    ) -> Outcome<Value> {
-        self.hint(&call.args[index], Shape::List);
+        mut compute: impl FnMut(&mut Self, &Value, &List) -> RunResult<Value>,
+    ) -> RunResult<Value> {
+        self.hint(&call.args[index], TypeHint::List);
         self.each(&call.args[index], &mut |machine, case| match &case.data {
             Data::List(list) => compute(machine, case, list),
             _ => {
                 let mut args = call.args.to_vec();
                 args[index] = case.clone();
-                machine.lift(&call.with(&args))
+                machine.call_on_variants(&call.with(&args))
             }
         })
     }
 
     /// Where two values, either of which may be an absent item, are present and equal.
-    fn same_item(&mut self, left: &Value, right: &Value, compares: Compare) -> Outcome<Cond> {
+    fn same_item(&mut self, left: &Value, right: &Value, compares: Compare) -> RunResult<Cond> {
         let mut same = Cond::FALSE;
         for (left_when, left) in
             left.alternatives(Cond::TRUE).filter(|(_, case)| !case.is_missing())
@@ -100,7 +100,7 @@ impl Machine<'_> {
         Ok(same)
     }
 
-    fn member(&mut self, needle: &Value, whole: &Value, items: &[Value]) -> Outcome<Value> {
+    fn member(&mut self, needle: &Value, whole: &Value, items: &[Value]) -> RunResult<Value> {
         // A needle that is itself an input is looked for in the list as a whole.
         let is_sought_whole = self.varies(whole.origin) && self.varies(self.joint_origin([needle]));
         let compares = match (self.has_own_items(whole.origin), is_sought_whole) {
@@ -112,7 +112,7 @@ impl Machine<'_> {
         for (when, case) in
             needle.alternatives(self.context).filter(|(_, case)| case.is_plain() && !case.is_nil())
         {
-            found.push(when & self.notice(whole.origin, || Usage::Contains(case.clone())));
+            found.push(when & self.notice(whole.origin, || InputUse::Contains(case.clone())));
         }
         // The list may have been put together from other inputs than the one that it is traced to.
         let mut told = FxHashSet::default();
@@ -150,8 +150,8 @@ impl Machine<'_> {
     fn filter(
         &mut self,
         call: &Call<'_>,
-        mut drops: impl FnMut(&mut Self, &Value, &[Value]) -> Outcome<Cond>,
-    ) -> Outcome<Value> {
+        mut drops: impl FnMut(&mut Self, &Value, &[Value]) -> RunResult<Cond>,
+    ) -> RunResult<Value> {
         self.each_list(call, 0, |machine, whole, list| {
             let items = machine.items(whole, list);
             let mut kept = Vec::with_capacity(items.len());
@@ -167,13 +167,13 @@ impl Machine<'_> {
 }
 
 /// A function that moves items without looking at them.
-pub(crate) fn moved(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
-    machine.hint(&call.args[0], Shape::List);
-    machine.lift(call)
+pub(crate) fn moved(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
+    machine.hint(&call.args[0], TypeHint::List);
+    machine.call_on_variants(call)
 }
 
-pub(crate) fn concat(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
-    call.args.iter().for_each(|arg| machine.hint(arg, Shape::List));
+pub(crate) fn concat(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
+    call.args.iter().for_each(|arg| machine.hint(arg, TypeHint::List));
     // A choice of lists becomes one list of guarded items, so that the arguments do not multiply.
     let flatten = |arg: &Value| {
         let mut cases = arg
@@ -188,12 +188,12 @@ pub(crate) fn concat(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Valu
         }
     };
     let args: Vec<Value> = call.args.iter().map(flatten).collect();
-    machine.lift(&call.with(&args))
+    machine.call_on_variants(&call.with(&args))
 }
 
-pub(crate) fn end(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn end(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     machine.each_list(call, 0, |machine, whole, list| {
-        machine.notice(whole.origin, || Usage::Iterated);
+        machine.notice(whole.origin, || InputUse::Iterated);
         let mut items = list.to_vec();
         if matches!(call.function.name, "first" | "mustFirst") {
             items.reverse();
@@ -209,13 +209,13 @@ pub(crate) fn end(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> 
     })
 }
 
-pub(crate) fn len(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn len(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     machine.each(&call.args[0], &mut |machine, whole| {
-        machine.notice(whole.origin, || Usage::Truth);
+        machine.notice(whole.origin, || InputUse::Truth);
         let presences: Vec<Cond> = match &whole.data {
             Data::List(list) => list.items().iter().map(Value::presence).collect(),
             Data::Map(map) => map.entries().values().map(Value::presence).collect(),
-            _ => return machine.lift(&call.with(std::slice::from_ref(whole))),
+            _ => return machine.call_on_variants(&call.with(std::slice::from_ref(whole))),
         };
         let (certain, guarded): (Vec<Cond>, Vec<Cond>) =
             presences.into_iter().partition(|when| when.is_true());
@@ -228,7 +228,7 @@ pub(crate) fn len(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> 
     })
 }
 
-pub(crate) fn has(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn has(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     let needles = || call.args[0].alternatives(machine.context);
     let varying = needles().filter(|(_, it)| machine.varies(it.origin)).count();
     // A literal is looked for among the items, and an input in the list as a whole.
@@ -247,27 +247,28 @@ pub(crate) fn has(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> 
 }
 
 /// For needles that are all literals, or all inputs.
-fn has_alike(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
-    machine.hint(&call.args[1], Shape::List);
+fn has_alike(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
+    machine.hint(&call.args[1], TypeHint::List);
     machine.each(&call.args[1], &mut |machine, whole| match &whole.data {
         Data::List(list) => {
             let is_sorted =
                 machine.varies(whole.origin) && machine.sorts_into(whole, &call.args[0]);
-            machine
-                .trusting(is_sorted, |machine| machine.member(&call.args[0], whole, &list.to_vec()))
+            machine.without_accounting(is_sorted, |machine| {
+                machine.member(&call.args[0], whole, &list.to_vec())
+            })
         }
         Data::Nil => machine.member(&call.args[0], whole, &[]),
-        _ => machine.lift(&call.with(&[call.args[0].clone(), whole.clone()])),
+        _ => machine.call_on_variants(&call.with(&[call.args[0].clone(), whole.clone()])),
     })
 }
 
-pub(crate) fn has_api_version(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn has_api_version(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     machine.each_list(call, 0, |machine, whole, list| {
         machine.member(&call.args[1], whole, &list.items())
     })
 }
 
-pub(crate) fn without(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn without(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     machine.filter(call, |machine, item, _| {
         call.args[1..].iter().try_fold(Cond::FALSE, |drops, unwanted| {
             Ok(drops | machine.same_item(item, unwanted, Compare::Decided)?)
@@ -275,7 +276,7 @@ pub(crate) fn without(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Val
     })
 }
 
-pub(crate) fn uniq(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn uniq(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     machine.filter(call, |machine, item, earlier| {
         earlier.iter().try_fold(Cond::FALSE, |drops, other| {
             Ok(drops | machine.same_item(item, other, Compare::AsComputed)?)
@@ -283,11 +284,11 @@ pub(crate) fn uniq(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
     })
 }
 
-pub(crate) fn compact(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn compact(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     machine.filter(call, |machine, item, _| Ok(!machine.test(item)))
 }
 
-pub(crate) fn sort_alpha(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn sort_alpha(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     // Anything else becomes a list of one.
     machine.decide_kind(&call.args[0], "slice");
     let is_other = |it: &Value| it.as_list().is_none() && machine.varies(it.origin);
@@ -296,7 +297,7 @@ pub(crate) fn sort_alpha(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<
             .then(|| {
                 vec![machine.obscured(Value::from(display(case)).with_origin(case.origin))].into()
             })
-            .filter(|_| Reach::Deep.is_plain(case))
+            .filter(|_| ArgumentDepth::Deep.is_plain(case))
     })];
     let call = &call.with(&args);
     machine.each_list(call, 0, |machine, whole, list| {
@@ -307,7 +308,7 @@ pub(crate) fn sort_alpha(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<
             .filter(|(_, case)| !case.is_missing());
         let keyed: Option<Vec<(&Str, Value)>> =
             cases.map(|(when, case)| Some((case.as_str()?, case.clone().only(when)))).collect();
-        match keyed.filter(|_| !Reach::Deep.is_plain(whole)) {
+        match keyed.filter(|_| !ArgumentDepth::Deep.is_plain(whole)) {
             Some(mut keyed) => {
                 keyed.sort_by_key(|(key, _)| *key);
                 let sorted =
@@ -315,7 +316,7 @@ pub(crate) fn sort_alpha(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<
                 Ok(Value::from(sorted)
                     .with_origin(machine.derive("sortAlpha", std::slice::from_ref(whole))))
             }
-            None => machine.lift(&call.with(std::slice::from_ref(whole))),
+            None => machine.call_on_variants(&call.with(std::slice::from_ref(whole))),
         }
     })
 }

@@ -2,22 +2,22 @@
 
 use permatrix_value::{Cond, Data, List, ListKind, MapKind, Str, Undecided, Value};
 
-use crate::guarded::{Budget, Call, Reach, combinations, undecided};
+use crate::guarded::{ArgumentDepth, Call, VariantLimit, combinations, undecided};
 use crate::machine::statement::wrap_nil;
-use crate::machine::{Machine, Outcome};
-use crate::probe::{Shape, Step, Usage, with_guess};
+use crate::machine::{Machine, RunResult};
+use crate::probe::{InputUse, PathStep, TypeHint, with_guess};
 
 impl Machine<'_> {
     /// Computes from each combination of the arguments, made plain at the top.
     pub(super) fn each_top(
         &mut self,
         args: &[Value],
-        mut compute: impl FnMut(&mut Self, &[Value]) -> Outcome<Value>,
-    ) -> Outcome<Value> {
+        mut compute: impl FnMut(&mut Self, &[Value]) -> RunResult<Value>,
+    ) -> RunResult<Value> {
         if args.iter().all(Value::is_plain) {
             return compute(self, args);
         }
-        match combinations(args, Reach::Top, self.context, Budget::FORCED) {
+        match combinations(args, ArgumentDepth::Top, self.context, VariantLimit::FORCED) {
             Ok(cases) => self.each_case(cases, |machine, args| compute(machine, &args)),
             Err(why) => Ok(undecided(why)),
         }
@@ -27,8 +27,8 @@ impl Machine<'_> {
         &mut self,
         function: &'static str,
         (map, key): (&Value, &Value),
-        mut compute: impl FnMut(&mut Self, &Value, &Value, Value) -> Outcome<Value>,
-    ) -> Outcome<Value> {
+        mut compute: impl FnMut(&mut Self, &Value, &Value, Value) -> RunResult<Value>,
+    ) -> RunResult<Value> {
         self.each_top(&[map.clone(), key.clone()], |machine, args| {
             let (table, key) = (&args[0], &args[1]);
             let keys = machine.keys_of(table, key);
@@ -44,7 +44,7 @@ impl Machine<'_> {
     pub(super) fn keys_of(&mut self, table: &Value, key: &Value) -> Vec<(Cond, Value)> {
         // Users can add the entry that the key's present value would select.
         let own = key.as_str().filter(|_| self.varies(self.whole_origin(table)));
-        self.spellings(key, || {
+        self.possible_names(key, || {
             let mut keys: Vec<Str> = table
                 .as_map()
                 .map(|map| map.entries().keys().cloned().collect())
@@ -68,7 +68,7 @@ impl Machine<'_> {
         entry.map_alternatives(|case| Some(case.clone().with_origin(origin)))
     }
 
-    fn index_once(&mut self, call: &Call<'_>, whole: &Value, key: &Value) -> Outcome<Value> {
+    fn index_once(&mut self, call: &Call<'_>, whole: &Value, key: &Value) -> RunResult<Value> {
         match (&whole.data, key.as_str()) {
             (Data::Map(_), Some(_)) => {
                 let keys = self.keys_of(whole, key);
@@ -78,21 +78,23 @@ impl Machine<'_> {
                     Ok(machine.selected("index", (whole, &key), entry))
                 });
             }
-            (_, Some(name)) => drop(self.part(whole.origin, Step::Key(name), Value::MISSING)),
-            (_, None) => drop(self.notice(whole.origin, || Usage::Iterated)),
+            (_, Some(name)) => drop(self.part(whole.origin, PathStep::Key(name), Value::MISSING)),
+            (_, None) => drop(self.notice(whole.origin, || InputUse::Iterated)),
         }
-        let item =
-            self.lift(&Call { reach: Reach::Shape, ..call.with(&[whole.clone(), key.clone()]) })?;
+        let item = self.call_on_variants(&Call {
+            reach: ArgumentDepth::Members,
+            ..call.with(&[whole.clone(), key.clone()])
+        })?;
         Ok(item)
     }
 
-    fn dig(&mut self, from: &Value, keys: &[Value], fallback: &Value) -> Outcome<Value> {
+    fn dig(&mut self, from: &Value, keys: &[Value], fallback: &Value) -> RunResult<Value> {
         let Some((key, rest)) = keys.split_first() else { return Ok(from.clone()) };
         self.each_top(&[from.clone(), key.clone()], |machine, args| {
             let (Some(MapKind::Any | MapKind::Nil), Some(key)) =
                 (args[0].as_map().map(|map| map.kind()), args[1].as_str())
             else {
-                machine.notice(args[0].origin, || Usage::Like(Shape::Map));
+                machine.notice(args[0].origin, || InputUse::Like(TypeHint::Map));
                 match args[1].as_str() {
                     Some(_) => machine.refuse_type("keys", &args[0]),
                     None => machine.refuse_type("upper", &args[1]),
@@ -114,7 +116,7 @@ impl Machine<'_> {
                 }
                 let names = rest.iter().filter_map(Value::as_str);
                 let absent = names.fold(case.clone(), |at, name| {
-                    machine.part(at.origin, Step::Key(name), Value::MISSING)
+                    machine.part(at.origin, PathStep::Key(name), Value::MISSING)
                 });
                 Ok(machine.in_place_of(fallback.clone(), absent.origin))
             })
@@ -151,12 +153,12 @@ impl Machine<'_> {
         call: &Call<'_>,
         kind: ListKind,
         item: impl Fn(Value, Value) -> Value,
-    ) -> Outcome<Value> {
+    ) -> RunResult<Value> {
         self.each_top(call.args, |machine, maps| {
             let mut items = Vec::new();
             for map in maps {
-                machine.notice(machine.whole_origin(map), || Usage::Like(Shape::Map));
-                machine.notice(machine.whole_origin(map), || Usage::Iterated);
+                machine.notice(machine.whole_origin(map), || InputUse::Like(TypeHint::Map));
+                machine.notice(machine.whole_origin(map), || InputUse::Iterated);
                 let entries = map.as_map().map(|map| map.to_vec()).unwrap_or_default().into_iter();
                 let entries = entries.flat_map(|(key, it)| machine.by_key_origin(map, &key, &it));
                 items.extend(entries.map(|(key, entry)| item(key, entry)));
@@ -167,9 +169,9 @@ impl Machine<'_> {
     }
 }
 
-pub(crate) fn subset(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn subset(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     machine.each_top(call.args, |machine, args| {
-        let subset = machine.lift(&call.with(args))?;
+        let subset = machine.call_on_variants(&call.with(args))?;
         let subset =
             if machine.has_computed_keys(&args[0]) { machine.obscured(subset) } else { subset };
         if let Some(map) = subset.as_map() {
@@ -179,7 +181,7 @@ pub(crate) fn subset(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Valu
     })
 }
 
-pub(crate) fn get(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn get(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     machine.each_entry("get", (&call.args[0], &call.args[1]), |machine, map, key, entry| {
         let is_named = machine.is_dependent(key.origin);
         let entry = if is_named { entry } else { machine.as_decided(map, key, entry) };
@@ -191,17 +193,17 @@ pub(crate) fn get(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> 
     })
 }
 
-pub(crate) fn has_key(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn has_key(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     machine.each_entry("index", (&call.args[0], &call.args[1]), |machine, map, key, entry| {
         let present = machine.decide_presence(map, key, entry.presence());
-        Ok(Value::truth(with_guess(present, machine.notice_all(&entry, &Usage::Presence))))
+        Ok(Value::truth(with_guess(present, machine.notice_all(&entry, &InputUse::Presence))))
     })
 }
 
-pub(crate) fn index(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
-    let [whole, keys @ ..] = call.args else { return machine.lift(call) };
+pub(crate) fn index(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
+    let [whole, keys @ ..] = call.args else { return machine.call_on_variants(call) };
     if keys.is_empty() {
-        return machine.lift(call);
+        return machine.call_on_variants(call);
     }
     keys.iter().try_fold(whole.clone(), |whole, key| {
         machine.each_top(&[whole, key.clone()], |machine, args| {
@@ -210,16 +212,16 @@ pub(crate) fn index(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value
     })
 }
 
-pub(crate) fn dig(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn dig(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     match call.args {
         [keys @ .., fallback, from] if !keys.is_empty() => {
             machine.dig(from, keys, fallback).map(wrap_nil)
         }
-        _ => machine.lift(call),
+        _ => machine.call_on_variants(call),
     }
 }
 
-pub(crate) fn pluck(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn pluck(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     let mut items = Vec::new();
     for map in &call.args[1..] {
         items.push(machine.each_entry(
@@ -227,7 +229,7 @@ pub(crate) fn pluck(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value
             (map, &call.args[0]),
             |machine, map, key, entry| {
                 let entry = machine.as_decided(map, key, entry);
-                machine.notice_all(&entry, &Usage::Fallback);
+                machine.notice_all(&entry, &InputUse::Fallback);
                 Ok(entry)
             },
         )?);
@@ -236,10 +238,10 @@ pub(crate) fn pluck(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value
     Ok(items.into())
 }
 
-pub(crate) fn keys(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn keys(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     machine.listed(call, ListKind::Strings, |key, entry| key.only(entry.presence()))
 }
 
-pub(crate) fn values(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn values(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     machine.listed(call, ListKind::Any, |_, entry| entry)
 }

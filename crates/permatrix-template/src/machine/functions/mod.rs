@@ -9,83 +9,87 @@ pub(super) mod computed_keys;
 pub(super) mod lists;
 mod maps;
 pub(super) mod mutation;
-mod serial;
+mod serialization;
 mod strings;
 mod truth;
 
 use permatrix_value::Value;
 
-use super::{Machine, Outcome};
-use crate::guarded::{Call, Reach};
+use super::{Machine, RunResult};
+use crate::guarded::{ArgumentDepth, Call};
 
 /// A pure function on guarded arguments, without enumerating them. It also reports what it tests.
-type Shortcut = fn(&mut Machine<'_>, &Call<'_>) -> Outcome<Value>;
+type Shortcut = fn(&mut Machine<'_>, &Call<'_>) -> RunResult<Value>;
 
 /// How far a function or a method looks into its arguments, and its shortcut. Any other is enumerated.
-pub(super) fn treatment(name: &str) -> (Reach, Option<Shortcut>) {
+pub(super) fn treatment(name: &str) -> (ArgumentDepth, Option<Shortcut>) {
     match name {
-        "not" | "empty" => (Reach::Top, Some(truth::not)),
-        "all" => (Reach::Top, Some(truth::all)),
-        "any" => (Reach::Top, Some(truth::any)),
-        "default" => (Reach::Top, Some(truth::default)),
-        "coalesce" => (Reach::Top, Some(truth::coalesce)),
-        "ternary" => (Reach::Top, Some(truth::ternary)),
+        "not" | "empty" => (ArgumentDepth::Top, Some(truth::not)),
+        "all" => (ArgumentDepth::Top, Some(truth::all)),
+        "any" => (ArgumentDepth::Top, Some(truth::any)),
+        "default" => (ArgumentDepth::Top, Some(truth::default)),
+        "coalesce" => (ArgumentDepth::Top, Some(truth::coalesce)),
+        "ternary" => (ArgumentDepth::Top, Some(truth::ternary)),
 
-        "eq" | "ne" => (Reach::Top, Some(comparison::equal)),
-        "deepEqual" => (Reach::Deep, Some(comparison::equal)),
-        "lt" | "le" | "gt" | "ge" => (Reach::Top, Some(comparison::order)),
-        "semverCompare" => (Reach::Top, Some(comparison::version)),
-        "contains" | "hasPrefix" | "hasSuffix" => (Reach::Top, Some(comparison::substring)),
-        "regexMatch" | "mustRegexMatch" => (Reach::Top, None),
+        "eq" | "ne" => (ArgumentDepth::Top, Some(comparison::equal)),
+        "deepEqual" => (ArgumentDepth::Deep, Some(comparison::equal)),
+        "lt" | "le" | "gt" | "ge" => (ArgumentDepth::Top, Some(comparison::order)),
+        "semverCompare" => (ArgumentDepth::Top, Some(comparison::version)),
+        "contains" | "hasPrefix" | "hasSuffix" => (ArgumentDepth::Top, Some(comparison::substring)),
+        "regexMatch" | "mustRegexMatch" => (ArgumentDepth::Top, None),
         "kindIs" | "kindOf" | "typeIs" | "typeIsLike" | "typeOf" => {
-            (Reach::Top, Some(comparison::kind))
+            (ArgumentDepth::Top, Some(comparison::kind))
         }
 
-        "list" | "tuple" => (Reach::Nothing, None),
+        "list" | "tuple" => (ArgumentDepth::Nothing, None),
         "append" | "mustAppend" | "push" | "mustPush" | "prepend" | "mustPrepend" => {
-            (Reach::First, Some(lists::moved))
+            (ArgumentDepth::First, Some(lists::moved))
         }
-        "concat" => (Reach::Top, Some(lists::concat)),
-        "reverse" | "mustReverse" => (Reach::Top, Some(lists::moved)),
-        "first" | "mustFirst" | "last" | "mustLast" => (Reach::Shape, Some(lists::end)),
-        "rest" | "mustRest" | "initial" | "mustInitial" => (Reach::Shape, Some(lists::moved)),
-        "slice" | "mustSlice" | "chunk" | "mustChunk" => (Reach::Shape, None),
-        "len" => (Reach::Shape, Some(lists::len)),
-        "has" | "mustHas" => (Reach::Deep, Some(lists::has)),
-        "without" | "mustWithout" => (Reach::Deep, Some(lists::without)),
-        "uniq" | "mustUniq" => (Reach::Deep, Some(lists::uniq)),
-        "compact" | "mustCompact" => (Reach::Deep, Some(lists::compact)),
-        "sortAlpha" => (Reach::Deep, Some(lists::sort_alpha)),
+        "concat" => (ArgumentDepth::Top, Some(lists::concat)),
+        "reverse" | "mustReverse" => (ArgumentDepth::Top, Some(lists::moved)),
+        "first" | "mustFirst" | "last" | "mustLast" => (ArgumentDepth::Members, Some(lists::end)),
+        "rest" | "mustRest" | "initial" | "mustInitial" => {
+            (ArgumentDepth::Members, Some(lists::moved))
+        }
+        "slice" | "mustSlice" | "chunk" | "mustChunk" => (ArgumentDepth::Members, None),
+        "len" => (ArgumentDepth::Members, Some(lists::len)),
+        "has" | "mustHas" => (ArgumentDepth::Deep, Some(lists::has)),
+        "without" | "mustWithout" => (ArgumentDepth::Deep, Some(lists::without)),
+        "uniq" | "mustUniq" => (ArgumentDepth::Deep, Some(lists::uniq)),
+        "compact" | "mustCompact" => (ArgumentDepth::Deep, Some(lists::compact)),
+        "sortAlpha" => (ArgumentDepth::Deep, Some(lists::sort_alpha)),
 
-        "dict" => (Reach::Keys, None),
-        "pick" | "omit" => (Reach::Top, Some(maps::subset)),
-        "get" => (Reach::Top, Some(maps::get)),
-        "hasKey" => (Reach::Top, Some(maps::has_key)),
-        "index" => (Reach::Top, Some(maps::index)),
-        "dig" => (Reach::Top, Some(maps::dig)),
-        "pluck" => (Reach::Top, Some(maps::pluck)),
-        "keys" => (Reach::Top, Some(maps::keys)),
-        "values" => (Reach::Top, Some(maps::values)),
+        "dict" => (ArgumentDepth::Keys, None),
+        "pick" | "omit" => (ArgumentDepth::Top, Some(maps::subset)),
+        "get" => (ArgumentDepth::Top, Some(maps::get)),
+        "hasKey" => (ArgumentDepth::Top, Some(maps::has_key)),
+        "index" => (ArgumentDepth::Top, Some(maps::index)),
+        "dig" => (ArgumentDepth::Top, Some(maps::dig)),
+        "pluck" => (ArgumentDepth::Top, Some(maps::pluck)),
+        "keys" => (ArgumentDepth::Top, Some(maps::keys)),
+        "values" => (ArgumentDepth::Top, Some(maps::values)),
 
-        "indent" | "nindent" => (Reach::Top, Some(strings::indent)),
-        "trim" => (Reach::Top, Some(strings::trim)),
-        "trimPrefix" | "trimSuffix" => (Reach::Top, Some(strings::trim_affix)),
-        "toString" | "print" => (Reach::Deep, Some(strings::print)),
-        "printf" => (Reach::Deep, Some(strings::printf)),
-        "join" => (Reach::Deep, Some(strings::join)),
-        "sha1sum" | "sha256sum" | "sha512sum" | "adler32sum" => (Reach::Top, Some(strings::hash)),
+        "indent" | "nindent" => (ArgumentDepth::Top, Some(strings::indent)),
+        "trim" => (ArgumentDepth::Top, Some(strings::trim)),
+        "trimPrefix" | "trimSuffix" => (ArgumentDepth::Top, Some(strings::trim_affix)),
+        "toString" | "print" => (ArgumentDepth::Deep, Some(strings::print)),
+        "printf" => (ArgumentDepth::Deep, Some(strings::printf)),
+        "join" => (ArgumentDepth::Deep, Some(strings::join)),
+        "sha1sum" | "sha256sum" | "sha512sum" | "adler32sum" => {
+            (ArgumentDepth::Top, Some(strings::hash))
+        }
 
         "toYaml" | "mustToYaml" | "toYamlPretty" | "toJson" | "mustToJson" | "toRawJson"
         | "mustToRawJson" | "toPrettyJson" | "mustToPrettyJson" => {
-            (Reach::Deep, Some(serial::write))
+            (ArgumentDepth::Deep, Some(serialization::write))
         }
         "fromYaml" | "fromYamlArray" | "fromJson" | "fromJsonArray" | "mustFromJson" => {
-            (Reach::Top, Some(serial::read))
+            (ArgumentDepth::Top, Some(serialization::read))
         }
 
-        "Has" => (Reach::Deep, Some(lists::has_api_version)),
-        "Get" | "GetBytes" | "Lines" | "Glob" => (Reach::Top, Some(comparison::file)),
-        "AsMap" => (Reach::Top, None),
-        _ => (Reach::Deep, None),
+        "Has" => (ArgumentDepth::Deep, Some(lists::has_api_version)),
+        "Get" | "GetBytes" | "Lines" | "Glob" => (ArgumentDepth::Top, Some(comparison::file)),
+        "AsMap" => (ArgumentDepth::Top, None),
+        _ => (ArgumentDepth::Deep, None),
     }
 }

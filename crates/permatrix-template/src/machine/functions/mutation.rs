@@ -3,9 +3,9 @@
 use permatrix_value::{Cond, Data, MAX_DEPTH, Map, MapKind, Origin, Str, Undecided, Value};
 
 use crate::guarded::{join, private_copy, undecided};
-use crate::machine::cost::{ENTRY_BYTES, deep_size};
-use crate::machine::{Machine, Outcome};
-use crate::probe::Usage;
+use crate::machine::limits::{ENTRY_BYTES, deep_size};
+use crate::machine::{Machine, RunResult};
+use crate::probe::InputUse;
 
 impl Machine<'_> {
     /// Sets an entry, or with a missing value removes it.
@@ -23,7 +23,7 @@ impl Machine<'_> {
         }
     }
 
-    fn change_entry(&mut self, args: &[Value], value: &Value) -> Outcome<Value> {
+    fn change_entry(&mut self, args: &[Value], value: &Value) -> RunResult<Value> {
         self.spend(0, ENTRY_BYTES)?;
         let changed = self.each_top(&args[..2], |machine, args| {
             match (args[0].as_map(), args[1].as_str()) {
@@ -38,7 +38,7 @@ impl Machine<'_> {
                             origin
                         });
                     }
-                    let value = machine.carried_entry(value.clone());
+                    let value = machine.entry_set_in_loop(value.clone());
                     machine.note_key(map, &args[1], &value);
                     machine.note_loop_entry(map, key, &value);
                     if machine.varies(args[1].origin) {
@@ -47,7 +47,7 @@ impl Machine<'_> {
                     machine.store(map, key, value)
                 }
                 _ => {
-                    machine.notice(args[0].origin, || Usage::Required);
+                    machine.notice(args[0].origin, || InputUse::Required);
                     return Err(machine.crash("error calling set: assignment to entry in nil map"));
                 }
             }
@@ -62,7 +62,7 @@ impl Machine<'_> {
         lazy.force().err().inspect(|why| self.give_up(why))
     }
 
-    fn merge_all(&mut self, args: &[Value], overwrite: bool) -> Outcome<Value> {
+    fn merge_all(&mut self, args: &[Value], overwrite: bool) -> RunResult<Value> {
         self.each(&args[0], &mut |machine, first| {
             let Some(target) = first.as_map() else { return Ok(first.clone()) };
             let mut target = target.as_kind(MapKind::Any);
@@ -88,7 +88,7 @@ impl Machine<'_> {
         source: &Value,
         overwrite: bool,
         depth: usize,
-    ) -> Outcome<()> {
+    ) -> RunResult<()> {
         if source.is_nil() {
             // Users can give a map here, whose entries would then count.
             self.probe.inspect(|it| target.set_origin(it.merged(target.origin(), source.origin)));
@@ -143,7 +143,7 @@ impl Machine<'_> {
         old: &Value,
         new: &Value,
         overwrite: bool,
-    ) -> Outcome<()> {
+    ) -> RunResult<()> {
         let takes = match overwrite {
             true => new.presence(),
             false => {
@@ -167,12 +167,12 @@ fn plain_view(map: &Value) -> Value {
     }
 }
 
-pub(crate) fn set(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+pub(crate) fn set(machine: &mut Machine<'_>, args: &[Value]) -> RunResult<Value> {
     machine.note_changed_map(&args[0]);
     machine.change_entry(args, &args[2])
 }
 
-pub(crate) fn unset(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+pub(crate) fn unset(machine: &mut Machine<'_>, args: &[Value]) -> RunResult<Value> {
     machine.note_changed_map(&args[0]);
     machine
         .each_top(args, |machine, args| {
@@ -188,26 +188,26 @@ pub(crate) fn unset(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value>
         .inspect(|changed| _ = machine.give_up_if_undecided(changed))
 }
 
-pub(crate) fn merge(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+pub(crate) fn merge(machine: &mut Machine<'_>, args: &[Value]) -> RunResult<Value> {
     machine.note_changed_map(&args[0]);
     machine.merge_all(args, false)
 }
 
-pub(crate) fn merge_overwrite(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+pub(crate) fn merge_overwrite(machine: &mut Machine<'_>, args: &[Value]) -> RunResult<Value> {
     machine.note_changed_map(&args[0]);
     machine.merge_all(args, true)
 }
 
-pub(crate) fn deep_copy(machine: &mut Machine<'_>, args: &[Value]) -> Outcome<Value> {
+pub(crate) fn deep_copy(machine: &mut Machine<'_>, args: &[Value]) -> RunResult<Value> {
     let original = machine.each(&args[0], &mut |machine, original| {
-        machine.miss(original);
+        machine.note_required(original);
         if original.is_nil() {
             Err(machine.crash("error calling deepCopy: nil cannot be copied"))
         } else {
             Ok(original.clone())
         }
     })?;
-    machine.survey(&original)?;
+    machine.check_size(&original)?;
     machine.spend(0, deep_size(&original))?;
     let copy = private_copy(&original, machine.context);
     copy.as_map().inspect(|map| machine.inherit_keys(map, &original));

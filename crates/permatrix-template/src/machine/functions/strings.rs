@@ -2,9 +2,9 @@
 
 use permatrix_value::{Body, Cond, Data, MAX_STRING, Piece, Str, Text, Undecided, Value};
 
-use crate::guarded::{Budget, Call};
-use crate::machine::{Machine, Outcome};
-use crate::probe::{Shape, Usage};
+use crate::guarded::{Call, VariantLimit};
+use crate::machine::{Machine, RunResult};
+use crate::probe::{InputUse, TypeHint};
 
 fn has_text(value: &Value) -> bool {
     value
@@ -24,17 +24,17 @@ fn is_involved(args: &[Value]) -> bool {
     let combinations = args
         .iter()
         .fold(1usize, |count, arg| count.saturating_mul(arg.alternatives(Cond::TRUE).count()));
-    combinations > Budget::EAGER.variants / 4 || args.iter().any(has_text)
+    combinations > VariantLimit::EAGER.variants / 4 || args.iter().any(has_text)
 }
 
 impl Machine<'_> {
-    fn concatenate(&mut self, parts: &[Value]) -> Outcome<Value> {
-        let pieces = parts.iter().map(|part| self.pieces(part)).collect::<Outcome<Vec<_>>>()?;
+    fn concatenate(&mut self, parts: &[Value]) -> RunResult<Value> {
+        let pieces = parts.iter().map(|part| self.pieces(part)).collect::<RunResult<Vec<_>>>()?;
         self.string(pieces.concat())
     }
 
     /// The pieces of a text, with those lazy ones worked out that could be blank at an end.
-    fn trimmable(&mut self, value: &Value) -> Outcome<Option<Vec<Piece>>> {
+    fn trimmable(&mut self, value: &Value) -> RunResult<Option<Vec<Piece>>> {
         let mut pieces = Vec::new();
         for piece in self.pieces(value)? {
             match &piece.body {
@@ -51,21 +51,21 @@ impl Machine<'_> {
     }
 }
 
-pub(crate) fn indent(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn indent(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     let is_computed = |(_, width): (Cond, &Value)| machine.varies(width.origin);
     if machine.is_watched() && call.args[0].alternatives(machine.context).any(is_computed) {
         machine.give_up(&Undecided::new("the indentation is computed from values"));
     }
     let width = call.args[0].as_integer().and_then(|width| usize::try_from(width).ok());
     let Some(width) = width.filter(|&width| width < 1024 && has_text(&call.args[1])) else {
-        return machine.lift(call);
+        return machine.call_on_variants(call);
     };
     let start = if call.function.name == "nindent" { "\n" } else { "" };
     let mut pieces = machine.pieces(&format!("{start}{:width$}", "").into())?;
     for piece in machine.pieces(&call.args[1])? {
         let lines = piece.literal().map_or(0, |text| memchr::memchr_iter(b'\n', text).count());
         if lines * width > MAX_STRING {
-            return machine.lift(call);
+            return machine.call_on_variants(call);
         }
         machine.spend(0, lines * width)?;
         pieces.push(piece.indented(width));
@@ -117,11 +117,13 @@ fn change_last(pieces: Vec<Piece>, change: impl Fn(&Str) -> (Str, bool)) -> Vec<
     change_first(pieces.into_iter().rev(), change).into_iter().rev().collect()
 }
 
-pub(crate) fn trim(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn trim(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     if !has_text(&call.args[0]) {
-        return machine.lift(call);
+        return machine.call_on_variants(call);
     }
-    let Some(pieces) = machine.trimmable(&call.args[0])? else { return machine.lift(call) };
+    let Some(pieces) = machine.trimmable(&call.args[0])? else {
+        return machine.call_on_variants(call);
+    };
     let pieces = change_first(pieces.into_iter(), |text| {
         let blank = text
             .utf8_chunks()
@@ -138,13 +140,13 @@ pub(crate) fn trim(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
 }
 
 /// `trimPrefix` and `trimSuffix` of one byte, which cannot span pieces.
-pub(crate) fn trim_affix(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn trim_affix(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     let (Some(&[byte]), Data::Text(text)) =
         (call.args[0].as_str().map(Str::as_bytes), &call.args[1].data)
     else {
-        return machine.lift(call);
+        return machine.call_on_variants(call);
     };
-    let Ok(pieces) = text.forced(machine.context) else { return machine.lift(call) };
+    let Ok(pieces) = text.forced(machine.context) else { return machine.call_on_variants(call) };
     let pieces = match call.function.name {
         "trimPrefix" => change_first(pieces.into_iter(), |text| {
             (text.slice(usize::from(text.first() == Some(&byte))..text.len()), text.is_empty())
@@ -156,15 +158,15 @@ pub(crate) fn trim_affix(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<
     machine.string(pieces)
 }
 
-pub(crate) fn print(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn print(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     match is_involved(call.args) && call.args.iter().all(is_string) {
         true => machine.concatenate(call.args),
-        false => machine.lift(call),
+        false => machine.call_on_variants(call),
     }
 }
 
 /// `printf` with only `%s` and `%v`, given strings.
-pub(crate) fn printf(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn printf(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     let parts = || {
         let (format, args) = (call.args[0].as_str()?, &call.args[1..]);
         let mut segments = format.split(|&byte| byte == b'%');
@@ -179,14 +181,14 @@ pub(crate) fn printf(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Valu
     };
     match is_involved(call.args).then(parts).flatten() {
         Some(parts) => machine.concatenate(&parts),
-        None => machine.lift(call),
+        None => machine.call_on_variants(call),
     }
 }
 
-pub(crate) fn join(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
-    machine.hint(&call.args[1], Shape::List);
+pub(crate) fn join(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
+    machine.hint(&call.args[1], TypeHint::List);
     machine.each(&call.args[1], &mut |machine, whole| {
-        machine.notice(whole.origin, || Usage::Iterated);
+        machine.notice(whole.origin, || InputUse::Iterated);
         let items = whole.as_list().map(|list| list.to_vec()).unwrap_or_default();
         // Outside RBAC, a long line of optional items is better left unwritten.
         let is_one_line = call.args[0].as_str().is_none_or(|separator| !separator.contains(&b'\n'));
@@ -194,7 +196,7 @@ pub(crate) fn join(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
             || !is_involved(&items)
             || !items.iter().all(|item| is_string(&item.within(item.presence())))
         {
-            return machine.lift(&call.with(&[call.args[0].clone(), whole.clone()]));
+            return machine.call_on_variants(&call.with(&[call.args[0].clone(), whole.clone()]));
         }
         let (mut parts, mut earlier) = (Vec::new(), Cond::FALSE);
         for item in items {
@@ -209,10 +211,10 @@ pub(crate) fn join(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
 }
 
 /// A digest of varying text is seldom needed, and never cheap.
-pub(crate) fn hash(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn hash(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     if machine.probe.is_some() && !call.args[0].is_plain() {
         machine.postpone(call)
     } else {
-        machine.lift(call)
+        machine.call_on_variants(call)
     }
 }

@@ -3,8 +3,8 @@
 use permatrix_value::{Body, Cond, Data, Lazy, Piece, Text, Value};
 
 use crate::guarded::{Call, join};
-use crate::machine::{Machine, Outcome};
-use crate::probe::{Shape, Usage, with_guess};
+use crate::machine::{Machine, RunResult};
+use crate::probe::{InputUse, TypeHint, with_guess};
 
 pub(super) fn any_present<'a>(parts: impl Iterator<Item = &'a Value>) -> Cond {
     let mut guarded = Vec::new();
@@ -99,9 +99,9 @@ impl Machine<'_> {
         let truth = self.decided_truth(value);
         for (_, case) in value.alternatives(Cond::TRUE).filter(|(_, case)| case.as_bool().is_some())
         {
-            self.notice(case.origin, || Usage::Like(Shape::Bool));
+            self.notice(case.origin, || InputUse::Like(TypeHint::Bool));
         }
-        with_guess(truth, self.notice_all(value, &Usage::Truth))
+        with_guess(truth, self.notice_all(value, &InputUse::Truth))
     }
 
     /// `given` where it is not empty, and `fallback` elsewhere.
@@ -112,7 +112,7 @@ impl Machine<'_> {
             self.hint(given, shape);
         }
         let filled =
-            with_guess(self.decided_truth(given), self.notice_all(given, &Usage::Fallback));
+            with_guess(self.decided_truth(given), self.notice_all(given, &InputUse::Fallback));
         if self.context.implies(filled) {
             return given.clone();
         }
@@ -124,30 +124,30 @@ impl Machine<'_> {
     }
 }
 
-fn shape_of(value: &Value) -> Option<Shape> {
+fn shape_of(value: &Value) -> Option<TypeHint> {
     match value.data {
-        Data::Bool(_) => Some(Shape::Bool),
-        Data::Int(_) | Data::Int64(_) | Data::Float(_) => Some(Shape::Number),
-        Data::Str(_) | Data::Text(_) => Some(Shape::Text),
-        Data::List(_) => Some(Shape::List),
-        Data::Map(_) => Some(Shape::Map),
+        Data::Bool(_) => Some(TypeHint::Bool),
+        Data::Int(_) | Data::Int64(_) | Data::Float(_) => Some(TypeHint::Number),
+        Data::Str(_) | Data::Text(_) => Some(TypeHint::Text),
+        Data::List(_) => Some(TypeHint::List),
+        Data::Map(_) => Some(TypeHint::Map),
         _ => None,
     }
 }
 
-pub(crate) fn not(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn not(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     Ok(Value::truth(!machine.test(&call.args[0])))
 }
 
-pub(crate) fn all(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn all(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     Ok(Value::truth(Cond::all(call.args.iter().map(|arg| machine.test(arg)))))
 }
 
-pub(crate) fn any(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn any(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     Ok(Value::truth(Cond::any(call.args.iter().map(|arg| machine.test(arg)))))
 }
 
-pub(crate) fn default(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn default(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     let fallback = call.args[0].clone();
     Ok(match call.args.get(1) {
         Some(given) => machine.or_else(given, fallback),
@@ -155,11 +155,11 @@ pub(crate) fn default(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Val
     })
 }
 
-pub(crate) fn coalesce(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn coalesce(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     Ok(call.args.iter().rev().fold(Value::NIL, |later, given| machine.or_else(given, later)))
 }
 
-pub(crate) fn ternary(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn ternary(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     let (then, otherwise, truth) = (&call.args[0], &call.args[1], machine.test(&call.args[2]));
     Ok(match (machine.context.intersects(truth), machine.context.implies(truth)) {
         (false, _) => otherwise.clone(),

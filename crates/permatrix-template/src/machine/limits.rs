@@ -2,7 +2,7 @@
 
 use permatrix_value::{Data, MAX_ITEMS, MAX_STRING, Piece, Value};
 
-use super::{Machine, Outcome, Stop};
+use super::{Machine, RunResult, Stop};
 
 /// The most statements, calls and loop turns in one render.
 pub const MAX_STEPS: usize = 10_000_000;
@@ -20,7 +20,7 @@ pub(crate) const ENTRY_BYTES: usize = 2 * size_of::<Value>();
 const BYTES_IN_A_STEP: usize = 128;
 
 #[derive(Default)]
-pub(super) struct Cost {
+pub(super) struct RenderCost {
     steps: usize,
     work: usize,
     output_bytes: usize,
@@ -59,7 +59,7 @@ pub(super) fn reading_steps(args: &[Value]) -> usize {
 }
 
 impl Machine<'_> {
-    pub(crate) fn spend(&mut self, steps: usize, bytes: usize) -> Outcome<()> {
+    pub(crate) fn spend(&mut self, steps: usize, bytes: usize) -> RunResult<()> {
         self.cost.steps += steps;
         self.cost.work += bytes;
         if self.probe.is_some() {
@@ -93,7 +93,7 @@ impl Machine<'_> {
     }
 
     /// Counts a finished file.
-    pub(super) fn spend_output(&mut self, pieces: &[Piece]) -> Outcome<()> {
+    pub(super) fn spend_output(&mut self, pieces: &[Piece]) -> RunResult<()> {
         for text in pieces.iter().filter_map(Piece::literal) {
             self.cost.output_bytes += text.len();
             self.cost.output_lines += memchr::memchr_iter(b'\n', text).count();
@@ -108,7 +108,7 @@ impl Machine<'_> {
     }
 
     /// Refuses to hold this many variables at once.
-    pub(super) fn admit_variables(&mut self, count: usize) -> Outcome<()> {
+    pub(super) fn admit_variables(&mut self, count: usize) -> RunResult<()> {
         if count > MAX_ITEMS { Err(self.pass_limit(MAX_ITEMS, "variables")) } else { Ok(()) }
     }
 

@@ -4,17 +4,18 @@ use permatrix_value::{Cond, Map, Origin, Str, Undecided, Value};
 
 use super::Machine;
 use crate::failure::{Failure, Stumble};
-use crate::probe::{Prospect, Shape, Step, Usage};
+use crate::probe::{InputUse, PathStep, Prospect, TypeHint};
 use crate::syntax::ast::Pipeline;
 
 impl Machine<'_> {
     /// Notes a use, and returns where the test should be taken to come out the other way.
-    pub(crate) fn notice(&mut self, origin: Origin, usage: impl FnOnce() -> Usage) -> Cond {
+    pub(crate) fn notice(&mut self, origin: Origin, usage: impl FnOnce() -> InputUse) -> Cond {
         if let Some(probe) = self.probe.filter(|_| origin.is_some()) {
             let usage = usage();
 
-            if self.is_skimming
-                && (matches!(usage, Usage::Shows | Usage::Fails) || !probe.takes_suggestions())
+            if self.only_suggests
+                && (matches!(usage, InputUse::Shows | InputUse::Fails)
+                    || !probe.takes_suggestions())
             {
                 return Cond::FALSE;
             }
@@ -27,7 +28,7 @@ impl Machine<'_> {
     }
 
     /// Notes the same use of each alternative.
-    pub(crate) fn notice_all(&mut self, value: &Value, usage: &Usage) -> Cond {
+    pub(crate) fn notice_all(&mut self, value: &Value, usage: &InputUse) -> Cond {
         let mut guess = Cond::FALSE;
         if self.probe.is_some() {
             for (when, case) in value.alternatives(self.context) {
@@ -38,20 +39,20 @@ impl Machine<'_> {
     }
 
     /// Hints at the type of an input that does not show one itself.
-    pub(crate) fn hint(&mut self, value: &Value, shape: Shape) {
+    pub(crate) fn hint(&mut self, value: &Value, shape: TypeHint) {
         if self.probe.is_some() {
             for (_, case) in value.alternatives(Cond::TRUE) {
-                if case.is_nil() || case.as_bool() == Some(true) && shape != Shape::Bool {
-                    self.notice(case.origin, || Usage::Like(shape));
+                if case.is_nil() || case.as_bool() == Some(true) && shape != TypeHint::Bool {
+                    self.notice(case.origin, || InputUse::Like(shape));
                 }
             }
         }
     }
 
     /// Before a failure: the value was needed, if it is absent.
-    pub(crate) fn miss(&mut self, value: &Value) {
+    pub(crate) fn note_required(&mut self, value: &Value) {
         if value.is_nil() {
-            self.notice(value.origin, || Usage::Required);
+            self.notice(value.origin, || InputUse::Required);
         }
     }
 
@@ -63,10 +64,10 @@ impl Machine<'_> {
 
     /// Before a call fails: values that were not found might get past it.
     pub(super) fn doubt_failure(&mut self, call: Origin, why: impl FnOnce() -> String) {
-        self.notice(call, || Usage::Fails);
-        let probe = self.probe.filter(|_| !self.is_skimming && call.is_some());
+        self.notice(call, || InputUse::Fails);
+        let probe = self.probe.filter(|_| !self.only_suggests && call.is_some());
         let prospect = probe.map_or(Prospect::Fails, |probe| probe.prospect(call, self.context));
-        self.dead_ends.has_escape = prospect != Prospect::Fails;
+        self.blocked.has_escape = prospect != Prospect::Fails;
         match prospect {
             _ if !self.watched => {}
             Prospect::Fails => {}
@@ -84,7 +85,7 @@ impl Machine<'_> {
 
     /// Whether only made-up values lead to this failed call, and no better ones will be looked for.
     pub(super) fn fails_by_chance(&self, call: Origin) -> bool {
-        let probe = self.probe.filter(|_| self.watched && !self.is_skimming && call.is_some());
+        let probe = self.probe.filter(|_| self.watched && !self.only_suggests && call.is_some());
         probe
             .is_some_and(|probe| matches!(probe.prospect(call, self.context), Prospect::Unnamed(_)))
     }
@@ -101,8 +102,8 @@ impl Machine<'_> {
     }
 
     /// After a statement's own pipeline has run, and been tested.
-    pub(super) fn attend(&mut self, statement: &Pipeline) {
-        if let Some(probe) = self.probe.filter(|_| self.spots.has(statement)) {
+    pub(super) fn report_dependencies(&mut self, statement: &Pipeline) {
+        if let Some(probe) = self.probe.filter(|_| self.statements.has(statement)) {
             self.dependencies.report(|origin, usage| probe.adopt(origin, usage));
         }
     }
@@ -160,7 +161,7 @@ impl Machine<'_> {
     }
 
     /// A part of a value, marked with where it came from.
-    pub(crate) fn part(&self, whole: Origin, step: Step<'_>, part: Value) -> Value {
+    pub(crate) fn part(&self, whole: Origin, step: PathStep<'_>, part: Value) -> Value {
         let Some(probe) = self.probe.filter(|_| whole.is_some()) else { return part };
         part.map_alternatives(|case| {
             let origin = probe.part(whole, step, case);

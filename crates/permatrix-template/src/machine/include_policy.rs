@@ -6,7 +6,7 @@ use std::rc::Rc;
 use permatrix_value::{Data, Deferred, Lazy, Str, Undecided, Value};
 use rustc_hash::FxHashSet;
 
-use super::{Machine, Outcome, Stop};
+use super::{Machine, RunResult, Stop};
 use crate::failure::Frame;
 use crate::guarded::undecided;
 use crate::syntax::ast::{Command, Operand, Pipeline};
@@ -21,7 +21,7 @@ const SHORT_STEPS: usize = 600;
 
 /// The [`effort`](permatrix_cond::effort) that an `include` may take. Beyond it, its result is undecided.
 #[derive(Clone, Copy, Debug)]
-pub struct Patience {
+pub struct IncludeEffort {
     pub watched: usize,
     pub unwatched: usize,
 }
@@ -31,8 +31,8 @@ pub struct Patience {
 pub struct CostlyCalls(FxHashSet<(Vec<Frame>, bool)>);
 
 /// What a run needs to save work.
-pub struct Economy<'a> {
-    pub patience: Patience,
+pub struct IncludePolicy<'a> {
+    pub patience: IncludeEffort,
     pub costly: &'a mut CostlyCalls,
     /// A YAML alias can bring text from anywhere in a document into its rules.
     pub has_aliases: bool,
@@ -42,7 +42,7 @@ pub struct Economy<'a> {
 
 /// What the running statement does with the text of its one `include`.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Purpose {
+pub(super) enum IncludePurpose {
     #[default]
     Any,
     Printed,
@@ -99,8 +99,8 @@ fn is_indented(command: &Command) -> bool {
 impl Machine<'_> {
     /// The value of an action, which may be printed.
     #[inline]
-    pub(super) fn action(&mut self, pipeline: &Pipeline, dot: &Value) -> Outcome<Value> {
-        match self.economy {
+    pub(super) fn action(&mut self, pipeline: &Pipeline, dot: &Value) -> RunResult<Value> {
+        match self.include_policy {
             Some(_) => self.evaluate_for(self.purpose_of(pipeline), pipeline, dot),
             None => self.pipeline(pipeline, dot),
         }
@@ -108,20 +108,20 @@ impl Machine<'_> {
 
     /// The value that a block or a `template` starts with.
     #[inline]
-    pub(super) fn header(&mut self, pipeline: &Pipeline, dot: &Value) -> Outcome<Value> {
-        match self.economy {
-            Some(_) => self.evaluate_for(Purpose::Any, pipeline, dot),
+    pub(super) fn header(&mut self, pipeline: &Pipeline, dot: &Value) -> RunResult<Value> {
+        match self.include_policy {
+            Some(_) => self.evaluate_for(IncludePurpose::Any, pipeline, dot),
             None => self.pipeline(pipeline, dot),
         }
     }
 
     fn evaluate_for(
         &mut self,
-        purpose: Purpose,
+        purpose: IncludePurpose,
         pipeline: &Pipeline,
         dot: &Value,
-    ) -> Outcome<Value> {
-        let is_change = self.spots.makes_change(pipeline);
+    ) -> RunResult<Value> {
+        let is_change = self.statements.makes_change(pipeline);
         if is_change && self.has_left_out {
             self.give_up(&Undecided::new(
                 "this change may rest on a helper that has too many variants",
@@ -135,23 +135,25 @@ impl Machine<'_> {
         if is_skipped { Ok(Value::from(Rc::new(SkippedHash) as Lazy)) } else { value }
     }
 
-    fn purpose_of(&self, pipeline: &Pipeline) -> Purpose {
-        let Some((first, rest)) = pipeline.commands.split_first() else { return Purpose::Any };
+    fn purpose_of(&self, pipeline: &Pipeline) -> IncludePurpose {
+        let Some((first, rest)) = pipeline.commands.split_first() else {
+            return IncludePurpose::Any;
+        };
         let is_printed = first.function_name() == "include"
             && rest.iter().all(|it| ["indent", "nindent"].contains(&it.function_name()));
         match () {
-            _ if pipeline.is_hashed() => Purpose::Hashed,
-            _ if !is_printed || pipeline.effects() != 1 => Purpose::Any,
+            _ if pipeline.is_hashed() => IncludePurpose::Hashed,
+            _ if !is_printed || pipeline.effects() != 1 => IncludePurpose::Any,
             _ if self.watched && rest.last().is_some_and(is_indented) && self.is_outside_rbac() => {
-                Purpose::Aside
+                IncludePurpose::Aside
             }
-            _ => Purpose::Printed,
+            _ => IncludePurpose::Printed,
         }
     }
 
     /// Whether the last line that began in column 0 is one of [`OTHER_KEYS`] in all configurations.
     fn is_outside_rbac(&self) -> bool {
-        if self.economy.as_ref().is_some_and(|it| it.has_aliases) {
+        if self.include_policy.as_ref().is_some_and(|it| it.has_aliases) {
             return false;
         }
         let mut later_start = None;
@@ -171,35 +173,40 @@ impl Machine<'_> {
         false
     }
 
-    /// Runs the `include` of a template, as far as its purpose and the patience allow.
-    pub(super) fn economically(
+    /// Runs the `include` of a template, as far as its purpose and its effort allow.
+    pub(super) fn include_by_policy(
         &mut self,
         name: &Str,
-        run: impl Fn(&mut Self) -> Outcome<Value>,
-    ) -> Outcome<Value> {
-        let Some(economy) = &mut self.economy else { return run(self) };
-        let is_free = !self.watched && !self.is_aside && !self.is_changing;
+        run: impl Fn(&mut Self) -> RunResult<Value>,
+    ) -> RunResult<Value> {
+        let Some(include_policy) = &mut self.include_policy else { return run(self) };
+        let is_free = !self.watched && !self.in_unwatched_include && !self.is_changing;
         let purpose = match self.purpose {
-            Purpose::Hashed if is_free && self.spots.is_empty() => Purpose::Hashed,
-            Purpose::Hashed | Purpose::Aside if (economy.may_change)(name) => Purpose::Any,
+            IncludePurpose::Hashed if is_free && self.statements.is_empty() => {
+                IncludePurpose::Hashed
+            }
+            IncludePurpose::Hashed | IncludePurpose::Aside if (include_policy.may_change)(name) => {
+                IncludePurpose::Any
+            }
             other => other,
         };
-        if purpose == Purpose::Hashed {
+        if purpose == IncludePurpose::Hashed {
             self.has_skipped_hash = true;
             return Err(Stop::Abandoned);
         }
         // The text around it was thought to change nothing.
-        let is_watched = self.watched || self.is_aside && self.purpose == Purpose::Hashed;
+        let is_watched =
+            self.watched || self.in_unwatched_include && self.purpose == IncludePurpose::Hashed;
         let outer = (
             self.is_captured,
-            replace(&mut self.purpose, Purpose::Any),
+            replace(&mut self.purpose, IncludePurpose::Any),
             replace(&mut self.watched, is_watched),
         );
-        self.is_captured |= purpose == Purpose::Any;
+        self.is_captured |= purpose == IncludePurpose::Any;
         let text = match purpose {
-            Purpose::Aside if self.is_captured => self.if_short(name, &run),
-            Purpose::Aside => self.unwatched(name, &run).map(sealed),
-            _ => self.patiently(name, run),
+            IncludePurpose::Aside if self.is_captured => self.if_short(name, &run),
+            IncludePurpose::Aside => self.unwatched(name, &run).map(sealed),
+            _ => self.within_effort(name, run),
         };
         (self.is_captured, self.purpose, self.watched) = outer;
         text
@@ -208,15 +215,15 @@ impl Machine<'_> {
     fn unwatched(
         &mut self,
         name: &Str,
-        run: impl FnOnce(&mut Self) -> Outcome<Value>,
-    ) -> Outcome<Value> {
+        run: impl FnOnce(&mut Self) -> RunResult<Value>,
+    ) -> RunResult<Value> {
         let outer = (
             replace(&mut self.watched, false),
-            replace(&mut self.is_aside, true),
+            replace(&mut self.in_unwatched_include, true),
             self.deadline.take(),
         );
-        let text = self.patiently(name, run);
-        (self.watched, self.is_aside, self.deadline) = outer;
+        let text = self.within_effort(name, run);
+        (self.watched, self.in_unwatched_include, self.deadline) = outer;
         self.dependencies.forget_statement();
         text
     }
@@ -225,10 +232,10 @@ impl Machine<'_> {
     fn if_short(
         &mut self,
         name: &Str,
-        run: impl Fn(&mut Self) -> Outcome<Value>,
-    ) -> Outcome<Value> {
+        run: impl Fn(&mut Self) -> RunResult<Value>,
+    ) -> RunResult<Value> {
         let call = (self.frames(), true);
-        if self.economy.as_ref().is_some_and(|it| !it.costly.0.contains(&call)) {
+        if self.include_policy.as_ref().is_some_and(|it| !it.costly.0.contains(&call)) {
             let (start, failures) = (self.steps(), self.record.failures.len());
             let trial = self.unwatched(name, &run);
             if matches!(trial, Err(Stop::Limit | Stop::Abandoned)) {
@@ -236,9 +243,9 @@ impl Machine<'_> {
             }
             self.record.failures.truncate(failures);
             if self.steps() - start <= SHORT_STEPS {
-                return self.patiently(name, run);
+                return self.within_effort(name, run);
             }
-            self.economy.iter_mut().for_each(|it| _ = it.costly.0.insert(call.clone()));
+            self.include_policy.iter_mut().for_each(|it| _ = it.costly.0.insert(call.clone()));
         }
         Ok(undecided(Undecided::new(format!(
             "{name:?} seemed to print no RBAC, and was not followed"
@@ -249,22 +256,26 @@ impl Machine<'_> {
         [&self.callers[..], &[self.here]].concat()
     }
 
-    fn patiently(
+    fn within_effort(
         &mut self,
         name: &Str,
-        run: impl FnOnce(&mut Self) -> Outcome<Value>,
-    ) -> Outcome<Value> {
+        run: impl FnOnce(&mut Self) -> RunResult<Value>,
+    ) -> RunResult<Value> {
         // In a watched file, what is printed may be whole objects, so only the helpers within them are given up.
-        let is_watched = self.watched && !self.is_skimming;
+        let is_watched = self.watched && !self.only_suggests;
         let is_exempt = self.is_changing || is_watched && !self.is_captured;
-        let Some(economy) = self.economy.as_ref().filter(|_| self.deadline.is_none() && !is_exempt)
+        let Some(include_policy) =
+            self.include_policy.as_ref().filter(|_| self.deadline.is_none() && !is_exempt)
         else {
             return run(self);
         };
         let call = (self.frames(), is_watched);
-        if !economy.costly.0.contains(&call) {
-            let patience =
-                if is_watched { economy.patience.watched } else { economy.patience.unwatched };
+        if !include_policy.costly.0.contains(&call) {
+            let patience = if is_watched {
+                include_policy.patience.watched
+            } else {
+                include_policy.patience.unwatched
+            };
             self.deadline = Some(permatrix_cond::effort() + patience);
             let text = run(self);
             self.deadline = None;
@@ -272,7 +283,7 @@ impl Machine<'_> {
                 return text;
             }
         }
-        self.economy.iter_mut().for_each(|it| _ = it.costly.0.insert(call.clone()));
+        self.include_policy.iter_mut().for_each(|it| _ = it.costly.0.insert(call.clone()));
         let why = Undecided::new(format!("{name:?} has too many variants"));
         if is_watched {
             self.give_up(&why);

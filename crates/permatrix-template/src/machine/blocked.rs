@@ -5,7 +5,7 @@ use permatrix_cond::Dimension;
 use permatrix_value::{Cond, Site};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Machine, Outcome, Record, Stop};
+use super::{Machine, RunRecord, RunResult, Stop};
 use crate::failure::{Doubt, FailureKind};
 use crate::syntax::ast::{Pipeline, address};
 
@@ -13,7 +13,7 @@ const REASON: &str = "no value was found that gets past this line";
 
 /// Statements are known by their addresses.
 #[derive(Default)]
-pub(super) struct DeadEnds {
+pub(super) struct BlockedStatements {
     /// The dimensions of the named tests so far.
     pub reversals: FxHashSet<Dimension>,
     /// The next failure may be averted by values that were not found.
@@ -25,20 +25,20 @@ pub(super) struct DeadEnds {
 }
 
 impl Machine<'_> {
-    pub(super) fn note_outcome<T>(&mut self, statement: &Pipeline, outcome: &Outcome<T>) {
-        if !self.watched || self.is_skimming || self.probe.is_none() {
+    pub(super) fn note_outcome<T>(&mut self, statement: &Pipeline, outcome: &RunResult<T>) {
+        if !self.watched || self.only_suggests || self.probe.is_none() {
             return;
         }
         let address = address(statement);
-        let is_about_input = std::mem::take(&mut self.dead_ends.is_about_input);
+        let is_about_input = std::mem::take(&mut self.blocked.is_about_input);
         let last = self.record.failures.last();
         let is_own_crash = last.is_some_and(|failure| {
             failure.kind == FailureKind::Crash && failure.frames.len() == self.callers.len() + 1
         });
         let is_supposed =
-            |it: &Dimension| self.dead_ends.reversals.contains(it) || self.assumptions.contains(it);
+            |it: &Dimension| self.blocked.reversals.contains(it) || self.assumptions.contains(it);
         match outcome {
-            Ok(_) => _ = self.dead_ends.passed.insert(address),
+            Ok(_) => _ = self.blocked.passed.insert(address),
             Err(Stop::Failed)
                 if is_own_crash
                     && (is_about_input
@@ -46,8 +46,7 @@ impl Machine<'_> {
                         || self.context.dimensions().iter().any(is_supposed)) =>
             {
                 let site = self.site();
-                self.dead_ends.failed.entry(address).or_insert((Cond::FALSE, site)).0 |=
-                    self.context;
+                self.blocked.failed.entry(address).or_insert((Cond::FALSE, site)).0 |= self.context;
             }
             Err(_) => {}
         }
@@ -55,9 +54,13 @@ impl Machine<'_> {
 
     /// A failure that rests on an assumption is kept as it is for the values of this run, and other values
     /// may avert it. So may they one on a line that is in doubt.
-    pub fn into_record(self) -> Record {
-        let Machine { mut record, assumptions, dead_ends: DeadEnds { passed, failed, .. }, .. } =
-            self;
+    pub fn into_record(self) -> RunRecord {
+        let Machine {
+            mut record,
+            assumptions,
+            blocked: BlockedStatements { passed, failed, .. },
+            ..
+        } = self;
         let mut stuck: Vec<_> =
             failed.into_iter().filter(|it| !passed.contains(&it.0)).map(|it| it.1).collect();
         stuck.sort_by_key(|(_, site)| (site.file, site.line));

@@ -4,7 +4,7 @@
 use permatrix_value::{Cond, Data, Map, Origin, Str, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Machine, Variable, habits};
+use super::{Machine, VariableState, idioms};
 use crate::syntax::ast::{Node, Operand, Pipeline};
 
 /// The running loops over inputs.
@@ -31,7 +31,7 @@ pub(super) struct LoopEntries {
 
 /// What one loop has done to a variable.
 #[derive(Clone)]
-pub(super) struct Drift {
+pub(super) struct LoopAssignments {
     serial: usize,
     /// The one value that it sets, or else a missing one.
     goal: Value,
@@ -42,7 +42,12 @@ pub(super) struct Drift {
 impl Machine<'_> {
     /// The value that a variable from outside the loop gets. It stays exact if the loop only ever raises
     /// a flag, only lowers it, or only writes one literal.
-    pub(super) fn carried(&mut self, slot: usize, value: Value, written: &Pipeline) -> Value {
+    pub(super) fn assigned_in_loop(
+        &mut self,
+        slot: usize,
+        value: Value,
+        written: &Pipeline,
+    ) -> Value {
         self.loops.changes += 1;
         let head = match &written.commands[..] {
             [command] if command.arguments.is_empty() => Some(&command.head),
@@ -69,14 +74,18 @@ impl Machine<'_> {
         };
         let is_computed = value.alternatives(self.context).any(is_computed);
         let may_empty = !is_growing && (is_computed || !self.context.implies(self.truth(&value)));
-        let (serial, drift) = (self.loops.serial, &mut self.variables[slot].drift);
-        let earlier = drift.take().filter(|it| it.serial == serial);
+        let (serial, loop_assignments) =
+            (self.loops.serial, &mut self.variables[slot].loop_assignments);
+        let earlier = loop_assignments.take().filter(|it| it.serial == serial);
         let is_steady = goal
             .as_ref()
             .is_some_and(|goal| earlier.as_ref().is_none_or(|it| it.goal.interchangeable(goal)));
         let empties = may_empty || earlier.is_some_and(|it| it.empties);
-        *drift =
-            Some(Drift { serial, goal: goal.filter(|_| is_steady).unwrap_or_default(), empties });
+        *loop_assignments = Some(LoopAssignments {
+            serial,
+            goal: goal.filter(|_| is_steady).unwrap_or_default(),
+            empties,
+        });
         let is_record = |(_, case): (Cond, &Value)| case.as_map().is_some();
         match () {
             _ if is_steady => value,
@@ -104,7 +113,7 @@ impl Machine<'_> {
     /// Marks the variables that the loop both reads and sets: what a turn finds in them depends on the
     /// turns before it.
     pub(super) fn unsettle_variables(&mut self, body: &[Node]) {
-        for slot in habits::fed_back(body) {
+        for slot in fed_back(body) {
             if let Some(variable) = self.variables.get_mut(self.frame_start + slot) {
                 variable.unsettled_in = Some(self.loops.serial);
             }
@@ -112,8 +121,8 @@ impl Machine<'_> {
     }
 
     /// A variable as a turn finds it. Lists and maps know themselves that they grow.
-    pub(super) fn found(&self, slot: usize) -> Value {
-        let Variable { value, unsettled_in, depth, .. } = &self.variables[slot];
+    pub(super) fn read_in_loop(&self, slot: usize) -> Value {
+        let VariableState { value, unsettled_in, depth, .. } = &self.variables[slot];
         let is_unsettled = *depth < self.loops.depth && *unsettled_in == Some(self.loops.serial);
         let is_scalar = |it: &Value| it.as_list().is_none() && it.as_map().is_none();
         value.clone().map_alternatives(|case| {
@@ -154,7 +163,7 @@ impl Machine<'_> {
     }
 
     /// The value that an entry of a map gets. Counters and growing lists depend on the number of turns.
-    pub(crate) fn carried_entry(&mut self, value: Value) -> Value {
+    pub(crate) fn entry_set_in_loop(&mut self, value: Value) -> Value {
         if self.loops.depth == 0 {
             return value;
         }
@@ -164,4 +173,28 @@ impl Machine<'_> {
         };
         if value.alternatives(self.context).any(grows) { self.accumulated(value) } else { value }
     }
+}
+
+/// The variables that a loop's body assigns, and reads elsewhere than in that assignment.
+fn fed_back(body: &[Node]) -> Vec<usize> {
+    fn collect<'n>(nodes: &'n [Node], all: &mut Vec<&'n Pipeline>) {
+        for node in nodes {
+            match node {
+                Node::Action(pipeline) | Node::Template { argument: Some(pipeline), .. } => {
+                    all.push(pipeline)
+                }
+                Node::If(block) | Node::With(block) | Node::Range(block) => {
+                    all.extend((!idioms::is_separator(block)).then_some(&block.test));
+                    collect(&block.body, all);
+                    collect(&block.otherwise, all);
+                }
+                _ => {}
+            }
+        }
+    }
+    let mut all = Vec::new();
+    collect(body, &mut all);
+    let mut slots: Vec<usize> = all.iter().filter_map(|it| it.assigned()).collect();
+    slots.retain(|slot| all.iter().any(|it| it.assigned() != Some(*slot) && it.reads(*slot)));
+    slots
 }

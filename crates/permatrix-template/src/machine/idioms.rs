@@ -1,4 +1,5 @@
-//! Branches that cost no permission if they are taken as they are computed.
+//! Recognises idioms of chart templates whose tests need no accounting: taking them as they are computed
+//! costs no permission.
 
 use crate::syntax::ast::{Block, Node, Operand, Pipeline, Variable};
 
@@ -58,30 +59,6 @@ pub(super) fn is_release_name(operand: &Operand) -> bool {
 
 pub(super) fn is_release(operand: &Operand) -> bool {
     matches!(operand, Operand::Fields { names, .. } if names.last().is_some_and(|it| it == "Release"))
-}
-
-/// The variables that a loop's body assigns, and reads elsewhere than in that assignment.
-pub(super) fn fed_back(body: &[Node]) -> Vec<usize> {
-    fn collect<'n>(nodes: &'n [Node], all: &mut Vec<&'n Pipeline>) {
-        for node in nodes {
-            match node {
-                Node::Action(pipeline) | Node::Template { argument: Some(pipeline), .. } => {
-                    all.push(pipeline)
-                }
-                Node::If(block) | Node::With(block) | Node::Range(block) => {
-                    all.extend((!is_separator(block)).then_some(&block.test));
-                    collect(&block.body, all);
-                    collect(&block.otherwise, all);
-                }
-                _ => {}
-            }
-        }
-    }
-    let mut all = Vec::new();
-    collect(body, &mut all);
-    let mut slots: Vec<usize> = all.iter().filter_map(|it| it.assigned()).collect();
-    slots.retain(|slot| all.iter().any(|it| it.assigned() != Some(*slot) && it.reads(*slot)));
-    slots
 }
 
 /// It only asks whether a loop's item is in one list or in another, as in `if and (has . $list) $on`.

@@ -11,10 +11,10 @@ use permatrix_value::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::guarded::{Budget, Call, Reach, combinations, private_copy, undecided};
-use crate::machine::cost::deep_size;
-use crate::machine::{Machine, Outcome};
-use crate::probe::{Shape, Usage};
+use crate::guarded::{ArgumentDepth, Call, VariantLimit, combinations, private_copy, undecided};
+use crate::machine::limits::deep_size;
+use crate::machine::{Machine, RunResult};
+use crate::probe::{InputUse, TypeHint};
 
 /// The most diagram nodes spent on parsing one guarded text.
 const READING_WORK: usize = 2_000_000;
@@ -36,7 +36,7 @@ impl Serialized {
     }
 
     fn write(&self) -> Result<Value, Undecided> {
-        let is_plain = Reach::Deep.is_plain(&self.value);
+        let is_plain = ArgumentDepth::Deep.is_plain(&self.value);
         if self.is_yaml() && !is_plain {
             let pretty = self.function.name.ends_with("Pretty");
             return permatrix_yaml::to_yaml_guarded(&self.value, self.context, pretty)
@@ -44,9 +44,9 @@ impl Serialized {
         }
         let cases = combinations(
             std::slice::from_ref(&self.value),
-            Reach::Deep,
+            ArgumentDepth::Deep,
             self.context,
-            Budget::EAGER,
+            VariantLimit::EAGER,
         );
         match cases {
             Ok(cases) => {
@@ -82,10 +82,10 @@ impl Serialized {
         {
             let when = when & also;
             let (brackets, parts): (_, Vec<(Option<Value>, Value)>) = match &case.data {
-                Data::List(list) if !Reach::Deep.is_plain(case) => {
+                Data::List(list) if !ArgumentDepth::Deep.is_plain(case) => {
                     (["[", "]"], list.items().iter().map(|item| (None, item.clone())).collect())
                 }
-                Data::Map(map) if !Reach::Deep.is_plain(case) => (
+                Data::Map(map) if !ArgumentDepth::Deep.is_plain(case) => (
                     ["{", "}"],
                     map.to_vec()
                         .into_iter()
@@ -95,9 +95,9 @@ impl Serialized {
                 _ => {
                     for (variant, args) in combinations(
                         std::slice::from_ref(case),
-                        Reach::Deep,
+                        ArgumentDepth::Deep,
                         self.context,
-                        Budget::FORCED,
+                        VariantLimit::FORCED,
                     )? {
                         let text = (self.function.call)(&self.env, &args)
                             .map_err(|error| Undecided::new(error.to_string()))?;
@@ -156,9 +156,9 @@ impl Deferred for Unparsed {
     }
 }
 
-pub(crate) fn write(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn write(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     if machine.probe.is_none() {
-        return machine.lift(call);
+        return machine.call_on_variants(call);
     }
     if let Data::Lazy(lazy) = &call.args[0].data
         && let Some(text) = lazy.unparsed().filter(|_| call.function.name.contains("Yaml"))
@@ -166,15 +166,17 @@ pub(crate) fn write(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value
         return Ok(text.clone().into());
     }
     for (_, case) in call.args[0].alternatives(machine.context) {
-        machine.notice(machine.whole_origin(case), || Usage::Like(Shape::Serialized));
+        machine.notice(machine.whole_origin(case), || InputUse::Like(TypeHint::Serialized));
     }
-    machine.survey(&call.args[0])?;
+    machine.check_size(&call.args[0])?;
     let snapshot = private_copy(&call.args[0], machine.context);
     machine.spend(0, deep_size(&snapshot))?;
     machine.each(&snapshot, &mut |machine, value| {
         if !matches!(value.data, Data::List(_) | Data::Map(_)) {
-            return machine
-                .lift(&Call { reach: Reach::Top, ..call.with(std::slice::from_ref(value)) });
+            return machine.call_on_variants(&Call {
+                reach: ArgumentDepth::Top,
+                ..call.with(std::slice::from_ref(value))
+            });
         }
         let (function, env, context) = (call.function, machine.env, machine.context);
         let serialized =
@@ -245,10 +247,10 @@ fn serialized_values(text: &Text, context: Cond, reads_yaml: bool) -> Option<Vec
 }
 
 /// What each input printed into a text.
-struct Printed<'t>(FxHashSet<(Origin, &'t [u8])>);
+struct PrintedWords<'t>(FxHashSet<(Origin, &'t [u8])>);
 
-impl<'t> Printed<'t> {
-    fn of(text: &'t Text) -> Printed<'t> {
+impl<'t> PrintedWords<'t> {
+    fn of(text: &'t Text) -> PrintedWords<'t> {
         let traced = text.pieces().iter().filter(|piece| piece.origin.is_some());
         let words = traced.filter_map(|piece| {
             Some((piece.origin, piece.literal()?.split(|byte| b"\n\"'".contains(byte))))
@@ -259,13 +261,13 @@ impl<'t> Printed<'t> {
                 [(origin, word), (origin, value)]
             })
         });
-        Printed(words.flatten().collect())
+        PrintedWords(words.flatten().collect())
     }
 }
 
 impl Machine<'_> {
     /// A parsed scalar is the input that was printed only if nothing else was printed with it.
-    fn retraced(&self, value: Value, printed: &Printed<'_>) -> Value {
+    fn retraced(&self, value: Value, printed: &PrintedWords<'_>) -> Value {
         value.map_alternatives(|case| match &case.data {
             Data::List(list) => {
                 list.replace(
@@ -293,10 +295,10 @@ fn is_word(value: &Value) -> bool {
     value.as_str().is_some() || matches!(&value.data, Data::Lazy(lazy) if lazy.is_hash())
 }
 
-pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value> {
+pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Value> {
     let (name, source, context) = (call.function.name, &call.args[0], machine.context);
     if machine.probe.is_none() {
-        return machine.lift(call);
+        return machine.call_on_variants(call);
     }
     let are_all = |is_input: bool| {
         let fits = |case: &Value| {
@@ -305,8 +307,8 @@ pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
         source.alternatives(context).all(|(_, case)| fits(case))
     };
     if are_all(true) || are_all(false) {
-        machine.notice_all(source, &Usage::Parsed);
-        return machine.lift(call);
+        machine.notice_all(source, &InputUse::Parsed);
+        return machine.call_on_variants(call);
     }
     let reads_yaml = name.starts_with("fromYaml");
     let text = Text::from(machine.pieces(source)?);
@@ -315,13 +317,13 @@ pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
     let cases = match cases {
         Some(cases) => cases,
         None if reads_yaml && (!source.is_plain() || source.origin.is_some()) => {
-            machine.notice_all(source, &Usage::Parsed);
+            machine.notice_all(source, &InputUse::Parsed);
             let budget = if machine.is_watched() { READING_WORK } else { READING_WORK / 20 };
             // What is forced stays forced, so that must not happen under the budget.
             let text = text.forced(context).map_or(text, Text::from);
             match within_budget(budget, || permatrix_yaml::read(&text, context)) {
                 Some((node, invalid)) => {
-                    let parsed = machine.retraced(node.to_value(), &Printed::of(&text));
+                    let parsed = machine.retraced(node.to_value(), &PrintedWords::of(&text));
                     vec![(!invalid, parsed), (invalid, "[".into())]
                 }
                 None if !machine.is_watched()
@@ -333,7 +335,7 @@ pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
             }
         }
         None => {
-            machine.notice_all(source, &Usage::Parsed);
+            machine.notice_all(source, &InputUse::Parsed);
             vec![(Cond::TRUE, Value::MISSING)]
         }
     };
@@ -348,10 +350,12 @@ pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> Outcome<Value>
         Data::List(_) if name.ends_with("Array") || name.starts_with("must") => Ok(value.clone()),
         Data::Lazy(_) => Ok(value.clone()),
         // For anything else, the function's own answer is needed: an empty result or an error.
-        Data::Nil => machine.lift(&call.with(&["null".into()])),
-        Data::Missing => machine.lift(call),
-        _ if source.alternatives(context).all(|(_, it)| is_word(it)) => machine.lift(call),
-        _ => machine.lift(&call.with(&["[".into()])),
+        Data::Nil => machine.call_on_variants(&call.with(&["null".into()])),
+        Data::Missing => machine.call_on_variants(call),
+        _ if source.alternatives(context).all(|(_, it)| is_word(it)) => {
+            machine.call_on_variants(call)
+        }
+        _ => machine.call_on_variants(&call.with(&["[".into()])),
     })?;
     Ok(private_copy(&parsed, context))
 }

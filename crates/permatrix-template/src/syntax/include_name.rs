@@ -5,23 +5,23 @@ use permatrix_value::Str;
 use super::ast::{Command, Operand};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Name {
+pub(crate) enum IncludeName {
     Exact(Str),
     Either(Str, Str),
     Computed { start: Str, end: Str },
 }
 
-impl Name {
+impl IncludeName {
     /// `None` is a name that is piped in.
-    pub fn of(operand: Option<&Operand>) -> Name {
+    pub fn of(operand: Option<&Operand>) -> IncludeName {
         let ends = match operand {
-            Some(Operand::Str(name)) => return Name::Exact(name.clone()),
+            Some(Operand::Str(name)) => return IncludeName::Exact(name.clone()),
             Some(Operand::Pipeline(pipeline)) => match &pipeline.commands[..] {
                 [only] => match (&only.head, &only.arguments[..]) {
                     (Operand::Function(callee), [Operand::Str(one), Operand::Str(other), _])
                         if callee.name == "ternary" =>
                     {
-                        return Name::Either(one.clone(), other.clone());
+                        return IncludeName::Either(one.clone(), other.clone());
                     }
                     _ => fixed_ends(only),
                 },
@@ -30,7 +30,7 @@ impl Name {
             _ => None,
         };
         let (start, end) = ends.unwrap_or_default();
-        Name::Computed { start, end }
+        IncludeName::Computed { start, end }
     }
 }
 
