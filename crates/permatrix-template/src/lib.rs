@@ -16,6 +16,8 @@ mod released;
 mod slice;
 mod statement_set;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod tpl_texts;
 
 pub use changes::{ChangeFinder, SharedChange, SharedChanges};

@@ -1,0 +1,6 @@
+# Functions that only later versions have.
+helm: 3
+===
+{{ toYaml . }}
+===
+{{ mustToYaml . }}
