@@ -12,23 +12,22 @@ use permatrix_value::{FileId, Str};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::versions::VersionFlow;
-use crate::changes::Spots;
 use crate::library::Library;
-use crate::syntax::Name;
+use crate::statement_set::StatementSet;
+use crate::syntax::IncludeName;
 use crate::syntax::ast::{Node, Operand, Pipeline, Template, Variable, address};
-use crate::tpl_texts::{Home, TplTexts};
+use crate::tpl_texts::{TextLocation, TplTexts};
 
 /// The fields of the root object that hold what a revision can change.
 const DATA_FIELDS: [&str; 4] = ["Values", "Chart", "Files", "Subcharts"];
-const MUTATORS: [&str; 4] = ["set", "unset", "merge", "mergeOverwrite"];
 
 /// What a slice starts from.
 #[derive(Clone, Copy)]
-pub enum Seed<'a> {
+pub enum SliceSeed<'a> {
     Line(FileId, u32),
     File(FileId),
     /// These statements, in whatever template.
-    Spots(&'a Spots),
+    Statements(&'a StatementSet),
 }
 
 /// Statements with their guards, the sources of their variables, and all that they include.
@@ -52,7 +51,7 @@ struct Statement<'a> {
 #[derive(Default)]
 struct Mentions {
     slots: Vec<usize>,
-    calls: Vec<Name>,
+    calls: Vec<IncludeName>,
     mutates: bool,
 }
 
@@ -61,51 +60,51 @@ struct Slicer<'a> {
     included: &'a BTreeSet<Str>,
     versions: &'a VersionFlow,
     slice: Slice,
-    called: IndexSet<Name>,
+    called: IndexSet<IncludeName>,
     uses_tpl: bool,
     /// The current template's variables, in the order in which the slice meets them.
     slots: IndexSet<usize>,
 }
 
 /// What a whole template adds to a slice.
-struct Part {
+struct TemplateSlice {
     slice: Slice,
-    called: IndexSet<Name>,
+    called: IndexSet<IncludeName>,
     uses_tpl: bool,
 }
 
 /// What the slices of one library share.
 #[derive(Default)]
-pub struct SliceMemory {
+pub struct SliceCache {
     /// By the templates' addresses. Most slices take in the same helpers.
-    parts: RefCell<FxHashMap<usize, Part>>,
+    parts: RefCell<FxHashMap<usize, TemplateSlice>>,
     versions: OnceCell<VersionFlow>,
 }
 
 impl Slice {
     /// A name of which the source spells nothing stands for the templates among `included`.
     pub fn new(
-        (library, memory): (&Library, &SliceMemory),
+        (library, cache): (&Library, &SliceCache),
         texts: &TplTexts,
         included: &BTreeSet<Str>,
-        seeds: &[Seed<'_>],
+        seeds: &[SliceSeed<'_>],
     ) -> Slice {
-        let versions = memory.versions.get_or_init(|| {
+        let versions = cache.versions.get_or_init(|| {
             let own = library.in_files(|_| true).map(|it| it.1);
             VersionFlow::new(library, &Vec::from_iter(own.chain(texts.templates(|_| true))))
         });
         let mut slicer = Slicer::new(library, included, versions);
         let is_seeded = |file| {
             seeds.iter().any(
-                |seed| !matches!(seed, Seed::Line(own, _) | Seed::File(own) if Some(*own) != file),
+                |seed| !matches!(seed, SliceSeed::Line(own, _) | SliceSeed::File(own) if Some(*own) != file),
             )
         };
         for (file, template) in library.in_files(is_seeded) {
-            let applies = |seed: &&Seed<'_>| match seed {
-                Seed::Line(own, _) | Seed::File(own) => Some(*own) == file,
-                Seed::Spots(_) => true,
+            let applies = |seed: &&SliceSeed<'_>| match seed {
+                SliceSeed::Line(own, _) | SliceSeed::File(own) => Some(*own) == file,
+                SliceSeed::Statements(_) => true,
             };
-            let seeds: Vec<Seed<'_>> = seeds.iter().filter(applies).copied().collect();
+            let seeds: Vec<SliceSeed<'_>> = seeds.iter().filter(applies).copied().collect();
             if !seeds.is_empty() {
                 slicer.add(template, Some(&seeds));
             }
@@ -120,15 +119,15 @@ impl Slice {
             if pending.is_empty() {
                 return slicer.slice;
             }
-            pending.into_iter().for_each(|template| slicer.add_whole(template, memory));
+            pending.into_iter().for_each(|template| slicer.add_whole(template, cache));
         }
     }
 
     /// A subchart's values lie under a prefix, so any stretch of the keys may match.
-    fn reaches(&self, home: &Home) -> bool {
+    fn reaches(&self, home: &TextLocation) -> bool {
         self.reads.iter().filter_map(|it| it.split_first()).any(|(field, path)| match home {
-            Home::File(own) => field == "Files" && path.first().is_none_or(|it| it == own),
-            Home::Value(keys) => {
+            TextLocation::File(own) => field == "Files" && path.first().is_none_or(|it| it == own),
+            TextLocation::Value(keys) => {
                 let matches = |from| keys.iter().skip(from).zip(path).all(|(one, it)| one == it);
                 field == "Values" && (0..keys.len()).any(matches)
             }
@@ -136,21 +135,12 @@ impl Slice {
     }
 }
 
-fn pipeline_of(node: &Node) -> Option<&Pipeline> {
-    match node {
-        Node::Action(pipeline) => Some(pipeline),
-        Node::Template { argument, .. } => argument.as_ref(),
-        Node::If(block) | Node::With(block) | Node::Range(block) => Some(&block.test),
-        Node::Text { .. } | Node::Break | Node::Continue => None,
-    }
-}
-
 fn flatten<'a>(nodes: &'a [Node], within: (Option<usize>, bool), all: &mut Vec<Statement<'a>>) {
     for node in nodes {
         let mut mentions = Mentions::default();
-        pipeline_of(node).into_iter().for_each(|it| mentions.add_pipeline(it));
+        node.pipeline().into_iter().for_each(|it| mentions.add_pipeline(it));
         if let Node::Template { name, .. } = node {
-            mentions.calls.push(Name::Exact(name.clone()));
+            mentions.calls.push(IncludeName::Exact(name.clone()));
         }
         let index = all.len();
         all.push(Statement { node, parent: within.0, is_in_else: within.1, mentions });
@@ -167,22 +157,13 @@ fn statements(template: &Template) -> Vec<Statement<'_>> {
     all
 }
 
-/// Whether the template itself calls a function that changes a map.
-pub(crate) fn mutates(template: &Template) -> bool {
-    statements(template).iter().any(|it| it.mentions.mutates)
-}
-
-fn slot(variable: &Variable) -> Option<usize> {
-    if let Variable::Slot(slot) = variable { Some(*slot) } else { None }
-}
-
 impl Mentions {
     fn add_pipeline(&mut self, pipeline: &Pipeline) {
-        self.slots.extend(pipeline.targets.iter().filter_map(slot));
+        self.slots.extend(pipeline.targets.iter().filter_map(Variable::slot));
         for command in &pipeline.commands {
             if let Operand::Function(callee) = &command.head {
-                self.mutates |= MUTATORS.contains(&callee.name);
-                let name = || Name::of(command.arguments.first());
+                self.mutates |= callee.changes_a_map();
+                let name = || IncludeName::of(command.arguments.first());
                 self.calls.extend((callee.name == "include").then(name));
             }
             command.arguments.iter().chain([&command.head]).for_each(|it| self.add_operand(it));
@@ -191,7 +172,7 @@ impl Mentions {
 
     fn add_operand(&mut self, operand: &Operand) {
         match operand {
-            Operand::Variable(variable) => self.slots.extend(slot(variable)),
+            Operand::Variable(variable) => self.slots.extend(variable.slot()),
             Operand::Pipeline(pipeline) => self.add_pipeline(pipeline),
             Operand::Fields { of, .. } => self.add_operand(of),
             _ => {}
@@ -199,24 +180,26 @@ impl Mentions {
     }
 }
 
-impl Seed<'_> {
+impl SliceSeed<'_> {
     /// For a text, only the part on the line counts.
     fn part_of<'n>(&self, node: &'n Node) -> Option<&'n [u8]> {
         let is_on = |line| {
             matches!(node, Node::Template { at, .. } if at.line == line)
-                || pipeline_of(node).is_some_and(|it| {
+                || node.pipeline().is_some_and(|it| {
                     (it.at.line..=it.commands.last().map_or(0, |last| last.at.line)).contains(&line)
                         || it.at.line == line
                 })
         };
         match (self, node) {
-            (Seed::File(_), Node::Text { text, .. }) => Some(text),
-            (Seed::Line(_, wanted), Node::Text { text, line }) => {
+            (SliceSeed::File(_), Node::Text { text, .. }) => Some(text),
+            (SliceSeed::Line(_, wanted), Node::Text { text, line }) => {
                 text.split(|byte| *byte == b'\n').nth(wanted.checked_sub(*line)? as usize)
             }
-            (Seed::File(_), _) => Some(&[]),
-            (Seed::Line(_, line), _) => is_on(*line).then_some(&[]),
-            (Seed::Spots(spots), _) => spots.has(pipeline_of(node)?).then_some(&[]),
+            (SliceSeed::File(_), _) => Some(&[]),
+            (SliceSeed::Line(_, line), _) => is_on(*line).then_some(&[]),
+            (SliceSeed::Statements(statements), _) => {
+                statements.has(node.pipeline()?).then_some(&[])
+            }
         }
     }
 }
@@ -231,12 +214,12 @@ impl<'a> Slicer<'a> {
         Slicer { library, included, versions, slice, called, uses_tpl: false, slots }
     }
 
-    fn add_whole(&mut self, template: &Template, memory: &SliceMemory) {
-        let parts = &mut *memory.parts.borrow_mut();
+    fn add_whole(&mut self, template: &Template, cache: &SliceCache) {
+        let parts = &mut *cache.parts.borrow_mut();
         let part = parts.entry(address(template)).or_insert_with(|| {
             let mut own = Slicer::new(self.library, self.included, self.versions);
             own.add(template, None);
-            Part { slice: own.slice, called: own.called, uses_tpl: own.uses_tpl }
+            TemplateSlice { slice: own.slice, called: own.called, uses_tpl: own.uses_tpl }
         });
         self.slice.text.extend_from_slice(&part.slice.text);
         self.slice.reads.extend(part.slice.reads.iter().cloned());
@@ -245,20 +228,20 @@ impl<'a> Slicer<'a> {
         self.uses_tpl |= part.uses_tpl;
     }
 
-    fn fitting(&self, name: &Name) -> Vec<&'a Template> {
+    fn fitting(&self, name: &IncludeName) -> Vec<&'a Template> {
         match name {
-            Name::Computed { start, end } if start.is_empty() && end.is_empty() => self
+            IncludeName::Computed { start, end } if start.is_empty() && end.is_empty() => self
                 .included
                 .iter()
-                .flat_map(|it| self.library.fitting(&Name::Exact(it.clone())))
+                .flat_map(|it| self.library.fitting(&IncludeName::Exact(it.clone())))
                 .collect(),
             _ => self.library.fitting(name),
         }
     }
 
     /// Without seeds, all of the template.
-    fn add(&mut self, template: &Template, seeds: Option<&[Seed<'_>]>) {
-        let (all, whole) = (statements(template), [Seed::File(FileId::default())]);
+    fn add(&mut self, template: &Template, seeds: Option<&[SliceSeed<'_>]>) {
+        let (all, whole) = (statements(template), [SliceSeed::File(FileId::default())]);
         let parts = |statement: &Statement<'_>| {
             let parts = seeds.unwrap_or(&whole).iter().filter_map(|it| it.part_of(statement.node));
             parts.map(<[u8]>::to_vec).reduce(|one, other| [one, other].concat())
@@ -283,7 +266,7 @@ impl<'a> Slicer<'a> {
             if let Node::Template { name, .. } = statement.node {
                 self.literal(name);
             }
-            if let Some(pipeline) = pipeline_of(statement.node) {
+            if let Some(pipeline) = statement.node.pipeline() {
                 self.slice.compares_version |= self.versions.is_compared_by(pipeline);
                 self.pipeline(pipeline);
             }
@@ -298,12 +281,11 @@ impl<'a> Slicer<'a> {
             let before = (wanted.len(), kept.iter().filter(|it| **it).count());
             for (index, statement) in all.iter().enumerate().rev() {
                 let Mentions { slots, calls, mutates } = &statement.mentions;
-                let mut targets =
-                    pipeline_of(statement.node).into_iter().flat_map(|it| &it.targets);
+                let mut targets = statement.node.pipeline().into_iter().flat_map(|it| &it.targets);
                 let mut ancestors = std::iter::successors(statement.parent, |it| all[*it].parent);
                 kept[index] = kept[index]
                     || *mutates
-                    || targets.any(|it| slot(it).is_some_and(|it| wanted.contains(&it)))
+                    || targets.any(|it| it.slot().is_some_and(|it| wanted.contains(&it)))
                     || slots.iter().any(|it| *it > 0 && wanted.contains(it)) && self.mutate(calls)
                     || matches!(statement.node, Node::Break | Node::Continue)
                         && ancestors.any(|it| kept[it] && matches!(all[it].node, Node::Range(_)));
@@ -319,8 +301,9 @@ impl<'a> Slicer<'a> {
     }
 
     /// Whether these templates, or those that they include, change any map.
-    fn mutate(&self, names: &[Name]) -> bool {
-        let (mut reached, mut next): (IndexSet<Name>, _) = (names.iter().cloned().collect(), 0);
+    fn mutate(&self, names: &[IncludeName]) -> bool {
+        let (mut reached, mut next): (IndexSet<IncludeName>, _) =
+            (names.iter().cloned().collect(), 0);
         while let Some(name) = reached.get_index(next) {
             for statement in self.fitting(name).into_iter().flat_map(statements) {
                 if statement.mentions.mutates {
@@ -343,7 +326,7 @@ impl<'a> Slicer<'a> {
     }
 
     fn variable(&mut self, variable: &Variable) {
-        let number = slot(variable).map(|slot| self.slots.insert_full(slot).0);
+        let number = variable.slot().map(|slot| self.slots.insert_full(slot).0);
         self.write(format_args!("${number:?}"));
     }
 
