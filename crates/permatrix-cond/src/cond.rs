@@ -1,24 +1,51 @@
+//! Sets of configurations, and the operations on them.
+
 use std::collections::BTreeSet;
+use std::hash::{Hash, Hasher};
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not, Sub, SubAssign};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::dimension::{Configuration, Dimension};
-use crate::table::{Operation, Removal};
-use crate::{store, table};
+use crate::dimension::{Configuration, Dimension, check_configuration};
+use crate::node::{self, Level, Node, Operation};
+use crate::store::{self, Unknown};
+use crate::store_id::StoreId;
+use crate::table::Removal;
 
 /// A set of configurations. Equal sets are equal handles. `&`, `|`, `-` and `!` combine them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Cond(pub(crate) u32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cond {
+    node: Node,
+    store: StoreId,
+}
 
 impl Cond {
-    pub const FALSE: Cond = Cond(0);
-    pub const TRUE: Cond = Cond(1);
+    pub const FALSE: Cond = Cond { node: node::FALSE, store: StoreId::ANY };
+    pub const TRUE: Cond = Cond { node: node::TRUE, store: StoreId::ANY };
+
+    /// The handle of a node of this thread's store.
+    #[inline]
+    fn at(node: Node) -> Cond {
+        Cond { node, store: if node > node::TRUE { StoreId::current() } else { StoreId::ANY } }
+    }
+
+    /// Panics on a condition of another store.
+    #[inline]
+    pub(crate) fn check(self) {
+        self.store.check("condition");
+    }
+
+    #[inline]
+    pub(crate) fn node(self) -> Node {
+        self.check();
+        self.node
+    }
 
     /// A fresh stand-in for a test that cannot be decided. See [`Cond::possibly`] and [`Cond::surely`].
     pub fn unknown(reason: &str) -> Cond {
-        Cond(store::with(|store| store.unknown(reason)))
+        let unknown = Unknown { reason: reason.into(), is_stand_in: false };
+        Cond::at(store::with(|store| store.unknown(unknown)))
     }
 
     /// Whether this thread ran out of dimensions, after which its conditions cannot be trusted.
@@ -26,12 +53,14 @@ impl Cond {
         store::with(|store| store.exhausted())
     }
 
+    #[inline]
     pub fn is_true(self) -> bool {
-        self == Cond::TRUE
+        self.node == node::TRUE
     }
 
+    #[inline]
     pub fn is_false(self) -> bool {
-        self == Cond::FALSE
+        self.node == node::FALSE
     }
 
     pub fn implies(self, other: Cond) -> bool {
@@ -46,7 +75,7 @@ impl Cond {
         let parts: Vec<Cond> = conds.into_iter().filter(|cond| !cond.is_false()).collect();
         let union = join(Operation::Or, &parts).unwrap_or(Cond::FALSE);
         if parts.len() > 2 {
-            store::with(|store| store.note_union(&parts, union));
+            store::with(|store| store.note_union(parts.iter().map(|part| part.node), union.node));
         }
         union
     }
@@ -58,40 +87,37 @@ impl Cond {
 
     /// The number of nodes in the diagram: a measure of how involved the condition is.
     pub fn size(self) -> usize {
-        store::with(|store| store.outline(self.0).size)
+        store::with(|store| store.summary(self.node()).size)
     }
 
     /// The dimensions that the condition depends on, unknowns included.
     pub fn dimensions(self) -> BTreeSet<Dimension> {
-        store::with(|store| store.outline(self.0)).dimensions.iter().copied().collect()
+        let summary = store::with(|store| store.summary(self.node()));
+        summary.dimensions.iter().copied().map(Dimension::at).collect()
     }
 
     /// The unknowns that the condition depends on. With none, it is exact.
-    pub fn doubts(self) -> Vec<Dimension> {
-        store::with(|store| {
-            if store.first_unknown.is_none_or(|first| !store.table.reaches(self.0, first)) {
-                return Vec::new();
-            }
-            let outline = store.outline(self.0);
-            let is_unknown = |it: &Dimension| store.layouts[it.index()].doubt.is_some();
-            outline.dimensions.iter().copied().filter(is_unknown).collect()
-        })
+    pub fn unknowns(self) -> Vec<Dimension> {
+        store::with(|store| store.unknowns(self.node())).into_iter().map(Dimension::at).collect()
     }
 
     /// The limit that made a part of the condition unknown, if one did.
     pub fn outgrown(self) -> Option<Rc<str>> {
-        let mut reasons = self.doubts().into_iter().filter_map(Dimension::doubt);
-        reasons.find(|reason| reason.starts_with(store::OUTGREW))
+        store::with(|store| {
+            let levels = store.unknowns(self.node());
+            let mut unknowns = levels.into_iter().filter_map(|level| store.as_unknown(level));
+            Some(unknowns.find(|unknown| unknown.is_stand_in)?.reason.clone())
+        })
     }
 
     /// Where the condition holds for some outcome of its unknowns.
     pub fn possibly(self) -> Cond {
-        self.exists(&self.doubts())
+        self.exists(&self.unknowns())
     }
 
     /// Where the condition holds for every outcome of its unknowns.
     pub fn surely(self) -> Cond {
-        self.for_all(&self.doubts())
+        self.for_all(&self.unknowns())
     }
 
     /// Where some choice in `dimensions` makes the condition hold.
@@ -118,16 +144,17 @@ impl Cond {
 
     /// Whether the condition holds in one configuration. Unknowns that it does not name count as false.
     pub fn holds(self, configuration: &Configuration) -> bool {
+        check_configuration(configuration);
         store::with(|store| {
-            let mut node = self.0;
+            let mut node = self.node();
             while let Some((dimension, next)) = store.table.test(node) {
                 node = next[configuration
-                    .get(&dimension)
+                    .get(&Dimension::at(dimension))
                     .copied()
                     .filter(|it| *it < next.len())
                     .unwrap_or(0)];
             }
-            node == table::TRUE
+            node == node::TRUE
         })
     }
 
@@ -137,15 +164,16 @@ impl Cond {
             return Some(Configuration::new());
         }
         // `cost` may ask the store, so it is called first.
-        let costs = |dimension: &Dimension| {
-            let others = (1..dimension.choices()).map(|choice| cost(*dimension, choice));
-            (*dimension, [0].into_iter().chain(others).collect())
+        let costs = |&level: &Level| {
+            let dimension = Dimension::at(level);
+            let others = (1..dimension.choices()).map(|choice| cost(dimension, choice));
+            (level, [0].into_iter().chain(others).collect())
         };
-        let costs: FxHashMap<Dimension, Vec<u64>> =
-            store::with(|store| store.outline(self.0)).dimensions.iter().map(costs).collect();
+        let costs: FxHashMap<Level, Vec<u64>> =
+            store::with(|store| store.summary(self.node())).dimensions.iter().map(costs).collect();
         store::with(|store| {
-            let mut best = FxHashMap::from_iter([(table::TRUE, (0_u64, 0))]);
-            for node in store.table.below(self.0) {
+            let mut best = FxHashMap::from_iter([(node::TRUE, (0_u64, 0))]);
+            for node in store.table.below(self.node()) {
                 let (dimension, next) = store.table.test(node)?;
                 let costs = &costs[&dimension];
                 let total = |choice: usize| {
@@ -154,11 +182,11 @@ impl Cond {
                 let choices = [0].into_iter().chain((1..next.len()).rev());
                 best.insert(node, choices.filter_map(total).min_by_key(|it| it.0)?);
             }
-            let (mut configuration, mut node) = (Configuration::new(), self.0);
-            while node != table::TRUE {
+            let (mut configuration, mut node) = (Configuration::new(), self.node());
+            while node != node::TRUE {
                 let ((dimension, next), (_, choice)) =
                     store.table.test(node).zip(best.get(&node).copied())?;
-                configuration.extend((choice > 0).then_some((dimension, choice)));
+                configuration.extend((choice > 0).then_some((Dimension::at(dimension), choice)));
                 node = next[choice];
             }
             Some(configuration)
@@ -167,28 +195,43 @@ impl Cond {
 
     #[inline]
     fn apply(self, operation: Operation, other: Cond) -> Cond {
-        let task = (operation, self.0, other.0);
-        Cond(table::evident(task).unwrap_or_else(|| store::with(|store| store.apply(task))))
+        let task = (operation, self.node(), other.node());
+        Cond::at(node::evident(task).unwrap_or_else(|| store::with(|store| store.apply(task))))
     }
 
     fn is_satisfiable(self, operation: Operation, other: Cond) -> bool {
-        let task = (operation, self.0, other.0);
-        match table::evident(task) {
-            Some(result) => result != table::FALSE,
+        let task = (operation, self.node(), other.node());
+        match node::evident(task) {
+            Some(result) => result != node::FALSE,
             None => store::with(|store| store.is_satisfiable(task)),
         }
     }
 
     fn without(self, removals: impl Iterator<Item = (Dimension, Removal)>) -> Cond {
-        let removals = removals.collect();
-        store::with(|store| store.remove(self, removals))
+        let removals = removals.map(|(dimension, removal)| (dimension.level(), removal)).collect();
+        Cond::at(store::with(|store| store.remove(self.node(), removals)))
+    }
+}
+
+impl Dimension {
+    /// The configurations that make this choice.
+    pub fn is(self, choice: usize) -> Cond {
+        Cond::at(store::with(|store| store.choice(self.level(), choice)))
+    }
+}
+
+/// Leaves out the store, so that the order of a hash map does not depend on what else the process did.
+impl Hash for Cond {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.node.hash(state);
     }
 }
 
 /// Pairwise, so that many small conditions cost little more than their sum. `None` if there are none.
 fn join(operation: Operation, parts: &[Cond]) -> Option<Cond> {
     if parts.len() < 2 {
-        return parts.first().copied();
+        return parts.first().copied().inspect(|only| only.check());
     }
     let (earlier, later) = parts.split_at(parts.len().next_power_of_two() / 2);
     Some(join(operation, earlier)?.apply(operation, join(operation, later)?))
@@ -196,7 +239,7 @@ fn join(operation: Operation, parts: &[Cond]) -> Option<Cond> {
 
 impl From<bool> for Cond {
     fn from(truth: bool) -> Cond {
-        Cond(truth.into())
+        if truth { Cond::TRUE } else { Cond::FALSE }
     }
 }
 

@@ -1,11 +1,13 @@
-//! Conditions as plain data that outlives the store.
+//! Conditions as a list of nodes, for export.
 
 use rustc_hash::FxHashMap;
 
 use crate::cond::Cond;
 use crate::dimension::Dimension;
+use crate::node::{FALSE, Node, TRUE};
 use crate::store;
-use crate::table::{FALSE, Node, TRUE, Table};
+use crate::store_id::StoreId;
+use crate::table::Table;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum DiagramNode {
@@ -17,9 +19,10 @@ pub enum DiagramNode {
     },
 }
 
-/// Several conditions as one shared decision diagram. Node 0 is false and node 1 is true.
+/// Several conditions of one store as one shared decision diagram. Node 0 is false and node 1 is true.
 #[derive(Debug)]
 pub struct Diagram {
+    store: StoreId,
     nodes: Vec<DiagramNode>,
     indices: FxHashMap<Node, usize>,
 }
@@ -27,7 +30,11 @@ pub struct Diagram {
 impl Default for Diagram {
     fn default() -> Self {
         let nodes = vec![DiagramNode::Leaf(false), DiagramNode::Leaf(true)];
-        Diagram { nodes, indices: FxHashMap::from_iter([(FALSE, 0), (TRUE, 1)]) }
+        Diagram {
+            store: StoreId::ANY,
+            nodes,
+            indices: FxHashMap::from_iter([(FALSE, 0), (TRUE, 1)]),
+        }
     }
 }
 
@@ -38,7 +45,8 @@ impl Diagram {
 
     /// Adds a condition and returns the index of its root.
     pub fn add(&mut self, cond: Cond) -> usize {
-        store::with(|store| self.copy(&store.table, cond.0))
+        self.store.bind("diagram");
+        store::with(|store| self.copy(&store.table, cond.node()))
     }
 
     fn copy(&mut self, table: &Table, node: Node) -> usize {
@@ -48,7 +56,7 @@ impl Diagram {
             return self.indices[&node];
         };
         let next = next.iter().map(|child| self.copy(table, *child)).collect();
-        self.nodes.push(DiagramNode::Test { dimension, next });
+        self.nodes.push(DiagramNode::Test { dimension: Dimension::at(dimension), next });
         *self.indices.entry(node).or_insert(self.nodes.len() - 1)
     }
 }

@@ -1,3 +1,5 @@
+//! Conditions in the form in which people read them.
+
 /// Atoms joined by "and" and "or". An empty `All` is true, and an empty `Any` is false.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Formula<T> {

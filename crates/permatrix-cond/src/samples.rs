@@ -1,7 +1,6 @@
 //! A fixed set of 64 configurations. If one of them is in a set, no search needs to show that it is not empty.
 
-use crate::dimension::Dimension;
-use crate::table::MIXER;
+use crate::node::{Level, MIXER};
 
 /// A bit for each sample.
 pub(crate) type Truths = u64;
@@ -16,7 +15,7 @@ impl Samples {
     }
 
     #[inline]
-    pub fn choosing(&mut self, dimension: Dimension, choices: usize) -> &[Truths] {
+    pub fn choosing(&mut self, dimension: Level, choices: usize) -> &[Truths] {
         if self.0.len() <= dimension.index() {
             self.0.resize(dimension.index() + 1, Box::default());
         }
@@ -29,7 +28,7 @@ impl Samples {
 }
 
 /// Most conditions need most values at their defaults, so the later samples change fewer and fewer.
-fn draw(dimension: Dimension, choices: usize) -> Box<[Truths]> {
+fn draw(dimension: Level, choices: usize) -> Box<[Truths]> {
     let mut choosing = vec![0; choices];
     for sample in 0..u64::from(Truths::BITS) {
         let mix = |bits: u64| (bits ^ bits >> 31).wrapping_mul(MIXER);

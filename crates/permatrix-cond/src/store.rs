@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::cond::Cond;
-use crate::dimension::Dimension;
-use crate::table::{FALSE, Node, Operation, Removal, TRUE, Table, Task};
+use crate::node::{FALSE, Level, Node, Operation, TRUE, Task};
+use crate::store_id::StoreId;
+use crate::table::{Removal, Table};
 
 /// The most diagram nodes that one operation visits. Beyond that, an operand is replaced by an unknown.
 pub const MAX_NODES: usize = 100_000;
@@ -23,30 +23,35 @@ const WORTH_NOTING: usize = 6;
 /// A union of so many parts takes long to compare with one of them, so they are never forgotten.
 const MANY_PARTS: usize = 24;
 
-pub(crate) const OUTGREW: &str = "the condition outgrew";
-
 /// The most choices of all dimensions together, their baselines left out.
 const MAX_CHOICES: usize = 60_000;
 
-pub(crate) struct Layout {
+pub(crate) struct DimensionEntry {
     pub choices: usize,
-    pub doubt: Option<Rc<str>>,
+    pub unknown: Option<Unknown>,
+}
+
+/// Why a dimension stands for something undecided.
+pub(crate) struct Unknown {
+    pub reason: Rc<str>,
+    /// Whether it takes the place of a condition that outgrew a limit.
+    pub is_stand_in: bool,
 }
 
 /// What a walk through a condition's diagram finds.
-pub(crate) struct Outline {
+pub(crate) struct Summary {
     pub size: usize,
     /// In order.
-    pub dimensions: Vec<Dimension>,
+    pub dimensions: Vec<Level>,
 }
 
 #[derive(Default)]
 pub(crate) struct Store {
     pub table: Table,
-    pub layouts: Vec<Layout>,
+    pub dimensions: Vec<DimensionEntry>,
     choices: usize,
-    pub first_unknown: Option<Dimension>,
-    outlines: FxHashMap<Node, Rc<Outline>>,
+    pub first_unknown: Option<Level>,
+    summaries: FxHashMap<Node, Rc<Summary>>,
     stand_ins: FxHashMap<Node, Node>,
     /// The results in which an unknown stands for an operand. They must stay the same.
     outgrown: FxHashMap<Task, Node>,
@@ -54,7 +59,7 @@ pub(crate) struct Store {
     unions: FxHashSet<(Node, Node)>,
     is_coarse: bool,
     /// The effort from which operations are kept short.
-    thrifty_from: Option<usize>,
+    approximate_from: Option<usize>,
     /// The effort at which operations give up.
     deadline: Option<usize>,
     effort: usize,
@@ -68,8 +73,13 @@ pub(crate) fn with<T>(action: impl FnOnce(&mut Store) -> T) -> T {
     STORE.with_borrow_mut(action)
 }
 
-/// Forgets every dimension and condition of this thread. Handles made before must not be used again.
+pub(crate) fn choices(dimension: Level) -> usize {
+    with(|store| store.dimensions[dimension.index()].choices)
+}
+
+/// Forgets every dimension and condition of this thread. Using one that was made before panics.
 pub fn reset() {
+    StoreId::renew();
     with(|store| {
         let mut table = std::mem::take(&mut store.table);
         table.clear();
@@ -99,10 +109,10 @@ pub fn effort() -> usize {
 
 /// Runs `action`, which lowers its precision instead of going on for long: beyond this [`effort`], a large
 /// condition becomes an unknown.
-pub fn thriftily<T>(effort: usize, action: impl FnOnce() -> T) -> T {
-    with(|store| store.thrifty_from = Some(store.effort + effort));
+pub fn approximate_beyond<T>(effort: usize, action: impl FnOnce() -> T) -> T {
+    with(|store| store.approximate_from = Some(store.effort + effort));
     let result = action();
-    with(|store| store.thrifty_from = None);
+    with(|store| store.approximate_from = None);
     result
 }
 
@@ -120,21 +130,22 @@ pub fn within_budget<T>(effort: usize, action: impl FnOnce() -> T) -> Option<T> 
 }
 
 impl Store {
-    pub fn add_dimension(&mut self, choices: usize, doubt: Option<Rc<str>>) -> Option<Dimension> {
+    pub fn add_dimension(&mut self, choices: usize, unknown: Option<Unknown>) -> Option<Level> {
         self.choices =
             Some(self.choices + choices.saturating_sub(1)).filter(|it| *it <= MAX_CHOICES)?;
-        self.layouts.push(Layout { choices: choices.max(1), doubt });
-        Some(Dimension(self.layouts.len() as u32 - 1))
+        self.dimensions.push(DimensionEntry { choices: choices.max(1), unknown });
+        Some(Level(self.dimensions.len() as u32 - 1))
     }
 
-    pub fn choice(&mut self, dimension: Dimension, choice: usize) -> Node {
-        self.table.among((dimension, self.layouts[dimension.index()].choices), |own| own == choice)
+    pub fn choice(&mut self, dimension: Level, choice: usize) -> Node {
+        self.table
+            .among((dimension, self.dimensions[dimension.index()].choices), |own| own == choice)
     }
 
-    /// With every choice taken, the last dimension is shared; [`Cond::exhausted`] then voids the results.
-    pub fn unknown(&mut self, reason: &str) -> Node {
-        self.add_dimension(2, Some(reason.into()));
-        let last = Dimension(self.layouts.len().saturating_sub(1) as u32);
+    /// With every choice taken, the last dimension is shared; [`Store::exhausted`] then voids the results.
+    pub fn unknown(&mut self, unknown: Unknown) -> Node {
+        self.add_dimension(2, Some(unknown));
+        let last = Level(self.dimensions.len().saturating_sub(1) as u32);
         self.first_unknown.get_or_insert(last);
         self.choice(last, 1)
     }
@@ -145,6 +156,19 @@ impl Store {
 
     fn is_late(&self) -> bool {
         self.deadline.is_some_and(|deadline| self.effort >= deadline)
+    }
+
+    pub fn as_unknown(&self, dimension: Level) -> Option<&Unknown> {
+        self.dimensions[dimension.index()].unknown.as_ref()
+    }
+
+    /// Those that a diagram tests, in order.
+    pub fn unknowns(&mut self, root: Node) -> Vec<Level> {
+        if self.first_unknown.is_none_or(|first| !self.table.reaches(root, first)) {
+            return Vec::new();
+        }
+        let summary = self.summary(root);
+        summary.dimensions.iter().copied().filter(|it| self.as_unknown(*it).is_some()).collect()
     }
 
     pub fn exhausted(&self) -> bool {
@@ -172,7 +196,7 @@ impl Store {
             return known;
         }
         let limit = match (
-            self.is_full() || self.thrifty_from.is_some_and(|from| self.effort > from),
+            self.is_full() || self.approximate_from.is_some_and(|from| self.effort > from),
             self.is_coarse,
         ) {
             (true, _) => MAX_NODES_WHEN_FULL,
@@ -186,7 +210,7 @@ impl Store {
             return result;
         }
         let (operation, left, right) = task;
-        let result = match self.outline(left).size >= self.outline(right).size {
+        let result = match self.summary(left).size >= self.summary(right).size {
             true => (operation, self.stand_in(left, limit), right),
             false => (operation, left, self.stand_in(right, limit)),
         };
@@ -201,23 +225,24 @@ impl Store {
         if let Some(&known) = self.stand_ins.get(&node) {
             return known;
         }
-        let unknown = self.unknown(&format!("{OUTGREW} the limit of {limit} diagram nodes"));
+        let reason = format!("the condition outgrew the limit of {limit} diagram nodes").into();
+        let unknown = self.unknown(Unknown { reason, is_stand_in: true });
         self.stand_ins.insert(node, unknown);
         unknown
     }
 
-    pub fn outline(&mut self, root: Node) -> Rc<Outline> {
-        let Store { outlines, table, .. } = self;
-        let outline = outlines.entry(root).or_insert_with(|| {
+    pub fn summary(&mut self, root: Node) -> Rc<Summary> {
+        let Store { summaries, table, .. } = self;
+        let summary = summaries.entry(root).or_insert_with(|| {
             let nodes = table.below(root);
-            let mut dimensions: Vec<Dimension> =
+            let mut dimensions: Vec<Level> =
                 nodes.iter().filter_map(|it| Some(table.test(*it)?.0)).collect();
             dimensions.sort_unstable();
             dimensions.dedup();
             dimensions.shrink_to_fit();
-            Outline { size: nodes.len() + 2, dimensions }.into()
+            Summary { size: nodes.len() + 2, dimensions }.into()
         });
-        outline.clone()
+        summary.clone()
     }
 
     /// Whether the result of an operation holds anywhere. If that takes too long to tell, it may.
@@ -232,23 +257,23 @@ impl Store {
     }
 
     /// The result is always exact, since callers rely on the dimensions being gone.
-    pub fn remove(&mut self, cond: Cond, mut removals: Vec<(Dimension, Removal)>) -> Cond {
+    pub fn remove(&mut self, root: Node, mut removals: Vec<(Level, Removal)>) -> Node {
         removals.sort_by_key(|it| it.0);
-        let Some((first, last)) = removals.first().zip(removals.last()) else { return cond };
+        let Some((first, last)) = removals.first().zip(removals.last()) else { return root };
         let removal = |dimension| {
             Some(removals[removals.binary_search_by_key(&dimension, |it| it.0).ok()?].1)
         };
         let remove = |table: &mut Table| {
-            table.remove(cond.0, (first.0, last.0), &removal, &mut FxHashMap::default())
+            table.remove(root, (first.0, last.0), &removal, &mut FxHashMap::default())
         };
-        Cond(self.within(usize::MAX, remove).unwrap_or(TRUE))
+        self.within(usize::MAX, remove).unwrap_or(TRUE)
     }
 
     /// A result is mostly compared with its operands next.
     fn note_consequences(&mut self, (operation, left, right): Task, result: Node) {
         match operation {
             Operation::Minus if left == TRUE => {
-                self.table.memory.note((operation, left, result), right)
+                self.table.cache.note((operation, left, result), right)
             }
             Operation::Minus => self.note_part(result, left),
             Operation::And => [left, right].into_iter().for_each(|it| self.note_part(result, it)),
@@ -257,11 +282,11 @@ impl Store {
     }
 
     /// Spares the operations that would narrow each part to its large union.
-    pub fn note_union(&mut self, parts: &[Cond], union: Cond) {
+    pub fn note_union(&mut self, parts: impl ExactSizeIterator<Item = Node>, union: Node) {
         if !self.is_late() && self.outgrown.is_empty() {
             match parts.len() >= MANY_PARTS {
-                true => self.unions.extend(parts.iter().map(|part| (union.0, part.0))),
-                false => parts.iter().for_each(|part| self.note_part(part.0, union.0)),
+                true => self.unions.extend(parts.map(|part| (union, part))),
+                false => parts.for_each(|part| self.note_part(part, union)),
             }
         }
     }
@@ -276,7 +301,7 @@ impl Store {
     }
 
     fn note_part(&mut self, part: Node, whole: Node) {
-        self.table.memory.note((Operation::And, part, whole), part);
-        self.table.memory.note((Operation::Minus, part, whole), FALSE);
+        self.table.cache.note((Operation::And, part, whole), part);
+        self.table.cache.note((Operation::Minus, part, whole), FALSE);
     }
 }

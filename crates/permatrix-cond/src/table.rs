@@ -5,34 +5,18 @@ use std::ops::Range;
 use hashbrown::HashTable;
 use rustc_hash::FxHashMap;
 
-use crate::dimension::Dimension;
-use crate::memory::Memory;
+use crate::cache::ResultCache;
+use crate::node::{FALSE, Level, MIXER, Node, Operation, TRUE, Task, evident};
 use crate::samples::{Samples, Truths};
 
-/// An index into a table. A node's children have lower ones.
-pub(crate) type Node = u32;
-pub(crate) const FALSE: Node = 0;
-pub(crate) const TRUE: Node = 1;
-
-pub(crate) const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
-
 /// What the two leaves have for a dimension, since they come after every test.
-const LEAF: Dimension = Dimension(u32::MAX);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Operation {
-    And,
-    Or,
-    Minus,
-}
-
-pub(crate) type Task = (Operation, Node, Node);
+const LEAF: Level = Level(u32::MAX);
 
 #[derive(Debug)]
 struct Test {
-    dimension: Dimension,
+    dimension: Level,
     /// The last dimension that is tested here or below.
-    deepest: Dimension,
+    deepest: Level,
     /// A child for each choice, among the table's edges.
     next: Range<u32>,
     truths: Truths,
@@ -49,7 +33,7 @@ pub(crate) struct Table {
     /// For each node, the last walk that came by.
     visits: Vec<u32>,
     walks: u32,
-    pub memory: Memory,
+    pub cache: ResultCache,
     samples: Samples,
     /// The steps that are left. An operation that needs more gives `None`.
     pub fuel: usize,
@@ -57,25 +41,10 @@ pub(crate) struct Table {
 
 impl Default for Table {
     fn default() -> Table {
-        let leaf = |truths| Test { dimension: LEAF, deepest: Dimension(0), next: 0..0, truths };
-        let (edges, unique, pending, visits, walks, memory, samples, fuel) = Default::default();
+        let leaf = |truths| Test { dimension: LEAF, deepest: Level(0), next: 0..0, truths };
+        let (edges, unique, pending, visits, walks, cache, samples, fuel) = Default::default();
         let tests = vec![leaf(0), leaf(Truths::MAX)];
-        Table { tests, edges, unique, pending, visits, walks, memory, samples, fuel }
-    }
-}
-
-/// The result, if it takes no look into the diagrams.
-#[inline]
-pub(crate) fn evident(task: Task) -> Option<Node> {
-    use Operation::{And, Minus, Or};
-    match task {
-        (And | Minus, FALSE, _) | (And, _, FALSE) | (Minus, _, TRUE) => Some(FALSE),
-        (Or, TRUE, _) | (Or, _, TRUE) => Some(TRUE),
-        (And, TRUE, rest) | (And, rest, TRUE) | (Or, FALSE, rest) | (Or | Minus, rest, FALSE) => {
-            Some(rest)
-        }
-        (Minus, left, right) if left == right => Some(FALSE),
-        (_, left, right) => (left == right).then_some(left),
+        Table { tests, edges, unique, pending, visits, walks, cache, samples, fuel }
     }
 }
 
@@ -90,7 +59,7 @@ impl Table {
         self.tests.truncate(TRUE as usize + 1);
         self.edges.clear();
         self.unique.clear();
-        self.memory.clear();
+        self.cache.clear();
         self.samples.clear();
     }
 
@@ -100,18 +69,18 @@ impl Table {
     }
 
     /// The dimension that a node tests, and its child for each choice. `None` for a leaf.
-    pub fn test(&self, node: Node) -> Option<(Dimension, &[Node])> {
+    pub fn test(&self, node: Node) -> Option<(Level, &[Node])> {
         let Test { dimension, next, .. } = &self.tests[node as usize];
         (node > TRUE).then(|| (*dimension, &self.edges[next.start as usize..next.end as usize]))
     }
 
     /// Whether the node or one below it tests this dimension or a later one.
-    pub fn reaches(&self, node: Node, dimension: Dimension) -> bool {
+    pub fn reaches(&self, node: Node, dimension: Level) -> bool {
         node > TRUE && self.tests[node as usize].deepest >= dimension
     }
 
     #[inline]
-    pub fn child(&self, node: Node, dimension: Dimension, choice: usize) -> Node {
+    pub fn child(&self, node: Node, dimension: Level, choice: usize) -> Node {
         let test = &self.tests[node as usize];
         if test.dimension == dimension {
             self.edges[test.next.start as usize + choice]
@@ -124,7 +93,7 @@ impl Table {
     #[inline]
     pub fn node(
         &mut self,
-        (dimension, choices): (Dimension, usize),
+        (dimension, choices): (Level, usize),
         mut next: impl FnMut(&mut Table, usize) -> Option<Node>,
     ) -> Option<Node> {
         let start = self.pending.len();
@@ -139,12 +108,12 @@ impl Table {
     }
 
     /// Where the dimension makes one of the marked choices.
-    pub fn among(&mut self, dimension: (Dimension, usize), is_in: impl Fn(usize) -> bool) -> Node {
+    pub fn among(&mut self, dimension: (Level, usize), is_in: impl Fn(usize) -> bool) -> Node {
         self.node(dimension, |_, choice| Some(is_in(choice).into())).unwrap_or(FALSE)
     }
 
-    fn intern(&mut self, dimension: Dimension, start: usize) -> Node {
-        let Table { tests, edges, unique, pending, memory, samples, .. } = self;
+    fn intern(&mut self, dimension: Level, start: usize) -> Node {
+        let Table { tests, edges, unique, pending, cache, samples, .. } = self;
         let next = &pending[start..];
         if next.iter().all(|child| *child == next[0]) {
             return next[0];
@@ -171,7 +140,7 @@ impl Table {
             let first = edges.len() as u32;
             edges.extend_from_slice(next);
             tests.push(Test { dimension, deepest, next: first..edges.len() as u32, truths });
-            memory.make_room(tests.len());
+            cache.make_room(tests.len());
             (tests.len() as Node - 1, hash)
         };
         entry.or_insert_with(new).get().0
@@ -179,7 +148,7 @@ impl Table {
 
     /// Pays for a step, and gives the first dimension that either node tests, with its number of choices.
     #[inline]
-    pub fn step(&mut self, left: Node, right: Node) -> Option<(Dimension, usize)> {
+    pub fn step(&mut self, left: Node, right: Node) -> Option<(Level, usize)> {
         let (left, right) = (&self.tests[left as usize], &self.tests[right as usize]);
         let first = if left.dimension < right.dimension { left } else { right };
         self.fuel = self.fuel.checked_sub(first.next.len().div_ceil(4))?;
@@ -188,7 +157,7 @@ impl Table {
 
     #[inline]
     pub fn apply(&mut self, task: Task) -> Option<Node> {
-        evident(task).or_else(|| self.memory.result(task)).or_else(|| self.compute(task))
+        evident(task).or_else(|| self.cache.result(task)).or_else(|| self.compute(task))
     }
 
     fn compute(&mut self, task: Task) -> Option<Node> {
@@ -201,7 +170,7 @@ impl Table {
                 table.child(right, first.0, choice),
             ))
         })?;
-        self.memory.note(task, result);
+        self.cache.note(task, result);
         Some(result)
     }
 
@@ -212,8 +181,7 @@ impl Table {
         if own & (if operation == Operation::Minus { !others } else { others }) != 0 {
             return Some(true);
         }
-        let known =
-            evident(task).map(|it| it != FALSE).or_else(|| self.memory.is_satisfiable(task));
+        let known = evident(task).map(|it| it != FALSE).or_else(|| self.cache.is_satisfiable(task));
         if known.is_some() || left == TRUE {
             return known.or(Some(true));
         }
@@ -222,11 +190,11 @@ impl Table {
             let (left, right) =
                 (self.child(left, dimension, choice), self.child(right, dimension, choice));
             if self.is_satisfiable((operation, left, right))? {
-                self.memory.note_satisfiable(task);
+                self.cache.note_satisfiable(task);
                 return Some(true);
             }
         }
-        self.memory.note(task, FALSE);
+        self.cache.note(task, FALSE);
         Some(false)
     }
 
@@ -254,8 +222,8 @@ impl Table {
     pub fn remove(
         &mut self,
         root: Node,
-        span: (Dimension, Dimension),
-        removal: &impl Fn(Dimension) -> Option<Removal>,
+        span: (Level, Level),
+        removal: &impl Fn(Level) -> Option<Removal>,
         done: &mut FxHashMap<Node, Node>,
     ) -> Option<Node> {
         if !self.reaches(root, span.0) || self.tests[root as usize].dimension > span.1 {

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::algebra::Algebra;
-use super::{Among, Draft};
-use crate::dimension::Dimension;
+use super::workspace::Workspace;
+use super::{ChoiceTest, Draft};
 use crate::formula::Formula;
-use crate::table::{FALSE, Node, TRUE};
+use crate::node::{FALSE, Level, Node, TRUE};
+use crate::store;
 
 /// A longer sum is of no use to a reader.
 const MAX_PRODUCTS: usize = 48;
 
-pub(super) type Product = Vec<Among>;
+pub(super) type Product = Vec<ChoiceTest>;
 
 pub(super) fn sum(products: &[Product]) -> Draft {
     let product = |product: &Product| Formula::all(product.iter().cloned().map(Formula::Atom));
@@ -22,7 +22,8 @@ pub(super) fn sum(products: &[Product]) -> Draft {
 pub(super) fn independent(products: &[Product]) -> Vec<Vec<Product>> {
     let mut groups: Vec<Vec<Product>> = Vec::new();
     for product in products {
-        let is_shared = |atom: &Among| product.iter().any(|own| own.dimension == atom.dimension);
+        let is_shared =
+            |atom: &ChoiceTest| product.iter().any(|own| own.dimension == atom.dimension);
         let touched = groups.extract_if(.., |group| group.iter().flatten().any(is_shared));
         let joined = touched.flatten().chain([product.clone()]).collect();
         groups.push(joined);
@@ -31,14 +32,14 @@ pub(super) fn independent(products: &[Product]) -> Vec<Vec<Product>> {
 }
 
 /// The atom that most products have, if several do.
-pub(super) fn commonest(products: &[Product]) -> Option<&Among> {
-    let mut counts = BTreeMap::<&Among, usize>::new();
+pub(super) fn commonest(products: &[Product]) -> Option<&ChoiceTest> {
+    let mut counts = BTreeMap::<&ChoiceTest, usize>::new();
     products.iter().flatten().for_each(|atom| *counts.entry(atom).or_default() += 1);
     let shared = counts.into_iter().rev().filter(|(_, count)| *count > 1);
     shared.max_by_key(|(_, count)| *count).map(|(atom, _)| atom)
 }
 
-impl Algebra {
+impl Workspace {
     /// Products that cover `on` and avoid `off`. None can be widened or left out.
     pub fn cover(&mut self, on: Node, off: Node) -> Option<Vec<Product>> {
         let (mut products, mut left) = (Vec::new(), on);
@@ -61,10 +62,10 @@ impl Algebra {
         Some(products)
     }
 
-    fn widen(&mut self, path: &[(Dimension, usize)], off: Node) -> Option<Product> {
-        let only = |&(dimension, choice): &(Dimension, usize)| Among {
+    fn widen(&mut self, path: &[(Level, usize)], off: Node) -> Option<Product> {
+        let only = |&(dimension, choice): &(Level, usize)| ChoiceTest {
             dimension,
-            choices: (0..dimension.choices()).map(|other| other == choice).collect(),
+            choices: (0..store::choices(dimension)).map(|other| other == choice).collect(),
         };
         let mut product: Product = path.iter().map(only).collect();
         for index in (0..product.len()).rev() {
@@ -72,14 +73,14 @@ impl Algebra {
             let others = self.product(&product)?;
             let wrong = self.and(others, off)?;
             if wrong != FALSE {
-                let forbidden = Among { dimension, choices: self.choices(wrong, dimension) };
+                let forbidden = ChoiceTest { dimension, choices: self.choices(wrong, dimension) };
                 product.insert(index, forbidden.negated());
             }
         }
         Some(product)
     }
 
-    pub fn product(&mut self, atoms: &[Among]) -> Option<Node> {
+    pub fn product(&mut self, atoms: &[ChoiceTest]) -> Option<Node> {
         atoms.iter().rev().try_fold(TRUE, |all, atom| {
             let node = self.among(atom.dimension, &atom.choices);
             self.and(all, node)

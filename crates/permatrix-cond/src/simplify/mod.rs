@@ -3,8 +3,8 @@
 //! Every step looks for a formula that holds in all of `on` and in none of `off`. What is in neither
 //! is free, which is how assumptions make formulas shorter.
 
-mod algebra;
 mod cover;
+mod workspace;
 
 use std::collections::BTreeSet;
 
@@ -13,14 +13,15 @@ use rustc_hash::FxHashMap;
 use crate::cond::Cond;
 use crate::dimension::Dimension;
 use crate::formula::Formula;
-use crate::table::{FALSE, Node, TRUE};
-use algebra::Algebra;
+use crate::node::{FALSE, Level, Node, TRUE};
+use crate::store_id::StoreId;
 use cover::Product;
+use workspace::Workspace;
 
 /// The most diagram steps for one formula.
 const MAX_STEPS: usize = 1_000_000;
 /// Once this many formulas took too long, the others get a tenth of the steps.
-const PATIENCE: usize = 3;
+const MAX_SLOW_FORMULAS: usize = 3;
 /// A condition with more nodes is not tried.
 const MAX_SIZE: usize = 20_000;
 /// This also bounds the depth of recursion.
@@ -32,16 +33,16 @@ const MAX_KEPT_EDGES: usize = 2_000_000;
 
 /// A dimension makes one of the marked choices.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Among {
-    dimension: Dimension,
+struct ChoiceTest {
+    dimension: Level,
     choices: Vec<bool>,
 }
 
-type Draft = Formula<Among>;
+type Draft = Formula<ChoiceTest>;
 
-impl Among {
-    fn negated(self) -> Among {
-        Among { choices: self.choices.iter().map(|is_in| !is_in).collect(), ..self }
+impl ChoiceTest {
+    fn negated(self) -> ChoiceTest {
+        ChoiceTest { choices: self.choices.iter().map(|is_in| !is_in).collect(), ..self }
     }
 }
 
@@ -49,11 +50,12 @@ impl Among {
 /// may do either, and answers with the test and the choices that pass it.
 pub type Wording<'a, T> = dyn FnMut(Dimension, &[Option<bool>]) -> (Formula<T>, Vec<bool>) + 'a;
 
-/// Remembers its work, so one should serve all conditions of a store.
+/// Remembers its work, so one should serve all conditions of a store. It panics on those of another.
 #[derive(Debug, Default)]
 pub struct Simplifier {
-    algebra: Algebra,
-    assumptions: FxHashMap<(Cond, Vec<Dimension>), Node>,
+    store: StoreId,
+    workspace: Workspace,
+    assumptions: FxHashMap<(Cond, Vec<Level>), Node>,
     drafts: FxHashMap<(Node, Node), Draft>,
     given_up: usize,
 }
@@ -66,43 +68,46 @@ impl Simplifier {
         care: Cond,
         word: &mut Wording<'_, T>,
     ) -> Option<Formula<T>> {
+        self.store.bind("simplifier");
+        care.check();
         if cond.size() > MAX_SIZE {
             return None;
         }
         self.begin();
-        if self.given_up >= PATIENCE {
-            self.algebra.table.fuel = MAX_STEPS / 10;
+        if self.given_up >= MAX_SLOW_FORMULAS {
+            self.workspace.table.fuel = MAX_STEPS / 10;
         }
-        let root = self.algebra.add(cond);
-        let dimensions = &self.algebra.outline(root).dimensions;
+        let root = self.workspace.add(cond);
+        let dimensions = &self.workspace.support(root).dimensions;
         if dimensions.len() > MAX_DIMENSIONS {
             return None;
         }
         let care = self.assumption(care, dimensions)?;
-        let (on, off) = (self.algebra.and(care, root)?, self.algebra.minus(care, root)?);
+        let (on, off) = (self.workspace.and(care, root)?, self.workspace.minus(care, root)?);
         let draft = self.draft(on, off, MAX_SPLITS);
         self.given_up += usize::from(draft.is_none());
-        self.algebra.table.fuel = MAX_STEPS;
+        self.workspace.table.fuel = MAX_STEPS;
         Some(self.finish(draft?, on, off, word)?.0)
     }
 
     fn begin(&mut self) {
-        if self.algebra.table.edges() > MAX_KEPT_EDGES {
-            *self = Simplifier { given_up: self.given_up, ..Simplifier::default() };
+        if self.workspace.table.edges() > MAX_KEPT_EDGES {
+            *self =
+                Simplifier { store: self.store, given_up: self.given_up, ..Simplifier::default() };
         }
-        self.algebra.table.fuel = MAX_STEPS;
+        self.workspace.table.fuel = MAX_STEPS;
     }
 
     /// What `care` says about some dimensions.
-    fn assumption(&mut self, care: Cond, dimensions: &BTreeSet<Dimension>) -> Option<Node> {
-        let root = self.algebra.add(care);
-        let shared = self.algebra.outline(root);
+    fn assumption(&mut self, care: Cond, dimensions: &BTreeSet<Level>) -> Option<Node> {
+        let root = self.workspace.add(care);
+        let shared = self.workspace.support(root);
         let key = (care, shared.dimensions.intersection(dimensions).copied().collect());
         if let Some(&known) = self.assumptions.get(&key) {
             return Some(known);
         }
-        let others: Vec<Dimension> = shared.dimensions.difference(dimensions).copied().collect();
-        let projected = self.algebra.forget(root, &others)?;
+        let others: Vec<Level> = shared.dimensions.difference(dimensions).copied().collect();
+        let projected = self.workspace.forget(root, &others)?;
         self.assumptions.insert(key, projected);
         Some(projected)
     }
@@ -129,16 +134,17 @@ impl Simplifier {
             if !conjuncts.is_empty() {
                 // A dimension that is down to one choice has no more to say.
                 let is_fixed =
-                    |atom: &&Among| atom.choices.iter().filter(|is_in| **is_in).count() == 1;
+                    |atom: &&ChoiceTest| atom.choices.iter().filter(|is_in| **is_in).count() == 1;
                 let fixed: Vec<_> =
                     conjuncts.iter().filter(is_fixed).map(|atom| atom.dimension).collect();
-                let [on, off] = [on, off].map(|node| self.algebra.forget(node, &fixed));
+                let [on, off] = [on, off].map(|node| self.workspace.forget(node, &fixed));
                 let rest = self.draft(on?, off?, splits)?;
                 let all = Formula::all(conjuncts.into_iter().map(Formula::Atom).chain([rest]));
-                return Some(if is_dual { all.negated(&Among::negated) } else { all });
+                return Some(if is_dual { all.negated(&ChoiceTest::negated) } else { all });
             }
         }
-        let covers = [(false, self.algebra.cover(on, off)), (true, self.algebra.cover(off, on))];
+        let covers =
+            [(false, self.workspace.cover(on, off)), (true, self.workspace.cover(off, on))];
         let mut covers: Vec<(bool, Vec<Vec<Product>>)> = (covers.into_iter())
             .filter_map(|(is_dual, cover)| Some((is_dual, cover::independent(&cover?))))
             .collect();
@@ -150,7 +156,7 @@ impl Simplifier {
                 [products] => self.split(products, splits),
                 _ => Formula::any(groups.iter().map(|products| self.redraft(products, splits))),
             };
-            if is_dual { draft.negated(&Among::negated) } else { draft }
+            if is_dual { draft.negated(&ChoiceTest::negated) } else { draft }
         });
         drafts.min_by_key(|draft| draft.atoms().len())
     }
@@ -158,11 +164,11 @@ impl Simplifier {
     /// Forgets each dimension without which the two sets still do not meet.
     fn without_needless(&mut self, mut on: Node, mut off: Node) -> Option<(Node, Node)> {
         // Only a dimension that bounds what is free can be needless.
-        let bound = self.algebra.or(on, off)?;
-        for &dimension in self.algebra.outline(bound).dimensions.iter().rev() {
-            if !self.algebra.hinges_on(dimension, on, off, &mut Default::default())? {
-                on = self.algebra.forget(on, &[dimension])?;
-                off = self.algebra.forget(off, &[dimension])?;
+        let bound = self.workspace.or(on, off)?;
+        for &dimension in self.workspace.support(bound).dimensions.iter().rev() {
+            if !self.workspace.hinges_on(dimension, on, off, &mut Default::default())? {
+                on = self.workspace.forget(on, &[dimension])?;
+                off = self.workspace.forget(off, &[dimension])?;
             }
         }
         Some((on, off))
@@ -170,24 +176,34 @@ impl Simplifier {
 
     /// The tests that all of `on` passes, and the part of `off` that passes them too.
     /// With `only_settled`, those that leave nothing more to ask about their dimension.
-    fn conjuncts(&mut self, on: Node, off: Node, only_settled: bool) -> Option<(Vec<Among>, Node)> {
-        let required = self.algebra.outline(on).required.clone().into_iter();
+    fn conjuncts(
+        &mut self,
+        on: Node,
+        off: Node,
+        only_settled: bool,
+    ) -> Option<(Vec<ChoiceTest>, Node)> {
+        let required = self.workspace.support(on).required.clone().into_iter();
         let all: Vec<_> =
-            required.map(|(dimension, choices)| Among { dimension, choices }).collect();
-        let test = self.algebra.product(&all)?;
-        let passing = self.algebra.and(off, test)?;
+            required.map(|(dimension, choices)| ChoiceTest { dimension, choices }).collect();
+        let test = self.workspace.product(&all)?;
+        let passing = self.workspace.and(off, test)?;
         let mut conjuncts = Vec::new();
         for atom in all {
             let may_be_open =
                 only_settled && atom.choices.iter().filter(|is_in| **is_in).count() > 1;
             if !may_be_open
-                || !self.algebra.hinges_on(atom.dimension, on, passing, &mut Default::default())?
+                || !self.workspace.hinges_on(
+                    atom.dimension,
+                    on,
+                    passing,
+                    &mut Default::default(),
+                )?
             {
                 conjuncts.push(atom);
             }
         }
-        let test = self.algebra.product(&conjuncts)?;
-        let passing = self.algebra.and(off, test)?;
+        let test = self.workspace.product(&conjuncts)?;
+        let passing = self.workspace.and(off, test)?;
         Some((if passing == off { Vec::new() } else { conjuncts }, passing))
     }
 
@@ -208,8 +224,8 @@ impl Simplifier {
     fn redraft(&mut self, products: &[Product], splits: usize) -> Draft {
         let sum = cover::sum(products);
         let mut shorter = || {
-            let on = self.algebra.node(&sum).filter(|_| products.len() > 1)?;
-            let off = self.algebra.minus(TRUE, on)?;
+            let on = self.workspace.node(&sum).filter(|_| products.len() > 1)?;
+            let off = self.workspace.minus(TRUE, on)?;
             self.draft(on, off, splits).filter(|draft| draft.atoms().len() < sum.atoms().len())
         };
         shorter().unwrap_or(sum)
@@ -227,13 +243,15 @@ impl Simplifier {
         let (is_all, mut parts) = match draft {
             Formula::All(parts) => (true, parts),
             Formula::Any(parts) => (false, parts),
-            Formula::Atom(Among { dimension, .. }) => {
-                let passing = self.algebra.choices(on, dimension);
-                let failing = self.algebra.choices(off, dimension);
+            Formula::Atom(ChoiceTest { dimension, .. }) => {
+                let passing = self.workspace.choices(on, dimension);
+                let failing = self.workspace.choices(off, dimension);
                 let wanted = |(passes, fails): (bool, bool)| (passes || fails).then_some(passes);
                 let wanted: Vec<_> = passing.into_iter().zip(failing).map(wanted).collect();
-                let (formula, choices) = word(dimension, &wanted);
-                return Some((formula, self.algebra.among(dimension, &choices)));
+                let (formula, choices) = word(Dimension::at(dimension), &wanted);
+                // The caller's code has just run.
+                self.store.check("simplifier");
+                return Some((formula, self.workspace.among(dimension, &choices)));
             }
         };
         // Plain tests read best before brackets.
@@ -241,22 +259,22 @@ impl Simplifier {
             let atoms = part.atoms();
             (atoms.len(), atoms.iter().map(|atom| atom.dimension).min())
         });
-        let join = if is_all { Algebra::and } else { Algebra::or };
+        let join = if is_all { Workspace::and } else { Workspace::or };
         let mut earlier = vec![Node::from(is_all)];
         for part in &parts {
-            let node = self.algebra.node(part)?;
-            earlier.push(join(&mut self.algebra, earlier[earlier.len() - 1], node)?);
+            let node = self.workspace.node(part)?;
+            earlier.push(join(&mut self.workspace, earlier[earlier.len() - 1], node)?);
         }
         let (mut finished, mut later) = (Vec::new(), Node::from(is_all));
         for (part, earlier) in parts.into_iter().zip(earlier).rev() {
-            let others = join(&mut self.algebra, earlier, later)?;
+            let others = join(&mut self.workspace, earlier, later)?;
             let (on, off) = match is_all {
-                true => (on, self.algebra.and(off, others)?),
-                false => (self.algebra.minus(on, others)?, off),
+                true => (on, self.workspace.and(off, others)?),
+                false => (self.workspace.minus(on, others)?, off),
             };
             if (if is_all { off } else { on }) != FALSE {
                 let (formula, node) = self.finish(part, on, off, word)?;
-                later = join(&mut self.algebra, later, node)?;
+                later = join(&mut self.workspace, later, node)?;
                 finished.push(formula);
             }
         }

@@ -6,29 +6,31 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cond::Cond;
-use crate::dimension::Dimension;
+use crate::node::{FALSE, Level, Node, Operation, TRUE};
 use crate::store;
-use crate::table::{FALSE, Node, Operation, Removal, TRUE, Table};
+use crate::table::{Removal, Table};
 
 /// It has a table of its own, so that its drafts do not fill the store.
 #[derive(Debug, Default)]
-pub(super) struct Algebra {
+pub(super) struct Workspace {
     pub table: Table,
     /// What each of the store's nodes is here.
     copies: FxHashMap<Node, Node>,
-    outlines: FxHashMap<Node, Rc<Outline>>,
+    supports: FxHashMap<Node, Rc<Support>>,
 }
 
+/// The dimensions that a diagram tests.
 #[derive(Debug)]
-pub(super) struct Outline {
-    pub dimensions: BTreeSet<Dimension>,
+pub(super) struct Support {
+    pub dimensions: BTreeSet<Level>,
     /// The dimensions that cannot make every choice, with those that they can.
-    pub required: BTreeMap<Dimension, Vec<bool>>,
+    pub required: BTreeMap<Level, Vec<bool>>,
 }
 
-impl Algebra {
+impl Workspace {
     pub fn add(&mut self, cond: Cond) -> Node {
-        store::with(|store| copy(&store.table, cond.0, &mut self.table, &mut self.copies))
+        let root = cond.node();
+        store::with(|store| copy(&store.table, root, &mut self.table, &mut self.copies))
             .unwrap_or(TRUE)
     }
 
@@ -45,18 +47,18 @@ impl Algebra {
     }
 
     /// Where the dimension makes one of the marked choices.
-    pub fn among(&mut self, dimension: Dimension, choices: &[bool]) -> Node {
+    pub fn among(&mut self, dimension: Level, choices: &[bool]) -> Node {
         self.table.among((dimension, choices.len()), |choice| choices[choice])
     }
 
     /// The choices that the dimension can make where `root` holds.
-    pub fn choices(&mut self, root: Node, dimension: Dimension) -> Vec<bool> {
-        let required = self.outline(root).required.get(&dimension).cloned();
-        required.unwrap_or_else(|| vec![root != FALSE; dimension.choices()])
+    pub fn choices(&mut self, root: Node, dimension: Level) -> Vec<bool> {
+        let required = self.support(root).required.get(&dimension).cloned();
+        required.unwrap_or_else(|| vec![root != FALSE; store::choices(dimension)])
     }
 
     /// Where some choice in these dimensions, which are in order, makes `root` hold.
-    pub fn forget(&mut self, root: Node, dimensions: &[Dimension]) -> Option<Node> {
+    pub fn forget(&mut self, root: Node, dimensions: &[Level]) -> Option<Node> {
         let Some((first, last)) = dimensions.first().zip(dimensions.last()) else {
             return Some(root);
         };
@@ -69,7 +71,7 @@ impl Algebra {
     }
 
     /// The choices along one way to truth, the earliest that there are.
-    pub fn path(&self, mut node: Node) -> Vec<(Dimension, usize)> {
+    pub fn path(&self, mut node: Node) -> Vec<(Level, usize)> {
         let mut path = Vec::new();
         while let Some((dimension, next)) = self.table.test(node) {
             let choice = next.iter().position(|&child| child != FALSE).unwrap_or_default();
@@ -79,28 +81,28 @@ impl Algebra {
         path
     }
 
-    pub fn outline(&mut self, root: Node) -> Rc<Outline> {
-        if let Some(known) = self.outlines.get(&root) {
+    pub fn support(&mut self, root: Node) -> Rc<Support> {
+        if let Some(known) = self.supports.get(&root) {
             return known.clone();
         }
         let nodes = self.table.below(root).into_iter();
         let mut tests: Vec<_> =
             nodes.filter_map(|node| Some((self.table.test(node)?.0, node))).collect();
         tests.sort_unstable();
-        let outline = Outline {
+        let support = Support {
             dimensions: tests.iter().map(|(dimension, _)| *dimension).collect(),
             required: self.required(&tests),
         };
-        self.outlines.entry(root).or_insert(Rc::new(outline)).clone()
+        self.supports.entry(root).or_insert(Rc::new(support)).clone()
     }
 
     /// `tests` are in order. A dimension is free if any way to truth leaps over it.
-    fn required(&self, tests: &[(Dimension, Node)]) -> BTreeMap<Dimension, Vec<bool>> {
+    fn required(&self, tests: &[(Level, Node)]) -> BTreeMap<Level, Vec<bool>> {
         let (mut required, mut furthest) = (BTreeMap::new(), 0);
         for level in tests.chunk_by(|one, other| one.0 == other.0) {
             let dimension = level[0].0;
             let is_passed_over = furthest > dimension.index();
-            let mut choices = vec![is_passed_over; dimension.choices()];
+            let mut choices = vec![is_passed_over; store::choices(dimension)];
             for (_, next) in level.iter().filter_map(|(_, node)| self.table.test(*node)) {
                 for (choice, &child) in next.iter().enumerate().filter(|it| *it.1 != FALSE) {
                     choices[choice] = true;
@@ -116,7 +118,7 @@ impl Algebra {
     /// Whether some configuration of `on` and one of `off` differ in nothing but `dimension`.
     pub fn hinges_on(
         &mut self,
-        dimension: Dimension,
+        dimension: Level,
         on: Node,
         off: Node,
         seen: &mut FxHashSet<(Node, Node)>,

@@ -1,6 +1,6 @@
 //! The results of recent operations. Each has one slot, which a later one may take over.
 
-use crate::table::{FALSE, MIXER, Node, Operation, Task};
+use crate::node::{FALSE, MIXER, Node, Operation, Task};
 
 const FEWEST_SLOTS: usize = 1 << 10;
 const MOST_SLOTS: usize = 1 << 18;
@@ -10,15 +10,15 @@ const SATISFIABLE: Node = Node::MAX;
 const VACANT: (Task, Node) = ((Operation::And, FALSE, FALSE), FALSE);
 
 #[derive(Debug)]
-pub(crate) struct Memory(Vec<(Task, Node)>);
+pub(crate) struct ResultCache(Vec<(Task, Node)>);
 
-impl Default for Memory {
-    fn default() -> Memory {
-        Memory(vec![VACANT; FEWEST_SLOTS])
+impl Default for ResultCache {
+    fn default() -> ResultCache {
+        ResultCache(vec![VACANT; FEWEST_SLOTS])
     }
 }
 
-impl Memory {
+impl ResultCache {
     /// The task with its operands in one order, if that does not matter, and its slot.
     #[inline]
     fn place(&self, (operation, left, right): Task) -> (Task, usize) {
