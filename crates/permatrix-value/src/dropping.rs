@@ -14,7 +14,7 @@ thread_local! {
 }
 
 /// Drops what one link of a chain holds, or leaves that to the outermost call.
-pub fn release<T: 'static>(contents: T) {
+pub fn drop_iteratively<T: 'static>(contents: T) {
     let depth = DEPTH.get();
     if depth >= DEEPEST {
         let queued = WAITING.try_with(|waiting| waiting.borrow_mut().push(Box::new(contents)));
@@ -31,7 +31,7 @@ pub fn release<T: 'static>(contents: T) {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Map, Value};
+    use crate::value::{Map, Value};
 
     fn chain(link: fn(Value) -> Value) -> Value {
         (0..100_000).fold(Value::NIL, |inner, _| link(inner))

@@ -1,3 +1,5 @@
+//! Go's strings.
+
 use std::borrow::{Borrow, Cow};
 use std::cmp::Ordering;
 use std::fmt;

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use permatrix_cond::Cond;
 
+use super::{Data, Value};
 use crate::site::Origin;
-use crate::value::{Data, Value};
 
 /// Two or more alternatives under disjoint conditions, none of them a choice itself. The conditions need
 /// only cover the configurations in which the value is used.

@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
-use crate::map::Map;
-use crate::value::{Data, Value};
+use super::map::Map;
+use super::{Data, Value};
 
 impl From<&Json> for Value {
     /// Every number becomes a float, as in Helm.

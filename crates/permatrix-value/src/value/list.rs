@@ -1,7 +1,10 @@
+//! Go's slices.
+
 use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 
-use crate::value::Value;
+use super::Value;
+use crate::dropping::drop_iteratively;
 
 /// The Go type of a list, which decides what accepts it and what `typeOf` says.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,30 +25,30 @@ pub enum ListKind {
 }
 
 #[derive(Debug, Default)]
-struct Shared {
+struct SharedList {
     kind: ListKind,
     nil: bool,
     items: RefCell<Vec<Value>>,
 }
 
-impl Drop for Shared {
+impl Drop for SharedList {
     fn drop(&mut self) {
-        crate::release(self.items.take());
+        drop_iteratively(self.items.take());
     }
 }
 
 /// A Go slice. An item that is a choice is absent wherever that choice is missing.
 #[derive(Clone, Debug, Default)]
-pub struct List(Rc<Shared>);
+pub struct List(Rc<SharedList>);
 
 impl List {
     pub fn new(kind: ListKind, items: Vec<Value>) -> List {
-        List(Rc::new(Shared { kind, nil: false, items: RefCell::new(items) }))
+        List(Rc::new(SharedList { kind, nil: false, items: RefCell::new(items) }))
     }
 
     /// A nil slice: empty, but serialised as `null`.
     pub fn nil(kind: ListKind) -> List {
-        List(Rc::new(Shared { kind, nil: true, items: RefCell::default() }))
+        List(Rc::new(SharedList { kind, nil: true, items: RefCell::default() }))
     }
 
     pub fn kind(&self) -> ListKind {

@@ -1,3 +1,5 @@
+//! Go's maps.
+
 use std::cell::{Cell, Ref, RefCell};
 use std::collections::BTreeMap;
 use std::fmt;
@@ -5,9 +7,10 @@ use std::rc::Rc;
 
 use permatrix_cond::Cond;
 
+use super::Value;
+use crate::dropping::drop_iteratively;
 use crate::site::Origin;
 use crate::string::Str;
-use crate::value::Value;
 
 pub type Entries = BTreeMap<Str, Value>;
 
@@ -28,11 +31,11 @@ pub enum MapKind {
 }
 
 #[derive(Default)]
-struct Shared {
+struct SharedMap {
     nil: bool,
     entries: Contents,
     origin: Cell<Origin>,
-    birth: Cell<Option<Cond>>,
+    made_when: Cell<Option<Cond>>,
 }
 
 #[derive(Default)]
@@ -40,7 +43,7 @@ struct Contents(RefCell<Entries>);
 
 impl Drop for Contents {
     fn drop(&mut self) {
-        crate::release(self.0.take());
+        drop_iteratively(self.0.take());
     }
 }
 
@@ -49,20 +52,26 @@ impl Drop for Contents {
 #[derive(Clone, Default)]
 pub struct Map {
     kind: MapKind,
-    shared: Rc<Shared>,
+    shared: Rc<SharedMap>,
 }
 
 impl Map {
     pub fn new(kind: MapKind, entries: Entries) -> Map {
         Map {
             kind,
-            shared: Rc::new(Shared { entries: Contents(entries.into()), ..Shared::default() }),
+            shared: Rc::new(SharedMap {
+                entries: Contents(entries.into()),
+                ..SharedMap::default()
+            }),
         }
     }
 
     /// A nil `map[string]string`, such as absent `.Chart.Annotations`.
     pub fn nil_strings() -> Map {
-        Map { kind: MapKind::Strings, shared: Rc::new(Shared { nil: true, ..Shared::default() }) }
+        Map {
+            kind: MapKind::Strings,
+            shared: Rc::new(SharedMap { nil: true, ..SharedMap::default() }),
+        }
     }
 
     /// Whether Go holds no map at all here, which serialises as `null`.
@@ -123,12 +132,12 @@ impl Map {
     }
 
     /// The configurations in which the map was made. A change under all of them needs no guard.
-    pub fn birth(&self) -> Cond {
-        self.shared.birth.get().unwrap_or(Cond::TRUE)
+    pub fn made_when(&self) -> Cond {
+        self.shared.made_when.get().unwrap_or(Cond::TRUE)
     }
 
-    pub fn set_birth(&self, when: Cond) {
-        self.shared.birth.set(Some(when));
+    pub fn set_made_when(&self, when: Cond) {
+        self.shared.made_when.set(Some(when));
     }
 
     /// Whether anything else holds this map.

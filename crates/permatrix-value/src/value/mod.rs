@@ -1,14 +1,25 @@
+//! A template value. The lists, maps, choices and texts that it can be hold values in turn.
+
+mod choice;
+mod json;
+mod list;
+mod map;
+mod record;
+mod text;
+
+use std::fmt::Debug;
 use std::rc::Rc;
 
-use crate::choice::Choice;
-use crate::lazy::Lazy;
-use crate::list::{List, ListKind};
-use crate::map::{Map, MapKind};
-use crate::record::Record;
+use crate::limits::{MAX_DEPTH, MAX_ITEMS};
 use crate::site::Origin;
 use crate::string::Str;
-use crate::text::Text;
-use crate::{MAX_DEPTH, MAX_ITEMS};
+use crate::undecided::Undecided;
+
+pub use choice::Choice;
+pub use list::{List, ListKind};
+pub use map::{Entries, Map, MapKind};
+pub use record::Record;
+pub use text::{Body, Piece, Text};
 
 #[derive(Clone, Debug, Default)]
 pub enum Data {
@@ -39,6 +50,45 @@ pub enum Data {
 pub struct Value {
     pub data: Data,
     pub origin: Origin,
+}
+
+/// A computation that runs only if something needs its result.
+pub trait Deferred: Debug {
+    /// Works the value out, once. The result is not itself lazy, but may hold lazy parts.
+    fn force(&self) -> Result<Value, Undecided>;
+
+    /// The value of which this is the YAML or JSON text, if it is one.
+    fn serialized(&self) -> Option<&Value> {
+        None
+    }
+
+    /// The YAML text that this was to be parsed from, if that may stand in for its own.
+    fn unparsed(&self) -> Option<&Text> {
+        None
+    }
+
+    /// Whether the result is known to be text without a line break.
+    fn is_one_line(&self) -> bool {
+        false
+    }
+
+    /// Whether the result is the hash of a text.
+    fn is_hash(&self) -> bool {
+        false
+    }
+
+    /// Whether the result is known to be text that holds more than white space.
+    fn is_never_blank(&self) -> bool {
+        false
+    }
+}
+
+pub type Lazy = Rc<dyn Deferred>;
+
+impl Deferred for Undecided {
+    fn force(&self) -> Result<Value, Undecided> {
+        Err(self.clone())
+    }
 }
 
 impl Value {

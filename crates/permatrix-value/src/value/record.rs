@@ -1,8 +1,10 @@
+//! Go's structs.
+
 use std::any::Any;
 use std::rc::Rc;
 
+use super::Value;
 use crate::string::Str;
-use crate::value::Value;
 
 /// A Go struct, such as `.Capabilities`, a time or a certificate.
 #[derive(Clone, Debug, Default)]

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use permatrix_cond::Cond;
 
-use crate::lazy::{Lazy, Undecided};
+use super::{Data, Lazy};
 use crate::site::{FileId, Origin, Site};
 use crate::string::Str;
-use crate::value::Data;
+use crate::undecided::Undecided;
 
 #[derive(Clone, Debug)]
 pub enum Body {
