@@ -1,4 +1,6 @@
-use permatrix_value::{MAX_DEPTH, MAX_ITEMS};
+//! Why YAML could not be read or written.
+
+use permatrix_value::{Cond, MAX_DEPTH, MAX_ITEMS, Site};
 
 const UNKNOWN_ANCHOR: &str = "unknown anchor";
 
@@ -43,4 +45,12 @@ impl Error {
     pub(crate) fn too_many_nodes(line: u32) -> Error {
         Error::limit(line, format!("YAML expands to more than the limit of {MAX_ITEMS} nodes"))
     }
+}
+
+/// Where guarded text is invalid YAML, and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub when: Cond,
+    pub site: Site,
+    pub message: String,
 }

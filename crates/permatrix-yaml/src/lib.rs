@@ -4,15 +4,18 @@ mod error;
 mod guarded;
 mod node;
 mod plain;
+mod released;
 mod resolve;
 mod select;
 mod stray;
 mod write;
 
-pub use error::Error;
-pub use guarded::{Document, SyntaxError, documents, read};
+pub use error::{Error, SyntaxError};
+pub use guarded::{Document, documents, read};
 pub use node::{Entry, Kind, Node, Scalar};
-pub use plain::{Output, parse, parse_first, parse_value};
+pub use plain::{PrintedFile, parse, parse_first, parse_value};
+#[doc(hidden)]
+pub use released::*;
 pub use resolve::format_float;
 pub use select::Select;
 pub use stray::Quote;

@@ -1,3 +1,5 @@
+//! Which parts of a document are read.
+
 use crate::node::{Kind, Node};
 
 /// The parts of a document that a reader wants.

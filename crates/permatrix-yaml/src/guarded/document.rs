@@ -14,6 +14,7 @@ use super::lines::{force, lines, lines_of_file};
 use super::reader::Reader;
 use super::split::split;
 use super::tokens::{Tokens, tokens};
+use crate::error::SyntaxError;
 use crate::node::Node;
 use crate::select::Select;
 
@@ -28,13 +29,6 @@ pub struct Document {
     lines: Vec<Line>,
     /// Those of `lines`, kept because a document is read once for each selection.
     tokens: OnceCell<Tokens>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SyntaxError {
-    pub when: Cond,
-    pub site: Site,
-    pub message: String,
 }
 
 /// The documents of one template's output, as Helm splits it. Text that cannot be worked out, and may

@@ -12,7 +12,7 @@ use super::tokens::{Role, Token};
 use crate::node::{Kind, Node};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Phase {
+enum FlowPhase {
     Before,
     AwaitingItem,
     /// White space is held back until more of the item follows, or it would multiply the variants.
@@ -30,7 +30,12 @@ enum Phase {
 struct Items(Vec<Group<Vec<Piece>>>);
 
 impl Items {
-    fn scan(&mut self, piece: &Piece, when: Cond, state: (Phase, Inline)) -> (Phase, Inline) {
+    fn scan(
+        &mut self,
+        piece: &Piece,
+        when: Cond,
+        state: (FlowPhase, Inline),
+    ) -> (FlowPhase, Inline) {
         let (mut phase, mut inline) = state;
         let mut text = Vec::new();
         for &byte in piece.literal().map_or(&[][..], |text| text) {
@@ -41,36 +46,36 @@ impl Items {
             let is_outermost = before.depth == 1 && !before.is_quoted() && before.mode != Mode::Tag;
             let ends_item = is_outermost && matches!(byte, b',' | b']');
             phase = match phase {
-                Phase::Invalid | Phase::Irregular => break,
-                Phase::InItem { .. } if is_space => Phase::InItem { after_space: true },
+                FlowPhase::Invalid | FlowPhase::Irregular => break,
+                FlowPhase::InItem { .. } if is_space => FlowPhase::InItem { after_space: true },
                 _ if is_space && (byte != b'\t' || before.depth > 0) => phase,
-                Phase::Before if byte == b'[' => Phase::AwaitingItem,
-                Phase::Before | Phase::Closed => Phase::Irregular,
-                Phase::AwaitingItem if byte == b',' => Phase::Invalid,
+                FlowPhase::Before if byte == b'[' => FlowPhase::AwaitingItem,
+                FlowPhase::Before | FlowPhase::Closed => FlowPhase::Irregular,
+                FlowPhase::AwaitingItem if byte == b',' => FlowPhase::Invalid,
                 _ if ends_item => {
                     self.extend(piece, when, &mut text);
-                    if byte == b',' { Phase::AwaitingItem } else { Phase::Closed }
+                    if byte == b',' { FlowPhase::AwaitingItem } else { FlowPhase::Closed }
                 }
-                _ if inline.depth == 0 => Phase::Irregular,
-                Phase::InItem { after_space: true }
+                _ if inline.depth == 0 => FlowPhase::Irregular,
+                FlowPhase::InItem { after_space: true }
                     if byte == b':' || (before.mode == Mode::Gap && inline.mode == Mode::Plain) =>
                 {
-                    Phase::Irregular
+                    FlowPhase::Irregular
                 }
                 _ => {
-                    if phase == Phase::AwaitingItem {
+                    if phase == FlowPhase::AwaitingItem {
                         self.0.push(Group { when, content: Vec::new() });
-                    } else if phase == (Phase::InItem { after_space: true }) {
+                    } else if phase == (FlowPhase::InItem { after_space: true }) {
                         text.push(b' ');
                     }
                     text.push(byte);
-                    Phase::InItem { after_space: false }
+                    FlowPhase::InItem { after_space: false }
                 }
             };
         }
         self.extend(piece, when, &mut text);
         match phase {
-            Phase::Invalid | Phase::Irregular => (phase, Inline::default()),
+            FlowPhase::Invalid | FlowPhase::Irregular => (phase, Inline::default()),
             _ => (phase, inline),
         }
     }
@@ -87,8 +92,8 @@ impl Reader<'_> {
     /// `tokens` are those of the value alone. What is no flow sequence is unknown.
     pub(super) fn flow_sequence(&mut self, tokens: &[Token], request: Request) -> Alternatives {
         let mut items = Items::default();
-        let mut states = States::new(request.scope, (Phase::Before, Inline::default()));
-        let irregular = (Phase::Irregular, Inline::default());
+        let mut states = States::new(request.scope, (FlowPhase::Before, Inline::default()));
+        let irregular = (FlowPhase::Irregular, Inline::default());
         for token in tokens {
             let line = &self.lines[token.line];
             if !matches!(token.role, Role::Value | Role::More) {
@@ -106,8 +111,8 @@ impl Reader<'_> {
         let (mut alternatives, mut closed) = (Vec::new(), Cond::FALSE);
         for (when, (phase, _)) in states.finish() {
             match phase {
-                Phase::Closed => closed |= when,
-                Phase::Invalid => {
+                FlowPhase::Closed => closed |= when,
+                FlowPhase::Invalid => {
                     alternatives.push(self.fault(when, site, "did not find expected node content"));
                 }
                 _ => alternatives.push((when, self.too_varied(site))),

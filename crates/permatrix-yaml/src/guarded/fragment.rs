@@ -6,6 +6,7 @@ use permatrix_value::{Cond, Origin, Site};
 
 use super::line::{End, Line};
 use super::reader::{Alternatives, Reader, Request};
+use super::tokens::{Role, Token};
 use crate::error::Error;
 use crate::node::{Kind, Node};
 use crate::plain::{Places, parse_placed};
@@ -87,6 +88,22 @@ pub(super) fn variants<'a>(
 }
 
 impl Reader<'_> {
+    /// The lines that the real parser needs to read a node.
+    pub(super) fn parts(&self, request: Request) -> Vec<Part> {
+        if request.depth == 0 {
+            return Part::all(self.lines);
+        }
+        let needed = request.tokens.iter().filter(|token| {
+            token.starts_line || token.role == Role::Head || !self.lines[token.line].is_complete()
+        });
+        let part = |token: &Token| Part {
+            when: token.when,
+            index: token.line,
+            blanked: if token.role == Role::Head { token.column } else { 0 },
+        };
+        needed.map(part).collect()
+    }
+
     pub(super) fn enumerate(&mut self, request: Request) -> Alternatives {
         let (mut alternatives, left) = self.try_enumerate(request);
         alternatives.push((left, self.too_varied(request.site)));

@@ -17,7 +17,7 @@ mod split;
 mod states;
 mod tokens;
 
-pub use document::{Document, SyntaxError, documents, read};
+pub use document::{Document, documents, read};
 
 /// The most spellings of one line, or of one node that does not split.
 const VARIANTS: usize = 256;

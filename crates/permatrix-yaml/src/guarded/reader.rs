@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use permatrix_value::{Cond, Site};
 
-use super::document::SyntaxError;
-use super::fragment::Part;
 use super::line::Line;
-use super::tokens::{Role, Token, Tokens};
+use super::tokens::{Token, Tokens};
+use crate::error::SyntaxError;
 use crate::node::{Kind, Node};
 use crate::select::Select;
 
@@ -79,22 +78,6 @@ impl<'a> Reader<'a> {
         whole.retain(|(_, node)| !matches!(node.kind, Kind::Unknown(_)));
         whole.push((scope - Cond::any(whole.iter().map(|(when, _)| *when)), node));
         Node::choice(site, whole)
-    }
-
-    /// The lines that the real parser needs to read a node.
-    pub(super) fn parts(&self, request: Request) -> Vec<Part> {
-        if request.depth == 0 {
-            return Part::all(self.lines);
-        }
-        let needed = request.tokens.iter().filter(|token| {
-            token.starts_line || token.role == Role::Head || !self.lines[token.line].is_complete()
-        });
-        let part = |token: &Token| Part {
-            when: token.when,
-            index: token.line,
-            blanked: if token.role == Role::Head { token.column } else { 0 },
-        };
-        needed.map(part).collect()
     }
 
     /// Asks for a line to be worked out, if it can be.

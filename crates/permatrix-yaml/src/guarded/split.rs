@@ -12,7 +12,7 @@ use super::states::{Group, States, give};
 const SEPARATOR: &[u8] = b"---";
 
 #[derive(Clone, Copy, PartialEq)]
-enum Phase {
+enum FilePhase {
     /// White space at the start of the file, after which even an indented `---` separates.
     Start,
     /// White space after a separator. It takes the line break that another `---` would need.
@@ -21,14 +21,14 @@ enum Phase {
 }
 
 enum Effect {
-    Skip(Phase),
+    Skip(FilePhase),
     Extend,
     Start { skipped: usize },
 }
 
 pub(super) fn split(lines: Vec<Line>, scope: Cond) -> Vec<Group<Vec<Line>>> {
     let mut pending: Vec<(Line, usize)> = without_trailing_blanks(lines);
-    let (mut documents, mut phases) = (Vec::new(), States::new(scope, Phase::Start));
+    let (mut documents, mut phases) = (Vec::new(), States::new(scope, FilePhase::Start));
     // Where a document is known to be under way. Most lines lie within it, which spares asking the phases.
     let mut inside = Cond::FALSE;
     while let Some((line, depth)) = pending.pop() {
@@ -52,7 +52,8 @@ pub(super) fn split(lines: Vec<Line>, scope: Cond) -> Vec<Group<Vec<Line>>> {
         }
         let mut starts = BTreeMap::new();
         phases.expect(line.when, |phase| {
-            phase == Phase::Inside || phase == Phase::Start && line.text.starts_with(SEPARATOR)
+            phase == FilePhase::Inside
+                || phase == FilePhase::Start && line.text.starts_with(SEPARATOR)
         });
         phases.step(line.when, |when, phase| match effect(&line, phase) {
             Effect::Skip(next) => next,
@@ -60,11 +61,11 @@ pub(super) fn split(lines: Vec<Line>, scope: Cond) -> Vec<Group<Vec<Line>>> {
                 give(&mut documents, when, |lines: &mut Vec<Line>, when| {
                     lines.push(line.under(when))
                 });
-                Phase::Inside
+                FilePhase::Inside
             }
             Effect::Start { skipped } => {
                 *starts.entry(skipped).or_insert(Cond::FALSE) |= when;
-                Phase::Inside
+                FilePhase::Inside
             }
         });
         for (skipped, when) in starts {
@@ -102,24 +103,24 @@ fn leading_space(text: &[u8]) -> usize {
     text.len() - text.trim_start_with(char::is_whitespace).len()
 }
 
-fn may_affect_split(line: &Line, phases: &[(Cond, Phase)]) -> bool {
-    let is_first = phases.iter().any(|(_, phase)| *phase != Phase::Inside);
+fn may_affect_split(line: &Line, phases: &[(Cond, FilePhase)]) -> bool {
+    let is_first = phases.iter().any(|(_, phase)| *phase != FilePhase::Inside);
     line.hidden_indent() == Some(0)
         || line.text.starts_with(SEPARATOR)
         || SEPARATOR.starts_with(if is_first { line.text.trim_ascii() } else { &line.text })
 }
 
-fn effect(line: &Line, phase: Phase) -> Effect {
-    let mut skipped = if phase == Phase::Inside { 0 } else { leading_space(&line.text) };
-    let separates = phase != Phase::Gap && line.text[skipped..].starts_with(SEPARATOR);
+fn effect(line: &Line, phase: FilePhase) -> Effect {
+    let mut skipped = if phase == FilePhase::Inside { 0 } else { leading_space(&line.text) };
+    let separates = phase != FilePhase::Gap && line.text[skipped..].starts_with(SEPARATOR);
     if separates {
         skipped += SEPARATOR.len();
         skipped += leading_space(&line.text[skipped..]);
-    } else if phase == Phase::Inside {
+    } else if phase == FilePhase::Inside {
         return Effect::Extend;
     }
     if skipped == line.text.len() && line.is_complete() {
-        return Effect::Skip(if separates { Phase::Gap } else { phase });
+        return Effect::Skip(if separates { FilePhase::Gap } else { phase });
     }
     Effect::Start { skipped }
 }

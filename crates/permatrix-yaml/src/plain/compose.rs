@@ -8,6 +8,7 @@ use super::events::{Events, Input};
 use super::{Places, scalar};
 use crate::error::Error;
 use crate::node::{Entry, Kind, Node, Scalar};
+use crate::resolve::format_float;
 
 /// The first `most` documents.
 pub(super) fn documents(
@@ -54,7 +55,7 @@ impl Composer<'_> {
         let node = self.node(event, depth)?;
         match node.kind {
             Kind::Scalar(Scalar::Float(number)) if !number.is_finite() => {
-                Err(Error::new(line, format!("unsupported value: {}", crate::format_float(number))))
+                Err(Error::new(line, format!("unsupported value: {}", format_float(number))))
             }
             _ => Ok(node),
         }

@@ -2,7 +2,7 @@
 
 mod compose;
 mod events;
-mod output;
+mod printed;
 mod quick;
 mod scalar;
 #[cfg(test)]
@@ -16,7 +16,7 @@ use crate::error::Error;
 use crate::node::Node;
 
 pub(crate) use events::{is_allowed, is_ordinary_text};
-pub use output::Output;
+pub use printed::PrintedFile;
 pub(crate) use scalar::replace_invalid;
 
 /// Tells where the text being parsed came from.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use permatrix_value::{Body, Cond, Deferred, Origin, Piece, Site, Text, Undecided, Value};
 
-pub(super) struct Output {
+pub(super) struct TextBuilder {
     pieces: Vec<Piece>,
     flushed: usize,
     /// Text since the last change of condition or origin.
@@ -31,10 +31,10 @@ impl Deferred for UndecidedScalar {
     }
 }
 
-impl Output {
-    pub(super) fn new(is_guarded: bool) -> Output {
+impl TextBuilder {
+    pub(super) fn new(is_guarded: bool) -> TextBuilder {
         let label = (Cond::TRUE, Origin::NONE);
-        Output { pieces: Vec::new(), flushed: 0, pending: String::new(), label, is_guarded }
+        TextBuilder { pieces: Vec::new(), flushed: 0, pending: String::new(), label, is_guarded }
     }
 
     pub(super) fn is_guarded(&self) -> bool {

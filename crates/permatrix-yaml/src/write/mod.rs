@@ -1,8 +1,8 @@
 //! Helm's `toYaml` and `toYamlPretty`. One writer serves plain and guarded values.
 
+mod builder;
 mod lookalike;
 mod order;
-mod output;
 mod string;
 
 use std::borrow::Cow;
@@ -13,8 +13,8 @@ use permatrix_value::{Cond, Data, MAX_DEPTH, MAX_STRING, Origin, Str, Text, Unde
 
 use crate::error::Error;
 use crate::plain::{is_allowed, replace_invalid};
-use crate::resolve::yaml_float;
-use output::Output;
+use crate::resolve::{format_float, yaml_float};
+use builder::TextBuilder;
 use string::{StringWriter, is_break};
 
 /// The most spellings of one guarded string.
@@ -36,11 +36,16 @@ pub fn to_yaml_pretty(value: &Value) -> Result<Str, Error> {
 pub fn to_yaml_guarded(value: &Value, context: Cond, pretty: bool) -> Result<Text, Undecided> {
     let dialect = if pretty { Dialect::Pretty } else { Dialect::Compact };
     let output = write(value, context, dialect, true);
-    output.map(Output::into_text).map_err(|error| Undecided::new(error.message))
+    output.map(TextBuilder::into_text).map_err(|error| Undecided::new(error.message))
 }
 
-fn write(value: &Value, context: Cond, dialect: Dialect, guarded: bool) -> Result<Output, Error> {
-    let mut writer = Writer { output: Output::new(guarded), context, dialect };
+fn write(
+    value: &Value,
+    context: Cond,
+    dialect: Dialect,
+    guarded: bool,
+) -> Result<TextBuilder, Error> {
+    let mut writer = Writer { output: TextBuilder::new(guarded), context, dialect };
     let root = Slot { when: Cond::TRUE, after: After::Nothing, indent: 0, column: 0, depth: 0 };
     writer.value(value, root)?;
     Ok(writer.output)
@@ -87,7 +92,7 @@ impl Slot {
 }
 
 struct Writer {
-    output: Output,
+    output: TextBuilder,
     context: Cond,
     dialect: Dialect,
 }
@@ -277,7 +282,7 @@ impl Writer {
 /// JSON spells a whole number out, and YAML reads that back as an integer if it fits 64 bits.
 fn json_number(number: f64) -> Result<String, Error> {
     if !number.is_finite() {
-        return Err(Error::new(0, format!("unsupported value: {}", crate::format_float(number))));
+        return Err(Error::new(0, format!("unsupported value: {}", format_float(number))));
     }
     let whole = number.to_string().parse::<i128>().ok();
     let integer = whole.filter(|whole| (i64::MIN.into()..=u64::MAX.into()).contains(whole));

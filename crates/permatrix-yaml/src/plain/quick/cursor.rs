@@ -1,3 +1,5 @@
+//! The quick reader's place in the text.
+
 /// A position in text whose only line break is `\n`.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {

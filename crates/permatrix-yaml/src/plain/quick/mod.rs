@@ -19,7 +19,7 @@ const LONGEST_KEY: usize = 1000;
 /// The only document of the text, if that is a block mapping or sequence.
 pub(super) fn document(bytes: &[u8], places: &dyn Places) -> Option<Node> {
     let text = str::from_utf8(bytes).ok().filter(|_| is_ordinary_text(bytes))?;
-    let mut reader = Reader { cursor: Cursor::new(text), places, depth: 0 };
+    let mut reader = QuickReader { cursor: Cursor::new(text), places, depth: 0 };
     reader.cursor.skip_filler();
     if reader.cursor.column() == 0 && reader.cursor.rest().starts_with("---\n") {
         reader.cursor.advance(3);
@@ -29,13 +29,13 @@ pub(super) fn document(bytes: &[u8], places: &dyn Places) -> Option<Node> {
     reader.cursor.indent().is_none().then_some(root)
 }
 
-struct Reader<'a> {
+struct QuickReader<'a> {
     cursor: Cursor<'a>,
     places: &'a dyn Places,
     depth: usize,
 }
 
-impl Reader<'_> {
+impl QuickReader<'_> {
     /// Runs `read` and gives its result the place where it started.
     fn placed(&mut self, read: impl FnOnce(&mut Self) -> Option<Kind>) -> Option<Node> {
         let (line, column) = (self.cursor.line(), self.cursor.column());
