@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use data_encoding::{BASE32, BASE32_NOPAD, BASE64, BASE64_NOPAD, Encoding, HEXLOWER};
 use ring::digest::{SHA1_FOR_LEGACY_USE_ONLY, SHA256, SHA512, digest};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 table!(functions {
     "b64enc" => encode_base64(Str);

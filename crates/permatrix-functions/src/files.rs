@@ -7,7 +7,8 @@ use permatrix_value::{Data, Entries, List, Map, MapKind, Str, Value};
 
 use crate::convert::to_string;
 use crate::encoding::encode_base64;
-use crate::{Result, limits, paths, regex, yaml};
+use crate::error::Result;
+use crate::{limits, paths, regex, yaml};
 
 table!(methods {
     "Get" => get(This, Str);

@@ -2,7 +2,7 @@
 
 use permatrix_value::{MAX_DEPTH, MAX_ITEMS, MAX_STRING};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 pub(crate) fn string(length: usize) -> Result<usize> {
     if length > MAX_STRING {

@@ -4,9 +4,10 @@ use permatrix_value::{Data, List, ListKind, Value};
 use rustc_hash::FxHashSet;
 
 use crate::convert::to_int64;
+use crate::error::{Error, Result};
+use crate::limits;
 use crate::logic::deep_equal;
 use crate::types::{kind_name, typed_integer};
-use crate::{Error, Result, limits};
 
 table!(functions {
     "list" | "tuple" => list(..Any);

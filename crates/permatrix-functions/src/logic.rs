@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use permatrix_value::{Data, MapKind, Record, Value};
 
+use crate::error::{Error, Result};
+use crate::limits;
 use crate::types::{integer, kind_name, typed_integer};
-use crate::{Error, Result, limits};
 
 table!(functions {
     "not" | "empty" => is_empty(Any);

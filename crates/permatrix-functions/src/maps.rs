@@ -4,8 +4,10 @@ use bstr::ByteSlice;
 use permatrix_value::{Map, MapKind, Value};
 
 use crate::convert::to_string;
+use crate::error::{Error, Result};
+use crate::function::Env;
 use crate::types::type_name;
-use crate::{Env, Error, Result, yaml};
+use crate::yaml;
 
 table!(functions {
     "dict" => dict(..Any);

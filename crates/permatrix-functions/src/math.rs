@@ -4,7 +4,8 @@ use bigdecimal::{BigDecimal, RoundingMode, Zero};
 use permatrix_value::{Data, List, ListKind, Value};
 
 use crate::convert::{to_float, to_int64};
-use crate::{Error, Result, limits};
+use crate::error::{Error, Result};
+use crate::limits;
 
 table!(functions {
     "add" => add(..Any);

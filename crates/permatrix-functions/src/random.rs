@@ -5,8 +5,10 @@ use permatrix_value::Value;
 use rand::seq::SliceRandom;
 
 use crate::encoding::encode_base64;
+use crate::error::{Error, Result};
+use crate::function::Env;
+use crate::limits;
 use crate::text::runes;
-use crate::{Env, Error, Result, limits};
 
 table!(functions {
     "randAlpha" => letters(env, Int);

@@ -4,18 +4,20 @@ use std::rc::Rc;
 
 use permatrix_value::{Data, List, Map, Str, Value};
 
-use crate::{Error, Function, Result, limits};
+use crate::error::{Error, Result};
+use crate::function::Function;
+use crate::limits;
 
 pub(crate) type Table = fn(&str) -> Option<&'static Function>;
 
 /// Defines a [`Table`] from lines such as `"append" | "push" => append(Any, Any);`.
 ///
-/// The parameters are Go's. `env` before them passes the [`Env`](crate::Env), and `..Any` after them the
+/// The parameters are Go's. `env` before them passes the [`Env`](crate::function::Env), and `..Any` after them the
 /// remaining arguments as a slice. `This` is a method's receiver, and `Record(NAME)` a Go struct: both
 /// arrive as the Rust type that the function asks for.
 macro_rules! table {
     ($table:ident { $($($name:literal)|+ => $function:ident $signature:tt;)* }) => {
-        pub(crate) fn $table(name: &str) -> Option<&'static $crate::Function> {
+        pub(crate) fn $table(name: &str) -> Option<&'static $crate::function::Function> {
             match name {
                 $($($name => Some(const { &table!(@entry $name $function $signature) }),)+)*
                 _ => None,
@@ -30,7 +32,7 @@ macro_rules! table {
     };
     (@build $name:literal $function:ident $env:ident [$($first:tt)*]
         $($param:ident $(($go_type:expr))?),* $(,)? $(..$rest:ident)?) => {
-        $crate::Function {
+        $crate::function::Function {
             name: $name,
             params: &[$(table!(@param $param $($go_type)?)),*],
             variadic: table!(@variadic $($rest)?),
@@ -42,10 +44,10 @@ macro_rules! table {
             },
         }
     };
-    (@param This) => { $crate::Param::Any };
-    (@param $param:ident $($go_type:expr)?) => { $crate::Param::$param $(($go_type))? };
+    (@param This) => { $crate::function::Param::Any };
+    (@param $param:ident $($go_type:expr)?) => { $crate::function::Param::$param $(($go_type))? };
     (@variadic) => { None };
-    (@variadic $rest:ident) => { Some($crate::Param::$rest) };
+    (@variadic $rest:ident) => { Some($crate::function::Param::$rest) };
     (@rest $args:ident $rest:ident) => { $args.0 };
     (@take $args:ident Any) => { $args.take(Some)? };
     (@take $args:ident $param:ident) => { $args.take($crate::table::Argument::from_value)? };
@@ -139,4 +141,9 @@ results! {
     Vec<Value> => Value::from,
     List => Value::from,
     Map => Value::from,
+}
+
+/// Stands for the methods that Go has and permatrix lacks.
+pub(crate) fn unsupported_method(_: &Value, _: &[Value]) -> Result<Value> {
+    Err(Error::unsupported("this method"))
 }

@@ -5,9 +5,11 @@ use permatrix_value::{Data, Helm, Map, MapKind, Str, Value};
 use ring::signature::{RSA_PKCS1_2048_8192_SHA256, UnparsedPublicKey};
 
 use crate::crypto::der;
+use crate::error::{Error, Result};
 use crate::format::display;
+use crate::function::Env;
+use crate::lookup::{lookup, method};
 use crate::semver::{Constraint, Version};
-use crate::{Env, Error, Result, lookup, method};
 
 const REAL: Env = Env { helm: Helm::V4, stand_ins: false };
 const STAND_INS: Env = Env { helm: Helm::V4, stand_ins: true };

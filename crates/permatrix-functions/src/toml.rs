@@ -5,11 +5,13 @@ use std::borrow::Cow;
 use bstr::ByteVec;
 use permatrix_value::{Data, Helm, List, Map, Str, Value};
 
+use crate::error::{Error, Result};
 use crate::format::display;
+use crate::function::Env;
 use crate::json::map_or_message;
 use crate::lists::as_slice;
 use crate::table::Returned;
-use crate::{Env, Error, Result, limits, time, types};
+use crate::{limits, time, types};
 
 table!(functions {
     "toToml" => to_toml(env, Any);
@@ -60,7 +62,7 @@ fn to_toml(env: &Env, value: &Value) -> Result<Vec<u8>> {
 }
 
 fn must_to_toml(env: &Env, value: &Value) -> Result<Vec<u8>> {
-    let mut writer = Writer { helm: env.helm, ..Writer::default() };
+    let mut writer = TomlWriter { helm: env.helm, ..TomlWriter::default() };
     match shape(value)? {
         _ if value.is_nil() => return Err(Error::failed("cannot write nil as TOML")),
         Shape::Absent => {}
@@ -120,14 +122,14 @@ fn ordered(map: &Map) -> Result<Vec<(Str, Value, Shape)>> {
 }
 
 #[derive(Default)]
-struct Writer {
+struct TomlWriter {
     helm: Helm,
     out: Vec<u8>,
     /// The keys that lead to the current entry, quoted where needed.
     path: Vec<Vec<u8>>,
 }
 
-impl Writer {
+impl TomlWriter {
     fn table(&mut self, map: &Map) -> Result<()> {
         let indent = "  ".repeat(self.path.len());
         for (name, value, shape) in ordered(map)? {

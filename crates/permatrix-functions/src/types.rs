@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use permatrix_value::{Data, Helm, ListKind, MapKind, Record, Value};
 
-use crate::Env;
+use crate::function::Env;
 use crate::table::Argument;
 
 table!(functions {

@@ -5,8 +5,9 @@ use std::net::Ipv6Addr;
 use bstr::{ByteSlice, ByteVec};
 use permatrix_value::{Helm, Map, Str};
 
+use crate::error::{Error, Result};
 use crate::format::quoted;
-use crate::{Env, Error, Result};
+use crate::function::Env;
 
 table!(functions {
     "urlParse" => url_parse(env, Str);

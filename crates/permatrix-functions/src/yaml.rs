@@ -2,8 +2,8 @@
 
 use permatrix_value::{List, Map, Str, Value};
 
+use crate::error::{Error, Result};
 use crate::json::{decode_list, decode_map, list_or_message, map_or_message};
-use crate::{Error, Result};
 
 table!(functions {
     "toYaml" => to_yaml(Any);

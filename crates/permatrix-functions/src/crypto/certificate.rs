@@ -15,9 +15,10 @@ use super::der::{Der, oid, sequence};
 use super::key::{Key, RSA_LABEL};
 use super::{der, key};
 use crate::encoding::decode_base64;
+use crate::error::{Error, Result};
 use crate::format::display;
+use crate::function::Env;
 use crate::table::Argument;
-use crate::{Env, Error, Result};
 
 const GO_TYPE: &str = "sprig.certificate";
 const LABEL: &str = "CERTIFICATE";
@@ -60,11 +61,11 @@ fn pair(certificate: impl Into<Str>, key: impl Into<Str>) -> Value {
 }
 
 fn authority(env: &Env, name: Cow<str>, days: i64) -> Result<Value> {
-    Request::authority(&name, days).issue(env, None, None)
+    CertificateRequest::authority(&name, days).issue(env, None, None)
 }
 
 fn authority_with_key(env: &Env, name: Cow<str>, days: i64, key: &[u8]) -> Result<Value> {
-    Request::authority(&name, days).issue(env, Some(key), None)
+    CertificateRequest::authority(&name, days).issue(env, Some(key), None)
 }
 
 fn self_signed(
@@ -74,7 +75,7 @@ fn self_signed(
     hosts: &List,
     days: i64,
 ) -> Result<Value> {
-    Request::leaf(&name, addresses, hosts, days)?.issue(env, None, None)
+    CertificateRequest::leaf(&name, addresses, hosts, days)?.issue(env, None, None)
 }
 
 fn self_signed_with_key(
@@ -85,7 +86,7 @@ fn self_signed_with_key(
     days: i64,
     key: &[u8],
 ) -> Result<Value> {
-    Request::leaf(&name, addresses, hosts, days)?.issue(env, Some(key), None)
+    CertificateRequest::leaf(&name, addresses, hosts, days)?.issue(env, Some(key), None)
 }
 
 fn signed(
@@ -96,7 +97,7 @@ fn signed(
     days: i64,
     signer: Pair,
 ) -> Result<Value> {
-    Request::leaf(&name, addresses, hosts, days)?.issue(env, None, Some(signer))
+    CertificateRequest::leaf(&name, addresses, hosts, days)?.issue(env, None, Some(signer))
 }
 
 fn signed_with_key(
@@ -108,7 +109,7 @@ fn signed_with_key(
     signer: Pair,
     key: &[u8],
 ) -> Result<Value> {
-    Request::leaf(&name, addresses, hosts, days)?.issue(env, Some(key), Some(signer))
+    CertificateRequest::leaf(&name, addresses, hosts, days)?.issue(env, Some(key), Some(signer))
 }
 
 fn custom(env: &Env, certificate: &[u8], key: &[u8]) -> Result<Value> {
@@ -149,16 +150,16 @@ impl Issuer {
     }
 }
 
-struct Request<'a> {
+struct CertificateRequest<'a> {
     common_name: &'a str,
     alternative_names: Vec<Der>,
     days: i64,
     is_authority: bool,
 }
 
-impl<'a> Request<'a> {
+impl<'a> CertificateRequest<'a> {
     fn authority(common_name: &'a str, days: i64) -> Self {
-        Request { common_name, alternative_names: Vec::new(), days, is_authority: true }
+        CertificateRequest { common_name, alternative_names: Vec::new(), days, is_authority: true }
     }
 
     fn leaf(common_name: &'a str, addresses: &List, hosts: &List, days: i64) -> Result<Self> {
@@ -179,7 +180,7 @@ impl<'a> Request<'a> {
                 },
             );
         }
-        Ok(Request { common_name, alternative_names, days, is_authority: false })
+        Ok(CertificateRequest { common_name, alternative_names, days, is_authority: false })
     }
 
     /// Makes a key if none is given, and signs with that key if there is no signer.

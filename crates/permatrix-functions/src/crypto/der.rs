@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 use yasna::models::ObjectIdentifier;
 use yasna::{Tag, construct_der, parse_der};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 pub type Der = Vec<u8>;
 

@@ -6,8 +6,10 @@ use permatrix_primes::{Bits, random_number, random_primes};
 use ring::rand::SystemRandom;
 use ring::signature::{self, EcdsaKeyPair, Ed25519KeyPair, KeyPair, RsaKeyPair};
 
-use super::der::{self, Der, oid, sequence};
-use crate::{Env, Error, Result};
+use super::der;
+use super::der::{Der, oid, sequence};
+use crate::error::{Error, Result};
+use crate::function::Env;
 
 table!(functions {
     "genPrivateKey" => generate(env, Str);

@@ -7,7 +7,9 @@ use cbc::cipher::{BlockDecryptMut, BlockEncryptMut, KeyIvInit};
 use ring::hmac;
 
 use crate::encoding::{decode_base64, encode_base64};
-use crate::{Env, Error, Result, random};
+use crate::error::{Error, Result};
+use crate::function::Env;
+use crate::random;
 
 table!(functions {
     "bcrypt" => bcrypt(env, Str);

@@ -7,13 +7,14 @@ use permatrix_value::Value;
 
 use super::Spec;
 use super::printer::Printer;
+use crate::function::Env;
+use crate::types;
 use crate::types::type_name;
-use crate::{Env, types};
 
 /// Go refuses wider fields.
 const MAX_WIDTH: usize = 1_000_000;
 
-struct Reader<'a> {
+struct FormatReader<'a> {
     format: &'a [u8],
     arguments: &'a [Value],
     next: usize,
@@ -27,13 +28,13 @@ pub(super) fn printf(env: &Env, format: &[u8], arguments: &[Value]) -> Vec<u8> {
     let mut printer = Printer::new(env.helm);
     printer.out.reserve(format.len() + 64);
     let mut reader =
-        Reader { format, arguments, next: 0, reordered: false, bad_index: false, printer };
+        FormatReader { format, arguments, next: 0, reordered: false, bad_index: false, printer };
     while let Some(percent) = reader.format.find_byte(b'%').filter(|_| !reader.printer.is_full()) {
         reader.printer.out.push_str(&reader.format[..percent]);
         reader.format = &reader.format[percent + 1..];
         reader.directive();
     }
-    let Reader { format, next, reordered, mut printer, .. } = reader;
+    let FormatReader { format, next, reordered, mut printer, .. } = reader;
     printer.out.push_str(format);
     if !reordered && next < arguments.len() {
         printer.spec = Spec::default();
@@ -49,7 +50,7 @@ pub(super) fn printf(env: &Env, format: &[u8], arguments: &[Value]) -> Vec<u8> {
     printer.out
 }
 
-impl<'a> Reader<'a> {
+impl<'a> FormatReader<'a> {
     fn directive(&mut self) {
         self.bad_index = false;
         let mut spec = self.flags();

@@ -5,7 +5,7 @@ mod write;
 
 use permatrix_value::{Data, Entries, List, ListKind, Map, MapKind, Value};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 use read::{parse, parse_past_overflow};
 use write::{Style, write};
 

@@ -2,11 +2,12 @@
 
 use permatrix_value::{Map, Value};
 
+use crate::error::{Error, Result};
 use crate::format::quoted_character;
+use crate::limits;
 use crate::text::runes;
-use crate::{Error, Result, limits};
 
-struct Reader<'a> {
+struct JsonReader<'a> {
     rest: &'a [u8],
     nodes: usize,
     overflow: Option<Error>,
@@ -19,7 +20,7 @@ pub(super) fn parse(text: &[u8]) -> Result<Value> {
 
 /// Go reads a number that is too large as nil, goes on, and reports the first one at the end.
 pub(super) fn parse_past_overflow(text: &[u8]) -> Result<(Value, Option<Error>)> {
-    let mut reader = Reader { rest: text, nodes: 0, overflow: None };
+    let mut reader = JsonReader { rest: text, nodes: 0, overflow: None };
     let value = reader.value(0)?;
     reader.skip_space();
     if !reader.rest.is_empty() {
@@ -28,7 +29,7 @@ pub(super) fn parse_past_overflow(text: &[u8]) -> Result<(Value, Option<Error>)>
     Ok((value, reader.overflow))
 }
 
-impl<'a> Reader<'a> {
+impl<'a> JsonReader<'a> {
     fn value(&mut self, depth: usize) -> Result<Value> {
         self.nodes = limits::items(self.nodes + 1)?;
         self.skip_space();

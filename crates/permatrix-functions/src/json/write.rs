@@ -1,10 +1,13 @@
+//! Writes JSON as Go's encoder does.
+
 use std::fmt::Write;
 
 use permatrix_value::{Data, Record, Value};
 
 use crate::encoding::encode_base64;
+use crate::error::{Error, Result};
 use crate::format::display;
-use crate::{Error, Result, limits, types};
+use crate::{limits, types};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Style {
@@ -14,19 +17,19 @@ pub(super) enum Style {
     Raw,
 }
 
-struct Writer {
+struct JsonWriter {
     out: String,
     style: Style,
     depth: usize,
 }
 
 pub(super) fn write(value: &Value, style: Style) -> Result<String> {
-    let mut writer = Writer { out: String::new(), style, depth: 0 };
+    let mut writer = JsonWriter { out: String::new(), style, depth: 0 };
     writer.value(value)?;
     Ok(writer.out)
 }
 
-impl Writer {
+impl JsonWriter {
     fn value(&mut self, value: &Value) -> Result<()> {
         limits::string(self.out.len())?;
         match &value.data {

@@ -14,7 +14,8 @@ use regex_automata::util::captures::Captures;
 use regex_syntax::ast::ErrorKind::NestLimitExceeded;
 use rustc_hash::FxHashMap;
 
-use crate::{Error, Result, limits};
+use crate::error::{Error, Result};
+use crate::limits;
 
 table!(functions {
     "regexMatch" => matches_or_false(Str, Str);

@@ -1,3 +1,5 @@
+//! Ranges of versions, such as `>=1.2 <2`.
+
 use super::version::{Version, split_suffix};
 
 /// A range of versions such as `>=1.20-0 <2 || ^3.1`.

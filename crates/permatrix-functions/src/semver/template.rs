@@ -7,8 +7,10 @@ use permatrix_value::{Helm, Record, Value};
 
 use super::constraint::Constraint;
 use super::version::Version;
+use crate::error::{Error, Result};
+use crate::function::Env;
+use crate::table::unsupported_method;
 use crate::types::typed_integer;
-use crate::{Env, Error, Result, unsupported_method};
 
 const POINTER: &str = "*semver.Version";
 
@@ -39,12 +41,12 @@ table!(methods {
     "MarshalJSON" | "MarshalText" | "Value" => unsupported_method(Any, ..Any);
 });
 
-struct Parsed {
+struct ParsedVersion {
     version: Version,
     original: String,
 }
 
-impl Parsed {
+impl ParsedVersion {
     fn into_record(self, type_name: &'static str) -> Value {
         let text = self.version.to_string();
         Value::from(Record {
@@ -59,7 +61,8 @@ impl Parsed {
     /// Another version, which keeps this one's `v`.
     fn changed_to(&self, version: Version) -> Value {
         let prefix = if self.original.starts_with('v') { "v" } else { "" };
-        Parsed { original: format!("{prefix}{version}"), version }.into_record("semver.Version")
+        ParsedVersion { original: format!("{prefix}{version}"), version }
+            .into_record("semver.Version")
     }
 
     fn checked_change(&self, version: Version) -> Result<Value> {
@@ -79,7 +82,7 @@ fn parse_version(env: &Env, text: &str) -> Result<Version> {
 
 fn semver(env: &Env, text: Cow<str>) -> Result<Value> {
     let version = parse_version(env, &text)?;
-    Ok(Parsed { version, original: text.into_owned() }.into_record(POINTER))
+    Ok(ParsedVersion { version, original: text.into_owned() }.into_record(POINTER))
 }
 
 fn semver_compare(env: &Env, constraint: Cow<str>, version: Cow<str>) -> Result<bool> {
@@ -90,43 +93,43 @@ fn semver_compare(env: &Env, constraint: Cow<str>, version: Cow<str>) -> Result<
     Ok(constraint.matches(&parse_version(env, &version)?))
 }
 
-fn major(this: Rc<Parsed>) -> Value {
+fn major(this: Rc<ParsedVersion>) -> Value {
     typed_integer("uint64", this.version.major.into(), None)
 }
 
-fn minor(this: Rc<Parsed>) -> Value {
+fn minor(this: Rc<ParsedVersion>) -> Value {
     typed_integer("uint64", this.version.minor.into(), None)
 }
 
-fn patch(this: Rc<Parsed>) -> Value {
+fn patch(this: Rc<ParsedVersion>) -> Value {
     typed_integer("uint64", this.version.patch.into(), None)
 }
 
-fn prerelease(this: Rc<Parsed>) -> String {
+fn prerelease(this: Rc<ParsedVersion>) -> String {
     this.version.prerelease.clone()
 }
 
-fn metadata(this: Rc<Parsed>) -> String {
+fn metadata(this: Rc<ParsedVersion>) -> String {
     this.version.metadata.clone()
 }
 
-fn original(this: Rc<Parsed>) -> String {
+fn original(this: Rc<ParsedVersion>) -> String {
     this.original.clone()
 }
 
-fn string(this: Rc<Parsed>) -> String {
+fn string(this: Rc<ParsedVersion>) -> String {
     this.version.to_string()
 }
 
-fn next_major(this: Rc<Parsed>) -> Value {
+fn next_major(this: Rc<ParsedVersion>) -> Value {
     this.changed_to(this.version.next(1))
 }
 
-fn next_minor(this: Rc<Parsed>) -> Value {
+fn next_minor(this: Rc<ParsedVersion>) -> Value {
     this.changed_to(this.version.next(2))
 }
 
-fn next_patch(this: Rc<Parsed>) -> Value {
+fn next_patch(this: Rc<ParsedVersion>) -> Value {
     let [major, minor, patch] = this.version.numbers();
     this.changed_to(match this.version.prerelease.as_str() {
         "" => this.version.next(3),
@@ -134,34 +137,34 @@ fn next_patch(this: Rc<Parsed>) -> Value {
     })
 }
 
-fn with_prerelease(this: Rc<Parsed>, prerelease: Cow<str>) -> Result<Value> {
+fn with_prerelease(this: Rc<ParsedVersion>, prerelease: Cow<str>) -> Result<Value> {
     this.checked_change(Version { prerelease: prerelease.into(), ..this.version.clone() })
 }
 
-fn with_metadata(this: Rc<Parsed>, metadata: Cow<str>) -> Result<Value> {
+fn with_metadata(this: Rc<ParsedVersion>, metadata: Cow<str>) -> Result<Value> {
     this.checked_change(Version { metadata: metadata.into(), ..this.version.clone() })
 }
 
-fn compare(this: Rc<Parsed>, other: Rc<Parsed>) -> Value {
+fn compare(this: Rc<ParsedVersion>, other: Rc<ParsedVersion>) -> Value {
     Value::int(this.version.cmp(&other.version) as i64)
 }
 
-fn equal(this: Rc<Parsed>, other: Rc<Parsed>) -> bool {
+fn equal(this: Rc<ParsedVersion>, other: Rc<ParsedVersion>) -> bool {
     this.version == other.version
 }
 
-fn less(this: Rc<Parsed>, other: Rc<Parsed>) -> bool {
+fn less(this: Rc<ParsedVersion>, other: Rc<ParsedVersion>) -> bool {
     this.version < other.version
 }
 
-fn at_most(this: Rc<Parsed>, other: Rc<Parsed>) -> bool {
+fn at_most(this: Rc<ParsedVersion>, other: Rc<ParsedVersion>) -> bool {
     this.version <= other.version
 }
 
-fn greater(this: Rc<Parsed>, other: Rc<Parsed>) -> bool {
+fn greater(this: Rc<ParsedVersion>, other: Rc<ParsedVersion>) -> bool {
     this.version > other.version
 }
 
-fn at_least(this: Rc<Parsed>, other: Rc<Parsed>) -> bool {
+fn at_least(this: Rc<ParsedVersion>, other: Rc<ParsedVersion>) -> bool {
     this.version >= other.version
 }

@@ -1,3 +1,5 @@
+//! Semantic versions, and their order.
+
 use std::cmp::Ordering;
 use std::fmt;
 

@@ -4,7 +4,8 @@ use bstr::ByteSlice;
 use permatrix_value::Str;
 
 use super::{rune_bytes, runes};
-use crate::{Error, Result, limits};
+use crate::error::{Error, Result};
+use crate::limits;
 
 table!(functions {
     "contains" => contains(Str, Str);

@@ -3,7 +3,8 @@
 use bstr::{ByteSlice, ByteVec};
 
 use super::edit::repeat;
-use crate::{Result, limits};
+use crate::error::Result;
+use crate::limits;
 
 table!(functions {
     "indent" => indent(Int, Str);

@@ -5,9 +5,10 @@ use permatrix_value::{Data, List, ListKind, MAX_ITEMS, Map, MapKind, Str, Value}
 
 use super::rune_bytes;
 use crate::convert::to_string;
+use crate::error::Result;
 use crate::format::{display, quoted};
+use crate::limits;
 use crate::lists::as_slice;
-use crate::{Result, limits};
 
 table!(functions {
     "splitList" => split_list(Str, Str);

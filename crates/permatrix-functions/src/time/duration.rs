@@ -5,10 +5,9 @@ use std::rc::Rc;
 use permatrix_value::{Data, Value};
 
 use super::{Time, now};
-use crate::Env;
-use crate::table::Argument;
+use crate::function::Env;
+use crate::table::{Argument, unsupported_method};
 use crate::types::typed_integer;
-use crate::unsupported_method;
 
 pub(crate) const GO_TYPE: &str = "time.Duration";
 pub(super) const SECOND: i64 = 1_000_000_000;

@@ -4,8 +4,9 @@ use permatrix_value::{Data, Value};
 
 use super::duration;
 use super::duration::{GO_TYPE, HOUR, MINUTE, SECOND, in_units};
+use crate::error::{Error, Result};
 use crate::format::display;
-use crate::{Error, Result, convert, types};
+use crate::{convert, types};
 
 table!(functions {
     "mustToDuration" => must_to_duration(Any);

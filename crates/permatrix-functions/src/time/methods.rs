@@ -9,9 +9,10 @@ use permatrix_value::Value;
 
 use super::layout::{MONTHS, WEEKDAYS};
 use super::{GO_TYPE, Time, ZERO, duration, out_of_range};
+use crate::error::{Error, Result};
 use crate::format::display;
+use crate::table::unsupported_method;
 use crate::types::{integer, typed_integer};
-use crate::{Error, Result, unsupported_method};
 
 table!(of_time {
     "Year" => year(This);

@@ -13,8 +13,9 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, Zoned};
 use permatrix_value::{Record, Value};
 
+use crate::error::{Error, Result};
+use crate::function::Env;
 use crate::table::{Argument, Returned};
-use crate::{Env, Error, Result};
 
 pub(crate) const GO_TYPE: &str = "time.Time";
 const HTML_DATE: &str = "2006-01-02";

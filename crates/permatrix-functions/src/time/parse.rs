@@ -7,7 +7,7 @@ use super::Time;
 use super::layout::{MONTHS, Token, WEEKDAYS, tokens};
 
 #[derive(Default)]
-struct Reader<'a> {
+struct TimeReader<'a> {
     rest: &'a str,
     year: i32,
     month: Option<i32>,
@@ -23,7 +23,7 @@ struct Reader<'a> {
 }
 
 pub fn parse(layout: &str, text: &str) -> Option<Time> {
-    let mut reader = Reader { rest: text, ..Reader::default() };
+    let mut reader = TimeReader { rest: text, ..TimeReader::default() };
     let mut tokens = tokens(layout).peekable();
     while let Some(token) = tokens.next() {
         match token {
@@ -50,7 +50,7 @@ pub fn parse(layout: &str, text: &str) -> Option<Time> {
     if reader.rest.is_empty() { reader.finish() } else { None }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> TimeReader<'a> {
     fn field(&mut self, field: &str) -> Option<()> {
         let width = field.len();
         match field {
