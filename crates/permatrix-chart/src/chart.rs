@@ -8,7 +8,7 @@ use permatrix_yaml::Quote;
 
 use crate::error::{Error, Result};
 use crate::load;
-use crate::load::{Budget, Files, LoadOptions};
+use crate::load::{Files, LoadOptions, ReadBudget};
 use crate::metadata::Metadata;
 use crate::schema::Schema;
 use crate::values::ValuesFile;
@@ -36,7 +36,7 @@ pub struct Chart {
 impl Chart {
     /// Loads a folder or a `.tgz`.
     pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Chart> {
-        let (path, mut budget) = (path.as_ref(), Budget::default());
+        let (path, mut budget) = (path.as_ref(), ReadBudget::default());
         let files = load::read(path, options, &mut budget)?;
         let location = path.to_string_lossy();
         Loader { helm: options.helm, budget }.root(files, location.trim_end_matches('/'))
@@ -54,12 +54,12 @@ impl Chart {
 
     /// Loads exactly these files.
     pub fn assemble(files: Files, location: &str, options: &LoadOptions) -> Result<Chart> {
-        Loader { helm: options.helm, budget: Budget::default() }.root(files, location)
+        Loader { helm: options.helm, budget: ReadBudget::default() }.root(files, location)
     }
 
     /// Loads the content of a `.tgz`.
     pub fn from_archive(packed: &[u8], location: &str, options: &LoadOptions) -> Result<Chart> {
-        let mut budget = Budget::default();
+        let mut budget = ReadBudget::default();
         let files = load::unpack(packed, location, &mut budget)?;
         Loader { helm: options.helm, budget }.root(files, location)
     }
@@ -110,7 +110,7 @@ impl Chart {
 
 struct Loader {
     helm: Helm,
-    budget: Budget,
+    budget: ReadBudget,
 }
 
 impl Loader {

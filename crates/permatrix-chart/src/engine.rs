@@ -9,13 +9,14 @@ use permatrix_template::{
 use permatrix_value::{Cond, FileId, Helm, Map, MapKind, Str, Text, Value};
 use rustc_hash::FxHashMap;
 
+use crate::built_in::{capabilities, release_object};
 use crate::chart::Chart;
 use crate::error::{Error, Result};
-use crate::objects::{capabilities, release};
+use crate::file_table::{ChartFile, FileTable};
+use crate::instance::is_partial;
 use crate::pass::Pass;
-use crate::plan::{Plan, is_partial};
+use crate::plan::Plan;
 use crate::second_core::from_both_ends;
-use crate::sources::{SourceFile, Sources};
 
 /// A chart whose templates are each parsed once, when first needed. It can be shared between threads.
 pub struct Engine<'c> {
@@ -39,7 +40,7 @@ pub struct Program {
     pub library: Library,
     /// The files that are executed, in order.
     pub steps: Vec<Step>,
-    pub sources: Sources,
+    pub sources: FileTable,
     /// The files that do not parse, each where its chart is on.
     pub syntax_errors: Vec<Failure>,
 }
@@ -60,7 +61,7 @@ pub struct RenderedFile {
 
 pub struct Rendered {
     pub files: Vec<RenderedFile>,
-    pub sources: Sources,
+    pub sources: FileTable,
     pub record: Record,
 }
 
@@ -115,13 +116,13 @@ impl<'c> Engine<'c> {
 
         let (mut library, mut steps, mut syntax_errors) =
             (Library::default(), Vec::new(), Vec::new());
-        let mut sources = Sources::default();
+        let mut sources = FileTable::default();
         for (name, index, path, text) in files {
             let instance = &plan.instances[index];
             let folder =
                 instance.chart.location.strip_prefix(&self.chart.location).unwrap_or_default();
             let path = format!("{folder}/{path}").trim_start_matches('/').to_owned();
-            let file = sources.add(SourceFile { path, text: text.clone() });
+            let file = sources.add(ChartFile { path, text: text.clone() });
             let when = enabled(index);
             let Some(parsed) = (!when.is_false()).then(|| self.parse(text)).flatten() else {
                 continue;
@@ -151,8 +152,11 @@ impl<'c> Engine<'c> {
         if let Some(failure) = syntax_errors.first() {
             return Err(explain(failure));
         }
-        let roots =
-            plan.roots(&plan.values, capabilities(&plan.settings)?, release(&plan.settings).into());
+        let roots = plan.roots(
+            &plan.values,
+            capabilities(&plan.settings)?,
+            release_object(&plan.settings).into(),
+        );
         let options = Options {
             helm: self.helm,
             stand_ins: mode == Mode::Report,

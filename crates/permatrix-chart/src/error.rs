@@ -1,7 +1,9 @@
+//! Why a chart or its values cannot be used.
+
 use std::fmt::Display;
 
-use crate::schema::Violation;
-use crate::sources::TemplateError;
+use crate::file_table::TemplateError;
+use crate::violation::Violation;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

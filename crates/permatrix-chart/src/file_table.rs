@@ -6,22 +6,22 @@ use permatrix_template::{Failure, FailureKind};
 use permatrix_value::{FileId, Str};
 
 #[derive(Clone, Debug, Default)]
-pub struct SourceFile {
+pub struct ChartFile {
     /// From the root chart's folder, such as `charts/db/templates/role.yaml`.
     pub path: String,
     pub text: Str,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Sources {
-    files: Vec<SourceFile>,
-    unknown: SourceFile,
+pub struct FileTable {
+    files: Vec<ChartFile>,
+    unknown: ChartFile,
 }
 
 /// A point in a template.
 #[derive(Clone, Debug)]
-pub struct Place {
-    pub file: SourceFile,
+pub struct TemplatePlace {
+    pub file: ChartFile,
     pub line: u32,
     /// Bytes from the start of the file.
     pub offset: usize,
@@ -32,25 +32,25 @@ pub struct TemplateError {
     pub kind: FailureKind,
     pub message: String,
     /// The failing action, then each `include` that led to it.
-    pub places: Vec<Place>,
+    pub places: Vec<TemplatePlace>,
 }
 
-impl Sources {
-    pub fn add(&mut self, file: SourceFile) -> FileId {
+impl FileTable {
+    pub fn add(&mut self, file: ChartFile) -> FileId {
         self.files.push(file);
         FileId(self.files.len() as u32 - 1)
     }
 
-    pub fn get(&self, file: FileId) -> &SourceFile {
+    pub fn get(&self, file: FileId) -> &ChartFile {
         self.files.get(file.0 as usize).unwrap_or(&self.unknown)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &SourceFile> {
+    pub fn iter(&self) -> impl Iterator<Item = &ChartFile> {
         self.files.iter()
     }
 
     pub fn explain(&self, failure: &Failure) -> TemplateError {
-        let places = failure.frames.iter().map(|frame| Place {
+        let places = failure.frames.iter().map(|frame| TemplatePlace {
             file: self.get(frame.file).clone(),
             line: frame.line,
             offset: frame.offset as usize,

@@ -6,18 +6,18 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::load;
-use crate::load::{Budget, LoadOptions};
+use crate::load::{LoadOptions, ReadBudget};
 use crate::metadata::Metadata;
 
 pub use crate::load::{Boundary, Files, lfs_object, without_ignored};
 
 /// The files of a folder that its `.helmignore` leaves, or those of a `.tgz`.
 pub fn read(path: &Path, options: &LoadOptions) -> Result<Files> {
-    load::read(path, options, &mut Budget::default())
+    load::read(path, options, &mut ReadBudget::default())
 }
 
 pub fn unpack(packed: &[u8], location: &str) -> Result<Files> {
-    load::unpack(packed, location, &mut Budget::default())
+    load::unpack(packed, location, &mut ReadBudget::default())
 }
 
 pub fn metadata(files: &Files, location: &str) -> Result<Metadata> {

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_yaml::Value as Yaml;
 
 use crate::error::{Error, Result};
-use crate::loose;
+use crate::struct_fields;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
@@ -89,11 +89,11 @@ pub(crate) fn read(chart: &Str, requirements: Option<&Str>, location: &str) -> R
 }
 
 /// The key at fault, and what is wrong with it.
-type Fault = (&'static str, String);
+type KeyFault = (&'static str, String);
 
-fn parse(text: &Str, file: &str, check: fn(&Metadata) -> Result<(), Fault>) -> Result<Metadata> {
-    let document = loose::first_document(text, file)?;
-    let entries = loose::entries(&document)
+fn parse(text: &Str, file: &str, check: fn(&Metadata) -> Result<(), KeyFault>) -> Result<Metadata> {
+    let document = struct_fields::first_document(text, file)?;
+    let entries = struct_fields::entries(&document)
         .ok_or_else(|| Error::at(file, document.site.line, "the top level must be a map"))?;
     let typed = |entries: &[Entry]| serde_yaml::from_value::<Metadata>(structure(entries));
     let metadata = typed(entries).map_err(|error| {
@@ -107,7 +107,7 @@ fn parse(text: &Str, file: &str, check: fn(&Metadata) -> Result<(), Fault>) -> R
     })?;
     check(&metadata).map_err(|(key, cause)| Error::File {
         file: file.to_owned(),
-        line: loose::field(entries, key).map(|node| node.site.line),
+        line: struct_fields::field(entries, key).map(|node| node.site.line),
         message: format!("{key} {cause}"),
     })?;
     Ok(metadata)
@@ -122,7 +122,8 @@ fn structure(entries: &[Entry]) -> Yaml {
         let value = match (key.as_str(), &value.kind) {
             ("deprecated", Kind::Scalar(Scalar::Bool(truth))) => Yaml::Bool(*truth),
             ("annotations", Kind::Mapping(entries)) => {
-                let verbatim = |node| loose::text(node).map_or_else(|| normalize(node), Yaml::from);
+                let verbatim =
+                    |node| struct_fields::text(node).map_or_else(|| normalize(node), Yaml::from);
                 let pair = |entry| {
                     let Entry { key, value, .. }: &Entry = entry;
                     (key.to_string().into(), verbatim(value))
@@ -140,7 +141,7 @@ fn normalize(node: &Node) -> Yaml {
     match &node.kind {
         Kind::Mapping(entries) => structure(entries),
         Kind::Sequence(items) => items.iter().map(|(_, item)| normalize(item)).collect(),
-        _ => printable(&loose::text(node).unwrap_or_default()).into(),
+        _ => printable(&struct_fields::text(node).unwrap_or_default()).into(),
     }
 }
 
@@ -149,7 +150,7 @@ fn printable(text: &str) -> String {
     spaced.filter(|c| !c.is_control()).collect()
 }
 
-fn check_chart(metadata: &Metadata) -> Result<(), Fault> {
+fn check_chart(metadata: &Metadata) -> Result<(), KeyFault> {
     let Metadata { name, version, kind, .. } = metadata;
     if name.is_empty() {
         return Err(("name", "is required".into()));
@@ -169,7 +170,7 @@ fn check_chart(metadata: &Metadata) -> Result<(), Fault> {
     check_dependencies(metadata)
 }
 
-fn check_dependencies(metadata: &Metadata) -> Result<(), Fault> {
+fn check_dependencies(metadata: &Metadata) -> Result<(), KeyFault> {
     let mut keys = BTreeSet::new();
     for dependency in metadata.dependencies.iter().flatten() {
         let alias = &dependency.alias;

@@ -1,3 +1,5 @@
+//! The patterns of `.helmignore` and `--show-only`.
+
 /// A path pattern in the dialect of Go's `filepath.Match`.
 pub(crate) struct Pattern(glob::Pattern);
 

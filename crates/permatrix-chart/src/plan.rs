@@ -3,16 +3,16 @@
 use permatrix_template::Failure;
 use permatrix_value::{Data, Helm, Map, MapKind, Str, Value};
 
+use crate::built_in;
 use crate::chart::Chart;
-use crate::dependencies::{Subcharts, Tree, condition_paths};
+use crate::dependencies::{ChartTree, Subcharts, condition_paths};
 use crate::error::{Error, Result};
-use crate::metadata::Dependency;
-use crate::objects;
+use crate::file_table::FileTable;
+use crate::instance::Instance;
 use crate::schema::Schema;
 use crate::second_core::alongside;
 use crate::settings::Settings;
-use crate::sources::Sources;
-use crate::values::{Private, UserValues, lookup};
+use crate::values::{PassedTexts, UserValues, lookup};
 
 #[derive(Clone, Debug)]
 pub struct Plan<'c> {
@@ -24,39 +24,6 @@ pub struct Plan<'c> {
     user: UserValues,
 }
 
-/// One use of a chart. Aliases give a chart several.
-#[derive(Clone, Debug)]
-pub struct Instance<'c> {
-    pub chart: &'c Chart,
-    /// The alias, or else the chart's name.
-    pub name: &'c str,
-    pub parent: Option<usize>,
-    /// What the names of its templates start with: `root/charts/sub`.
-    pub path: String,
-    /// Where its values are within the root's.
-    pub values_path: Vec<Str>,
-    /// Paths in the root's values. The first that holds a boolean turns the instance on or off.
-    pub condition_paths: Vec<Vec<Str>>,
-    /// Keys of the root's `tags`. They decide when no condition does.
-    pub tags: Vec<Str>,
-    pub is_library: bool,
-    /// The chart's entries that are on.
-    pub(crate) dependencies: Vec<&'c Dependency>,
-}
-
-impl<'c> Instance<'c> {
-    /// The files to parse, by their paths from the chart's folder. A library has only its partials.
-    pub fn templates(&self) -> impl Iterator<Item = &'c (String, Str)> + use<'c> {
-        let is_library = self.is_library;
-        self.chart.templates.iter().filter(move |(path, _)| !is_library || is_partial(path))
-    }
-}
-
-/// Whether a template file only holds definitions, and is not executed.
-pub fn is_partial(path: &str) -> bool {
-    path.rsplit('/').next().is_some_and(|name| name.starts_with('_'))
-}
-
 impl<'c> Plan<'c> {
     pub fn new(
         chart: &'c Chart,
@@ -66,7 +33,7 @@ impl<'c> Plan<'c> {
     ) -> Result<Plan<'c>> {
         settings.check_release_name()?;
         let values = user.to_map();
-        let mut tree = Tree::resolve(chart, &values, &subcharts, settings.helm)?;
+        let mut tree = ChartTree::resolve(chart, &values, &subcharts, settings.helm)?;
         tree.complete(&values, settings.helm)?;
         let mut plan =
             Plan { values, instances: Vec::new(), settings: settings.clone(), user: user.clone() };
@@ -74,8 +41,8 @@ impl<'c> Plan<'c> {
         Ok(plan)
     }
 
-    fn add(&mut self, tree: Tree<'c>, parent: Option<usize>) {
-        let Tree { chart, name, switch, dependencies, children, .. } = tree;
+    fn add(&mut self, tree: ChartTree<'c>, parent: Option<usize>) {
+        let ChartTree { chart, name, switch, dependencies, children, .. } = tree;
         let mut instance = Instance {
             chart,
             name,
@@ -101,10 +68,10 @@ impl<'c> Plan<'c> {
     }
 
     /// Masks the values that the user passed in the messages of failures.
-    pub fn conceal(&self, failures: &mut [Failure], sources: &Sources) {
+    pub fn conceal(&self, failures: &mut [Failure], sources: &FileTable) {
         if !failures.is_empty() {
-            let private = Private::of(&self.user.to_map());
-            failures.iter_mut().for_each(|failure| private.conceal(failure, sources));
+            let passed = PassedTexts::of(&self.user.to_map());
+            failures.iter_mut().for_each(|failure| passed.conceal(failure, sources));
         }
     }
 
@@ -124,7 +91,7 @@ impl<'c> Plan<'c> {
                 .collect();
             let root = Map::from_iter([
                 ("Capabilities", capabilities.clone()),
-                ("Chart", objects::chart(instance, self.helm())),
+                ("Chart", built_in::chart(instance, self.helm())),
                 ("Files", files.as_kind(MapKind::Files).into()),
                 ("Release", release.clone()),
                 ("Subcharts", own_subcharts.clone().into()),
@@ -140,26 +107,26 @@ impl<'c> Plan<'c> {
 
     /// Checks each instance's values against its chart's schema, unless the settings say not to.
     pub fn validate(&self) -> Result<()> {
-        check(&self.subjects())
+        run_all(&self.checks())
     }
 
     /// Validates the values as they are now on another thread, while `work` runs on this one.
     /// A large schema takes about as long as a render. Invalid values are the error that wins.
     pub fn validate_during<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let subjects = self.subjects();
-        if subjects.is_empty() {
+        let checks = self.checks();
+        if checks.is_empty() {
             return work();
         }
-        let (verdict, result) = alongside(|| check(&subjects), work)?;
+        let (verdict, result) = alongside(|| run_all(&checks), work)?;
         verdict.and(result)
     }
 
-    fn subjects(&self) -> Vec<Subject<'_>> {
+    fn checks(&self) -> Vec<SchemaCheck<'_>> {
         let instances = self.instances.iter().filter(|_| !self.settings.skip_schema_validation);
         instances
             .filter_map(|Instance { chart, values_path: path, .. }| {
                 let schema = chart.schema.as_ref()?;
-                Some(Subject { schema, path, values: lookup(&self.values, path)?.to_json() })
+                Some(SchemaCheck { schema, path, values: lookup(&self.values, path)?.to_json() })
             })
             .collect()
     }
@@ -188,15 +155,15 @@ impl<'c> Plan<'c> {
 }
 
 /// One instance's values, and the schema that they must satisfy.
-struct Subject<'a> {
+struct SchemaCheck<'a> {
     schema: &'a Schema,
     path: &'a [Str],
     values: serde_json::Value,
 }
 
-fn check(subjects: &[Subject]) -> Result<()> {
+fn run_all(checks: &[SchemaCheck]) -> Result<()> {
     let mut found = Vec::new();
-    for Subject { schema, path, values } in subjects {
+    for SchemaCheck { schema, path, values } in checks {
         for mut violation in schema.violations(values)? {
             violation.path.splice(..0, path.iter().map(Str::to_string));
             found.push((schema.file().to_owned(), violation));

@@ -1,3 +1,5 @@
+//! What Helm is told besides the chart and its values.
+
 use permatrix_value::Helm;
 
 use crate::error::{Error, Result};

@@ -2,8 +2,8 @@
 
 use permatrix_value::{Helm, List, ListKind, Map, MapKind, Record, Value};
 
+use crate::instance::Instance;
 use crate::metadata::{Dependency, Maintainer};
-use crate::plan::Instance;
 
 /// A field's name in Go, its key in JSON, and its value.
 type Field = (&'static str, &'static str, Value);

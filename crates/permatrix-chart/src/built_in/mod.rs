@@ -11,7 +11,7 @@ pub use capabilities::{built_in_api_versions, capabilities, kube_version};
 pub(crate) use chart::chart;
 
 /// `.Release`
-pub fn release(settings: &Settings) -> Map {
+pub fn release_object(settings: &Settings) -> Map {
     Map::from_iter([
         ("IsInstall", Value::from(!settings.is_upgrade)),
         ("IsUpgrade", settings.is_upgrade.into()),

@@ -4,13 +4,13 @@
 
 use permatrix_value::{Helm, Map, Value};
 
-use crate::dependencies::Tree;
+use super::ChartTree;
 use crate::error::{Error, Result};
 
 const GLOBAL: &str = "global";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Nulls {
+pub(super) enum Nulls {
     /// A null is a value like any other.
     Keep,
     /// A null deletes the default beneath it. Helm 4 also drops null defaults.
@@ -18,16 +18,16 @@ pub(crate) enum Nulls {
 }
 
 /// Completes `values` with the defaults of the whole tree.
-pub(crate) fn coalesce(values: &Map, tree: &Tree, nulls: Nulls) -> Result<()> {
+pub(super) fn coalesce(values: &Map, tree: &ChartTree, nulls: Nulls) -> Result<()> {
     coalesce_with(values, tree, nulls, &|tree| tree.defaults())
 }
 
 /// Takes each chart's defaults from a function, which must give fresh maps.
-pub(crate) fn coalesce_with(
+pub(super) fn coalesce_with(
     values: &Map,
-    tree: &Tree,
+    tree: &ChartTree,
     nulls: Nulls,
-    defaults: &impl Fn(&Tree) -> Map,
+    defaults: &impl Fn(&ChartTree) -> Map,
 ) -> Result<()> {
     add_defaults(values, &defaults(tree), tree, nulls);
     for child in &tree.children {
@@ -43,7 +43,7 @@ pub(crate) fn coalesce_with(
     Ok(())
 }
 
-fn add_defaults(values: &Map, defaults: &Map, tree: &Tree, nulls: Nulls) {
+fn add_defaults(values: &Map, defaults: &Map, tree: &ChartTree, nulls: Nulls) {
     let drops_null_defaults = nulls == Nulls::Delete(Helm::V4);
     for (key, default) in defaults.entries().iter() {
         match values.get(key) {
@@ -71,7 +71,7 @@ fn add_defaults(values: &Map, defaults: &Map, tree: &Tree, nulls: Nulls) {
 }
 
 /// Adds to `values` what only `defaults` has.
-pub(crate) fn underlay(values: &Map, defaults: &Map, nulls: Nulls) {
+pub(super) fn underlay(values: &Map, defaults: &Map, nulls: Nulls) {
     for (key, default) in defaults.to_vec() {
         match values.get(&key) {
             None => values.insert(key, default),
@@ -100,7 +100,7 @@ fn remove_nulls(map: &Map) {
 }
 
 /// Gives each subchart's section globals that it shares with no other.
-pub(crate) fn separate_globals(values: &Map, tree: &Tree) {
+pub(super) fn separate_globals(values: &Map, tree: &ChartTree) {
     for child in &tree.children {
         let Some(section) = values.get(child.name).and_then(|it| it.as_map().cloned()) else {
             continue;

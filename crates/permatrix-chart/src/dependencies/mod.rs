@@ -1,5 +1,7 @@
 //! Which subcharts take part, under which names, and what their parents import from them.
 
+mod coalesce;
+
 use std::collections::BTreeSet;
 
 use permatrix_functions::semver::{Constraint, Version};
@@ -8,8 +10,8 @@ use permatrix_value::{Helm, Map, Str, Value};
 use crate::chart::Chart;
 use crate::error::{Error, Result};
 use crate::metadata::Dependency;
-use crate::values::coalesce::{Nulls, coalesce, coalesce_with, separate_globals, underlay};
 use crate::values::{deep_copy, lookup};
+use coalesce::{Nulls, coalesce, coalesce_with, separate_globals, underlay};
 
 /// The most uses of subcharts. Aliases multiply at each level.
 const MAX_INSTANCES: usize = 10_000;
@@ -26,21 +28,21 @@ pub enum Subcharts {
 }
 
 /// A chart and the subcharts in use beneath it.
-pub(crate) struct Tree<'c> {
+pub(crate) struct ChartTree<'c> {
     pub chart: &'c Chart,
     pub name: &'c str,
     /// The parent's entry that can turn this chart off.
     pub switch: Option<&'c Dependency>,
     /// This chart's entries that are on.
     pub dependencies: Vec<&'c Dependency>,
-    pub children: Vec<Tree<'c>>,
+    pub children: Vec<ChartTree<'c>>,
     /// What replaces the chart's defaults once it has imported values. No map is in it twice.
     imported: Option<Map>,
 }
 
-impl<'c> Tree<'c> {
+impl<'c> ChartTree<'c> {
     pub fn resolve(chart: &'c Chart, user: &Map, choice: &Subcharts, helm: Helm) -> Result<Self> {
-        let mut tree = Tree::as_loaded(chart, &chart.metadata.name);
+        let mut tree = ChartTree::as_loaded(chart, &chart.metadata.name);
         let keys = deciding_keys(chart);
         Selection { choice, helm, keys, instances: 0 }.apply(&mut tree, user, &[])?;
         tree.import_values()?;
@@ -48,8 +50,9 @@ impl<'c> Tree<'c> {
     }
 
     fn as_loaded(chart: &'c Chart, name: &'c str) -> Self {
-        let children = chart.subcharts.iter().map(|sub| Tree::as_loaded(sub, &sub.metadata.name));
-        Tree {
+        let children =
+            chart.subcharts.iter().map(|sub| ChartTree::as_loaded(sub, &sub.metadata.name));
+        ChartTree {
             chart,
             name,
             switch: None,
@@ -68,16 +71,16 @@ impl<'c> Tree<'c> {
     pub fn complete(&mut self, values: &Map, helm: Helm) -> Result<()> {
         let own = self.imported.take().unwrap_or_else(|| self.chart.defaults());
         let defaults =
-            |tree: &Tree| if std::ptr::eq(tree, self) { own.clone() } else { tree.defaults() };
+            |tree: &ChartTree| if std::ptr::eq(tree, self) { own.clone() } else { tree.defaults() };
         coalesce_with(values, self, Nulls::Delete(helm), &defaults)
     }
 
     fn size(&self) -> usize {
-        1 + self.children.iter().map(Tree::size).sum::<usize>()
+        1 + self.children.iter().map(ChartTree::size).sum::<usize>()
     }
 
     fn import_values(&mut self) -> Result<()> {
-        self.children.iter_mut().try_for_each(Tree::import_values)?;
+        self.children.iter_mut().try_for_each(ChartTree::import_values)?;
         if self.dependencies.is_empty() {
             return Ok(());
         }
@@ -139,7 +142,7 @@ struct Selection<'a> {
 }
 
 impl Selection<'_> {
-    fn apply(&mut self, tree: &mut Tree, outer: &Map, path: &[Str]) -> Result<()> {
+    fn apply(&mut self, tree: &mut ChartTree, outer: &Map, path: &[Str]) -> Result<()> {
         let chart = tree.chart;
         let Some(entries) = &chart.metadata.dependencies else { return Ok(()) };
         tree.children.retain(|child| !entries.iter().any(|entry| accepts(entry, child.chart)));
@@ -147,7 +150,7 @@ impl Selection<'_> {
             let Some(subchart) = chart.subcharts.iter().find(|sub| accepts(entry, sub)) else {
                 continue;
             };
-            let child = Tree::as_loaded(subchart, entry.key());
+            let child = ChartTree::as_loaded(subchart, entry.key());
             self.instances += child.size();
             if self.instances > MAX_INSTANCES {
                 let cause = format!("more than the limit of {MAX_INSTANCES} subcharts and aliases");
@@ -161,7 +164,7 @@ impl Selection<'_> {
         let mut values = outer.clone();
         if *self.choice == Subcharts::AsConfigured && has_switches(chart) {
             values = deep_copy(outer);
-            let defaults = |tree: &Tree| tree.chart.values.only(|key| self.keys.contains(key));
+            let defaults = |tree: &ChartTree| tree.chart.values.only(|key| self.keys.contains(key));
             coalesce_with(&values, tree, Nulls::Delete(self.helm), &defaults)?;
         }
         let path_to = |name: &str| [path, &[name.into()]].concat();

@@ -1,13 +1,15 @@
+//! Reads a packaged chart.
+
 use std::io::{BufRead, BufReader, Read};
 
 use flate2::bufread::MultiGzDecoder;
 use tar::EntryType;
 
-use super::{Budget, Files, MAX_CHART_BYTES};
+use super::{Files, MAX_CHART_BYTES, ReadBudget};
 use crate::error::{Error, Result};
 
 /// The files of a `.tgz`. `location` names the archive in errors.
-pub(crate) fn unpack(packed: impl Read, location: &str, budget: &mut Budget) -> Result<Files> {
+pub(crate) fn unpack(packed: impl Read, location: &str, budget: &mut ReadBudget) -> Result<Files> {
     let mut packed = BufReader::new(packed);
     if packed.fill_buf().is_ok_and(|start| lfs_object(start).is_some()) {
         return Err(Error::file(
@@ -32,7 +34,7 @@ pub fn lfs_object(content: &[u8]) -> Option<&str> {
     object.filter(|it| it.len() == 64 && it.bytes().all(|digit| digit.is_ascii_hexdigit()))
 }
 
-fn read_entries(stream: impl Read, budget: &mut Budget) -> Result<Files, String> {
+fn read_entries(stream: impl Read, budget: &mut ReadBudget) -> Result<Files, String> {
     let unreadable = |error| format!("not a chart archive (a gzipped tar file): {error}");
     let mut files = Files::new();
     for entry in tar::Archive::new(stream).entries().map_err(unreadable)? {

@@ -1,37 +1,45 @@
+//! Reads a chart's folder.
+
 use std::fs::{self, Metadata};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::boundary::{Boundary, GIT_FOLDER};
-use super::ignore::Rules;
-use super::{Budget, Files, LoadOptions};
+use super::ignore::IgnoreRules;
+use super::{Files, LoadOptions, ReadBudget};
 use crate::error::{Error, Result};
 
-struct Walk<'a> {
+struct FolderWalk<'a> {
     /// The chart's folder as the user named it.
     root: &'a Path,
     boundary: Boundary,
-    rules: Rules,
+    rules: IgnoreRules,
     /// The real paths of the folders being read.
     open: Vec<PathBuf>,
-    budget: &'a mut Budget,
+    budget: &'a mut ReadBudget,
     files: Files,
 }
 
-pub(super) fn read(root: &Path, options: &LoadOptions, budget: &mut Budget) -> Result<Files> {
+pub(super) fn read(root: &Path, options: &LoadOptions, budget: &mut ReadBudget) -> Result<Files> {
     if root.join("Chart.yaml").symlink_metadata().is_err() {
         return Err(Error::file(root.display(), "not a chart: Chart.yaml is missing"));
     }
     let real = root.canonicalize().map_err(|error| Error::file(root.display(), error))?;
     let boundary = Boundary::around(&real, options);
-    let mut walk =
-        Walk { root, boundary, rules: Rules::default(), open: vec![], budget, files: vec![] };
+    let mut walk = FolderWalk {
+        root,
+        boundary,
+        rules: IgnoreRules::default(),
+        open: vec![],
+        budget,
+        files: vec![],
+    };
     walk.read_rules(&real)?;
     walk.read_folder(real, "")?;
     Ok(walk.files)
 }
 
-impl Walk<'_> {
+impl FolderWalk<'_> {
     fn error(&self, name: &str, cause: impl std::fmt::Display) -> Error {
         Error::file(self.root.join(name).display(), cause)
     }
@@ -43,7 +51,7 @@ impl Walk<'_> {
             let (path, metadata) = self.follow(&folder.join(name), name)?;
             text = self.read_file(&path, &metadata, name)?;
         }
-        self.rules = Rules::parse(&text, &self.root.join(name).to_string_lossy())?;
+        self.rules = IgnoreRules::parse(&text, &self.root.join(name).to_string_lossy())?;
         Ok(())
     }
 

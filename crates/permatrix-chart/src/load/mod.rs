@@ -37,12 +37,12 @@ pub type Files = Vec<(String, Str)>;
 
 /// What has been read for one chart, nested archives included.
 #[derive(Default)]
-pub(crate) struct Budget {
+pub(crate) struct ReadBudget {
     bytes: u64,
     entries: usize,
 }
 
-impl Budget {
+impl ReadBudget {
     /// Accounts for an entry before it is read.
     fn admit(&mut self, path: &str, size: u64) -> Result<(), String> {
         if size > MAX_FILE_BYTES {
@@ -63,7 +63,7 @@ impl Budget {
     }
 }
 
-pub(crate) fn read(path: &Path, options: &LoadOptions, budget: &mut Budget) -> Result<Files> {
+pub(crate) fn read(path: &Path, options: &LoadOptions, budget: &mut ReadBudget) -> Result<Files> {
     let failed = |error| Error::file(path.display(), error);
     if path.metadata().map_err(failed)?.is_dir() {
         return folder::read(path, options, budget);

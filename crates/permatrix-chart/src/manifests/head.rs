@@ -3,7 +3,7 @@
 use permatrix_value::FileId;
 use permatrix_yaml::{Entry, Node, Quote};
 
-use crate::loose;
+use crate::struct_fields;
 
 const HOOK_ANNOTATION: &str = "helm.sh/hook";
 
@@ -22,21 +22,22 @@ pub(super) enum Hook {
 }
 
 /// A line of the document, and what is wrong there.
-pub(super) type Fault = (u32, String);
+pub(super) type LineFault = (u32, String);
 
 impl Head {
-    pub fn read(text: &[u8]) -> Result<Head, Fault> {
+    pub fn read(text: &[u8]) -> Result<Head, LineFault> {
         let document = permatrix_yaml::parse_first(text, FileId::default())
             .map_err(|error| (error.line, error.explain(text, Quote::Key)))?;
         Head::of(&document)
     }
 
-    pub fn of(document: &Node) -> Result<Head, Fault> {
+    pub fn of(document: &Node) -> Result<Head, LineFault> {
         let top = map(Some(document), "a document")?;
-        let metadata = map(loose::field(top, "metadata"), "metadata")?;
-        let annotations = map(loose::field(metadata, "annotations"), "metadata.annotations")?;
-        scalar(loose::field(top, "apiVersion"), "apiVersion")?;
-        scalar(loose::field(metadata, "name"), "metadata.name")?;
+        let metadata = map(struct_fields::field(top, "metadata"), "metadata")?;
+        let annotations =
+            map(struct_fields::field(metadata, "annotations"), "metadata.annotations")?;
+        scalar(struct_fields::field(top, "apiVersion"), "apiVersion")?;
+        scalar(struct_fields::field(metadata, "name"), "metadata.name")?;
         let mut hook = None;
         for Entry { key, value, .. } in annotations {
             let text = scalar(Some(value), "an annotation")?;
@@ -44,18 +45,18 @@ impl Head {
                 hook = Some(Hook::of(&text));
             }
         }
-        Ok(Head { kind: scalar(loose::field(top, "kind"), "kind")?, hook })
+        Ok(Head { kind: scalar(struct_fields::field(top, "kind"), "kind")?, hook })
     }
 }
 
-fn map<'a>(node: Option<&'a Node>, name: &str) -> Result<&'a [Entry], Fault> {
+fn map<'a>(node: Option<&'a Node>, name: &str) -> Result<&'a [Entry], LineFault> {
     let Some(node) = node else { return Ok(&[]) };
-    loose::entries(node).ok_or_else(|| (node.site.line, format!("{name} must be a map")))
+    struct_fields::entries(node).ok_or_else(|| (node.site.line, format!("{name} must be a map")))
 }
 
-fn scalar(node: Option<&Node>, name: &str) -> Result<String, Fault> {
+fn scalar(node: Option<&Node>, name: &str) -> Result<String, LineFault> {
     let Some(node) = node else { return Ok(String::new()) };
-    loose::text(node).ok_or_else(|| (node.site.line, format!("{name} must be a string")))
+    struct_fields::text(node).ok_or_else(|| (node.site.line, format!("{name} must be a string")))
 }
 
 impl Hook {

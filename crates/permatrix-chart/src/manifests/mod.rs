@@ -11,10 +11,10 @@ use permatrix_yaml::{Node, Output};
 
 use crate::engine::RenderedFile;
 use crate::error::{Error, Result};
+use crate::instance::is_partial;
 use crate::pattern::Pattern;
-use crate::plan::is_partial;
 use crate::second_core::from_both_ends;
-use head::{Fault, Head, Hook};
+use head::{Head, Hook, LineFault};
 
 pub use head::is_dropped_hook;
 
@@ -43,7 +43,7 @@ pub struct Options {
     pub skip_tests: bool,
 }
 
-struct Document<'a> {
+struct Manifest<'a> {
     path: &'a str,
     text: &'a [u8],
     head: Head,
@@ -64,7 +64,7 @@ pub fn print(files: &[(String, Str)], options: &Options) -> Result<Vec<u8>> {
     plain.iter().for_each(|document| append(&mut output, document.path, document.text));
     output.truncate(output.trim_end_with(char::is_whitespace).len());
     output.push(b'\n');
-    for Document { path, text, head } in hooks.iter().filter(|_| !options.no_hooks) {
+    for Manifest { path, text, head } in hooks.iter().filter(|_| !options.no_hooks) {
         match head.hook {
             Some(Hook::Unknown) => {}
             Some(Hook::Test) if options.skip_tests => {}
@@ -102,12 +102,12 @@ pub fn read(file: &RenderedFile, helm: Helm, mut take: impl FnMut(Node)) -> Resu
     Ok(())
 }
 
-fn invalid(path: &str, before: &[u8], (line, cause): Fault) -> Error {
+fn invalid(path: &str, before: &[u8], (line, cause): LineFault) -> Error {
     let line = before.find_iter("\n").count() + line as usize;
     Error::file(path, format!("line {line} of its output is not a valid manifest: {cause}"))
 }
 
-fn documents(files: &[(String, Str)], helm: Helm) -> Result<Vec<Document<'_>>> {
+fn documents(files: &[(String, Str)], helm: Helm) -> Result<Vec<Manifest<'_>>> {
     let mut files: Vec<_> = files.iter().filter(|(path, _)| is_manifest_file(path)).collect();
     files.sort_by_key(|(path, _)| path);
     let mut parts = Vec::new();
@@ -123,10 +123,10 @@ fn documents(files: &[(String, Str)], helm: Helm) -> Result<Vec<Document<'_>>> {
     for (path, before, text, head) in parts {
         let head = head.into_inner().unwrap_or_else(|| Head::read(text));
         let head = head.map_err(|fault| invalid(path, before, fault))?;
-        documents.push(Document { path, text, head });
+        documents.push(Manifest { path, text, head });
     }
     let later_kinds = if helm == Helm::V4 { LATER_KINDS_OF_HELM_4 } else { &[] };
-    documents.sort_by_cached_key(|Document { head, .. }| {
+    documents.sort_by_cached_key(|Manifest { head, .. }| {
         let rank = KIND_ORDER.iter().chain(later_kinds).position(|kind| *kind == head.kind);
         (rank.unwrap_or(usize::MAX), head.kind.clone())
     });

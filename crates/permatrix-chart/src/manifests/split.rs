@@ -1,3 +1,5 @@
+//! Cuts a rendered file into documents.
+
 use std::ops::Range;
 
 use bstr::ByteSlice;

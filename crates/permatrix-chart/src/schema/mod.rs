@@ -1,9 +1,9 @@
 //! `values.schema.json`, read and compiled when first needed.
 
+mod errors;
 mod hints;
 mod patterns;
 mod quick;
-mod violation;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -16,11 +16,11 @@ use serde_json::Value as Json;
 
 use crate::error::{Error, Result};
 use crate::pass::Pass;
+use crate::violation::Violation;
 use patterns::Patterns;
-use quick::Quick;
+use quick::QuickValidator;
 
 pub use hints::Hints;
-pub use violation::Violation;
 
 const ADDRESS: &str = "file:///values.schema.json";
 
@@ -28,7 +28,7 @@ pub struct Schema {
     file: String,
     text: Str,
     json: OnceLock<Result<Json>>,
-    quick: OnceLock<Option<Quick>>,
+    quick: OnceLock<Option<QuickValidator>>,
     compiled: OnceLock<Result<Compiled>>,
 }
 
@@ -64,7 +64,7 @@ impl Schema {
         }
         let Compiled { schemas, root, patterns, .. } = self.compiled()?;
         let error = schemas.validate(values, *root).err();
-        Ok(error.map(|error| violation::leaves(error, patterns)).unwrap_or_default())
+        Ok(error.map(|error| errors::leaves(error, patterns)).unwrap_or_default())
     }
 
     /// The addresses of other documents that the schema refers to. They are taken to allow anything.
@@ -90,10 +90,10 @@ impl Schema {
         })
     }
 
-    fn quick(&self) -> Option<&Quick> {
+    fn quick(&self) -> Option<&QuickValidator> {
         let read = || {
             let _pass = Pass::start();
-            Quick::new(self.json().ok()?)
+            QuickValidator::new(self.json().ok()?)
         };
         self.quick.get_or_init(read).as_ref()
     }
@@ -108,8 +108,10 @@ impl Schema {
         patterns.translate(&mut json);
         let unchecked = Rc::new(RefCell::new(BTreeSet::new()));
         let mut compiler = boon::Compiler::new();
-        compiler
-            .use_loader(Box::new(StandIns { schema: self.text.clone(), asked: unchecked.clone() }));
+        compiler.use_loader(Box::new(PermissiveLoader {
+            schema: self.text.clone(),
+            asked: unchecked.clone(),
+        }));
         let mut schemas = boon::Schemas::new();
         let invalid = |error: boon::CompileError| {
             let cause = format!("{error:#}").replace(ADDRESS, "values.schema.json");
@@ -129,12 +131,12 @@ impl fmt::Debug for Schema {
 }
 
 /// Answers every request for another document with one that allows anything.
-struct StandIns {
+struct PermissiveLoader {
     schema: Str,
     asked: Rc<RefCell<BTreeSet<String>>>,
 }
 
-impl boon::UrlLoader for StandIns {
+impl boon::UrlLoader for PermissiveLoader {
     fn load(&self, address: &str) -> Result<Json, Box<dyn std::error::Error>> {
         self.asked.borrow_mut().insert(address.to_owned());
         let mut document = Json::Object(Default::default());

@@ -7,7 +7,7 @@ use permatrix_functions::{Env, display, lookup};
 use permatrix_template::{Failure, FailureKind};
 use permatrix_value::{Data, Helm, Map, Value};
 
-use crate::sources::Sources;
+use crate::file_table::FileTable;
 
 const MASK: &str = "***";
 /// A shorter word of a longer text is too common to give anything away.
@@ -15,7 +15,7 @@ const SHORTEST: usize = 4;
 
 /// The strings and numbers of some values, as they are and in base64.
 #[derive(Default)]
-pub(crate) struct Private {
+pub(crate) struct PassedTexts {
     texts: BTreeSet<String>,
     words: BTreeSet<String>,
 }
@@ -29,11 +29,11 @@ fn base64(value: &Value) -> Option<Value> {
     (lookup("b64enc", env.helm)?.call)(&env, std::slice::from_ref(value)).ok()
 }
 
-impl Private {
-    pub fn of(values: &Map) -> Private {
-        let mut private = Private::default();
-        private.add(&values.clone().into());
-        private
+impl PassedTexts {
+    pub fn of(values: &Map) -> PassedTexts {
+        let mut passed = PassedTexts::default();
+        passed.add(&values.clone().into());
+        passed
     }
 
     fn add(&mut self, value: &Value) {
@@ -54,7 +54,7 @@ impl Private {
 
     /// Masks them in a failure's message. What the failing templates spell out themselves stays, so
     /// that "mode must be ha or single" is still readable with `--set mode=ha`.
-    pub fn conceal(&self, failure: &mut Failure, sources: &Sources) {
+    pub fn conceal(&self, failure: &mut Failure, sources: &FileTable) {
         if failure.kind == FailureKind::Limit || self.texts.is_empty() && self.words.is_empty() {
             return;
         }

@@ -1,9 +1,11 @@
+//! One values file, as Helm reads it.
+
 use permatrix_value::{Helm, Map};
 use permatrix_yaml::{Node, Quote};
 
 use super::lay_over;
 use crate::error::{Error, Result};
-use crate::loose;
+use crate::struct_fields;
 
 /// The documents of a values file that Helm reads. Each is a map or null.
 #[derive(Debug)]
@@ -20,7 +22,7 @@ impl ValuesFile {
                 permatrix_yaml::parse_first(&text, Default::default()).map_err(|error| {
                     Error::at(file, lines_before + error.line, error.explain(&text, quote))
                 })?;
-            if loose::entries(&document).is_none() {
+            if struct_fields::entries(&document).is_none() {
                 let line = lines_before + document.site.line;
                 return Err(Error::at(file, line, "the top level of a values file must be a map"));
             }
@@ -36,7 +38,7 @@ impl ValuesFile {
     /// The top-level entries whose keys are wanted.
     pub(crate) fn only(&self, is_wanted: impl Fn(&[u8]) -> bool) -> Map {
         let merged = Map::default();
-        for entries in self.0.iter().filter_map(loose::entries) {
+        for entries in self.0.iter().filter_map(struct_fields::entries) {
             let own = Map::default();
             for entry in entries.iter().filter(|entry| is_wanted(&entry.key)) {
                 own.insert(entry.key.clone(), entry.value.to_value());

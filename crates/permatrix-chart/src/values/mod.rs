@@ -1,14 +1,14 @@
-//! Values: from files and flags, and merged with the defaults of charts.
+//! Values from files and flags.
 
-pub(crate) mod coalesce;
 mod conceal;
 mod file;
+mod input;
 mod set;
 mod user;
 
 use permatrix_value::{Map, Value};
 
-pub(crate) use conceal::Private;
+pub(crate) use conceal::PassedTexts;
 pub(crate) use file::ValuesFile;
 pub use user::{UserValues, ValueFlags};
 

@@ -2,8 +2,8 @@
 
 use permatrix_value::{Helm, MAX_DEPTH, MAX_ITEMS, Map, Value};
 
+use super::input::read_input;
 use super::lay_over;
-use super::user::read_input;
 use crate::error::{Error, Result};
 
 /// Helm's limits on a path.
@@ -19,12 +19,12 @@ pub(super) enum Flag {
     Literal,
 }
 
-enum Step {
+enum PathStep {
     Key(String),
     Index(usize),
 }
 
-struct Parser<'a> {
+struct SetParser<'a> {
     flag: Flag,
     rest: &'a str,
     /// How many more list items may be made up to fill gaps.
@@ -46,7 +46,7 @@ pub(super) fn apply(values: &Map, flag: Flag, argument: &str, helm: Helm) -> Res
         lay_over(values, &object.iter().map(|(key, value)| (key.as_str(), value)).collect());
         return Ok(());
     }
-    let mut parser = Parser { flag, rest: argument, spare_items: MAX_ITEMS };
+    let mut parser = SetParser { flag, rest: argument, spare_items: MAX_ITEMS };
     while !parser.rest.is_empty() {
         let path = parser.rest.split(['=', ',']).next().unwrap_or_default();
         parser
@@ -56,12 +56,12 @@ pub(super) fn apply(values: &Map, flag: Flag, argument: &str, helm: Helm) -> Res
     Ok(())
 }
 
-impl Parser<'_> {
+impl SetParser<'_> {
     fn assignment(&mut self, values: &Map) -> Result<(), String> {
         let path = self.path()?;
         // Helm stops at once when the argument ends in `key=`, before it has stored new list items.
         let is_cut_short = self.rest.is_empty()
-            && matches!(path.last(), Some(Step::Key(_)))
+            && matches!(path.last(), Some(PathStep::Key(_)))
             && !matches!(self.flag, Flag::Json | Flag::Literal);
         let value = self.value()?;
         self.assign(Some(values.clone().into()), &path, value, is_cut_short).map(drop)
@@ -85,14 +85,14 @@ impl Parser<'_> {
         self.rest.strip_prefix(character).map(|rest| self.rest = rest).is_some()
     }
 
-    fn path(&mut self) -> Result<Vec<Step>, String> {
+    fn path(&mut self) -> Result<Vec<PathStep>, String> {
         let mut path = Vec::new();
         for _ in 0..=MAX_DOTS {
             let (key, mut stop) =
                 self.until(if self.flag == Flag::Literal { "=[." } else { "=[.," });
-            path.push(Step::Key(key));
+            path.push(PathStep::Key(key));
             while stop == Some('[') {
-                path.push(Step::Index(self.index()?));
+                path.push(PathStep::Index(self.index()?));
                 if path.len() > MAX_DEPTH {
                     return Err(format!("the path is longer than the limit of {MAX_DEPTH} steps"));
                 }
@@ -175,14 +175,14 @@ impl Parser<'_> {
     fn assign(
         &mut self,
         current: Option<Value>,
-        path: &[Step],
+        path: &[PathStep],
         value: Value,
         is_cut_short: bool,
     ) -> Result<Value, String> {
         let conflict = |kind| format!("an earlier value on this path is not a {kind}");
         match path {
             [] => Ok(value),
-            [Step::Key(key), rest @ ..] => {
+            [PathStep::Key(key), rest @ ..] => {
                 let map = match current {
                     Some(current) => current.as_map().ok_or_else(|| conflict("map"))?.clone(),
                     None => Map::default(),
@@ -196,14 +196,14 @@ impl Parser<'_> {
                 }
                 Ok(map.into())
             }
-            [Step::Index(index), rest @ ..] => {
+            [PathStep::Index(index), rest @ ..] => {
                 let mut items = match current {
                     Some(current) => current.as_list().ok_or_else(|| conflict("list"))?.to_vec(),
                     None => Vec::new(),
                 };
                 // Unlike an entry of a map, an item gives way to the container that the path needs.
                 let usable = items.get(*index).filter(|item| match rest.first() {
-                    Some(Step::Key(_)) => item.as_map().is_some(),
+                    Some(PathStep::Key(_)) => item.as_map().is_some(),
                     _ => !item.is_nil(),
                 });
                 let item = self.assign(usable.cloned(), rest, value, is_cut_short)?;

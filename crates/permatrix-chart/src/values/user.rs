@@ -1,14 +1,13 @@
 //! The values that the user passes, apart from any chart.
 
-use std::io::Read;
-
-use permatrix_value::{Data, Helm, MAX_STRING, Map, Str, Value};
+use permatrix_value::{Data, Helm, Map, Str, Value};
 use permatrix_yaml::Quote;
 
 use super::file::ValuesFile;
+use super::input::read_input;
 use super::set::Flag;
 use super::{lay_over, set};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::load::without_bom;
 
 /// The arguments of Helm's values flags.
@@ -27,18 +26,18 @@ pub struct ValueFlags {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct UserValues {
     helm: Helm,
-    entries: Vec<(Str, Frozen)>,
+    entries: Vec<(Str, SendableValue)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Frozen {
+enum SendableValue {
     Nil,
     Bool(bool),
     Int64(i64),
     Float(f64),
     Str(Str),
-    List(Vec<Frozen>),
-    Map(Vec<(Str, Frozen)>),
+    List(Vec<SendableValue>),
+    Map(Vec<(Str, SendableValue)>),
 }
 
 impl UserValues {
@@ -93,61 +92,42 @@ impl UserValues {
     }
 }
 
-/// Reads a file that the user named.
-pub(super) fn read_input(path: &str) -> Result<Str> {
-    if path.contains("://") {
-        return Err(Error::file(path, "permatrix reads no URLs; download the file first"));
-    }
-    let failed = |error| Error::file(path, error);
-    let source: Box<dyn Read> = match path.trim() {
-        "-" => Box::new(std::io::stdin()),
-        _ => Box::new(std::fs::File::open(path).map_err(failed)?),
-    };
-    let mut content = Vec::new();
-    source.take(MAX_STRING as u64 + 1).read_to_end(&mut content).map_err(failed)?;
-    if content.len() > MAX_STRING {
-        let cause = format!("larger than the limit of {} MiB", MAX_STRING >> 20);
-        return Err(Error::file(path, cause));
-    }
-    Ok(content.into())
-}
-
-fn leaves(entries: &[(Str, Frozen)], prefix: &[Str]) -> Vec<Vec<Str>> {
-    let below = |(key, value): &(Str, Frozen)| {
+fn leaves(entries: &[(Str, SendableValue)], prefix: &[Str]) -> Vec<Vec<Str>> {
+    let below = |(key, value): &(Str, SendableValue)| {
         let path = [prefix, std::slice::from_ref(key)].concat();
-        if let Frozen::Map(inner) = value { leaves(inner, &path) } else { vec![path] }
+        if let SendableValue::Map(inner) = value { leaves(inner, &path) } else { vec![path] }
     };
     entries.iter().flat_map(below).collect()
 }
 
-fn freeze_map(map: &Map) -> Vec<(Str, Frozen)> {
+fn freeze_map(map: &Map) -> Vec<(Str, SendableValue)> {
     map.entries().iter().map(|(key, value)| (key.clone(), freeze(value))).collect()
 }
 
-fn freeze(value: &Value) -> Frozen {
+fn freeze(value: &Value) -> SendableValue {
     match &value.data {
-        Data::Bool(truth) => Frozen::Bool(*truth),
-        Data::Int(number) | Data::Int64(number) => Frozen::Int64(*number),
-        Data::Float(number) => Frozen::Float(*number),
-        Data::Str(text) => Frozen::Str(text.clone()),
-        Data::List(list) => Frozen::List(list.items().iter().map(freeze).collect()),
-        Data::Map(map) => Frozen::Map(freeze_map(map)),
-        _ => Frozen::Nil,
+        Data::Bool(truth) => SendableValue::Bool(*truth),
+        Data::Int(number) | Data::Int64(number) => SendableValue::Int64(*number),
+        Data::Float(number) => SendableValue::Float(*number),
+        Data::Str(text) => SendableValue::Str(text.clone()),
+        Data::List(list) => SendableValue::List(list.items().iter().map(freeze).collect()),
+        Data::Map(map) => SendableValue::Map(freeze_map(map)),
+        _ => SendableValue::Nil,
     }
 }
 
-fn thaw_map(entries: &[(Str, Frozen)]) -> Map {
+fn thaw_map(entries: &[(Str, SendableValue)]) -> Map {
     entries.iter().map(|(key, value)| (key.clone(), thaw(value))).collect()
 }
 
-fn thaw(value: &Frozen) -> Value {
+fn thaw(value: &SendableValue) -> Value {
     match value {
-        Frozen::Nil => Value::NIL,
-        Frozen::Bool(truth) => (*truth).into(),
-        Frozen::Int64(number) => Value::int64(*number),
-        Frozen::Float(number) => (*number).into(),
-        Frozen::Str(text) => text.clone().into(),
-        Frozen::List(items) => items.iter().map(thaw).collect::<Vec<_>>().into(),
-        Frozen::Map(entries) => thaw_map(entries).into(),
+        SendableValue::Nil => Value::NIL,
+        SendableValue::Bool(truth) => (*truth).into(),
+        SendableValue::Int64(number) => Value::int64(*number),
+        SendableValue::Float(number) => (*number).into(),
+        SendableValue::Str(text) => text.clone().into(),
+        SendableValue::List(items) => items.iter().map(thaw).collect::<Vec<_>>().into(),
+        SendableValue::Map(entries) => thaw_map(entries).into(),
     }
 }

@@ -15,7 +15,7 @@ use serde_json::Value as Json;
 const DEEPEST: usize = 100;
 const MOST_STEPS: usize = 1_000_000;
 
-pub(super) struct Quick {
+pub(super) struct QuickValidator {
     root: Rules,
     /// By the `$ref` that leads to them.
     definitions: FxHashMap<String, Rules>,
@@ -65,20 +65,20 @@ const TYPES: [(&str, TypeTest); 7] = [
     ("null", Json::is_null),
 ];
 
-impl Quick {
+impl QuickValidator {
     /// True only if the full validator has no objection either.
     pub fn accepts(&self, values: &Json) -> bool {
-        Judge { schema: self, steps: Cell::new(0) }.passes(&self.root, values, 0) == Some(true)
+        Validation { schema: self, steps: Cell::new(0) }.passes(&self.root, values, 0) == Some(true)
     }
 }
 
 /// Each of its verdicts is `None` where it cannot tell.
-struct Judge<'a> {
-    schema: &'a Quick,
+struct Validation<'a> {
+    schema: &'a QuickValidator,
     steps: Cell<usize>,
 }
 
-impl Judge<'_> {
+impl Validation<'_> {
     fn passes(&self, rules: &Rules, value: &Json, depth: usize) -> Option<bool> {
         self.steps.set(self.steps.get() + 1);
         if depth > DEEPEST || self.steps.get() > MOST_STEPS {

@@ -5,7 +5,7 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value as Json};
 
-use super::{Measure, Quick, Rule, Rules, TYPES, are_distinct};
+use super::{Measure, QuickValidator, Rule, Rules, TYPES, are_distinct};
 
 /// Keywords that have a meaning, and are rare in charts. Any other unknown keyword means nothing.
 const LEFT_OUT: &[&str] = &[
@@ -27,8 +27,8 @@ const LEFT_OUT: &[&str] = &[
 ];
 const OWN_HOST: &str = "json-schema.org";
 
-impl Quick {
-    pub fn new(schema: &Json) -> Option<Quick> {
+impl QuickValidator {
+    pub fn new(schema: &Json) -> Option<QuickValidator> {
         let top = schema.as_object()?;
         let is_draft_7 = top.get("$schema").map_or(Some(false), is_draft_7)?;
         top.get("$id").is_none_or(is_plain_address).then_some(())?;
@@ -43,7 +43,7 @@ impl Quick {
                 reader.definitions.insert(reference.to_owned(), target);
             }
         }
-        Some(Quick { root, definitions: reader.definitions })
+        Some(QuickValidator { root, definitions: reader.definitions })
     }
 }
 

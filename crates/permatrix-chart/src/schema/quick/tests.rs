@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value as Json, json};
 
-use super::Quick;
+use super::QuickValidator;
 use crate::schema::Schema;
 
 const SCHEMAS: u64 = 8_000;
@@ -77,7 +77,7 @@ fn it_accepts_nothing_that_the_full_validator_refuses() {
         if let Some(draft) = draft.get(rng.usize(..5)) {
             top.insert("$schema".into(), format!("http://json-schema.org/{draft}").into());
         }
-        let Some(quick) = Quick::new(&document) else { continue };
+        let Some(quick) = QuickValidator::new(&document) else { continue };
         let full = Schema::new(String::new(), document.to_string().into()).compile();
         let full = full.unwrap_or_else(|error| panic!("{document}: {error}"));
         assert!(full.unchecked.is_empty(), "{document}");
