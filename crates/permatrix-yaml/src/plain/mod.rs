@@ -5,8 +5,6 @@ mod events;
 mod printed;
 mod quick;
 mod scalar;
-#[cfg(test)]
-mod tests;
 
 use std::ops::Range;
 

@@ -1,5 +1,11 @@
-//! Shows that values satisfy an ordinary schema, in a tenth of the time that the full validator takes to
-//! compile it. It never reports an error: anything unusual or invalid is left to the full validator.
+//! A quick validator for ordinary schemas, which spares valid values the compilation of the full one.
+//!
+//! It knows the common keywords of drafts 7 and 2020-12, and references within the document. It only ever
+//! says that values are valid. A rare keyword, a broken schema or a violation is left to the full
+//! validator, which also words every message.
+//!
+//! So it has one duty: what it accepts, the full validator must accept. `tests.rs` holds it to that on
+//! seeded random schemas and values.
 
 mod read;
 #[cfg(test)]

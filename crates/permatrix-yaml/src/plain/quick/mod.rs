@@ -1,8 +1,17 @@
-//! A reader for ordinary YAML, several times as fast as libyaml. It never reports an error: on anything
-//! unusual or invalid it gives `None`, and libyaml reads the text from the start.
+//! A quick reader for ordinary YAML, which spares most texts the slower libyaml.
+//!
+//! It takes a single document whose root is a block mapping or sequence, with flow collections, plain,
+//! quoted and block scalars, and comments within. It never reports an error. On anything else, such as
+//! an anchor, a tag, a merge key, a second document or a mistake, it gives `None`, and libyaml reads the
+//! text from the start.
+//!
+//! So it has one duty: what it accepts, it must read as libyaml does. `tests.rs` holds it to that on
+//! seeded, damaged documents.
 
 mod cursor;
 mod strings;
+#[cfg(test)]
+mod tests;
 
 use permatrix_value::{Cond, Origin, Site, Str};
 

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use permatrix_value::FileId;
 
-use super::{compose, quick};
+use crate::plain::{compose, quick};
 
 const SEEDS: u64 = 20_000;
 const DOCUMENT: &str = "\
