@@ -14,18 +14,10 @@ table!(functions {
 });
 
 fn error(context: &str, error: permatrix_yaml::Error) -> Error {
-    // Go counts lines from 0 for a mistake in block structure, and names no line for a bad token on the first.
-    let line = match error.message.as_str() {
-        "did not find expected key" | "did not find expected '-' indicator" => {
-            error.line.saturating_sub(1)
-        }
-        message if error.line == 1 && !message.starts_with("did not find expected ','") => 0,
-        _ => error.line,
-    };
-    match (error.is_limit, line) {
+    match (error.is_limit, error.line_in_go()) {
         (true, _) => Error::Limit(error.message),
-        (false, 0) => Error::Failed(format!("{context}: {error}")),
-        (false, line) => Error::Failed(format!("{context}: line {line}: {error}")),
+        (false, None) => Error::Failed(format!("{context}: {error}")),
+        (false, Some(line)) => Error::Failed(format!("{context}: line {line}: {error}")),
     }
 }
 

@@ -2,8 +2,6 @@
 
 use permatrix_value::{Cond, MAX_DEPTH, MAX_ITEMS, Site};
 
-const UNKNOWN_ANCHOR: &str = "unknown anchor";
-
 /// Why YAML could not be read or written. It displays as the message alone, which never quotes the
 /// text: that may be a password.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -14,15 +12,45 @@ pub struct Error {
     pub message: String,
     /// Whether one of our limits was reached, on input that Helm may accept.
     pub is_limit: bool,
+    pub(crate) problem: Problem,
+}
+
+/// The sorts of error that something depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Problem {
+    /// A character that may not stand where it does.
+    Character,
+    /// A line that is neither the next key nor the next dash of its block.
+    BlockStructure,
+    /// No comma or closing bracket where one is due.
+    MissingComma,
+    UnknownAnchor,
+    Other,
 }
 
 impl Error {
     pub(crate) fn new(line: u32, message: impl Into<String>) -> Error {
-        Error { line, message: message.into(), is_limit: false }
+        Error { line, message: message.into(), is_limit: false, problem: Problem::Other }
+    }
+
+    pub(crate) fn about(self, problem: Problem) -> Error {
+        Error { problem, ..self }
+    }
+
+    /// The line that Go's parser names. It counts from 0 for a mistake in block structure, and names no
+    /// line for a bad token on the first.
+    pub fn line_in_go(&self) -> Option<u32> {
+        let line = match self.problem {
+            Problem::BlockStructure => self.line.saturating_sub(1),
+            Problem::MissingComma => self.line,
+            _ if self.line == 1 => 0,
+            _ => self.line,
+        };
+        (line > 0).then_some(line)
     }
 
     pub(crate) fn limit(line: u32, message: String) -> Error {
-        Error { line, message, is_limit: true }
+        Error { is_limit: true, ..Error::new(line, message) }
     }
 
     /// Whether the reason for which a node is unknown is that the YAML is too deep or too large.
@@ -31,11 +59,8 @@ impl Error {
     }
 
     pub(crate) fn unknown_anchor(line: u32) -> Error {
-        Error::new(line, format!("{UNKNOWN_ANCHOR} referenced; quote text that starts with *"))
-    }
-
-    pub(crate) fn is_unknown_anchor(&self) -> bool {
-        self.message.starts_with(UNKNOWN_ANCHOR)
+        Error::new(line, "unknown anchor referenced; quote text that starts with *")
+            .about(Problem::UnknownAnchor)
     }
 
     pub(crate) fn too_deep(line: u32) -> Error {

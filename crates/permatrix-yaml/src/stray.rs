@@ -1,6 +1,6 @@
 //! Names the character that breaks a YAML file, where the parser only says that there is one.
 
-use crate::error::Error;
+use crate::error::{Error, Problem};
 use crate::node::{Kind, Node};
 
 /// The most characters of a line that are shown.
@@ -32,6 +32,11 @@ impl Node {
 impl Error {
     /// The message, with the character to blame and its line if there is one. `text` is what was parsed.
     pub fn explain(&self, text: &[u8], quote: Quote) -> String {
+        self.explain_stray(text, quote).unwrap_or_else(|| self.message.clone())
+    }
+
+    /// As [`Error::explain`], but only if a character is to blame.
+    pub fn explain_stray(&self, text: &[u8], quote: Quote) -> Option<String> {
         let text = String::from_utf8_lossy(text);
         let lines =
             Vec::from_iter(text.trim_start_matches('\u{feff}').lines().take(self.line as usize));
@@ -40,21 +45,23 @@ impl Error {
             let stray = odd_space(line).or_else(|| self.refused(line).filter(|_| back == 0))?;
             Some((back, line, stray))
         });
-        let Some((back, line, (at, cause))) = found.filter(|_| !self.is_limit) else {
-            return self.message.clone();
-        };
+        let (back, line, (at, cause)) = found.filter(|_| !self.is_limit)?;
         let place = match back {
             0 => String::new(),
             1 => " of the line before".to_owned(),
             _ => format!(", {back} lines before"),
         };
         let column = line[..at].chars().count() + 1;
-        format!("{cause} (column {column}{place}; {})\n{}", self.message, shown(line, at, quote))
+        Some(format!(
+            "{cause} (column {column}{place}; {})\n{}",
+            self.message,
+            shown(line, at, quote)
+        ))
     }
 
     /// Where the parser met a character that it allows only within text, and what that is.
     fn refused(&self, line: &str) -> Option<(usize, String)> {
-        if !self.message.contains("character") {
+        if self.problem != Problem::Character {
             return None;
         }
         let start = line.len() - line.trim_start_matches(' ').len();

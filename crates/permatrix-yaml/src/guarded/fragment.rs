@@ -7,7 +7,7 @@ use permatrix_value::{Cond, Origin, Site};
 use super::line::{End, Line};
 use super::reader::{Alternatives, Reader, Request};
 use super::tokens::{Role, Token};
-use crate::error::Error;
+use crate::error::{Error, Problem};
 use crate::node::{Kind, Node};
 use crate::plain::{Places, parse_placed};
 
@@ -152,7 +152,7 @@ impl Reader<'_> {
             Ok(node) if is_member => only_member(node),
             Ok(node) => node,
             Err((site, error)) if error.is_limit => Node::unknown(site, error.message),
-            Err((site, error)) if is_member && error.is_unknown_anchor() => {
+            Err((site, error)) if is_member && error.problem == Problem::UnknownAnchor => {
                 self.aliased |= when;
                 Node::unknown(site, "an alias refers to another part of a document that varies")
             }

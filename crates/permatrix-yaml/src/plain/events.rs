@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use libyaml_safer::{Event, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
 
-use crate::error::Error;
+use crate::error::{Error, Problem};
 
 /// libyaml panics if a block scalar or an escape meets the end of input, so an open last line is closed
 /// with this line break. Unlike `\n` it can be told apart afterwards.
@@ -25,7 +25,7 @@ impl<'a> Input<'a> {
         let mut text = decode(bytes)?;
         if let Some((at, found)) = text.char_indices().find(|(_, found)| !is_allowed(*found)) {
             let message = format!("control characters are not allowed (U+{:04X})", found as u32);
-            return Err(Error::new(line_at(text.as_bytes(), at), message));
+            return Err(Error::new(line_at(text.as_bytes(), at), message).about(Problem::Character));
         }
         let length = text.len();
         if text.contains("\\'") {
@@ -74,7 +74,9 @@ impl Events<'_> {
     }
 
     fn refuse_as_go_does(&mut self, event: &Event) -> Result<(), Error> {
-        let refuse = |message| Err(Error::new(event.start_mark.line as u32 + 1, message));
+        let refuse = |problem, message| {
+            Err(Error::new(event.start_mark.line as u32 + 1, message).about(problem))
+        };
         match &event.data {
             EventData::SequenceStart { style: SequenceStyle::Flow, .. }
             | EventData::MappingStart { style: MappingStyle::Flow, .. } => self.flow_depth += 1,
@@ -84,7 +86,10 @@ impl Events<'_> {
             EventData::Scalar { value, style: ScalarStyle::Plain, .. }
                 if self.flow_depth > 0 && value.contains('?') =>
             {
-                return refuse("did not find expected ',' before '?' between brackets");
+                return refuse(
+                    Problem::MissingComma,
+                    "did not find expected ',' before '?' between brackets",
+                );
             }
             EventData::Scalar { value, style: ScalarStyle::DoubleQuoted, .. }
                 if value.contains('/') =>
@@ -92,7 +97,7 @@ impl Events<'_> {
                 let span = event.start_mark.index as usize..event.end_mark.index as usize;
                 let source = self.input.text.get(span).unwrap_or_default();
                 if source.split("\\\\").any(|part| part.contains("\\/")) {
-                    return refuse("found unknown escape character");
+                    return refuse(Problem::Character, "found unknown escape character");
                 }
             }
             _ => {}
@@ -107,6 +112,21 @@ impl Events<'_> {
         let mark = if is_late { error.context_mark() } else { error.problem_mark() };
         let last_line = self.input.text.lines().count() as u32;
         Error::new(mark.map_or(1, |mark| mark.line as u32 + 1).min(last_line), error.problem())
+            .about(problem(error))
+    }
+}
+
+/// libyaml tells its errors apart only in words.
+fn problem(error: &libyaml_safer::Error) -> Problem {
+    match error.problem() {
+        "did not find expected key" | "did not find expected '-' indicator" => {
+            Problem::BlockStructure
+        }
+        "did not find expected ',' or ']'" | "did not find expected ',' or '}'" => {
+            Problem::MissingComma
+        }
+        words if words.contains("character") => Problem::Character,
+        _ => Problem::Other,
     }
 }
 
@@ -175,4 +195,38 @@ fn insert_markers(text: &str) -> Option<String> {
         copied = place;
     }
     (copied > 0).then(|| marked + &text[copied..])
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::error::Problem::{BlockStructure, Character, MissingComma, Other, UnknownAnchor};
+    use crate::plain::parse_value;
+
+    #[test]
+    fn errors_have_their_sort_and_line() {
+        let cases = [
+            ("a:\n  b: 1\n c: 2\n", BlockStructure, 3, Some(2)),
+            ("- a\nb: 1\n", BlockStructure, 2, Some(1)),
+            ("a: [b}\n", MissingComma, 1, Some(1)),
+            ("a: {b: c]\n", MissingComma, 1, Some(1)),
+            ("a: [b?]\n", MissingComma, 1, Some(1)),
+            ("a: @b\n", Character, 1, None),
+            ("a:\n\tb: 1\n", Character, 2, Some(2)),
+            ("a: b\n\tc\n", Character, 2, Some(2)),
+            ("a: \u{1}\n", Character, 1, None),
+            ("a: \"\\/\"\n", Character, 1, None),
+            ("a: *b\n", UnknownAnchor, 1, None),
+            // These two are noticed lines after their cause.
+            ("a: 1\nstray\n\n\nb: 2\n", Other, 2, Some(2)),
+            ("a: 'open\n\nb: 2\n", Other, 1, None),
+        ];
+        for (text, problem, line, in_go) in cases {
+            let error = parse_value(text.as_bytes()).unwrap_err();
+            assert_eq!(
+                (error.problem, error.line, error.line_in_go()),
+                (problem, line, in_go),
+                "{text:?}"
+            );
+        }
+    }
 }
