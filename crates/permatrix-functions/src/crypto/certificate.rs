@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::net::IpAddr;
 
 use jiff::{SignedDuration, Timestamp};
-use permatrix_primes::{Bits, random_number};
 use permatrix_value::{Data, List, Record, Str, Value};
 use ring::digest::{SHA256, digest};
 use yasna::construct_der;
@@ -194,7 +193,7 @@ impl<'a> CertificateRequest<'a> {
         }
         let key = match key {
             Some(text) => Key::from_pem(text)?,
-            None => Key::from_pem(der::to_pem(RSA_LABEL, key::new_rsa(Bits::B1024)).as_bytes())?,
+            None => Key::for_certificate()?,
         };
         let certificate = match signer {
             Some(signer) => self.sign(
@@ -220,7 +219,7 @@ impl<'a> CertificateRequest<'a> {
         let lifetime = SignedDuration::from_nanos(self.days.wrapping_mul(86_400_000_000_000));
         let body = sequence(&[
             der::explicit(0, &der::small(2)),
-            der::integer(&random_number(128)),
+            der::integer(&rand::random::<u128>().into()),
             signer.signature_algorithm(),
             issuer.name,
             sequence(&[time(now), time(now.checked_add(lifetime).map_err(Error::failed)?)]),

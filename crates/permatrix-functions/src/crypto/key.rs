@@ -1,13 +1,12 @@
 //! Private keys, in the formats that Sprig writes.
 
 use bstr::ByteSlice;
-use num_bigint::BigUint;
-use permatrix_primes::{Bits, random_number, random_primes};
 use ring::rand::SystemRandom;
 use ring::signature::{self, EcdsaKeyPair, Ed25519KeyPair, KeyPair, RsaKeyPair};
 
 use super::der;
 use super::der::{Der, oid, sequence};
+use super::prime_keys::{new_dsa, new_rsa};
 use crate::error::{Error, Result};
 use crate::function::Env;
 
@@ -56,8 +55,8 @@ pub(super) fn stand_in(label: &str) -> String {
 
 fn generate(env: &Env, kind: &[u8]) -> Result<String> {
     let (label, make): (_, fn() -> Option<Der>) = match kind {
-        b"" | b"rsa" => (RSA_LABEL, || Some(new_rsa(Bits::B2048))),
-        b"dsa" => ("DSA PRIVATE KEY", || Some(new_dsa())),
+        b"" | b"rsa" => (RSA_LABEL, || new_rsa(4096)),
+        b"dsa" => ("DSA PRIVATE KEY", new_dsa),
         b"ecdsa" => (EC_LABEL, new_elliptic),
         b"ed25519" => (PKCS8_LABEL, || Some(ed25519_der(&rand::random::<[u8; 32]>()))),
         _ => return Ok(format!("Unknown type {}", kind.as_bstr())),
@@ -65,30 +64,11 @@ fn generate(env: &Env, kind: &[u8]) -> Result<String> {
     if env.stand_ins {
         return Ok(stand_in(label));
     }
-    Ok(der::to_pem(label, make().ok_or_else(|| Error::failed("failed to generate private key"))?))
+    Ok(der::to_pem(label, make().ok_or_else(not_generated)?))
 }
 
-/// A PKCS #1 key from two primes of this size.
-pub(super) fn new_rsa(bits: Bits) -> Der {
-    let e = BigUint::from(65537u32);
-    loop {
-        let [p, q] = random_primes(bits, &1u8.into());
-        let (below_p, below_q) = (&p - 1u8, &q - 1u8);
-        if let (Some(d), Some(q_inverse)) = (e.modinv(&(&below_p * &below_q)), q.modinv(&p)) {
-            let (dp, dq) = (&d % below_p, &d % below_q);
-            let numbers = [BigUint::ZERO, &p * &q, e, d, p, q, dp, dq, q_inverse];
-            return sequence(&numbers.each_ref().map(der::integer));
-        }
-    }
-}
-
-fn new_dsa() -> Der {
-    let [q] = random_primes(Bits::B256, &1u8.into());
-    let [p] = random_primes(Bits::B2048, &q);
-    let generator = BigUint::from(2u8).modpow(&(&p / &q), &p);
-    let secret = random_number(320) % (&q - 1u8) + 1u8;
-    let public = generator.modpow(&secret, &p);
-    sequence(&[BigUint::ZERO, p, q, generator, public, secret].each_ref().map(der::integer))
+fn not_generated() -> Error {
+    Error::failed("failed to generate private key")
 }
 
 fn new_elliptic() -> Option<Der> {
@@ -101,6 +81,10 @@ fn ed25519_der(seed: &[u8]) -> Der {
 }
 
 impl Key {
+    pub fn for_certificate() -> Result<Key> {
+        new_rsa(2048).and_then(|pkcs1| Key::from_pkcs1(&pkcs1)).ok_or_else(not_generated)
+    }
+
     pub fn from_pem(text: &[u8]) -> Result<Key> {
         let (label, der) = der::from_pem(text)?;
         let key = match label.as_str() {
