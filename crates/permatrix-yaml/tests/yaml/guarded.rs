@@ -178,9 +178,13 @@ fn one_bad_indent_is_found_among_hundreds_of_guards() {
 
 #[test]
 fn deep_nesting_is_refused() {
-    let pieces = vec![always(&"- ".repeat(2000)), source(flags(1)[0], 1, "x")];
-    let node = only_document(pieces).read(&Select::All);
-    assert!(json_at(&node, &Configuration::new()).unwrap_err().contains("nested"));
+    let read = || {
+        let pieces = vec![always(&"- ".repeat(2000)), source(flags(1)[0], 1, "x")];
+        let node = only_document(pieces).read(&Select::All);
+        assert!(json_at(&node, &Configuration::new()).unwrap_err().contains("nested"));
+    };
+    // Unoptimised, the deepest nesting takes about the whole stack of a test.
+    std::thread::Builder::new().stack_size(16 << 20).spawn(read).unwrap().join().unwrap();
 }
 
 #[test]
