@@ -21,7 +21,7 @@ pub use permatrix_cond::Cond;
 pub use released::*;
 pub use site::{FileId, Origin, Site, Trail};
 pub use string::Str;
-pub use undecided::Undecided;
+pub use undecided::{Undecided, UndecidedCause};
 pub use value::{
     Body, Choice, Data, Deferred, Entries, Lazy, List, ListKind, Map, MapKind, Piece, Record, Text,
     Value,

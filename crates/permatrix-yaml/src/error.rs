@@ -25,6 +25,8 @@ pub(crate) enum Problem {
     /// No comma or closing bracket where one is due.
     MissingComma,
     UnknownAnchor,
+    /// Too deep, or too many nodes.
+    TooLarge,
     Other,
 }
 
@@ -53,11 +55,6 @@ impl Error {
         Error { is_limit: true, ..Error::new(line, message) }
     }
 
-    /// Whether the reason for which a node is unknown is that the YAML is too deep or too large.
-    pub fn is_about_size(reason: &str) -> bool {
-        [Error::too_deep(0), Error::too_many_nodes(0)].iter().any(|it| reason.contains(&it.message))
-    }
-
     pub(crate) fn unknown_anchor(line: u32) -> Error {
         Error::new(line, "unknown anchor referenced; quote text that starts with *")
             .about(Problem::UnknownAnchor)
@@ -65,10 +62,12 @@ impl Error {
 
     pub(crate) fn too_deep(line: u32) -> Error {
         Error::limit(line, format!("YAML is nested more than the limit of {MAX_DEPTH} levels deep"))
+            .about(Problem::TooLarge)
     }
 
     pub(crate) fn too_many_nodes(line: u32) -> Error {
         Error::limit(line, format!("YAML expands to more than the limit of {MAX_ITEMS} nodes"))
+            .about(Problem::TooLarge)
     }
 }
 

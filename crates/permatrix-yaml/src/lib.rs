@@ -8,6 +8,7 @@ mod released;
 mod resolve;
 mod select;
 mod stray;
+mod unreadable;
 mod write;
 
 pub use error::{Error, SyntaxError};
@@ -19,4 +20,5 @@ pub use released::*;
 pub use resolve::format_float;
 pub use select::Select;
 pub use stray::Quote;
+pub use unreadable::Unreadable;
 pub use write::{to_yaml, to_yaml_guarded, to_yaml_pretty};

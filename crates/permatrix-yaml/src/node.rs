@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use permatrix_value::{Cond, Data, Entries, Map, MapKind, Origin, Site, Str, Undecided, Value};
 
+use crate::unreadable::Unreadable;
+
 /// Conditions inside a node are relative to it: a child holds where all on the way down to it hold.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
@@ -21,7 +23,7 @@ pub enum Kind {
     /// Alternatives under disjoint conditions.
     Choice(Vec<(Cond, Node)>),
     /// What could not be read, with the reason.
-    Unknown(String),
+    Unknown(Unreadable),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +54,7 @@ impl Node {
         Node::new(site, Kind::Scalar(Scalar::Null))
     }
 
-    pub(crate) fn unknown(site: Site, reason: impl Into<String>) -> Node {
+    pub(crate) fn unknown(site: Site, reason: impl Into<Unreadable>) -> Node {
         Node::new(site, Kind::Unknown(reason.into()))
     }
 
@@ -147,7 +149,7 @@ impl Node {
             Kind::Choice(nodes) => {
                 return Value::choice(nodes.iter().map(|(when, node)| (*when, node.to_value())));
             }
-            Kind::Unknown(reason) => Value::new(Data::Lazy(Rc::new(Undecided::new(reason)))),
+            Kind::Unknown(reason) => Value::new(Data::Lazy(Rc::new(Undecided::from(reason)))),
         };
         value.with_origin(self.origin)
     }

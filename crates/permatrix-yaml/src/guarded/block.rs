@@ -83,7 +83,7 @@ fn run_of(first: &Token, tokens: &mut Peekable<impl Iterator<Item = Token>>, emp
 impl Reader<'_> {
     pub(super) fn node(&mut self, request: Request) -> Node {
         if request.depth > MAX_DEPTH {
-            return Node::unknown(request.site, Error::too_deep(0).message);
+            return Node::unknown(request.site, Error::too_deep(0));
         }
         let is_fixed = |token: &Token| {
             request.scope.implies(token.when) && self.lines[token.line].is_complete()

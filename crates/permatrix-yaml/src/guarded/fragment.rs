@@ -111,7 +111,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn too_varied(&self, site: Site) -> Node {
-        Node::unknown(site, format!("this YAML has more than {} variants", self.budget))
+        Node::unknown(site, format!("this YAML has more than {} variants", self.budget).as_str())
     }
 
     /// Parses each variant of a node. Also tells where it has too many, and was left alone.
@@ -124,7 +124,7 @@ impl Reader<'_> {
         for part in parts.iter().filter(|part| !lines[part.index].is_complete()) {
             let (line, when) = (&lines[part.index], scope & part.when);
             if let End::Undecided(stuck) = &line.end {
-                alternatives.push((when, Node::unknown(line.site(), &*stuck.1.0)));
+                alternatives.push((when, Node::unknown(line.site(), &stuck.1)));
             } else if part.when.intersects(request.scope) && self.want(part.index) {
                 alternatives.push((when, not_worked_out(line.site())));
             } else {
@@ -151,7 +151,7 @@ impl Reader<'_> {
         match fragment.parse(is_member) {
             Ok(node) if is_member => only_member(node),
             Ok(node) => node,
-            Err((site, error)) if error.is_limit => Node::unknown(site, error.message),
+            Err((site, error)) if error.is_limit => Node::unknown(site, error),
             Err((site, error)) if is_member && error.problem == Problem::UnknownAnchor => {
                 self.aliased |= when;
                 Node::unknown(site, "an alias refers to another part of a document that varies")

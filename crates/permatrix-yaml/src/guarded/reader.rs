@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use permatrix_value::{Cond, Site};
+use permatrix_value::{Cond, Site, UndecidedCause};
 
 use super::line::Line;
 use super::tokens::{Token, Tokens};
 use crate::error::SyntaxError;
 use crate::node::{Kind, Node};
 use crate::select::Select;
+use crate::unreadable::Unreadable;
 
 pub(super) struct Reader<'a> {
     pub lines: &'a [Line],
@@ -96,6 +97,7 @@ impl<'a> Reader<'a> {
     /// Records a fault and gives the node that stands in for the invalid text.
     pub(super) fn fault(&mut self, when: Cond, site: Site, message: &str) -> (Cond, Node) {
         self.faults.push(SyntaxError { when, site, message: message.into() });
-        (when, Node::unknown(site, format!("invalid YAML: {message}")))
+        let message = format!("invalid YAML: {message}").into();
+        (when, Node::unknown(site, Unreadable { message, cause: UndecidedCause::InvalidYaml }))
     }
 }

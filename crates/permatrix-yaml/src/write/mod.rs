@@ -14,6 +14,7 @@ use permatrix_value::{Cond, Data, MAX_DEPTH, MAX_STRING, Origin, Str, Text, Unde
 use crate::error::Error;
 use crate::plain::{is_allowed, replace_invalid};
 use crate::resolve::{format_float, yaml_float};
+use crate::unreadable::Unreadable;
 use builder::TextBuilder;
 use string::{StringWriter, is_break};
 
@@ -36,7 +37,7 @@ pub fn to_yaml_pretty(value: &Value) -> Result<Str, Error> {
 pub fn to_yaml_guarded(value: &Value, context: Cond, pretty: bool) -> Result<Text, Undecided> {
     let dialect = if pretty { Dialect::Pretty } else { Dialect::Compact };
     let output = write(value, context, dialect, true);
-    output.map(TextBuilder::into_text).map_err(|error| Undecided::new(error.message))
+    output.map(TextBuilder::into_text).map_err(|error| Undecided::from(&Unreadable::from(error)))
 }
 
 fn write(

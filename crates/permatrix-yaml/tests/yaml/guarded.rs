@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 use permatrix_cond::Configuration;
-use permatrix_value::{Body, Cond, Origin, Piece, Text};
-use permatrix_yaml::{Document, Kind, Node, Select, documents, parse_first, read};
+use permatrix_value::{Body, Cond, Origin, Piece, Text, UndecidedCause, Value};
+use permatrix_yaml::{Document, Kind, Node, Select, documents, parse_first, read, to_yaml_guarded};
 
 use crate::support::{FILE, Probe, flags, json_at, lazy, source, text_at};
 
@@ -103,7 +103,9 @@ fn long_flow_lists_match_the_plain_reader() {
 fn a_line_with_too_many_variants_spoils_only_its_value() {
     let document = only_document(repeated("flag: --use=", "cN,", &flags(35), "\nkind: Pod\n"));
     let node = document.read(&Select::All);
-    assert!(matches!(&node.get("flag")[0].1.kind, Kind::Unknown(why) if why.contains("variants")));
+    assert!(
+        matches!(&node.get("flag")[0].1.kind, Kind::Unknown(why) if why.message.contains("variants"))
+    );
     assert_eq!(strings(node.get("kind")), [(Cond::TRUE, "Pod".into())]);
 }
 
@@ -176,15 +178,49 @@ fn one_bad_indent_is_found_among_hundreds_of_guards() {
     assert_eq!(found, [(flags[3] - flags[150], 78)]);
 }
 
+/// Unoptimised, the deepest nesting takes about the whole stack of a test.
+fn on_large_stack(test: fn()) {
+    std::thread::Builder::new().stack_size(16 << 20).spawn(test).unwrap().join().unwrap();
+}
+
 #[test]
 fn deep_nesting_is_refused() {
-    let read = || {
+    on_large_stack(|| {
         let pieces = vec![always(&"- ".repeat(2000)), source(flags(1)[0], 1, "x")];
         let node = only_document(pieces).read(&Select::All);
         assert!(json_at(&node, &Configuration::new()).unwrap_err().contains("nested"));
-    };
-    // Unoptimised, the deepest nesting takes about the whole stack of a test.
-    std::thread::Builder::new().stack_size(16 << 20).spawn(read).unwrap().join().unwrap();
+        assert_eq!(first_cause(&node), Some(UndecidedCause::YamlTooLarge));
+    });
+}
+
+fn first_cause(node: &Node) -> Option<UndecidedCause> {
+    match &node.kind {
+        Kind::Unknown(reason) => Some(reason.cause),
+        Kind::Sequence(nodes) | Kind::Choice(nodes) => {
+            nodes.iter().find_map(|it| first_cause(&it.1))
+        }
+        Kind::Mapping(entries) => entries.iter().find_map(|entry| first_cause(&entry.value)),
+        Kind::Scalar(_) => None,
+    }
+}
+
+#[test]
+fn an_unknown_node_keeps_its_cause_when_it_is_written_and_read_again() {
+    on_large_stack(|| {
+        let parsed = |text: &str| only_document(vec![always(text)]).read(&Select::All);
+        let written = |value: &Value| to_yaml_guarded(value, Cond::TRUE, false);
+        for (text, cause) in [
+            ("[".repeat(2000), UndecidedCause::YamlTooLarge),
+            ("a: b: c".to_owned(), UndecidedCause::InvalidYaml),
+        ] {
+            let node = parsed(&text);
+            assert_eq!(first_cause(&node), Some(cause));
+            let (again, _) = read(&written(&vec![node.to_value()].into()).unwrap(), Cond::TRUE);
+            assert_eq!(first_cause(&again), Some(cause));
+        }
+        let deep = (0..2000).fold(Value::NIL, |inner, _| vec![inner].into());
+        assert_eq!(written(&deep).unwrap_err().cause(), UndecidedCause::YamlTooLarge);
+    });
 }
 
 #[test]

@@ -81,7 +81,7 @@ pub fn json_at(node: &Node, configuration: &Configuration) -> Result<Json, Strin
             [only] => json_at(only, configuration)?,
             _ => panic!("not exactly one alternative holds in {node:?}"),
         },
-        Kind::Unknown(reason) => return Err(reason.clone()),
+        Kind::Unknown(reason) => return Err(reason.message.to_string()),
     })
 }
 
