@@ -127,6 +127,7 @@ impl Notes {
             Kind::Scalar(Scalar::Str(text)) => word(&text.text()),
             Kind::Scalar(Scalar::Null) => word(""),
             Kind::Unknown(reason) => {
+                let reason = &reason.message.to_string();
                 record(&mut self.undecided, when, node.site, reason.clone());
                 let doubt = self.doubts.entry((node.site, reason.clone()));
                 Word { doubt: *doubt.or_insert_with(|| Cond::unknown(reason)), ..word(UNDECIDED) }
