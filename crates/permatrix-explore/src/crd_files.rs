@@ -1,10 +1,10 @@
 //! The objects of interest in `crds/`. Helm installs whatever is there as it stands, for each chart that is on.
 
 use memchr::{memchr, memchr_iter, memmem};
-use permatrix_chart::{Plan, SourceFile, Sources};
+use permatrix_chart::{ChartFile, FileTable, Plan};
 use permatrix_cond::Cond;
 use permatrix_objects::Interest;
-use permatrix_template::Outline;
+use permatrix_template::DocumentOutline;
 use permatrix_value::{Site, Str};
 use permatrix_yaml::{Kind, Node};
 
@@ -24,7 +24,7 @@ impl CrdFiles {
         plan: &Plan,
         interest: &Interest,
         enabled: impl Fn(usize) -> Cond,
-        sources: &mut Sources,
+        sources: &mut FileTable,
     ) -> CrdFiles {
         let mut found = CrdFiles::default();
         for (file, when) in files(plan, enabled) {
@@ -48,13 +48,13 @@ impl CrdFiles {
     }
 
     /// For a plan of one configuration.
-    pub fn of_plan(plan: &Plan, interest: &Interest, sources: &mut Sources) -> CrdFiles {
+    pub fn of_plan(plan: &Plan, interest: &Interest, sources: &mut FileTable) -> CrdFiles {
         CrdFiles::read(plan, interest, |_| Cond::TRUE, sources)
     }
 }
 
 /// Each file once, however many aliases its chart has: Helm skips an object that exists.
-fn files(plan: &Plan, enabled: impl Fn(usize) -> Cond) -> Vec<(SourceFile, Cond)> {
+fn files(plan: &Plan, enabled: impl Fn(usize) -> Cond) -> Vec<(ChartFile, Cond)> {
     let mut files = indexmap::IndexMap::<String, (&Str, Cond)>::new();
     let root = plan.instances.first().map_or("", |root| &root.chart.location);
     for (index, instance) in plan.instances.iter().enumerate() {
@@ -65,7 +65,7 @@ fn files(plan: &Plan, enabled: impl Fn(usize) -> Cond) -> Vec<(SourceFile, Cond)
         }
     }
     let on = files.into_iter().filter(|(_, (_, when))| !when.is_false());
-    on.map(|(path, (text, when))| (SourceFile { path, text: text.clone() }, when)).collect()
+    on.map(|(path, (text, when))| (ChartFile { path, text: text.clone() }, when)).collect()
 }
 
 /// The text with blank lines for the documents that cannot count, which spares parsing their schemas.
@@ -75,7 +75,7 @@ fn without_other_documents(text: &Str, interest: &Interest) -> Option<Vec<u8>> {
     let (mut kept, mut start, mut copied) = (Vec::new(), 0, 0);
     for end in ends {
         let document = text.slice(start..end);
-        let outlines = Outline::of_text(&document, &keys(interest));
+        let outlines = DocumentOutline::of_text(&document, &keys(interest));
         if may_interest(interest, outlines.as_ref()) && may_spell_kind(&document, interest) {
             kept.extend(memchr_iter(b'\n', &text[copied..start]).map(|_| b'\n'));
             kept.extend_from_slice(&document);

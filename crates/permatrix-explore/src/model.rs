@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use permatrix_chart::Sources;
+use permatrix_chart::FileTable;
 use permatrix_cond::{Cond, Configuration, Dimension};
 use permatrix_objects::Facts;
-use permatrix_template::{Failure, Record};
+use permatrix_template::{Failure, RunRecord};
 use permatrix_value::{FileId, Origin, Site};
 
 use crate::error::{Error, Result};
@@ -24,9 +24,9 @@ pub struct ChartModel<Q: Question> {
     pub failures: Vec<Failure>,
     pub open_inputs: Vec<OpenInput>,
     pub undecided: Vec<UndecidedPlace>,
-    pub sources: Sources,
+    pub sources: FileTable,
     /// Has the guards of each [`Site`].
-    pub record: Record,
+    pub record: RunRecord,
     /// The varying values behind the doubts of each line, as far as they are known.
     pub doubted: Doubted,
     /// The choices that an old revision's schema refuses and the new one's allows. It is run without them.

@@ -1,6 +1,6 @@
 //! Where a chart does not render and what it says there, without the texts that the user passed.
 
-use permatrix_cond::thriftily;
+use permatrix_cond::approximate_beyond;
 use permatrix_explore::Result;
 use permatrix_template::{Failure, FailureKind};
 
@@ -49,7 +49,7 @@ fn message_parts(analysis: &ChartAnalysis, failure: &Failure) -> Option<Vec<Fail
         refusal.frames == failure.frames && analysis.on_choices(refusal.when.surely()) == when
     });
     let Some((refusal, text)) = refusal else { return Some(vec![failure.clone()]) };
-    let pieces = thriftily(MESSAGE_WORK, || text.forced(refusal.when)).ok()?;
+    let pieces = approximate_beyond(MESSAGE_WORK, || text.forced(refusal.when)).ok()?;
     let parts = pieces.iter().map(|piece| {
         let message = piece.literal().filter(|_| piece.when.doubts().is_empty())?.text().into();
         Some(Failure { when: piece.when, message, ..failure.clone() })

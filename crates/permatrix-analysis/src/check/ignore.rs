@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::ops::RangeInclusive;
 
-use permatrix_chart::{SourceFile, Sources};
+use permatrix_chart::{ChartFile, FileTable};
 use permatrix_explore::Error;
 use permatrix_explore::Location;
 use permatrix_explore::Result;
@@ -18,7 +18,7 @@ const MARKER: &str = "permatrix:ignore";
 
 pub(super) struct Ignores<'a> {
     config: &'a Config,
-    sources: &'a Sources,
+    sources: &'a FileTable,
     comments: BTreeMap<FileId, Vec<Comment>>,
 }
 
@@ -30,7 +30,7 @@ struct Comment {
 }
 
 impl<'a> Ignores<'a> {
-    pub fn new(config: &'a Config, sources: &'a Sources) -> Ignores<'a> {
+    pub fn new(config: &'a Config, sources: &'a FileTable) -> Ignores<'a> {
         Ignores { config, sources, comments: BTreeMap::new() }
     }
 
@@ -67,7 +67,7 @@ pub(super) fn configured<'c>(
     config.ignore.iter().find(matches).map(|entry| &entry.reason)
 }
 
-fn comments(file: &SourceFile) -> Result<Vec<Comment>> {
+fn comments(file: &ChartFile) -> Result<Vec<Comment>> {
     let text = file.text.text();
     let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().collect();
     let mut comments = Vec::new();

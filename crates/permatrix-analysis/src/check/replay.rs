@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use permatrix_chart::{
-    Engine, Error as ChartError, Release, RenderedFile, Settings, Sources, alongside, manifests,
+    Engine, Error as ChartError, FileTable, Release, RenderedFile, Settings, alongside, manifests,
 };
 use permatrix_cond::Configuration;
 use permatrix_explore::Result;
@@ -158,7 +158,7 @@ impl Replay<'_> {
     fn read(
         settings: &Settings,
         file: &RenderedFile,
-        sources: &Sources,
+        sources: &FileTable,
     ) -> Result<ObjectSummaries, ChartError> {
         let mut objects: Objects = no_objects(PERMISSIONS_AND_WORKLOADS, settings);
         manifests::read(file, settings.helm, |document| objects.add_rendered(&document))?;
@@ -182,7 +182,7 @@ impl Rendering {
 
 fn outlines(
     objects: &Objects,
-    sources: &Sources,
+    sources: &FileTable,
     is_wanted_file: impl Fn(&str) -> bool,
     at: &Configuration,
 ) -> ObjectSummaries {

@@ -10,7 +10,7 @@ use permatrix_explore::UndecidedPlace;
 use permatrix_explore::{Location, ValuesPath};
 use permatrix_objects::{Field, Name};
 use permatrix_rbac::Way;
-use permatrix_template::Seed;
+use permatrix_template::SliceSeed;
 use permatrix_value::FileId;
 use permatrix_value::Site;
 
@@ -167,7 +167,7 @@ impl<'p> ChangeReach<'p> {
             self.pair.models[side].doubted.get(&(file, line)).cloned().unwrap_or_default();
         if let Some(revision) = self.revision(side).filter(|_| read.is_empty()) {
             for (file, mut route) in revision.routes(undecided) {
-                route.lines.extend(route.is_cut.then_some(Seed::File(file)));
+                route.lines.extend(route.is_cut.then_some(SliceSeed::File(file)));
                 read.extend(
                     revision
                         .step(file)

@@ -10,12 +10,12 @@ use permatrix_cond::Cond;
 use permatrix_explore::UndecidedPlace;
 use permatrix_explore::{ValuesPath, tpl_texts};
 use permatrix_template::ChangeFinder;
-use permatrix_template::Changes;
 use permatrix_template::Readers;
-use permatrix_template::Seed;
+use permatrix_template::SharedChanges;
 use permatrix_template::Slice;
-use permatrix_template::SliceMemory;
-use permatrix_template::Spots;
+use permatrix_template::SliceCache;
+use permatrix_template::SliceSeed;
+use permatrix_template::StatementSet;
 use permatrix_template::TplTexts;
 use permatrix_value::FileId;
 use permatrix_value::Site;
@@ -37,7 +37,7 @@ pub(super) struct Dependencies {
 /// How one file gets to an undecided place.
 #[derive(Default)]
 pub(super) struct Route {
-    pub lines: Vec<Seed<'static>>,
+    pub lines: Vec<SliceSeed<'static>>,
     /// What follows the place was not seen.
     pub is_cut: bool,
 }
@@ -53,8 +53,8 @@ pub(super) struct SlicedChart<'p> {
     /// The templates that either side was seen to include.
     included: BTreeSet<Str>,
     /// What each step may change.
-    mutations: Vec<Changes>,
-    slices: SliceMemory,
+    mutations: Vec<SharedChanges>,
+    slices: SliceCache,
     values: SharedValues,
     shared: Rc<SharedValues>,
     files: Cache<FileId, Option<Rc<[Rc<Dependencies>]>>>,
@@ -89,7 +89,7 @@ impl<'p> SlicedChart<'p> {
             texts,
             included,
             mutations,
-            slices: SliceMemory::default(),
+            slices: SliceCache::default(),
             values,
             shared,
             files,
@@ -131,18 +131,18 @@ impl<'p> SlicedChart<'p> {
             }
         }
         let routes = found.into_iter().map(|(file, (lines, is_cut))| {
-            let lines = lines.into_iter().map(|(file, line)| Seed::Line(file, line)).collect();
+            let lines = lines.into_iter().map(|(file, line)| SliceSeed::Line(file, line)).collect();
             (file, Route { lines, is_cut })
         });
         routes.collect()
     }
 
-    fn slice(&self, seeds: &[Seed<'_>]) -> Slice {
+    fn slice(&self, seeds: &[SliceSeed<'_>]) -> Slice {
         Slice::new((&self.program.library, &self.slices), &self.texts, &self.included, seeds)
     }
 
     /// The values that some statements of a file read.
-    pub fn reads(&self, step: &Step, seeds: &[Seed<'_>]) -> impl Iterator<Item = ValuesPath> {
+    pub fn reads(&self, step: &Step, seeds: &[SliceSeed<'_>]) -> impl Iterator<Item = ValuesPath> {
         let section = &self.plan.instances[step.instance].values_path;
         self.slice(seeds).reads.into_iter().filter_map(move |path| match &path[..] {
             [field, key, ..] if field == "Values" && key == "global" => {
@@ -153,7 +153,7 @@ impl<'p> SlicedChart<'p> {
         })
     }
 
-    pub fn grounds(&self, step: &Step, seeds: &[Seed<'_>]) -> Dependencies {
+    pub fn grounds(&self, step: &Step, seeds: &[SliceSeed<'_>]) -> Dependencies {
         let (instance, Slice { text, reads, compares_version }) =
             (&self.plan.instances[step.instance], self.slice(seeds));
         let mut data: Vec<_> = reads.iter().map(|path| self.data(instance, path)).collect();
@@ -181,16 +181,19 @@ impl<'p> SlicedChart<'p> {
             let Program { library, steps, .. } = &self.program;
             let position = steps.iter().position(|step| step.file == file)?;
             let step = &steps[position];
-            let mut all = vec![Rc::new(self.grounds(step, &[Seed::File(file)]))];
+            let mut all = vec![Rc::new(self.grounds(step, &[SliceSeed::File(file)]))];
             let mut readers = Readers::new(library, &self.texts);
             readers.add(&step.name);
             for (earlier, changes) in steps[..=position].iter().zip(&self.mutations) {
                 let grounds = LazyCell::new(|| {
-                    let mut spots = Spots::default();
+                    let mut spots = StatementSet::default();
                     changes.values().for_each(|more| spots.add(more));
                     let lacks_spots = changes.keys().any(|change| change.lacks_spots);
-                    let seed =
-                        if lacks_spots { Seed::File(earlier.file) } else { Seed::Spots(&spots) };
+                    let seed = if lacks_spots {
+                        SliceSeed::File(earlier.file)
+                    } else {
+                        SliceSeed::Statements(&spots)
+                    };
                     Rc::new(self.grounds(earlier, &[seed]))
                 });
                 if changes.keys().any(|change| readers.may_see(change)) {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Dimension, within_budget};
-use permatrix_template::Seed;
+use permatrix_template::SliceSeed;
 
 use super::revision::{Dependencies, SlicedChart};
 
@@ -34,7 +34,7 @@ impl Twins {
                 };
                 let lines = (step.file, revision.lines_to(doubt.site));
                 let kind = *known.entry(lines).or_insert_with_key(|(_, lines)| {
-                    let seeds = lines.iter().map(|&(file, line)| Seed::Line(file, line));
+                    let seeds = lines.iter().map(|&(file, line)| SliceSeed::Line(file, line));
                     let grounds = revision.grounds(step, &Vec::from_iter(seeds));
                     kinds.iter().position(|it| it.is_like(&grounds)).unwrap_or_else(|| {
                         kinds.push(grounds);

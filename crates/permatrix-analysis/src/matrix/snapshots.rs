@@ -3,7 +3,7 @@
 use permatrix_objects::Collection;
 use std::sync::Arc;
 
-use permatrix_chart::{Engine, Release, Sources, manifests};
+use permatrix_chart::{Engine, FileTable, Release, manifests};
 use permatrix_explore::Result;
 use permatrix_explore::{CrdFiles, Fingerprint, Memo, no_objects, render};
 use permatrix_rbac::Objects;
@@ -30,7 +30,7 @@ type Charts = Vec<String>;
 struct Unrendered {
     crds: CrdFiles,
     /// Those of a render, then the files of `crds`.
-    sources: Sources,
+    sources: FileTable,
     omissions: Vec<String>,
 }
 

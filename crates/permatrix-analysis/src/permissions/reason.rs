@@ -1,10 +1,10 @@
 //! The comment that a chart's author wrote above a rule.
 
-use permatrix_chart::SourceFile;
+use permatrix_chart::ChartFile;
 
 /// The comment directly above the list item that starts on `line`, as one line of text. It may be a
 /// YAML comment or a template's, and may stand above the `if` that guards the item.
-pub fn reason_above(file: &SourceFile, line: u32) -> Option<String> {
+pub fn reason_above(file: &ChartFile, line: u32) -> Option<String> {
     reason_in(&String::from_utf8_lossy(&file.text), line)
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use permatrix_chart::Sources;
+use permatrix_chart::FileTable;
 use permatrix_explore::{Error, Location, Renderer, Rendition, Result, Witness, read_manifests};
 use permatrix_objects::{Collection, Interest, Malformed, ReadOptions};
 use permatrix_rbac::{
@@ -35,7 +35,7 @@ impl Snapshot {
 
     pub(crate) fn new(
         objects: &Objects,
-        sources: &Sources,
+        sources: &FileTable,
         mut warnings: Vec<String>,
     ) -> Result<Snapshot> {
         let locate =

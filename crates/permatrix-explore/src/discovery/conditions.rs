@@ -1,6 +1,6 @@
 //! A written condition tests inputs just as a template does.
 
-use permatrix_template::Shape;
+use permatrix_template::TypeHint;
 use permatrix_value::Origin;
 
 use super::knowledge::{Knowledge, Observation};
@@ -59,7 +59,7 @@ fn observations(check: &ValueCheck) -> Vec<Observation> {
         ValueCheck::Unset => vec![Observation::Presence],
         ValueCheck::Among(values) | ValueCheck::SetTo(values) => {
             let like = values.iter().any(|value| value.is_boolean());
-            let like = like.then_some(Observation::Like(Shape::Bool));
+            let like = like.then_some(Observation::Like(TypeHint::Bool));
             values.iter().cloned().map(Observation::Equals).chain(like).collect()
         }
         ValueCheck::Has(item) => vec![Observation::Contains(item.clone())],

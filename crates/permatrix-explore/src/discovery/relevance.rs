@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use permatrix_chart::manifests::is_manifest_file;
 use permatrix_chart::{Plan, Program};
 use permatrix_objects::Interest;
-use permatrix_template::{Attention, ChangeFinder, Outliner, Readers, Spots, TplTexts};
+use permatrix_template::{Attention, ChangeFinder, Outliner, Readers, StatementSet, TplTexts};
 use permatrix_value::{Data, Piece, Str, Text, Value};
 
 use crate::outlines::{keys, may_interest, may_support};
@@ -41,7 +41,7 @@ impl WatchedFiles {
     }
 
     pub fn is_watched(&self, file: &Str) -> bool {
-        self.files.get(file).is_some_and(|it| *it != Attention::Only(Spots::default()))
+        self.files.get(file).is_some_and(|it| *it != Attention::Only(StatementSet::default()))
     }
 
     pub fn is_followed_on_suspicion(&self, file: &Str) -> bool {
@@ -49,7 +49,7 @@ impl WatchedFiles {
     }
 
     pub fn give_up(&mut self, file: Str) {
-        self.files.insert(file.clone(), Attention::Only(Spots::default()));
+        self.files.insert(file.clone(), Attention::Only(StatementSet::default()));
         self.suspects.remove(&file);
         self.too_costly.insert(file);
     }
@@ -78,8 +78,10 @@ pub(super) fn choose(
     let mut finder = ChangeFinder::new(library, texts);
     let mut later = Readers::new(library, texts);
     for step in program.steps.iter().rev() {
-        let attention =
-            watched.files.entry(step.name.clone()).or_insert(Attention::Only(Spots::default()));
+        let attention = watched
+            .files
+            .entry(step.name.clone())
+            .or_insert(Attention::Only(StatementSet::default()));
 
         if watched.too_costly.contains(&step.name) {
             continue;
@@ -103,13 +105,13 @@ pub(super) fn choose(
         let is_short = program.sources.get(step.file).text.len() <= SHORT_FILE;
         let is_known =
             may_interest(interest, outlines.as_ref()) && (outlines.is_some() || is_short);
-        if !is_known && *attention != Attention::Only(Spots::default()) {
+        if !is_known && *attention != Attention::Only(StatementSet::default()) {
             watched.suspects.insert(step.name.clone());
             if watched.thoroughness == Thoroughness::Modest {
-                *attention = Attention::Only(Spots::default());
+                *attention = Attention::Only(StatementSet::default());
             }
         }
-        let is_idle = *attention == Attention::Only(Spots::default());
+        let is_idle = *attention == Attention::Only(StatementSet::default());
         if !is_idle {
             later.add(&step.name);
         }

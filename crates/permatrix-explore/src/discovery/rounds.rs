@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use crate::model::ChartModel;
-use permatrix_chart::{Source, SourceFile};
+use permatrix_chart::{ChartFile, Source};
 use permatrix_cond::Cond;
 use permatrix_value::{Site, Str};
 
@@ -126,7 +126,7 @@ pub(super) fn until_nothing_is_new<Q: Question>(
 }
 
 fn note_limit<Q: Question>(model: &mut ChartModel<Q>, reason: &str) {
-    let file = SourceFile { path: "values.yaml".into(), ..SourceFile::default() };
+    let file = ChartFile { path: "values.yaml".into(), ..ChartFile::default() };
     let site = Site::new(model.sources.add(file), 0);
     model.undecided.push(UndecidedPlace { when: Cond::TRUE, site, reason: reason.into() });
 }

@@ -2,7 +2,7 @@
 
 use permatrix_chart::Settings;
 use permatrix_objects::Interest;
-use permatrix_template::Patience;
+use permatrix_template::IncludeEffort;
 
 use crate::habits::Habits;
 use crate::options::Options;
@@ -31,12 +31,12 @@ impl Setup<'_> {
         self.options.effort.max(1).into()
     }
 
-    pub fn patience(&self) -> Patience {
+    pub fn patience(&self) -> IncludeEffort {
         let unwatched = match (self.interest.is_wide, self.options.is_patient) {
             (false, _) => 40_000,
             (true, false) => 200_000,
             (true, true) => 4_000_000,
         };
-        Patience { watched: 1_500_000, unwatched }
+        IncludeEffort { watched: 1_500_000, unwatched }
     }
 }

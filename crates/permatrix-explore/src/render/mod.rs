@@ -5,7 +5,7 @@ mod outputs;
 use memchr::memmem;
 use permatrix_chart::source::parse_manifests;
 use permatrix_chart::{
-    Engine, Mode, Plan, Release, Rendered, Settings, SourceFile, Sources, Subcharts, manifests,
+    ChartFile, Engine, FileTable, Mode, Plan, Release, Rendered, Settings, Subcharts, manifests,
 };
 use permatrix_objects::{Collection, Interest, ReadOptions};
 use permatrix_value::Str;
@@ -26,7 +26,7 @@ pub struct Renderer<'r> {
 /// The objects of one configuration.
 pub struct Rendition<C> {
     pub objects: C,
-    pub sources: Sources,
+    pub sources: FileTable,
     /// What was not read or not checked.
     pub warnings: Vec<String>,
 }
@@ -129,20 +129,20 @@ pub fn render<'c>(
 pub fn read_manifests(
     files: &[(String, Str)],
     interest: &Interest,
-) -> Result<(Vec<Node>, Sources)> {
+) -> Result<(Vec<Node>, FileTable)> {
     // Reports show the objects of interest anyway.
     let has_sign = interest.sign_finder();
     let documents =
         parse_manifests(files, &|text| has_sign(text) && memmem::find(text, b"Secret").is_none())?;
-    let mut sources = Sources::default();
+    let mut sources = FileTable::default();
     for (path, text) in files {
-        sources.add(SourceFile { path: path.clone(), text: text.clone() });
+        sources.add(ChartFile { path: path.clone(), text: text.clone() });
     }
     Ok((documents, sources))
 }
 
 /// What a render leaves out. That depends only on which subcharts are on.
-pub fn omissions(plan: &Plan, crds: &CrdFiles, sources: &Sources) -> Vec<String> {
+pub fn omissions(plan: &Plan, crds: &CrdFiles, sources: &FileTable) -> Vec<String> {
     let unread = crds.unread.iter().map(|(_, site, reason)| {
         format!("{}:{}: {reason}", sources.get(site.file).path, site.line)
     });

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Mutex, PoisonError};
 
-use permatrix_chart::{RenderedFile, Sources};
+use permatrix_chart::{FileTable, RenderedFile};
 use permatrix_value::Body;
 use sha2::{Digest, Sha256};
 
@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 pub type Fingerprint = [u8; 32];
 
 /// Covers the bytes, and the lines that they come from.
-pub fn fingerprint(file: &RenderedFile, sources: &Sources) -> Fingerprint {
+pub fn fingerprint(file: &RenderedFile, sources: &FileTable) -> Fingerprint {
     let mut hash = Sha256::new();
     let numbers = |numbers: [u32; 3]| numbers.map(u32::to_le_bytes);
     for run in file.text.pieces().chunk_by(|one, next| one.site.file == next.site.file) {

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::net::IpAddr;
 
 use jiff::{SignedDuration, Timestamp};
-use permatrix_primes::{Bits, random_number};
 use permatrix_value::{Data, List, Record, Str, Value};
 use ring::digest::{SHA256, digest};
 use yasna::construct_der;
@@ -15,9 +14,10 @@ use super::der::{Der, oid, sequence};
 use super::key::{Key, RSA_LABEL};
 use super::{der, key};
 use crate::encoding::decode_base64;
+use crate::error::{Error, Result};
 use crate::format::display;
+use crate::function::Env;
 use crate::table::Argument;
-use crate::{Env, Error, Result};
 
 const GO_TYPE: &str = "sprig.certificate";
 const LABEL: &str = "CERTIFICATE";
@@ -60,11 +60,11 @@ fn pair(certificate: impl Into<Str>, key: impl Into<Str>) -> Value {
 }
 
 fn authority(env: &Env, name: Cow<str>, days: i64) -> Result<Value> {
-    Request::authority(&name, days).issue(env, None, None)
+    CertificateRequest::authority(&name, days).issue(env, None, None)
 }
 
 fn authority_with_key(env: &Env, name: Cow<str>, days: i64, key: &[u8]) -> Result<Value> {
-    Request::authority(&name, days).issue(env, Some(key), None)
+    CertificateRequest::authority(&name, days).issue(env, Some(key), None)
 }
 
 fn self_signed(
@@ -74,7 +74,7 @@ fn self_signed(
     hosts: &List,
     days: i64,
 ) -> Result<Value> {
-    Request::leaf(&name, addresses, hosts, days)?.issue(env, None, None)
+    CertificateRequest::leaf(&name, addresses, hosts, days)?.issue(env, None, None)
 }
 
 fn self_signed_with_key(
@@ -85,7 +85,7 @@ fn self_signed_with_key(
     days: i64,
     key: &[u8],
 ) -> Result<Value> {
-    Request::leaf(&name, addresses, hosts, days)?.issue(env, Some(key), None)
+    CertificateRequest::leaf(&name, addresses, hosts, days)?.issue(env, Some(key), None)
 }
 
 fn signed(
@@ -96,7 +96,7 @@ fn signed(
     days: i64,
     signer: Pair,
 ) -> Result<Value> {
-    Request::leaf(&name, addresses, hosts, days)?.issue(env, None, Some(signer))
+    CertificateRequest::leaf(&name, addresses, hosts, days)?.issue(env, None, Some(signer))
 }
 
 fn signed_with_key(
@@ -108,7 +108,7 @@ fn signed_with_key(
     signer: Pair,
     key: &[u8],
 ) -> Result<Value> {
-    Request::leaf(&name, addresses, hosts, days)?.issue(env, Some(key), Some(signer))
+    CertificateRequest::leaf(&name, addresses, hosts, days)?.issue(env, Some(key), Some(signer))
 }
 
 fn custom(env: &Env, certificate: &[u8], key: &[u8]) -> Result<Value> {
@@ -149,16 +149,16 @@ impl Issuer {
     }
 }
 
-struct Request<'a> {
+struct CertificateRequest<'a> {
     common_name: &'a str,
     alternative_names: Vec<Der>,
     days: i64,
     is_authority: bool,
 }
 
-impl<'a> Request<'a> {
+impl<'a> CertificateRequest<'a> {
     fn authority(common_name: &'a str, days: i64) -> Self {
-        Request { common_name, alternative_names: Vec::new(), days, is_authority: true }
+        CertificateRequest { common_name, alternative_names: Vec::new(), days, is_authority: true }
     }
 
     fn leaf(common_name: &'a str, addresses: &List, hosts: &List, days: i64) -> Result<Self> {
@@ -179,7 +179,7 @@ impl<'a> Request<'a> {
                 },
             );
         }
-        Ok(Request { common_name, alternative_names, days, is_authority: false })
+        Ok(CertificateRequest { common_name, alternative_names, days, is_authority: false })
     }
 
     /// Makes a key if none is given, and signs with that key if there is no signer.
@@ -193,7 +193,7 @@ impl<'a> Request<'a> {
         }
         let key = match key {
             Some(text) => Key::from_pem(text)?,
-            None => Key::from_pem(der::to_pem(RSA_LABEL, key::new_rsa(Bits::B1024)).as_bytes())?,
+            None => Key::for_certificate()?,
         };
         let certificate = match signer {
             Some(signer) => self.sign(
@@ -219,7 +219,7 @@ impl<'a> Request<'a> {
         let lifetime = SignedDuration::from_nanos(self.days.wrapping_mul(86_400_000_000_000));
         let body = sequence(&[
             der::explicit(0, &der::small(2)),
-            der::integer(&random_number(128)),
+            der::integer(&rand::random::<u128>().into()),
             signer.signature_algorithm(),
             issuer.name,
             sequence(&[time(now), time(now.checked_add(lifetime).map_err(Error::failed)?)]),

@@ -89,7 +89,7 @@ impl Postponed {
 
 impl Drop for Postponed {
     fn drop(&mut self) {
-        permatrix_value::release(std::mem::take(&mut self.args));
+        permatrix_value::drop_iteratively(std::mem::take(&mut self.args));
     }
 }
 

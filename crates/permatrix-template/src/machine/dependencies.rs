@@ -21,7 +21,7 @@ pub(super) struct UseGroup(Option<Rc<RefCell<Vec<Dependency>>>>);
 impl Drop for UseGroup {
     fn drop(&mut self) {
         if let Some(uses) = self.0.take() {
-            permatrix_value::release(uses);
+            permatrix_value::drop_iteratively(uses);
         }
     }
 }

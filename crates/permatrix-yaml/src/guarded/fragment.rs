@@ -6,7 +6,8 @@ use permatrix_value::{Cond, Origin, Site};
 
 use super::line::{End, Line};
 use super::reader::{Alternatives, Reader, Request};
-use crate::error::Error;
+use super::tokens::{Role, Token};
+use crate::error::{Error, Problem};
 use crate::node::{Kind, Node};
 use crate::plain::{Places, parse_placed};
 
@@ -87,6 +88,22 @@ pub(super) fn variants<'a>(
 }
 
 impl Reader<'_> {
+    /// The lines that the real parser needs to read a node.
+    pub(super) fn parts(&self, request: Request) -> Vec<Part> {
+        if request.depth == 0 {
+            return Part::all(self.lines);
+        }
+        let needed = request.tokens.iter().filter(|token| {
+            token.starts_line || token.role == Role::Head || !self.lines[token.line].is_complete()
+        });
+        let part = |token: &Token| Part {
+            when: token.when,
+            index: token.line,
+            blanked: if token.role == Role::Head { token.column } else { 0 },
+        };
+        needed.map(part).collect()
+    }
+
     pub(super) fn enumerate(&mut self, request: Request) -> Alternatives {
         let (mut alternatives, left) = self.try_enumerate(request);
         alternatives.push((left, self.too_varied(request.site)));
@@ -94,7 +111,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn too_varied(&self, site: Site) -> Node {
-        Node::unknown(site, format!("this YAML has more than {} variants", self.budget))
+        Node::unknown(site, format!("this YAML has more than {} variants", self.budget).as_str())
     }
 
     /// Parses each variant of a node. Also tells where it has too many, and was left alone.
@@ -107,7 +124,7 @@ impl Reader<'_> {
         for part in parts.iter().filter(|part| !lines[part.index].is_complete()) {
             let (line, when) = (&lines[part.index], scope & part.when);
             if let End::Undecided(stuck) = &line.end {
-                alternatives.push((when, Node::unknown(line.site(), &*stuck.1.0)));
+                alternatives.push((when, Node::unknown(line.site(), &stuck.1)));
             } else if part.when.intersects(request.scope) && self.want(part.index) {
                 alternatives.push((when, not_worked_out(line.site())));
             } else {
@@ -134,8 +151,8 @@ impl Reader<'_> {
         match fragment.parse(is_member) {
             Ok(node) if is_member => only_member(node),
             Ok(node) => node,
-            Err((site, error)) if error.is_limit => Node::unknown(site, error.message),
-            Err((site, error)) if is_member && error.is_unknown_anchor() => {
+            Err((site, error)) if error.is_limit => Node::unknown(site, error),
+            Err((site, error)) if is_member && error.problem == Problem::UnknownAnchor => {
                 self.aliased |= when;
                 Node::unknown(site, "an alias refers to another part of a document that varies")
             }

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use permatrix_value::{Cond, Site};
+use permatrix_value::{Cond, Site, UndecidedCause};
 
-use super::document::SyntaxError;
-use super::fragment::Part;
 use super::line::Line;
-use super::tokens::{Role, Token, Tokens};
+use super::tokens::{Token, Tokens};
+use crate::error::SyntaxError;
 use crate::node::{Kind, Node};
 use crate::select::Select;
+use crate::unreadable::Unreadable;
 
 pub(super) struct Reader<'a> {
     pub lines: &'a [Line],
@@ -81,22 +81,6 @@ impl<'a> Reader<'a> {
         Node::choice(site, whole)
     }
 
-    /// The lines that the real parser needs to read a node.
-    pub(super) fn parts(&self, request: Request) -> Vec<Part> {
-        if request.depth == 0 {
-            return Part::all(self.lines);
-        }
-        let needed = request.tokens.iter().filter(|token| {
-            token.starts_line || token.role == Role::Head || !self.lines[token.line].is_complete()
-        });
-        let part = |token: &Token| Part {
-            when: token.when,
-            index: token.line,
-            blanked: if token.role == Role::Head { token.column } else { 0 },
-        };
-        needed.map(part).collect()
-    }
-
     /// Asks for a line to be worked out, if it can be.
     pub(super) fn want(&mut self, line: usize) -> bool {
         let can_force = self.lines[line].can_force();
@@ -113,6 +97,7 @@ impl<'a> Reader<'a> {
     /// Records a fault and gives the node that stands in for the invalid text.
     pub(super) fn fault(&mut self, when: Cond, site: Site, message: &str) -> (Cond, Node) {
         self.faults.push(SyntaxError { when, site, message: message.into() });
-        (when, Node::unknown(site, format!("invalid YAML: {message}")))
+        let message = format!("invalid YAML: {message}").into();
+        (when, Node::unknown(site, Unreadable { message, cause: UndecidedCause::InvalidYaml }))
     }
 }

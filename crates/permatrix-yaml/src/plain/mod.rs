@@ -2,11 +2,9 @@
 
 mod compose;
 mod events;
-mod output;
+mod printed;
 mod quick;
 mod scalar;
-#[cfg(test)]
-mod tests;
 
 use std::ops::Range;
 
@@ -16,7 +14,7 @@ use crate::error::Error;
 use crate::node::Node;
 
 pub(crate) use events::{is_allowed, is_ordinary_text};
-pub use output::Output;
+pub use printed::PrintedFile;
 pub(crate) use scalar::replace_invalid;
 
 /// Tells where the text being parsed came from.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use permatrix_chart::{Place, TemplateError};
+use permatrix_chart::{TemplateError, TemplatePlace};
 
 use super::harmless::harmless;
 
@@ -34,7 +34,7 @@ pub fn of_failure(error: &TemplateError) -> Option<String> {
 }
 
 /// The place's line, fit for a terminal: what comes before the place, and the rest.
-fn split_line(place: &Place) -> (String, String) {
+fn split_line(place: &TemplatePlace) -> (String, String) {
     let text = &place.file.text;
     let (before, after) = text.split_at(place.offset.min(text.len()));
     let before = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();

@@ -1,4 +1,4 @@
-use permatrix_chart::{Release, Sources};
+use permatrix_chart::{FileTable, Release};
 use permatrix_value::FileId;
 
 use super::Rule;
@@ -18,7 +18,7 @@ pub const RULE: Rule = Rule {
 };
 
 /// No configuration is searched for, since no render could bear these out.
-pub fn findings(release: &Release<'_>, sources: &Sources) -> Vec<Finding> {
+pub fn findings(release: &Release<'_>, sources: &FileTable) -> Vec<Finding> {
     let finding = |unread: Unread| {
         let source = sources.iter().position(|file| file.path == unread.location.file);
         let source = source.map_or(NO_TEMPLATE, |index| FileId(index as u32));

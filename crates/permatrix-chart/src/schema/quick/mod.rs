@@ -1,5 +1,11 @@
-//! Shows that values satisfy an ordinary schema, in a tenth of the time that the full validator takes to
-//! compile it. It never reports an error: anything unusual or invalid is left to the full validator.
+//! A quick validator for ordinary schemas, which spares valid values the compilation of the full one.
+//!
+//! It knows the common keywords of drafts 7 and 2020-12, and references within the document. It only ever
+//! says that values are valid. A rare keyword, a broken schema or a violation is left to the full
+//! validator, which also words every message.
+//!
+//! So it has one duty: what it accepts, the full validator must accept. `tests.rs` holds it to that on
+//! seeded random schemas and values.
 
 mod read;
 #[cfg(test)]
@@ -15,7 +21,7 @@ use serde_json::Value as Json;
 const DEEPEST: usize = 100;
 const MOST_STEPS: usize = 1_000_000;
 
-pub(super) struct Quick {
+pub(super) struct QuickValidator {
     root: Rules,
     /// By the `$ref` that leads to them.
     definitions: FxHashMap<String, Rules>,
@@ -65,20 +71,20 @@ const TYPES: [(&str, TypeTest); 7] = [
     ("null", Json::is_null),
 ];
 
-impl Quick {
+impl QuickValidator {
     /// True only if the full validator has no objection either.
     pub fn accepts(&self, values: &Json) -> bool {
-        Judge { schema: self, steps: Cell::new(0) }.passes(&self.root, values, 0) == Some(true)
+        Validation { schema: self, steps: Cell::new(0) }.passes(&self.root, values, 0) == Some(true)
     }
 }
 
 /// Each of its verdicts is `None` where it cannot tell.
-struct Judge<'a> {
-    schema: &'a Quick,
+struct Validation<'a> {
+    schema: &'a QuickValidator,
     steps: Cell<usize>,
 }
 
-impl Judge<'_> {
+impl Validation<'_> {
     fn passes(&self, rules: &Rules, value: &Json, depth: usize) -> Option<bool> {
         self.steps.set(self.steps.get() + 1);
         if depth > DEEPEST || self.steps.get() > MOST_STEPS {

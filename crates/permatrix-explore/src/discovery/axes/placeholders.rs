@@ -1,7 +1,7 @@
 //! Made-up values, of the type that an input's default, schema or use implies.
 
 use permatrix_chart::Hints;
-use permatrix_template::{ROOT_FIELDS, Shape};
+use permatrix_template::{ROOT_FIELDS, TypeHint};
 use permatrix_value::Origin;
 use serde_json::{Value as Json, json};
 
@@ -127,22 +127,24 @@ impl Placeholders<'_> {
             )
         };
         let (key, habits) = (self.key(origin), self.knowledge.habits);
-        let is_collection = observations.has(Observation::Iterated) || like(Shape::Serialized);
+        let is_collection = observations.has(Observation::Iterated) || like(TypeHint::Serialized);
         let by_use = match () {
-            _ if self.has_fields(origin) || like(Shape::Map) => ValueType::Map,
-            _ if like(Shape::Text)
+            _ if self.has_fields(origin) || like(TypeHint::Map) => ValueType::Map,
+            _ if like(TypeHint::Text)
                 || observations.0.iter().any(is_textual)
                 || observations.literals().any(is_word) =>
             {
                 ValueType::Text
             }
-            _ if like(Shape::List) || observations.members().next().is_some() => ValueType::List,
-            _ if like(Shape::Number)
+            _ if like(TypeHint::List) || observations.members().next().is_some() => ValueType::List,
+            _ if like(TypeHint::Number)
                 || observations.thresholds().next().is_some() && !is_collection =>
             {
                 ValueType::Number
             }
-            _ if like(Shape::Bool) || observations.literals().next().is_some() => ValueType::Bool,
+            _ if like(TypeHint::Bool) || observations.literals().next().is_some() => {
+                ValueType::Bool
+            }
             _ if is_collection
                 && !ends_with_any(&key, habits.map_endings)
                 && (ends_with_any(&key, habits.list_endings)
@@ -151,7 +153,7 @@ impl Placeholders<'_> {
                 ValueType::List
             }
             _ if is_collection => ValueType::Map,
-            _ if like(Shape::Printed)
+            _ if like(TypeHint::Printed)
                 || observations.has_any(&[Observation::Required, Observation::Fallback]) =>
             {
                 ValueType::Text
@@ -166,8 +168,8 @@ impl Placeholders<'_> {
     /// Whether an input without a default is only printed as a whole, so that a list fits as well as a map.
     pub fn may_be_list(&self, origin: Origin, hints: &Hints) -> bool {
         let like = |shape| self.observations(origin).has(Observation::Like(shape));
-        like(Shape::Serialized)
-            && !(like(Shape::Map)
+        like(TypeHint::Serialized)
+            && !(like(TypeHint::Map)
                 || self.has_fields(origin)
                 || ends_with_any(&self.key(origin), self.knowledge.habits.map_endings))
             && (hints.types.is_empty() || hints.types.iter().any(|name| name == "array"))
@@ -207,7 +209,7 @@ impl Placeholders<'_> {
         let hints = hints.items.as_deref().cloned().unwrap_or_default();
         let item = self.knowledge.origins.item(whole);
         let is_text =
-            item.is_some_and(|item| self.observations(item).has(Observation::Like(Shape::Text)));
+            item.is_some_and(|item| self.observations(item).has(Observation::Like(TypeHint::Text)));
         let wants_map = hints.types.iter().any(|name| name == "object")
             && !hints.types.iter().any(|name| name == "string");
         let key = self.key(whole);
@@ -226,7 +228,7 @@ impl Placeholders<'_> {
             _ if self.is_open(whole) || wants_map => vec![json!({})],
             Some(item)
                 if matches!(self.kind(item, &hints), ValueType::List | ValueType::Number)
-                    || self.observations(item).has(Observation::Like(Shape::Map)) =>
+                    || self.observations(item).has(Observation::Like(TypeHint::Map)) =>
             {
                 self.values(item, self.kind(item, &hints), &hints)
             }

@@ -1,7 +1,7 @@
 //! The axis of one values path, whatever its type.
 
 use permatrix_chart::Hints;
-use permatrix_template::Shape;
+use permatrix_template::TypeHint;
 use permatrix_value::Origin;
 use serde_json::{Value as Json, json};
 
@@ -304,7 +304,7 @@ fn booleans(subject: &ValueProfile<'_>) -> Vec<Choice> {
     let false_shows = subject.defaults != [Json::Null]
         || observations.has_any(&[
             Observation::Presence,
-            Observation::Like(Shape::Bool),
+            Observation::Like(TypeHint::Bool),
             Observation::Equals(false.into()),
             Observation::Equals("false".into()),
         ]);

@@ -1,6 +1,6 @@
 //! Decides how a new test is accounted for, and tells its inputs what their choices must show.
 
-use permatrix_template::Step;
+use permatrix_template::PathStep;
 use permatrix_value::Origin;
 use serde_json::Value as Json;
 
@@ -87,7 +87,7 @@ impl Knowledge {
             }
             origins::API_VERSIONS => Judgement::Partitioned,
             _ => {
-                let any = self.origins.step(list, Step::Item);
+                let any = self.origins.step(list, PathStep::Item);
                 self.ask(any, |it| Expression::call("eq", [it, Expression::Literal(item.clone())]))
             }
         };

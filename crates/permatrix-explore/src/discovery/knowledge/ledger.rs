@@ -3,7 +3,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 use permatrix_cond::{Cond, Dimension};
-use permatrix_template::{Decision, Verdict};
+use permatrix_template::{Decision, TestVerdict};
 use permatrix_value::{Origin, Undecided, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -68,25 +68,25 @@ pub(crate) struct Ledger {
 }
 
 impl Knowledge {
-    pub fn decide(&mut self, decision: Decision) -> Verdict {
+    pub fn decide(&mut self, decision: Decision) -> TestVerdict {
         let test = decision.test;
         let is_heard = decision.is_watched || self.ledger.adopted.contains(&test);
         let judgement = match self.ledger.judged.get(&test) {
             Some(known @ Judgement::Named(..)) => known.clone(),
-            _ if !is_heard => return Verdict::AsComputed,
+            _ if !is_heard => return TestVerdict::AsComputed,
             _ => self.judgement(test),
         };
         if decision.is_watched {
             self.touch(test, &decision);
         }
-        let unknown = |why| Verdict::Unknown(Undecided::new(why));
+        let unknown = |why| TestVerdict::Unknown(Undecided::new(why));
         let verdict = match judgement {
             Judgement::ByItems(parts)
                 if parts.iter().any(|it| self.ledger.left_over.contains(it)) =>
             {
                 unknown(TOO_MANY_CLASSES)
             }
-            Judgement::Partitioned | Judgement::ByItems(_) => return Verdict::AsComputed,
+            Judgement::Partitioned | Judgement::ByItems(_) => return TestVerdict::AsComputed,
             Judgement::Unknown(why) => unknown(why),
             Judgement::Named(number, _) if self.ledger.unshared.contains(&number) => {
                 unknown(CHANGED_DEFAULT)
@@ -115,9 +115,9 @@ impl Knowledge {
         }
     }
 
-    fn switch(&mut self, number: usize, agrees: bool, decision: &Decision) -> Verdict {
+    fn switch(&mut self, number: usize, agrees: bool, decision: &Decision) -> TestVerdict {
         let Some(switch) = self.ledger.switches.get(&number) else {
-            return Verdict::ReversedWhere(self.guess(decision.test, &Observation::Decided));
+            return TestVerdict::ReversedWhere(self.guess(decision.test, &Observation::Decided));
         };
         if let Some(side) = self.ledger.seen.last_mut() {
             let reached = decision.context & decision.here;
@@ -126,7 +126,7 @@ impl Knowledge {
             seen.reached |= reached;
             seen.passing |= reached & passing;
         }
-        Verdict::ReversedWhere(switch.reversed)
+        TestVerdict::ReversedWhere(switch.reversed)
     }
 
     /// That needs a single input, of which nothing is asked that could tell a text from a list.

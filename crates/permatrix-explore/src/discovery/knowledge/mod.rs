@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use permatrix_chart::Settings;
 use permatrix_cond::{Cond, Dimension};
-use permatrix_template::{Frame, Shape, Usage};
+use permatrix_template::{Frame, InputUse, TypeHint};
 use permatrix_value::Origin;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde_json::Value as Json;
@@ -166,7 +166,7 @@ impl Knowledge {
     pub fn learn(&mut self, input: Origin, observation: &Observation) -> bool {
         self.order.insert(input);
         // A boolean that was made up says nothing about the input's type.
-        if *observation == Observation::Like(Shape::Bool)
+        if *observation == Observation::Like(TypeHint::Bool)
             && self.varied.contains(&self.origins.holder(input))
         {
             return false;
@@ -210,26 +210,26 @@ impl Knowledge {
     }
 
     /// Returns whether the use was one that only the ledger cares about.
-    pub(crate) fn enter_in_ledger(&mut self, origin: Origin, usage: &Usage) -> bool {
+    pub(crate) fn enter_in_ledger(&mut self, origin: Origin, usage: &InputUse) -> bool {
         let observation = match usage {
-            Usage::Decides => {
+            InputUse::Decides => {
                 self.adopt_test(origin);
                 return true;
             }
             // A guess leads values into branches that they never take.
-            Usage::Shows | Usage::Fails if !self.guesses.is_empty() => return true,
+            InputUse::Shows | InputUse::Fails if !self.guesses.is_empty() => return true,
             // What one input happens to be is no item that the chart looks for in another.
-            Usage::Contains(item) if self.origins.is_incidental(item) => return true,
-            Usage::Shows => Observation::Truth,
-            Usage::Fails => Observation::Required,
+            InputUse::Contains(item) if self.origins.is_incidental(item) => return true,
+            InputUse::Shows => Observation::Truth,
+            InputUse::Fails => Observation::Required,
             // An input that is only one part of a parsed text is no document itself.
-            Usage::Parsed if self.origins.inputs(origin).len() > 1 => return true,
+            InputUse::Parsed if self.origins.inputs(origin).len() > 1 => return true,
             // Too many inputs behind an opaque value make poor hints.
             _ => return self.origins.is_opaque_mixture(origin),
         };
         if self.entered.insert((origin, observation)) {
             match usage {
-                Usage::Shows => _ = self.ask_emptiness(origin),
+                InputUse::Shows => _ = self.ask_emptiness(origin),
                 _ => self.note_failure(origin),
             }
         }

@@ -1,7 +1,7 @@
 //! What the templates were seen to do with one input.
 
 use indexmap::IndexSet;
-use permatrix_template::{Shape, Usage};
+use permatrix_template::{InputUse, TypeHint};
 use rustc_hash::FxBuildHasher;
 use serde_json::Value as Json;
 
@@ -20,32 +20,32 @@ pub(crate) enum Observation {
     Parsed,
     /// The ledger has a test of it.
     Decided,
-    Like(Shape),
+    Like(TypeHint),
     /// It is printed as rules, subjects or whole objects.
     Open,
     /// It is printed in the name or namespace of an object.
     Name,
 }
 
-impl From<&Usage> for Observation {
-    fn from(usage: &Usage) -> Observation {
+impl From<&InputUse> for Observation {
+    fn from(usage: &InputUse) -> Observation {
         match usage {
-            Usage::Truth => Observation::Truth,
-            Usage::Fallback => Observation::Fallback,
-            Usage::Presence => Observation::Presence,
-            Usage::Required => Observation::Required,
-            Usage::Equals(literal) if literal.as_str().is_some_and(|text| *text == "<nil>") => {
+            InputUse::Truth => Observation::Truth,
+            InputUse::Fallback => Observation::Fallback,
+            InputUse::Presence => Observation::Presence,
+            InputUse::Required => Observation::Required,
+            InputUse::Equals(literal) if literal.as_str().is_some_and(|text| *text == "<nil>") => {
                 Observation::Presence
             }
-            Usage::Equals(literal) => Observation::Equals(literal.to_json()),
-            Usage::Contains(item) => Observation::Contains(item.to_json()),
-            Usage::Substring(part) => Observation::Substring(part.to_string()),
-            Usage::Compared(number) => Observation::Compared((*number).into()),
-            Usage::Version(constraint) => Observation::Version(constraint.to_string()),
-            Usage::Iterated => Observation::Iterated,
-            Usage::Parsed => Observation::Parsed,
-            Usage::Decides | Usage::Shows | Usage::Fails => Observation::Decided,
-            Usage::Like(shape) => Observation::Like(*shape),
+            InputUse::Equals(literal) => Observation::Equals(literal.to_json()),
+            InputUse::Contains(item) => Observation::Contains(item.to_json()),
+            InputUse::Substring(part) => Observation::Substring(part.to_string()),
+            InputUse::Compared(number) => Observation::Compared((*number).into()),
+            InputUse::Version(constraint) => Observation::Version(constraint.to_string()),
+            InputUse::Iterated => Observation::Iterated,
+            InputUse::Parsed => Observation::Parsed,
+            InputUse::Decides | InputUse::Shows | InputUse::Fails => Observation::Decided,
+            InputUse::Like(shape) => Observation::Like(*shape),
         }
     }
 }

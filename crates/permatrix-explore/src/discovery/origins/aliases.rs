@@ -1,6 +1,6 @@
 //! Two spellings of one input: a chart keeps its defaults under one key, and merges what users set onto them.
 
-use permatrix_template::Step;
+use permatrix_template::PathStep;
 use permatrix_value::Origin;
 
 use super::{OriginEntry, Origins};
@@ -36,10 +36,10 @@ impl Origins {
         let (parent, key) = (*parent, key.clone());
         match parent.is_some().then(|| self.public(parent)).filter(|public| *public != parent) {
             Some(public) if self.entry(parent).item_key == origin => {
-                let item = self.step(public, Step::Item);
+                let item = self.step(public, PathStep::Item);
                 self.key_of_item(item).unwrap_or(origin)
             }
-            Some(public) => self.step(public, key.as_ref().map_or(Step::Item, Step::Key)),
+            Some(public) => self.step(public, key.as_ref().map_or(PathStep::Item, PathStep::Key)),
             None => origin,
         }
     }

@@ -1,6 +1,6 @@
 //! The origin of a function's result. A function that is not named here gives an expression.
 
-use permatrix_template::{Step, is_chance};
+use permatrix_template::{PathStep, is_unrepeatable};
 use permatrix_value::{Helm, ListKind, Origin, Value};
 
 use super::Origins;
@@ -29,7 +29,7 @@ fn compares_typed(function: &str, args: &[Value]) -> bool {
 
 impl Origins {
     pub fn derive(&mut self, function: &'static str, args: &[Value]) -> Origin {
-        if is_chance(function) {
+        if is_unrepeatable(function) {
             return origins::CHANCE;
         }
         let family = family(function);
@@ -71,7 +71,7 @@ impl Origins {
             "first" | "last" | "mustFirst" | "mustLast" | "index"
                 if args[0].as_list().is_some() && !arguments[0].derivation.is_cut =>
             {
-                result.inputs = self.steps(&result.inputs, Step::Item);
+                result.inputs = self.steps(&result.inputs, PathStep::Item);
             }
             _ => {}
         }
@@ -196,7 +196,7 @@ impl Origins {
             ("has", TracedOperand::Literal(item)) if is_itemised => {
                 Some(self.intern(result.meaning_only(Meaning::HasItem(item))))
             }
-            ("index", _) if is_input => Some(self.step(whole, Step::Key(sought.as_str()?))),
+            ("index", _) if is_input => Some(self.step(whole, PathStep::Key(sought.as_str()?))),
             ("hasKey", TracedOperand::Literal(key)) if is_input => {
                 let operands = [TracedOperand::Traced(whole), TracedOperand::Literal(key)];
                 Some(self.intern(Derivation {
@@ -205,7 +205,7 @@ impl Origins {
                 }))
             }
             ("hasKey", _) if !result.is_loose => {
-                result.rivals = self.steps(&result.inputs, Step::Key(sought.as_str()?));
+                result.rivals = self.steps(&result.inputs, PathStep::Key(sought.as_str()?));
                 Some(self.intern(Derivation { rivals: result.rivals, ..Derivation::default() }))
             }
             _ => None,

@@ -1,6 +1,6 @@
 //! From origins to the expressions that conditions are written in, and back.
 
-use permatrix_template::Step;
+use permatrix_template::PathStep;
 use permatrix_value::{Origin, Str};
 
 use super::derivation::{Meaning, TracedOperand};
@@ -66,12 +66,12 @@ impl Origins {
             (Variable::ReleaseNamespace, _) => RELEASE_NAMESPACE,
             (Variable::Value(path), None) => self.at(path),
             (Variable::Value(path), Some(collection)) => {
-                let item = self.step(collection, Step::Item);
+                let item = self.step(collection, PathStep::Item);
                 match path.keys() {
                     [first, ..] if first == KEY => self.key_of_item(item).unwrap_or_default(),
                     [_, fields @ ..] => fields
                         .iter()
-                        .fold(item, |at, key| self.step(at, Step::Key(&key.as_str().into()))),
+                        .fold(item, |at, key| self.step(at, PathStep::Key(&key.as_str().into()))),
                     [] => Origin::NONE,
                 }
             }

@@ -11,7 +11,7 @@ mod pins;
 
 use std::collections::BTreeMap;
 
-use permatrix_template::Step;
+use permatrix_template::PathStep;
 use permatrix_value::{Data, List, Origin, Str, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -142,15 +142,15 @@ impl Origins {
             && !self.is_known_literal(origin, value)
     }
 
-    pub fn steps(&mut self, inputs: &[Origin], step: Step<'_>) -> InputOrigins {
+    pub fn steps(&mut self, inputs: &[Origin], step: PathStep<'_>) -> InputOrigins {
         let parts: InputOrigins = inputs.iter().map(|input| self.step(*input, step)).collect();
         parts.into_iter().flat_map(|part| self.inputs(part)).collect()
     }
 
     /// A part of an input.
-    pub fn step(&mut self, parent: Origin, step: Step<'_>) -> Origin {
+    pub fn step(&mut self, parent: Origin, step: PathStep<'_>) -> Origin {
         let key = match step {
-            Step::Key(key) if !key.starts_with(ANY_KEY.as_bytes()) => Some(key),
+            PathStep::Key(key) if !key.starts_with(ANY_KEY.as_bytes()) => Some(key),
             _ => None,
         };
         let OriginEntry { depth, items, children, item, derivation, .. } = self.entry(parent);
@@ -226,7 +226,7 @@ impl Origins {
     pub fn at(&mut self, path: &ValuesPath) -> Origin {
         path.keys()
             .iter()
-            .fold(VALUES, |parent, key| self.step(parent, Step::Key(&key.as_str().into())))
+            .fold(VALUES, |parent, key| self.step(parent, PathStep::Key(&key.as_str().into())))
     }
 
     /// Makes `key` of `parent` the same input as `target`.
@@ -289,7 +289,7 @@ impl Origins {
     pub fn tag(&mut self, value: &Value, origin: Origin) -> Value {
         let tagged: Value = match &value.data {
             Data::List(list) if !list.is_empty() => {
-                let item = self.step(origin, Step::Item);
+                let item = self.step(origin, PathStep::Item);
                 List::new(
                     list.kind(),
                     list.items().iter().map(|value| self.tag(value, item)).collect(),
@@ -298,7 +298,7 @@ impl Origins {
             }
             Data::Map(map) => {
                 let mut tag_entry = |(key, value): (&Str, &Value)| {
-                    let child = self.step(origin, Step::Key(key));
+                    let child = self.step(origin, PathStep::Key(key));
                     (key.clone(), self.tag(value, child))
                 };
                 let copy: permatrix_value::Map = map.entries().iter().map(&mut tag_entry).collect();

@@ -1,7 +1,7 @@
 //! Makes a values tree vary: each choice of each axis is written into it under its condition.
 
 use permatrix_cond::Cond;
-use permatrix_template::Step;
+use permatrix_template::PathStep;
 use permatrix_value::{Map, Origin, Str, Value};
 use serde_json::Value as Json;
 
@@ -14,7 +14,7 @@ pub(crate) struct Editor<'a> {
 impl Editor<'_> {
     fn child(&mut self, map: &Map, key: &str) -> (Str, Origin, Value) {
         let key = Str::from(key);
-        let origin = self.origins.step(map.origin(), Step::Key(&key));
+        let origin = self.origins.step(map.origin(), PathStep::Key(&key));
         let old = map.get(&key).unwrap_or(Value::MISSING.with_origin(origin));
         (key, origin, old)
     }
@@ -58,7 +58,7 @@ impl Editor<'_> {
     /// An entry that stands for a class of them, whatever its key.
     pub fn add_entry(&mut self, root: &Map, path: &[String], value: &Json, when: Cond) {
         let Some((map, key)) = self.parent(root, path, when) else { return };
-        let item = self.origins.step(map.origin(), Step::Item);
+        let item = self.origins.step(map.origin(), PathStep::Item);
         let (key, _, old) = self.child(&map, key);
         map.insert(key, Value::either(when, self.origins.tag(&value.into(), item), old));
     }
@@ -68,7 +68,7 @@ impl Editor<'_> {
         let any = Cond::any(changes.iter().map(|(_, when, _)| *when));
         let Some((map, key)) = self.parent(root, path, any) else { return };
         let (key, origin, old) = self.child(&map, key);
-        let item_origin = self.origins.step(origin, Step::Item);
+        let item_origin = self.origins.step(origin, PathStep::Item);
         let changes: Vec<_> = changes
             .iter()
             .map(|&(item, when, adds)| (self.origins.tag(&item.into(), item_origin), when, adds))

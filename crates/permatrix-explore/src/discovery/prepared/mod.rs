@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_chart::{Engine, Instance, Plan, Release, Subcharts};
 use permatrix_cond::{Cond, Dimension};
-use permatrix_template::Shape;
+use permatrix_template::TypeHint;
 use permatrix_value::{Data, Map, Origin, Str, Value};
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
@@ -99,7 +99,7 @@ impl<'c> PreparedChart<'c> {
             let switches = instance.condition_paths.iter().map(ValuesPath::from_iter);
             for path in switches.chain(instance.tags.iter().map(tag_path)) {
                 let switch = knowledge.origins.at(&path);
-                knowledge.learn(switch, &Observation::Like(Shape::Bool));
+                knowledge.learn(switch, &Observation::Like(TypeHint::Bool));
                 knowledge.learn(switch, &Observation::Truth);
                 // Helm takes nothing but a boolean for an answer, and otherwise asks the next switch.
                 for truth in [true, false] {

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use permatrix_chart::manifests::is_manifest_file;
-use permatrix_chart::{Pass, Sources};
-use permatrix_cond::{Cond, thriftily};
+use permatrix_chart::{FileTable, Pass};
+use permatrix_cond::{Cond, approximate_beyond};
 use permatrix_objects::Interest;
 use permatrix_template::{
-    Abandoned, Attention, ChangeFinder, CostlyCalls, Doubt, Economy, Failure, FailureKind, Machine,
-    Record,
+    Abandoned, Attention, ChangeFinder, CostlyCalls, Doubt, Failure, FailureKind, IncludePolicy,
+    Machine, RunRecord,
 };
 use permatrix_value::{Site, Str, Text};
 use permatrix_yaml::Node;
@@ -32,8 +32,8 @@ pub(crate) struct Run {
     pub manifests: Vec<Node>,
     pub files: Vec<(Str, Cond, Text)>,
     pub failures: Vec<Failure>,
-    pub sources: Sources,
-    pub record: Record,
+    pub sources: FileTable,
+    pub record: RunRecord,
     /// Settled files were left out, so that it only serves to find inputs.
     pub is_partial: bool,
     pub unknown_choices: UnknownChoices,
@@ -76,7 +76,7 @@ impl PreparedChart<'_> {
         };
         let suppliers = self.suppliers(&enabled, &mut recorder.origins());
         recorder.knowledge.borrow_mut().suppliers = suppliers;
-        let machine_options = permatrix_template::Options {
+        let machine_options = permatrix_template::RunOptions {
             helm: self.plan.helm(),
             stand_ins: true,
             positions: true,
@@ -95,9 +95,9 @@ impl PreparedChart<'_> {
             *changers.entry(name.clone()).or_insert_with(|| !finder.changes(name).is_empty())
         };
         let has_aliases = *has_aliases.get_or_insert_with(|| relevance::has_aliases(&self.plan));
-        let economy = Economy { patience: setup.patience(), costly, has_aliases, may_change };
-        let mut machine =
-            Machine::new(&program.library, machine_options, Some(recorder)).with_economy(economy);
+        let policy = IncludePolicy { patience: setup.patience(), costly, has_aliases, may_change };
+        let mut machine = Machine::new(&program.library, machine_options, Some(recorder))
+            .with_include_policy(policy);
         let (mut files, mut doubts, mut is_partial) = (Vec::new(), Vec::new(), false);
 
         let may_be_crowded =
@@ -140,7 +140,7 @@ impl PreparedChart<'_> {
             let outcome = match !is_watched && budget.abandoned.contains(name) {
                 true => Err(Abandoned),
                 false if is_watched && budget.is_short(name) => {
-                    thriftily(limit, || machine.run_within(2 * limit, run))
+                    approximate_beyond(limit, || machine.run_within(2 * limit, run))
                 }
                 false => machine.run_within(limit, run),
             };

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use crate::model::ChartModel;
 use permatrix_cond::Cond;
 use permatrix_objects::{Facts, Grounds};
-use permatrix_template::{Failure, FailureKind, Record, Stumble};
+use permatrix_template::{Failure, FailureKind, RunRecord, Stumble};
 use permatrix_value::{FileId, Site};
 
 use super::BROKEN_YAML;
@@ -158,7 +158,11 @@ pub(crate) fn doubt_unseen<Q: Question>(model: &mut ChartModel<Q>) {
     }
 }
 
-pub(crate) fn doubted_inputs(record: &Record, space: &Space, knowledge: &mut Knowledge) -> Doubted {
+pub(crate) fn doubted_inputs(
+    record: &RunRecord,
+    space: &Space,
+    knowledge: &mut Knowledge,
+) -> Doubted {
     let mut doubted = Doubted::new();
     for doubt in record.doubts.iter().filter(|it| it.origin.is_some()) {
         let inputs = knowledge.public_inputs(doubt.origin).into_iter();

@@ -8,8 +8,8 @@ mod others;
 use std::collections::BTreeSet;
 
 use crate::model::ChartModel;
-use permatrix_chart::Sources;
-use permatrix_cond::{Cond, thriftily, within_budget};
+use permatrix_chart::FileTable;
+use permatrix_cond::{Cond, approximate_beyond, within_budget};
 use permatrix_objects::{Collection, Facts, Interest, ReadOptions};
 use permatrix_template::{Attention, Failure, FailureKind, Frame};
 use permatrix_value::{Site, Text};
@@ -86,7 +86,7 @@ impl Run {
         let mut read = Vec::new();
         for (name, when, text) in of_interest {
             let before = objects.metas().count();
-            thriftily(READING_EFFORT * setup.effort(), || {
+            approximate_beyond(READING_EFFORT * setup.effort(), || {
                 for document in documents(text, *when) {
                     objects.add_document(&document);
                     read.push(document);
@@ -188,7 +188,7 @@ impl<Q: Question> Reading<Q> {
     }
 }
 
-fn frame(sources: &Sources, site: Site) -> Frame {
+fn frame(sources: &FileTable, site: Site) -> Frame {
     let lines = sources.get(site.file).text.split_inclusive(|&byte| byte == b'\n');
     let offset: usize = lines.take((site.line as usize).saturating_sub(1)).map(<[u8]>::len).sum();
     Frame { file: site.file, line: site.line, offset: offset as u32 }

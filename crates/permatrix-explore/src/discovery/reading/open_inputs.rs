@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use permatrix_cond::Cond;
 use permatrix_objects::{Collection, Field, Word};
-use permatrix_template::{Record, Shape};
+use permatrix_template::{RunRecord, TypeHint};
 use permatrix_value::{Origin, Site};
 
 use crate::discovery::knowledge::{Knowledge, Observation};
@@ -39,8 +39,9 @@ pub(crate) fn open_inputs<Q: Question>(
         for input in knowledge.public_inputs(origin) {
             passed.entry(knowledge.origins.path(input)).or_default().insert(origin);
             let holder = knowledge.origins.holder(input);
-            let is_whole =
-                |origin| knowledge.observations(origin).has(Observation::Like(Shape::Serialized));
+            let is_whole = |origin| {
+                knowledge.observations(origin).has(Observation::Like(TypeHint::Serialized))
+            };
             if is_whole(input) || is_whole(holder) || knowledge.origins.inputs(origin).len() == 1 {
                 // A value that only gives the kind keeps the choices that its tests ask for.
                 let is_object = input == holder || knowledge.origins.item(holder) == Some(input);
@@ -59,7 +60,7 @@ pub(crate) fn open_inputs<Q: Question>(
         }
         for input in knowledge.public_inputs(word.origin) {
             let is_listed = knowledge.origins.holder(input) != input
-                || knowledge.observations(input).has(Observation::Like(Shape::Serialized));
+                || knowledge.observations(input).has(Observation::Like(TypeHint::Serialized));
             let is_switch = knowledge.booleans.contains(&input)
                 && knowledge.origins.resolved(word.origin) != input;
             if is_listed || !is_switch && !renames_release(knowledge, input) {
@@ -152,7 +153,7 @@ fn renames_release(knowledge: &Knowledge, input: Origin) -> bool {
 /// Offers the question the undecided tests that only bear on what users pass in.
 pub(super) fn settle_supplied<Q: Question>(
     (objects, facts): (&Q::Objects, &mut Q::Facts),
-    record: &Record,
+    record: &RunRecord,
     open: &[OpenInput],
     knowledge: &mut Knowledge,
 ) {

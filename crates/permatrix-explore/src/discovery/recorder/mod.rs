@@ -6,7 +6,7 @@ use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
 use permatrix_cond::{Cond, Dimension};
-use permatrix_template::{Decision, Failure, FailureKind, Probe, Prospect, Usage, Verdict};
+use permatrix_template::{Decision, Failure, FailureKind, InputUse, Probe, Prospect, TestVerdict};
 use permatrix_value::{Lazy, Map, Origin, Str, Undecided, Value};
 
 use super::knowledge::{Knowledge, Observation};
@@ -57,7 +57,7 @@ impl UsageRecorder {
 }
 
 impl Probe for UsageRecorder {
-    fn decide(&self, decision: Decision) -> Verdict {
+    fn decide(&self, decision: Decision) -> TestVerdict {
         self.knowledge.borrow_mut().decide(decision)
     }
 
@@ -92,7 +92,7 @@ impl Probe for UsageRecorder {
         }
     }
 
-    fn observe(&self, origin: Origin, usage: &Usage) -> Cond {
+    fn observe(&self, origin: Origin, usage: &InputUse) -> Cond {
         let knowledge = &mut *self.knowledge.borrow_mut();
         if knowledge.enter_in_ledger(origin, usage) {
             return Cond::FALSE;
@@ -132,15 +132,15 @@ impl Probe for UsageRecorder {
         !self.knowledge.borrow().is_thrifty
     }
 
-    fn wants(&self, origin: Origin, usage: &Usage) -> bool {
+    fn wants(&self, origin: Origin, usage: &InputUse) -> bool {
         let knowledge = &mut *self.knowledge.borrow_mut();
         if knowledge.is_thrifty {
             return false;
         }
-        matches!(usage, Usage::Like(_))
+        matches!(usage, InputUse::Like(_))
             || self.is_wide
-                && !matches!(usage, Usage::Shows | Usage::Fails)
-                && (matches!(usage, Usage::Equals(_))
+                && !matches!(usage, InputUse::Shows | InputUse::Fails)
+                && (matches!(usage, InputUse::Equals(_))
                     || knowledge.origins.inputs(origin).into_iter().any(|input| {
                         !origins::is_value(input)
                             || knowledge.booleans.contains(&input)
@@ -168,7 +168,7 @@ impl Probe for UsageRecorder {
         }) || knowledge.obstacles.contains(&failure.frames)
     }
 
-    fn adopt(&self, origin: Origin, usage: &Usage) {
+    fn adopt(&self, origin: Origin, usage: &InputUse) {
         let knowledge = &mut *self.knowledge.borrow_mut();
         if !knowledge.enter_in_ledger(origin, usage) {
             knowledge.learn_all(origin, &usage.into());

@@ -1,6 +1,6 @@
 //! Tells the interpreter the origins of the values that it makes.
 
-use permatrix_template::{ItemTest, Step, Tracer};
+use permatrix_template::{ItemTest, PathStep, Tracer};
 use permatrix_value::{Origin, Str, Value};
 
 use super::UsageRecorder;
@@ -10,7 +10,7 @@ use crate::discovery::origins::{Derivation, Meaning, Origins, TracedOperand, kee
 use crate::expression::{Expression, ITEM, KEY, SOME_ITEM, Scene};
 
 impl Origins {
-    fn part(&mut self, whole: Origin, step: Step<'_>, part: &Value) -> Origin {
+    fn part(&mut self, whole: Origin, step: PathStep<'_>, part: &Value) -> Origin {
         let (own, whole) = (part.origin, self.plain(whole));
         if whole == origins::API_VERSIONS {
             return self.obscured(whole);
@@ -18,7 +18,7 @@ impl Origins {
         if self.derivation(whole).is_none() {
             return match step {
                 _ if own.is_some() => own,
-                Step::Key(key) if self.repeats(whole, key) && self.varies(whole) => {
+                PathStep::Key(key) if self.repeats(whole, key) && self.varies(whole) => {
                     self.obscured(whole)
                 }
                 _ => self.step(whole, step),
@@ -34,13 +34,13 @@ impl Origins {
                 Derivation { inputs: inherited, is_filled: false, size: from.size + 1, ..from };
             let is_call = matches!(self.described(resolved).meaning, Meaning::Call(..));
             return self.intern(match step {
-                Step::Key(key) if is_call && is_computed => {
+                PathStep::Key(key) if is_call && is_computed => {
                     let key = TracedOperand::Literal(key.text().into());
                     let meaning =
                         Meaning::Call("index", [TracedOperand::Traced(resolved), key].into());
                     Derivation { meaning, ..result }
                 }
-                Step::Item
+                PathStep::Item
                     if matches!(
                         self.described(resolved).meaning,
                         Meaning::Call("splitList", _)
@@ -52,7 +52,7 @@ impl Origins {
             });
         }
         match (step, &inherited[..]) {
-            (Step::Item, _) => own,
+            (PathStep::Item, _) => own,
             _ if from.is_cut => own,
             (_, [only]) if *only == own || !own.is_some() && part.is_nil() => *only,
             // A merged map's entry could come from any of the maps, also one that lacks it now.
@@ -104,16 +104,16 @@ fn expression(test: &ItemTest) -> Expression {
 }
 
 impl Tracer for UsageRecorder {
-    fn part(&self, whole: Origin, step: Step<'_>, part: &Value) -> Origin {
+    fn part(&self, whole: Origin, step: PathStep<'_>, part: &Value) -> Origin {
         let Knowledge { origins, words, .. } = &mut *self.knowledge.borrow_mut();
         let step = match step {
             // A made-up key stands for any, so no test can be named after it.
-            Step::Key(key)
+            PathStep::Key(key)
                 if origins.derivation(whole).is_some()
                     && words.appear_in(&key.text())
                     && origins.is_computed(whole) =>
             {
-                Step::Item
+                PathStep::Item
             }
             _ => step,
         };
@@ -215,7 +215,7 @@ impl Tracer for UsageRecorder {
             return false;
         }
         let (inputs, own) = (origins.inputs(whole), origins.resolved(entry));
-        !origins.steps(&inputs, Step::Key(key)).contains(&own)
+        !origins.steps(&inputs, PathStep::Key(key)).contains(&own)
     }
 
     fn share_inputs(&self, one: Origin, other: Origin) -> bool {

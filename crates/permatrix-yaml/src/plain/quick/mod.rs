@@ -1,8 +1,17 @@
-//! A reader for ordinary YAML, several times as fast as libyaml. It never reports an error: on anything
-//! unusual or invalid it gives `None`, and libyaml reads the text from the start.
+//! A quick reader for ordinary YAML, which spares most texts the slower libyaml.
+//!
+//! It takes a single document whose root is a block mapping or sequence, with flow collections, plain,
+//! quoted and block scalars, and comments within. It never reports an error. On anything else, such as
+//! an anchor, a tag, a merge key, a second document or a mistake, it gives `None`, and libyaml reads the
+//! text from the start.
+//!
+//! So it has one duty: what it accepts, it must read as libyaml does. `tests.rs` holds it to that on
+//! seeded, damaged documents.
 
 mod cursor;
 mod strings;
+#[cfg(test)]
+mod tests;
 
 use permatrix_value::{Cond, Origin, Site, Str};
 
@@ -19,7 +28,7 @@ const LONGEST_KEY: usize = 1000;
 /// The only document of the text, if that is a block mapping or sequence.
 pub(super) fn document(bytes: &[u8], places: &dyn Places) -> Option<Node> {
     let text = str::from_utf8(bytes).ok().filter(|_| is_ordinary_text(bytes))?;
-    let mut reader = Reader { cursor: Cursor::new(text), places, depth: 0 };
+    let mut reader = QuickReader { cursor: Cursor::new(text), places, depth: 0 };
     reader.cursor.skip_filler();
     if reader.cursor.column() == 0 && reader.cursor.rest().starts_with("---\n") {
         reader.cursor.advance(3);
@@ -29,13 +38,13 @@ pub(super) fn document(bytes: &[u8], places: &dyn Places) -> Option<Node> {
     reader.cursor.indent().is_none().then_some(root)
 }
 
-struct Reader<'a> {
+struct QuickReader<'a> {
     cursor: Cursor<'a>,
     places: &'a dyn Places,
     depth: usize,
 }
 
-impl Reader<'_> {
+impl QuickReader<'_> {
     /// Runs `read` and gives its result the place where it started.
     fn placed(&mut self, read: impl FnOnce(&mut Self) -> Option<Kind>) -> Option<Node> {
         let (line, column) = (self.cursor.line(), self.cursor.column());
