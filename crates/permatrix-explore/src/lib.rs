@@ -26,7 +26,7 @@ mod space;
 pub use classes::{Classes, Outcomes, Predicate, Purpose};
 pub use condition::{Condition, ConditionError, MemberPattern};
 pub use crd_files::CrdFiles;
-pub use discovery::{BROKEN_YAML, Exploration, MAX_RUNS, explore, explore_with, tpl_texts};
+pub use discovery::{Exploration, MAX_RUNS, explore, explore_with, tpl_texts};
 pub use error::{Error, Result};
 pub use expression::{Expression, Variable};
 pub use habits::{Habits, ItemExample};

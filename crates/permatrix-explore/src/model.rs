@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_chart::FileTable;
 use permatrix_cond::{Cond, Configuration, Dimension};
-use permatrix_objects::Facts;
+use permatrix_objects::{Facts, UndecidedPart};
 use permatrix_template::{Failure, RunRecord};
 use permatrix_value::{FileId, Origin, Site};
 
@@ -32,7 +32,7 @@ pub struct ChartModel<Q: Question> {
     /// The choices that an old revision's schema refuses and the new one's allows. It is run without them.
     pub unknown_choices: UnknownChoices,
     /// The doubts that come from reading the output, and are not in `record`.
-    pub output_doubts: Vec<(Cond, Site, String)>,
+    pub output_doubts: Vec<UndecidedPart>,
 }
 
 pub(crate) type Doubted = BTreeMap<(FileId, u32), BTreeSet<ValuesPath>>;

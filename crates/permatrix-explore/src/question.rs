@@ -1,8 +1,7 @@
 //! What an exploration needs to know of the question that it is for.
 
-use permatrix_cond::{Cond, Dimension};
-use permatrix_objects::{Collection, Facts, Field, Word};
-use permatrix_value::Site;
+use permatrix_cond::Dimension;
+use permatrix_objects::{Collection, Facts, Field, UndecidedPart, Word};
 
 use crate::habits::Habits;
 
@@ -24,7 +23,7 @@ pub trait Question {
     fn openings<'a>(objects: &'a Self::Objects, facts: &'a Self::Facts) -> Openings<'a>;
 
     /// Where something that bears on the facts could not be worked out, and why.
-    fn undecided(objects: &Self::Objects, _facts: &Self::Facts) -> Vec<(Cond, Site, String)> {
+    fn undecided(objects: &Self::Objects, _facts: &Self::Facts) -> Vec<UndecidedPart> {
         objects.fields().undecided.clone()
     }
 

@@ -32,7 +32,7 @@ mod types;
 mod url;
 mod yaml;
 
-pub use error::Error;
+pub use error::{ArgumentFault, Error};
 pub use format::display;
 pub use function::{Env, Function, Param};
 pub use lookup::{lookup, method, needs_helm_4_3};

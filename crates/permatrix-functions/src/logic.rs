@@ -1,5 +1,6 @@
 //! Truth, comparison and indexing: Go's built-ins and Sprig's defaults.
 
+use crate::error::ArgumentFault;
 use std::cmp::Ordering;
 use std::rc::Rc;
 
@@ -107,7 +108,10 @@ fn order(left: &Value, right: &Value) -> Result<Option<Ordering>> {
 
 fn incompatible(left: &Value, right: &Value) -> Error {
     let (left, right) = (kind_name(left), kind_name(right));
-    Error::failed(format!("incompatible types for comparison: {left} and {right}"))
+    Error::argument(
+        ArgumentFault::WrongType,
+        format!("incompatible types for comparison: {left} and {right}"),
+    )
 }
 
 fn ne(left: &Value, right: &Value) -> Result<bool> {
@@ -171,7 +175,9 @@ fn len(value: &Value) -> Result<Value> {
         Data::Str(text) | Data::Bytes(text) => text.len(),
         Data::List(list) => list.len(),
         Data::Map(map) => map.len(),
-        Data::Missing | Data::Nil => return Err(Error::failed("len of nil pointer")),
+        Data::Missing | Data::Nil => {
+            return Err(Error::argument(ArgumentFault::Nil, "len of nil pointer"));
+        }
         _ => return Err(Error::failed(format!("len of type {}", kind_name(value)))),
     };
     Ok(Value::int(length as i64))
@@ -200,7 +206,9 @@ fn element(collection: &Value, key: &Value) -> Result<Value> {
         Data::Str(text) | Data::Bytes(text) => {
             Ok(typed_integer("uint8", (*item_at(text, key)?).into(), None))
         }
-        Data::Missing | Data::Nil => Err(Error::failed("index of nil pointer")),
+        Data::Missing | Data::Nil => {
+            Err(Error::argument(ArgumentFault::Nil, "index of nil pointer"))
+        }
         _ => Err(Error::failed(format!("can't index item of type {}", kind_name(collection)))),
     }
 }
@@ -209,6 +217,7 @@ fn item_at<'a, T>(items: &'a [T], key: &Value) -> Result<&'a T> {
     let position = integer(key).ok_or_else(|| {
         Error::failed(format!("cannot index slice/array with type {}", kind_name(key)))
     })?;
-    (usize::try_from(position).ok().and_then(|position| items.get(position)))
-        .ok_or_else(|| Error::failed(format!("index out of range: {position}")))
+    (usize::try_from(position).ok().and_then(|position| items.get(position))).ok_or_else(|| {
+        Error::argument(ArgumentFault::OutOfRange, format!("index out of range: {position}"))
+    })
 }

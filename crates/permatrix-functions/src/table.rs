@@ -1,5 +1,6 @@
 //! Turns plain typed functions into [`Function`]s.
 
+use crate::error::ArgumentFault;
 use std::rc::Rc;
 
 use permatrix_value::{Data, List, Map, Str, Value};
@@ -59,7 +60,8 @@ pub(crate) struct Args<'a>(pub &'a [Value]);
 impl<'a> Args<'a> {
     pub fn take<T>(&mut self, convert: fn(&'a Value) -> Option<T>) -> Result<T> {
         let value = self.0.split_off_first().ok_or_else(|| Error::failed("too few arguments"))?;
-        convert(value).ok_or_else(|| Error::failed("wrong type for an argument"))
+        convert(value)
+            .ok_or_else(|| Error::argument(ArgumentFault::WrongType, "wrong type for an argument"))
     }
 }
 

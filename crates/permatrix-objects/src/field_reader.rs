@@ -1,7 +1,9 @@
 //! Reads strings, lists and mappings, and notes whatever is not one.
 
 use permatrix_cond::Cond;
+use permatrix_value::UndecidedCause;
 use permatrix_value::{Origin, Site};
+use permatrix_yaml::Unreadable;
 use permatrix_yaml::{Kind, Node, Scalar};
 use rustc_hash::FxHashMap;
 
@@ -13,14 +15,22 @@ use crate::field::{Field, UNDECIDED, Word};
 pub struct FieldReader {
     /// Where an object has a shape that the API server would not take. That part is left out.
     pub malformed: Vec<Malformed>,
-    /// Where something could not be worked out, and why.
-    pub undecided: Vec<(Cond, Site, String)>,
+    pub undecided: Vec<UndecidedPart>,
     /// These matter only if a selector looks at them.
-    pub undecided_labels: Vec<(Cond, Site, String)>,
+    pub undecided_labels: Vec<UndecidedPart>,
     /// Where whole parts of objects are printed from an input.
     pub pass_throughs: Vec<(Cond, Origin, Site)>,
     /// Unknowns are scarce, so all that rests on one unknown node shares one.
     doubts: FxHashMap<(Site, String), Cond>,
+}
+
+/// A part of the output that could not be worked out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UndecidedPart {
+    pub when: Cond,
+    pub site: Site,
+    pub reason: String,
+    pub cause: UndecidedCause,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,12 +53,9 @@ pub enum Malformation {
 /// A repeated note comes from the same document, so it is among the latest.
 const RECENT_NOTES: usize = 64;
 
-fn record(notes: &mut Vec<(Cond, Site, String)>, when: Cond, site: Site, message: String) {
-    match notes.iter_mut().rev().take(RECENT_NOTES).find(|note| note.1 == site && note.2 == message)
-    {
-        Some(note) => note.0 |= when,
-        None if when.is_false() => {}
-        None => notes.push((when, site, message)),
+impl UndecidedPart {
+    pub fn new(when: Cond, site: Site, reason: &str) -> UndecidedPart {
+        UndecidedPart { when, site, reason: reason.to_owned(), cause: UndecidedCause::Other }
     }
 }
 
@@ -129,6 +136,17 @@ impl FieldReader {
         filled.filter(|item| !item.context.is_false()).collect()
     }
 
+    /// The mapping at the end of a path, along which an input may supply any part or add any key.
+    pub fn open_mapping<'a>(&mut self, object: &NodeCursor<'a>, keys: &[&str]) -> NodeCursor<'a> {
+        self.passed_keys(object);
+        keys.iter().fold(object.clone(), |outer, key| {
+            let inner = self.mapping(outer.get(key));
+            self.passed_through(&inner.within(outer.wherever(|node| !node.origin.is_some())));
+            self.passed_keys(&inner);
+            inner
+        })
+    }
+
     /// The records of a list that an input may supply, as a whole or item by item.
     pub fn open_records<'a>(&mut self, object: &NodeCursor<'a>, key: &str) -> Vec<NodeCursor<'a>> {
         let list = object.get(key);
@@ -180,13 +198,24 @@ impl FieldReader {
         match &node.kind {
             Kind::Scalar(Scalar::Str(text)) => word(&text.text()),
             Kind::Scalar(Scalar::Null) => word(""),
-            Kind::Unknown(reason) => {
-                let reason = &reason.message.to_string();
-                record(&mut self.undecided, when, node.site, reason.clone());
-                let doubt = self.doubts.entry((node.site, reason.clone()));
+            Kind::Unknown(Unreadable { message: reason, cause }) => {
+                self.note_undecided(UndecidedPart {
+                    cause: *cause,
+                    ..UndecidedPart::new(when, node.site, reason)
+                });
+                let doubt = self.doubts.entry((node.site, reason.to_string()));
                 Word { doubt: *doubt.or_insert_with(|| Cond::unknown(reason)), ..word(UNDECIDED) }
             }
             _ => word(&format!("({})", describe(node))),
+        }
+    }
+
+    fn note_undecided(&mut self, part: UndecidedPart) {
+        let mut recent = self.undecided.iter_mut().rev().take(RECENT_NOTES);
+        match recent.find(|it| it.site == part.site && it.reason == part.reason) {
+            Some(known) => known.when |= part.when,
+            None if part.when.is_false() => {}
+            None => self.undecided.push(part),
         }
     }
 

@@ -17,7 +17,7 @@ pub use collection::{Collection, Object, ObjectList};
 pub use cursor::NodeCursor;
 pub use fact::{Fact, Facts, Grounds, Occurrence, WordFacts};
 pub use field::{Field, Name, UNDECIDED, Word};
-pub use field_reader::{FieldReader, Malformation, Malformed};
+pub use field_reader::{FieldReader, Malformation, Malformed, UndecidedPart};
 pub use interest::{Interest, ObjectKind, ObjectScope};
 pub use meta::Meta;
 pub use reader::{HOOK, METADATA, Manifest, ObjectHead, ReadOptions};

@@ -1,6 +1,7 @@
 //! What goes wrong in a run: failures, and what could not be decided.
 
 use permatrix_cond::Dimension;
+use permatrix_value::UndecidedCause;
 use permatrix_value::{Cond, FileId, Origin, Site};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,6 +11,25 @@ pub enum FailureKind {
     Crash,
     /// One of permatrix's own limits was passed. Nothing more is run.
     Limit,
+}
+
+/// The causes of a crash that tell something about who is to blame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CrashCause {
+    /// The templates ran to their end, and what they printed does not parse.
+    BrokenYaml,
+    NoSuchTemplate,
+    ArgumentCount,
+    /// A field of nil.
+    NilReceiver,
+    /// A function that takes any type cannot work on nil.
+    NilArgument,
+    /// Nil stands where a parameter has a type.
+    NilForType,
+    OutOfRange,
+    WrongType,
+    /// A field of the root object, such as `.Values`, is asked of something else.
+    LostRoot,
 }
 
 /// An action that was running.
@@ -27,6 +47,7 @@ pub struct Failure {
     pub when: Cond,
     pub kind: FailureKind,
     pub message: String,
+    pub cause: Option<CrashCause>,
     /// The failing action, then each `include` that led to it.
     pub frames: Vec<Frame>,
     /// It depends on inputs that the probe was not told of, which might avert it.
@@ -34,8 +55,12 @@ pub struct Failure {
 }
 
 impl Failure {
+    pub fn is_broken_yaml(&self) -> bool {
+        self.cause == Some(CrashCause::BrokenYaml)
+    }
+
     pub fn new(when: Cond, kind: FailureKind, message: String, frames: Vec<Frame>) -> Failure {
-        Failure { when, kind, message, frames, may_have_escape: false }
+        Failure { when, kind, message, cause: None, frames, may_have_escape: false }
     }
 }
 
@@ -49,12 +74,20 @@ pub struct Doubt {
     pub origin: Origin,
     pub site: Site,
     pub reason: String,
+    pub cause: UndecidedCause,
 }
 
 impl Doubt {
     /// For something that was not run or not read.
     pub fn unseen(when: Cond, site: Site, reason: impl Into<String>) -> Doubt {
-        Doubt { when, outcome: None, origin: Origin::NONE, site, reason: reason.into() }
+        Doubt {
+            when,
+            outcome: None,
+            origin: Origin::NONE,
+            site,
+            reason: reason.into(),
+            cause: UndecidedCause::Other,
+        }
     }
 }
 

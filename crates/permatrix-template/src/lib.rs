@@ -21,7 +21,7 @@ mod tests;
 mod tpl_texts;
 
 pub use changes::{ChangeFinder, SharedChange, SharedChanges};
-pub use failure::{Doubt, Failure, FailureKind, Frame, Stumble};
+pub use failure::{CrashCause, Doubt, Failure, FailureKind, Frame, Stumble};
 pub use library::Library;
 pub use machine::{
     Abandoned, Attention, CostlyCalls, Guard, GuardKind, IncludeEffort, IncludePolicy, MAX_NESTING,

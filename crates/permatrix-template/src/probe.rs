@@ -189,12 +189,12 @@ pub trait Probe: Tracer {
     fn guesses(&self) -> Vec<Dimension>;
 
     /// Whether the output of unwatched files is read too. What is found there gets confirmed by a render.
-    fn reads_workloads(&self) -> bool;
+    fn reads_unwatched_files(&self) -> bool;
 
     /// The template makes a list of one from a text in this value. Whether the lists can then stand for the texts.
     fn takes_text_as_item(&self, value: &Value) -> bool;
 
-    /// Whether it still looks for choices that no permission depends on.
+    /// Whether it still looks for choices that no answer depends on.
     fn takes_suggestions(&self) -> bool;
 
     /// Whether to be told of this use at once, though it is in an unwatched file.

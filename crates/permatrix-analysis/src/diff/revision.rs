@@ -121,7 +121,7 @@ impl<'p> SlicedChart<'p> {
         let PermissionModel { record, output_doubts, .. } = self.model;
         let doubts = record.doubts.iter().map(|it| (it.site, it.outcome.is_none()));
         let stumbles = record.stumbles.iter().map(|it| (it.site, true));
-        let in_output = output_doubts.iter().map(|it| it.1).chain([undecided.site]);
+        let in_output = output_doubts.iter().map(|it| it.site).chain([undecided.site]);
         let mut found = BTreeMap::<_, (BTreeSet<_>, bool)>::new();
         for (site, is_cut) in doubts.chain(stumbles).chain(in_output.map(|it| (it, false))) {
             if (site.file, site.line) == (undecided.site.file, undecided.site.line) {

@@ -2,7 +2,7 @@
 
 use permatrix_cond::Cond;
 use permatrix_explore::{ChartModel, Habits, Openings, Question, Supplied, Terminology};
-use permatrix_objects::Field;
+use permatrix_objects::{Field, UndecidedPart};
 use permatrix_rbac::{Grants, Objects, Permission, resolve};
 use permatrix_value::Site;
 
@@ -48,7 +48,7 @@ impl Question for Permissions {
         }
     }
 
-    fn undecided(_: &Objects, grants: &Grants) -> Vec<(Cond, Site, String)> {
+    fn undecided(_: &Objects, grants: &Grants) -> Vec<UndecidedPart> {
         grants.undecided.clone()
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use permatrix_chart::FileTable;
 use permatrix_explore::{Error, Location, Renderer, Rendition, Result, Witness, read_manifests};
-use permatrix_objects::{Collection, Interest, Malformed, ReadOptions};
+use permatrix_objects::{Collection, Interest, Malformed, ReadOptions, UndecidedPart};
 use permatrix_rbac::{
     Crd, Grant, Objects, PERMISSIONS, PERMISSIONS_AND_WORKLOADS, Permission, Subject, resolve,
 };
@@ -42,7 +42,7 @@ impl Snapshot {
             |site: Site| Location { file: sources.get(site.file).path.clone(), line: site.line };
         let grants = resolve(objects);
         // With nothing left to vary, only a limit leaves something undecided.
-        if let Some((_, site, reason)) = grants.undecided.first() {
+        if let Some(UndecidedPart { site, reason, .. }) = grants.undecided.first() {
             return Err(Error::at(locate(*site), reason));
         }
         let faults = grants.malformed.iter().cloned().chain(objects.incomplete_rules());

@@ -32,10 +32,12 @@ pub fn parse_manifests(
             Err(error) => error,
         };
         let quote = if is_public(content) { Quote::Line } else { Quote::Key };
-        let mut message = error.explain(content, quote);
-        if message == error.message && content.windows(2).any(|pair| pair == b"{{") {
-            message += "; if this is a template, name its chart's folder";
-        }
+        let message = error.explain_stray(content, quote).unwrap_or_else(|| {
+            let is_template = content.windows(2).any(|pair| pair == b"{{");
+            let hint =
+                if is_template { "; if this is a template, name its chart's folder" } else { "" };
+            format!("{error}{hint}")
+        });
         return Err(Error::at(name, error.line, message));
     }
     Ok(documents)

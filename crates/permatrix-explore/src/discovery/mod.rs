@@ -26,7 +26,6 @@ use crate::render::Renderer;
 use rounds::{Retreat, until_nothing_is_new};
 use setup::Setup;
 
-pub use reading::BROKEN_YAML;
 pub use relevance::tpl_texts;
 pub use rounds::{Exploration, MAX_RUNS};
 

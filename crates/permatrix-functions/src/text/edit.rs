@@ -1,5 +1,6 @@
 //! Testing, cutting and replacing.
 
+use crate::error::ArgumentFault;
 use bstr::ByteSlice;
 use permatrix_value::Str;
 
@@ -71,7 +72,10 @@ fn substr(start: i64, end: i64, text: &Str) -> Result<Str> {
         _ => (start, end),
     };
     if start > end || end > length {
-        return Err(Error::failed(format!("slice bounds out of range [{start}:{end}]")));
+        return Err(Error::argument(
+            ArgumentFault::OutOfRange,
+            format!("slice bounds out of range [{start}:{end}]"),
+        ));
     }
     Ok(text.slice(start as usize..end as usize))
 }

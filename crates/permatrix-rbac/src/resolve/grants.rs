@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use permatrix_cond::Cond;
-use permatrix_objects::{Fact, Facts, Grounds, Malformed, Name};
+use permatrix_objects::{Fact, Facts, Grounds, Malformed, Name, UndecidedPart};
 use permatrix_value::{Origin, Site};
 
 use crate::coverage::Coverage;
@@ -21,7 +21,7 @@ pub struct Grants {
     /// Where an RBAC object has a shape that the API server would not take. The part is left out.
     pub malformed: Vec<Malformed>,
     /// Where something that bears on permissions could not be worked out, and why.
-    pub undecided: Vec<(Cond, Site, String)>,
+    pub undecided: Vec<UndecidedPart>,
     /// Where rules, subjects or whole documents are printed from an input.
     pub pass_throughs: Vec<(Cond, Origin, Site)>,
     pub unseen: Vec<Unseen>,

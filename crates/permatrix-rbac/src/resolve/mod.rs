@@ -9,7 +9,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use permatrix_cond::Cond;
-use permatrix_objects::Name;
+use permatrix_objects::{Name, UndecidedPart};
 use permatrix_value::Site;
 use rustc_hash::FxHashMap;
 
@@ -67,7 +67,11 @@ pub fn resolve(objects: &Objects) -> Grants {
         undecided.extend_from_slice(&objects.fields.undecided_labels);
     }
     undecided.extend(resolver.overflow.map(|(site, when)| {
-        (when, site, format!("the rules multiply out to more than {MAX_WAYS} permissions"))
+        UndecidedPart::new(
+            when,
+            site,
+            &format!("the rules multiply out to more than {MAX_WAYS} permissions"),
+        )
     }));
 
     Grants {

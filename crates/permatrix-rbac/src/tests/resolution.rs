@@ -157,5 +157,5 @@ fn a_rule_that_multiplies_out_too_far_is_undecided() {
     let many = (0..100).map(|index| format!("x{index}")).collect::<Vec<_>>().join(",");
     let rules = format!("rules: [{{apiGroups: [{many}], resources: [{many}], verbs: [{many}]}}]");
     let found = grants(&[&role("Role", "name: r", &rules)]);
-    assert!(found.undecided[0].2.contains("more than 500000 permissions"));
+    assert!(found.undecided[0].reason.contains("more than 500000 permissions"));
 }

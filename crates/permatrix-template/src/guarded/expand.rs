@@ -63,7 +63,7 @@ impl VariantLimit {
     /// For one that is needed.
     pub const FORCED: VariantLimit = VariantLimit { variants: 1024, forces_postponed: true };
 
-    /// For one that is needed, but by no permission.
+    /// For one that is needed, but by no answer.
     pub const FORCED_UNWATCHED: VariantLimit =
         VariantLimit { variants: 128, forces_postponed: true };
 

@@ -1,5 +1,6 @@
 //! Go's rules for passing a value to a typed parameter.
 
+use crate::failure::CrashCause;
 use permatrix_functions::{Param, type_name};
 use permatrix_value::{Data, Entries, List, ListKind, Map, MapKind, Value};
 
@@ -76,10 +77,12 @@ impl Machine<'_> {
                     _ => {}
                 }
                 let found = type_name(&value, self.env.helm);
-                return Err(self.crash(format!(
-                    "wrong type for value; expected {}; got {found}",
-                    go_name(param)
-                )));
+                let cause =
+                    if value.is_nil() { CrashCause::NilForType } else { CrashCause::WrongType };
+                return Err(self.crash_for(
+                    cause,
+                    format!("wrong type for value; expected {}; got {found}", go_name(param)),
+                ));
             }
         };
         Ok(zero.with_origin(value.origin))

@@ -1,5 +1,8 @@
 //! Calls functions, on each possible combination of their arguments' alternatives.
 
+use crate::failure::CrashCause;
+use crate::failure::FailureKind;
+use permatrix_functions::ArgumentFault;
 use permatrix_functions::{Error, Function, Param};
 use permatrix_value::{Cond, Data, Origin, Value};
 use smallvec::SmallVec;
@@ -27,9 +30,10 @@ impl Machine<'_> {
             let at_least = if callee.variadic.is_some() { "at least " } else { "" };
             let (name, got) = (callee.name, given.count());
             let wanted = wanted - usize::from(receiver.is_some());
-            return Err(self.crash(format!(
-                "wrong number of args for {name}: want {at_least}{wanted} got {got}"
-            )));
+            return Err(self.crash_for(
+                CrashCause::ArgumentCount,
+                format!("wrong number of args for {name}: want {at_least}{wanted} got {got}"),
+            ));
         }
         match callee.kind {
             CalleeKind::ShortCircuit(decisive) => self.short_circuit(decisive, given),
@@ -211,21 +215,34 @@ impl Machine<'_> {
 
     /// A test that refuses made-up values is undecided instead, so that what follows it is seen.
     fn fail_call(&mut self, function: &Function, args: &[Value], error: Error) -> RunResult<Value> {
-        match error {
-            Error::Limit(message) => Err(self.limit(message)),
-            Error::Failed(message) => {
-                args.iter().for_each(|arg| self.note_required(arg));
-                let call = self.derive(function.name, args);
-                if is_test(function.name) && self.fails_by_chance(call) {
-                    return Ok(Value::truth(self.decide(call, Cond::TRUE, Cond::FALSE)));
-                }
-                self.doubt_failure(call, || {
-                    format!("no value was found with which {} succeeds here", function.name)
-                });
-                self.blocked.is_about_input = self.varies(call);
-                Err(self.crash(format!("error calling {}: {message}", function.name)))
+        let (message, cause) = match error {
+            Error::Limit(message) => return Err(self.limit(message)),
+            Error::Failed(message) => (message, None),
+            Error::Argument(ArgumentFault::Nil, message) => {
+                (message, Some(CrashCause::NilArgument))
             }
+            Error::Argument(ArgumentFault::OutOfRange, message) => {
+                (message, Some(CrashCause::OutOfRange))
+            }
+            Error::Argument(ArgumentFault::WrongType, message) => {
+                (message, Some(CrashCause::WrongType))
+            }
+        };
+
+        args.iter().for_each(|arg| self.note_required(arg));
+        let call = self.derive(function.name, args);
+        if is_test(function.name) && self.fails_by_chance(call) {
+            return Ok(Value::truth(self.decide(call, Cond::TRUE, Cond::FALSE)));
         }
+        self.doubt_failure(call, || {
+            format!("no value was found with which {} succeeds here", function.name)
+        });
+        self.blocked.is_about_input = self.varies(call);
+        Err(self.stop_for(
+            FailureKind::Crash,
+            cause,
+            format!("error calling {}: {message}", function.name),
+        ))
     }
 
     /// Counts the cost of a result, and traces it to the arguments.

@@ -1,5 +1,6 @@
 //! `.a.b.c`: map entries, struct fields and methods.
 
+use crate::failure::CrashCause;
 use permatrix_functions::{method, type_name};
 use permatrix_value::{Data, MapKind, Str, Value};
 
@@ -64,7 +65,8 @@ impl Machine<'_> {
                 self.part(receiver.origin, PathStep::Key(name), Value::MISSING);
                 self.note_required(receiver);
                 self.refuse_type("keys", receiver);
-                Err(self.crash(format!("nil pointer evaluating .{name}")))
+                Err(self
+                    .crash_for(CrashCause::NilReceiver, format!("nil pointer evaluating .{name}")))
             }
             Data::Map(_) | Data::Record(_) if arguments.count() > 0 => {
                 Err(self.crash(format!("{name} is not a method but has arguments")))
@@ -85,13 +87,18 @@ impl Machine<'_> {
                 self.part(receiver.origin, PathStep::Key(name), Value::MISSING);
                 self.notice(receiver.origin, || InputUse::Like(TypeHint::Map));
                 // A template that reads one of these from an item has forgotten the `$`.
-                if !ROOT_FIELDS.contains(&&*name.text()) {
+                let is_of_root = ROOT_FIELDS.contains(&&*name.text());
+                if !is_of_root {
                     self.refuse_type("keys", receiver);
                 }
-                Err(self.crash(format!(
-                    "can't evaluate field {name} in type {}",
-                    type_name(receiver, self.env.helm)
-                )))
+                let cause = if is_of_root { CrashCause::LostRoot } else { CrashCause::WrongType };
+                Err(self.crash_for(
+                    cause,
+                    format!(
+                        "can't evaluate field {name} in type {}",
+                        type_name(receiver, self.env.helm)
+                    ),
+                ))
             }
         }
     }

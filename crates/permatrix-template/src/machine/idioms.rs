@@ -1,5 +1,5 @@
 //! Recognises idioms of chart templates whose tests need no accounting: taking them as they are computed
-//! costs no permission.
+//! costs no answer.
 
 use crate::syntax::ast::{Block, Node, Operand, Pipeline, Variable};
 

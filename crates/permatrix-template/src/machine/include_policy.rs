@@ -11,12 +11,10 @@ use crate::failure::Frame;
 use crate::guarded::undecided;
 use crate::syntax::ast::{Command, Operand, Pipeline};
 
-/// The top-level keys under which no role or binding has anything.
-const OTHER_KEYS: [&[u8]; 2] = [b"spec:", b"data:"];
 /// How many pieces of output are searched for the last top-level key.
 const MAX_LOOK_BACK: usize = 400;
 
-/// The most steps of an `include` that is followed although it lands outside RBAC.
+/// The most steps of an `include` that is followed although it lands beneath a foreign key.
 const SHORT_STEPS: usize = 600;
 
 /// The [`effort`](permatrix_cond::effort) that an `include` may take. Beyond it, its result is undecided.
@@ -34,7 +32,11 @@ pub struct CostlyCalls(FxHashSet<(Vec<Frame>, bool)>);
 pub struct IncludePolicy<'a> {
     pub patience: IncludeEffort,
     pub costly: &'a mut CostlyCalls,
-    /// A YAML alias can bring text from anywhere in a document into its rules.
+    /// What messages call the objects of interest.
+    pub objects: &'a str,
+    /// The top-level keys beneath which those have nothing.
+    pub foreign_keys: &'a [&'a str],
+    /// A YAML alias can bring text from beneath such a key to anywhere in the document.
     pub has_aliases: bool,
     /// Whether a template may change its argument, or anything that it reaches from there.
     pub may_change: &'a mut dyn FnMut(&Str) -> bool,
@@ -46,7 +48,7 @@ pub(super) enum IncludePurpose {
     #[default]
     Any,
     Printed,
-    /// It is printed in lines of its own, beneath a key outside RBAC.
+    /// It is printed in lines of its own, beneath a foreign key.
     Aside,
     /// Only its whole hash is printed.
     Hashed,
@@ -144,18 +146,21 @@ impl Machine<'_> {
         match () {
             _ if pipeline.is_hashed() => IncludePurpose::Hashed,
             _ if !is_printed || pipeline.effects() != 1 => IncludePurpose::Any,
-            _ if self.watched && rest.last().is_some_and(is_indented) && self.is_outside_rbac() => {
+            _ if self.watched
+                && rest.last().is_some_and(is_indented)
+                && self.is_beneath_foreign_key() =>
+            {
                 IncludePurpose::Aside
             }
             _ => IncludePurpose::Printed,
         }
     }
 
-    /// Whether the last line that began in column 0 is one of [`OTHER_KEYS`] in all configurations.
-    fn is_outside_rbac(&self) -> bool {
-        if self.include_policy.as_ref().is_some_and(|it| it.has_aliases) {
+    /// Whether the last line that began in column 0 is a foreign key in all configurations.
+    fn is_beneath_foreign_key(&self) -> bool {
+        let Some(policy) = self.include_policy.as_ref().filter(|it| !it.has_aliases) else {
             return false;
-        }
+        };
         let mut later_start = None;
         for piece in self.output.iter().rev().take(MAX_LOOK_BACK) {
             let Some(text) = piece.literal() else { continue };
@@ -165,8 +170,10 @@ impl Machine<'_> {
             }
             let mut lines = memchr::memrchr_iter(b'\n', text).map(|at| &text[at + 1..]);
             if let Some(line) = lines.find(|line| line.first().is_some_and(is_text)) {
-                return OTHER_KEYS.iter().any(|key| line.starts_with(key))
-                    && self.local.implies(piece.when);
+                let starts = |key: &&str| {
+                    line.strip_prefix(key.as_bytes()).is_some_and(|rest| rest.starts_with(b":"))
+                };
+                return policy.foreign_keys.iter().any(starts) && self.local.implies(piece.when);
             }
             later_start = text.first().copied().or(later_start);
         }
@@ -247,8 +254,9 @@ impl Machine<'_> {
             }
             self.include_policy.iter_mut().for_each(|it| _ = it.costly.0.insert(call.clone()));
         }
+        let objects = self.include_policy.as_ref().map_or("", |it| it.objects);
         Ok(undecided(Undecided::new(format!(
-            "{name:?} seemed to print no RBAC, and was not followed"
+            "{name:?} seemed to print no {objects}, and was not followed"
         ))))
     }
 

@@ -19,6 +19,7 @@ mod search;
 mod statement;
 mod templates;
 
+use crate::failure::CrashCause;
 use permatrix_cond::Dimension;
 use permatrix_functions::Env;
 use permatrix_value::{
@@ -58,7 +59,7 @@ pub struct RunOptions {
 pub enum Attention {
     /// The file is watched.
     All,
-    /// The file is watched, but holds no RBAC. So its tests suggest choices, and are not accounted for.
+    /// The file is watched, but holds no object of interest. So its tests suggest choices, and are not accounted for.
     Suggestions,
     /// Those on which these statements depend.
     Only(StatementSet),
@@ -164,7 +165,7 @@ pub struct Machine<'a> {
     purpose: include_policy::IncludePurpose,
     /// The text that is being written becomes a value, rather than a part of the file.
     is_captured: bool,
-    /// A watched file is running an `include` that lands outside RBAC.
+    /// A watched file is running an `include` that lands outside the objects of interest.
     in_unwatched_include: bool,
     /// The running statement makes one of the changes among `statements`.
     is_changing: bool,
@@ -316,8 +317,18 @@ impl<'a> Machine<'a> {
     }
 
     pub(crate) fn stop(&mut self, kind: FailureKind, message: impl Into<String>) -> Stop {
+        self.stop_for(kind, None, message)
+    }
+
+    fn stop_for(
+        &mut self,
+        kind: FailureKind,
+        cause: Option<CrashCause>,
+        message: impl Into<String>,
+    ) -> Stop {
         let frames = std::iter::once(self.here).chain(self.callers.iter().rev().copied()).collect();
-        let mut failure = Failure::new(self.context, kind, message.into(), frames);
+        let mut failure =
+            Failure { cause, ..Failure::new(self.context, kind, message.into(), frames) };
         failure.may_have_escape =
             !self.report_escapes(&failure) | std::mem::take(&mut self.blocked.has_escape);
         self.record.failures.push(failure);
@@ -326,6 +337,10 @@ impl<'a> Machine<'a> {
 
     pub(crate) fn crash(&mut self, message: impl Into<String>) -> Stop {
         self.stop(FailureKind::Crash, message)
+    }
+
+    pub(crate) fn crash_for(&mut self, cause: CrashCause, message: impl Into<String>) -> Stop {
+        self.stop_for(FailureKind::Crash, Some(cause), message)
     }
 
     pub(crate) fn limit(&mut self, message: impl Into<String>) -> Stop {
@@ -355,7 +370,7 @@ impl<'a> Machine<'a> {
                 site.trail = Trail(self.record.guards.len() as u32);
             }
         }
-        Doubt::unseen(self.context, site, &*why.0)
+        Doubt { cause: why.cause(), ..Doubt::unseen(self.context, site, &*why.0) }
     }
 
     /// Tells what the doubt that was just noted is about.
@@ -363,7 +378,7 @@ impl<'a> Machine<'a> {
         self.record.doubts.last_mut().into_iter().for_each(|doubt| doubt.origin = origin);
     }
 
-    /// Whether the statements of this file can bear on a permission.
+    /// Whether the statements of this file can bear on an answer.
     pub(crate) fn is_accounting(&self) -> bool {
         self.watched && !self.only_suggests || !self.statements.is_empty()
     }

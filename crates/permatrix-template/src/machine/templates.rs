@@ -1,5 +1,6 @@
 //! Running one template from another, and Helm's other functions that are not pure.
 
+use crate::failure::CrashCause;
 use std::mem::replace;
 
 use memchr::memmem;
@@ -51,7 +52,8 @@ impl Machine<'_> {
             .chain([(undefined, None)]);
         self.each_case(cases, |machine, definition| match definition {
             Some(definition) => machine.enter(definition, dot.clone()).map(|()| Value::MISSING),
-            None => Err(machine.crash(format!("no template {name:?} is defined"))),
+            None => Err(machine
+                .crash_for(CrashCause::NoSuchTemplate, format!("no template {name:?} is defined"))),
         })
         .map(drop)
     }
@@ -85,7 +87,8 @@ impl Machine<'_> {
         match combinations(args, ArgumentDepth::Top, self.context, VariantLimit::FORCED) {
             Ok(cases) => self.each_case(cases, |machine, args| match strings(&args) {
                 Some(strings) => action(machine, &strings),
-                None => Err(machine.crash("wrong type for value; expected string")),
+                None => Err(machine
+                    .crash_for(CrashCause::WrongType, "wrong type for value; expected string")),
             }),
             Err(why) => {
                 self.give_up(&why);

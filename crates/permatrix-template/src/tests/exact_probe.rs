@@ -7,7 +7,7 @@ use crate::failure::Failure;
 use crate::probe::{Decision, InputUse, ItemTest, PathStep, Probe, Prospect, TestVerdict, Tracer};
 
 pub struct ExactProbe {
-    pub reads_workloads: bool,
+    pub reads_unwatched_files: bool,
 }
 
 /// Methods that ignore their arguments.
@@ -46,8 +46,8 @@ impl Tracer for ExactProbe {
 }
 
 impl Probe for ExactProbe {
-    fn reads_workloads(&self) -> bool {
-        self.reads_workloads
+    fn reads_unwatched_files(&self) -> bool {
+        self.reads_unwatched_files
     }
 
     answers! {

@@ -74,7 +74,7 @@ fn text<'p>(pieces: impl IntoIterator<Item = &'p Piece>) -> String {
 #[test]
 fn conditions_and_places() {
     assert_snapshots("guarded", |header, case| {
-        let (space, probe) = (Space::new(header), ExactProbe { reads_workloads: false });
+        let (space, probe) = (Space::new(header), ExactProbe { reads_unwatched_files: false });
         let rendering = Rendering::new(case, &space, &probe, &Attention::All);
         for configuration in space.configurations() {
             let Some(outcome) = rendering.outcome(&configuration) else { continue };
@@ -103,9 +103,9 @@ key{{ . }}:
     // Which key `nested` belongs to is a condition that doubles with each item.
     let items = Vec::from_iter(0..18);
     let space = Space::new(&format!("subsets: {{allowed: {items:?}, wanted: {items:?}}}"));
-    let render = |reads_workloads| {
+    let render = |reads_unwatched_files| {
         let unwatched = Attention::Only(StatementSet::default());
-        Rendering::new(TEMPLATE, &space, &ExactProbe { reads_workloads }, &unwatched)
+        Rendering::new(TEMPLATE, &space, &ExactProbe { reads_unwatched_files }, &unwatched)
     };
     assert!(render(false).pieces.is_err(), "the text must be too costly to parse");
 

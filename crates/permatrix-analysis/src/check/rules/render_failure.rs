@@ -1,4 +1,8 @@
 use permatrix_cond::Cond;
+use permatrix_template::CrashCause::{
+    ArgumentCount, LostRoot, NilArgument, NilForType, NilReceiver, NoSuchTemplate, OutOfRange,
+    WrongType,
+};
 use permatrix_template::{Failure, FailureKind, Frame, ROOT_FIELDS};
 use permatrix_value::Site;
 
@@ -6,7 +10,6 @@ use super::Rule;
 use crate::check::context::{Context, chart_folder, has_guessed_records, is_guess};
 use crate::check::finding::{Excerpt, Severity};
 use crate::check::suspect::Suspect;
-use permatrix_explore::BROKEN_YAML;
 
 pub(super) const RULE: Rule = Rule {
     id: "render-failure",
@@ -17,10 +20,6 @@ pub(super) const RULE: Rule = Rule {
         and where the fault is in the text of a value, which the user writes.",
     fix: "Correct the template, or refuse these values with fail or required.",
 };
-
-/// How a crash reads if the template wants a value that the chart leaves empty.
-const WANTS_A_VALUE: [&str; 4] = ["got <nil>", "invalid value", "out of range", "of nil"];
-const WANTS_ANOTHER_TYPE: [&str; 3] = ["can't evaluate field", "incompatible types", "wrong type"];
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let mut suspects = Vec::new();
@@ -69,7 +68,8 @@ fn first_word(context: &Context, frame: &Frame) -> String {
 
 /// Broken YAML is noticed at another line when more is printed before it, and is still one fault.
 fn follows_from_another(context: &Context, failure: &Failure) -> bool {
-    let file = |it: &Failure| it.frames.first().filter(|_| is_yaml(it)).map(|frame| frame.file);
+    let file =
+        |it: &Failure| it.frames.first().filter(|_| it.is_broken_yaml()).map(|frame| frame.file);
     let Some(own) = file(failure).and_then(|_| context.space.simplest(failure.when)) else {
         return false;
     };
@@ -80,15 +80,8 @@ fn follows_from_another(context: &Context, failure: &Failure) -> bool {
     })
 }
 
-fn is_yaml(failure: &Failure) -> bool {
-    failure.message.starts_with(BROKEN_YAML)
-}
-
 /// Whether the action fails for what the template says, whatever a made-up value looks like.
 fn is_independent_of_types(context: &Context, failure: &Failure, frame: &Frame) -> bool {
-    let message = &failure.message;
-    let has_lost_the_root =
-        |field: &&str| message.contains(&format!("can't evaluate field {field} "));
     let chain = first_word(context, frame);
     let reads_a_made_up_value = context.axes(failure.when).any(|(_, axis)| {
         let is_varied = axis.choices.iter().any(|it| it.is_placeholder || is_guess(axis, it));
@@ -96,22 +89,23 @@ fn is_independent_of_types(context: &Context, failure: &Failure, frame: &Frame) 
     });
     let starts_at_root =
         chain.trim_start_matches('$').split('.').nth(1).is_some_and(|it| ROOT_FIELDS.contains(&it));
-    ROOT_FIELDS.iter().any(has_lost_the_root)
-        || ["no template ", "wrong number of args"].iter().any(|text| message.contains(text))
-        || message.contains("nil pointer") && starts_at_root && !reads_a_made_up_value
+    match failure.cause {
+        Some(LostRoot | NoSuchTemplate | ArgumentCount) => true,
+        Some(NilReceiver | NilArgument) => starts_at_root && !reads_a_made_up_value,
+        _ => false,
+    }
 }
 
 /// Where the chart is surely to blame, and where it probably is.
 fn judge(context: &Context, failure: &Failure) -> (Cond, Cond) {
-    let says = |texts: &[&str]| texts.iter().any(|text| failure.message.contains(text));
-    let is_about_types = says(&WANTS_ANOTHER_TYPE);
+    let is_about_types = matches!(failure.cause, Some(WrongType | NilForType | LostRoot));
     let likely = context.space.without(failure.when, |axis, choice| {
         let is_emptied = choice.value.as_array().is_some_and(Vec::is_empty);
         let is_collection = choice.value.is_array() || choice.value.is_object();
         // A default tells a value's type, which is all that YAML needs. A function may need more.
         is_guess(axis, choice)
             || is_emptied
-            || choice.is_placeholder && !is_yaml(failure)
+            || choice.is_placeholder && !failure.is_broken_yaml()
             || is_collection && is_about_types
     });
     // A string that a template tests for need not be one that the value can have.
@@ -119,14 +113,16 @@ fn judge(context: &Context, failure: &Failure) -> (Cond, Cond) {
     let prints_block = line.is_some_and(|it| it.trim_start().starts_with("{{"));
     // A made-up word is no block of YAML, and neither is a bare `*` a name.
     let spoils_yaml = |text: &str, is_made_up: bool| {
-        is_yaml(failure) && (is_made_up && prints_block || !text.contains(char::is_alphanumeric))
+        failure.is_broken_yaml()
+            && (is_made_up && prints_block || !text.contains(char::is_alphanumeric))
     };
     let certain = context.space.without(likely, |_, choice| {
         has_guessed_records(choice)
             || choice.value.as_str().is_some_and(|text| spoils_yaml(text, choice.is_placeholder))
             || choice.value.is_string() && (is_about_types || choice.is_fragment)
     });
-    match says(&WANTS_A_VALUE) {
+    // The template may only want a value that the chart leaves empty.
+    match matches!(failure.cause, Some(NilForType | NilArgument | OutOfRange)) {
         true => (Cond::FALSE, likely),
         false => (certain - context.for_want_of_a_value(certain), likely),
     }

@@ -95,7 +95,14 @@ impl PreparedChart<'_> {
             *changers.entry(name.clone()).or_insert_with(|| !finder.changes(name).is_empty())
         };
         let has_aliases = *has_aliases.get_or_insert_with(|| relevance::has_aliases(&self.plan));
-        let policy = IncludePolicy { patience: setup.patience(), costly, has_aliases, may_change };
+        let policy = IncludePolicy {
+            objects: setup.interest.name,
+            foreign_keys: setup.interest.foreign_keys,
+            patience: setup.patience(),
+            costly,
+            has_aliases,
+            may_change,
+        };
         let mut machine = Machine::new(&program.library, machine_options, Some(recorder))
             .with_include_policy(policy);
         let (mut files, mut doubts, mut is_partial) = (Vec::new(), Vec::new(), false);

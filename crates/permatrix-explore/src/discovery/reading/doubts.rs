@@ -4,16 +4,14 @@ use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::model::ChartModel;
 use permatrix_cond::Cond;
-use permatrix_objects::{Facts, Grounds};
+use permatrix_objects::{Facts, Grounds, UndecidedPart};
 use permatrix_template::{Failure, FailureKind, RunRecord, Stumble};
-use permatrix_value::{FileId, Site};
+use permatrix_value::{FileId, UndecidedCause};
 
-use super::BROKEN_YAML;
 use crate::discovery::knowledge::Knowledge;
 use crate::discovery::origins;
-use crate::model::{Doubted, UndecidedPlace};
+use crate::model::{ChartModel, Doubted, UndecidedPlace};
 use crate::question::{Question, Terminology};
 use crate::space::Space;
 
@@ -54,7 +52,7 @@ pub(crate) fn doubt_named_tests<Q: Question>(model: &mut ChartModel<Q>, space: &
         let unknown = *unknowns
             .entry((site.file, site.line, reason))
             .or_insert_with(|| Cond::unknown(reason));
-        model.output_doubts.push((fact.when, site, reason.into()));
+        model.output_doubts.push(UndecidedPart::new(fact.when, site, reason));
         fact.revise(|when| (when | more) & unknown);
     }
     // Such a fact has a name that is spelt from the example, and that no values give.
@@ -108,7 +106,7 @@ pub(crate) fn doubt_stumbles<Q: Question>(model: &mut ChartModel<Q>) {
             });
             if !region.is_false() {
                 let doubted = |when: Cond| (when - region) | (region & *unknown);
-                model.output_doubts.push((region, stumble.site, stumble.reason.clone()));
+                model.output_doubts.push(UndecidedPart::new(region, stumble.site, &stumble.reason));
                 fact.revise(doubted);
             }
         }
@@ -182,13 +180,16 @@ pub(crate) fn undecided<Q: Question>(model: &ChartModel<Q>) -> Vec<UndecidedPlac
     let ChartModel { facts, record, failures, .. } = model;
     let conds: BTreeSet<Cond> = facts.all().values().map(|fact| fact.when).collect();
     let mut unexplained: BTreeSet<_> = conds.into_iter().flat_map(Cond::doubts).collect();
-    let mut all: Vec<(Cond, Site, String)> = model.output_doubts.clone();
+    let mut all: Vec<UndecidedPart> = model.output_doubts.clone();
     for doubt in &record.doubts {
         let unknowns = doubt.outcome.map(Cond::dimensions);
         if unknowns
             .is_none_or(|unknowns| unknowns.iter().any(|unknown| unexplained.remove(unknown)))
         {
-            all.push((doubt.when, doubt.site, doubt.reason.clone()));
+            all.push(UndecidedPart {
+                cause: doubt.cause,
+                ..UndecidedPart::new(doubt.when, doubt.site, &doubt.reason)
+            });
         }
     }
     for unknown in unexplained {
@@ -200,23 +201,25 @@ pub(crate) fn undecided<Q: Question>(model: &ChartModel<Q>) -> Vec<UndecidedPlac
             let fact = facts.all().values().find(|fact| has_unknown(fact.when))?;
             Some((fact.when, fact.ways.first()?.site()))
         };
-        if !all.iter().any(|(_, _, known)| known.contains(&*reason)) {
+        if !all.iter().any(|known| known.reason == *reason) {
             let own =
                 ways().find(|way| has_unknown(way.when())).map(|way| (way.when(), way.site()));
-            all.extend(own.or_else(joined).map(|(when, site)| (when, site, reason.to_string())));
+            all.extend(
+                own.or_else(joined).map(|(when, site)| UndecidedPart::new(when, site, &reason)),
+            );
         }
     }
     let certain_failures: LazyCell<Vec<Cond>, _> = LazyCell::new(|| {
         failures
             .iter()
-            .filter(|it| !it.may_have_escape || it.message.starts_with(BROKEN_YAML))
+            .filter(|it| !it.may_have_escape || it.is_broken_yaml())
             .map(|it| it.when.surely())
             .collect()
     });
     let mut distinct: BTreeMap<(FileId, u32, String), UndecidedPlace> = BTreeMap::new();
-    for (when, site, reason) in all {
+    for UndecidedPart { when, site, reason, cause } in all {
         // With a part of a condition unknown, lines seem to meet that are never printed together.
-        let outgrown = reason.starts_with("invalid YAML").then(|| when.outgrown()).flatten();
+        let outgrown = (cause == UndecidedCause::InvalidYaml).then(|| when.outgrown()).flatten();
         let reason = outgrown.map_or(reason, |limit| limit.to_string());
         // Nothing holds where the chart does not render, so nothing there is undecided.
         let overlapping = certain_failures.iter().copied().filter(|fails| fails.intersects(when));

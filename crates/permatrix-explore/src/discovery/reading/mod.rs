@@ -7,12 +7,11 @@ mod others;
 
 use std::collections::BTreeSet;
 
-use crate::model::ChartModel;
 use permatrix_chart::FileTable;
 use permatrix_cond::{Cond, approximate_beyond, within_budget};
-use permatrix_objects::{Collection, Facts, Interest, ReadOptions};
-use permatrix_template::{Attention, Failure, FailureKind, Frame};
-use permatrix_value::{Site, Text};
+use permatrix_objects::{Collection, Facts, Interest, ReadOptions, UndecidedPart};
+use permatrix_template::{Attention, CrashCause, Failure, FailureKind, Frame};
+use permatrix_value::{Site, Text, UndecidedCause};
 use permatrix_yaml::{Document, documents};
 
 use super::budget::READING_EFFORT;
@@ -22,6 +21,7 @@ use super::relevance::{WatchedFiles, shows_interest};
 use super::setup::Setup;
 use crate::error::{Error, Result};
 use crate::location::Location;
+use crate::model::ChartModel;
 use crate::question::Question;
 use crate::render::{no_objects, read_options};
 use crate::space::{Input, Space};
@@ -35,8 +35,6 @@ use others::add_others;
 pub(super) use names::learn_moved_names;
 pub(super) use open_inputs::Opened;
 
-/// How the message of a failure starts if the templates ran to their end.
-pub const BROKEN_YAML: &str = "the output is not valid YAML";
 /// The most diagram nodes spent on looking for invalid YAML in one document.
 const CHECKING_WORK: usize = 100_000;
 /// The most diagram nodes spent on a preview of the names in one file.
@@ -111,9 +109,8 @@ impl Run {
         }
         let mut facts = Q::facts(&mut objects);
         let output_doubts = Q::undecided(&objects, &facts);
-        let mut limits = output_doubts.iter();
-        if let Some((_, site, limit)) =
-            limits.find(|it| permatrix_yaml::Error::is_about_size(&it.2))
+        if let Some(UndecidedPart { site, reason: limit, .. }) =
+            output_doubts.iter().find(|it| it.cause == UndecidedCause::YamlTooLarge)
         {
             let file = self.sources.get(site.file).path.clone();
             return Err(Error::at(Location { file, line: site.line }, limit));
@@ -172,10 +169,11 @@ impl<Q: Question> Reading<Q> {
             if when.is_false() {
                 continue;
             }
-            let message = format!("{BROKEN_YAML}: {}", error.message);
+            let message = format!("the output is not valid YAML: {}", error.message);
             let frames = vec![frame(&model.sources, error.site)];
             model.failures.push(Failure {
                 may_have_escape,
+                cause: Some(CrashCause::BrokenYaml),
                 ..Failure::new(when, FailureKind::Crash, message, frames)
             });
         }

@@ -120,7 +120,7 @@ impl Probe for UsageRecorder {
         self.knowledge.borrow().guesses.values().flat_map(|guess| guess.dimensions()).collect()
     }
 
-    fn reads_workloads(&self) -> bool {
+    fn reads_unwatched_files(&self) -> bool {
         self.is_wide
     }
 

@@ -327,7 +327,7 @@ pub(crate) fn read(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Valu
                     vec![(!invalid, parsed), (invalid, "[".into())]
                 }
                 None if !machine.is_watched()
-                    && machine.probe.is_some_and(|it| it.reads_workloads()) =>
+                    && machine.probe.is_some_and(|it| it.reads_unwatched_files()) =>
                 {
                     return Ok(Value::from(Rc::new(Unparsed(text)) as Lazy));
                 }

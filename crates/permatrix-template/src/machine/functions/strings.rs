@@ -190,7 +190,7 @@ pub(crate) fn join(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Valu
     machine.each(&call.args[1], &mut |machine, whole| {
         machine.notice(whole.origin, || InputUse::Iterated);
         let items = whole.as_list().map(|list| list.to_vec()).unwrap_or_default();
-        // Outside RBAC, a long line of optional items is better left unwritten.
+        // In a file that is not watched, a long line of optional items is better left unwritten.
         let is_one_line = call.args[0].as_str().is_none_or(|separator| !separator.contains(&b'\n'));
         if !machine.is_watched() && is_one_line
             || !is_involved(&items)

@@ -23,6 +23,8 @@ pub struct ResourceLine {
     /// The worst risk, if it is worth a mark.
     pub risk: String,
     #[serde(skip)]
+    pub risk_id: Option<&'static str>,
+    #[serde(skip)]
     pub permissions: usize,
 }
 
@@ -47,24 +49,31 @@ pub fn lines(permissions: &[&Permission], expands: bool) -> Vec<ResourceLine> {
             None => own.push((held, ())),
         }
     }
-    let role = |(name, held): (&Name, Vec<&Permission>)| ResourceLine {
-        member: String::new(),
-        verbs: "built-in role".into(),
-        resources: format!("{name} ({})", counted(held.len(), "permission")),
-        group: String::new(),
-        permissions: held.len(),
-        risk: mark(worst(held)),
+    let role = |(name, held): (&Name, Vec<&Permission>)| {
+        let (permissions, worst) = (held.len(), worst(held));
+        ResourceLine {
+            member: String::new(),
+            verbs: "built-in role".into(),
+            resources: format!("{name} ({})", counted(permissions, "permission")),
+            group: String::new(),
+            permissions,
+            risk: mark(worst),
+            risk_id: worst.map(|it| it.risk.id),
+        }
     };
     let mut lines: Vec<ResourceLine> = roles.into_iter().map(role).collect();
 
     let rows: Vec<_> = fold(own).into_iter().map(|(row, ())| row).collect();
     let mut alike = BTreeMap::<_, Vec<_>>::new();
     for row in &rows {
-        let risk = mark(worst(&row.permissions().collect::<Vec<_>>()));
+        let worst = worst(&row.permissions().collect::<Vec<_>>());
         let verbs: Vec<_> = row.verbs.iter().map(|verb| verb_order(verb)).collect();
-        alike.entry((verbs, &row.api_group, risk)).or_default().push(row);
+        alike
+            .entry((verbs, &row.api_group, mark(worst), worst.map(|it| it.risk.id)))
+            .or_default()
+            .push(row);
     }
-    for ((_, group, risk), rows) in alike {
+    for ((_, group, risk, risk_id), rows) in alike {
         let first = lines.len();
         for (row, (resources, permissions)) in
             rows.iter().flat_map(|row| entries(row).map(move |it| (row, it)))
@@ -80,6 +89,7 @@ pub fn lines(permissions: &[&Permission], expands: bool) -> Vec<ResourceLine> {
                     resources,
                     group: group.as_deref().unwrap_or_default().into(),
                     risk: risk.clone(),
+                    risk_id,
                     permissions,
                 }),
             }

@@ -74,7 +74,7 @@ impl Group {
 
     pub fn without(permissions: &[&Permission]) -> Group {
         let mut lines = lines(permissions, false);
-        lines.iter_mut().for_each(|line| line.risk.clear());
+        lines.iter_mut().for_each(|line| (line.risk, line.risk_id) = Default::default());
         Group::titled("without".into(), lines)
     }
 
@@ -109,7 +109,7 @@ impl AnalyzePage {
         colliding: &[String],
     ) -> AnalyzePage {
         let lines = sections.iter().flat_map(|it| &it.groups).flat_map(|group| &group.lines);
-        let marked: BTreeSet<&str> = lines.filter_map(|it| it.risk.split(' ').nth(1)).collect();
+        let marked: BTreeSet<&str> = lines.filter_map(|it| it.risk_id).collect();
         let legend = RISKS.iter().filter(|risk| marked.contains(risk.id));
         let legend = legend.map(|risk| (risk.id, risk.title)).collect();
         let is_abridged = sections.iter().flat_map(|it| &it.groups).any(|group| group.abridged);

@@ -1,3 +1,4 @@
+mod column;
 mod data;
 mod families;
 mod gate;

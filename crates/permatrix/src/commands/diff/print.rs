@@ -1,5 +1,6 @@
 //! The page as terminal text, or as Markdown that fits a pull request comment.
 
+use super::column::DiffColumn;
 use serde::Serialize;
 
 use super::Comparison;
@@ -99,10 +100,12 @@ pub fn terminal(page: &DiffPage, terminal: &mut Terminal) {
                         table.when.as_ref().map(|it| format!(", when {it}")).unwrap_or_default();
                     terminal.branch(Tone::Plain.on(format!("{}{when}", table.heading)));
                     let header: Vec<String> =
-                        table.header.iter().map(|it| it.to_lowercase()).collect();
-                    let toned = |(title, text): (&&str, &Spans)| match *title {
-                        "Risk" => cell(Tone::Bad, text),
-                        "Rule" | "Old rule" | "Reason" => cell(Tone::Faint, text),
+                        table.header.iter().map(|it| it.title().to_lowercase()).collect();
+                    let toned = |(title, text): (&DiffColumn, &Spans)| match *title {
+                        DiffColumn::Risk => cell(Tone::Bad, text),
+                        DiffColumn::Rule | DiffColumn::OldRule | DiffColumn::Reason => {
+                            cell(Tone::Faint, text)
+                        }
                         _ => cell(Tone::Plain, text),
                     };
                     let rows = table

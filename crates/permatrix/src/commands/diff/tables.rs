@@ -1,5 +1,6 @@
 //! Changes folded into rows.
 
+use super::column::{COLUMNS, DiffColumn};
 use super::spans::{Span, named, risk_words};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -27,36 +28,14 @@ pub struct Table {
     pub heading: String,
     /// What all rows take for granted.
     pub when: Option<String>,
-    pub header: Vec<&'static str>,
+    pub header: Vec<DiffColumn>,
     pub rows: Vec<Vec<Spans>>,
     #[serde(skip)]
     pub is_abridged: bool,
 }
 
-/// The order of the columns that not every table has.
-const COLUMNS: [&str; 18] = [
-    "Resource",
-    "Verbs",
-    "May be",
-    "Change",
-    "Before",
-    "Now",
-    "Remains",
-    "Had already",
-    "Now only",
-    "Before only",
-    "Given up",
-    "Gained",
-    "Unchanged",
-    "When",
-    "Default install",
-    "Risk",
-    "Rule",
-    "Old rule",
-];
-
-/// The cells after the resource and the verbs, each with its column's title.
-type Details = Vec<(&'static str, Spans)>;
+/// The cells after the resource and the verbs, each with its column.
+type Details = Vec<(DiffColumn, Spans)>;
 
 /// The changes are of one kind, or else all unconfirmed.
 pub fn by_holder(chart: &Compared, changes: &[&Change]) -> Vec<Table> {
@@ -111,17 +90,16 @@ fn table(
     let when = joined(when.collect());
     let is_abridged = abridge(&mut rows);
 
-    let says_something = |(title, text): &&(&'static str, Spans)| {
-        !text.is_empty() && (*title != "When" || *text != [plain("always")])
+    let says_something = |(column, text): &&(DiffColumn, Spans)| {
+        !text.is_empty() && (*column != DiffColumn::When || *text != [plain("always")])
     };
-    let titles: BTreeSet<&str> =
+    let columns: BTreeSet<DiffColumn> =
         rows.iter().flatten().filter(says_something).map(|it| it.0).collect();
-    let mut header = Vec::from_iter(titles);
-    header.sort_by_key(|title| COLUMNS.iter().position(|it| it == title).unwrap_or(COLUMNS.len()));
-    let cell = |row: &Details, title: &str| {
-        row.iter().find(|(own, _)| *own == title).map(|(_, text)| text.clone()).unwrap_or_default()
+    let header = Vec::from_iter(COLUMNS.iter().map(|it| it.0).filter(|it| columns.contains(it)));
+    let cell = |row: &Details, column: DiffColumn| {
+        row.iter().find(|(own, _)| *own == column).map(|(_, text)| text.clone()).unwrap_or_default()
     };
-    let cells = |row: &Details| header.iter().map(|title| cell(row, title)).collect();
+    let cells = |row: &Details| header.iter().map(|column| cell(row, *column)).collect();
     Table { heading, when, rows: rows.iter().map(cells).collect(), header, is_abridged }
 }
 
@@ -135,7 +113,10 @@ fn joined(conditions: Vec<String>) -> Option<String> {
 
 /// The span of each row that has its condition.
 fn conditions(rows: &mut [Details]) -> impl Iterator<Item = &mut Spans> {
-    rows.iter_mut().flatten().filter(|(title, _)| *title == "When").map(|(_, text)| text)
+    rows.iter_mut()
+        .flatten()
+        .filter(|(column, _)| *column == DiffColumn::When)
+        .map(|(_, text)| text)
 }
 
 /// Takes what all rows require out of them, if that is worth a longer heading.
@@ -173,18 +154,21 @@ fn family_row(
 ) -> Option<Details> {
     let (example, assignment) = family.example()?;
     let verbs = vec![verb_list(&family.members.first()?.row.verbs)];
-    let mut row = vec![("Resource", family.resources(listed)), ("Verbs", verbs)];
+    let mut row =
+        vec![(DiffColumn::Resource, family.resources(listed)), (DiffColumn::Verbs, verbs)];
     row.extend(details(chart, example, None, false, None));
     let changes = || family.members.iter().flat_map(|member| &member.changes);
-    for (title, text) in &mut row {
-        match *title {
-            "When" => drop(text.splice(..1, condition(&family.condition.to_string()))),
-            "Default install" => *text = default_install(example, Some(&assignment)),
-            "Risk" => *text = family.risks(),
-            "Unchanged" if changes().any(|it| it.unchanged_verbs != example.unchanged_verbs) => {
+    for (column, text) in &mut row {
+        match *column {
+            DiffColumn::When => drop(text.splice(..1, condition(&family.condition.to_string()))),
+            DiffColumn::DefaultInstall => *text = default_install(example, Some(&assignment)),
+            DiffColumn::Risk => *text = family.risks(),
+            DiffColumn::Unchanged
+                if changes().any(|it| it.unchanged_verbs != example.unchanged_verbs) =>
+            {
                 text.clear()
             }
-            "Rule" | "Old rule" => {
+            DiffColumn::Rule | DiffColumn::OldRule => {
                 let all: BTreeSet<_> = changes().flat_map(|change| &change.sources).collect();
                 let is_lost = example.direction == Direction::Lost;
                 *text = all.first().map(|at| place(chart, is_lost, at)).into_iter().collect();
@@ -226,7 +210,7 @@ fn single_rows(chart: &Compared, changes: &[&Change], compares: bool) -> Vec<Det
     for (row, (worst, details)) in fold(keyed) {
         let first_line = details
             .iter()
-            .find(|(title, _)| title.starts_with("Rule") || title.starts_with("Old rule"));
+            .find(|(column, _)| matches!(column, DiffColumn::Rule | DiffColumn::OldRule));
         let order = first_line
             .and_then(|(_, text)| text.first())
             .map(|span| (span.text.len(), span.text.clone()));
@@ -236,7 +220,11 @@ fn single_rows(chart: &Compared, changes: &[&Change], compares: bool) -> Vec<Det
     let rows = rows.into_iter().map(|((_, _, names, verbs, details), targets)| {
         let mut resources: Spans = targets.into_iter().map(code).collect();
         resources.extend(named(&names));
-        [vec![("Resource", resources), ("Verbs", vec![verb_list(&verbs)])], details].concat()
+        [
+            vec![(DiffColumn::Resource, resources), (DiffColumn::Verbs, vec![verb_list(&verbs)])],
+            details,
+        ]
+        .concat()
     });
     rows.collect()
 }
@@ -252,40 +240,60 @@ fn details(
     let mut cells = Details::new();
     match (change.kind, sides) {
         _ if change.evidence == Evidence::Unconfirmed => {
-            cells.push(("May be", vec![plain(if is_lost { "lost" } else { "gained" })]));
-            cells.push(("When", condition(&change.wording.when)));
+            cells.push((DiffColumn::MayBe, vec![plain(if is_lost { "lost" } else { "gained" })]));
+            cells.push((DiffColumn::When, condition(&change.wording.when)));
         }
         (_, Some([before, after])) => {
             let (way, other) = if is_lost { ("lost", "gained") } else { ("gained", "lost") };
             let also = goes_both_ways.then(|| plain(format!("(under other values {other})")));
-            cells.push(("Change", [plain(way)].into_iter().chain(also).collect()));
-            cells.extend([("Before", condition(before)), ("Now", condition(after))]);
-            cells.push((if is_lost { "Remains" } else { "Had already" }, narrower(change)));
+            cells.push((DiffColumn::Change, [plain(way)].into_iter().chain(also).collect()));
+            cells.extend([
+                (DiffColumn::Before, condition(before)),
+                (DiffColumn::Now, condition(after)),
+            ]);
+            cells.push((
+                if is_lost { DiffColumn::Remains } else { DiffColumn::HadAlready },
+                narrower(change),
+            ));
         }
         (kind, None) => {
             if change.before_and_after.is_some() {
-                cells.push(("Change", vec![plain(if is_lost { "lost" } else { "gained" })]));
+                cells.push((
+                    DiffColumn::Change,
+                    vec![plain(if is_lost { "lost" } else { "gained" })],
+                ));
             }
             if matches!(kind, ChangeKind::Narrowed | ChangeKind::Widened) {
-                cells.push((if is_lost { "Now only" } else { "Before only" }, narrower(change)));
-                cells.push((if is_lost { "Given up" } else { "Gained" }, wildcard(change)));
+                cells.push((
+                    if is_lost { DiffColumn::NowOnly } else { DiffColumn::BeforeOnly },
+                    narrower(change),
+                ));
+                cells.push((
+                    if is_lost { DiffColumn::GivenUp } else { DiffColumn::Gained },
+                    wildcard(change),
+                ));
             }
             let unchanged = Some(&change.unchanged_verbs)
                 .filter(|it| !it.is_empty() && &*change.shown.verb != "*");
-            cells
-                .push(("Unchanged", unchanged.map(|verbs| verb_list(verbs)).into_iter().collect()));
+            cells.push((
+                DiffColumn::Unchanged,
+                unchanged.map(|verbs| verb_list(verbs)).into_iter().collect(),
+            ));
             let mut when = condition(&change.wording.when);
             when.extend((!change.exact).then(|| plain("(at most)")));
-            cells.push(("When", when));
+            cells.push((DiffColumn::When, when));
         }
     }
     if change.evidence != Evidence::Unconfirmed && !chart.diff.is_drift {
-        cells.push(("Default install", default_install(change, None)));
+        cells.push((DiffColumn::DefaultInstall, default_install(change, None)));
     }
-    cells.push(("Risk", risk.map(risk_words).map(plain).into_iter().collect()));
+    cells.push((DiffColumn::Risk, risk.map(risk_words).map(plain).into_iter().collect()));
     let sources = change.sources.iter().take(MAX_LISTED).map(|at| place(chart, is_lost, at));
-    cells.push((if is_lost { "Old rule" } else { "Rule" }, sources.collect()));
-    cells.push(("Reason", change.reason.iter().map(|reason| plain(shortened(reason))).collect()));
+    cells.push((if is_lost { DiffColumn::OldRule } else { DiffColumn::Rule }, sources.collect()));
+    cells.push((
+        DiffColumn::Reason,
+        change.reason.iter().map(|reason| plain(shortened(reason))).collect(),
+    ));
     cells
 }
 

@@ -1,5 +1,6 @@
 //! Strict decoding: unknown fields, keys given twice, wrong types, and strings of the wrong form.
 
+use super::Problem;
 use Shape::{Any, Fields, Filled, Flag, Items, Names, Text, Texts};
 use permatrix_cond::Cond;
 use permatrix_objects::Meta;
@@ -93,8 +94,9 @@ fn walk(node: &Node, context: Cond, shape: Shape, owner: &str, problems: &mut Pr
     }
     for (when, node) in node.alternatives() {
         let when = when & context;
-        let mut must_be =
-            |what: &str| problems.misshapen(when, node.site, format!("{owner} must be {what}"));
+        let mut must_be = |what: &str| {
+            problems.misshapen(Problem::of_form(when, node.site, format!("{owner} must be {what}")))
+        };
         match (shape, &node.kind) {
             (Any, _) | (_, Kind::Unknown(_)) | (Flag, Kind::Scalar(Scalar::Bool(_))) => {}
             (Names, _) => {
@@ -108,11 +110,11 @@ fn walk(node: &Node, context: Cond, shape: Shape, owner: &str, problems: &mut Pr
                     Kind::Mapping(entries) => Cond::any(entries.iter().map(|entry| entry.when)),
                     _ => (!node.is_null()).into(),
                 };
-                problems.misshapen(
+                problems.misshapen(Problem::error(
                     when - filled,
                     node.site,
                     format!("an item of {owner} is empty"),
-                );
+                ));
                 walk(node, when, *inner, owner, problems);
             }
             (Text(syntax), Kind::Scalar(Scalar::Str(text))) => {
@@ -147,7 +149,11 @@ fn walk(node: &Node, context: Cond, shape: Shape, owner: &str, problems: &mut Pr
 
 fn form(text: &str, syntax: Syntax, when: Cond, site: Site, owner: &str, problems: &mut Problems) {
     if !syntax.accepts(text) {
-        problems.misspelt.push((when, site, format!("{owner} must be {}", syntax.description())));
+        problems.misspelt.push(Problem::of_form(
+            when,
+            site,
+            format!("{owner} must be {}", syntax.description()),
+        ));
     }
 }
 

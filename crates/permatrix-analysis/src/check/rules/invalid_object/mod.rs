@@ -4,6 +4,7 @@ mod validation;
 
 use indexmap::IndexMap;
 use permatrix_cond::Cond;
+use permatrix_objects::Malformation;
 use permatrix_value::Site;
 
 use super::Rule;
@@ -26,30 +27,50 @@ struct Problem {
     when: Cond,
     site: Site,
     message: String,
+    /// A value has the wrong type or form.
+    is_about_form: bool,
 }
 
 #[derive(Default)]
 struct Problems {
     all: Vec<Problem>,
     /// Nodes of the wrong type. A made-up list or map is no evidence of one.
-    misshapen: Vec<(Cond, Site, String)>,
+    misshapen: Vec<Problem>,
     /// Strings of the wrong form. What users can fill in freely is no evidence of one.
-    misspelt: Vec<(Cond, Site, String)>,
+    misspelt: Vec<Problem>,
 }
 
-impl Problems {
-    fn add(&mut self, severity: Severity, when: Cond, site: Site, message: impl Into<String>) {
-        if !when.is_false() {
-            self.all.push(Problem { severity, when, site, message: message.into() });
+impl Problem {
+    fn error(when: Cond, site: Site, message: impl Into<String>) -> Problem {
+        Problem {
+            severity: Severity::Error,
+            when,
+            site,
+            message: message.into(),
+            is_about_form: false,
         }
     }
 
-    fn error(&mut self, when: Cond, site: Site, message: impl Into<String>) {
-        self.add(Severity::Error, when, site, message);
+    fn of_form(when: Cond, site: Site, message: impl Into<String>) -> Problem {
+        Problem { is_about_form: true, ..Problem::error(when, site, message) }
+    }
+}
+
+impl Problems {
+    fn push(&mut self, problem: Problem) {
+        self.all.extend((!problem.when.is_false()).then_some(problem));
     }
 
-    fn misshapen(&mut self, when: Cond, site: Site, message: String) {
-        self.misshapen.extend((!when.is_false()).then_some((when, site, message)));
+    fn add(&mut self, severity: Severity, when: Cond, site: Site, message: impl Into<String>) {
+        self.push(Problem { severity, ..Problem::error(when, site, message) });
+    }
+
+    fn error(&mut self, when: Cond, site: Site, message: impl Into<String>) {
+        self.push(Problem::error(when, site, message));
+    }
+
+    fn misshapen(&mut self, problem: Problem) {
+        self.misshapen.extend((!problem.when.is_false()).then_some(problem));
     }
 }
 
@@ -69,21 +90,25 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     }
     let malformed = &context.model.facts.malformed;
     let mut misshapen = std::mem::take(&mut problems.misshapen);
-    for (when, site, _) in &mut misshapen {
-        let known = malformed.iter().filter(|it| it.site == *site);
-        *when -= Cond::any(known.map(|it| it.when));
+    for problem in &mut misshapen {
+        let known = malformed.iter().filter(|it| it.site == problem.site);
+        problem.when -= Cond::any(known.map(|it| it.when));
     }
-    for (when, site, message) in std::mem::take(&mut problems.misspelt) {
-        let when =
-            context.space.without(when, |axis, _| axis.choices.iter().any(|it| it.is_placeholder));
-        problems.error(when, site, message);
+    for problem in std::mem::take(&mut problems.misspelt) {
+        let when = context
+            .space
+            .without(problem.when, |axis, _| axis.choices.iter().any(|it| it.is_placeholder));
+        problems.push(Problem { when, ..problem });
     }
-    let malformed =
-        Vec::from_iter(malformed.iter().map(|it| (it.when, it.site, it.message.clone())));
-    for (when, site, message) in malformed.iter().chain(&misshapen) {
+    let malformed = malformed.iter().map(|it| Problem {
+        is_about_form: it.kind == Malformation::WrongType,
+        ..Problem::error(it.when, it.site, &it.message)
+    });
+    for problem in malformed.chain(misshapen) {
         // The shape of a made-up list's items is a guess as well.
-        let when = context.space.without(*when, |_, it| it.is_placeholder && !it.value.is_string());
-        problems.error(when, *site, message);
+        let when =
+            context.space.without(problem.when, |_, it| it.is_placeholder && !it.value.is_string());
+        problems.push(Problem { when, ..problem });
     }
 
     // One misplaced block breaks an object in several ways, all under the same condition.
@@ -108,7 +133,7 @@ fn suspects<'a>(context: &Context, problems: &[Problem]) -> [Suspect<'a>; 2] {
         let suspect = Suspect { shuns: is_made_up_document, ..suspect };
         problems.iter().fold(suspect, |suspect, problem| suspect.see(problem.site, "also here"))
     };
-    let is_about_types = problems.iter().any(|problem| problem.message.contains("must be a"));
+    let is_about_types = problems.iter().any(|problem| problem.is_about_form);
     let likely = context.space.without(first.when, |axis, choice| {
         let is_collection = choice.value.is_array() || choice.value.is_object();
         choice.is_fragment

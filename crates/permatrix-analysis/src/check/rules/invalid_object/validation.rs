@@ -1,5 +1,6 @@
 //! What the API server's validation refuses in an object that decodes.
 
+use super::Problem;
 use permatrix_cond::Cond;
 use permatrix_explore::Input;
 use permatrix_objects::{Field, Meta, Word};
@@ -86,7 +87,11 @@ pub(super) fn account(account: &ServiceAccount, problems: &mut Problems) {
     account_name(&meta.name, Cond::TRUE, problems);
     let named =
         Cond::any(meta.name.words.iter().filter(|it| !it.text.is_empty()).map(|it| it.when));
-    problems.misshapen(meta.when - named, meta.name.site, "ServiceAccount has no name".into());
+    problems.misshapen(Problem::error(
+        meta.when - named,
+        meta.name.site,
+        "ServiceAccount has no name",
+    ));
     namespace(meta, problems);
 }
 
@@ -113,7 +118,7 @@ fn head(context: &Context, meta: &Meta, problems: &mut Problems) {
 fn namespace(meta: &Meta, problems: &mut Problems) {
     for word in meta.namespace.words.iter().filter(|word| Syntax::DnsLabel.refuses(word)) {
         let message = format!("a namespace must be {}", Syntax::DnsLabel.description());
-        problems.misspelt.push((word.when, meta.namespace.site, message));
+        problems.misspelt.push(Problem::of_form(word.when, meta.namespace.site, message));
     }
 }
 
@@ -154,6 +159,6 @@ fn api_group(node: &Node, context: Cond, wanted: &str, owner: &str, problems: &m
 fn account_name(name: &Field, context: Cond, problems: &mut Problems) {
     for word in name.words.iter().filter(|word| Syntax::DnsSubdomain.refuses(word)) {
         let message = "the name of a ServiceAccount must be a lower-case DNS subdomain";
-        problems.error(context & word.when, name.site, message);
+        problems.push(Problem::of_form(context & word.when, name.site, message));
     }
 }
