@@ -40,7 +40,7 @@ snapshots! {
     analyze_subcharts: "analyze storefront",
     analyze_all: "analyze widget-operator --all",
     analyze_by_value: "analyze widget-operator --by value",
-    analyze_by_value_all: "analyze widget-operator --by value --all",
+    analyze_by_value_all: "analyze storefront --by value --all",
     analyze_by_value_markdown: "analyze widget-operator --by value --format markdown",
     analyze_filtered: "analyze widget-operator --subject release-name --resource secrets --verb get,list",
     analyze_narrowed: "analyze widget-operator --set scope=namespace --pin 'rbac.*' --vary replicas=1,5",
