@@ -178,7 +178,7 @@ pub struct Machine<'a> {
     /// The file gets [`Attention::Suggestions`].
     only_suggests: bool,
     skips_accounting: bool,
-    /// The current test [sorts](habits::sorts_by_list) the items of a loop.
+    /// The current test [sorts](idioms::sorts_by_list) the items of a loop.
     is_sorting: bool,
     /// The unknowns that are false for the values of this run.
     assumptions: Vec<Dimension>,
