@@ -25,13 +25,13 @@ pub struct SharedChange {
     pub(crate) place: MapLocation,
     pub(crate) key: Option<Str>,
     /// Its guards cannot be picked out, as in text that `tpl` parses anew on each run.
-    pub lacks_spots: bool,
+    pub lacks_statements: bool,
 }
 
 impl SharedChange {
     fn of_anything() -> SharedChange {
         let place = MapLocation { is_anywhere: true, ..MapLocation::default() };
-        SharedChange { place, key: None, lacks_spots: true }
+        SharedChange { place, key: None, lacks_statements: true }
     }
 }
 
@@ -274,8 +274,9 @@ impl ChangeWalk<'_, '_> {
 
     fn include(&mut self, callee: IncludeTarget, argument: Sharing) {
         for (change, inner) in self.finder.follow(&callee, argument).iter() {
-            let lacks_spots = change.lacks_spots || !matches!(callee, IncludeTarget::Template(_));
-            let change = SharedChange { lacks_spots, ..change.clone() };
+            let lacks_statements =
+                change.lacks_statements || !matches!(callee, IncludeTarget::Template(_));
+            let change = SharedChange { lacks_statements, ..change.clone() };
             // What the call's arguments depend on is still open when the change is made.
             let around = &self.open[..self.open.len().saturating_sub(1)];
             let statements = self.changes.entry(change).or_default();
@@ -351,7 +352,7 @@ impl ChangeWalk<'_, '_> {
             "set" | "unset" | "merge" | "mergeOverwrite" => {
                 if let Sharing::Shared(place) = &first {
                     let place = MapLocation::clone(place);
-                    let change = SharedChange { place, key: key.cloned(), lacks_spots: false };
+                    let change = SharedChange { place, key: key.cloned(), lacks_statements: false };
                     let statements = self.changes.entry(change).or_default();
                     statements.all.extend(&self.open);
                     statements.changes.extend(self.open.last());

@@ -8,7 +8,6 @@ use std::time::Duration;
 use fastrand::Rng;
 use indexmap::IndexSet;
 use permatrix_chart::Source;
-use permatrix_chart::{Settings, UserValues};
 use permatrix_explore::Renderer;
 use permatrix_objects::Name;
 use permatrix_rbac::Coverage;

@@ -3,7 +3,6 @@
 use fastrand::Rng;
 use permatrix_analysis::check::{Config, Finding, check};
 use permatrix_chart::Release;
-use permatrix_chart::UserValues;
 use permatrix_explore::Options;
 use serde_json::{Value as Json, json};
 

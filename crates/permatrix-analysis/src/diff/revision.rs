@@ -186,13 +186,13 @@ impl<'p> SlicedChart<'p> {
             readers.add(&step.name);
             for (earlier, changes) in steps[..=position].iter().zip(&self.mutations) {
                 let grounds = LazyCell::new(|| {
-                    let mut spots = StatementSet::default();
-                    changes.values().for_each(|more| spots.add(more));
-                    let lacks_spots = changes.keys().any(|change| change.lacks_spots);
-                    let seed = if lacks_spots {
+                    let mut statements = StatementSet::default();
+                    changes.values().for_each(|more| statements.add(more));
+                    let lacks_statements = changes.keys().any(|change| change.lacks_statements);
+                    let seed = if lacks_statements {
                         SliceSeed::File(earlier.file)
                     } else {
-                        SliceSeed::Statements(&spots)
+                        SliceSeed::Statements(&statements)
                     };
                     Rc::new(self.grounds(earlier, &[seed]))
                 });

@@ -1,10 +1,8 @@
 //! Which permissions a chart grants, as a question for the exploration.
 
-use permatrix_cond::Cond;
 use permatrix_explore::{ChartModel, Habits, Openings, Question, Supplied, Terminology};
 use permatrix_objects::{Field, UndecidedPart};
 use permatrix_rbac::{Grants, Objects, Permission, resolve};
-use permatrix_value::Site;
 
 use super::supplied;
 use crate::habits;

@@ -3,12 +3,10 @@
 use permatrix_analysis::permissions::Permissions;
 use permatrix_analysis::permissions::Snapshot;
 use permatrix_chart::Release;
-use permatrix_chart::Settings;
 use permatrix_chart::Source;
 use permatrix_cond::Cond;
 use permatrix_explore::Exploration;
 use permatrix_explore::Renderer;
-use permatrix_value::Helm;
 
 const ROLE: &str = "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata:\n  name: role\nrules:\n";
 const RULE: &str = "\n- {apiGroups: [''], resources: [secrets], verbs: [get]}\n";

@@ -4,7 +4,7 @@ use permatrix_analysis::permissions::Snapshot;
 use permatrix_chart::Release;
 use std::collections::BTreeSet;
 
-use permatrix_chart::{Settings, UserValues};
+use permatrix_chart::UserValues;
 use permatrix_cond::Configuration;
 use permatrix_explore::Input;
 use permatrix_explore::Renderer;

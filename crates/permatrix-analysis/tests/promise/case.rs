@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use permatrix_chart::Source;
-use permatrix_chart::{Chart, LoadOptions, Settings, UserValues};
+use permatrix_chart::{Chart, LoadOptions, UserValues};
 use permatrix_explore::Renderer;
 use permatrix_rbac::Permission;
 use permatrix_value::{Helm, Value};

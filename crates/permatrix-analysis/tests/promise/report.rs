@@ -5,7 +5,6 @@ use permatrix_chart::Release;
 use permatrix_rbac::PERMISSIONS;
 use std::collections::BTreeMap;
 
-use permatrix_chart::Settings;
 use permatrix_cond::Cond;
 use permatrix_explore::Condition;
 use permatrix_explore::FixedInputs;

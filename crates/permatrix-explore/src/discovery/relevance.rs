@@ -95,9 +95,9 @@ pub(super) fn choose(
         let changes = finder.changes(&step.name);
         let read: Vec<_> = changes.iter().filter(|(change, _)| later.may_see(change)).collect();
         watched.changing.extend((!read.is_empty()).then(|| step.name.clone()));
-        if let Attention::Only(spots) = attention {
-            read.iter().for_each(|(_, more)| spots.add(more));
-            if read.iter().any(|(change, _)| change.lacks_spots) {
+        if let Attention::Only(statements) = attention {
+            read.iter().for_each(|(_, more)| statements.add(more));
+            if read.iter().any(|(change, _)| change.lacks_statements) {
                 *attention = Attention::All;
             }
         }

@@ -31,7 +31,7 @@ impl Setup<'_> {
         self.options.effort.max(1).into()
     }
 
-    pub fn patience(&self) -> IncludeEffort {
+    pub fn include_effort(&self) -> IncludeEffort {
         let unwatched = match (self.interest.is_wide, self.options.is_patient) {
             (false, _) => 40_000,
             (true, false) => 200_000,

@@ -30,7 +30,7 @@ pub struct CostlyCalls(FxHashSet<(Vec<Frame>, bool)>);
 
 /// What a run needs to save work.
 pub struct IncludePolicy<'a> {
-    pub patience: IncludeEffort,
+    pub include_effort: IncludeEffort,
     pub costly: &'a mut CostlyCalls,
     /// What messages call the objects of interest.
     pub objects: &'a str,
@@ -279,12 +279,12 @@ impl Machine<'_> {
         };
         let call = (self.frames(), is_watched);
         if !include_policy.costly.0.contains(&call) {
-            let patience = if is_watched {
-                include_policy.patience.watched
+            let include_effort = if is_watched {
+                include_policy.include_effort.watched
             } else {
-                include_policy.patience.unwatched
+                include_policy.include_effort.unwatched
             };
-            self.deadline = Some(permatrix_cond::effort() + patience);
+            self.deadline = Some(permatrix_cond::effort() + include_effort);
             let text = run(self);
             self.deadline = None;
             if text.as_ref().err() != Some(&Stop::Abandoned) || self.is_late() {

@@ -98,7 +98,7 @@ impl PreparedChart<'_> {
         let policy = IncludePolicy {
             objects: setup.interest.name,
             foreign_keys: setup.interest.foreign_keys,
-            patience: setup.patience(),
+            include_effort: setup.include_effort(),
             costly,
             has_aliases,
             may_change,
