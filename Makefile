@@ -37,6 +37,7 @@ lint-scripts: $(LINT_BIN)/shellcheck $(PYTHON_BIN)/pytest
 	$(PYTHON_BIN)/ruff format --check
 	$(PYTHON_BIN)/ruff check
 	$(PYTHON_BIN)/mypy
+	$(PYTHON_BIN)/python scripts/layout.py crates/*
 
 deny: $(LINT_BIN)/shellcheck
 	$(LINT_BIN)/cargo-deny --locked check licenses bans sources

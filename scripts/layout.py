@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that crates depend on each other in one direction, and that the modules of a crate do too."""
+"""Checks that crates depend on each other in one direction, and the modules of a crate too."""
 
 import argparse
 import graphlib
@@ -123,7 +123,7 @@ def home(modules: dict[Name, Module], start: Name, path: Name) -> Name | None:
 
 
 def circles(source: Path) -> Iterator[str]:
-    """Modules side by side may not need each other, whichever of their submodules it is that asks."""
+    """Modules side by side may not need each other, whichever of their submodules asks."""
     modules = read_modules(source)
     needs: dict[Name, dict[Name, str]] = defaultdict(dict)
     for name, module in modules.items():

@@ -1,22 +1,40 @@
-//! The README's examples are what the binary prints, and its links lead somewhere.
+//! The manual's examples are what the binary prints, and the README's links lead somewhere.
 
 use std::fs;
 
-use crate::support::{permatrix, repository};
+use crate::support::{Run, assert_contains, command, permatrix, repository};
 
 fn readme() -> String {
     fs::read_to_string(repository().join("README.md")).unwrap()
 }
 
+/// The arguments of each example on a page, with its output.
+fn examples(page: &str) -> Vec<(Vec<&str>, &str)> {
+    let blocks = page.split("```console\n$ permatrix ").skip(1);
+    let examples = blocks.filter_map(|block| block.split("```").next()?.split_once('\n'));
+    examples.map(|(command, output)| (command.split(' ').collect(), output)).collect()
+}
+
 #[test]
 fn each_example_prints_what_it_shows() {
     let readme = readme();
-    let blocks = readme.split("```console\n$ permatrix ").skip(1);
-    let examples: Vec<_> =
-        blocks.filter_map(|block| block.split("```").next()?.split_once('\n')).collect();
-    assert!(!examples.is_empty());
-    for (command, output) in examples {
-        assert_eq!(permatrix(&command.split(' ').collect::<Vec<_>>()).success(), output);
+    assert!(!examples(&readme).is_empty());
+    for (args, output) in examples(&readme) {
+        assert_eq!(permatrix(&args).success(), output);
+    }
+}
+
+/// A page leaves lines out with `...`. A pipe, or a file that the reader is to write, cannot be run here.
+#[test]
+fn each_example_of_the_pages_prints_what_it_shows() {
+    let pages = fs::read_dir(repository().join("docs")).unwrap();
+    let pages = Vec::from_iter(pages.map(|page| fs::read_to_string(page.unwrap().path()).unwrap()));
+    let mut all = Vec::from_iter(pages.iter().flat_map(|page| examples(page)));
+    all.retain(|(args, _)| !args.contains(&"|") && !args.contains(&"contract.yaml"));
+    assert!(all.len() >= 10);
+    for (args, output) in all {
+        let printed = Run::of(command(&args).env("COLUMNS", "120")).stdout;
+        output.split("...\n").for_each(|part| assert_contains(&printed, part));
     }
 }
 
