@@ -1,45 +1,41 @@
 //! Sets of configurations, and the operations on them.
 
 use std::collections::BTreeSet;
-use std::hash::{Hash, Hasher};
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not, Sub, SubAssign};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use crate::dimension::{Configuration, Dimension, check_configuration};
+use crate::handle::{Handle, StoreId};
 use crate::node::{self, Level, Node, Operation};
 use crate::store::{self, Unknown};
-use crate::store_id::StoreId;
 use crate::table::Removal;
 
 /// A set of configurations. Equal sets are equal handles. `&`, `|`, `-` and `!` combine them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Cond {
-    node: Node,
-    store: StoreId,
-}
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cond(Handle);
 
 impl Cond {
-    pub const FALSE: Cond = Cond { node: node::FALSE, store: StoreId::ANY };
-    pub const TRUE: Cond = Cond { node: node::TRUE, store: StoreId::ANY };
+    pub const FALSE: Cond = Cond(Handle::new(StoreId::ANY, node::FALSE));
+    pub const TRUE: Cond = Cond(Handle::new(StoreId::ANY, node::TRUE));
 
     /// The handle of a node of this thread's store.
     #[inline]
     fn at(node: Node) -> Cond {
-        Cond { node, store: if node > node::TRUE { StoreId::current() } else { StoreId::ANY } }
+        Cond(Handle::new(if node > node::TRUE { StoreId::current() } else { StoreId::ANY }, node))
     }
 
     /// Panics on a condition of another store.
     #[inline]
     pub(crate) fn check(self) {
-        self.store.check("condition");
+        self.0.store().check("condition");
     }
 
     #[inline]
     pub(crate) fn node(self) -> Node {
         self.check();
-        self.node
+        self.0.number()
     }
 
     /// A fresh stand-in for a test that cannot be decided. See [`Cond::possibly`] and [`Cond::surely`].
@@ -55,18 +51,20 @@ impl Cond {
 
     #[inline]
     pub fn is_true(self) -> bool {
-        self.node == node::TRUE
+        self == Cond::TRUE
     }
 
     #[inline]
     pub fn is_false(self) -> bool {
-        self.node == node::FALSE
+        self == Cond::FALSE
     }
 
+    #[inline]
     pub fn implies(self, other: Cond) -> bool {
         !self.is_satisfiable(Operation::Minus, other)
     }
 
+    #[inline]
     pub fn intersects(self, other: Cond) -> bool {
         self.is_satisfiable(Operation::And, other)
     }
@@ -75,7 +73,9 @@ impl Cond {
         let parts: Vec<Cond> = conds.into_iter().filter(|cond| !cond.is_false()).collect();
         let union = join(Operation::Or, &parts).unwrap_or(Cond::FALSE);
         if parts.len() > 2 {
-            store::with(|store| store.note_union(parts.iter().map(|part| part.node), union.node));
+            store::with(|store| {
+                store.note_union(parts.iter().map(|part| part.node()), union.node())
+            });
         }
         union
     }
@@ -193,18 +193,38 @@ impl Cond {
         })
     }
 
-    #[inline]
-    fn apply(self, operation: Operation, other: Cond) -> Cond {
-        let task = (operation, self.node(), other.node());
-        Cond::at(node::evident(task).unwrap_or_else(|| store::with(|store| store.apply(task))))
+    /// Most operations end here, so this is kept short enough to be inlined.
+    #[inline(always)]
+    fn evident(self, operation: Operation, other: Cond) -> Option<Cond> {
+        let result = node::evident((operation, self, other))?;
+        self.check();
+        other.check();
+        Some(result)
     }
 
-    fn is_satisfiable(self, operation: Operation, other: Cond) -> bool {
+    #[inline(always)]
+    fn apply(self, operation: Operation, other: Cond) -> Cond {
+        self.evident(operation, other).unwrap_or_else(|| self.apply_in_store(operation, other))
+    }
+
+    #[inline(never)]
+    fn apply_in_store(self, operation: Operation, other: Cond) -> Cond {
         let task = (operation, self.node(), other.node());
-        match node::evident(task) {
-            Some(result) => result != node::FALSE,
-            None => store::with(|store| store.is_satisfiable(task)),
+        Cond::at(store::with(|store| store.apply(task)))
+    }
+
+    #[inline(always)]
+    fn is_satisfiable(self, operation: Operation, other: Cond) -> bool {
+        match self.evident(operation, other) {
+            Some(result) => !result.is_false(),
+            None => self.is_satisfiable_in_store(operation, other),
         }
+    }
+
+    #[inline(never)]
+    fn is_satisfiable_in_store(self, operation: Operation, other: Cond) -> bool {
+        let task = (operation, self.node(), other.node());
+        store::with(|store| store.is_satisfiable(task))
     }
 
     fn without(self, removals: impl Iterator<Item = (Dimension, Removal)>) -> Cond {
@@ -220,14 +240,6 @@ impl Dimension {
     }
 }
 
-/// Leaves out the store, so that the order of a hash map does not depend on what else the process did.
-impl Hash for Cond {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.node.hash(state);
-    }
-}
-
 /// Pairwise, so that many small conditions cost little more than their sum. `None` if there are none.
 fn join(operation: Operation, parts: &[Cond]) -> Option<Cond> {
     if parts.len() < 2 {
@@ -238,6 +250,7 @@ fn join(operation: Operation, parts: &[Cond]) -> Option<Cond> {
 }
 
 impl From<bool> for Cond {
+    #[inline]
     fn from(truth: bool) -> Cond {
         if truth { Cond::TRUE } else { Cond::FALSE }
     }

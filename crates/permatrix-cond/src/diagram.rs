@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use crate::cond::Cond;
 use crate::dimension::Dimension;
+use crate::handle::StoreId;
 use crate::node::{FALSE, Node, TRUE};
 use crate::store;
-use crate::store_id::StoreId;
 use crate::table::Table;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -1,20 +1,15 @@
 //! The things that can vary, and a choice for each of them.
 
 use std::collections::BTreeMap;
-use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
+use crate::handle::{Handle, StoreId};
 use crate::node::Level;
 use crate::store;
-use crate::store_id::StoreId;
 
 /// One thing that can vary. Choice 0 is the baseline. Dimensions are ordered by creation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Dimension {
-    /// It comes first in the order, which [`check_configuration`] relies on.
-    store: StoreId,
-    level: Level,
-}
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Dimension(Handle);
 
 /// A choice for each dimension that is not at its baseline.
 pub type Configuration = BTreeMap<Dimension, usize>;
@@ -28,14 +23,14 @@ impl Dimension {
     /// The handle of a level of this thread's store.
     #[inline]
     pub(crate) fn at(level: Level) -> Dimension {
-        Dimension { store: StoreId::current(), level }
+        Dimension(Handle::new(StoreId::current(), level.0))
     }
 
     /// Panics on a dimension of another store.
     #[inline]
     pub(crate) fn level(self) -> Level {
-        self.store.check("dimension");
-        self.level
+        self.0.store().check("dimension");
+        Level(self.0.number())
     }
 
     #[inline]
@@ -53,16 +48,8 @@ impl Dimension {
     }
 }
 
-/// Leaves out the store, so that the order of a hash map does not depend on what else the process did.
-impl Hash for Dimension {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.level.hash(state);
-    }
-}
-
 /// Panics if any dimension is of another store. Such a one would be the first or the last.
 pub(crate) fn check_configuration(configuration: &Configuration) {
     let ends = [configuration.first_key_value(), configuration.last_key_value()];
-    ends.into_iter().flatten().for_each(|(end, _)| end.store.check("dimension"));
+    ends.into_iter().flatten().for_each(|(end, _)| end.0.store().check("dimension"));
 }

@@ -10,12 +10,12 @@ mod cond;
 mod diagram;
 mod dimension;
 mod formula;
+mod handle;
 mod node;
 mod released;
 mod samples;
 mod simplify;
 mod store;
-mod store_id;
 mod table;
 
 pub use cond::Cond;

@@ -13,6 +13,7 @@ pub(crate) const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
 pub(crate) struct Level(pub u32);
 
 impl Level {
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -28,16 +29,18 @@ pub(crate) enum Operation {
 pub(crate) type Task = (Operation, Node, Node);
 
 /// The result, if it takes no look into the diagrams.
-#[inline]
-pub(crate) fn evident(task: Task) -> Option<Node> {
-    use Operation::{And, Minus, Or};
-    match task {
-        (And | Minus, FALSE, _) | (And, _, FALSE) | (Minus, _, TRUE) => Some(FALSE),
-        (Or, TRUE, _) | (Or, _, TRUE) => Some(TRUE),
-        (And, TRUE, rest) | (And, rest, TRUE) | (Or, FALSE, rest) | (Or | Minus, rest, FALSE) => {
-            Some(rest)
-        }
-        (Minus, left, right) if left == right => Some(FALSE),
-        (_, left, right) => (left == right).then_some(left),
+#[inline(always)]
+pub(crate) fn evident<T: Copy + Eq + From<bool>>(
+    (operation, left, right): (Operation, T, T),
+) -> Option<T> {
+    let (never, always) = (T::from(false), T::from(true));
+    match operation {
+        Operation::And if left == always || right == never => Some(right),
+        Operation::And if right == always || left == never || left == right => Some(left),
+        Operation::Or if left == never || right == always => Some(right),
+        Operation::Or if right == never || left == always || left == right => Some(left),
+        Operation::Minus if left == never || right == always || left == right => Some(never),
+        Operation::Minus if right == never => Some(left),
+        _ => None,
     }
 }

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::handle::StoreId;
 use crate::node::{FALSE, Level, Node, Operation, TRUE, Task};
-use crate::store_id::StoreId;
 use crate::table::{Removal, Table};
 
 /// The most diagram nodes that one operation visits. Beyond that, an operand is replaced by an unknown.

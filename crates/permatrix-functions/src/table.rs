@@ -12,7 +12,7 @@ pub(crate) type Table = fn(&str) -> Option<&'static Function>;
 
 /// Defines a [`Table`] from lines such as `"append" | "push" => append(Any, Any);`.
 ///
-/// The parameters are Go's. `env` before them passes the [`Env`](crate::function::Env), and `..Any` after them the
+/// The parameters are Go's. `env` before them passes the `Env`, and `..Any` after them the
 /// remaining arguments as a slice. `This` is a method's receiver, and `Record(NAME)` a Go struct: both
 /// arrive as the Rust type that the function asks for.
 macro_rules! table {

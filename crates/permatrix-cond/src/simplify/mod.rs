@@ -13,8 +13,8 @@ use rustc_hash::FxHashMap;
 use crate::cond::Cond;
 use crate::dimension::Dimension;
 use crate::formula::Formula;
+use crate::handle::StoreId;
 use crate::node::{FALSE, Level, Node, TRUE};
-use crate::store_id::StoreId;
 use cover::Product;
 use workspace::Workspace;
 

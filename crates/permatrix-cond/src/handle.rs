@@ -1,10 +1,12 @@
 //! Tells stores apart, so that a handle is never read in a store that did not make it.
 
 use std::cell::Cell;
+use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 /// One thread's store between two resets. No two in a process have the same.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct StoreId(u32);
 
 static LATEST: AtomicU32 = AtomicU32::new(0);
@@ -49,6 +51,43 @@ impl StoreId {
     pub fn bind(&mut self, what: &str) {
         self.check(what);
         *self = StoreId::current();
+    }
+}
+
+/// A number together with the store in which it has its meaning, in one word so that it is as quick to
+/// pass and compare as the number alone. The store comes first in the order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Handle(u64);
+
+impl Handle {
+    #[inline]
+    pub const fn new(store: StoreId, number: u32) -> Handle {
+        Handle((store.0 as u64) << 32 | number as u64)
+    }
+
+    #[inline]
+    pub fn store(self) -> StoreId {
+        StoreId((self.0 >> 32) as u32)
+    }
+
+    /// It means something only once the store is checked.
+    #[inline]
+    pub fn number(self) -> u32 {
+        self.0 as u32
+    }
+}
+
+/// Leaves out the store, so that the order of a hash map does not depend on what else the process did.
+impl Hash for Handle {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.number().hash(state);
+    }
+}
+
+impl fmt::Debug for Handle {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} of store {}", self.number(), self.store().0)
     }
 }
 
