@@ -1,7 +1,8 @@
 //! The condition parser. What it accepts is printed in a form that it accepts again.
 #![no_main]
 
-use permatrix_explore::Condition;
+use permatrix_explore::{Condition};
+
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(condition) = Condition::parse(text) {

@@ -1,15 +1,10 @@
 //! Paths in flags and contracts that name none of a chart's values.
 
 use glob::Pattern;
-use permatrix_explore::Options;
-use permatrix_explore::{FixedInputs, Space, ValuesPath};
+use permatrix_explore::{ConditionScope, FixedInputs, Options, Space, ValuesPath};
 use permatrix_rbac::did_you_mean;
-use permatrix_value::Data;
-use permatrix_value::Map;
-use permatrix_value::Str;
+use permatrix_value::{Data, Map, Str};
 use serde_json::Value as Json;
-
-use permatrix_explore::ConditionScope;
 
 /// A warning for each flag whose path is neither among the values nor seen to matter.
 pub(crate) fn misspelt_flags(

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use permatrix_chart::Source;
-use permatrix_chart::files;
 use permatrix_chart::files::Files;
+use permatrix_chart::{Source, files};
 use permatrix_value::Str;
 
 use crate::error::{Error, Result};

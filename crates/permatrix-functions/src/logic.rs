@@ -1,12 +1,11 @@
 //! Truth, comparison and indexing: Go's built-ins and Sprig's defaults.
 
-use crate::error::ArgumentFault;
 use std::cmp::Ordering;
 use std::rc::Rc;
 
 use permatrix_value::{Data, MapKind, Record, Value};
 
-use crate::error::{Error, Result};
+use crate::error::{ArgumentFault, Error, Result};
 use crate::limits;
 use crate::types::{integer, kind_name, typed_integer};
 

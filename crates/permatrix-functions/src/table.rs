@@ -1,11 +1,10 @@
 //! Turns plain typed functions into [`Function`]s.
 
-use crate::error::ArgumentFault;
 use std::rc::Rc;
 
 use permatrix_value::{Data, List, Map, Str, Value};
 
-use crate::error::{Error, Result};
+use crate::error::{ArgumentFault, Error, Result};
 use crate::function::Function;
 use crate::limits;
 

@@ -1,9 +1,9 @@
 //! Strings of a manifest that depend on the configuration.
 
+use std::sync::Arc;
+
 use permatrix_cond::{Cond, Configuration};
 use permatrix_value::{Origin, Site};
-
-use std::sync::Arc;
 
 /// Text that many objects and facts share.
 pub type Name = Arc<str>;

@@ -1,10 +1,8 @@
 //! Reads strings, lists and mappings, and notes whatever is not one.
 
 use permatrix_cond::Cond;
-use permatrix_value::UndecidedCause;
-use permatrix_value::{Origin, Site};
-use permatrix_yaml::Unreadable;
-use permatrix_yaml::{Kind, Node, Scalar};
+use permatrix_value::{Origin, Site, UndecidedCause};
+use permatrix_yaml::{Kind, Node, Scalar, Unreadable};
 use rustc_hash::FxHashMap;
 
 use super::cursor::{NodeCursor, describe, is_unknown};

@@ -1,8 +1,7 @@
 //! What goes wrong in a run: failures, and what could not be decided.
 
 use permatrix_cond::Dimension;
-use permatrix_value::UndecidedCause;
-use permatrix_value::{Cond, FileId, Origin, Site};
+use permatrix_value::{Cond, FileId, Origin, Site, UndecidedCause};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FailureKind {

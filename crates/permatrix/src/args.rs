@@ -2,15 +2,13 @@
 
 use std::path::{Path, PathBuf, is_separator};
 
-use crate::error::Error;
-use crate::error::Result;
 use clap::{Args, ValueEnum};
 use permatrix_chart::{Chart, LoadOptions, Release, Settings, Source, UserValues, ValueFlags};
-use permatrix_explore::Options;
-use permatrix_explore::Variation;
+use permatrix_explore::{Options, Variation};
 use permatrix_fetch::{Base, Remote};
 use permatrix_value::Helm;
 
+use crate::error::{Error, Result};
 use crate::output;
 
 /// What a report is about: a chart or manifests, and the release made of it.

@@ -6,8 +6,7 @@ use permatrix_chart::{UserValues, ValueFlags};
 use permatrix_fetch::{Base, History};
 
 use crate::args::HelmArgs;
-use crate::error::Error;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// What the `-f` files give the base and the work tree. The base reads its own copy of each that changed.
 pub fn of_files(helm: &HelmArgs, base: Option<&Base>) -> Result<[UserValues; 2]> {

@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 use cpu_time::ProcessTime;
 use permatrix_chart::Pass;
 
-use crate::error::Error;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::output::show_progress;
 
 /// Templates may recurse as deep as the limits allow. Only the pages in use cost memory.

@@ -6,9 +6,8 @@
 mod calls;
 mod workspace;
 
-use calls::CALLS;
-
 use crate::support::{commands, permatrix};
+use calls::CALLS;
 
 /// The words of each pinned call of a command, apart from its help.
 fn pinned_calls(command: &str) -> Vec<Vec<&'static str>> {

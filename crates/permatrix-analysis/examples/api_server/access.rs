@@ -1,18 +1,15 @@
 //! Asks permatrix and the server whether the same requests are allowed.
 
-use permatrix_analysis::permissions::Snapshot;
-use permatrix_chart::Release;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use fastrand::Rng;
 use indexmap::IndexSet;
-use permatrix_chart::Source;
+use permatrix_analysis::permissions::Snapshot;
+use permatrix_chart::{Release, Source};
 use permatrix_explore::Renderer;
 use permatrix_objects::Name;
-use permatrix_rbac::Coverage;
-use permatrix_rbac::Permission;
-use permatrix_rbac::Subject;
+use permatrix_rbac::{Coverage, Permission, Subject};
 use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 

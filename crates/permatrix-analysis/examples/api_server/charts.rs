@@ -1,22 +1,15 @@
 //! Applies configurations of a chart, and holds the analysis of all its values against each.
 
-use permatrix_analysis::permissions::Permissions;
-use permatrix_chart::Release;
-use permatrix_rbac::PERMISSIONS;
 use std::path::Path;
 
 use fastrand::Rng;
-use permatrix_chart::Source;
+use permatrix_analysis::permissions::Permissions;
 use permatrix_chart::{
-    Engine, LoadOptions, Mode, Plan, Settings, Subcharts, UserValues, manifests,
+    Engine, LoadOptions, Mode, Plan, Release, Settings, Source, Subcharts, UserValues, manifests,
 };
 use permatrix_cond::Configuration;
-use permatrix_explore::Axis;
-use permatrix_explore::Input;
-use permatrix_explore::Options;
-use permatrix_explore::Witness;
-use permatrix_explore::explore;
-use permatrix_rbac::Permission;
+use permatrix_explore::{Axis, Input, Options, Witness, explore};
+use permatrix_rbac::{PERMISSIONS, Permission};
 use serde::Deserialize;
 use serde_json::Value as Json;
 

@@ -2,8 +2,7 @@
 
 use fastrand::Rng;
 use permatrix_objects::Name;
-use permatrix_rbac::Permission;
-use permatrix_rbac::Subject;
+use permatrix_rbac::{Permission, Subject};
 use serde_json::{Value as Json, json};
 
 use crate::access::{Examiner, Hints, listed};

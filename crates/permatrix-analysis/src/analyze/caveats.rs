@@ -1,7 +1,6 @@
 //! What the permissions do not tell.
 
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Configuration};
 use permatrix_explore::{Location, OpenInput};

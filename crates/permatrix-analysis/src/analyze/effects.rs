@@ -1,7 +1,6 @@
 //! For each value: what it grants, and what it takes away.
 
-use std::collections::BTreeMap;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use permatrix_cond::{Cond, Dimension};
 use permatrix_explore::{Input, Phrase};

@@ -1,14 +1,13 @@
 //! What each subject holds in each place, under the names that people know.
 
-use super::ChartAnalysis;
-use crate::permissions::explained;
 use std::collections::{BTreeMap, HashMap};
 
-use crate::permissions::UsualNames;
 use permatrix_cond::Cond;
 use permatrix_rbac::{Coverage, Permission, Way};
 
+use super::ChartAnalysis;
 use super::filter::Filter;
+use crate::permissions::{UsualNames, explained};
 
 /// A condition with more tests is told rule by rule, if several rules make it up.
 const MAX_JOINED_TESTS: usize = 7;

@@ -1,7 +1,6 @@
 //! Which rule gives a permission under which condition, and for what reason.
 
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::Cond;
 use permatrix_explore::Location;

@@ -3,10 +3,7 @@
 use std::path::Path;
 
 use permatrix_chart::{LoadOptions, Release, Source};
-use permatrix_explore::Error;
-use permatrix_explore::Location;
-use permatrix_explore::Options;
-use permatrix_explore::Result;
+use permatrix_explore::{Error, Location, Options, Result};
 
 use super::config::Config;
 use super::finding::Finding;

@@ -1,21 +1,19 @@
 //! `permatrix.yaml`
 
-use super::scalar::parsed;
 use std::path::Path;
 
 use glob::Pattern;
 use permatrix_chart::files::Boundary;
 use permatrix_chart::source::{read_file, read_within};
 use permatrix_chart::{LoadOptions, Source};
-use permatrix_explore::Error;
-use permatrix_explore::Location;
-use permatrix_explore::Result;
+use permatrix_explore::{Error, Location, Result};
 use permatrix_rbac::did_you_mean;
 use permatrix_yaml::Quote;
 use serde::{Deserialize, Deserializer};
 
 use super::contract::{Terms, WrittenClause, clauses};
 use super::rules::rule;
+use super::scalar::parsed;
 
 /// The name under which the file is looked for beside `Chart.yaml`.
 pub const CONFIG_FILE: &str = "permatrix.yaml";

@@ -1,14 +1,13 @@
 //! From suspects to findings: the search for a witness.
 
-use permatrix_explore::{Attempt, SearchLimits, SearchOutcome, WitnessSearch};
 use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
 
 use permatrix_chart::Engine;
 use permatrix_cond::{Cond, Configuration};
-use permatrix_explore::Choice;
-use permatrix_explore::Result;
-use permatrix_explore::{Axis, Input, ValuesPath};
+use permatrix_explore::{
+    Attempt, Axis, Choice, Input, Result, SearchLimits, SearchOutcome, ValuesPath, WitnessSearch,
+};
 use permatrix_value::FileId;
 
 use super::context::Context;

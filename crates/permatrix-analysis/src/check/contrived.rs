@@ -4,8 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use permatrix_cond::{Cond, Configuration, Dimension};
-use permatrix_explore::Choice;
-use permatrix_explore::{ANY_KEY, ANY_VALUE, Axis, Input, MADE_UP, ValuesPath};
+use permatrix_explore::{ANY_KEY, ANY_VALUE, Axis, Choice, Input, MADE_UP, ValuesPath};
 use permatrix_template::FailureKind;
 use serde_json::Value as Json;
 

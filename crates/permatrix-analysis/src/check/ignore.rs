@@ -5,9 +5,7 @@ use std::collections::btree_map::Entry;
 use std::ops::RangeInclusive;
 
 use permatrix_chart::{ChartFile, FileTable};
-use permatrix_explore::Error;
-use permatrix_explore::Location;
-use permatrix_explore::Result;
+use permatrix_explore::{Error, Location, Result};
 use permatrix_value::FileId;
 
 use super::config::{Config, Ignore};

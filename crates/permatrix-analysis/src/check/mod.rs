@@ -23,29 +23,29 @@ mod scalar;
 mod suspect;
 mod vocabulary;
 
-use crate::permissions::PermissionModel;
 use permatrix_chart::{LoadOptions, Release, Source};
-use permatrix_explore::Options;
-use permatrix_explore::Result;
-use permatrix_explore::{FixedInputs, Renderer, ValuesPath, Variation, explore_with};
+use permatrix_explore::{
+    FixedInputs, Options, Renderer, Result, ValuesPath, Variation, explore_with,
+};
 use permatrix_objects::{Interest, Word};
 use permatrix_rbac::PERMISSIONS_AND_WORKLOADS;
 use permatrix_value::Value;
 
 use crate::habits;
-use crate::permissions::Permissions;
 use crate::permissions::holders::Holders;
+use crate::permissions::{PermissionModel, Permissions};
 use confirm::Confirmer;
 use context::Context;
 use contract::Contract;
 
-#[doc(hidden)]
-pub use crate::released::in_check::*;
 pub use audit::AuditUsage;
 pub use config::{CONFIG_FILE, Config, Ignore};
 pub use contract::{Needs, Terms, starting_contract};
 pub use finding::{Excerpt, Finding, Rating, Severity, UncheckedLine};
 pub use rules::{Rule, rule, rules};
+
+#[doc(hidden)]
+pub use crate::released::in_check::*;
 
 const INTEREST: Interest = Interest { reads_crds: true, ..PERMISSIONS_AND_WORKLOADS };
 

@@ -8,8 +8,9 @@ use permatrix_chart::{
     Engine, Error as ChartError, FileTable, Release, RenderedFile, Settings, alongside, manifests,
 };
 use permatrix_cond::Configuration;
-use permatrix_explore::Result;
-use permatrix_explore::{CrdFiles, Fingerprint, Location, Memo, no_objects, render};
+use permatrix_explore::{
+    CrdFiles, Fingerprint, Location, Memo, Result, fingerprint, no_objects, render,
+};
 use permatrix_objects::{Collection, Field, Meta};
 use permatrix_rbac::{Objects, PERMISSIONS_AND_WORKLOADS};
 use permatrix_template::FailureKind;
@@ -18,7 +19,6 @@ use permatrix_value::Site;
 use super::broken_yaml::Clues;
 use super::context::Context;
 use super::suspect::Suspect;
-use permatrix_explore::fingerprint;
 
 /// The fields of an object that the rules go by. `None` if one of them is undecided.
 type ObjectSummary = Option<Vec<String>>;

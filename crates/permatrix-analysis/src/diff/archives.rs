@@ -1,7 +1,6 @@
 //! The packed charts among two folders of manifests, each paired with its other version.
 
-use permatrix_chart::LoadOptions;
-use permatrix_chart::Source;
+use permatrix_chart::{LoadOptions, Source};
 
 /// A chart's archive on each side that has it, by its path now or else before.
 pub type PairedArchive = (String, [Option<Source>; 2]);

@@ -1,6 +1,5 @@
 //! Says what kind of change each one is, and what it amounts to.
 
-use crate::permissions::explained;
 use std::collections::BTreeSet;
 
 use permatrix_cond::{Cond, Dimension};
@@ -14,7 +13,7 @@ use super::candidates::Candidate;
 use super::pair::{NEW, OLD, Pair, View};
 use super::wording::ChangeWorder;
 use super::{Change, ChangeKind, Direction};
-use crate::permissions::reason_above;
+use crate::permissions::{explained, reason_above};
 
 /// A holder's condition that takes more words than this is no help as a heading.
 const MAX_HOLDER_WHEN: usize = 80;

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_chart::{Release, Source};
-use permatrix_explore::Options;
-use permatrix_explore::Result;
+use permatrix_explore::{Options, Result};
 use permatrix_value::Str;
 
 use super::pair::Pair;

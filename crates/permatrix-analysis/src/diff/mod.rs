@@ -17,9 +17,7 @@ mod verdicts;
 mod wording;
 
 use permatrix_chart::{Release, Source};
-use permatrix_explore::Options;
-use permatrix_explore::Result;
-use permatrix_explore::{Location, Witness};
+use permatrix_explore::{Location, Options, Result, Witness};
 use permatrix_objects::Name;
 use permatrix_rbac::{Permission, Subject};
 use serde::Serialize;
@@ -28,12 +26,13 @@ use crate::unread::Unread;
 use pair::Pair;
 use reach::ChangeReach;
 
-#[doc(hidden)]
-pub use crate::released::in_diff::*;
 pub use archives::{PairedArchive, split_archives};
 pub use manifests::compare_loose_files;
 pub use text::{TextDiff, text_diffs};
 pub use wording::ChangeWording;
+
+#[doc(hidden)]
+pub use crate::released::in_diff::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]

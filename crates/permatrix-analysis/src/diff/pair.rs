@@ -2,20 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use crate::permissions::PermissionModel;
 use permatrix_chart::{Release, Source};
 use permatrix_cond::{Cond, Configuration};
-use permatrix_explore::Error;
-use permatrix_explore::Options;
-use permatrix_explore::Result;
-use permatrix_explore::{Renderer, Space, Witness, explore_with};
+use permatrix_explore::{
+    ConditionScope, Error, Options, Renderer, Result, Space, Witness, explore_with,
+};
 use permatrix_rbac::{Coverage, PERMISSIONS, Permission, Subject};
 
 use super::Direction;
-use crate::permissions::Snapshot;
-use crate::permissions::UsualNames;
-use crate::permissions::{Permissions, accounts};
-use permatrix_explore::ConditionScope;
+use crate::permissions::{PermissionModel, Permissions, Snapshot, UsualNames, accounts};
 
 pub(super) const OLD: usize = 0;
 pub(super) const NEW: usize = 1;

@@ -6,13 +6,11 @@ use std::rc::Rc;
 
 use permatrix_chart::Source;
 use permatrix_cond::Cond;
-use permatrix_explore::UndecidedPlace;
-use permatrix_explore::{Location, ValuesPath};
+use permatrix_explore::{Location, UndecidedPlace, ValuesPath};
 use permatrix_objects::{Field, Name};
 use permatrix_rbac::Way;
 use permatrix_template::SliceSeed;
-use permatrix_value::FileId;
-use permatrix_value::Site;
+use permatrix_value::{FileId, Site};
 
 use super::pair::{NEW, OLD, Pair};
 use super::revision::{Dependencies, SlicedChart};

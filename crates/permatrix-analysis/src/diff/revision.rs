@@ -4,26 +4,17 @@ use std::cell::{LazyCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::permissions::PermissionModel;
 use permatrix_chart::{Instance, Plan, Program, Step};
 use permatrix_cond::Cond;
-use permatrix_explore::UndecidedPlace;
-use permatrix_explore::{ValuesPath, tpl_texts};
-use permatrix_template::ChangeFinder;
-use permatrix_template::Readers;
-use permatrix_template::SharedChanges;
-use permatrix_template::Slice;
-use permatrix_template::SliceCache;
-use permatrix_template::SliceSeed;
-use permatrix_template::StatementSet;
-use permatrix_template::TplTexts;
-use permatrix_value::FileId;
-use permatrix_value::Site;
-use permatrix_value::Str;
-use permatrix_value::Value;
+use permatrix_explore::{UndecidedPlace, ValuesPath, tpl_texts};
+use permatrix_template::{
+    ChangeFinder, Readers, SharedChanges, Slice, SliceCache, SliceSeed, StatementSet, TplTexts,
+};
+use permatrix_value::{FileId, Site, Str, Value};
 use serde_json::Value as Json;
 
 use super::pair::Pair;
+use crate::permissions::PermissionModel;
 
 /// Some statements, and the data that they read.
 #[derive(PartialEq)]

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::permissions::PermissionModel;
 use permatrix_cond::{Cond, Dimension};
 use permatrix_explore::{Condition, Space, ValuesPath};
 use permatrix_rbac::Subject;
 use rustc_hash::FxHashMap;
 
+use crate::permissions::PermissionModel;
 use crate::permissions::collisions::{Collisions, blanked_part};
 use crate::permissions::holders::{Holders, union};
 

@@ -8,8 +8,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use permatrix_chart::{Chart, Engine, Release, UserValues};
-use permatrix_explore::Location;
-use permatrix_explore::Result;
+use permatrix_explore::{Location, Result};
 use permatrix_rbac::{Coverage, Permission};
 use rayon::prelude::*;
 use serde::Serialize;

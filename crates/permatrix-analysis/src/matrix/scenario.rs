@@ -6,9 +6,7 @@ use permatrix_chart::source::{has_extension, read_file, read_within};
 use permatrix_chart::{
     Chart, LoadOptions, Plan, Release, Settings, Subcharts, UserValues, ValueFlags,
 };
-use permatrix_explore::Error;
-use permatrix_explore::Result;
-use permatrix_explore::Variation;
+use permatrix_explore::{Error, Result, Variation};
 use permatrix_value::{Data, Str};
 
 use crate::unknown_values::look_up;

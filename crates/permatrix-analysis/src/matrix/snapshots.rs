@@ -1,18 +1,16 @@
 //! The snapshots of many scenarios. Each distinct set of RBAC documents is resolved once.
 
-use permatrix_objects::Collection;
 use std::sync::Arc;
 
 use permatrix_chart::{Engine, FileTable, Release, manifests};
-use permatrix_explore::Result;
-use permatrix_explore::{CrdFiles, Fingerprint, Memo, no_objects, render};
-use permatrix_rbac::Objects;
-use permatrix_rbac::PERMISSIONS;
+use permatrix_explore::{
+    CrdFiles, Fingerprint, Memo, Result, fingerprint, no_objects, omissions, render,
+};
+use permatrix_objects::Collection;
+use permatrix_rbac::{Objects, PERMISSIONS};
 use permatrix_yaml::Node;
 
 use crate::permissions::Snapshot;
-use permatrix_explore::fingerprint;
-use permatrix_explore::omissions;
 
 pub(super) struct Snapshots<'a> {
     engine: &'a Engine<'a>,

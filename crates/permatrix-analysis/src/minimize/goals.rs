@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::permissions::PermissionModel;
 use permatrix_cond::{Cond, Configuration, Dimension};
 use permatrix_explore::{Input, Space, ValuesPath};
 use permatrix_rbac::{Permission, Subject, Way, risks};
 
 use super::unwanted::Unwanted;
+use crate::permissions::PermissionModel;
 use crate::permissions::holders::{Holders, union};
 
 /// One unwanted action of one holder, under all the names that it can have.

@@ -6,21 +6,17 @@ mod unwanted;
 
 use std::collections::BTreeMap;
 
-use crate::permissions::PermissionModel;
 use permatrix_chart::Release;
 use permatrix_cond::{Cond, Configuration};
-use permatrix_explore::Error;
-use permatrix_explore::Options;
-use permatrix_explore::Result;
 use permatrix_explore::{
-    Attempt, Location, Renderer, SearchLimits, Space, ValuesPath, Witness, WitnessSearch,
-    explore_with,
+    Attempt, Error, Location, Options, Renderer, Result, SearchLimits, Space, ValuesPath, Witness,
+    WitnessSearch, explore_with,
 };
 use permatrix_rbac::{PERMISSIONS_AND_WORKLOADS, Permission};
 use permatrix_value::Str;
 use serde::Serialize;
 
-use crate::permissions::Permissions;
+use crate::permissions::{PermissionModel, Permissions};
 use crate::unknown_values::look_up;
 use goals::{Objective, overlap};
 use trial::Trial;

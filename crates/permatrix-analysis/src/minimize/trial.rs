@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 
 use permatrix_chart::{Engine, Release};
 use permatrix_cond::Configuration;
-use permatrix_explore::Error;
-use permatrix_explore::Result;
-use permatrix_explore::{Rendition, Witness};
+use permatrix_explore::{Error, Rendition, Result, Witness};
 use permatrix_rbac::{
     Coverage, Objects, PERMISSIONS_AND_WORKLOADS, Permission, Subject, Workload, resolve,
 };

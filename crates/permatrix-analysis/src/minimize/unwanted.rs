@@ -1,9 +1,9 @@
 //! The permissions that the user wants gone.
 
-use crate::permissions::PermissionModel;
-use permatrix_explore::Error;
-use permatrix_explore::Result;
+use permatrix_explore::{Error, Result};
 use permatrix_rbac::{Catalogue, Permission, RISKS, Resource, RiskLevel, did_you_mean, risks};
+
+use crate::permissions::PermissionModel;
 
 const READ: [&str; 3] = ["get", "list", "watch"];
 const WRITE: [&str; 5] = ["create", "update", "patch", "delete", "deletecollection"];

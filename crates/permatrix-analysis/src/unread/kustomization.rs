@@ -1,13 +1,12 @@
 //! How much of a kustomization is read with the files beside it.
 
-use super::file::{File, has_rbac};
-use super::kinds::release_kind;
-use super::references::{is_input, is_source};
 use serde_json::{Map, Value as Json};
 
 use super::Weight;
+use super::file::{File, has_rbac};
 use super::folder::{Folder, resolved};
-use super::kinds::{file_name, group, is_object, text};
+use super::kinds::{file_name, group, is_object, release_kind, text};
+use super::references::{is_input, is_source};
 
 const LISTS: [&str; 3] = ["resources", "bases", "components"];
 /// These change no permission.

@@ -2,11 +2,10 @@
 
 mod trace;
 
-use permatrix_cond::Cond;
-use permatrix_cond::Configuration;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use permatrix_cond::{Cond, Configuration};
 use permatrix_explore::{Error, Renderer, Reproduction, Result, SearchLimits, WitnessSearch};
 use permatrix_rbac::{Catalogue, Permission, ResourceTarget, Way, did_you_mean};
 use serde::Serialize;

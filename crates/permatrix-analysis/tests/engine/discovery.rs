@@ -1,12 +1,9 @@
 //! Each way in which a template can depend on an input gives a dimension, and a witness that renders.
 
-use permatrix_analysis::permissions::Permissions;
-use permatrix_analysis::permissions::Snapshot;
-use permatrix_chart::Release;
-use permatrix_chart::Source;
+use permatrix_analysis::permissions::{Permissions, Snapshot};
+use permatrix_chart::{Release, Source};
 use permatrix_cond::Cond;
-use permatrix_explore::Exploration;
-use permatrix_explore::Renderer;
+use permatrix_explore::{Exploration, Renderer};
 
 const ROLE: &str = "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata:\n  name: role\nrules:\n";
 const RULE: &str = "\n- {apiGroups: [''], resources: [secrets], verbs: [get]}\n";

@@ -1,14 +1,11 @@
 //! Every combination of a generated chart's values is rendered, whether the engine varied them or not.
 
-use permatrix_analysis::permissions::Snapshot;
-use permatrix_chart::Release;
 use std::collections::BTreeSet;
 
-use permatrix_chart::UserValues;
+use permatrix_analysis::permissions::Snapshot;
+use permatrix_chart::{Release, UserValues};
 use permatrix_cond::Configuration;
-use permatrix_explore::Input;
-use permatrix_explore::Renderer;
-use permatrix_explore::Space;
+use permatrix_explore::{Input, Renderer, Space};
 use permatrix_value::{Helm, Value};
 use serde_json::{Value as Json, json};
 

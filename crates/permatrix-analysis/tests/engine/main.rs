@@ -5,12 +5,8 @@ mod enumeration;
 mod generator;
 
 use permatrix_analysis::permissions::Permissions;
-use permatrix_chart::Release;
-use permatrix_chart::Source;
-use permatrix_chart::{Chart, LoadOptions, UserValues, ValueFlags};
-use permatrix_explore::Exploration;
-use permatrix_explore::Options;
-use permatrix_explore::explore;
+use permatrix_chart::{Chart, LoadOptions, Release, Source, UserValues, ValueFlags};
+use permatrix_explore::{Exploration, Options, explore};
 use permatrix_rbac::PERMISSIONS;
 use permatrix_value::Helm;
 

@@ -1,12 +1,10 @@
 //! A chart, perhaps in two revisions, with the values to try on it.
 
-use permatrix_analysis::permissions::Snapshot;
-use permatrix_chart::Release;
 use std::collections::BTreeSet;
 use std::fmt;
 
-use permatrix_chart::Source;
-use permatrix_chart::{Chart, LoadOptions, UserValues};
+use permatrix_analysis::permissions::Snapshot;
+use permatrix_chart::{Chart, LoadOptions, Release, Source, UserValues};
 use permatrix_explore::Renderer;
 use permatrix_rbac::Permission;
 use permatrix_value::{Helm, Value};

@@ -1,8 +1,7 @@
 //! Expressions over the values, mostly of the type that their place asks for.
 
 use permatrix_chart::Release;
-use permatrix_explore::Renderer;
-use permatrix_explore::Witness;
+use permatrix_explore::{Renderer, Witness};
 use serde_json::{Value as Json, json};
 
 use crate::case::{Case, user_values};

@@ -1,9 +1,9 @@
 //! Plants a change in a chart, and holds `diff` against plain rendering of both revisions.
 
-use permatrix_chart::Release;
 use std::collections::BTreeSet;
 
 use permatrix_analysis::diff::{Direction, compare};
+use permatrix_chart::Release;
 use permatrix_explore::Options;
 use serde_json::json;
 

@@ -1,18 +1,12 @@
 //! Holds what a report says against plain rendering.
 
-use permatrix_analysis::permissions::Permissions;
-use permatrix_chart::Release;
-use permatrix_rbac::PERMISSIONS;
 use std::collections::BTreeMap;
 
+use permatrix_analysis::permissions::Permissions;
+use permatrix_chart::Release;
 use permatrix_cond::Cond;
-use permatrix_explore::Condition;
-use permatrix_explore::FixedInputs;
-use permatrix_explore::Options;
-use permatrix_explore::Space;
-use permatrix_explore::ValuesPath;
-use permatrix_explore::explore;
-use permatrix_rbac::Permission;
+use permatrix_explore::{Condition, FixedInputs, Options, Space, ValuesPath, explore};
+use permatrix_rbac::{PERMISSIONS, Permission};
 use serde_json::{Value as Json, json};
 
 use crate::case::{Case, user_values};

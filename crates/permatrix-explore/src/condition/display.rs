@@ -1,4 +1,3 @@
-use super::written_path::Written;
 use std::fmt::{self, Display, Formatter};
 
 use permatrix_cond::Formula;
@@ -6,6 +5,7 @@ use serde_json::Value as Json;
 
 use super::expressions::write_test;
 use super::parse::{KEYWORDS, is_word_character};
+use super::written_path::Written;
 use super::{Bound, Condition, Literal, Test, ValueCheck};
 use crate::path::ValuesPath;
 

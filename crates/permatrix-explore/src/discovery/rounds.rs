@@ -3,7 +3,6 @@
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
-use crate::model::ChartModel;
 use permatrix_chart::{ChartFile, Source};
 use permatrix_cond::Cond;
 use permatrix_value::{Site, Str};
@@ -20,7 +19,7 @@ use super::relevance::{Thoroughness, WatchedFiles};
 use super::setup::Setup;
 use super::{conditions, dimensions};
 use crate::error::{Error, Result};
-use crate::model::UndecidedPlace;
+use crate::model::{ChartModel, UndecidedPlace};
 use crate::options::Variation;
 use crate::question::Question;
 use crate::render::Renderer;

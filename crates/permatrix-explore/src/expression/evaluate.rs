@@ -5,8 +5,7 @@ use permatrix_functions::{Env, Param, lookup};
 use permatrix_value::{Data, Map, Value};
 use serde_json::Value as Json;
 
-use super::SOME_ITEM;
-use super::{Expression, Variable};
+use super::{Expression, SOME_ITEM, Variable};
 
 /// One set of inputs.
 #[derive(Clone, Copy)]

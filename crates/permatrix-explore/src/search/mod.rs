@@ -4,12 +4,11 @@ mod costs;
 
 use std::collections::BTreeMap;
 
-use crate::model::ChartModel;
 use permatrix_cond::{Cond, Configuration};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::model::ConditionScope;
+use crate::model::{ChartModel, ConditionScope};
 use crate::question::Question;
 use crate::space::{Space, Witness};
 

@@ -1,8 +1,7 @@
 //! Loads a target from the base, and from the work tree.
 
-use permatrix_chart::Source;
 use permatrix_chart::files::Files;
-use permatrix_chart::{Chart, files};
+use permatrix_chart::{Chart, Source, files};
 
 use super::{Base, Target};
 use crate::dependencies::{Builder, Checkout};

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use permatrix_chart::Source;
-use permatrix_chart::{Metadata, files};
+use permatrix_chart::{Metadata, Source, files};
 
 use super::load::named_from;
 use super::{Base, Target};

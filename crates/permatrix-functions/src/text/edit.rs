@@ -1,11 +1,10 @@
 //! Testing, cutting and replacing.
 
-use crate::error::ArgumentFault;
 use bstr::ByteSlice;
 use permatrix_value::Str;
 
 use super::{rune_bytes, runes};
-use crate::error::{Error, Result};
+use crate::error::{ArgumentFault, Error, Result};
 use crate::limits;
 
 table!(functions {

@@ -3,13 +3,14 @@
 mod others;
 mod roles;
 
+use std::sync::Arc;
+
 use permatrix_cond::Cond;
 use permatrix_objects::{
     Collection, FieldReader, Malformation, Malformed, Manifest, Meta, NodeCursor, ObjectHead,
     ObjectKind, ObjectScope, ReadOptions,
 };
 use permatrix_yaml::Select;
-use std::sync::Arc;
 
 use crate::interest::RBAC_GROUP;
 use crate::model::{Binding, Crd, Role, SecurityConstraint, ServiceAccount, Workload};

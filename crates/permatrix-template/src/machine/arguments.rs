@@ -1,11 +1,11 @@
 //! Go's rules for passing a value to a typed parameter.
 
-use crate::failure::CrashCause;
 use permatrix_functions::{Param, type_name};
 use permatrix_value::{Data, Entries, List, ListKind, Map, MapKind, Value};
 
 use super::statement::wrap_nil;
 use super::{Machine, RunResult};
+use crate::failure::CrashCause;
 use crate::probe::{InputUse, TypeHint};
 use crate::syntax::ast::{Number, Operand};
 

@@ -1,9 +1,6 @@
 //! Calls functions, on each possible combination of their arguments' alternatives.
 
-use crate::failure::CrashCause;
-use crate::failure::FailureKind;
-use permatrix_functions::ArgumentFault;
-use permatrix_functions::{Error, Function, Param};
+use permatrix_functions::{ArgumentFault, Error, Function, Param};
 use permatrix_value::{Cond, Data, Origin, Value};
 use smallvec::SmallVec;
 
@@ -11,6 +8,7 @@ use super::expression::Arguments;
 use super::functions::{mutation, treatment};
 use super::limits::{deep_size, reading_steps, shallow_size};
 use super::{Machine, RunResult, Stop, templates};
+use crate::failure::{CrashCause, FailureKind};
 use crate::guarded::{
     ArgumentDepth, Call, Postponed, ValueSize, VariantLimit, combinations, undecided,
 };

@@ -1,12 +1,12 @@
 //! `.a.b.c`: map entries, struct fields and methods.
 
-use crate::failure::CrashCause;
 use permatrix_functions::{method, type_name};
 use permatrix_value::{Data, MapKind, Str, Value};
 
 use super::expression::Arguments;
 use super::statement::wrap_nil;
 use super::{Machine, RunResult};
+use crate::failure::CrashCause;
 use crate::probe::{InputUse, PathStep, TypeHint};
 use crate::syntax::ast::{Operand, Position};
 use crate::syntax::callee::Callee;

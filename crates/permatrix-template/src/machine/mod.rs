@@ -19,7 +19,6 @@ mod search;
 mod statement;
 mod templates;
 
-use crate::failure::CrashCause;
 use permatrix_cond::Dimension;
 use permatrix_functions::Env;
 use permatrix_value::{
@@ -27,7 +26,7 @@ use permatrix_value::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::failure::{Doubt, Failure, FailureKind, Frame, Stumble};
+use crate::failure::{CrashCause, Doubt, Failure, FailureKind, Frame, Stumble};
 use crate::library::Library;
 use crate::probe::Probe;
 use crate::statement_set::StatementSet;

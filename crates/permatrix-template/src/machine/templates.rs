@@ -1,6 +1,5 @@
 //! Running one template from another, and Helm's other functions that are not pure.
 
-use crate::failure::CrashCause;
 use std::mem::replace;
 
 use memchr::memmem;
@@ -9,7 +8,7 @@ use permatrix_value::{Body, Cond, Data, Map, Origin, Piece, Str, Text, Undecided
 use super::output::without_no_value;
 use super::statement::unwrap_nil;
 use super::{GuardKind, Machine, RunResult};
-use crate::failure::FailureKind;
+use crate::failure::{CrashCause, FailureKind};
 use crate::guarded::{ArgumentDepth, VariantLimit, combinations, undecided};
 use crate::library::Library;
 use crate::probe::InputUse;

@@ -1,8 +1,8 @@
-use crate::error::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::{Cli, Outcome};
+use crate::error::Result;
 use crate::output;
 
 /// Print a script that completes commands and flags in a shell

@@ -2,8 +2,7 @@ use permatrix_analysis::check::{CONFIG_FILE, starting_contract};
 
 use super::Outcome;
 use crate::args::{SourceArgs, VaryArgs};
-use crate::error::Error;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::output::{self, harmless};
 
 /// Write a starting contract, permatrix.yaml, from what the chart grants today

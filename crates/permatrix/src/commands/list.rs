@@ -1,4 +1,3 @@
-use crate::error::Result;
 use permatrix_analysis::list::list;
 use permatrix_analysis::permissions::Snapshot;
 use permatrix_explore::Location;
@@ -8,6 +7,7 @@ use serde_json::json;
 
 use super::Outcome;
 use crate::args::SourceArgs;
+use crate::error::Result;
 use crate::output;
 use crate::output::{Format, Report, Section, Terminal, Tone, counted};
 

@@ -1,11 +1,10 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::error::Error;
-use crate::error::Result;
 use clap::CommandFactory;
 
 use super::{Cli, Outcome};
+use crate::error::{Error, Result};
 
 /// Write the man pages, one for each command
 #[derive(clap::Args)]

@@ -14,9 +14,9 @@ mod minimize;
 mod render;
 mod why;
 
-use crate::error::Result;
 use clap::{Parser, Subcommand};
 
+use crate::error::Result;
 use crate::watchdog::Watchdog;
 
 /// Tells which Kubernetes permissions a Helm chart grants, and under which values.

@@ -16,8 +16,8 @@ mod wrap;
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
-use crate::error::Error;
-use crate::error::Result;
+use crate::error::{Error, Result};
+
 pub use caveats::Caveat;
 pub use conditions::{
     Brief, LONG_CONDITION, Relative, assignment, briefly, collisions_left_out, families,

@@ -1,6 +1,5 @@
 //! Lines and tables for a terminal. All text that goes in is made harmless.
 
-use super::harmless::harmless;
 use std::env;
 use std::io::{self, IsTerminal};
 
@@ -8,6 +7,7 @@ use tabled::builder::Builder;
 use tabled::grid::util::string::get_text_width;
 use tabled::settings::{Padding, Style};
 
+use super::harmless::harmless;
 use super::shell::shell_line;
 use super::wrap;
 

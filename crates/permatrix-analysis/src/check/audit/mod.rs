@@ -12,14 +12,11 @@ use std::io::Read;
 
 use jiff::Timestamp;
 use permatrix_chart::Release;
-use permatrix_explore::Error;
-use permatrix_explore::Result;
-use permatrix_explore::{Renderer, Witness};
+use permatrix_explore::{Error, Renderer, Result, Witness};
 use permatrix_objects::Name;
 use permatrix_rbac::{Coverage, Permission, Subject};
 
-use crate::permissions::Snapshot;
-use crate::permissions::accounts;
+use crate::permissions::{Snapshot, accounts};
 use event::{Checks, Event, User};
 use omissions::Omissions;
 

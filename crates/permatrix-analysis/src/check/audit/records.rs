@@ -5,9 +5,7 @@ use std::io::Read;
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
-use permatrix_explore::Error;
-use permatrix_explore::Location;
-use permatrix_explore::Result;
+use permatrix_explore::{Error, Location, Result};
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 

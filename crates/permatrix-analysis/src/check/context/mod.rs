@@ -5,18 +5,16 @@ pub(super) mod links;
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 
-use crate::permissions::PermissionModel;
 use permatrix_chart::Release;
 use permatrix_cond::{Cond, Dimension};
-use permatrix_explore::Choice;
-use permatrix_explore::{Axis, Location, Space, ValuesPath};
+use permatrix_explore::{Axis, Choice, Location, Space, ValuesPath};
 use permatrix_rbac::{Catalogue, Coverage};
-use permatrix_value::FileId;
-use permatrix_value::Site;
+use permatrix_value::{FileId, Site};
 
 use super::contract::Contract;
 use super::finding::Excerpt;
 use super::{documented, vocabulary};
+use crate::permissions::PermissionModel;
 use links::Links;
 
 /// An excerpt is cut here, since a generated template may be one huge line.

@@ -1,8 +1,6 @@
 //! The `require` and `forbid` entries of `permatrix.yaml`.
 
-use permatrix_explore::Error;
-use permatrix_explore::Result;
-use permatrix_explore::{Condition, Location};
+use permatrix_explore::{Condition, Error, Location, Result};
 use permatrix_objects::Name;
 use permatrix_rbac::{Permission, PolicyRule, Subject};
 use permatrix_yaml::Node;

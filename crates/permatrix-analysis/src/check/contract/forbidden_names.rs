@@ -1,12 +1,12 @@
 //! The namespaces and names that prohibitions speak of, as choices for the values that could give them.
 
-use crate::permissions::PermissionModel;
 use permatrix_explore::{Space, Variation};
 use permatrix_rbac::Permission;
 use serde_json::Value as Json;
 
 use super::Terms;
 use super::entry::ClauseScope;
+use crate::permissions::PermissionModel;
 
 impl Terms {
     /// Wherever a made-up word names what a prohibition is about, the forbidden name must be tried too.

@@ -2,12 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::permissions::PermissionModel;
 use permatrix_chart::Release;
 use permatrix_cond::{Cond, Configuration};
-use permatrix_explore::Options;
-use permatrix_explore::Result;
-use permatrix_explore::{Location, Phrase, Space, explore};
+use permatrix_explore::{Location, Options, Phrase, Result, Space, explore};
 use permatrix_rbac::{Catalogue, Grant, Permission, PolicyRule, Subject, Way};
 use permatrix_value::Site;
 
@@ -18,10 +15,9 @@ use super::spelling::check_spelling;
 use crate::check::rule_text::{fields, rules_for, scalar};
 use crate::check::vocabulary::catalogue;
 use crate::check::{INTEREST, unknown_accounts};
-use crate::permissions::Permissions;
 use crate::permissions::collisions::Collisions;
 use crate::permissions::holders::{Held, Holders, union};
-use crate::permissions::reason_above;
+use crate::permissions::{PermissionModel, Permissions, reason_above};
 
 const HEADER: &str = "\
 # What this chart must grant, and must not. `permatrix check` proves it for all values.

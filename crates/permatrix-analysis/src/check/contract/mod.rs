@@ -12,17 +12,14 @@ mod spelling;
 
 use std::cmp::Reverse;
 
-use crate::permissions::PermissionModel;
 use permatrix_chart::Release;
 use permatrix_cond::Cond;
-use permatrix_explore::Error;
-use permatrix_explore::Options;
-use permatrix_explore::Result;
-use permatrix_explore::{Condition, FixedInputs, Location, Space};
+use permatrix_explore::{Condition, Error, FixedInputs, Location, Options, Result, Space};
 use permatrix_rbac::Catalogue;
 
 use super::api_history::is_past_catalogue;
 use super::audit::AuditUsage;
+use crate::permissions::PermissionModel;
 use crate::permissions::holders::Holders;
 use needs::NeededRole;
 use principal_names::Who;

@@ -1,13 +1,10 @@
 //! Roles that were written for the program, such as kubebuilder's `config/rbac/role.yaml`.
 
-use permatrix_explore::read_manifests;
 use std::path::Path;
 
 use permatrix_chart::{LoadOptions, Source};
 use permatrix_cond::Configuration;
-use permatrix_explore::Error;
-use permatrix_explore::Location;
-use permatrix_explore::Result;
+use permatrix_explore::{Error, Location, Result, read_manifests};
 use permatrix_objects::{Collection, Malformation, ReadOptions, Word};
 use permatrix_rbac::{Objects, PERMISSIONS, PERMISSIONS_AND_WORKLOADS, resolve};
 use permatrix_value::Site;

@@ -1,13 +1,13 @@
 //! A workload or a subject, and where it may do what a clause speaks of.
 
-use crate::habits;
-use crate::permissions::PermissionModel;
 use permatrix_cond::Cond;
 use permatrix_explore::Space;
 use permatrix_rbac::{Catalogue, Permission, Subject, Way};
 
 use super::entry::ClauseScope;
 use super::principal_names::{PrincipalName, PrincipalNames, matches_glob};
+use crate::habits;
+use crate::permissions::PermissionModel;
 use crate::permissions::holders::{Held, Holder, Holders, union};
 
 pub struct Principal<'a> {

@@ -6,17 +6,14 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use crate::permissions::PermissionModel;
 use glob::Pattern;
 use permatrix_chart::{Release, Settings, UserValues};
-use permatrix_explore::Options;
-use permatrix_explore::Result;
-use permatrix_explore::{Location, explore};
+use permatrix_explore::{Location, Options, Result, explore};
 use permatrix_objects::Name;
 use permatrix_rbac::{PERMISSIONS_AND_WORKLOADS, did_you_mean};
 
-use crate::permissions::Permissions;
 use crate::permissions::holders::{Holder, Holders};
+use crate::permissions::{PermissionModel, Permissions};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Who {

@@ -1,8 +1,7 @@
 use std::collections::BTreeMap;
 
 use permatrix_cond::{Cond, Configuration, Dimension};
-use permatrix_explore::Choice;
-use permatrix_explore::{Axis, MADE_UP};
+use permatrix_explore::{Axis, Choice, MADE_UP};
 use permatrix_objects::Meta;
 
 use super::Rule;

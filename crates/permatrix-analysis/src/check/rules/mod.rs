@@ -22,8 +22,7 @@ mod unknown_verb;
 pub(super) mod unread;
 mod unused_permission;
 
-use permatrix_explore::Error;
-use permatrix_explore::Result;
+use permatrix_explore::{Error, Result};
 use permatrix_rbac::{RISKS, did_you_mean};
 
 use super::context::Context;

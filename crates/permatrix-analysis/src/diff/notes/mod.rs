@@ -5,11 +5,10 @@ mod unread;
 mod unseen;
 mod upgrade;
 
-use permatrix_explore::{Attempt, SearchLimits, WitnessSearch};
 use std::collections::BTreeMap;
 
 use permatrix_cond::{Cond, Configuration};
-use permatrix_explore::{Location, ValuesPath};
+use permatrix_explore::{Attempt, Location, SearchLimits, ValuesPath, WitnessSearch};
 use permatrix_objects::Field;
 
 use super::pair::{NEW, OLD, Pair, View};

@@ -1,9 +1,9 @@
 //! Choices that show both outcomes of a test which reads several values.
 
-use super::placeholders::ValueType;
 use permatrix_value::Origin;
 use serde_json::{Value as Json, json};
 
+use super::placeholders::ValueType;
 use super::value::ValueProfile;
 use super::{Axes, Planner};
 use crate::discovery::origins;

@@ -1,7 +1,6 @@
 //! The values through which users can make the facts whatever they like.
 
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::Cond;
 use permatrix_objects::{Collection, Field, Word};

@@ -1,7 +1,8 @@
 //! The flags that narrow a report.
 
-use crate::error::Result;
 use permatrix_analysis::analyze::{ChartAnalysis, Filter};
+
+use crate::error::Result;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]

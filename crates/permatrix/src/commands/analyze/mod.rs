@@ -7,7 +7,6 @@ mod filter;
 mod lines;
 mod report;
 
-use crate::error::Result;
 use clap::ValueEnum;
 use permatrix_analysis::analyze::{ChartAnalysis, Filter, Holding, effects, holdings};
 use permatrix_analysis::permissions::UsualNames;
@@ -15,6 +14,7 @@ use permatrix_analysis::permissions::UsualNames;
 use super::Outcome;
 use super::analysis::analysed;
 use crate::args::{SourceArgs, VaryArgs};
+use crate::error::Result;
 use crate::output;
 use crate::output::{Format, Report, Terminal};
 use data::AnalyzeData;

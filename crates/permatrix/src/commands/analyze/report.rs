@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use crate::error::Result;
 use permatrix_analysis::analyze::{ChartAnalysis, Holding, WordedCondition};
 use permatrix_analysis::permissions::UsualNames;
 use permatrix_rbac::{Permission, RISKS};
 use serde::Serialize;
 
 use super::lines::{ResourceLine, lines};
+use crate::error::Result;
 use crate::output;
 use crate::output::{Brief, Caveat, Terminal, Tone, counted};
 

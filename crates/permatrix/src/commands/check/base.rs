@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use crate::error::Result;
 use permatrix_analysis::check::{CheckResult, Config};
 use permatrix_chart::{Source, UserValues};
 use permatrix_fetch::{Base, History, Target};
 
 use crate::args::{HelmArgs, SourceArgs};
+use crate::error::Result;
 use crate::{base_values, output};
 
 pub struct Baseline {

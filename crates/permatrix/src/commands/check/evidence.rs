@@ -4,13 +4,11 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::error::Error;
-use crate::error::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use permatrix_analysis::check::AuditUsage;
-use permatrix_analysis::check::{Config, rule};
+use permatrix_analysis::check::{AuditUsage, Config, rule};
 use permatrix_chart::Release;
 
+use crate::error::{Error, Result};
 use crate::output::{end_progress, harmless};
 
 const HEADING: &str = "What the program needs";

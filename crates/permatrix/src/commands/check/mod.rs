@@ -10,13 +10,13 @@ mod wording;
 
 use std::path::PathBuf;
 
-use crate::error::Result;
 use clap::ValueEnum;
 use permatrix_analysis::check::{CONFIG_FILE, Config, Severity, check};
 use permatrix_chart::{Release, Source};
 
 use super::Outcome;
 use crate::args::{SourceArgs, VaryArgs};
+use crate::error::Result;
 use crate::output;
 use crate::output::Format;
 use crate::presets::Presets;

@@ -1,10 +1,10 @@
 //! The findings in the formats that every report has.
 
-use super::wording::{Findings, condition, level};
 use permatrix_analysis::check::{CheckResult, Finding, UncheckedLine};
 use serde::Serialize;
 use serde_json::json;
 
+use super::wording::{Findings, condition, level};
 use crate::error::Result;
 use crate::output::{self, Report, Terminal, shell_line};
 

@@ -1,6 +1,5 @@
 //! SARIF 2.1.0, for code scanning.
 
-use crate::error::Result;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use permatrix_analysis::check::{CheckResult, Finding, rules};
 use permatrix_explore::Location;
@@ -9,6 +8,7 @@ use serde_json::{Value as Json, json};
 
 use super::paths::Paths;
 use super::wording::paragraph;
+use crate::error::Result;
 
 const NOT_IN_A_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');

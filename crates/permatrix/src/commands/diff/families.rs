@@ -7,8 +7,7 @@ use permatrix_analysis::diff::Change;
 use permatrix_explore::Condition;
 use permatrix_rbac::{Exposure, Row, fold};
 
-use super::spans::{Spans, code, plain};
-use super::spans::{named, risk_words};
+use super::spans::{Spans, code, named, plain, risk_words};
 use crate::output::{Relative, assignment, families};
 
 /// One row of a table, in the making.

@@ -1,18 +1,17 @@
 //! The two sides, as the flags name them.
 
-use super::links::WebLinks;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::error::Error;
-use crate::error::Result;
 use permatrix_chart::{Source, UserValues};
 use permatrix_fetch::{Base, Error as FetchError, Target};
 
 use super::item::{Item, ItemKind};
+use super::links::WebLinks;
 use crate::args::HelmArgs;
 use crate::base_values;
+use crate::error::{Error, Result};
 
 const SIDES: &str = "The two sides";
 

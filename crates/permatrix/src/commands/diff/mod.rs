@@ -14,8 +14,6 @@ mod tables;
 use std::fs;
 use std::path::PathBuf;
 
-use crate::error::Error;
-use crate::error::Result;
 use permatrix_analysis::diff::{
     Diff, TextDiff, compare, compare_loose_files, compare_with_base, text_diffs,
 };
@@ -26,6 +24,7 @@ use permatrix_fetch::Base;
 use self::setup::{ChartSetup, ComparedFlags};
 use super::Outcome;
 use crate::args::{HelmArgs, VaryArgs};
+use crate::error::{Error, Result};
 use crate::output::{Format, Report, Terminal, shell_line};
 use gate::Gate;
 use inputs::InputArgs;

@@ -1,11 +1,11 @@
 //! The report for people, before it becomes Markdown or terminal text.
 
-use super::spans::{Spans, code, flags, place, plain};
 use std::collections::BTreeMap;
 
 use permatrix_analysis::diff::{Change, ChangeKind, Direction, Evidence, Note, Topic};
 use serde::Serialize;
 
+use super::spans::{Spans, code, flags, place, plain};
 use super::tables::Table;
 use super::{Compared, Comparison, ManifestDiff, tables};
 use crate::output::counted;

@@ -1,14 +1,13 @@
 //! The page as terminal text, or as Markdown that fits a pull request comment.
 
-use super::column::DiffColumn;
 use serde::Serialize;
 
 use super::Comparison;
+use super::column::DiffColumn;
 use super::data::DiffData;
 use super::page::DiffPage;
 use super::spans::{Span, Spans};
-use crate::error::Error;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::output::{self, Cell, Terminal, Tone, counted};
 
 #[derive(Serialize)]

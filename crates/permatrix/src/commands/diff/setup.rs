@@ -3,14 +3,13 @@
 use std::fs;
 use std::path::Path;
 
-use crate::error::Error;
-use crate::error::Result;
 use permatrix_analysis::check::{CONFIG_FILE, Config};
 use permatrix_chart::{Release, Settings, Source, UserValues};
 use permatrix_explore::Options;
 use permatrix_fetch::Base;
 
 use super::Args;
+use crate::error::{Error, Result};
 use crate::presets::{Presets, is_same_file};
 
 pub struct ComparedFlags {

@@ -1,7 +1,5 @@
 //! Changes folded into rows.
 
-use super::column::{COLUMNS, DiffColumn};
-use super::spans::{Span, named, risk_words};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,8 +9,9 @@ use permatrix_objects::Name;
 use permatrix_rbac::{Exposure, Permission, Row, fold};
 use serde::Serialize;
 
+use super::column::{COLUMNS, DiffColumn};
 use super::families::ChangeFamily;
-use super::spans::{Spans, code, flags, place, plain};
+use super::spans::{Span, Spans, code, flags, named, place, plain, risk_words};
 use super::{Compared, families};
 use crate::output::{LONG_CONDITION, briefly, counted};
 

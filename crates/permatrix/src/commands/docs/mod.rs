@@ -5,13 +5,12 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use crate::error::Error;
-use crate::error::Result;
 use permatrix_analysis::analyze::ChartAnalysis;
 use similar::TextDiff;
 
 use super::Outcome;
 use crate::args::{SourceArgs, VaryArgs};
+use crate::error::{Error, Result};
 use crate::output;
 use crate::output::{Terminal, harmless};
 

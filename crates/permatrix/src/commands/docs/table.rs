@@ -2,16 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use crate::error::Result;
 use permatrix_analysis::analyze::{ChartAnalysis, RuleShare};
 use permatrix_cond::{Cond, Configuration};
-use permatrix_explore::Condition;
-use permatrix_explore::Phrase;
-use permatrix_explore::Space;
+use permatrix_explore::{Condition, Phrase, Space};
 use permatrix_rbac::fold;
 use serde::Serialize;
 use serde_json::json;
 
+use crate::error::Result;
 use crate::output;
 use crate::output::{Brief, Relative};
 

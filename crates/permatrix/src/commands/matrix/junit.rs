@@ -1,11 +1,11 @@
 //! The matrix as JUnit XML: a test case for each scenario, compared with the first that renders.
 
-use crate::error::Result;
 use permatrix_analysis::matrix::{Matrix, ScenarioResult};
 use permatrix_rbac::fold;
 use serde::Serialize;
 use serde_json::json;
 
+use crate::error::Result;
 use crate::output;
 
 #[derive(Serialize)]

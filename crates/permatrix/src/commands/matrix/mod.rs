@@ -3,14 +3,13 @@ mod report;
 
 use std::collections::BTreeSet;
 
-use crate::error::Error;
-use crate::error::Result;
 use clap::ValueEnum;
 use permatrix_analysis::matrix::{Matrix, ScenarioFlags};
 use permatrix_chart::Release;
 
 use super::Outcome;
 use crate::args::SourceArgs;
+use crate::error::{Error, Result};
 use crate::output;
 use crate::output::Format;
 use crate::workers::in_parallel;

@@ -1,11 +1,11 @@
 //! The matrix for people.
 
-use crate::error::Result;
 use permatrix_analysis::matrix::Matrix;
 use permatrix_rbac::fold;
 use serde::Serialize;
 use serde_json::json;
 
+use crate::error::Result;
 use crate::output;
 use crate::output::{Report, Section, Terminal, Tone, counted};
 

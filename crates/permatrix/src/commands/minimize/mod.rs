@@ -1,12 +1,12 @@
 mod report;
 
-use crate::error::Result;
 use clap::{ArgGroup, ValueEnum};
 use permatrix_analysis::minimize;
 use permatrix_analysis::minimize::Wishes;
 
 use super::Outcome;
 use crate::args::{SourceArgs, VaryArgs};
+use crate::error::Result;
 use crate::output;
 use crate::output::{Format, counted};
 use report::MinimizeReport;

@@ -1,11 +1,11 @@
 //! What the values change, and what they cannot.
 
-use crate::error::Result;
 use permatrix_analysis::minimize::{Minimized, Obstacle};
 use permatrix_rbac::{Permission, fold};
 use serde::Serialize;
 use serde_json::json;
 
+use crate::error::Result;
 use crate::output;
 use crate::output::{Report, Section, Terminal, Tone, counted, harmless, shell_line};
 

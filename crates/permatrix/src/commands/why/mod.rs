@@ -1,11 +1,11 @@
 mod report;
 
-use crate::error::Result;
 use permatrix_analysis::why::Explanation;
 
 use super::Outcome;
 use super::analysis::analysed;
 use crate::args::{SourceArgs, VaryArgs};
+use crate::error::Result;
 use crate::output::Format;
 
 /// Tell when one permission is granted, by which lines, and how to turn it on and off

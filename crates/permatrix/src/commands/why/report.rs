@@ -1,15 +1,14 @@
 use std::collections::BTreeMap;
 
-use crate::error::Result;
 use permatrix_analysis::analyze::{ChartAnalysis, DefaultsFailure, UndecidedLine, WordedCondition};
 use permatrix_analysis::unread::Unread;
 use permatrix_analysis::why::{Explanation, Granted, Trace};
-use permatrix_explore::Reproduction;
-use permatrix_explore::ValuesPath;
+use permatrix_explore::{Reproduction, ValuesPath};
 use permatrix_rbac::{Permission, qualified};
 use serde::Serialize;
 use serde_json::json;
 
+use crate::error::Result;
 use crate::output;
 use crate::output::{Caveat, Report, Terminal, Tone, shell_line};
 

@@ -1,6 +1,5 @@
 //! Strict decoding: unknown fields, keys given twice, wrong types, and strings of the wrong form.
 
-use super::Problem;
 use Shape::{Any, Fields, Filled, Flag, Items, Names, Text, Texts};
 use permatrix_cond::Cond;
 use permatrix_objects::Meta;
@@ -9,8 +8,8 @@ use permatrix_value::Site;
 use permatrix_yaml::{Entry, Kind, Node, Scalar};
 use rustc_hash::FxHashMap;
 
-use super::Problems;
 use super::syntax::Syntax;
+use super::{Problem, Problems};
 use crate::check::finding::Severity;
 
 #[derive(Clone, Copy)]

@@ -1,14 +1,13 @@
 //! What the API server's validation refuses in an object that decodes.
 
-use super::Problem;
 use permatrix_cond::Cond;
 use permatrix_explore::Input;
 use permatrix_objects::{Field, Meta, Word};
 use permatrix_rbac::{Binding, Role, ServiceAccount};
 use permatrix_yaml::{Kind, Node};
 
-use super::Problems;
 use super::syntax::Syntax;
+use super::{Problem, Problems};
 use crate::check::context::Context;
 use crate::habits::overrides_kube_version;
 

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::error::Result;
 use permatrix_analysis::analyze::{ChartAnalysis, FailureMessage, Filter};
 use permatrix_analysis::permissions::UsualNames;
 use permatrix_cond::Cond;
 use permatrix_template::Frame;
 use serde_json::{Value as Json, json};
+
+use crate::error::Result;
 
 /// In the order in which Helm would meet them. A message is those of its parts whose conditions hold.
 pub fn failures(analysis: &ChartAnalysis, node: &dyn Fn(Cond) -> usize) -> Result<Vec<Json>> {

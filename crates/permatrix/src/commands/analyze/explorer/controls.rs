@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use permatrix_analysis::analyze::ChartAnalysis;
 use permatrix_analysis::permissions::UsualNames;
 use permatrix_cond::{Cond, Configuration, Dimension};
-use permatrix_explore::Choice;
-use permatrix_explore::{Axis, Input};
+use permatrix_explore::{Axis, Choice, Input};
 use serde_json::{Value as Json, json};
 
 use crate::output::shell_line;

@@ -10,7 +10,6 @@ mod tables;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use crate::error::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use permatrix_analysis::analyze::{ChartAnalysis, Filter};
 use permatrix_chart::Source;
@@ -20,6 +19,7 @@ use serde_json::{Map, Value as Json, json};
 use sha2::{Digest, Sha256};
 
 use super::{Args, data};
+use crate::error::Result;
 use crate::output;
 use tables::Tables;
 
