@@ -25,6 +25,7 @@ mod minimize;
 mod newer_helm;
 mod presets;
 mod readme;
+mod released_paths;
 mod relevance;
 mod render;
 mod snapshots;

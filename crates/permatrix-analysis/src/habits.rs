@@ -24,6 +24,7 @@ pub(crate) const VALUE_NAMES: Habits = Habits {
         // An empty selector would select everything.
         ItemExample { ending: "selectors", make: |_| json!({"matchLabels": {ANY_KEY: ANY_VALUE}}) },
     ],
+    looked_up_keys: &["items", "data", "spec", "status", "rules", "subjects", "roleRef"],
 };
 
 pub(crate) const ABOUT_ACCOUNTS: &[&str] = &["serviceaccount", "existing", "sa.create", "createsa"];

@@ -26,6 +26,8 @@ pub struct Habits {
     /// Of those among them that hold a list, even if that is written as text.
     pub list_text_endings: &'static [&'static str],
     pub item_examples: &'static [ItemExample],
+    /// The top-level keys, as they are written, that charts read from an object that `lookup` finds.
+    pub looked_up_keys: &'static [&'static str],
 }
 
 /// An item for the lists with some ending, in which neither a word nor an empty map would do.

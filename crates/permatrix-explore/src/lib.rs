@@ -18,6 +18,7 @@ mod outlines;
 mod path;
 mod placeholder;
 mod question;
+mod released;
 mod render;
 pub mod samples;
 mod search;

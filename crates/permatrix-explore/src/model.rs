@@ -92,7 +92,7 @@ impl<Q: Question> ChartModel<Q> {
         let conds: BTreeSet<Cond> = conds.into_iter().collect();
         let mut dimensions: BTreeSet<Dimension> =
             conds.into_iter().flat_map(Cond::dimensions).collect();
-        dimensions.retain(|dimension| dimension.doubt().is_none());
+        dimensions.retain(|dimension| dimension.unknown_reason().is_none());
         let known: BTreeSet<Cond> =
             self.failures.iter().map(|failure| failure.when.surely()).collect();
         let (mut waiting, mut reached): (Vec<Cond>, Vec<Cond>) =
@@ -130,7 +130,7 @@ impl<Q: Question> ChartModel<Q> {
 /// Failures of the defaults come first, then the simplest.
 fn bounded_union(start: Cond, mut conds: Vec<Cond>) -> Cond {
     conds.sort_by_cached_key(|when| (!when.holds(&Default::default()), when.size()));
-    let fits = |union: Cond| union.size() <= MAX_FAILS_NODES && union.doubts().is_empty();
+    let fits = |union: Cond| union.size() <= MAX_FAILS_NODES && union.unknowns().is_empty();
     conds.chunks(16).fold(start, |union, batch| {
         let add = |union: Cond, more: Cond| Some(union | more).filter(|wider| fits(*wider));
         add(union, Cond::any(batch.iter().copied())).unwrap_or_else(|| {

@@ -32,6 +32,7 @@ impl Question for Claims {
         pass_through_endings: &[],
         list_text_endings: &[],
         item_examples: &[],
+        looked_up_keys: &[],
     };
 
     fn facts(ObjectList { objects, fields, .. }: &mut ObjectList) -> WordFacts<String> {

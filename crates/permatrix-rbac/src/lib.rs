@@ -1,6 +1,6 @@
 //! Kubernetes permissions: what manifests grant, and what covers what.
 //!
-//! [`Objects`] reads roles and bindings from guarded text, and [`resolve`] turns them into
+//! [`Objects`] reads roles and bindings from guarded text, and [`resolve()`] turns them into
 //! [`Permission`]s, each with its condition. For one configuration every condition is `TRUE`.
 
 mod builtin;

@@ -51,7 +51,7 @@ fn message_parts(analysis: &ChartAnalysis, failure: &Failure) -> Option<Vec<Fail
     let Some((refusal, text)) = refusal else { return Some(vec![failure.clone()]) };
     let pieces = approximate_beyond(MESSAGE_WORK, || text.forced(refusal.when)).ok()?;
     let parts = pieces.iter().map(|piece| {
-        let message = piece.literal().filter(|_| piece.when.doubts().is_empty())?.text().into();
+        let message = piece.literal().filter(|_| piece.when.unknowns().is_empty())?.text().into();
         Some(Failure { when: piece.when, message, ..failure.clone() })
     });
     parts.collect()

@@ -24,7 +24,7 @@ const LIMITS: SearchLimits = SearchLimits { attempts: 200, replays: 4 };
 
 pub(super) struct Confirmer<'a> {
     context: &'a Context<'a>,
-    /// Where each of the world's failures surely happens.
+    /// Where each of the model's failures surely happens.
     failures: Vec<Cond>,
     renders: OnceCell<Cond>,
     replayer: Replayer<'a>,

@@ -97,7 +97,7 @@ impl<'a> Replayer<'a> {
             (Rendering::Files(outputs), false) => {
                 // What is undecided, or found by `lookup`, is not what a plain render shows.
                 let is_unsure = !context.space.witness(at).lookups.is_empty()
-                    || !suspect.when.doubts().is_empty();
+                    || !suspect.when.unknowns().is_empty();
                 let is_wanted = |file: &str| files.contains(file);
                 let expected = outlines(&model.objects, &model.sources, is_wanted, at);
                 let expected: Option<BTreeSet<_>> =

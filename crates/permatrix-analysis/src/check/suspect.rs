@@ -26,7 +26,7 @@ pub(super) struct Suspect<'a> {
     pub risk: Option<Rating>,
     /// A contract is proven for all values, so that even unlikely ones are a witness.
     pub breaks_contract: bool,
-    /// The index among the world's failures, if the fault is that the chart does not render.
+    /// The index among the model's failures, if the fault is that the chart does not render.
     pub failure: Option<usize>,
     /// Choices that prove nothing here, even where a witness only needs them to get past a `required`.
     pub shuns: fn(&Choice) -> bool,

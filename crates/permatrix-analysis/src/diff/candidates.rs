@@ -102,7 +102,7 @@ fn by_usual_name<'p>(
         let others = lacks.model.facts.permissions.get(permission).map_or(&[][..], |it| &it.ways);
         let mut own = BTreeMap::<Permission, Cond>::new();
         for way in &grant.ways {
-            let is_exact = way.when.doubts().is_empty() && allowed.doubts().is_empty();
+            let is_exact = way.when.unknowns().is_empty() && allowed.unknowns().is_empty();
             let mut translated =
                 |cond| *translations.entry(cond).or_insert_with(|| reach.twins().translated(cond));
             let is_twin = |other: &Way| {

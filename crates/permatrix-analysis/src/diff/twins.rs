@@ -54,7 +54,8 @@ impl Twins {
 
     /// One side's condition, in the unknowns of the other. One that is too large stays as it is.
     pub fn translated(&self, cond: Cond) -> Cond {
-        let pairs = cond.doubts().into_iter().filter_map(|it| Some((it, (*self.tests.get(&it)?)?)));
+        let pairs =
+            cond.unknowns().into_iter().filter_map(|it| Some((it, (*self.tests.get(&it)?)?)));
         let translate = |cond: Cond, (own, twin): (Dimension, Dimension)| {
             (cond.given([(own, 1)]) & twin.is(1)) | (cond.given([(own, 0)]) - twin.is(1))
         };
@@ -65,9 +66,9 @@ impl Twins {
     /// for the same reasons. Where a change reaches such a place, that has a note of its own.
     pub fn differ_in_marks(&self, one: Cond, other: Cond) -> bool {
         let essence = |cond: Cond| {
-            let mut marks = cond.doubts();
+            let mut marks = cond.unknowns();
             marks.retain(|it| !self.tests.contains_key(it));
-            let reasons = Vec::from_iter(marks.iter().map(|it| it.doubt()));
+            let reasons = Vec::from_iter(marks.iter().map(|it| it.unknown_reason()));
             (reasons, cond.exists(&marks), cond.for_all(&marks), cond.at_baseline(&marks))
         };
         one.outgrown().is_none() && essence(one) == essence(other)

@@ -33,7 +33,7 @@ pub(super) fn settle_tests(objects: &Objects, grants: &mut Grants, supplied: Sup
             is_supplied(&rule.resources, &held.resource) && ways().any(stays)
         });
         if !is_spelling {
-            way.when.doubts().iter().for_each(|it| _ = tests.remove(it));
+            way.when.unknowns().iter().for_each(|it| _ = tests.remove(it));
         }
     }
     let settled = Vec::from_iter(tests);
@@ -47,5 +47,5 @@ pub(super) fn settle_tests(objects: &Objects, grants: &mut Grants, supplied: Sup
 }
 
 fn depends_on(way: &Way, tests: &[Dimension]) -> bool {
-    way.when.doubts().iter().any(|it| tests.contains(it))
+    way.when.unknowns().iter().any(|it| tests.contains(it))
 }

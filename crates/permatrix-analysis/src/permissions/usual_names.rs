@@ -17,7 +17,7 @@ use serde_json::json;
 use super::collisions::{Collisions, blanked_part};
 use super::question::PermissionModel;
 
-/// A world's permissions as people should see them.
+/// A model's permissions as people should see them.
 pub struct UsualNames {
     /// Under their usual names. Each condition says where the permission is granted under any name.
     pub permissions: BTreeMap<Permission, Grant>,
@@ -169,7 +169,7 @@ impl UsualNames {
         }
     }
 
-    /// What one of the world's permissions is called in [`UsualNames::permissions`].
+    /// What one of the model's permissions is called in [`UsualNames::permissions`].
     pub fn usual(&self, permission: &Permission, way: &Way) -> Permission {
         let mut usual = permission.clone();
         let rename = |place: NamePlace, name: Option<&mut Name>| {

@@ -21,7 +21,7 @@ pub use parse::ConditionError;
 pub use pattern::MemberPattern;
 pub(crate) use scenes::{holds, item, items};
 
-/// A formula over values and the cluster, such as `rbac.create and "ingress" in sources`.
+/// A formula over values and the cluster, such as `metrics.enabled and "ingress" in sources`.
 ///
 /// To evaluate one that a user wrote, first pass it to the exploration in
 /// [`Options::conditions`](crate::Options::conditions).

@@ -170,7 +170,7 @@ impl<'a> ConditionParser<'a> {
         }
     }
 
-    /// `"x" in roles[].verbs`. Without a `[]`, it is an expression like any other.
+    /// `"x" in hosts[].paths`. Without a `[]`, it is an expression like any other.
     fn about_item(&mut self, item: &Json) -> Parsed<Option<Formula<Literal>>> {
         let passes = !self.take("not");
         if !self.take("in") {
@@ -245,7 +245,7 @@ impl<'a> ConditionParser<'a> {
         Ok(if word == ".Values" { ValuesPath::default() } else { path })
     }
 
-    /// For each `[]` of `roles[].name`, the keys that follow it.
+    /// For each `[]` of `hosts[].name`, the keys that follow it.
     fn within(&mut self) -> Vec<ValuesPath> {
         let mut within = Vec::new();
         while within.len() <= MAX_NESTING && self.take("[]") {
@@ -311,7 +311,7 @@ impl<'a> ConditionParser<'a> {
     }
 }
 
-/// `roles[].name == "x"` asks whether some item of `roles` has that name.
+/// `hosts[].name == "x"` asks whether some item of `hosts` has that name.
 fn nested(path: &ValuesPath, within: &[ValuesPath], check: ValueCheck) -> Test {
     let Some((keys, deeper)) = within.split_first() else { return Test::of(path, check) };
     let part: ValuesPath =

@@ -62,7 +62,11 @@ pub fn resolve(objects: &Objects) -> Grants {
     let unbound = resolver.hold_unbound();
 
     let mut undecided = objects.fields.undecided.clone();
-    if roles.slots.iter().flat_map(|slot| slot.parts.values()).any(|when| !when.doubts().is_empty())
+    if roles
+        .slots
+        .iter()
+        .flat_map(|slot| slot.parts.values())
+        .any(|when| !when.unknowns().is_empty())
     {
         undecided.extend_from_slice(&objects.fields.undecided_labels);
     }

@@ -114,7 +114,7 @@ fn one_map(cases: &[(Cond, &Value)], context: Cond) -> Value {
         maps[0].1.kind(),
         entries.into_iter().filter(|(_, entry)| !entry.is_missing()).collect(),
     );
-    copy.set_birth(context);
+    copy.set_made_when(context);
     copy.set_origin(shared(maps.iter().map(|(_, map)| map.origin())));
     Value::from(copy).with_origin(shared(cases.iter().map(|(_, case)| case.origin)))
 }

@@ -264,7 +264,7 @@ impl Machine<'_> {
             }
             ("list" | "tuple", _) | (_, Data::Choice(_)) => {}
             ("dict", Data::Map(map)) => {
-                map.set_birth(self.context);
+                map.set_made_when(self.context);
                 for pair in args.chunks_exact(2) {
                     self.note_dict_entry(map, pair, args.len() > 2);
                 }

@@ -81,7 +81,7 @@ pub fn starting_contract(release: &Release<'_>, options: &Options) -> Result<Str
     Ok([header, list("require", required), list("forbid", prohibitions(model))].join("\n"))
 }
 
-/// What a party holds, less what it only gets from a role or an account that comes to share a name
+/// What a principal holds, less what it only gets from a role or an account that comes to share a name
 /// with its own. No program needs that, and a requirement without those cases still holds.
 fn own_grants(principal: &Principal, holders: &Holders, collisions: &Collisions) -> Vec<Grant> {
     let is_for_another = |way: &Way| {
@@ -215,7 +215,7 @@ impl Writer<'_> {
             resource_name: name,
             ..permission.clone()
         };
-        (is_real && permission.builtin_role.is_none() && way.when.doubts().is_empty())
+        (is_real && permission.builtin_role.is_none() && way.when.unknowns().is_empty())
             .then_some((action, way.site))
     }
 }

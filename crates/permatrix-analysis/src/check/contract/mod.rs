@@ -43,7 +43,7 @@ pub struct Terms {
 /// A clause, and whom and which configurations it is about.
 pub(super) struct AppliedClause<'a> {
     pub clause: &'a Clause,
-    /// Indices into [`Contract::parties`].
+    /// Indices into [`Contract::principals`].
     pub principals: Vec<usize>,
     pub when: Cond,
     /// The rules of the same needed role, or else just the clause.
@@ -188,7 +188,7 @@ impl<'a> Contract<'a> {
         }
     }
 
-    /// The parties of the account that is given the most of a role, and then of all needs.
+    /// The principals of the account that is given the most of a role, and then of all needs.
     fn likeliest<'c>(
         &self,
         role: &[Clause],

@@ -83,7 +83,7 @@ impl PrincipalNames {
         PrincipalNames(holders.all.iter().map(|holder| PrincipalName::new(holder, model)).collect())
     }
 
-    /// The roster under the chart's defaults, unless these options give it anyway.
+    /// The names under the chart's defaults, unless this release has those anyway.
     /// This is an exploration, so it ends the previous one.
     pub fn of_defaults(release: &Release<'_>, options: &Options) -> Result<Option<PrincipalNames>> {
         let Settings { release: name, namespace, .. } = Settings::default();

@@ -131,7 +131,7 @@ fn unmet<'a>(
     suspects
 }
 
-/// The party's role that should have an action in one configuration, if any could grant it there.
+/// The principal's role that should have an action in one configuration, if any could grant it there.
 fn role_for(
     context: &Context,
     principal: &Principal,

@@ -57,7 +57,7 @@ pub(crate) struct Ledger {
     pub one_or_many: FxHashSet<Origin>,
     /// The calls that fail on every choice.
     pub stuck: FxHashSet<Expression>,
-    /// See [`Axes::unshared`](super::axes::Axes::unshared).
+    /// See [`Axes::unshared`](crate::discovery::axes::Axes::unshared).
     pub unshared: FxHashSet<usize>,
     pub switches: FxHashMap<usize, TestSwitch>,
     /// For each side so far.

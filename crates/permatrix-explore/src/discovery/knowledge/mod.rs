@@ -57,7 +57,7 @@ pub(crate) struct Knowledge {
     pub escapes: FxHashSet<Dimension>,
     /// The choices of this run that the chart does not suggest.
     pub contrived: FxHashSet<(Dimension, usize)>,
-    /// See [`Stage::suppliers`](super::stage::Stage::suppliers).
+    /// See [`PreparedChart::suppliers`](super::prepared::PreparedChart::suppliers).
     pub suppliers: Vec<(Origin, Cond)>,
     /// The inputs that are tested where a subchart that may supply their default is off.
     pub read_while_off: FxHashSet<Origin>,

@@ -5,6 +5,7 @@ mod edits;
 mod run;
 mod schemas;
 
+use crate::model::UnknownChoices;
 use std::cell::{OnceCell, RefCell};
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
@@ -38,7 +39,7 @@ pub(crate) struct PreparedChart<'c> {
     /// For each instance that can be off: the part of the values that it adds to, and the values without it.
     without: BTreeMap<usize, (Vec<Str>, Map)>,
     /// See [`ChartModel::unknown_choices`](crate::ChartModel::unknown_choices).
-    unknown_choices: RefCell<crate::model::UnknownChoices>,
+    unknown_choices: RefCell<UnknownChoices>,
     document: OnceCell<Json>,
     tpl_texts: OnceCell<permatrix_template::TplTexts>,
     memory: RefCell<run::TemplateMemory>,

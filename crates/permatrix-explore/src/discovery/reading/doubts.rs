@@ -60,7 +60,7 @@ pub(crate) fn doubt_named_tests<Q: Question>(model: &mut ChartModel<Q>, space: &
     model.facts.all_mut().retain(|_, fact| {
         !*belied
             .entry(fact.when)
-            .or_insert_with_key(|when| when.doubts().is_empty() && space.belies_example(*when))
+            .or_insert_with_key(|when| when.unknowns().is_empty() && space.belies_example(*when))
     });
 }
 
@@ -179,7 +179,7 @@ pub(crate) fn doubted_inputs(
 pub(crate) fn undecided<Q: Question>(model: &ChartModel<Q>) -> Vec<UndecidedPlace> {
     let ChartModel { facts, record, failures, .. } = model;
     let conds: BTreeSet<Cond> = facts.all().values().map(|fact| fact.when).collect();
-    let mut unexplained: BTreeSet<_> = conds.into_iter().flat_map(Cond::doubts).collect();
+    let mut unexplained: BTreeSet<_> = conds.into_iter().flat_map(Cond::unknowns).collect();
     let mut all: Vec<UndecidedPart> = model.output_doubts.clone();
     for doubt in &record.doubts {
         let unknowns = doubt.outcome.map(Cond::dimensions);
@@ -193,7 +193,7 @@ pub(crate) fn undecided<Q: Question>(model: &ChartModel<Q>) -> Vec<UndecidedPlac
         }
     }
     for unknown in unexplained {
-        let reason = unknown.doubt().unwrap_or_default();
+        let reason = unknown.unknown_reason().unwrap_or_default();
         let has_unknown = |when: Cond| when.dimensions().contains(&unknown);
         let ways = || facts.all().values().flat_map(|fact| &fact.ways);
         // The unknown may also have come from joining the ways to one fact.

@@ -70,7 +70,7 @@ impl Probe for UsageRecorder {
             return Prospect::Fails;
         }
         let is_contrived = |at: Dimension, choice| {
-            knowledge.contrived.contains(&(at, choice)) || at.doubt().is_some()
+            knowledge.contrived.contains(&(at, choice)) || at.unknown_reason().is_some()
         };
         let cheapest = context.cheapest(|at, choice| is_contrived(at, choice).into());
         match cheapest
@@ -155,7 +155,7 @@ impl Probe for UsageRecorder {
         let cost = |dimension: Dimension, choice: usize| {
             let is_remote = knowledge.escapes.contains(&dimension)
                 || knowledge.contrived.contains(&(dimension, choice))
-                || dimension.doubt().is_some();
+                || dimension.unknown_reason().is_some();
             1 + u64::from(is_remote)
         };
         let changes = failure
@@ -198,8 +198,7 @@ impl Probe for UsageRecorder {
             ("kind", kind.clone().into()),
             ("metadata", metadata.into()),
         ];
-        let content = ["items", "data", "spec", "status", "rules", "subjects", "roleRef"]
-            .map(|key| (key, unknown()));
+        let content = knowledge.habits.looked_up_keys.iter().map(|key| (*key, unknown()));
         let found: Map = known.into_iter().chain(content).collect();
         Value::either(
             *knowledge.lookups.entry(object).or_insert(Cond::FALSE),

@@ -175,7 +175,7 @@ pub(crate) fn subset(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Va
         let subset =
             if machine.has_computed_keys(&args[0]) { machine.obscured(subset) } else { subset };
         if let Some(map) = subset.as_map() {
-            map.set_birth(machine.context);
+            map.set_made_when(machine.context);
         }
         Ok(subset)
     })

@@ -11,7 +11,7 @@ impl Machine<'_> {
     /// Sets an entry, or with a missing value removes it.
     fn store(&mut self, map: &Map, key: &Str, value: Value) {
         self.note_change(map, key);
-        let is_everywhere = map.birth() == self.context;
+        let is_everywhere = map.made_when() == self.context;
         let entry = if is_everywhere {
             value
         } else {
@@ -68,7 +68,7 @@ impl Machine<'_> {
             let mut target = target.as_kind(MapKind::Any);
             if first.as_map().is_some_and(|map| map.kind() == MapKind::Nil) {
                 target = Map::default();
-                target.set_birth(machine.context);
+                target.set_made_when(machine.context);
             }
             target.set_origin(machine.whole_origin(first));
             let mut doubt = None;

@@ -78,7 +78,7 @@ impl<'a> Writer<'a> {
         let content = self.content(&grouped, within.care);
         let reference = self.refer(&mut grouped, &content, depth);
         let is_certain = |when: &Cond, _: &mut _| {
-            when.doubts().is_empty() && self.analysis.space.phrase(*when, within.care).is_always()
+            when.unknowns().is_empty() && self.analysis.space.phrase(*when, within.care).is_always()
         };
         let certain: Vec<_> = grouped.extract_if(.., is_certain).flat_map(|it| it.1).collect();
         let mut groups = Vec::new();

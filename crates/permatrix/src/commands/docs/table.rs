@@ -134,7 +134,7 @@ impl When {
     fn marks(cond: Cond, phrase: &Phrase) -> (bool, bool) {
         (
             cond.possibly().holds(&Configuration::new()),
-            cond.doubts().is_empty() && phrase.is_exact(),
+            cond.unknowns().is_empty() && phrase.is_exact(),
         )
     }
 
