@@ -22,8 +22,6 @@ pub use cond::Cond;
 pub use diagram::{Diagram, DiagramNode};
 pub use dimension::{Configuration, Dimension};
 pub use formula::Formula;
-#[doc(hidden)]
-pub use released::*;
 pub use simplify::{Simplifier, Wording};
 pub use store::{
     MAX_EFFORT, MAX_NODES, approximate_beyond, coarsen, effort, is_full, renew_effort, reset,

@@ -139,7 +139,7 @@ impl FieldReader {
         self.passed_keys(object);
         keys.iter().fold(object.clone(), |outer, key| {
             let inner = self.mapping(outer.get(key));
-            self.passed_through(&inner.within(outer.wherever(|node| !node.origin.is_some())));
+            self.passed_into(&outer, &inner);
             self.passed_keys(&inner);
             inner
         })
@@ -148,10 +148,9 @@ impl FieldReader {
     /// The records of a list that an input may supply, as a whole or item by item.
     pub fn open_records<'a>(&mut self, object: &NodeCursor<'a>, key: &str) -> Vec<NodeCursor<'a>> {
         let list = object.get(key);
-        let written = list.within(object.wherever(|node| !node.origin.is_some()));
-        let whole = self.passed_through(&written);
-        for item in written.within(!whole).items() {
-            self.passed_through(&item);
+        self.passed_into(object, &list);
+        for item in list.items() {
+            self.passed_into(&list, &item);
             self.passed_keys(&item);
         }
         self.records(&list)
@@ -163,7 +162,7 @@ impl FieldReader {
         unknown.map(|&(when, node)| self.word(when, node)).collect()
     }
 
-    /// FieldReader where the node here was printed from an input, and gives that condition.
+    /// Notes where the node here was printed from an input, and gives that condition.
     pub fn passed_through(&mut self, at: &NodeCursor) -> Cond {
         for &(when, node) in at.nodes.iter().filter(|(_, node)| node.origin.is_some()) {
             match self.pass_throughs.last_mut() {
@@ -174,11 +173,20 @@ impl FieldReader {
         at.wherever(|node| node.origin.is_some())
     }
 
-    /// FieldReader the keys that inputs print into a mapping of the chart's own: they could be any field.
+    /// Notes a part that comes from another input than the start of the whole, whose origin the whole has.
+    fn passed_into(&mut self, whole: &NodeCursor<'_>, part: &NodeCursor<'_>) {
+        for &(when, node) in part.nodes.iter().filter(|(_, node)| node.origin.is_some()) {
+            let own = when - whole.wherever(|it| it.origin == node.origin);
+            self.passed_through(&NodeCursor::new(node, own, part.label.clone()));
+        }
+    }
+
+    /// Notes the keys that other inputs print into a mapping: they could be any field.
     pub fn passed_keys(&mut self, at: &NodeCursor) {
         for &(when, node) in &at.nodes {
             let Kind::Mapping(entries) = &node.kind else { continue };
-            let printed = entries.iter().filter(|it| it.origin.is_some() && !node.origin.is_some());
+            let printed =
+                entries.iter().filter(|it| it.origin.is_some() && it.origin != node.origin);
             self.pass_throughs.extend(printed.map(|it| (when & it.when, it.origin, it.site)));
         }
     }
