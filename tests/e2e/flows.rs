@@ -196,3 +196,17 @@ fn a_verb_under_an_undecided_test_stays_although_users_give_the_resource() {
 - {apiGroups: [''], resources: [{{ . }}], verbs: [get{{ if gt $n 300 }}, delete{{ end }}]}{{ end }}";
     assert_contains(&report(&chart("extra: []", rules))["permissions"].to_string(), "delete");
 }
+
+#[test]
+fn an_open_input_that_follows_another_in_one_list_is_listed_too() {
+    let optional = |name| {
+        format!("{{{{- with .Values.{name} }}}}{{{{ toYaml . | nindent 0 }}}}{{{{ end }}}}\n")
+    };
+    let filled = "a: [{apiGroups: [''], resources: [pods], verbs: [get]}]\nb: []";
+    for values in ["a: []\nb: []", filled] {
+        let report = report(&chart(values, &(optional("a") + &optional("b"))));
+        let paths =
+            Vec::from_iter(report["openInputs"].as_array().unwrap().iter().map(|it| &it["path"]));
+        assert_eq!(json!(paths), json!([["a"], ["b"]]), "{values}");
+    }
+}
