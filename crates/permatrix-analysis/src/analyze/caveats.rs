@@ -93,7 +93,7 @@ impl ChartAnalysis<'_> {
             let changes = |when: Cond| self.space.simplest(when).map(|simplest| simplest.len());
             let (role, when) = names.into_iter().min_by_key(|(_, when)| changes(*when))?;
             let is_made_up = self.space.labels(when).explain_text(&role) != role;
-            (!is_made_up).then(|| OutsideBinding { role, location })
+            (!is_made_up).then_some(OutsideBinding { role, location })
         });
         roles.collect()
     }

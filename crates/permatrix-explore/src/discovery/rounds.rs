@@ -194,7 +194,7 @@ impl Rounds<'_> {
             for reason in self.limits_reached() {
                 models.iter_mut().for_each(|model| note_limit(model, &reason));
             }
-            return Ok(Ok(Exploration { space, models: models }));
+            return Ok(Ok(Exploration { space, models }));
         }
         Err(Error::invalid(format!(
             "the chart still shows new dimensions after the limit of {MAX_RUNS} runs; fix some with --pin"
