@@ -4,6 +4,7 @@
 use permatrix_explore::{Condition};
 
 
+
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(condition) = Condition::parse(text) {
         let printed = condition.to_string();

@@ -7,6 +7,7 @@ use permatrix_explore::{Options, explore};
 use permatrix_rbac::{PERMISSIONS};
 
 
+
 libfuzzer_sys::fuzz_target!(|template: &[u8]| {
     permatrix_fuzz::with_chart(template, |chart| {
         let source = Source::Chart(Box::new(chart));

@@ -1,4 +1,4 @@
-//! All that permatrix guesses from the habits of chart authors, mostly from what they call their values.
+//! All that permatrix guesses from the names that chart authors give their values, objects and files.
 
 use permatrix_explore::{ANY_KEY, ANY_VALUE, Axis, Habits, ItemExample, ValuesPath};
 use permatrix_rbac::RBAC_GROUP;
@@ -9,7 +9,7 @@ pub(crate) const VALUE_NAMES: Habits = Habits {
     release_names: &["nameOverride", "fullnameOverride"],
     override_ending: "Override",
     name_endings: &["override", "namespace"],
-    account_word: "serviceaccount",
+    name_words: &["serviceaccount"],
     namespace_word: "namespace",
     namespace_list_words: &["namespaces", "watchnamespace"],
     list_endings: &["s"],
@@ -37,6 +37,14 @@ pub(crate) const BRINGS_AN_ACCOUNT: &[&str] = &["account", "existing"];
 pub(crate) const CREATES_AN_ACCOUNT: &[&str] = &["serviceaccount.create", "createserviceaccount"];
 pub(crate) const PROVIDES_A_ROLE: &[&str] =
     &["create", "existing", "skip", "install", "manage", "role.enabled"];
+
+/// How kubebuilder and operator-sdk end the names of the roles for users, and for what scrapes metrics.
+pub(crate) const ROLES_FOR_USERS: [&str; 4] =
+    ["-admin-role", "-editor-role", "-viewer-role", "metrics-reader"];
+/// The same for the roles that protect the metrics, which a program needs only while it serves them.
+pub(crate) const ROLES_FOR_METRICS: [&str; 2] = ["metrics-auth-role", "proxy-role"];
+/// The same for the role that is generated from the program's source.
+pub(crate) const GENERATED_ROLE: &str = "manager-role";
 
 /// The toggles that vary even if no template tests them.
 pub(crate) const USUAL_TOGGLES: [&str; 2] = ["rbac.create", "rbac.enabled"];
@@ -164,4 +172,24 @@ pub(crate) fn exclude_each_other(one: &ValuesPath, other: &ValuesPath) -> bool {
     is_policy(one) && is_constraint(other)
         || is_policy(other) && is_constraint(one)
         || is_opt_out(one) && is_opt_out(other) && one.parent() == other.parent()
+}
+
+/// Whether a role from outside the chart may select roles by a label with this key.
+pub(crate) fn may_select_for_aggregation(label: &str) -> bool {
+    label.contains("aggregate")
+}
+
+/// The role into which a label with this key puts a role's rules, if the key says so.
+pub(crate) fn aggregation_target(label: &str) -> Option<&str> {
+    Some(label.split_once("aggregate-to-")?.1)
+}
+
+/// Whether a custom resource is cluster-scoped by the name of its kind.
+pub(crate) fn sounds_cluster_scoped(kind: &str) -> bool {
+    kind.starts_with("Cluster")
+}
+
+/// Whether a file of a chart holds values for one of its environments, as `values-production.yaml` does.
+pub(crate) fn holds_other_values(path: &str) -> bool {
+    path.contains("values") && !path.starts_with("ci/")
 }

@@ -46,5 +46,5 @@ pub use schema::{Hints, Schema};
 pub use second_core::alongside;
 pub use settings::{Settings, default_kube_version};
 pub use source::Source;
-pub use values::{UserValues, ValueFlags};
+pub use values::{GLOBAL, UserValues, ValueFlags};
 pub use violation::Violation;

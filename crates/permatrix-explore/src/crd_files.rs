@@ -8,7 +8,7 @@ use permatrix_template::DocumentOutline;
 use permatrix_value::{Site, Str};
 use permatrix_yaml::{Kind, Node};
 
-use crate::outlines::{keys, may_interest};
+use crate::outlines::{keys, may_be_of_interest};
 
 #[derive(Default)]
 pub struct CrdFiles {
@@ -76,7 +76,7 @@ fn without_other_documents(text: &Str, interest: &Interest) -> Option<Vec<u8>> {
     for end in ends {
         let document = text.slice(start..end);
         let outlines = DocumentOutline::of_text(&document, &keys(interest));
-        if may_interest(interest, outlines.as_ref()) && may_spell_kind(&document, interest) {
+        if may_be_of_interest(interest, outlines.as_ref()) && may_spell_kind(&document, interest) {
             kept.extend(memchr_iter(b'\n', &text[copied..start]).map(|_| b'\n'));
             kept.extend_from_slice(&document);
             copied = end;

@@ -14,8 +14,8 @@ pub struct Habits {
     pub override_ending: &'static str,
     /// Of values that name one thing.
     pub name_endings: &'static [&'static str],
-    /// In the last two keys of values that name an account.
-    pub account_word: &'static str,
+    /// In the last two keys of such values, unless the last is that of a list.
+    pub name_words: &'static [&'static str],
     pub namespace_word: &'static str,
     /// In the keys of texts that list several namespaces.
     pub namespace_list_words: &'static [&'static str],

@@ -11,6 +11,7 @@ mod discovery;
 mod error;
 mod expression;
 mod habits;
+mod json;
 mod location;
 mod model;
 mod options;

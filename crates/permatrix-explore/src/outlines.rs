@@ -17,7 +17,7 @@ fn has_any(outline: &DocumentOutline, wanted: &[&str]) -> bool {
 }
 
 /// Whether one of the documents can be of interest, or a list. `None` stands for any documents.
-pub(crate) fn may_interest(
+pub(crate) fn may_be_of_interest(
     interest: &Interest,
     outlines: Option<&BTreeSet<DocumentOutline>>,
 ) -> bool {

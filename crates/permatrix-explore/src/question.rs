@@ -37,7 +37,7 @@ pub trait Question {
         Vec::new()
     }
 
-    /// The same for facts that differ only in names. A witness for one of them serves for all.
+    /// Facts that differ only in names have equal families. A witness for one of them serves for all.
     fn family(fact: &<Self::Facts as Facts>::Key) -> impl Ord {
         fact
     }
@@ -84,5 +84,5 @@ pub struct Supplied<'a> {
     /// The unknowns of the undecided tests that read nothing else.
     pub tests: Vec<Dimension>,
     /// Whether a word is made up, and comes from nothing else.
-    pub spells: &'a mut dyn FnMut(&Word) -> bool,
+    pub is_made_up: &'a mut dyn FnMut(&Word) -> bool,
 }

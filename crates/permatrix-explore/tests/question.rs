@@ -24,7 +24,7 @@ impl Question for Claims {
         release_names: &[],
         override_ending: "Override",
         name_endings: &[],
-        account_word: "account",
+        name_words: &[],
         namespace_word: "namespace",
         namespace_list_words: &[],
         list_endings: &["s"],

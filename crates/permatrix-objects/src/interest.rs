@@ -14,6 +14,8 @@ pub struct Interest {
     pub api_group: Option<&'static str>,
     /// Top-level keys. A document of a computed kind that has none of them is of no interest.
     pub telling_keys: &'static [&'static str],
+    /// Whatever text may bring one of those keys has one of these in it.
+    pub telling_words: &'static [&'static str],
     /// Top-level keys beneath which none of the kinds has anything. Text that lands there is not followed.
     pub foreign_keys: &'static [&'static str],
     /// Kinds that decide no fact, but that the objects refer to.
@@ -51,6 +53,7 @@ impl Interest {
             kinds,
             api_group: None,
             telling_keys,
+            telling_words: telling_keys,
             foreign_keys: &[],
             supporting_kinds: &[],
             is_wide: false,

@@ -33,6 +33,7 @@ pub const PERMISSIONS: Interest = Interest {
     ],
     api_group: Some(RBAC_GROUP),
     telling_keys: &["rules", "aggregationRule", "roleRef"],
+    telling_words: &["rule", "Rule", "roleRef"],
     foreign_keys: &["spec", "data"],
     supporting_kinds: &["ServiceAccount"],
     is_wide: false,

@@ -3,10 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Configuration};
-use permatrix_explore::{Location, OpenInput};
+use permatrix_explore::{Condition, Location, OpenInput};
+use permatrix_objects::Name;
+use permatrix_rbac::Subject;
 use serde::Serialize;
 
 use super::ChartAnalysis;
+use super::filter::Filter;
 
 const TOO_LONG: &str = "no formula was found that says exactly when this rule applies";
 
@@ -35,7 +38,42 @@ pub struct OutsideBinding {
     pub location: Location,
 }
 
+/// A role from outside the chart, under one of its names and for one subject.
+pub struct OutsideGrant<'a> {
+    pub location: Location,
+    pub role: String,
+    pub subject: &'a Subject,
+    /// `None` is cluster-wide.
+    pub scope: &'a Option<Name>,
+    pub when: Cond,
+}
+
 impl ChartAnalysis<'_> {
+    /// The usual names come first. Such a role may grant any verb on any resource, so only the filter's subjects count.
+    pub fn outside_grants(&self, filter: &Filter) -> Vec<OutsideGrant<'_>> {
+        let mut bound = BTreeMap::<_, Cond>::new();
+        for (role, held) in
+            self.model.facts.outside_roles().filter(|it| filter.admits_subject(&it.1.subject))
+        {
+            let key =
+                (self.model.locate(held.site), role.to_string(), &held.subject, &held.namespace);
+            *bound.entry(key).or_insert(Cond::FALSE) |= held.when;
+        }
+        let possible = bound.into_iter().filter(|(_, when)| !self.is_never(*when));
+        let mut grants =
+            Vec::from_iter(possible.map(|((location, role, subject, scope), when)| OutsideGrant {
+                location,
+                role,
+                subject,
+                scope,
+                when,
+            }));
+        grants.sort_by_cached_key(|it| {
+            self.space.simplest(it.when).map_or(usize::MAX, |it| it.len())
+        });
+        grants
+    }
+
     pub fn defaults_failure(&self) -> Option<DefaultsFailure> {
         let failure = self.model.failure_at(&Configuration::new())?;
         let location = failure.frames.first().map(|frame| Location {
@@ -58,7 +96,7 @@ impl ChartAnalysis<'_> {
         all.extend(lines.into_iter().map(|location| UndecidedLine {
             location,
             reason: TOO_LONG.into(),
-            when_text: "always".into(),
+            when_text: Condition::ALWAYS.into(),
         }));
         all
     }

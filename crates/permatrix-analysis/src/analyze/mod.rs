@@ -5,6 +5,7 @@ mod effects;
 mod failures;
 mod filter;
 mod holdings;
+mod influence;
 mod rehearsal;
 mod shares;
 
@@ -24,11 +25,12 @@ use crate::permissions::{PermissionModel, Permissions, UsualNames, definitions};
 use crate::unknown_values::misspelt_flags;
 use crate::unread::{Unread, unread};
 
-pub use caveats::{DefaultsFailure, OutsideBinding, UndecidedLine};
+pub use caveats::{DefaultsFailure, OutsideBinding, OutsideGrant, UndecidedLine};
 pub use effects::{Effect, EffectKind, Effects, effects};
 pub use failures::FailureMessage;
 pub use filter::Filter;
 pub use holdings::{HeldPermission, Holding, holdings};
+pub use influence::{Influence, Influences};
 pub use shares::RuleShare;
 
 pub struct ChartAnalysis<'r> {

@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 
-use permatrix_chart::{Chart, Hints, Source};
+use permatrix_chart::{Chart, GLOBAL, Hints, Source};
 use permatrix_explore::ValuesPath;
 use permatrix_value::{Str, Value};
 use serde_json::Value as Json;
 
-const GLOBAL: &str = "global";
 pub(super) const VALUES_FILE: &str = "values.yaml";
 
 /// A chart that may tell of a value, and the value's keys in that chart.

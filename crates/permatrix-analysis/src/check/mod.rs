@@ -68,15 +68,15 @@ pub fn check(release: &Release<'_>, options: &Options, config: &Config) -> Resul
     let is_about_one = config.terms.has_clauses() || config.terms.usage.is_some();
     let (charts, rest) =
         if is_about_one { None } else { release.source.unpacked(&load_options) }.unzip();
-    let mut verdict =
+    let mut result =
         check_one(&release.with_source(rest.as_ref().unwrap_or(release.source)), options, config)?;
     for (name, chart) in charts.iter().flatten() {
-        verdict.add_archive((name, chart), release, options, config)?;
+        result.add_archive((name, chart), release, options, config)?;
     }
-    for findings in [&mut verdict.findings, &mut verdict.ignored] {
+    for findings in [&mut result.findings, &mut result.ignored] {
         findings.sort_by(|left, right| left.order().cmp(&right.order()));
     }
-    Ok(verdict)
+    Ok(result)
 }
 
 fn check_one(release: &Release<'_>, options: &Options, config: &Config) -> Result<CheckResult> {
@@ -110,20 +110,20 @@ fn check_one(release: &Release<'_>, options: &Options, config: &Config) -> Resul
     }
     findings.extend(rules::unread::findings(release, &model.sources));
 
-    let mut verdict = CheckResult { undecided, ..CheckResult::default() };
-    verdict.notes = [contract.notes(model), rules::notes(&context)].concat();
-    verdict.undecided.extend(unknown_accounts(model));
+    let mut result = CheckResult { undecided, ..CheckResult::default() };
+    result.notes = [contract.notes(model), rules::notes(&context)].concat();
+    result.undecided.extend(unknown_accounts(model));
     let undecided = model.undecided.iter();
-    verdict.undecided.extend(
+    result.undecided.extend(
         undecided
             .map(|it| UncheckedLine { location: model.locate(it.site), reason: it.reason.clone() }),
     );
     let mut ignores = ignore::Ignores::new(config, &model.sources);
     for mut finding in findings {
         finding.ignored_because = ignores.reason(&finding)?;
-        verdict.add(finding);
+        result.add(finding);
     }
-    Ok(verdict)
+    Ok(result)
 }
 
 fn unknown_accounts(model: &PermissionModel) -> impl Iterator<Item = UncheckedLine> {

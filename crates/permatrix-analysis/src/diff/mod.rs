@@ -10,7 +10,7 @@ mod pair;
 mod reach;
 mod renamed;
 mod replay;
-mod revision;
+mod sliced_chart;
 mod text;
 mod twins;
 mod verdicts;

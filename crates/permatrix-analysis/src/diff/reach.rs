@@ -13,7 +13,7 @@ use permatrix_template::SliceSeed;
 use permatrix_value::{FileId, Site};
 
 use super::pair::{NEW, OLD, Pair};
-use super::revision::{Dependencies, SlicedChart};
+use super::sliced_chart::{Dependencies, SlicedChart};
 use super::twins::Twins;
 
 /// More values than this are named by the sections that hold them.
@@ -21,7 +21,7 @@ pub(super) const MAX_NAMED_INPUTS: usize = 4;
 
 pub(super) struct ChangeReach<'p> {
     pair: &'p Pair<'p>,
-    revisions: OnceCell<Option<[SlicedChart<'p>; 2]>>,
+    sliced_charts: OnceCell<Option<[SlicedChart<'p>; 2]>>,
     twins: OnceCell<Twins>,
     untouched: RefCell<BTreeMap<(usize, FileId), bool>>,
     pub places: Vec<SidePlace<'p>>,
@@ -57,8 +57,8 @@ fn are_equal(one: &[Rc<Dependencies>], other: &[Rc<Dependencies>]) -> bool {
 
 impl<'p> ChangeReach<'p> {
     pub fn new(pair: &'p Pair<'p>) -> ChangeReach<'p> {
-        let (revisions, twins, untouched, places) = Default::default();
-        let mut reach = ChangeReach { pair, revisions, twins, untouched, places };
+        let (sliced_charts, twins, untouched, places) = Default::default();
+        let mut reach = ChangeReach { pair, sliced_charts, twins, untouched, places };
         let live = [OLD, NEW].into_iter().flat_map(|side| {
             let all = pair.models[side].undecided.iter();
             all.filter(move |it| !it.when.implies(pair.scopes[side].hopeless))
@@ -84,16 +84,16 @@ impl<'p> ChangeReach<'p> {
         reach
     }
 
-    fn revision(&self, side: usize) -> Option<&SlicedChart<'p>> {
+    fn sliced(&self, side: usize) -> Option<&SlicedChart<'p>> {
         let shared = Rc::default();
         let new = |side| SlicedChart::new(self.pair, side, Rc::clone(&shared));
-        Some(&self.revisions.get_or_init(|| Some([new(OLD)?, new(NEW)?])).as_ref()?[side])
+        Some(&self.sliced_charts.get_or_init(|| Some([new(OLD)?, new(NEW)?])).as_ref()?[side])
     }
 
     /// Whether the change leaves a file alone, with all that it includes and reads but the chart's versions.
     fn is_untouched(&self, side: usize, file: FileId) -> bool {
         let compare = || {
-            let (own, other) = (self.revision(side)?, self.revision(NEW - side)?);
+            let (own, other) = (self.sliced(side)?, self.sliced(NEW - side)?);
             let namesake = other.namesake(own.step(file)?)?;
             Some(are_equal(&own.file_grounds(file)?, &other.file_grounds(namesake)?))
         };
@@ -108,7 +108,7 @@ impl<'p> ChangeReach<'p> {
     }
 
     fn is_site_untouched(&self, side: usize, site: Site) -> bool {
-        self.revision(side).is_some_and(|it| self.is_untouched(side, it.outermost(site)))
+        self.sliced(side).is_some_and(|it| self.is_untouched(side, it.outermost(site)))
     }
 
     /// Whether both the role and the binding of a way come from files that the change leaves alone.
@@ -121,7 +121,7 @@ impl<'p> ChangeReach<'p> {
 
     /// A limit on work may strike at different lines on the two sides, so such a place needs no twin.
     fn is_out_of_reach(&self, side: usize, undecided: &UndecidedPlace) -> bool {
-        let (Some(own), Some(other)) = (self.revision(side), self.revision(NEW - side)) else {
+        let (Some(own), Some(other)) = (self.sliced(side), self.sliced(NEW - side)) else {
             return false;
         };
         own.routes(undecided).into_iter().all(|(file, route)| {
@@ -132,8 +132,8 @@ impl<'p> ChangeReach<'p> {
                     .map(|it| it[0].versions.clone());
                 let keeps_bindings = bindings(own, file) == bindings(other, namesake)
                     || [(side, own, file), (NEW - side, other, namesake)].into_iter().all(
-                        |(side, revision, file)| {
-                            bindings_of(revision, file)
+                        |(side, sliced, file)| {
+                            bindings_of(sliced, file)
                                 .all(|it| self.is_site_untouched(side, it.meta.site))
                         },
                     );
@@ -148,12 +148,12 @@ impl<'p> ChangeReach<'p> {
     }
 
     fn bearings(&self, side: usize, undecided: &UndecidedPlace) -> Option<Vec<PlaceDependencies>> {
-        let revision = self.revision(side)?;
-        let routes = revision.routes(undecided).into_iter().map(|(file, route)| {
+        let sliced = self.sliced(side)?;
+        let routes = sliced.routes(undecided).into_iter().map(|(file, route)| {
             let others =
-                revision.file_grounds(file)?.iter().skip((!route.is_cut).into()).cloned().collect();
-            let lines = revision.grounds(revision.step(file)?, &route.lines);
-            Some(PlaceDependencies { lines, others, bindings: bindings(revision, file) })
+                sliced.file_grounds(file)?.iter().skip((!route.is_cut).into()).cloned().collect();
+            let lines = sliced.grounds(sliced.step(file)?, &route.lines);
+            Some(PlaceDependencies { lines, others, bindings: bindings(sliced, file) })
         });
         routes.collect()
     }
@@ -163,14 +163,11 @@ impl<'p> ChangeReach<'p> {
         let Site { file, line, .. } = undecided.site;
         let mut read =
             self.pair.models[side].doubted.get(&(file, line)).cloned().unwrap_or_default();
-        if let Some(revision) = self.revision(side).filter(|_| read.is_empty()) {
-            for (file, mut route) in revision.routes(undecided) {
+        if let Some(sliced) = self.sliced(side).filter(|_| read.is_empty()) {
+            for (file, mut route) in sliced.routes(undecided) {
                 route.lines.extend(route.is_cut.then_some(SliceSeed::File(file)));
                 read.extend(
-                    revision
-                        .step(file)
-                        .into_iter()
-                        .flat_map(|step| revision.reads(step, &route.lines)),
+                    sliced.step(file).into_iter().flat_map(|step| sliced.reads(step, &route.lines)),
                 );
             }
             // A file that was not followed has no axes.
@@ -196,18 +193,18 @@ impl<'p> ChangeReach<'p> {
     }
 
     pub fn twins(&self) -> &Twins {
-        let revisions = || Some([self.revision(OLD)?, self.revision(NEW)?]);
-        self.twins.get_or_init(|| revisions().map(Twins::new).unwrap_or_default())
+        let sliced_charts = || Some([self.sliced(OLD)?, self.sliced(NEW)?]);
+        self.twins.get_or_init(|| sliced_charts().map(Twins::new).unwrap_or_default())
     }
 }
 
 /// The bindings of a file's roles.
 fn bindings_of<'r>(
-    revision: &'r SlicedChart<'_>,
+    sliced: &'r SlicedChart<'_>,
     file: FileId,
 ) -> impl Iterator<Item = &'r permatrix_rbac::Binding> {
-    let objects = &revision.model.objects;
-    let roles = objects.roles.iter().filter(|it| revision.outermost(it.meta.site) == file);
+    let objects = &sliced.model.objects;
+    let roles = objects.roles.iter().filter(|it| sliced.outermost(it.meta.site) == file);
     let names: BTreeSet<&Name> =
         roles.flat_map(|it| &it.meta.name.words).map(|word| &word.text).collect();
     let is_named = move |name: &Field| {
@@ -219,8 +216,8 @@ fn bindings_of<'r>(
 }
 
 /// What each of them says.
-fn bindings(revision: &SlicedChart<'_>, file: FileId) -> BTreeSet<Vec<(Name, Cond)>> {
-    let spelt = bindings_of(revision, file).map(|binding| {
+fn bindings(sliced: &SlicedChart<'_>, file: FileId) -> BTreeSet<Vec<(Name, Cond)>> {
+    let spelt = bindings_of(sliced, file).map(|binding| {
         let subjects = binding.subjects.iter().flat_map(|it| [&it.kind, &it.name, &it.namespace]);
         let fields = subjects.chain([&binding.role_name, &binding.meta.namespace]);
         let words = fields.flat_map(|it| &it.words).chain([&binding.meta.kind]);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use permatrix_cond::{Cond, Dimension, within_budget};
 use permatrix_template::SliceSeed;
 
-use super::revision::{Dependencies, SlicedChart};
+use super::sliced_chart::{Dependencies, SlicedChart};
 
 const TRANSLATION_EFFORT: usize = 200_000;
 
@@ -17,25 +17,25 @@ pub(super) struct Twins {
 
 impl Twins {
     /// Tests with the same grounds in the same file are paired in the order in which they ran.
-    pub fn new(revisions: [&SlicedChart<'_>; 2]) -> Twins {
+    pub fn new(sliced_charts: [&SlicedChart<'_>; 2]) -> Twins {
         let (mut twins, mut kinds) = (Twins::default(), Vec::<Dependencies>::new());
         let mut alike = BTreeMap::<_, [Vec<Dimension>; 2]>::new();
-        for (side, revision) in revisions.into_iter().enumerate() {
-            let (model, mut known) = (revision.model, BTreeMap::new());
+        for (side, sliced) in sliced_charts.into_iter().enumerate() {
+            let (model, mut known) = (sliced.model, BTreeMap::new());
             let listed: BTreeSet<_> =
                 model.undecided.iter().map(|it| (it.site.file, it.site.line)).collect();
             for doubt in &model.record.doubts {
                 let unknowns = doubt.outcome.map(Cond::dimensions).unwrap_or_default();
                 twins.tests.extend(unknowns.iter().map(|it| (*it, None)));
-                let step = revision.step(revision.outermost(doubt.site));
+                let step = sliced.step(sliced.outermost(doubt.site));
                 let is_listed = listed.contains(&(doubt.site.file, doubt.site.line));
                 let Some(step) = step.filter(|_| is_listed && !unknowns.is_empty()) else {
                     continue;
                 };
-                let lines = (step.file, revision.lines_to(doubt.site));
+                let lines = (step.file, sliced.lines_to(doubt.site));
                 let kind = *known.entry(lines).or_insert_with_key(|(_, lines)| {
                     let seeds = lines.iter().map(|&(file, line)| SliceSeed::Line(file, line));
-                    let grounds = revision.grounds(step, &Vec::from_iter(seeds));
+                    let grounds = sliced.grounds(step, &Vec::from_iter(seeds));
                     kinds.iter().position(|it| it.is_like(&grounds)).unwrap_or_else(|| {
                         kinds.push(grounds);
                         kinds.len() - 1

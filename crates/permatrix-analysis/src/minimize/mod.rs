@@ -89,9 +89,9 @@ pub fn minimize(release: &Release<'_>, options: &Options, wishes: &Wishes) -> Re
         look_up(&known, &keys).map_err(|why| Error::invalid(format!("--keep {kept}: {why}")))?;
     }
 
-    let search = Minimizer { space, model, keep: &keep, render: &render, before: &before };
-    let mut problem = Objective::new(space, model, &unwanted, &keep);
-    let (configuration, after) = search.solve(&mut problem)?;
+    let minimizer = Minimizer { space, model, keep: &keep, render: &render, before: &before };
+    let mut objective = Objective::new(space, model, &unwanted, &keep);
+    let (configuration, after) = minimizer.solve(&mut objective)?;
     let (removed, also_removed) =
         before.beyond(&after).into_iter().partition(|held| unwanted.includes(held));
     let equivalent = after.permissions.iter().filter(|held| unwanted.is_circumvented_by(held));
@@ -106,7 +106,7 @@ pub fn minimize(release: &Release<'_>, options: &Options, wishes: &Wishes) -> Re
         removed,
         also_removed,
         added: after.beyond(&before),
-        remaining: search.remaining(&problem, &unwanted, &after),
+        remaining: minimizer.remaining(&objective, &unwanted, &after),
         equivalent: equivalent.cloned().collect(),
         undecided: undecided.collect(),
         values_file: after.values_file,
@@ -119,9 +119,9 @@ fn including(configuration: &Configuration) -> Cond {
 }
 
 impl Minimizer<'_> {
-    fn solve(&self, problem: &mut Objective) -> Result<(Configuration, Trial)> {
+    fn solve(&self, objective: &mut Objective) -> Result<(Configuration, Trial)> {
         for _ in 0..MAX_ATTEMPTS {
-            let mut best = problem.best();
+            let mut best = objective.best();
             let mut rivals: Vec<(Configuration, Trial)> = Vec::new();
             while let Some(next) = self.space.simplest(best) {
                 let rank = |configuration| self.rank(configuration);
@@ -133,7 +133,7 @@ impl Minimizer<'_> {
                 match (self.render)(&self.space.witness(&next)) {
                     Ok(trial) if self.is_harmless(&trial) => rivals.push((next, trial)),
                     _ if rivals.is_empty() => {
-                        problem.renders -= self.alike(&next);
+                        objective.renders -= self.alike(&next);
                         break;
                     }
                     _ => break,
@@ -175,17 +175,17 @@ impl Minimizer<'_> {
 
     fn remaining(
         &self,
-        problem: &Objective,
+        objective: &Objective,
         unwanted: &Unwanted,
         after: &Trial,
     ) -> BTreeMap<Obstacle, Vec<Permission>> {
         let mut by_cond = BTreeMap::<Cond, Vec<Permission>>::new();
         for held in after.permissions.iter().filter(|held| unwanted.includes(held)) {
-            by_cond.entry(problem.allowing(held)).or_default().push(held.clone());
+            by_cond.entry(objective.allowing(held)).or_default().push(held.clone());
         }
         let mut remaining = BTreeMap::<Obstacle, Vec<Permission>>::new();
         for (granted, permissions) in by_cond {
-            let obstacle = self.obstacle(problem, granted, &permissions);
+            let obstacle = self.obstacle(objective, granted, &permissions);
             let all = remaining.entry(obstacle).or_default();
             all.extend(permissions);
             all.sort();
@@ -194,23 +194,26 @@ impl Minimizer<'_> {
     }
 
     /// Gives up one guarantee after the other, until some values remove the permissions.
-    fn obstacle(&self, problem: &Objective, granted: Cond, permissions: &[Permission]) -> Obstacle {
-        let Objective { kept_values, workloads, rbac, .. } = *problem;
+    fn obstacle(
+        &self,
+        objective: &Objective,
+        granted: Cond,
+        permissions: &[Permission],
+    ) -> Obstacle {
+        let Objective { kept_values, workloads, rbac, .. } = *objective;
         let ladder =
             [kept_values & workloads & rbac, workloads & rbac, rbac, workloads, Cond::TRUE];
-        let (search, mut removes) = (
-            WitnessSearch::new(self.space, SearchLimits::replays(MAX_ATTEMPTS)),
-            problem.renders - granted,
-        );
+        let (mut removes, mut attempts) = (objective.renders - granted, MAX_ATTEMPTS);
         let is_gone =
             |after: &Trial| permissions.iter().all(|held| !after.permissions.contains(held));
         let found = ladder.into_iter().find_map(|kept| {
+            let search = WitnessSearch::new(self.space, SearchLimits::replays(attempts));
             let outcome =
                 search.find(removes & kept, |at| match (self.render)(&self.space.witness(at)) {
                     Ok(after) if is_gone(&after) => Attempt::Shown(after),
                     _ => {
                         let useless = self.alike(at);
-                        removes -= useless;
+                        (removes, attempts) = (removes - useless, attempts - 1);
                         Attempt::Obstacle(useless)
                     }
                 });

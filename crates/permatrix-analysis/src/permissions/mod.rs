@@ -1,6 +1,7 @@
 //! What all questions about permissions share.
 
 pub(crate) mod collisions;
+mod definitions;
 pub(crate) mod holders;
 mod placeholders;
 mod question;
@@ -9,9 +10,10 @@ mod snapshot;
 mod supplied;
 mod usual_names;
 
+pub use definitions::definitions;
 pub(crate) use placeholders::explained;
 pub use question::{PermissionModel, Permissions};
 pub use reason::reason_above;
+pub use snapshot::Snapshot;
 pub(crate) use snapshot::accounts;
-pub use snapshot::{Snapshot, definitions};
 pub use usual_names::UsualNames;

@@ -1,14 +1,14 @@
-//! The permissions of one configuration.
+//! The permissions and the accounts of one configuration.
 
 use std::collections::BTreeMap;
 
 use permatrix_chart::FileTable;
-use permatrix_explore::{Error, Location, Renderer, Rendition, Result, Witness, read_manifests};
-use permatrix_objects::{Collection, Interest, Malformed, ReadOptions, UndecidedPart};
+use permatrix_explore::{Error, Location, Renderer, Rendition, Result, Witness};
+use permatrix_objects::{Malformed, UndecidedPart};
 use permatrix_rbac::{
-    Crd, Grant, Objects, PERMISSIONS, PERMISSIONS_AND_WORKLOADS, Permission, Subject, resolve,
+    Grant, Objects, PERMISSIONS, PERMISSIONS_AND_WORKLOADS, Permission, Subject, resolve,
 };
-use permatrix_value::{Site, Str};
+use permatrix_value::Site;
 
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
@@ -74,12 +74,4 @@ pub(crate) fn accounts(renderer: &Renderer<'_>, witness: &Witness) -> Result<Vec
         Some(Subject::new("ServiceAccount", Some(namespace), &name.words.first()?.text))
     });
     Ok(accounts.collect())
-}
-
-/// The CustomResourceDefinitions in a file of a chart's `crds/`. One that does not parse has none.
-pub fn definitions(file: (String, Str)) -> Vec<Crd> {
-    let interest = Interest { reads_crds: true, ..PERMISSIONS };
-    let mut objects = Objects::new(ReadOptions::new(interest, ""));
-    objects.add_parsed(&read_manifests(&[file], &interest).unwrap_or_default().0);
-    objects.crds
 }

@@ -10,14 +10,14 @@ use permatrix_rbac::{Grants, Objects, Permission, Way};
 /// An open input can name any resource, so a test of it that only decides how a made-up one is spelt adds no
 /// doubt. It is taken as it was computed.
 pub(super) fn settle_tests(objects: &Objects, grants: &mut Grants, supplied: Supplied<'_>) {
-    let Supplied { tests: all, spells } = supplied;
+    let Supplied { tests: all, is_made_up } = supplied;
     let mut tests = BTreeSet::from_iter(all.iter().copied());
     let ways = || {
         grants.permissions.iter().flat_map(|(held, it)| it.ways.iter().map(move |it| (held, it)))
     };
     let mut is_supplied = |field: &Field, text: &Option<Name>| {
         let mut words = field.words.iter().filter(|word| text.as_ref() == Some(&word.text));
-        words.any(&mut *spells)
+        words.any(&mut *is_made_up)
     };
     for (held, way) in ways().filter(|it| depends_on(it.1, &all)) {
         let role = way.role.and_then(|it| objects.roles.get(it.index));

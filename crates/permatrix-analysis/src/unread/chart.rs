@@ -11,6 +11,7 @@ use serde_json::Value as Json;
 use super::kinds::RELEASES;
 use super::references::{References, is_input};
 use super::{INSTALLS, Unread, Weight, digest, kinds};
+use crate::habits::holds_other_values;
 
 /// Text that names the kind of a release.
 pub(super) struct Mention {
@@ -85,11 +86,12 @@ fn sources(chart: &Chart) -> impl Iterator<Item = &(String, Str)> {
     chart.templates.iter().filter(|(name, _)| !name.ends_with("NOTES.txt")).chain(files)
 }
 
-/// Such as `values-production.yaml`. What they do to a release is not covered by varying the values.
+/// What these do to a release is not covered by varying the values.
 fn values_files(chart: &Chart) -> impl Iterator<Item = &(String, Str)> {
-    chart.files.iter().filter(|(name, _)| {
-        name.contains("values") && Source::is_manifest_path(name) && !name.starts_with("ci/")
-    })
+    chart
+        .files
+        .iter()
+        .filter(|(name, _)| holds_other_values(name) && Source::is_manifest_path(name))
 }
 
 /// The releases and their possible inputs. Values with which the chart does not render print none.

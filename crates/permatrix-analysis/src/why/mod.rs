@@ -100,7 +100,7 @@ impl Explanation {
         let counts = |held: &Permission| allows(held) && held.subject.is_unbound_role() != is_bound;
         let when = Cond::any(allowing.iter().filter(|it| counts(it.0)).map(|it| it.1.when));
         let costs = analysis.flag_costs(usual_names);
-        let search = FlagFinder {
+        let finder = FlagFinder {
             analysis,
             search: WitnessSearch::new(&analysis.space, LIMITS).by_costs(&costs),
             renderer: Renderer::new(analysis.release),
@@ -110,7 +110,7 @@ impl Explanation {
         let grants = allowing.iter().map(|&(held, grant)| Granted {
             permission: explained(&analysis.space.labels(grant.when), held),
             verdict: analysis.verdict(grant.when, analysis.care),
-            turn_on: search.turn(true, grant.when, &|other| {
+            turn_on: finder.turn(true, grant.when, &|other| {
                 spellings.get(held).is_some_and(|all| all.contains(other))
             }),
             ways: traces(analysis, &grant.ways),
@@ -118,8 +118,8 @@ impl Explanation {
         Ok(Explanation {
             resources: targets.iter().map(ResourceTarget::to_string).collect(),
             verdict: analysis.verdict(when, analysis.care),
-            turn_on: search.turn(true, when, &counts),
-            turn_off: search.turn(false, when, &counts),
+            turn_on: finder.turn(true, when, &counts),
+            turn_off: finder.turn(false, when, &counts),
             grants: grants.collect(),
             colliding: usual_names.colliding_values(&analysis.space, &allows),
             verb,

@@ -6,8 +6,7 @@ use permatrix_value::{Helm, Map, Value};
 
 use super::ChartTree;
 use crate::error::{Error, Result};
-
-const GLOBAL: &str = "global";
+use crate::values::GLOBAL;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Nulls {

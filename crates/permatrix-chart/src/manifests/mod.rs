@@ -43,7 +43,7 @@ pub struct Options {
     pub skip_tests: bool,
 }
 
-struct Manifest<'a> {
+struct PrintedDocument<'a> {
     path: &'a str,
     text: &'a [u8],
     head: Head,
@@ -64,7 +64,7 @@ pub fn print(files: &[(String, Str)], options: &Options) -> Result<Vec<u8>> {
     plain.iter().for_each(|document| append(&mut output, document.path, document.text));
     output.truncate(output.trim_end_with(char::is_whitespace).len());
     output.push(b'\n');
-    for Manifest { path, text, head } in hooks.iter().filter(|_| !options.no_hooks) {
+    for PrintedDocument { path, text, head } in hooks.iter().filter(|_| !options.no_hooks) {
         match head.hook {
             Some(Hook::Unknown) => {}
             Some(Hook::Test) if options.skip_tests => {}
@@ -107,7 +107,7 @@ fn invalid(path: &str, before: &[u8], (line, cause): LineFault) -> Error {
     Error::file(path, format!("line {line} of its output is not a valid manifest: {cause}"))
 }
 
-fn documents(files: &[(String, Str)], helm: Helm) -> Result<Vec<Manifest<'_>>> {
+fn documents(files: &[(String, Str)], helm: Helm) -> Result<Vec<PrintedDocument<'_>>> {
     let mut files: Vec<_> = files.iter().filter(|(path, _)| is_manifest_file(path)).collect();
     files.sort_by_key(|(path, _)| path);
     let mut parts = Vec::new();
@@ -123,10 +123,10 @@ fn documents(files: &[(String, Str)], helm: Helm) -> Result<Vec<Manifest<'_>>> {
     for (path, before, text, head) in parts {
         let head = head.into_inner().unwrap_or_else(|| Head::read(text));
         let head = head.map_err(|fault| invalid(path, before, fault))?;
-        documents.push(Manifest { path, text, head });
+        documents.push(PrintedDocument { path, text, head });
     }
     let later_kinds = if helm == Helm::V4 { LATER_KINDS_OF_HELM_4 } else { &[] };
-    documents.sort_by_cached_key(|Manifest { head, .. }| {
+    documents.sort_by_cached_key(|PrintedDocument { head, .. }| {
         let rank = KIND_ORDER.iter().chain(later_kinds).position(|kind| *kind == head.kind);
         (rank.unwrap_or(usize::MAX), head.kind.clone())
     });

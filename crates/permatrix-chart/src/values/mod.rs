@@ -12,6 +12,9 @@ pub(crate) use conceal::PassedTexts;
 pub(crate) use file::ValuesFile;
 pub use user::{UserValues, ValueFlags};
 
+/// The key of the values that a chart shares with all its subcharts.
+pub const GLOBAL: &str = "global";
+
 /// The value at a path of keys.
 pub(crate) fn lookup<K: AsRef<[u8]>>(
     values: &Map,

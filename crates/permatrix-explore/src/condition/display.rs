@@ -23,7 +23,7 @@ impl Display for Condition {
 fn text(formula: &Formula<Literal>, is_nested: bool) -> String {
     let (parts, joint, if_empty) = match formula {
         Formula::Atom(literal) => return literal.to_string(),
-        Formula::All(parts) => (parts, " and ", "always"),
+        Formula::All(parts) => (parts, " and ", Condition::ALWAYS),
         Formula::Any(parts) => (parts, " or ", "never"),
     };
     let is_any = matches!(formula, Formula::Any(_));

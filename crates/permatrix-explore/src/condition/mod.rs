@@ -146,6 +146,9 @@ impl Test {
 }
 
 impl Condition {
+    /// How the condition that always holds is written.
+    pub const ALWAYS: &str = "always";
+
     pub fn is_always(&self) -> bool {
         self.0 == Formula::all([])
     }

@@ -9,7 +9,7 @@ use permatrix_objects::Interest;
 use permatrix_template::{Attention, ChangeFinder, Outliner, Readers, StatementSet, TplTexts};
 use permatrix_value::{Data, Piece, Str, Text, Value};
 
-use crate::outlines::{keys, may_interest, may_support};
+use crate::outlines::{keys, may_be_of_interest, may_support};
 
 const SHORT_FILE: usize = 400;
 
@@ -74,7 +74,7 @@ pub(super) fn choose(
         return;
     }
     let library = &program.library;
-    let mut outliner = Outliner::new(library, &keys(interest));
+    let mut outliner = Outliner::new(library, &keys(interest), interest.telling_words);
     let mut finder = ChangeFinder::new(library, texts);
     let mut later = Readers::new(library, texts);
     for step in program.steps.iter().rev() {
@@ -89,7 +89,7 @@ pub(super) fn choose(
         let is_manifest = is_manifest_file(&step.name.text());
         let outlines =
             if is_manifest { outliner.outlines(&step.name) } else { Some(BTreeSet::new()) };
-        if may_interest(interest, outlines.as_ref()) {
+        if may_be_of_interest(interest, outlines.as_ref()) {
             *attention = Attention::All;
         }
         let changes = finder.changes(&step.name);
@@ -104,7 +104,7 @@ pub(super) fn choose(
         // An open input is listed even where the defaults leave it empty, so its short file is always followed.
         let is_short = program.sources.get(step.file).text.len() <= SHORT_FILE;
         let is_known =
-            may_interest(interest, outlines.as_ref()) && (outlines.is_some() || is_short);
+            may_be_of_interest(interest, outlines.as_ref()) && (outlines.is_some() || is_short);
         if !is_known && *attention != Attention::Only(StatementSet::default()) {
             watched.suspects.insert(step.name.clone());
             if watched.thoroughness == Thoroughness::Modest {

@@ -13,7 +13,7 @@ use super::dimensions::too_many_dimensions;
 use super::knowledge::Observation;
 use super::origins::Pins;
 use super::prepared::{PreparedChart, Run, Skipping};
-use super::reading::{Opened, Reading, learn_moved_names};
+use super::reading::{KnownOpenInputs, Reading, learn_moved_names};
 use super::recorder::UsageRecorder;
 use super::relevance::{Thoroughness, WatchedFiles};
 use super::setup::Setup;
@@ -45,9 +45,9 @@ struct SideProgress<'a> {
     source: &'a Source,
     prepared: Option<&'a PreparedChart<'a>>,
     watched: WatchedFiles,
-    opened: Opened,
-    /// How many of its runs showed something new.
-    lessons: usize,
+    opened: KnownOpenInputs,
+    /// How many of its runs have shown something new.
+    learning_runs: usize,
     /// For its next run.
     skipping: Skipping,
     was_read: bool,
@@ -76,7 +76,7 @@ pub(super) struct Retreat {
     thoroughness: Thoroughness,
     too_costly: BTreeSet<Str>,
     /// See [`Knowledge::is_thrifty`](super::knowledge::Knowledge::is_thrifty).
-    is_thrifty: bool,
+    learns_only_for_facts: bool,
     count: usize,
 }
 
@@ -88,7 +88,7 @@ pub(super) fn until_nothing_is_new<Q: Question>(
     let (releases, options) =
         (Vec::from_iter(renderers.iter().map(|it| it.release)), setup.options);
     let recorder = UsageRecorder::new(Pins::new(&releases, options)?, setup);
-    recorder.knowledge.borrow_mut().is_thrifty = retreat.is_thrifty;
+    recorder.knowledge.borrow_mut().learns_only_for_facts = retreat.learns_only_for_facts;
     let mut sides = Vec::new();
     for renderer in renderers {
         let knowledge = &mut recorder.knowledge.borrow_mut();
@@ -109,8 +109,8 @@ pub(super) fn until_nothing_is_new<Q: Question>(
         source: release.source,
         prepared: prepared.as_ref(),
         watched: WatchedFiles::new(retreat.thoroughness, &retreat.too_costly),
-        opened: Opened::new(),
-        lessons: 0,
+        opened: KnownOpenInputs::new(),
+        learning_runs: 0,
         skipping: Skipping::Settled,
         was_read: false,
     });
@@ -134,7 +134,9 @@ impl Rounds<'_> {
     fn plan(&self) -> Axes {
         let placeholders = Placeholders { knowledge: &self.recorder.knowledge.borrow() };
         let mut planned = Planner { placeholders, charts: self.charts, setup: self.setup }.plan();
-        planned.axes.retain(|axis| !self.holds_overrides.get() || !self.setup.may_hold(axis));
+        planned
+            .axes
+            .retain(|axis| !self.holds_overrides.get() || !self.setup.may_keep_at_default(axis));
         planned
     }
 
@@ -147,12 +149,12 @@ impl Rounds<'_> {
         let (mut axes, mut first) = (self.plan(), sides.len().saturating_sub(1));
         // A run that only confirms what the others have learnt does not count.
         'rounds: for _ in 0..4 * MAX_RUNS {
-            let lessons = sides.iter().map(|it| it.lessons).max().unwrap_or(0);
-            if lessons >= MAX_RUNS {
+            let learning_runs = sides.iter().map(|it| it.learning_runs).max().unwrap_or(0);
+            if learning_runs >= MAX_RUNS {
                 break;
             }
             knowledge.borrow_mut().is_closed =
-                sides.get(first).is_some_and(|it| it.lessons >= MAX_LEARNING_RUNS);
+                sides.get(first).is_some_and(|it| it.learning_runs >= MAX_LEARNING_RUNS);
             let mut space = dimensions::begin(&axes, &mut knowledge.borrow_mut())?;
             if let [old, new] = self.charts {
                 old.leave_out_new_choices(new, &space);
@@ -209,15 +211,15 @@ impl Rounds<'_> {
                 habits.override_ending
             )
         });
-        let unsought = (self.recorder.knowledge.borrow().is_thrifty && interest.is_wide).then(|| {
+        let unsought = (self.recorder.knowledge.borrow().learns_only_for_facts && interest.is_wide).then(|| {
         format!("the values give too many combinations, so some that bear on no {} may keep their defaults", terminology.fact)
     });
         held.into_iter().chain(unsought)
     }
 
     fn are_alike(&self, next: &Axes, axes: &Axes) -> bool {
-        let is_thrifty = self.recorder.knowledge.borrow().is_thrifty;
-        next.is_like(axes, is_thrifty && self.setup.interest.is_wide)
+        let learns_only_for_facts = self.recorder.knowledge.borrow().learns_only_for_facts;
+        next.is_like(axes, learns_only_for_facts && self.setup.interest.is_wide)
     }
 
     /// The axes that follow from what was learnt since there were `known` observations, unless they are the same.
@@ -245,7 +247,7 @@ impl Rounds<'_> {
         };
 
         let again = |side: &mut SideProgress<'_>, next: Axes, has_learnt: bool| {
-            side.lessons += usize::from(has_learnt);
+            side.learning_runs += usize::from(has_learnt);
             let needs_rehearsal = setup.interest.is_wide && !side.was_read;
             side.skipping = match has_learnt {
                 true => Skipping::Settled,
@@ -267,10 +269,10 @@ impl Rounds<'_> {
             Ok(run) => run,
             Err(Overrun::Overrides)
                 if self.retreat.thoroughness == Thoroughness::Modest
-                    && !self.retreat.is_thrifty =>
+                    && !self.retreat.learns_only_for_facts =>
             {
                 return Ok(Progression::Abandoned(Retreat {
-                    is_thrifty: true,
+                    learns_only_for_facts: true,
                     ..self.retreat.clone()
                 }));
             }
@@ -288,7 +290,7 @@ impl Rounds<'_> {
             }
             Err(Overrun::Suspects) => return retreat(side, Thoroughness::Modest),
         };
-        if side.lessons == 0 && setup.interest.is_wide && recorder.has_guessed() {
+        if side.learning_runs == 0 && setup.interest.is_wide && recorder.has_guessed() {
             run.preview_names::<Q>(&mut knowledge.borrow_mut(), setup);
             return again(side, self.plan(), true);
         }

@@ -20,7 +20,7 @@ pub(super) struct Setup<'a> {
 
 impl Setup<'_> {
     /// Whether the axis overrides a name, and the user did not ask for it.
-    pub fn may_hold(&self, axis: &Axis) -> bool {
+    pub fn may_keep_at_default(&self, axis: &Axis) -> bool {
         let is_asked = |path: &ValuesPath| self.options.vary.iter().any(|it| it.path == *path);
         axis.path().is_some_and(|path| {
             path.last().ends_with(self.habits.override_ending) && !is_asked(path)

@@ -1,21 +1,20 @@
 //! One configuration of a release, rendered the ordinary way and read as objects.
 
 mod outputs;
+mod plain_manifests;
 
-use memchr::memmem;
-use permatrix_chart::source::parse_manifests;
 use permatrix_chart::{
-    ChartFile, Engine, FileTable, Mode, Plan, Release, Rendered, Settings, Subcharts, manifests,
+    Engine, FileTable, Mode, Plan, Release, Rendered, Settings, Subcharts, manifests,
 };
 use permatrix_objects::{Collection, Interest, ReadOptions};
 use permatrix_value::Str;
-use permatrix_yaml::Node;
 
 use crate::crd_files::CrdFiles;
 use crate::error::Result;
 use crate::space::Witness;
 
 pub use outputs::{Fingerprint, Memo, fingerprint};
+pub use plain_manifests::read_manifests;
 
 /// Renders a release with one witness after another. Threads can share it, and each template is parsed once.
 pub struct Renderer<'r> {
@@ -123,22 +122,6 @@ pub fn render<'c>(
         Plan::new(engine.chart(), &release.values, &release.settings, Subcharts::AsConfigured)?;
     plan.validate()?;
     Ok((engine.render(&plan, Mode::Report)?, plan))
-}
-
-/// The documents of plain manifests, and the files that their sites point into.
-pub fn read_manifests(
-    files: &[(String, Str)],
-    interest: &Interest,
-) -> Result<(Vec<Node>, FileTable)> {
-    // Reports show the objects of interest anyway.
-    let has_sign = interest.sign_finder();
-    let documents =
-        parse_manifests(files, &|text| has_sign(text) && memmem::find(text, b"Secret").is_none())?;
-    let mut sources = FileTable::default();
-    for (path, text) in files {
-        sources.add(ChartFile { path: path.clone(), text: text.clone() });
-    }
-    Ok((documents, sources))
 }
 
 /// What a render leaves out. That depends only on which subcharts are on.

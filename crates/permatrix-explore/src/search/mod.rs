@@ -67,7 +67,7 @@ pub enum Reproduction {
 }
 
 /// One search among several.
-struct Open {
+struct PendingSearch {
     index: usize,
     left: Cond,
     replays: usize,
@@ -133,12 +133,15 @@ impl<'a> WitnessSearch<'a> {
         wanted: impl IntoIterator<Item = Cond>,
         mut attempt: impl FnMut(&Configuration, &[(usize, Cond)]) -> Vec<Attempt<T>>,
     ) -> Vec<SearchOutcome<T>> {
-        let mut open =
-            Vec::from_iter((0..).zip(wanted).map(|(index, left)| Open { index, left, replays: 0 }));
+        let mut open = Vec::from_iter((0..).zip(wanted).map(|(index, left)| PendingSearch {
+            index,
+            left,
+            replays: 0,
+        }));
         let mut outcomes = Vec::from_iter(open.iter().map(|_| SearchOutcome::GaveUp));
         let mut simplest = FxHashMap::<Cond, Option<Configuration>>::default();
         for _ in 0..self.limits.attempts {
-            let mut batches = BTreeMap::<Configuration, Vec<Open>>::new();
+            let mut batches = BTreeMap::<Configuration, Vec<PendingSearch>>::new();
             for search in open.drain(..).filter(|it| it.replays < self.limits.replays) {
                 match simplest.entry(search.left).or_insert_with(|| self.best(search.left)) {
                     Some(at) => batches.entry(at.clone()).or_default().push(search),
@@ -151,15 +154,17 @@ impl<'a> WitnessSearch<'a> {
             for (at, batch) in batches {
                 let attempts =
                     attempt(&at, &Vec::from_iter(batch.iter().map(|it| (it.index, it.left))));
-                for (Open { index, left, replays }, attempt) in batch.into_iter().zip(attempts) {
+                for (PendingSearch { index, left, replays }, attempt) in
+                    batch.into_iter().zip(attempts)
+                {
                     match attempt {
                         Attempt::Shown(shown) => {
                             outcomes[index] = SearchOutcome::Found(at.clone(), shown)
                         }
                         Attempt::Obstacle(useless) => {
-                            open.push(Open { index, left: left - useless, replays })
+                            open.push(PendingSearch { index, left: left - useless, replays })
                         }
-                        Attempt::Refuted => open.push(Open {
+                        Attempt::Refuted => open.push(PendingSearch {
                             index,
                             left: left - self.exactly(&at, left),
                             replays: replays + 1,

@@ -1,18 +1,17 @@
 //! What a condition means in a space.
 
-use permatrix_chart::{Release, Settings};
+use permatrix_chart::{GLOBAL, Release, Settings};
 use permatrix_cond::{Cond, Configuration, Dimension, Formula};
 use permatrix_value::Value;
 use serde_json::{Value as Json, json};
 
-use super::witness::{applied, lay_over};
 use crate::condition::{Condition, Literal, Test, ValueCheck, holds, item};
 use crate::error::Result;
 use crate::expression::{Expression, Scene, Variable};
+use crate::json::{applied, lay_over};
 use crate::path::ValuesPath;
 use crate::space::{Axis, Input, Space};
 
-const GLOBAL: &str = "global";
 /// The most combinations of choices on which one test is tried.
 const MAX_COMBINATIONS: usize = 4096;
 

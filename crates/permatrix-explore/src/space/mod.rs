@@ -16,6 +16,7 @@ use serde_json::Value as Json;
 
 use crate::classes::Predicate;
 use crate::expression::Variable;
+use crate::json::applied;
 use crate::path::ValuesPath;
 use wording::Phrases;
 
@@ -23,7 +24,6 @@ pub use evaluate::FixedInputs;
 pub use labels::PlaceholderLabels;
 pub(crate) use named::NamedTest;
 pub use witness::Witness;
-pub(crate) use witness::{applied, is_empty, lay_over};
 pub use wording::Phrase;
 
 /// The thing that a dimension varies.

@@ -36,9 +36,9 @@ struct FormWalk<'a, 'f> {
 }
 
 impl<'a> Flow<'a> {
-    pub fn new(library: &'a Library) -> Flow<'a> {
+    pub fn new(library: &'a Library, telling_words: &'static [&'static str]) -> Flow<'a> {
         let (known, running, recursive) = Default::default();
-        Flow { forms: Forms::new(), library, known, running, recursive, work: 0 }
+        Flow { forms: Forms::new(telling_words), library, known, running, recursive, work: 0 }
     }
 
     pub fn file(&mut self, name: &Str) -> FormId {

@@ -43,6 +43,7 @@ pub(super) enum Form {
 }
 
 pub(super) struct Forms {
+    telling_words: &'static [&'static str],
     /// Each with its spread and its depth.
     all: Vec<(Rc<Form>, Spread, usize)>,
     ids: FxHashMap<Rc<Form>, FormId>,
@@ -81,16 +82,17 @@ fn is_one_line(text: &[u8]) -> bool {
 }
 
 /// Whether lines could end a document or change what it is: by themselves, in `tpl`, or with what follows.
-fn may_start_object(text: &[u8]) -> bool {
+fn may_start_object(text: &[u8], telling_words: &[&str]) -> bool {
     text.ends_with(b"\n")
-        || ["---", "kind", "items", "rule", "Rule", "roleRef", "{{"]
+        || ["---", "kind", "items", "{{"]
             .iter()
+            .chain(telling_words)
             .any(|it| memmem::find(text, it.as_bytes()).is_some())
 }
 
 impl Forms {
-    pub fn new() -> Forms {
-        let mut forms = Forms { all: Vec::new(), ids: FxHashMap::default() };
+    pub fn new(telling_words: &'static [&'static str]) -> Forms {
+        let mut forms = Forms { all: Vec::new(), ids: FxHashMap::default(), telling_words };
         forms.literal(Str::default());
         for spread in [Spread::Line, Spread::Yaml, Spread::Any] {
             forms.add(Form::Unknown(spread));
@@ -128,7 +130,9 @@ impl Forms {
         }
         let (own, parts) = match &form {
             Form::Literal(text) if is_one_line(text) => (Spread::Line, Vec::new()),
-            Form::Literal(text) if may_start_object(text) => (Spread::Any, Vec::new()),
+            Form::Literal(text) if may_start_object(text, self.telling_words) => {
+                (Spread::Any, Vec::new())
+            }
             Form::Literal(_) => (Spread::Yaml, Vec::new()),
             Form::Indented(inner) => (Spread::Yaml.max(*inner), Vec::new()),
             Form::Unknown(spread) => (*spread, Vec::new()),

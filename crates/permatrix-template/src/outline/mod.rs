@@ -36,8 +36,13 @@ pub struct Outliner<'a> {
 }
 
 impl<'a> Outliner<'a> {
-    pub fn new(library: &'a Library, keys: &[&'static str]) -> Outliner<'a> {
-        Outliner { flow: Flow::new(library), scanner: Scanner::new(keys) }
+    /// A text with one of `telling_words` may bring a key that changes what a document is.
+    pub fn new(
+        library: &'a Library,
+        keys: &[&'static str],
+        telling_words: &'static [&'static str],
+    ) -> Outliner<'a> {
+        Outliner { flow: Flow::new(library, telling_words), scanner: Scanner::new(keys) }
     }
 
     /// Every outline that a document of the file can have, or `None` if that is unknown.

@@ -23,7 +23,9 @@ fn outlines(text: &str) -> String {
         let parsed = ParsedFile::parse(&text.into(), Helm::V4).unwrap();
         library.add(name.into(), FileId(0), &parsed, Cond::TRUE);
     }
-    let Some(found) = Outliner::new(&library, &["rules"]).outlines(&"file".into()) else {
+    let Some(found) =
+        Outliner::new(&library, &["rules"], &["rule", "Rule", "roleRef"]).outlines(&"file".into())
+    else {
         return "unknown".into();
     };
     let word = |DocumentOutline { kind, keys }: &DocumentOutline| {

@@ -7,7 +7,7 @@ use permatrix_value::{Cond, FileId, MAX_DEPTH, Origin, Site, Str};
 use super::fragment::not_worked_out;
 use super::reader::{Alternatives, Reader, Request};
 use super::states::{Group, give};
-use super::tokens::{Role, Token};
+use super::tokens::{Token, TokenRole};
 use crate::error::Error;
 use crate::node::{Entry, Kind, Node};
 use crate::plain::{parse_first, parse_value};
@@ -24,8 +24,8 @@ enum Shape {
 impl Shape {
     fn of(token: &Token) -> Shape {
         match token.role {
-            Role::Dash => Shape::Sequence { column: token.column },
-            Role::Key(_) => Shape::Mapping { column: token.column },
+            TokenRole::Dash => Shape::Sequence { column: token.column },
+            TokenRole::Key(_) => Shape::Mapping { column: token.column },
             _ => Shape::Other,
         }
     }
@@ -33,8 +33,8 @@ impl Shape {
     /// Whether the token lies inside one of the collection's members.
     fn nests(self, token: &Token) -> bool {
         match (self, token.role) {
-            (Shape::Other, _) | (_, Role::More) => true,
-            (Shape::Mapping { column }, Role::Dash) => token.column >= column,
+            (Shape::Other, _) | (_, TokenRole::More) => true,
+            (Shape::Mapping { column }, TokenRole::Dash) => token.column >= column,
             (Shape::Mapping { column } | Shape::Sequence { column }, _) => token.column > column,
         }
     }
@@ -59,7 +59,7 @@ impl Member<'_> {
 
 fn content<'a>(request: Request<'a>) -> impl Iterator<Item = Token> + 'a {
     let narrowed = move |token: &Token| Token { when: token.when & request.scope, ..*token };
-    let tokens = request.tokens.iter().filter(|token| token.role != Role::Head);
+    let tokens = request.tokens.iter().filter(|token| token.role != TokenRole::Head);
     tokens.map(narrowed).filter(|token| !token.when.is_false())
 }
 
@@ -150,7 +150,7 @@ impl Reader<'_> {
             regular -= when;
             if when.is_false() {
                 continue;
-            } else if token.role == Role::Value && self.want(token.line) {
+            } else if token.role == TokenRole::Value && self.want(token.line) {
                 alternatives.push((when, not_worked_out(site)));
             } else if let Some(message) = self.certain_fault(&token, first, request.depth) {
                 alternatives.push(self.fault(when, site, message));
@@ -175,14 +175,14 @@ impl Reader<'_> {
         members: &mut Vec<Group<Member<'a>>>,
     ) -> bool {
         let (mut key, mut origin, mut select) = (None, Origin::NONE, Some(select));
-        if let Role::Key(length) = token.role {
+        if let TokenRole::Key(length) = token.role {
             let text = &self.lines[token.line].text[token.column..][..length];
             let Some(name) = key_name(text) else { return false };
             select = select.and_then(|select| select.below(&name));
             key = Some(name);
             origin = self.lines[token.line].place(token.column..token.column + length).1;
         }
-        let (site, head) = (self.site(&token), Token { role: Role::Head, ..token });
+        let (site, head) = (self.site(&token), Token { role: TokenRole::Head, ..token });
         // The spellings of one line make one member, so that what follows is not read once for each.
         let is_respelling = |last: &&mut Group<Member>| {
             (&last.content.key, last.content.site) == (&key, site)
@@ -228,10 +228,12 @@ impl Reader<'_> {
         match (token.role, first.role) {
             // A line to the left of the root ends the document.
             _ if depth == 0 && token.column < first.column => None,
-            (Role::Value, _) if !is_plain() => None,
-            (Role::Key(_), Role::Key(_)) if token.column == first.column => None,
-            (Role::Value, _) if token.column == first.column => Some("could not find expected ':'"),
-            (_, Role::Dash) => Some("did not find expected '-' indicator"),
+            (TokenRole::Value, _) if !is_plain() => None,
+            (TokenRole::Key(_), TokenRole::Key(_)) if token.column == first.column => None,
+            (TokenRole::Value, _) if token.column == first.column => {
+                Some("could not find expected ':'")
+            }
+            (_, TokenRole::Dash) => Some("did not find expected '-' indicator"),
             _ => Some("did not find expected key"),
         }
     }

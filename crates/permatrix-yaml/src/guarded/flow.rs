@@ -8,7 +8,7 @@ use super::line::{Mark, printed};
 use super::lines::lines;
 use super::reader::{Alternatives, Reader, Request};
 use super::states::{Group, States, give};
-use super::tokens::{Role, Token};
+use super::tokens::{Token, TokenRole};
 use crate::node::{Kind, Node};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -96,7 +96,7 @@ impl Reader<'_> {
         let irregular = (FlowPhase::Irregular, Inline::default());
         for token in tokens {
             let line = &self.lines[token.line];
-            if !matches!(token.role, Role::Value | Role::More) {
+            if !matches!(token.role, TokenRole::Value | TokenRole::More) {
                 states.step(token.when, |_, _| irregular);
                 continue;
             }

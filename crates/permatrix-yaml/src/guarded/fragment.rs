@@ -6,7 +6,7 @@ use permatrix_value::{Cond, Origin, Site};
 
 use super::line::{End, Line};
 use super::reader::{Alternatives, Reader, Request};
-use super::tokens::{Role, Token};
+use super::tokens::{Token, TokenRole};
 use crate::error::{Error, Problem};
 use crate::node::{Kind, Node};
 use crate::plain::{Places, parse_placed};
@@ -94,12 +94,14 @@ impl Reader<'_> {
             return Part::all(self.lines);
         }
         let needed = request.tokens.iter().filter(|token| {
-            token.starts_line || token.role == Role::Head || !self.lines[token.line].is_complete()
+            token.starts_line
+                || token.role == TokenRole::Head
+                || !self.lines[token.line].is_complete()
         });
         let part = |token: &Token| Part {
             when: token.when,
             index: token.line,
-            blanked: if token.role == Role::Head { token.column } else { 0 },
+            blanked: if token.role == TokenRole::Head { token.column } else { 0 },
         };
         needed.map(part).collect()
     }

@@ -12,7 +12,7 @@ use super::states::States;
 use crate::plain::is_ordinary_text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Role {
+pub(super) enum TokenRole {
     Dash,
     /// A key of this length, with its colon.
     Key(usize),
@@ -29,7 +29,7 @@ pub(super) struct Token {
     pub when: Cond,
     pub line: usize,
     pub column: usize,
-    pub role: Role,
+    pub role: TokenRole,
     pub starts_line: bool,
 }
 
@@ -202,7 +202,7 @@ struct Lexer<'a> {
 }
 
 impl Lexer<'_> {
-    fn emit(&mut self, column: usize, role: Role) {
+    fn emit(&mut self, column: usize, role: TokenRole) {
         let starts_line = std::mem::take(&mut self.starts_line);
         self.tokens.list.push(Token {
             when: self.when,
@@ -221,13 +221,13 @@ impl Lexer<'_> {
             State::Ended => state,
             _ if indent == 0 && is_document_marker(&line.text) => self.marker(state),
             State::Open { floor, inline } => {
-                self.emit(0, Role::More);
+                self.emit(0, TokenRole::More);
                 State::Open { floor, inline: inline.after(&line.text) }
             }
             State::AfterValue { floor, kind: ValueKind::BlockScalar { .. } }
                 if indent >= floor || is_filler(line) =>
             {
-                self.emit(0, Role::More);
+                self.emit(0, TokenRole::More);
                 state
             }
             _ if is_filler(line) => state,
@@ -236,7 +236,7 @@ impl Lexer<'_> {
                     self.tokens.irregular |= leaves_open(line, self.when);
                 }
                 self.recall_fillers();
-                self.emit(0, Role::More);
+                self.emit(0, TokenRole::More);
                 state
             }
             State::Start => self.structure(indent, 0),
@@ -269,16 +269,16 @@ impl Lexer<'_> {
         while let [indicator @ (b'-' | b'?' | b':'), rest @ ..] = &text[column..]
             && rest.first().map_or(is_complete, |next| *next == b' ')
         {
-            self.emit(column, if *indicator == b'-' { Role::Dash } else { Role::Value });
+            self.emit(column, if *indicator == b'-' { TokenRole::Dash } else { TokenRole::Value });
             (floor, column) = (column + 1, after(column + 1, b" "));
         }
         if let Some(length) = Inline::key_length(&text[column..], is_complete) {
-            self.emit(column, Role::Key(length));
+            self.emit(column, TokenRole::Key(length));
             (floor, column) = (column + 1, after(column + length, b" \t"));
         }
         let value = &text[column..];
         if self.starts_line || !is_void(value, is_complete) {
-            self.emit(column, Role::Value);
+            self.emit(column, TokenRole::Value);
         }
         State::Open { floor, inline: Inline::default().after(value) }
     }
@@ -290,7 +290,7 @@ impl Lexer<'_> {
             if !is_filler(line) {
                 unsettled -= line.when;
             } else if unsettled.intersects(line.when) {
-                let (when, role) = (unsettled & line.when, Role::More);
+                let (when, role) = (unsettled & line.when, TokenRole::More);
                 self.tokens.list.push(Token {
                     when,
                     line: index,
@@ -312,7 +312,7 @@ impl Lexer<'_> {
         match state {
             State::Ended if indent == 0 => self.tokens.irregular |= when,
             State::Ended => {}
-            _ => self.emit(indent, Role::Value),
+            _ => self.emit(indent, TokenRole::Value),
         }
         match state {
             State::AfterValue { floor, .. } if floor <= indent => state,

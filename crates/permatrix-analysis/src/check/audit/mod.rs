@@ -42,7 +42,7 @@ type Actions = BTreeMap<Permission, Requests>;
 
 #[derive(Clone, Debug)]
 pub struct AuditUsage {
-    release: Snapshot,
+    granted: Snapshot,
     /// Those of the release, with or without permissions.
     accounts: Vec<Subject>,
     tally: Tally,
@@ -112,10 +112,10 @@ fn record(actions: &mut Actions, request: &Permission) {
     }
 }
 
-fn subjects<'a>(release: &'a Snapshot, accounts: &'a [Subject]) -> BTreeSet<&'a Subject> {
+fn subjects<'a>(granted: &'a Snapshot, accounts: &'a [Subject]) -> BTreeSet<&'a Subject> {
     // Any pod of the namespace may run as `default`.
     let own = accounts.iter().filter(|account| &*account.name != "default");
-    let subjects = release.permissions.keys().map(|held| &held.subject).chain(own);
+    let subjects = granted.permissions.keys().map(|held| &held.subject).chain(own);
     subjects.filter(|subject| !subject.is_unbound_role()).collect()
 }
 
@@ -123,15 +123,15 @@ impl AuditUsage {
     /// The release is what was installed while the logs were written.
     pub fn new(release: &Release<'_>) -> Result<AuditUsage> {
         let renderer = Renderer::new(release);
-        let (release, accounts) =
+        let (granted, accounts) =
             (Snapshot::of(&renderer)?, accounts(&renderer, &Witness::default())?);
-        Ok(AuditUsage { release, accounts, tally: Tally::default() })
+        Ok(AuditUsage { granted, accounts, tally: Tally::default() })
     }
 
     /// Adds a log as the API server or a cloud writes it, plain or gzipped.
     pub fn read(&mut self, name: &str, log: impl Read) -> Result<()> {
-        let (subjects, tally) = (subjects(&self.release, &self.accounts), &mut self.tally);
-        let coverage: Coverage = self.release.permissions.keys().collect();
+        let (subjects, tally) = (subjects(&self.granted, &self.accounts), &mut self.tally);
+        let coverage: Coverage = self.granted.permissions.keys().collect();
         let left_out =
             records::for_each_event(name, log, |event| tally.add(event, &subjects, &coverage))?;
         tally.left_out.extend(left_out);
@@ -150,7 +150,7 @@ impl AuditUsage {
              service accounts in the log: {}\n\
              pass the --release, --namespace and values with which the chart was installed",
             listed(
-                subjects(&self.release, &self.accounts).iter().map(ToString::to_string).collect()
+                subjects(&self.granted, &self.accounts).iter().map(ToString::to_string).collect()
             ),
             listed(self.tally.strangers.iter().cloned().collect()),
         )))
@@ -172,7 +172,7 @@ impl AuditUsage {
             "The audit log has {events} events {period}. Unused is not proof of unneeded: the program may \
              need a permission only at start-up or after a failure, and the audit policy may leave requests out."
         )];
-        let silent = subjects(&self.release, &self.accounts)
+        let silent = subjects(&self.granted, &self.accounts)
             .into_iter()
             .filter(|subject| !heard.contains(subject));
         notes

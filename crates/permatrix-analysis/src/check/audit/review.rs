@@ -73,7 +73,7 @@ impl AuditUsage {
     /// Sentences on the permissions that the logs cannot speak for.
     pub(super) fn unjudged(&self) -> impl Iterator<Item = String> {
         let heard =
-            self.release.permissions.keys().filter(|held| self.tally.heard.contains(&held.subject));
+            self.granted.permissions.keys().filter(|held| self.tally.heard.contains(&held.subject));
         let (unobservable, others): (Vec<_>, Vec<_>) = heard.partition(|it| is_unobservable(it));
         let left_out = others.into_iter().filter(|held| self.is_left_out(held)).collect();
         let reasons = [
@@ -115,7 +115,7 @@ impl AuditUsage {
 
     fn rules(&self) -> BTreeMap<&Location, ReviewedRule<'_>> {
         let mut rules = BTreeMap::<&Location, ReviewedRule>::new();
-        for (held, locations) in &self.release.permissions {
+        for (held, locations) in &self.granted.permissions {
             for location in locations {
                 let rule = rules.entry(location).or_default();
                 if !self.tally.heard.contains(&held.subject) {

@@ -8,13 +8,8 @@ use permatrix_rbac::{Binding, BoundSubject, BuiltinRole, Grants, Objects, Role};
 use permatrix_value::Site;
 
 use crate::check::suspect::text;
+use crate::habits::{GENERATED_ROLE, ROLES_FOR_METRICS, ROLES_FOR_USERS};
 
-/// How kubebuilder and operator-sdk end the names of the roles for users, and for what scrapes metrics.
-const FOR_USERS: [&str; 4] = ["-admin-role", "-editor-role", "-viewer-role", "metrics-reader"];
-/// The same for the roles that protect the metrics, which a program needs only while it serves them.
-const FOR_METRICS: [&str; 2] = ["metrics-auth-role", "proxy-role"];
-/// The same for the role that is generated from the program's source.
-const GENERATED: &str = "manager-role";
 /// Stands for a namespace that the files leave to kustomize.
 pub(super) const OWN_NAMESPACE: &str = "(the program's)";
 
@@ -37,7 +32,7 @@ pub(super) fn name(role: &Role) -> &str {
 
 pub(super) fn is_optional(role: &Role) -> bool {
     let mut resources = role.policy.rules.iter().flat_map(|rule| &rule.resources.words);
-    FOR_METRICS.iter().any(|end| name(role).ends_with(end))
+    ROLES_FOR_METRICS.iter().any(|end| name(role).ends_with(end))
         && resources.all(|it| matches!(&*it.text, "tokenreviews" | "subjectaccessreviews"))
 }
 
@@ -107,9 +102,9 @@ impl<'a> Audience<'a> {
         let (roles, has_bindings) = (&self.objects.roles, self.has_bindings());
         let is_own = |index: &usize| {
             let role = &roles[*index];
-            let is_for_users = FOR_USERS.iter().any(|end| name(role).ends_with(end));
+            let is_for_users = ROLES_FOR_USERS.iter().any(|end| name(role).ends_with(end));
             let needs_no_binding = !has_bindings && !is_for_users
-                || name(role).ends_with(GENERATED)
+                || name(role).ends_with(GENERATED_ROLE)
                     && !self.objects.bindings.iter().any(|it| refers_to(it, role));
             !self.bindings_of(*index).is_empty() || needs_no_binding && self.is_used(role.meta.site)
         };

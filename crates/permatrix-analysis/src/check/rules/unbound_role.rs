@@ -5,7 +5,7 @@ use super::Rule;
 use crate::check::context::Context;
 use crate::check::finding::Severity;
 use crate::check::suspect::{Suspect, title};
-use crate::habits::{ABOUT_BINDINGS, mentions};
+use crate::habits::{ABOUT_BINDINGS, may_select_for_aggregation, mentions};
 
 pub(super) const RULE: Rule = Rule {
     id: "unbound-role",
@@ -47,5 +47,5 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
 }
 
 pub(super) fn may_be_aggregated(role: &Role) -> bool {
-    role.policy.labels.iter().any(|label| label.key.text.contains("aggregate"))
+    role.policy.labels.iter().any(|label| may_select_for_aggregation(&label.key.text))
 }

@@ -1,4 +1,5 @@
 use permatrix_chart::{FileTable, Release};
+use permatrix_explore::Condition;
 use permatrix_value::FileId;
 
 use super::Rule;
@@ -37,7 +38,7 @@ pub fn findings(release: &Release<'_>, sources: &FileTable) -> Vec<Finding> {
             fingerprint: novelty::fingerprint(RULE.id, &place, &unread.whole_digest()),
             place,
             related: Vec::new(),
-            when_text: "always".into(),
+            when_text: Condition::ALWAYS.into(),
             by_default: is_present,
             witness: Vec::new(),
             exact: is_present,

@@ -10,6 +10,7 @@ use permatrix_value::Site;
 use super::{example, text_at};
 use crate::diff::pair::{NEW, OLD, Pair};
 use crate::diff::{Direction, Note, Renamed, Topic};
+use crate::habits::aggregation_target;
 
 struct Finder<'a> {
     pair: &'a Pair<'a>,
@@ -52,7 +53,7 @@ impl Finder<'_> {
         let mut notes = Vec::new();
         for role in own {
             for key in role.policy.labels.iter().map(|label| &label.key) {
-                let Some((_, target)) = key.text.split_once("aggregate-to-") else { continue };
+                let Some(target) = aggregation_target(&key.text) else { continue };
                 if is_selected(&key.text) && label_risks(&key.text, "true").next().is_none() {
                     continue;
                 }

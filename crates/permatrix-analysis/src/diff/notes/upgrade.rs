@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use permatrix_cond::{Cond, Dimension};
-use permatrix_explore::{FixedInputs, Location};
+use permatrix_explore::{
+    Attempt, FixedInputs, Location, SearchLimits, SearchOutcome, WitnessSearch,
+};
 use permatrix_objects::{Malformed, Meta};
 use permatrix_rbac::{Permission, qualified};
 use permatrix_template::{Failure, FailureKind};
@@ -107,18 +109,20 @@ pub(super) fn new_failures(pair: &Pair<'_>) -> Vec<Note> {
         let rendered = !old.scope([when]).fails;
         let likely = without_guesses(pair, when) & rendered;
         let is_deliberate = failure.kind == FailureKind::Refusal && line.is_some();
-        let (configuration, change) = match pair.space.simplest(likely & in_use) {
-            Some(found) => (found, "no longer renders"),
-            None => {
-                (pair.space.simplest(likely).filter(|_| is_deliberate)?, "refuses a new option")
-            }
+        let mut show = |wanted: Cond| {
+            WitnessSearch::new(&pair.space, SearchLimits::replays(1)).find(wanted, |at| {
+                let is_shown = tried.insert(at.clone())
+                    && pair.replay(NEW, at).is_err()
+                    && pair.replay(OLD, at).is_ok();
+                if is_shown { Attempt::Shown(()) } else { Attempt::Refuted }
+            })
         };
-        let is_shown = tried.insert(configuration.clone())
-            && pair.replay(NEW, &configuration).is_err()
-            && pair.replay(OLD, &configuration).is_ok();
-        if !is_shown {
-            return None;
-        }
+        let ((configuration, ()), change) = match show(likely & in_use) {
+            SearchOutcome::Exhausted(_) if is_deliberate => {
+                (show(likely).found()?, "refuses a new option")
+            }
+            outcome => (outcome.found()?, "no longer renders"),
+        };
         noted.extend(line);
         let is_here = |it: &&Failure| {
             line.is_some() && it.frames.first().map(|at| (at.file, at.line)) == line

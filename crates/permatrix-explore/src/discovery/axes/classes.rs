@@ -8,9 +8,10 @@ use super::value::ValueProfile;
 use super::{Axes, Planner};
 use crate::classes::{Classes, Outcomes, Predicate, Purpose};
 use crate::expression::Variable;
+use crate::json::{applied, is_empty};
 use crate::placeholder::{MADE_UP, OTHER_NAMESPACE, OTHER_RELEASE};
 use crate::samples;
-use crate::space::{Axis, Choice, applied, is_empty};
+use crate::space::{Axis, Choice};
 
 /// The most choices of one input that only show its named tests in further combinations.
 const MAX_EXAMPLES: usize = 12;
@@ -77,7 +78,7 @@ impl Planner<'_> {
 
     pub(super) fn complete(
         &self,
-        (subject, kind, default): (&ValueProfile<'_>, ValueType, &Json),
+        (profile, kind, default): (&ValueProfile<'_>, ValueType, &Json),
         predicates: &[Predicate],
         axis: &mut Axis,
         planned: &mut Axes,
@@ -85,10 +86,10 @@ impl Planner<'_> {
         if predicates.is_empty() {
             return;
         }
-        let input = &Variable::Value(subject.path.clone());
+        let input = &Variable::Value(profile.path.clone());
         let classes = Classes { input, predicates, settings: self.setup.settings };
         let outcomes = |value: &Json| classes.outcomes(applied(default, value).as_ref());
-        let must_be_set = self.placeholders.knowledge.must_be_set.contains(&subject.origin);
+        let must_be_set = self.placeholders.knowledge.must_be_set.contains(&profile.origin);
         let own =
             axis.choices.iter().enumerate().skip((axis.defaults_differ || must_be_set).into());
         let mut known: Vec<Outcomes> = own
@@ -98,37 +99,37 @@ impl Planner<'_> {
             })
             .collect();
         if kind == ValueType::List
-            && self.has_members(subject, kind)
+            && self.has_members(profile, kind)
             && predicates.iter().any(|it| it.expression.as_path().is_some())
         {
             // A member shows the filled list.
-            known.push(outcomes(&Json::from([self.placeholders.word(subject.origin)])));
+            known.push(outcomes(&Json::from([self.placeholders.word(profile.origin)])));
         }
         let is_plain_switch = matches!(predicates, [only] if only.expression.as_path().is_some());
         if is_plain_switch && known.iter().any(|it| *it != known[0]) {
             return;
         }
-        let can_replace = self.charts.iter().all(|prepared| prepared.can_replace(&subject.path));
+        let can_replace = self.charts.iter().all(|prepared| prepared.can_replace(&profile.path));
         let is_possible = |value: &Json| match value {
             Json::Null => {
-                self.can_unset(subject) && subject.defaults.iter().any(|it| !it.is_null())
+                self.can_unset(profile) && profile.defaults.iter().any(|it| !it.is_null())
             }
             _ => can_replace || value.is_object(),
         };
         let mut candidates =
-            self.candidates((subject.origin, kind), input, predicates, &subject.hints);
-        let keys = default.as_object().filter(|_| self.can_unset(subject)).map(|it| it.keys());
+            self.candidates((profile.origin, kind), input, predicates, &profile.hints);
+        let keys = default.as_object().filter(|_| self.can_unset(profile)).map(|it| it.keys());
         candidates.extend(keys.map(|keys| keys.map(|key| (key, Json::Null)).collect::<Json>()));
         candidates.retain(is_possible);
-        if self.has_members(subject, kind) {
+        if self.has_members(profile, kind) {
             // The members bring the items, so an empty collection comes first.
             candidates.sort_by_key(|it| !(is_empty(it) && ValueType::of(it) == Some(kind)));
         }
         let judged: Vec<_> = candidates.into_iter().map(|it| (outcomes(&it), it)).collect();
         let judged = || judged.iter().map(|(outcomes, value)| (value.clone(), outcomes.clone()));
-        let mut added = additions(classes, &mut known, judged(), |it| self.is_valid(subject, it));
+        let mut added = additions(classes, &mut known, judged(), |it| self.is_valid(profile, it));
         // A schema that rejects a made-up value says nothing about the others that it stands for.
-        let hints = &subject.hints;
+        let hints = &profile.hints;
         let stands_for_others = |value: &Json| {
             let is_typed =
                 |it: ValueType| hints.types.iter().any(|name| ValueType::named(name) == Some(it));
@@ -139,7 +140,7 @@ impl Planner<'_> {
         };
         let refused = additions(classes, &mut known, judged(), stands_for_others);
         added.extend(refused.into_iter().filter(|(_, is_example)| !is_example));
-        if self.has_members(subject, kind) {
+        if self.has_members(profile, kind) {
             // Its items would stand for no class.
             let filled = added
                 .iter_mut()

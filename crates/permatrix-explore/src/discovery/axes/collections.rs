@@ -7,21 +7,22 @@ use super::value::ValueProfile;
 use super::{Axes, Planner};
 use crate::discovery::knowledge::Observation;
 use crate::discovery::origins::ITEM;
-use crate::space::{Choice, is_empty};
+use crate::json::is_empty;
+use crate::space::Choice;
 
 impl Planner<'_> {
     /// For a list without members, which is replaced as a whole.
-    pub(super) fn lists(&self, subject: &ValueProfile<'_>, planned: &mut Axes) -> Vec<Choice> {
-        let observations = subject.observations;
-        let mut asked = self.sought(subject);
-        let is_tested = !self.placeholders.knowledge.tested_parts(subject.origin).is_empty();
+    pub(super) fn lists(&self, profile: &ValueProfile<'_>, planned: &mut Axes) -> Vec<Choice> {
+        let observations = profile.observations;
+        let mut asked = self.sought(profile);
+        let is_tested = !self.placeholders.knowledge.tested_parts(profile.origin).is_empty();
         if is_tested && !observations.has(Observation::Open) {
-            let classes = self.item_classes(subject, ValueType::List, planned).into_iter();
+            let classes = self.item_classes(profile, ValueType::List, planned).into_iter();
             asked.extend(classes.map(|mut class| class[ITEM].take()));
         }
         // Adding to or taking from a list means the same only where there is one default.
         let mut choices = Vec::new();
-        for list in subject.defaults.iter().map(|it| it.as_array().cloned().unwrap_or_default()) {
+        for list in profile.defaults.iter().map(|it| it.as_array().cloned().unwrap_or_default()) {
             choices.extend(asked.iter().map(|item| {
                 let others = list.iter().filter(|other| *other != item);
                 Choice::of(
@@ -31,7 +32,7 @@ impl Planner<'_> {
         }
         choices
             .extend((asked.len() > 1).then(|| Choice::of(asked.iter().cloned().collect::<Json>())));
-        if subject.may_be_filled()
+        if profile.may_be_filled()
             && observations.has_any(&[
                 Observation::Truth,
                 Observation::Iterated,
@@ -40,46 +41,46 @@ impl Planner<'_> {
         {
             choices.push(Choice::of(json!([])));
         }
-        if subject.may_be_empty() && observations.emptiness_matters() {
-            let placeholder_choices = self.placeholder_choices(subject, ValueType::List);
+        if profile.may_be_empty() && observations.emptiness_matters() {
+            let placeholder_choices = self.placeholder_choices(profile, ValueType::List);
             let word = placeholder_choices
                 .first()
                 .and_then(|choice| choice.value[0].as_str().map(str::to_owned));
             choices.extend(placeholder_choices);
             let namespace = Json::from(self.setup.settings.namespace.as_str());
             if word.is_some()
-                && subject.path.last().to_lowercase().contains(self.setup.habits.namespace_word)
+                && profile.path.last().to_lowercase().contains(self.setup.habits.namespace_word)
                 && !asked.contains(&namespace)
             {
                 choices.push(Choice::of(json!([namespace])));
             }
         }
-        choices.retain(|choice| subject.may_be_filled() || !is_empty(&choice.value));
+        choices.retain(|choice| profile.may_be_filled() || !is_empty(&choice.value));
 
         choices
     }
 
-    pub(super) fn maps(&self, subject: &ValueProfile<'_>) -> Vec<Choice> {
-        let needs_any = subject.observations.has_any(&[
+    pub(super) fn maps(&self, profile: &ValueProfile<'_>) -> Vec<Choice> {
+        let needs_any = profile.observations.has_any(&[
             Observation::Truth,
             Observation::Iterated,
             Observation::Required,
-        ]) || subject.observations.has(Observation::Presence)
-            && subject.default().is_null();
-        let mut choices = if needs_any && subject.may_be_empty() {
-            self.placeholder_choices(subject, ValueType::Map)
+        ]) || profile.observations.has(Observation::Presence)
+            && profile.default().is_null();
+        let mut choices = if needs_any && profile.may_be_empty() {
+            self.placeholder_choices(profile, ValueType::Map)
         } else {
             Vec::new()
         };
         if needs_any
-            && subject.default().is_null()
-            && self.placeholders.may_be_list(subject.origin, &subject.hints)
+            && profile.default().is_null()
+            && self.placeholders.may_be_list(profile.origin, &profile.hints)
         {
-            choices.extend(self.placeholder_choices(subject, ValueType::List));
+            choices.extend(self.placeholder_choices(profile, ValueType::List));
         }
         // Each chart then has a map, but its own.
-        choices.extend((subject.defaults.len() > 1).then(|| Choice::of(json!({}))));
-        let keys = subject.observations.members().filter_map(Json::as_str);
+        choices.extend((profile.defaults.len() > 1).then(|| Choice::of(json!({}))));
+        let keys = profile.observations.members().filter_map(Json::as_str);
         choices.extend(keys.map(|key| Choice::of(json!({key: {}}))));
         choices
     }

@@ -8,7 +8,8 @@ use super::value::ValueProfile;
 use super::{Axes, Planner};
 use crate::discovery::origins;
 use crate::expression::{Expression, Scene, Variable};
-use crate::space::{Choice, Input, applied, is_empty, lay_over};
+use crate::json::{applied, is_empty, lay_over};
+use crate::space::{Choice, Input};
 
 /// The most values of each input that are tried in pairs.
 const MAX_PAIRED: usize = 40;
@@ -40,14 +41,14 @@ impl Planner<'_> {
         planned: &mut Axes,
     ) -> bool {
         let values = inputs.iter().filter(|input| origins::is_value(**input));
-        let subjects: Vec<ValueProfile<'_>> = values.map(|input| self.subject(*input)).collect();
+        let subjects: Vec<ValueProfile<'_>> = values.map(|input| self.profile(*input)).collect();
         let defaults: ExampleTrial = subjects.iter().map(|it| self.whole_default(it)).collect();
         let works = |trial: &ExampleTrial| {
             let mut values = json!({});
-            for ((subject, default), value) in subjects.iter().zip(&defaults).zip(trial) {
+            for ((profile, default), value) in subjects.iter().zip(&defaults).zip(trial) {
                 applied(default, value)
                     .into_iter()
-                    .for_each(|it| lay_over(&mut values, subject.path.wrap(it)));
+                    .for_each(|it| lay_over(&mut values, profile.path.wrap(it)));
             }
             let is_valid =
                 |at: usize| trial[at] == defaults[at] || self.is_valid(&subjects[at], &trial[at]);
@@ -66,8 +67,8 @@ impl Planner<'_> {
             let start: ExampleTrial = defaults.iter().zip(&pools).map(start).collect();
             let Some(found) = search(&start, &pools, &works) else { continue };
             is_shown = true;
-            for ((subject, default), value) in subjects.iter().zip(&defaults).zip(found) {
-                let input = Input::Value(subject.path.clone());
+            for ((profile, default), value) in subjects.iter().zip(&defaults).zip(found) {
+                let input = Input::Value(profile.path.clone());
                 let axis = planned.axes.iter_mut().find(|axis| axis.input == input);
                 let is_new = |choices: &[Choice]| {
                     value != *default && choices.iter().all(|it| it.value != value)
@@ -92,17 +93,17 @@ impl Planner<'_> {
         must_be_filled: bool,
         planned: &Axes,
     ) -> Vec<Json> {
-        let choices = |subject: &ValueProfile<'_>| {
-            let input = Input::Value(subject.path.clone());
+        let choices = |profile: &ValueProfile<'_>| {
+            let input = Input::Value(profile.path.clone());
             let axis = planned.axes.iter().find(|axis| axis.input == input);
             let own = axis.into_iter().flat_map(|axis| axis.choices.iter().skip(1));
-            let mut values = vec![self.whole_default(subject)];
+            let mut values = vec![self.whole_default(profile)];
             values.extend(own.map(|choice| choice.value.clone()));
             values
         };
-        let subject = &subjects[at];
+        let profile = &subjects[at];
         let (variable, word) =
-            (Variable::Value(subject.path.clone()), self.placeholders.word(subject.origin));
+            (Variable::Value(profile.path.clone()), self.placeholders.word(profile.origin));
         let mut others: Vec<Json> = subjects.iter().flat_map(choices).collect();
         others.extend(subjects.iter().map(|it| self.placeholders.word(it.origin).into()));
         let near = others.iter().flat_map(|other| match other {
@@ -115,12 +116,12 @@ impl Planner<'_> {
             Json::Object(entries) => entries.keys().map(|key| key.as_str().into()).collect(),
             _ => Vec::new(),
         });
-        let mut all = choices(subject);
+        let mut all = choices(profile);
         let fresh = self.placeholders.knowledge.samples(&variable, [test], &word);
         let rest = [word.into()].into_iter().chain(others.clone()).chain(near).chain(fresh);
         let mut rest: Vec<Json> =
             rest.chain([2, 3].map(Json::from)).filter(|it| !it.is_null()).collect();
-        let kind = self.kind(subject);
+        let kind = self.kind(profile);
         rest.sort_by_key(|value| ValueType::of(value) != Some(kind));
         all.extend(rest);
         all.retain(|value| !(must_be_filled && is_empty(value)));

@@ -28,7 +28,7 @@ fn choices<P: PartialEq + ToString, S: PartialEq>(
     choices
 }
 
-/// `minors` are numbers that the minor version is compared with. With `whole_minors`, patches are not told apart.
+/// `minors` are numbers that the minor version is compared with.
 pub(crate) fn versions<'a>(
     baseline: &Json,
     constraints: impl Iterator<Item = &'a str>,

@@ -14,10 +14,11 @@ use crate::classes::{Classes, Outcomes, Predicate, Purpose};
 use crate::discovery::knowledge::Observation;
 use crate::discovery::origins::{ITEM, KEY};
 use crate::expression::{Expression, Scene, Variable};
+use crate::json::is_empty;
 use crate::path::ValuesPath;
 use crate::placeholder::{ANY_KEY, MADE_UP};
 use crate::samples;
-use crate::space::{Axis, Choice, Input, is_empty};
+use crate::space::{Axis, Choice, Input};
 
 /// The most classes that the tests of several fields may multiply to. Further tests are undecided.
 const MAX_CLASSES: usize = 32;
@@ -27,62 +28,62 @@ const FEW_CLASSES: usize = 4;
 const MAX_FRAGMENT_TESTS: usize = 4;
 
 impl Planner<'_> {
-    pub(super) fn has_members(&self, subject: &ValueProfile<'_>, kind: ValueType) -> bool {
-        let is_tested = !self.placeholders.knowledge.tested_parts(subject.origin).is_empty();
+    pub(super) fn has_members(&self, profile: &ValueProfile<'_>, kind: ValueType) -> bool {
+        let is_tested = !self.placeholders.knowledge.tested_parts(profile.origin).is_empty();
         match kind {
-            _ if subject.observations.has(Observation::Open) || subject.is_hidden => false,
+            _ if profile.observations.has(Observation::Open) || profile.is_hidden => false,
             ValueType::List => {
                 // Adding to a list or taking from it means the same only where there is one default.
-                (subject.defaults.len() == 1 || !subject.may_be_filled())
-                    && (is_tested || !self.sought(subject).is_empty())
+                (profile.defaults.len() == 1 || !profile.may_be_filled())
+                    && (is_tested || !self.sought(profile).is_empty())
             }
             ValueType::Map => {
                 is_tested
-                    || subject.may_be_filled() && subject.observations.has(Observation::Iterated)
+                    || profile.may_be_filled() && profile.observations.has(Observation::Iterated)
             }
             _ => false,
         }
     }
 
     /// The items that the templates look for by name.
-    pub(super) fn sought(&self, subject: &ValueProfile<'_>) -> IndexSet<Json> {
+    pub(super) fn sought(&self, profile: &ValueProfile<'_>) -> IndexSet<Json> {
         let asked =
-            subject.observations.members().chain(self.item_observations(subject.origin).literals());
+            profile.observations.members().chain(self.item_observations(profile.origin).literals());
         asked.filter(|item| item.is_string()).cloned().collect()
     }
 
-    pub(super) fn members(&self, subject: &ValueProfile<'_>, kind: ValueType, planned: &mut Axes) {
-        let items = self.item_classes(subject, kind, planned);
+    pub(super) fn members(&self, profile: &ValueProfile<'_>, kind: ValueType, planned: &mut Axes) {
+        let items = self.item_classes(profile, kind, planned);
         match kind {
-            ValueType::Map => self.entries(subject, items, planned),
+            ValueType::Map => self.entries(profile, items, planned),
             _ => {
                 // Only a map in the list's place has keys, and it has no members.
-                planned.left_over.extend(self.tested_keys(subject));
-                self.list_members(subject, items, planned)
+                planned.left_over.extend(self.tested_keys(profile));
+                self.list_members(profile, items, planned)
             }
         }
     }
 
-    pub(super) fn tested_keys(&self, subject: &ValueProfile<'_>) -> impl Iterator<Item = Origin> {
+    pub(super) fn tested_keys(&self, profile: &ValueProfile<'_>) -> impl Iterator<Item = Origin> {
         let knowledge = self.placeholders.knowledge;
         knowledge
-            .tested_parts(subject.origin)
+            .tested_parts(profile.origin)
             .into_iter()
             .filter(|part| knowledge.origins.is_key(*part))
     }
 
-    fn list_members(&self, subject: &ValueProfile<'_>, classes: Vec<Json>, planned: &mut Axes) {
-        let (knowledge, observations) = (self.placeholders.knowledge, subject.observations);
-        let list = subject.default().as_array().cloned().unwrap_or_default();
+    fn list_members(&self, profile: &ValueProfile<'_>, classes: Vec<Json>, planned: &mut Axes) {
+        let (knowledge, observations) = (self.placeholders.knowledge, profile.observations);
+        let list = profile.default().as_array().cloned().unwrap_or_default();
         let predicates = knowledge
-            .tested_parts(subject.origin)
+            .tested_parts(profile.origin)
             .into_iter()
             .flat_map(|it| knowledge.predicates(it));
-        let (mut named, mut only_names) = (self.sought(subject), true);
+        let (mut named, mut only_names) = (self.sought(profile), true);
         named.retain(|item| {
             list.contains(item)
-                || self.is_valid(subject, &json!([item]))
-                || subject.hints.min_items > 1
+                || self.is_valid(profile, &json!([item]))
+                || profile.hints.min_items > 1
         });
         let mut literals = named.clone();
         for predicate in predicates {
@@ -93,19 +94,19 @@ impl Planner<'_> {
         }
         let is_emptiness = |it: &Predicate| it.expression.as_path().is_some();
         let counts_others = !only_names
-            || subject.hints.min_items > 0
+            || profile.hints.min_items > 0
             || observations.has_any(&[
                 Observation::Truth,
                 Observation::Iterated,
                 Observation::Fallback,
             ])
-            || knowledge.predicates(subject.origin).iter().any(is_emptiness);
+            || knowledge.predicates(profile.origin).iter().any(is_emptiness);
         let classes = classes.into_iter().map(|mut class| class[ITEM].take());
         named.extend(classes.filter(|item| counts_others || literals.contains(item)));
         named.extend(list.iter().filter(|_| counts_others).cloned());
         let namespace = Json::from(self.setup.settings.namespace.as_str());
         let is_of_namespaces =
-            subject.path.last().to_lowercase().contains(self.setup.habits.namespace_word);
+            profile.path.last().to_lowercase().contains(self.setup.habits.namespace_word);
         if is_of_namespaces && counts_others && list.is_empty() && named.iter().all(Json::is_string)
         {
             named.insert(namespace.clone());
@@ -113,7 +114,7 @@ impl Planner<'_> {
         }
         for item in named {
             let mut axis = Axis::yes_or_no(
-                Input::Member(subject.path.clone(), item.clone()),
+                Input::Member(profile.path.clone(), item.clone()),
                 list.contains(&item),
             );
             axis.choices[1].is_placeholder = !list.contains(&item) && !literals.contains(&item);
@@ -125,17 +126,17 @@ impl Planner<'_> {
             let position = planned.axes.iter().rposition(is_namesake);
             planned.axes.insert(position.map_or(planned.axes.len(), |index| index + 1), axis);
         }
-        planned.lists.insert(subject.path.clone(), list);
+        planned.lists.insert(profile.path.clone(), list);
     }
 
-    fn entries(&self, subject: &ValueProfile<'_>, classes: Vec<Json>, planned: &mut Axes) {
-        let default = self.whole_default(subject);
+    fn entries(&self, profile: &ValueProfile<'_>, classes: Vec<Json>, planned: &mut Axes) {
+        let default = self.whole_default(profile);
         let mut axes = indexmap::IndexMap::<String, Vec<Choice>>::new();
         for (number, mut class) in (1..).zip(classes) {
             let key = match class[KEY].as_str().unwrap_or(ANY_KEY) {
                 ANY_KEY if number > 1 => format!("{ANY_KEY}-{number}"),
                 key if default.get(key).is_some() => {
-                    self.note_taken_key(subject, class.clone(), planned);
+                    self.note_taken_key(profile, class.clone(), planned);
                     continue;
                 }
                 key => key.to_owned(),
@@ -143,53 +144,53 @@ impl Planner<'_> {
             let choice = Choice { is_contrived: true, ..Choice::placeholder(class[ITEM].take()) };
             axes.entry(key).or_insert_with(|| vec![Choice::of(Json::Null)]).push(choice);
         }
-        let axis = |(key, choices)| Axis::new(Input::Entry(subject.path.clone(), key), choices);
+        let axis = |(key, choices)| Axis::new(Input::Entry(profile.path.clone(), key), choices);
         planned.axes.extend(axes.into_iter().map(axis));
-        planned.maps.insert(subject.path.clone(), default);
+        planned.maps.insert(profile.path.clone(), default);
     }
 
     /// The chart's own entry stands for this class if a test names its key. Otherwise the class has no member.
-    fn note_taken_key(&self, subject: &ValueProfile<'_>, class: Json, planned: &mut Axes) {
+    fn note_taken_key(&self, profile: &ValueProfile<'_>, class: Json, planned: &mut Axes) {
         let knowledge = self.placeholders.knowledge;
         let is_named =
             |it: &Predicate| it.expression.as_equality().is_some_and(|it| *it.1 == class[KEY]);
         planned.left_over.extend(
-            self.tested_keys(subject)
+            self.tested_keys(profile)
                 .filter(|key| !knowledge.predicates(*key).iter().any(is_named)),
         );
-        planned.taken.entry(subject.path.clone()).or_default().push(class);
+        planned.taken.entry(profile.path.clone()).or_default().push(class);
     }
 
     /// One document `{key, item}` for each way in which the tests of an item can come out together.
     pub(super) fn item_classes(
         &self,
-        subject: &ValueProfile<'_>,
+        profile: &ValueProfile<'_>,
         kind: ValueType,
         planned: &mut Axes,
     ) -> Vec<Json> {
         let knowledge = self.placeholders.knowledge;
-        let hints = subject.hints.items.as_deref().cloned().unwrap_or_default();
+        let hints = profile.hints.items.as_deref().cloned().unwrap_or_default();
         let is_valid = |class: &Json| match kind {
             ValueType::Map => self
-                .is_valid(subject, &json!({class[KEY].as_str().unwrap_or(ANY_KEY): class[ITEM]})),
-            _ => self.is_valid(subject, &json!([class[ITEM]])),
+                .is_valid(profile, &json!({class[KEY].as_str().unwrap_or(ANY_KEY): class[ITEM]})),
+            _ => self.is_valid(profile, &json!([class[ITEM]])),
         };
-        let own = subject.default().as_array().cloned().unwrap_or_default();
+        let own = profile.default().as_array().cloned().unwrap_or_default();
         let document = |item: Json| json!({KEY: ANY_KEY, ITEM: item});
         let mut firsts: Vec<Json> =
-            self.placeholders.items(subject.origin, &subject.hints).into_iter().take(1).collect();
-        firsts.extend(samples::allowed_by(&hints, &self.placeholders.word(subject.origin)));
-        let sought = self.sought(subject);
+            self.placeholders.items(profile.origin, &profile.hints).into_iter().take(1).collect();
+        firsts.extend(samples::allowed_by(&hints, &self.placeholders.word(profile.origin)));
+        let sought = self.sought(profile);
         let others = firsts.iter().filter(|item| !own.contains(item) && !sought.contains(*item));
         let first = others.cloned().map(document).find(is_valid);
         // Where no item at all is found to be valid, the schema cannot tell the classes apart.
         let is_judged = first.is_some() || !hints.members.is_empty();
         let mut classes =
-            vec![first.unwrap_or_else(|| document(self.fallback_item(subject, &firsts, &hints)))];
+            vec![first.unwrap_or_else(|| document(self.fallback_item(profile, &firsts, &hints)))];
         let (mut all_predicates, mut is_full) = (Vec::new(), false);
         // What is kept if the classes overflow, and the parts that this leaves over.
         let (mut few, mut later_parts) = (classes.clone(), Vec::new());
-        for part in knowledge.tested_parts(subject.origin) {
+        for part in knowledge.tested_parts(profile.origin) {
             if is_full {
                 planned.left_over.insert(part);
                 continue;
@@ -251,9 +252,9 @@ impl Planner<'_> {
         classes
     }
 
-    fn fallback_item(&self, subject: &ValueProfile<'_>, firsts: &[Json], hints: &Hints) -> Json {
+    fn fallback_item(&self, profile: &ValueProfile<'_>, firsts: &[Json], hints: &Hints) -> Json {
         let made_up = firsts.first().filter(|_| hints.members.is_empty()).cloned();
-        made_up.unwrap_or_else(|| self.placeholders.word(subject.origin).into())
+        made_up.unwrap_or_else(|| self.placeholders.word(profile.origin).into())
     }
 
     /// The other values that one part of an item needs, null for its absence. `None` if they may not be all.

@@ -185,13 +185,14 @@ impl Axes {
     }
 
     /// Whether both have the same axes, in whatever order. A made-up map gains a field whenever one is
-    /// read, which is not worth another run if `is_thrifty`.
-    pub fn is_like(&self, other: &Axes, is_thrifty: bool) -> bool {
+    /// read, which is not worth another run if `learns_only_for_facts`.
+    pub fn is_like(&self, other: &Axes, learns_only_for_facts: bool) -> bool {
         let sorted = |axes: &'_ Axes| {
             let mut sorted = axes.axes.clone();
             sorted.sort_by_cached_key(Axis::name);
-            let wholes =
-                sorted.iter_mut().filter(|it| is_thrifty && matches!(it.input, Input::Value(_)));
+            let wholes = sorted
+                .iter_mut()
+                .filter(|it| learns_only_for_facts && matches!(it.input, Input::Value(_)));
             for choice in wholes.flat_map(|it| &mut it.choices).filter(|it| it.is_placeholder) {
                 choice.value.as_object_mut().into_iter().for_each(|it| it.clear());
             }

@@ -7,8 +7,8 @@ use serde_json::{Value as Json, json};
 
 use crate::discovery::knowledge::{Knowledge, Observation, Observations};
 use crate::habits::ends_with_any;
+use crate::json::is_empty;
 use crate::placeholder::{ANY_KEY, ANY_VALUE, MADE_UP};
-use crate::space::is_empty;
 
 /// The most variants of one made-up record. They are hints: the classes of its fields are planned apart.
 const MAX_RECORDS: usize = 24;

@@ -6,13 +6,14 @@ use super::Planner;
 use super::placeholders::ValueType;
 use super::value::ValueProfile;
 use crate::discovery::knowledge::Observation;
-use crate::space::{Choice, is_empty};
+use crate::json::is_empty;
+use crate::space::Choice;
 
 impl Planner<'_> {
-    pub(super) fn texts(&self, subject: &ValueProfile<'_>) -> Vec<Choice> {
-        let observations = subject.observations;
+    pub(super) fn texts(&self, profile: &ValueProfile<'_>) -> Vec<Choice> {
+        let observations = profile.observations;
         // A string that is split is compared by its parts.
-        let parts = observations.members().chain(self.item_observations(subject.origin).literals());
+        let parts = observations.members().chain(self.item_observations(profile.origin).literals());
         let mut literals: Vec<Json> = observations
             .literals()
             .chain(parts)
@@ -31,9 +32,9 @@ impl Planner<'_> {
             literals.push("false".into());
         }
         let is_mode = literals.iter().any(|literal| !is_empty(literal));
-        let needs_other = subject.defaults.iter().all(|default| literals.contains(default))
+        let needs_other = profile.defaults.iter().all(|default| literals.contains(default))
             && !literals.contains(&"false".into());
-        let needs_any = subject.may_be_empty() && observations.emptiness_matters();
+        let needs_any = profile.may_be_empty() && observations.emptiness_matters();
         let choice = |literal: Json| {
             let is_fragment = literal
                 .as_str()
@@ -41,9 +42,9 @@ impl Planner<'_> {
             Choice { is_fragment, is_example: is_fragment, ..Choice::of(literal) }
         };
         let mut choices: Vec<Choice> = literals.into_iter().map(choice).collect();
-        if !subject.hints.members.is_empty() && (is_mode || needs_any) {
+        if !profile.hints.members.is_empty() && (is_mode || needs_any) {
             choices.extend(
-                subject
+                profile
                     .hints
                     .members
                     .iter()
@@ -52,16 +53,16 @@ impl Planner<'_> {
                     .map(Choice::of),
             );
         } else if needs_other || needs_any || observations.has(Observation::Name) {
-            choices.extend(self.placeholder_choices(subject, ValueType::Text));
+            choices.extend(self.placeholder_choices(profile, ValueType::Text));
         }
         if (observations.has(Observation::Truth)
             || is_mode && observations.has(Observation::Fallback))
-            && subject.may_be_filled()
+            && profile.may_be_filled()
         {
             choices.push(Choice::of(""));
         }
         // A list of namespaces in one string may hold the release's own, and then objects collide.
-        let key = subject.path.last().to_lowercase();
+        let key = profile.path.last().to_lowercase();
         let lists_namespaces =
             self.setup.habits.namespace_list_words.iter().any(|it| key.contains(it));
         if self.setup.interest.is_wide && lists_namespaces {

@@ -10,10 +10,11 @@ use super::{Axes, Planner};
 use crate::discovery::axes::intervals;
 use crate::discovery::knowledge::{Observation, Observations};
 use crate::discovery::prepared::PreparedChart;
+use crate::json::is_empty;
 use crate::path::ValuesPath;
 use crate::placeholder::ANY_VALUE;
 use crate::samples;
-use crate::space::{Axis, Choice, Input, is_empty};
+use crate::space::{Axis, Choice, Input};
 
 /// One values path, with all that bears on its choices.
 pub(super) struct ValueProfile<'a> {
@@ -42,7 +43,7 @@ impl ValueProfile<'_> {
 }
 
 impl Planner<'_> {
-    pub(super) fn subject(&self, origin: Origin) -> ValueProfile<'_> {
+    pub(super) fn profile(&self, origin: Origin) -> ValueProfile<'_> {
         let knowledge = self.placeholders.knowledge;
         let path = knowledge.origins.path(origin);
         let hidden = knowledge.origins.hidden_spellings(&path);
@@ -83,12 +84,12 @@ impl Planner<'_> {
         }
     }
 
-    pub(super) fn kind(&self, subject: &ValueProfile<'_>) -> ValueType {
-        let of_default = subject.defaults.iter().rev().find_map(ValueType::of);
-        of_default.unwrap_or_else(|| match self.placeholders.kind(subject.origin, &subject.hints) {
+    pub(super) fn kind(&self, profile: &ValueProfile<'_>) -> ValueType {
+        let of_default = profile.defaults.iter().rev().find_map(ValueType::of);
+        of_default.unwrap_or_else(|| match self.placeholders.kind(profile.origin, &profile.hints) {
             ValueType::Map => ValueType::Map,
-            _ if self.tested_keys(subject).any(|key| !self.is_type_tested(key)) => ValueType::Map,
-            _ if !self.placeholders.knowledge.tested_parts(subject.origin).is_empty() => {
+            _ if self.tested_keys(profile).any(|key| !self.is_type_tested(key)) => ValueType::Map,
+            _ if !self.placeholders.knowledge.tested_parts(profile.origin).is_empty() => {
                 ValueType::List
             }
             other => other,
@@ -105,54 +106,54 @@ impl Planner<'_> {
     }
 
     /// The last chart's default, with all that a map holds.
-    pub(super) fn whole_default(&self, subject: &ValueProfile<'_>) -> Json {
-        let prepared = self.charts.last().filter(|_| subject.default().is_object());
+    pub(super) fn whole_default(&self, profile: &ValueProfile<'_>) -> Json {
+        let prepared = self.charts.last().filter(|_| profile.default().is_object());
         prepared
-            .and_then(|it| it.whole_default(&subject.path))
+            .and_then(|it| it.whole_default(&profile.path))
             .filter(|it| !is_empty(it))
-            .unwrap_or_else(|| subject.default().clone())
+            .unwrap_or_else(|| profile.default().clone())
     }
 
     /// What users' values are laid over: a map is merged with each chart's own.
-    fn whole_defaults(&self, subject: &ValueProfile<'_>) -> indexmap::IndexSet<Json> {
+    fn whole_defaults(&self, profile: &ValueProfile<'_>) -> indexmap::IndexSet<Json> {
         let earlier = self
             .charts
             .iter()
             .rev()
             .skip(1)
-            .filter(|_| subject.defaults.iter().any(Json::is_object));
+            .filter(|_| profile.defaults.iter().any(Json::is_object));
         let earlier =
-            earlier.map(|prepared| prepared.whole_default(&subject.path).unwrap_or_default());
-        [self.whole_default(subject)].into_iter().chain(earlier).collect()
+            earlier.map(|prepared| prepared.whole_default(&profile.path).unwrap_or_default());
+        [self.whole_default(profile)].into_iter().chain(earlier).collect()
     }
 
-    pub(super) fn can_unset(&self, subject: &ValueProfile<'_>) -> bool {
-        !subject.is_hidden && self.charts.iter().all(|prepared| prepared.can_unset(&subject.path))
+    pub(super) fn can_unset(&self, profile: &ValueProfile<'_>) -> bool {
+        !profile.is_hidden && self.charts.iter().all(|prepared| prepared.can_unset(&profile.path))
     }
 
-    pub(super) fn is_valid(&self, subject: &ValueProfile<'_>, value: &Json) -> bool {
-        subject.hints.is_conditional
-            || self.charts.iter().any(|prepared| prepared.schema_accepts(&subject.path, value))
+    pub(super) fn is_valid(&self, profile: &ValueProfile<'_>, value: &Json) -> bool {
+        profile.hints.is_conditional
+            || self.charts.iter().any(|prepared| prepared.schema_accepts(&profile.path, value))
     }
 
     pub(super) fn value(&self, origin: Origin, planned: &mut Axes) {
-        let subject = &self.subject(origin);
-        let kind = self.kind(subject);
-        let has_members = self.has_members(subject, kind);
+        let profile = &self.profile(origin);
+        let kind = self.kind(profile);
+        let has_members = self.has_members(profile, kind);
         if !matches!(kind, ValueType::List | ValueType::Map) {
             planned.left_over.extend(self.placeholders.knowledge.tested_parts(origin));
         }
         let mut axis = Axis::new(
-            Input::Value(subject.path.clone()),
-            vec![Choice::of(subject.default().clone())],
+            Input::Value(profile.path.clone()),
+            vec![Choice::of(profile.default().clone())],
         );
 
         let mut others = match kind {
-            ValueType::Bool => booleans(subject),
+            ValueType::Bool => booleans(profile),
             ValueType::Number | ValueType::Text
-                if subject.observations.constraints().next().is_some() =>
+                if profile.observations.constraints().next().is_some() =>
             {
-                let prefix = if subject.default().as_str().is_some_and(|text| text.starts_with('v'))
+                let prefix = if profile.default().as_str().is_some_and(|text| text.starts_with('v'))
                 {
                     "v"
                 } else {
@@ -160,13 +161,13 @@ impl Planner<'_> {
                 };
                 let spell = |version: &_| format!("{prefix}{version}");
                 axis.choices = intervals::versions(
-                    subject.default(),
-                    subject.observations.constraints(),
+                    profile.default(),
+                    profile.observations.constraints(),
                     &[],
                     spell,
                 );
                 axis.is_ordered = true;
-                subject
+                profile
                     .observations
                     .literals()
                     .filter(|literal| literal.is_string())
@@ -176,22 +177,22 @@ impl Planner<'_> {
             }
             ValueType::Number => {
                 let written =
-                    subject.observations.literals().filter_map(|text| text.as_str()?.parse().ok());
+                    profile.observations.literals().filter_map(|text| text.as_str()?.parse().ok());
                 let mut thresholds: Vec<f64> =
-                    subject.observations.thresholds().chain(written).collect();
-                thresholds.extend(subject.observations.emptiness_matters().then_some(0.0));
-                axis.choices = intervals::numbers(subject.default(), &thresholds);
+                    profile.observations.thresholds().chain(written).collect();
+                thresholds.extend(profile.observations.emptiness_matters().then_some(0.0));
+                axis.choices = intervals::numbers(profile.default(), &thresholds);
                 axis.is_ordered = true;
                 Vec::new()
             }
-            ValueType::Text => self.texts(subject),
+            ValueType::Text => self.texts(profile),
             // Without a default, no member's absence shows the empty list.
-            ValueType::List if has_members && subject.default().is_null() => {
+            ValueType::List if has_members && profile.default().is_null() => {
                 vec![Choice { is_contrived: true, ..Choice::of(json!([])) }]
             }
             _ if has_members => Vec::new(),
-            ValueType::List => self.lists(subject, planned),
-            ValueType::Map => self.maps(subject),
+            ValueType::List => self.lists(profile, planned),
+            ValueType::Map => self.maps(profile),
         };
         let has_fields = || {
             self.placeholders
@@ -200,37 +201,37 @@ impl Planner<'_> {
                 .children(origin)
                 .any(|(_, field)| !self.placeholders.knowledge.observations(field).0.is_empty())
         };
-        let null_shows = subject.observations.has(Observation::Presence)
+        let null_shows = profile.observations.has(Observation::Presence)
             || kind == ValueType::Map
-                && subject.observations.has(Observation::Truth)
-                && subject.may_be_filled();
-        if null_shows && self.can_unset(subject) && !subject.default().is_null() && !has_fields() {
+                && profile.observations.has(Observation::Truth)
+                && profile.may_be_filled();
+        if null_shows && self.can_unset(profile) && !profile.default().is_null() && !has_fields() {
             others.push(Choice::of(Json::Null));
         }
         let breaks_schema = |prepared: &&PreparedChart<'_>| {
-            subject.defaults.iter().any(|it| prepared.breaks_schema(&subject.path, it))
+            profile.defaults.iter().any(|it| prepared.breaks_schema(&profile.path, it))
         };
         if self.placeholders.knowledge.must_be_set.contains(&origin)
             && !has_members
             && self.charts.iter().any(breaks_schema)
         {
             let mut suggested =
-                samples::allowed_by(&subject.hints, &self.placeholders.word(origin));
+                samples::allowed_by(&profile.hints, &self.placeholders.word(origin));
             suggested.retain(|it| {
-                self.charts.iter().all(|prepared| !prepared.breaks_schema(&subject.path, it))
+                self.charts.iter().all(|prepared| !prepared.breaks_schema(&profile.path, it))
             });
-            let is_listed = !subject.hints.members.is_empty();
+            let is_listed = !profile.hints.members.is_empty();
             let choice = |value: Json| Choice { is_placeholder: !is_listed, ..Choice::of(value) };
             others.extend(suggested.into_iter().take(1).map(choice));
         }
-        let asked = self.setup.options.vary.iter().filter(|varied| varied.path == subject.path);
+        let asked = self.setup.options.vary.iter().filter(|varied| varied.path == profile.path);
         others.extend(asked.flat_map(|varied| &varied.candidates).cloned().map(Choice::of));
 
-        axis.defaults_differ = subject.defaults.len() > 1 && kind != ValueType::Map;
+        axis.defaults_differ = profile.defaults.len() > 1 && kind != ValueType::Map;
         if axis.defaults_differ {
             others.splice(
                 ..0,
-                subject
+                profile
                     .defaults
                     .iter()
                     .filter(|default| !default.is_null())
@@ -246,30 +247,30 @@ impl Planner<'_> {
         }
         let mut is_baseline = true;
         axis.choices
-            .retain(|it| std::mem::take(&mut is_baseline) || self.is_valid(subject, &it.value));
+            .retain(|it| std::mem::take(&mut is_baseline) || self.is_valid(profile, &it.value));
         let mut predicates = self.placeholders.knowledge.predicates(origin);
         // The members decide whether it is empty, unless it can be of another type.
         let is_typed = kind == ValueType::List && self.is_type_tested(origin);
         predicates.retain(|it| !has_members || is_typed || it.expression.as_path().is_none());
-        for default in self.whole_defaults(subject) {
-            self.complete((subject, kind, &default), &predicates, &mut axis, planned);
+        for default in self.whole_defaults(profile) {
+            self.complete((profile, kind, &default), &predicates, &mut axis, planned);
         }
         planned.axes.push(axis);
         if has_members {
-            self.members(subject, kind, planned);
+            self.members(profile, kind, planned);
         }
     }
 
     /// The first kind of placeholder that the schema accepts.
     pub(super) fn placeholder_choices(
         &self,
-        subject: &ValueProfile<'_>,
+        profile: &ValueProfile<'_>,
         kind: ValueType,
     ) -> Vec<Choice> {
         const OTHER_FORMATS: [&str; 6] =
             ["example.com", "https://example.com", "1", "1s", "1.0.0", "/example"];
-        let mut values = self.placeholders.values(subject.origin, kind, &subject.hints);
-        let is_valid = |value: &Json| self.is_valid(subject, value);
+        let mut values = self.placeholders.values(profile.origin, kind, &profile.hints);
+        let is_valid = |value: &Json| self.is_valid(profile, value);
         if !values.iter().any(is_valid) {
             let others: Vec<Json> = match kind {
                 ValueType::Text => OTHER_FORMATS.map(Json::from).into(),
@@ -278,7 +279,7 @@ impl Planner<'_> {
                     .into_iter()
                     .chain([json!([{}]), json!([1])])
                     .collect(),
-                _ => (subject.hints.properties.iter())
+                _ => (profile.hints.properties.iter())
                     .flat_map(|key| {
                         [json!(ANY_VALUE), json!(true), json!(1), json!({})]
                             .map(|value| json!({key: value}))
@@ -286,7 +287,7 @@ impl Planner<'_> {
                     .collect(),
             };
             let suggested =
-                samples::allowed_by(&subject.hints, &self.placeholders.word(subject.origin));
+                samples::allowed_by(&profile.hints, &self.placeholders.word(profile.origin));
             let suggested = suggested.into_iter().filter(|it| ValueType::of(it) == Some(kind));
             values = others.into_iter().chain(suggested).find(is_valid).into_iter().collect();
         }
@@ -299,9 +300,9 @@ impl Planner<'_> {
     }
 }
 
-fn booleans(subject: &ValueProfile<'_>) -> Vec<Choice> {
-    let observations = subject.observations;
-    let false_shows = subject.defaults != [Json::Null]
+fn booleans(profile: &ValueProfile<'_>) -> Vec<Choice> {
+    let observations = profile.observations;
+    let false_shows = profile.defaults != [Json::Null]
         || observations.has_any(&[
             Observation::Presence,
             Observation::Like(TypeHint::Bool),

@@ -73,7 +73,7 @@ pub(crate) struct Knowledge {
     /// Nothing more is learnt, and each new test is undecided.
     pub is_closed: bool,
     /// Nothing more is learnt that no fact depends on.
-    pub is_thrifty: bool,
+    pub learns_only_for_facts: bool,
     /// What [`Knowledge::samples`] has worked out.
     samples: RefCell<FxHashMap<SampleRequest, Vec<Json>>>,
     /// How many observations there are. It tells whether a run found any.
@@ -110,7 +110,7 @@ impl Knowledge {
             guesses: FxHashMap::default(),
             entered: FxHashSet::default(),
             is_closed: false,
-            is_thrifty: false,
+            learns_only_for_facts: false,
             samples: RefCell::default(),
             count: 0,
         }
@@ -242,14 +242,15 @@ impl Knowledge {
         }
     }
 
-    pub(crate) fn names_an_account_or_namespace(&self, input: Origin) -> bool {
+    pub(crate) fn sounds_like_a_name(&self, input: Origin) -> bool {
         let keys = self
             .origins
             .last_keys(input)
             .iter()
             .map(|key| key.text().to_lowercase())
             .collect::<String>();
-        keys.contains(self.habits.account_word) && !ends_with_any(&keys, self.habits.list_endings)
+        self.habits.name_words.iter().any(|it| keys.contains(it))
+            && !ends_with_any(&keys, self.habits.list_endings)
             || ends_with_any(&keys, self.habits.name_endings)
     }
 }

@@ -5,12 +5,11 @@ mod edits;
 mod run;
 mod schemas;
 
-use crate::model::UnknownChoices;
 use std::cell::{OnceCell, RefCell};
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
-use permatrix_chart::{Engine, Instance, Plan, Release, Subcharts};
+use permatrix_chart::{Engine, GLOBAL, Instance, Plan, Release, Subcharts};
 use permatrix_cond::{Cond, Dimension};
 use permatrix_template::TypeHint;
 use permatrix_value::{Data, Map, Origin, Str, Value};
@@ -22,13 +21,12 @@ use super::origins;
 use super::origins::Origins;
 use crate::error::Result;
 use crate::expression::Expression;
+use crate::model::UnknownChoices;
 use crate::path::ValuesPath;
 use crate::space::{Input, Space};
 use edits::{Editor, switch_off};
 
 pub(super) use run::{Run, Skipping};
-
-const GLOBAL: &str = "global";
 
 pub(crate) struct PreparedChart<'c> {
     pub engine: &'c Engine<'c>,

@@ -43,7 +43,7 @@ pub(crate) struct Run {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Skipping {
     Settled,
-    /// Those that bear on no fact. What the others print shows whether a whole run would be the last.
+    /// Only those that bear on no fact. The rest are read, to see whether a whole run would be the last.
     Bystanders,
     Nothing,
 }
@@ -88,7 +88,7 @@ impl PreparedChart<'_> {
         budget.begin_run(setup.effort());
         let bytes =
             self.plan.instances.iter().flat_map(|it| it.templates()).map(|it| it.1.len()).sum();
-        recorder.knowledge.borrow_mut().is_thrifty |= budget.is_spent(bytes);
+        recorder.knowledge.borrow_mut().learns_only_for_facts |= budget.is_spent(bytes);
         let skipping = if budget.is_skipping_worth_a_run() { skipping } else { Skipping::Nothing };
         let mut finder = ChangeFinder::new(&program.library, texts).without_hashed();
         let may_change = &mut |name: &Str| {
@@ -108,7 +108,7 @@ impl PreparedChart<'_> {
         let (mut files, mut doubts, mut is_partial) = (Vec::new(), Vec::new(), false);
 
         let may_be_crowded =
-            setup.interest.is_wide && space.axes().any(|(_, axis)| setup.may_hold(axis));
+            setup.interest.is_wide && space.axes().any(|(_, axis)| setup.may_keep_at_default(axis));
         for step in &program.steps {
             let (name, when) = (&step.name, enabled[step.instance]);
             if may_be_crowded && permatrix_cond::effort() > CROWDED_EFFORT * setup.effort() {

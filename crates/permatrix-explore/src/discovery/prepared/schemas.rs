@@ -9,9 +9,10 @@ use serde_json::Value as Json;
 use super::PreparedChart;
 use crate::discovery::knowledge::{Knowledge, Observation};
 use crate::error::Result;
+use crate::json::lay_over;
 use crate::model::UnknownChoices;
 use crate::path::ValuesPath;
-use crate::space::{Edit, Input, Space, lay_over};
+use crate::space::{Edit, Input, Space};
 
 /// A chart's schema, and the path of the values that it checks.
 struct SchemaSection<'a> {

@@ -33,7 +33,7 @@ use open_inputs::{open_inputs, settle_supplied};
 use others::add_others;
 
 pub(super) use names::learn_moved_names;
-pub(super) use open_inputs::Opened;
+pub(super) use open_inputs::KnownOpenInputs;
 
 /// The most diagram nodes spent on looking for invalid YAML in one document.
 const CHECKING_WORK: usize = 100_000;
@@ -58,7 +58,7 @@ impl Run {
         self,
         space: &Space,
         knowledge: &mut Knowledge,
-        (watched, opened): (&mut WatchedFiles, &mut Opened),
+        (watched, opened): (&mut WatchedFiles, &mut KnownOpenInputs),
         setup: &Setup<'_>,
     ) -> Result<Reading<Q>> {
         if let Some(limit) = self.failures.iter().find(|failure| failure.kind == FailureKind::Limit)
@@ -103,7 +103,7 @@ impl Run {
             for (when, text) in unread.drain(..) {
                 doubts.extend(add_others(&mut objects, &mut read, (&text, when), (space, setup)));
             }
-            if !knowledge.is_thrifty {
+            if !knowledge.learns_only_for_facts {
                 learn_names::<Q>(&objects, knowledge);
             }
         }
@@ -132,7 +132,7 @@ impl Run {
             doubted,
             unknown_choices,
         };
-        if !knowledge.is_thrifty {
+        if !knowledge.learns_only_for_facts {
             knowledge.obstacles.extend(obstacles(&model, space));
         }
 

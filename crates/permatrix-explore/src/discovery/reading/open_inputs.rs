@@ -17,14 +17,14 @@ use crate::space::{Input, Space};
 
 /// The open inputs that earlier runs of one chart found. An open input keeps few choices, with which a later
 /// run may not see it again.
-pub(crate) type Opened = BTreeMap<ValuesPath, Site>;
+pub(crate) type KnownOpenInputs = BTreeMap<ValuesPath, Site>;
 
 pub(crate) fn open_inputs<Q: Question>(
     objects: &Q::Objects,
     facts: &Q::Facts,
     space: &Space,
     knowledge: &mut Knowledge,
-    opened: &mut Opened,
+    opened: &mut KnownOpenInputs,
 ) -> Vec<OpenInput> {
     let mut found: BTreeMap<ValuesPath, (Cond, Site)> = BTreeMap::new();
     let mut add = |knowledge: &Knowledge, input: Origin, when: Cond, site: Site| {
@@ -134,7 +134,7 @@ fn naming_inputs<'o>(
     open.extend(referred.iter().filter(|it| !is_tied(it)));
     let is_loose = |(input, _): &&(Origin, &Word)| referred.iter().all(|(other, _)| other != input);
     open.extend(defined.iter().filter(is_loose).filter(|_| !openings.references.is_empty()));
-    // A name that is cut out of a value does not show the value's stand-in.
+    // A name that is cut out of a value does not show the value's placeholder.
     open.extend(names.into_iter().filter(|(_, word)| {
         knowledge
             .origins
@@ -161,10 +161,10 @@ pub(super) fn settle_supplied<Q: Question>(
         tests.extend(doubt.outcome.into_iter().flat_map(Cond::dimensions));
     }
     if !tests.is_empty() {
-        let spells = &mut |word: &Word| {
+        let is_made_up = &mut |word: &Word| {
             knowledge.words.appear_in(&word.text) && is_open(word.origin, open, knowledge)
         };
-        Q::settle(objects, facts, Supplied { tests: Vec::from_iter(tests), spells });
+        Q::settle(objects, facts, Supplied { tests: Vec::from_iter(tests), is_made_up });
     }
 }
 

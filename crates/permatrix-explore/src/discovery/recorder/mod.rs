@@ -129,12 +129,12 @@ impl Probe for UsageRecorder {
     }
 
     fn takes_suggestions(&self) -> bool {
-        !self.knowledge.borrow().is_thrifty
+        !self.knowledge.borrow().learns_only_for_facts
     }
 
     fn wants(&self, origin: Origin, usage: &InputUse) -> bool {
         let knowledge = &mut *self.knowledge.borrow_mut();
-        if knowledge.is_thrifty {
+        if knowledge.learns_only_for_facts {
             return false;
         }
         matches!(usage, InputUse::Like(_))
@@ -144,7 +144,7 @@ impl Probe for UsageRecorder {
                     || knowledge.origins.inputs(origin).into_iter().any(|input| {
                         !origins::is_value(input)
                             || knowledge.booleans.contains(&input)
-                            || knowledge.names_an_account_or_namespace(input)
+                            || knowledge.sounds_like_a_name(input)
                     }))
     }
 
@@ -164,7 +164,9 @@ impl Probe for UsageRecorder {
             .map(|choices| choices.into_iter().map(|(at, choice)| cost(at, choice)).sum::<u64>());
         changes.is_some_and(|changes| {
             changes == 0
-                || changes == 1 && failure.kind == FailureKind::Refusal && !knowledge.is_thrifty
+                || changes == 1
+                    && failure.kind == FailureKind::Refusal
+                    && !knowledge.learns_only_for_facts
         }) || knowledge.obstacles.contains(&failure.frames)
     }
 

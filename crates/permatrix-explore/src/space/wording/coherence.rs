@@ -5,8 +5,8 @@ use permatrix_cond::{Cond, Dimension};
 use serde_json::{Value as Json, json};
 
 use crate::classes::Classes;
+use crate::json::is_empty;
 use crate::path::ValuesPath;
-use crate::space::witness::is_empty;
 use crate::space::{Axis, Choice, Input, Space};
 
 fn choosing(dimension: Dimension, axis: &Axis, is_it: impl Fn(usize, &Choice) -> bool) -> Cond {

@@ -9,8 +9,8 @@ use serde_json::Value as Json;
 use crate::classes::{Classes, Predicate, Purpose};
 use crate::condition::Test;
 use crate::expression::{Scene, Variable};
+use crate::json::applied;
 use crate::samples;
-use crate::space::witness::applied;
 use crate::space::{Axis, Input, Space};
 
 /// The rows of one axis. Many conditions ask the same of them, so the answers are kept.

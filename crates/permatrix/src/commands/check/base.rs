@@ -48,7 +48,7 @@ impl Baseline {
 
     /// What the chart had at the revision. A base that cannot be checked must not block its own
     /// repair, so it counts as having nothing.
-    pub fn verdict(
+    pub fn result(
         &self,
         judge: impl Fn(&Source) -> permatrix_explore::Result<CheckResult>,
     ) -> CheckResult {
@@ -56,12 +56,12 @@ impl Baseline {
             let Some(target) = &self.target else { return Ok(None) };
             Ok(self.base.load_old(target)?.as_ref().map(judge).transpose()?)
         };
-        let verdict = checked().unwrap_or_else(|error| {
+        let result = checked().unwrap_or_else(|error| {
             output::warning(format!(
                 "every finding counts as new, since the base has an error: {error}"
             ));
             None
         });
-        verdict.unwrap_or_default()
+        result.unwrap_or_default()
     }
 }

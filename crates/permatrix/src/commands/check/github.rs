@@ -8,7 +8,7 @@ use super::wording::{Findings, paragraph};
 use crate::output::harmless;
 
 pub fn annotations(report: &Findings, paths: &Paths) -> String {
-    let findings = report.verdict.findings.iter().map(|finding| {
+    let findings = report.result.findings.iter().map(|finding| {
         let level = match finding.severity {
             Severity::Error => "error",
             Severity::Warning => "warning",
@@ -16,11 +16,11 @@ pub fn annotations(report: &Findings, paths: &Paths) -> String {
         };
         command(level, &paths.locate(&finding.place.location), finding.rule, &paragraph(finding))
     });
-    let doubts = report.verdict.undecided.iter().map(|doubt| {
+    let doubts = report.result.undecided.iter().map(|doubt| {
         let reason = std::slice::from_ref(&doubt.reason);
         command("warning", &paths.locate(&doubt.location), "undecided", reason)
     });
-    let notes = report.verdict.notes.iter();
+    let notes = report.result.notes.iter();
     let notes = notes.map(|note| format!("::notice::{}\n", harmless(note).replace('%', "%25")));
     findings.chain(doubts).chain(notes).chain([report.summary() + "\n"]).collect()
 }

@@ -132,25 +132,25 @@ pub fn run(mut args: Args) -> Result<Outcome> {
     };
     let release = Release { source: &source, values, settings: args.source.settings() };
     args.evidence.add_to(&mut config, &release)?;
-    let mut verdict = check(&release, &options, &config)?;
+    let mut result = check(&release, &options, &config)?;
     let known = base.map(|base| {
         let file = args.config.clone().unwrap_or_else(|| args.source.chart.join(CONFIG_FILE));
         let config =
             if args.source.no_config { config.clone() } else { base.config(&file, &config) };
         let old = release.with_values(old_values);
         let judge = |source: &Source| check(&old.with_source(source), &options, &config);
-        verdict.keep_new(&base.verdict(judge))
+        result.keep_new(&base.result(judge))
     });
 
-    let (report, paths) = (Findings { verdict: &verdict, known }, Paths::new(&args.source.chart));
+    let (report, paths) = (Findings { result: &result, known }, Paths::new(&args.source.chart));
     match args.format {
         CheckFormat::Table => Format::Table.print(&report)?,
         CheckFormat::Markdown => Format::Markdown.print(&report)?,
         CheckFormat::Json => Format::Json.print(&report)?,
         CheckFormat::Yaml => Format::Yaml.print(&report)?,
-        CheckFormat::Sarif => output::print(sarif::log(&verdict, &paths, &helm.values)?)?,
+        CheckFormat::Sarif => output::print(sarif::log(&result, &paths, &helm.values)?)?,
         CheckFormat::Github => output::print(github::annotations(&report, &paths))?,
     }
-    let trips = verdict.findings.iter().any(|finding| args.fail_on.stops(finding.severity));
+    let trips = result.findings.iter().any(|finding| args.fail_on.stops(finding.severity));
     Ok(if trips { Outcome::GateTripped } else { Outcome::Passed })
 }

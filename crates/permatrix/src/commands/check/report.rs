@@ -20,7 +20,7 @@ struct CheckData<'a> {
 
 impl Report for Findings<'_> {
     fn data(&self) -> impl Serialize {
-        let CheckResult { findings, ignored, undecided, notes } = self.verdict;
+        let CheckResult { findings, ignored, undecided, notes } = self.result;
         CheckData { findings, ignored, undecided, notes, already_in_base: self.known }
     }
 
@@ -36,8 +36,8 @@ impl Report for Findings<'_> {
         let context = json!({
             "faults": self.faults().map(entry).collect::<Vec<_>>(),
             "risks": self.risks().map(entry).collect::<Vec<_>>(),
-            "undecided": self.verdict.undecided,
-            "notes": self.verdict.notes,
+            "undecided": self.result.undecided,
+            "notes": self.result.notes,
             "summary": self.summary(),
         });
         output::markdown(include_str!("../../../templates/check.md.jinja"), context)

@@ -14,9 +14,9 @@ const NOT_IN_A_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// `values` are the values files, which tell this run from others on the same chart.
-pub fn log(verdict: &CheckResult, paths: &Paths, values: &[String]) -> Result<String> {
+pub fn log(result: &CheckResult, paths: &Paths, values: &[String]) -> Result<String> {
     let descriptors = rules().map(|rule| {
-        let properties = security_severity(rule.id, verdict)
+        let properties = security_severity(rule.id, result)
             .map_or(json!({}), |score| json!({"tags": ["security"], "security-severity": score}));
         json!({
             "id": rule.id,
@@ -26,9 +26,9 @@ pub fn log(verdict: &CheckResult, paths: &Paths, values: &[String]) -> Result<St
             "properties": properties,
         })
     });
-    let results = verdict.findings.iter().map(|it| result(it, paths));
+    let results = result.findings.iter().map(|it| finding_result(it, paths));
     // Code scanning does not read `suppressions`, and would open an alert for each of these.
-    let ignored = verdict.ignored.iter().map(|finding| {
+    let ignored = result.ignored.iter().map(|finding| {
         let reason = finding.ignored_because.as_deref().unwrap_or_default();
         json!({
             "level": "note",
@@ -38,14 +38,14 @@ pub fn log(verdict: &CheckResult, paths: &Paths, values: &[String]) -> Result<St
     });
     // An upload replaces the alerts of its category, which is all that stands before the last slash.
     let category = [&["permatrix".to_owned(), paths.chart()], values].concat().join("/");
-    let notifications = verdict.undecided.iter().map(|doubt| {
+    let notifications = result.undecided.iter().map(|doubt| {
         json!({
             "level": "warning",
             "message": message(&format!("Undecided: {}", doubt.reason)),
             "locations": [{"physicalLocation": physical(&doubt.location, paths)}],
         })
     });
-    let notes = verdict.notes.iter().map(|note| json!({"level": "note", "message": message(note)}));
+    let notes = result.notes.iter().map(|note| json!({"level": "note", "message": message(note)}));
     let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -66,7 +66,7 @@ pub fn log(verdict: &CheckResult, paths: &Paths, values: &[String]) -> Result<St
     crate::output::json(&log)
 }
 
-fn result(finding: &Finding, paths: &Paths) -> Json {
+fn finding_result(finding: &Finding, paths: &Paths) -> Json {
     let related = finding.related.iter().enumerate().map(|(id, place)| {
         let physical = physical(&place.location, paths);
         json!({"id": id, "physicalLocation": physical, "message": message(place.label)})
@@ -84,8 +84,8 @@ fn result(finding: &Finding, paths: &Paths) -> Json {
 
 /// A score in the middle of code scanning's range for a risk's level. It takes one score for each rule,
 /// so that is the worst level found, which is lower in a namespace.
-fn security_severity(rule: &str, verdict: &CheckResult) -> Option<&'static str> {
-    let found = verdict.findings.iter().filter(|it| it.rule == rule).filter_map(|it| it.risk);
+fn security_severity(rule: &str, result: &CheckResult) -> Option<&'static str> {
+    let found = result.findings.iter().filter(|it| it.rule == rule).filter_map(|it| it.risk);
     let usual = RISKS.iter().find(|risk| risk.id == rule)?.severity;
     Some(match found.map(|it| it.level).max().unwrap_or(usual) {
         RiskLevel::Low => "2.0",

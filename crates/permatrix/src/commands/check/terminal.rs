@@ -29,11 +29,11 @@ pub fn write(report: &Findings, terminal: &mut Terminal) {
         terminal.wide_table(&["level", "risk", "what", "when", "source"], rows.collect());
         terminal.gap();
     }
-    for doubt in &report.verdict.undecided {
+    for doubt in &report.result.undecided {
         terminal.line(Tone::Plain.on(format!("undecided: {}: {}", doubt.location, doubt.reason)));
     }
-    report.verdict.notes.iter().for_each(|note| terminal.line(Tone::Plain.on(note)));
-    if report.verdict.findings.iter().any(|finding| briefly(&finding.when_text).1) {
+    report.result.notes.iter().for_each(|note| terminal.line(Tone::Plain.on(note)));
+    if report.result.findings.iter().any(|finding| briefly(&finding.when_text).1) {
         terminal.line(Tone::Plain.on(ABRIDGED));
     }
     terminal.line(Tone::Plain.on(report.summary()));

@@ -1,22 +1,23 @@
 //! The words that all formats share.
 
 use permatrix_analysis::check::{CheckResult, Finding, Severity};
+use permatrix_explore::Condition;
 
 use crate::output::{counted, shell_line};
 
 pub struct Findings<'a> {
-    pub verdict: &'a CheckResult,
+    pub result: &'a CheckResult,
     /// How many findings were left out because the base revision has them too.
     pub known: Option<usize>,
 }
 
 impl Findings<'_> {
     pub fn faults(&self) -> impl Iterator<Item = &Finding> {
-        self.verdict.findings.iter().filter(|finding| finding.risk.is_none())
+        self.result.findings.iter().filter(|finding| finding.risk.is_none())
     }
 
     pub fn risks(&self) -> impl Iterator<Item = &Finding> {
-        self.verdict.findings.iter().filter(|finding| finding.risk.is_some())
+        self.result.findings.iter().filter(|finding| finding.risk.is_some())
     }
 
     pub fn summary(&self) -> String {
@@ -24,8 +25,8 @@ impl Findings<'_> {
             let count = self.faults().filter(|finding| finding.severity == severity).count();
             (count, counted(count, &severity.to_string()))
         });
-        let (risks, ignored) = (self.risks().count(), self.verdict.ignored.len());
-        let (known, undecided) = (self.known.unwrap_or(0), self.verdict.undecided.len());
+        let (risks, ignored) = (self.risks().count(), self.result.ignored.len());
+        let (known, undecided) = (self.known.unwrap_or(0), self.result.undecided.len());
         let others = [
             (risks, counted(risks, "risk")),
             (ignored, format!("{ignored} ignored")),
@@ -33,7 +34,7 @@ impl Findings<'_> {
             (undecided, format!("{} undecided", counted(undecided, "line"))),
         ];
         let nothing = if self.known.is_some() { "No new findings" } else { "No findings" };
-        let nothing = self.verdict.findings.is_empty().then(|| nothing.to_owned());
+        let nothing = self.result.findings.is_empty().then(|| nothing.to_owned());
         let counts = faults.into_iter().chain(others).filter(|(count, _)| *count > 0);
         let parts: Vec<String> = nothing.into_iter().chain(counts.map(|(_, text)| text)).collect();
         parts.join(", ") + "."
@@ -42,7 +43,7 @@ impl Findings<'_> {
 
 /// The condition, and whether the defaults meet it.
 pub fn condition(finding: &Finding) -> String {
-    let by_default = finding.by_default && finding.when_text != "always";
+    let by_default = finding.by_default && finding.when_text != Condition::ALWAYS;
     let notes = [(by_default, " (on by default)"), (!finding.exact, " (inexact)")];
     let notes = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note));
     [finding.when_text.as_str()].into_iter().chain(notes).collect()

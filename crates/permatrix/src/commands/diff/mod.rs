@@ -154,7 +154,7 @@ fn compare_item(
     values: &[UserValues; 2],
     warnings: &mut Vec<String>,
 ) -> Result<(Diff, Vec<ManifestDiff>)> {
-    let ChartSetup { mut terms, narrowed, warnings: own } =
+    let ChartSetup { mut flags, narrowed, warnings: own } =
         ChartSetup::new(args, base, name.as_deref(), values)?;
     warnings.extend(own);
     let nothing = Source::Manifests(Vec::new());
@@ -162,34 +162,34 @@ fn compare_item(
     let is_chart = both.iter().any(|it| matches!(it, Source::Chart(_)));
     if *part == ItemKind::Target
         && !is_chart
-        && terms.values.iter().any(|it| !it.paths().is_empty())
+        && flags.values.iter().any(|it| !it.paths().is_empty())
     {
         return Err(Error::new("values need a chart, and both sides are plain manifests"));
     }
-    let compare = |terms: &ComparedFlags| {
-        let [old, new] = terms.releases(both);
+    let compare = |flags: &ComparedFlags| {
+        let [old, new] = flags.releases(both);
         let compare = match part {
             ItemKind::Loose => compare_loose_files,
             _ if base.is_some() => compare_with_base,
             _ => compare,
         };
-        compare(&old, &new, &terms.options)
+        compare(&old, &new, &flags.options)
     };
-    let diff = match (compare(&terms), narrowed) {
+    let diff = match (compare(&flags), narrowed) {
         (Ok(mut diff), Some(narrowed)) if !diff.is_decided() => {
             diff.settle_by(compare(&narrowed)?);
             warnings.extend(diff.is_decided().then(|| SETTLED.to_owned()));
             diff
         }
         (Err(_), Some(narrowed)) => {
-            terms = narrowed;
+            flags = narrowed;
             warnings.push(NEEDED.to_owned());
-            compare(&terms)?
+            compare(&flags)?
         }
         (diff, _) => diff?,
     };
     let manifests = match args.show_manifests {
-        true => text_diffs(terms.releases(both).each_ref(), &diff)
+        true => text_diffs(flags.releases(both).each_ref(), &diff)
             .into_iter()
             .map(ManifestDiff::from)
             .collect(),

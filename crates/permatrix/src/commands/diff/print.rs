@@ -100,7 +100,7 @@ pub fn terminal(page: &DiffPage, terminal: &mut Terminal) {
                     terminal.branch(Tone::Plain.on(format!("{}{when}", table.heading)));
                     let header: Vec<String> =
                         table.header.iter().map(|it| it.title().to_lowercase()).collect();
-                    let toned = |(title, text): (&DiffColumn, &Spans)| match *title {
+                    let toned = |(column, text): (&DiffColumn, &Spans)| match *column {
                         DiffColumn::Risk => cell(Tone::Bad, text),
                         DiffColumn::Rule | DiffColumn::OldRule | DiffColumn::Reason => {
                             cell(Tone::Faint, text)

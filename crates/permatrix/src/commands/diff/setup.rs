@@ -20,7 +20,7 @@ pub struct ComparedFlags {
 
 pub struct ChartSetup {
     /// Without what the change itself pins, which must hide no permission.
-    pub terms: ComparedFlags,
+    pub flags: ComparedFlags,
     /// With them, if there are any. They may settle what is undecided, or make the chart render.
     pub narrowed: Option<ComparedFlags>,
     pub warnings: Vec<String>,
@@ -57,10 +57,10 @@ impl ChartSetup {
         let warn = |what| format!("{what}, so later changes under other values go unreported");
         let warnings: Vec<String> = narrowings.into_iter().map(warn).collect();
         Ok(match warnings.is_empty() {
-            true => ChartSetup { terms: whole, narrowed: None, warnings },
+            true => ChartSetup { flags: whole, narrowed: None, warnings },
             false => {
-                let terms = ComparedFlags::new(args, &presets, base, values)?;
-                ChartSetup { terms, narrowed: Some(whole), warnings }
+                let flags = ComparedFlags::new(args, &presets, base, values)?;
+                ChartSetup { flags, narrowed: Some(whole), warnings }
             }
         })
     }

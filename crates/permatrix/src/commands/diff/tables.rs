@@ -90,7 +90,7 @@ fn table(
     let is_abridged = abridge(&mut rows);
 
     let says_something = |(column, text): &&(DiffColumn, Spans)| {
-        !text.is_empty() && (*column != DiffColumn::When || *text != [plain("always")])
+        !text.is_empty() && (*column != DiffColumn::When || *text != [plain(Condition::ALWAYS)])
     };
     let columns: BTreeSet<DiffColumn> =
         rows.iter().flatten().filter(says_something).map(|it| it.0).collect();
@@ -297,7 +297,7 @@ fn details(
 }
 
 fn condition(words: &str) -> Spans {
-    vec![if words == "always" { plain(words) } else { code(words) }]
+    vec![if words == Condition::ALWAYS { plain(words) } else { code(words) }]
 }
 
 /// `example` is what a family's variable is for this change.

@@ -8,7 +8,7 @@ use permatrix_rbac::ServiceAccount;
 use super::inputs::NameInputs;
 use crate::check::context::Context;
 use crate::habits;
-use crate::habits::{ABOUT_ACCOUNTS, ABOUT_CREATING, is_switch, mentions};
+use crate::habits::{ABOUT_ACCOUNTS, ABOUT_CREATING, is_switch, mentions, sounds_cluster_scoped};
 
 /// Every namespace has it.
 const DEFAULT: &str = "default";
@@ -74,7 +74,7 @@ pub(super) fn of_workloads<'a>(
 ) -> Vec<AccountReference<'a>> {
     let workloads = context.model.objects.workloads.iter().enumerate();
     // A cluster-scoped custom resource does not tell in which namespace its account is.
-    let placed = workloads.filter(|(_, workload)| !workload.meta.kind.text.starts_with("Cluster"));
+    let placed = workloads.filter(|(_, workload)| !sounds_cluster_scoped(&workload.meta.kind.text));
     let reference = |(index, it): (usize, &'a permatrix_rbac::Workload)| {
         let account = (&it.meta.namespace, &it.service_account);
         resolve(context, inputs, (index, &it.meta), it.meta.when, account)

@@ -9,7 +9,7 @@ use permatrix_yaml::{Entry, Kind, Node, Scalar};
 use rustc_hash::FxHashMap;
 
 use super::syntax::Syntax;
-use super::{Problem, Problems};
+use super::{Defect, Defects};
 use crate::check::finding::Severity;
 
 #[derive(Clone, Copy)]
@@ -77,24 +77,24 @@ const ACCOUNT: Shape = Fields(&[
     ("secrets", Items(&REFERENCE)), ("imagePullSecrets", Items(&Fields(&[("name", TEXT)]))),
 ]);
 
-pub(super) fn check(meta: &Meta, node: &Node, problems: &mut Problems) {
+pub(super) fn check(meta: &Meta, node: &Node, defects: &mut Defects) {
     let shape = match &*meta.kind.text {
         "Role" => ROLE,
         "ClusterRole" => CLUSTER_ROLE,
         "ServiceAccount" => ACCOUNT,
         _ => BINDING,
     };
-    walk(node, meta.when, shape, &meta.kind.text, problems);
+    walk(node, meta.when, shape, &meta.kind.text, defects);
 }
 
-fn walk(node: &Node, context: Cond, shape: Shape, owner: &str, problems: &mut Problems) {
+fn walk(node: &Node, context: Cond, shape: Shape, owner: &str, defects: &mut Defects) {
     if matches!(shape, Any) {
         return;
     }
     for (when, node) in node.alternatives() {
         let when = when & context;
         let mut must_be = |what: &str| {
-            problems.misshapen(Problem::of_form(when, node.site, format!("{owner} must be {what}")))
+            defects.misshapen(Defect::of_form(when, node.site, format!("{owner} must be {what}")))
         };
         match (shape, &node.kind) {
             (Any, _) | (_, Kind::Unknown(_)) | (Flag, Kind::Scalar(Scalar::Bool(_))) => {}
@@ -102,39 +102,40 @@ fn walk(node: &Node, context: Cond, shape: Shape, owner: &str, problems: &mut Pr
                 let names = Cond::any(node.items().into_iter().map(|(when, _)| when));
                 let is_list = node.is_null() || matches!(node.kind, Kind::Sequence(_));
                 let message = "resourceNames is empty, which allows every name";
-                problems.error((when & is_list.into()) - names, node.site, message);
+                defects.error((when & is_list.into()) - names, node.site, message);
             }
             (Filled(inner), kind) => {
                 let filled = match kind {
                     Kind::Mapping(entries) => Cond::any(entries.iter().map(|entry| entry.when)),
                     _ => (!node.is_null()).into(),
                 };
-                problems.misshapen(Problem::error(
+                defects.misshapen(Defect::error(
                     when - filled,
                     node.site,
                     format!("an item of {owner} is empty"),
                 ));
-                walk(node, when, *inner, owner, problems);
+                walk(node, when, *inner, owner, defects);
             }
             (Text(syntax), Kind::Scalar(Scalar::Str(text))) => {
-                form(&text.text(), syntax, when, node.site, owner, problems);
+                form(&text.text(), syntax, when, node.site, owner, defects);
             }
-            (Text(Syntax::Finalizer), Kind::Scalar(Scalar::Null)) => must_be("strings"),
+            (Text(Syntax::Finalizer), Kind::Scalar(Scalar::Null)) => defects
+                .misshapen(Defect::error(when, node.site, format!("{owner} must be strings"))),
             (_, Kind::Scalar(Scalar::Null)) => {}
             (Items(item), Kind::Sequence(items)) => {
-                items.iter().for_each(|(also, it)| walk(it, when & *also, *item, owner, problems));
+                items.iter().for_each(|(also, it)| walk(it, when & *also, *item, owner, defects));
             }
             (Fields(known), Kind::Mapping(entries)) => {
-                repeated(entries, when, Severity::Error, owner, problems);
-                entries.iter().for_each(|it| field(it, when & it.when, known, owner, problems));
+                repeated(entries, when, Severity::Error, owner, defects);
+                entries.iter().for_each(|it| field(it, when & it.when, known, owner, defects));
             }
             (Texts(keys, values), Kind::Mapping(entries)) => {
                 // Helm keeps the last one before it sends the object, so only other tools object.
-                repeated(entries, when, Severity::Warning, owner, problems);
+                repeated(entries, when, Severity::Warning, owner, defects);
                 for entry in entries {
                     let (key, when) = (entry.key.text(), when & entry.when);
-                    form(&key, keys, when, entry.site, &format!("a key in {owner}"), problems);
-                    walk(&entry.value, when, Text(values), &format!("{key} in {owner}"), problems);
+                    form(&key, keys, when, entry.site, &format!("a key in {owner}"), defects);
+                    walk(&entry.value, when, Text(values), &format!("{key} in {owner}"), defects);
                 }
             }
             (Flag, Kind::Scalar(Scalar::Str(_))) => must_be("a boolean, not a string"),
@@ -146,26 +147,26 @@ fn walk(node: &Node, context: Cond, shape: Shape, owner: &str, problems: &mut Pr
     }
 }
 
-fn form(text: &str, syntax: Syntax, when: Cond, site: Site, owner: &str, problems: &mut Problems) {
+fn form(text: &str, syntax: Syntax, when: Cond, site: Site, owner: &str, defects: &mut Defects) {
     if !syntax.accepts(text) {
-        problems.misspelt.push(Problem::of_form(
-            when,
-            site,
-            format!("{owner} must be {}", syntax.description()),
-        ));
+        let defect = Defect::error(when, site, format!("{owner} must be {}", syntax.description()));
+        // A finalizer is a fixed word, so no guessed type explains a wrong one.
+        defects
+            .misspelt
+            .push(Defect { is_about_form: !matches!(syntax, Syntax::Finalizer), ..defect });
     }
 }
 
-fn field(entry: &Entry, when: Cond, known: &[(&str, Shape)], owner: &str, problems: &mut Problems) {
+fn field(entry: &Entry, when: Cond, known: &[(&str, Shape)], owner: &str, defects: &mut Defects) {
     let key = entry.key.text();
     if let Some((_, shape)) = known.iter().find(|(name, _)| *name == key) {
-        return walk(&entry.value, when, *shape, &key, problems);
+        return walk(&entry.value, when, *shape, &key, defects);
     }
     let message = match did_you_mean(&key, known.iter().map(|(name, _)| *name)) {
         Some(meant) => format!("unknown field {key} in {owner} (did you mean {meant}?)"),
         None => format!("unknown field {key} in {owner}"),
     };
-    problems.error(when, entry.site, message);
+    defects.error(when, entry.site, message);
 }
 
 fn repeated(
@@ -173,7 +174,7 @@ fn repeated(
     context: Cond,
     severity: Severity,
     owner: &str,
-    problems: &mut Problems,
+    defects: &mut Defects,
 ) {
     let mut seen = FxHashMap::<&[u8], Cond>::default();
     for entry in entries {
@@ -184,7 +185,7 @@ fn repeated(
         if !twice.is_false() && *entry.key != *permatrix_explore::ANY_KEY.as_bytes() {
             let message =
                 format!("{} is in {owner} twice, and the first is lost", entry.key.text());
-            problems.add(severity, twice, entry.site, message);
+            defects.add(severity, twice, entry.site, message);
         }
     }
 }

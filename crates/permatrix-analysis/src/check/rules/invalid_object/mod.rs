@@ -22,7 +22,7 @@ pub(super) const RULE: Rule = Rule {
     fix: "Correct the field. Where a block is conditional, look at its indentation.",
 };
 
-struct Problem {
+struct Defect {
     severity: Severity,
     when: Cond,
     site: Site,
@@ -32,17 +32,17 @@ struct Problem {
 }
 
 #[derive(Default)]
-struct Problems {
-    all: Vec<Problem>,
+struct Defects {
+    all: Vec<Defect>,
     /// Nodes of the wrong type. A made-up list or map is no evidence of one.
-    misshapen: Vec<Problem>,
+    misshapen: Vec<Defect>,
     /// Strings of the wrong form. What users can fill in freely is no evidence of one.
-    misspelt: Vec<Problem>,
+    misspelt: Vec<Defect>,
 }
 
-impl Problem {
-    fn error(when: Cond, site: Site, message: impl Into<String>) -> Problem {
-        Problem {
+impl Defect {
+    fn error(when: Cond, site: Site, message: impl Into<String>) -> Defect {
+        Defect {
             severity: Severity::Error,
             when,
             site,
@@ -51,89 +51,89 @@ impl Problem {
         }
     }
 
-    fn of_form(when: Cond, site: Site, message: impl Into<String>) -> Problem {
-        Problem { is_about_form: true, ..Problem::error(when, site, message) }
+    fn of_form(when: Cond, site: Site, message: impl Into<String>) -> Defect {
+        Defect { is_about_form: true, ..Defect::error(when, site, message) }
     }
 }
 
-impl Problems {
-    fn push(&mut self, problem: Problem) {
-        self.all.extend((!problem.when.is_false()).then_some(problem));
+impl Defects {
+    fn push(&mut self, defect: Defect) {
+        self.all.extend((!defect.when.is_false()).then_some(defect));
     }
 
     fn add(&mut self, severity: Severity, when: Cond, site: Site, message: impl Into<String>) {
-        self.push(Problem { severity, ..Problem::error(when, site, message) });
+        self.push(Defect { severity, ..Defect::error(when, site, message) });
     }
 
     fn error(&mut self, when: Cond, site: Site, message: impl Into<String>) {
-        self.push(Problem::error(when, site, message));
+        self.push(Defect::error(when, site, message));
     }
 
-    fn misshapen(&mut self, problem: Problem) {
-        self.misshapen.extend((!problem.when.is_false()).then_some(problem));
+    fn misshapen(&mut self, defect: Defect) {
+        self.misshapen.extend((!defect.when.is_false()).then_some(defect));
     }
 }
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
-    let (objects, mut problems) = (&context.model.objects, Problems::default());
+    let (objects, mut defects) = (&context.model.objects, Defects::default());
     for role in &objects.roles {
-        fields::check(&role.meta, &role.node, &mut problems);
-        validation::role(context, role, &mut problems);
+        fields::check(&role.meta, &role.node, &mut defects);
+        validation::role(context, role, &mut defects);
     }
     for binding in &objects.bindings {
-        fields::check(&binding.meta, &binding.node, &mut problems);
-        validation::binding(context, binding, &mut problems);
+        fields::check(&binding.meta, &binding.node, &mut defects);
+        validation::binding(context, binding, &mut defects);
     }
     for account in &objects.service_accounts {
-        fields::check(&account.meta, &account.node, &mut problems);
-        validation::account(account, &mut problems);
+        fields::check(&account.meta, &account.node, &mut defects);
+        validation::account(account, &mut defects);
     }
     let malformed = &context.model.facts.malformed;
-    let mut misshapen = std::mem::take(&mut problems.misshapen);
-    for problem in &mut misshapen {
-        let known = malformed.iter().filter(|it| it.site == problem.site);
-        problem.when -= Cond::any(known.map(|it| it.when));
+    let mut misshapen = std::mem::take(&mut defects.misshapen);
+    for defect in &mut misshapen {
+        let known = malformed.iter().filter(|it| it.site == defect.site);
+        defect.when -= Cond::any(known.map(|it| it.when));
     }
-    for problem in std::mem::take(&mut problems.misspelt) {
+    for defect in std::mem::take(&mut defects.misspelt) {
         let when = context
             .space
-            .without(problem.when, |axis, _| axis.choices.iter().any(|it| it.is_placeholder));
-        problems.push(Problem { when, ..problem });
+            .without(defect.when, |axis, _| axis.choices.iter().any(|it| it.is_placeholder));
+        defects.push(Defect { when, ..defect });
     }
-    let malformed = malformed.iter().map(|it| Problem {
+    let malformed = malformed.iter().map(|it| Defect {
         is_about_form: it.kind == Malformation::WrongType,
-        ..Problem::error(it.when, it.site, &it.message)
+        ..Defect::error(it.when, it.site, &it.message)
     });
-    for problem in malformed.chain(misshapen) {
+    for defect in malformed.chain(misshapen) {
         // The shape of a made-up list's items is a guess as well.
         let when =
-            context.space.without(problem.when, |_, it| it.is_placeholder && !it.value.is_string());
-        problems.push(Problem { when, ..problem });
+            context.space.without(defect.when, |_, it| it.is_placeholder && !it.value.is_string());
+        defects.push(Defect { when, ..defect });
     }
 
     // One misplaced block breaks an object in several ways, all under the same condition.
-    let mut causes = IndexMap::<_, Vec<Problem>>::new();
-    for problem in problems.all {
-        let own = (problem.when.is_true()).then_some(problem.site.line);
+    let mut causes = IndexMap::<_, Vec<Defect>>::new();
+    for defect in defects.all {
+        let own = (defect.when.is_true()).then_some(defect.site.line);
         causes
-            .entry((problem.site.file, problem.when, problem.severity, own))
+            .entry((defect.site.file, defect.when, defect.severity, own))
             .or_default()
-            .push(problem);
+            .push(defect);
     }
-    causes.into_values().flat_map(|problems| suspects(context, &problems)).collect()
+    causes.into_values().flat_map(|defects| suspects(context, &defects)).collect()
 }
 
-fn suspects<'a>(context: &Context, problems: &[Problem]) -> [Suspect<'a>; 2] {
-    let first = &problems[0];
-    let mut messages: Vec<&str> = problems.iter().map(|problem| &*problem.message).collect();
+fn suspects<'a>(context: &Context, defects: &[Defect]) -> [Suspect<'a>; 2] {
+    let first = &defects[0];
+    let mut messages: Vec<&str> = defects.iter().map(|defect| &*defect.message).collect();
     messages.dedup();
     let suspect = |severity, when| {
         let message = messages.join("; ");
         let suspect = Suspect::new(severity, when, first.site, move |_| message.clone());
         let suspect = Suspect { shuns: is_made_up_document, ..suspect };
-        problems.iter().fold(suspect, |suspect, problem| suspect.see(problem.site, "also here"))
+        defects.iter().fold(suspect, |suspect, defect| suspect.see(defect.site, "also here"))
     };
-    let is_about_types = problems.iter().any(|problem| problem.is_about_form);
+    let is_about_types = defects.iter().any(|defect| defect.is_about_form);
     let likely = context.space.without(first.when, |axis, choice| {
         let is_collection = choice.value.is_array() || choice.value.is_object();
         choice.is_fragment

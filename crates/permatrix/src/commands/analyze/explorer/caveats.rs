@@ -1,8 +1,8 @@
 //! What the grids cannot tell. `node` puts a condition into the page's diagram.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use permatrix_analysis::analyze::{ChartAnalysis, FailureMessage, Filter};
+use permatrix_analysis::analyze::{ChartAnalysis, FailureMessage, Filter, OutsideGrant};
 use permatrix_analysis::permissions::UsualNames;
 use permatrix_cond::Cond;
 use permatrix_template::Frame;
@@ -62,30 +62,18 @@ pub fn undecided(analysis: &ChartAnalysis, node: &dyn Fn(Cond) -> usize) -> Vec<
     lines.chain(unread).collect()
 }
 
-/// Under each of their names, the usual ones first. Such a role may grant any verb on any resource, so only
-/// the filter's subjects count.
 pub fn outside_roles(
     analysis: &ChartAnalysis,
     filter: &Filter,
     node: &dyn Fn(Cond) -> usize,
 ) -> Vec<Json> {
-    let mut bound = BTreeMap::<_, Cond>::new();
-    for (role, held) in
-        analysis.model.facts.outside_roles().filter(|it| filter.admits_subject(&it.1.subject))
-    {
-        let key =
-            (analysis.model.locate(held.site), role.to_string(), &held.subject, &held.namespace);
-        *bound.entry(key).or_insert(Cond::FALSE) |= held.when;
-    }
-    let mut bound = Vec::from_iter(bound.into_iter().filter(|(_, when)| !analysis.is_never(*when)));
-    bound.sort_by_cached_key(|(_, when)| {
-        analysis.space.simplest(*when).map_or(usize::MAX, |it| it.len())
-    });
-    let entries = bound.into_iter().map(|((location, role, subject, scope), when)| {
-        let mut holder = json!(subject);
-        holder["scope"] = json!(scope);
-        let place = location.to_string();
-        json!({"when": node(when.possibly()), "place": place, "role": role, "holder": holder})
-    });
+    let entries = analysis.outside_grants(filter).into_iter().map(
+        |OutsideGrant { location, role, subject, scope, when }| {
+            let mut holder = json!(subject);
+            holder["scope"] = json!(scope);
+            let place = location.to_string();
+            json!({"when": node(when.possibly()), "place": place, "role": role, "holder": holder})
+        },
+    );
     entries.collect()
 }

@@ -1,10 +1,8 @@
 //! The dimensions, as the page's controls need them.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use permatrix_analysis::analyze::ChartAnalysis;
+use permatrix_analysis::analyze::{ChartAnalysis, Influences};
 use permatrix_analysis::permissions::UsualNames;
-use permatrix_cond::{Cond, Configuration, Dimension};
+use permatrix_cond::{Configuration, Dimension};
 use permatrix_explore::{Axis, Choice, Input};
 use serde_json::{Value as Json, json};
 
@@ -15,28 +13,15 @@ pub fn dimensions(
     usual_names: &UsualNames,
     axes: &[(Dimension, &Axis)],
 ) -> Vec<Json> {
-    // Whether a line binds an outside role, whatever that and its subject are called.
-    let mut outside = BTreeMap::<_, Cond>::new();
-    for (_, held) in analysis.model.facts.outside_roles() {
-        *outside.entry(analysis.model.locate(held.site)).or_insert(Cond::FALSE) |= held.when;
-    }
-    let deciding = tested(
-        usual_names.permissions.values().map(|grant| grant.when).chain(outside.into_values()),
-    );
-    let naming = tested(analysis.model.facts.permissions.values().map(|grant| grant.when));
+    let influences = Influences::new(analysis, usual_names);
     let costs = analysis.flag_costs(usual_names);
     let entry = |&(dimension, axis): &(Dimension, &Axis)| {
-        let effect = match (deciding.contains(&dimension), naming.contains(&dimension)) {
-            (true, _) => "grants",
-            (false, true) => "names",
-            (false, false) => "other",
-        };
         let choices = axis.choices.iter().enumerate();
         let choices = choices.map(|(index, it)| choice(analysis, (dimension, axis), index, it));
         let mut entry = json!({
             "name": axis.name(),
             "path": axis.path(),
-            "effect": effect,
+            "effect": influences.of(dimension),
             "rank": dimension.index(),
             "costs": Vec::from_iter((0..axis.choices.len()).map(|it| costs.of(dimension, it))),
             "choices": choices.collect::<Vec<_>>(),
@@ -59,10 +44,6 @@ pub fn dimensions(
         entry
     };
     axes.iter().map(entry).collect()
-}
-
-fn tested(conds: impl Iterator<Item = Cond>) -> BTreeSet<Dimension> {
-    conds.collect::<BTreeSet<Cond>>().into_iter().flat_map(Cond::dimensions).collect()
 }
 
 /// Whether its baseline comes from the user. That stays out of the page, which is made to be handed on.
