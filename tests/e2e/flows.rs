@@ -205,8 +205,37 @@ fn an_open_input_that_follows_another_in_one_list_is_listed_too() {
     let filled = "a: [{apiGroups: [''], resources: [pods], verbs: [get]}]\nb: []";
     for values in ["a: []\nb: []", filled] {
         let report = report(&chart(values, &(optional("a") + &optional("b"))));
-        let paths =
-            Vec::from_iter(report["openInputs"].as_array().unwrap().iter().map(|it| &it["path"]));
-        assert_eq!(json!(paths), json!([["a"], ["b"]]), "{values}");
+        assert_eq!(open_paths(&report), json!([["a"], ["b"]]), "{values}");
     }
+}
+
+fn open_paths(report: &Json) -> Json {
+    report["openInputs"].as_array().unwrap().iter().map(|it| it["path"].clone()).collect()
+}
+
+#[test]
+fn each_value_in_one_word_of_a_rule_is_an_open_input() {
+    let rules =
+        "- {apiGroups: [''], verbs: [create], resources: ['{{ .Values.a }}/{{ .Values.b }}']}";
+    assert_eq!(open_paths(&report(&chart("a: pods\nb: log", rules))), json!([["a"], ["b"]]));
+}
+
+#[test]
+fn a_value_that_is_printed_as_yaml_is_an_open_input_whatever_its_name() {
+    let rule = "- apiGroups: ['']\n  resources: [pods]\n  verbs:\n  - get\n";
+    for printed in [
+        "{{ .Values.more }}",
+        "{{- tpl .Values.more $ | nindent 0 }}",
+        "{{- with .Values.more }}{{ tpl . $ | nindent 0 }}{{ end }}",
+        "{{- with .Values.more }}{{ . | nindent 2 }}{{ end }}",
+    ] {
+        let report = report(&chart("more: ''", &format!("{rule}{printed}")));
+        assert_eq!(open_paths(&report), json!([["more"]]), "{printed}");
+    }
+}
+
+#[test]
+fn a_map_that_is_printed_beside_the_rules_is_an_open_input() {
+    let rules = "{{- with .Values.more }}{{ toYaml . | nindent 0 }}{{ end }}";
+    assert_eq!(open_paths(&report(&chart("more: {}", rules))), json!([["more"]]));
 }

@@ -106,5 +106,5 @@ fn only(when: Cond, document: Node) -> Node {
         return document;
     }
     let (site, origin) = (document.site, document.origin);
-    Node { site, origin, kind: Kind::Choice(vec![(when, document)]) }
+    Node { site, origin, later_origins: Box::default(), kind: Kind::Choice(vec![(when, document)]) }
 }

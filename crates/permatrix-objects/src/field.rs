@@ -18,6 +18,8 @@ pub struct Word {
     pub text: Name,
     pub site: Site,
     pub origin: Origin,
+    /// Those of the further inputs that the text is put together from.
+    pub later_origins: Box<[Origin]>,
     /// `TRUE`, unless the text is [`UNDECIDED`]: then an unknown, for whatever rests on the text.
     pub doubt: Cond,
 }
@@ -32,7 +34,18 @@ pub struct Field {
 
 impl Word {
     pub fn new(when: Cond, text: impl Into<Name>, site: Site) -> Word {
-        Word { when, text: text.into(), site, origin: Origin::NONE, doubt: Cond::TRUE }
+        Word {
+            when,
+            text: text.into(),
+            site,
+            origin: Origin::NONE,
+            later_origins: Box::default(),
+            doubt: Cond::TRUE,
+        }
+    }
+
+    pub fn origins(&self) -> impl Iterator<Item = Origin> {
+        [self.origin].into_iter().chain(self.later_origins.iter().copied())
     }
 
     pub fn is_undecided(&self) -> bool {

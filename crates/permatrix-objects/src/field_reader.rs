@@ -200,7 +200,11 @@ impl FieldReader {
     }
 
     fn word(&mut self, when: Cond, node: &Node) -> Word {
-        let word = |text: &str| Word { origin: node.origin, ..Word::new(when, text, node.site) };
+        let word = |text: &str| Word {
+            origin: node.origin,
+            later_origins: node.later_origins.clone(),
+            ..Word::new(when, text, node.site)
+        };
         match &node.kind {
             Kind::Scalar(Scalar::Str(text)) => word(&text.text()),
             Kind::Scalar(Scalar::Null) => word(""),

@@ -10,7 +10,10 @@ use crate::unreadable::Unreadable;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
     pub site: Site,
+    /// That of the first part of its text that has one.
     pub origin: Origin,
+    /// Those of the later parts of a scalar, as in `{{ .Values.resource }}/{{ .Values.subresource }}`.
+    pub later_origins: Box<[Origin]>,
     pub kind: Kind,
 }
 
@@ -47,7 +50,7 @@ pub struct Entry {
 
 impl Node {
     pub(crate) fn new(site: Site, kind: Kind) -> Node {
-        Node { site, origin: Origin::NONE, kind }
+        Node { site, origin: Origin::NONE, later_origins: Box::default(), kind }
     }
 
     pub(crate) fn null(site: Site) -> Node {

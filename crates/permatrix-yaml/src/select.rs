@@ -2,7 +2,8 @@
 
 use crate::node::{Kind, Node};
 
-/// The parts of a document that a reader wants.
+/// The parts of a document that a reader wants. A key that an input printed is kept in any case, with null
+/// beneath it, since the input could print a wanted one.
 #[derive(Clone, Copy, Debug)]
 pub enum Select {
     All,
@@ -34,7 +35,12 @@ impl Select {
                 nodes.iter_mut().for_each(|(_, node)| self.prune(node));
             }
             Kind::Mapping(entries) => entries.retain_mut(|entry| {
-                self.below(&entry.key).map(|select| select.prune(&mut entry.value)).is_some()
+                let select = self.below(&entry.key);
+                match select {
+                    Some(select) => select.prune(&mut entry.value),
+                    None => entry.value = Node::null(entry.site),
+                }
+                select.is_some() || entry.origin.is_some()
             }),
             Kind::Scalar(_) | Kind::Unknown(_) => {}
         }

@@ -19,6 +19,7 @@ pub(super) fn role(fields: &mut FieldReader, meta: Meta, at: &NodeCursor, node: 
     let selectors = fields.list(&aggregation.get("clusterRoleSelectors"));
     let selectors = selectors.into_iter().map(|at| selector(fields, at)).collect();
     let earlier = std::mem::take(&mut fields.pass_throughs);
+    fields.passed_keys(at);
     let rules = fields.open_records(at, "rules").iter().map(|at| rule(fields, at)).collect();
     let pass_throughs = std::mem::replace(&mut fields.pass_throughs, earlier);
     fields.pass_throughs.extend(&pass_throughs);
@@ -32,6 +33,7 @@ pub(super) fn binding(
     at: &NodeCursor,
     node: &Node,
 ) -> Binding {
+    fields.passed_keys(at);
     let role = fields.mapping(at.get("roleRef"));
     fields.passed_keys(&role);
     let role_kind = fields.required(&role.get("kind"), "roleRef");

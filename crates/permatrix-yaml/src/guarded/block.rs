@@ -162,7 +162,7 @@ impl Reader<'_> {
         if !regular.is_false() {
             let kind = self.members(members, shape, request.within(regular));
             let (site, origin) = self.lines[first.line].place(first.column..first.column);
-            alternatives.push((regular, Node { site, origin, kind }));
+            alternatives.push((regular, Node { origin, ..Node::new(site, kind) }));
         }
         alternatives
     }
@@ -202,9 +202,13 @@ impl Reader<'_> {
         let (mut items, mut entries) = (Vec::new(), Vec::new());
         for Group { when, content: Member { key, site, origin, select, tokens } } in members {
             let scope = when & parent.scope;
-            let Some(select) = select.filter(|_| !scope.is_false()) else { continue };
             let depth = parent.depth + 1;
-            let value = self.node(Request { tokens: &tokens, scope, select, site, depth });
+            let value = match select {
+                _ if scope.is_false() => continue,
+                Some(select) => self.node(Request { tokens: &tokens, scope, select, site, depth }),
+                None if origin.is_some() => Node::null(site),
+                None => continue,
+            };
             let when = parent.relative(when);
             match key {
                 Some(key) => entries.push(Entry { when, key, site, origin, value }),

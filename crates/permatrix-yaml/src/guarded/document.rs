@@ -1,5 +1,6 @@
 //! Documents of guarded text, and what can be asked of them.
 
+use permatrix_value::Origin;
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
@@ -98,6 +99,16 @@ impl Document {
     pub fn read(&self, select: &Select) -> Node {
         self.tokens.get_or_init(|| tokens(&self.lines, self.when));
         self.settle(select, VARIANTS, |_| true).0
+    }
+
+    /// The lines that an input starts. Such an input may be meant to hold YAML.
+    pub fn printed_lines(&self) -> impl Iterator<Item = (Cond, Site, Origin)> {
+        let start = |line: &Line| {
+            let (site, origin) = line.place(line.indent()..line.indent());
+            (origin.is_some() && line.indent() < line.text.len())
+                .then_some((line.when, site, origin))
+        };
+        self.lines.iter().filter_map(start)
     }
 
     /// Conditions under which the document is invalid YAML. Of the lazy pieces, only serialised values

@@ -35,6 +35,11 @@ impl Places for Fragment<'_> {
         let found = self.0.get(line).or(self.0.last());
         found.map(|(line, _)| line.place(columns)).unwrap_or_default()
     }
+
+    fn later_origins(&self, line: usize, columns: Range<usize>) -> Box<[Origin]> {
+        let marks = self.0.get(line).map_or(&[][..], |(line, _)| line.marks_in(columns));
+        marks.iter().map(|mark| mark.origin).filter(|origin| origin.is_some()).skip(1).collect()
+    }
 }
 
 impl Fragment<'_> {

@@ -73,12 +73,17 @@ impl Line {
         self.text.iter().take_while(|byte| **byte == b' ').count()
     }
 
-    /// The site of the first column, and the origin of any of them.
-    pub(super) fn place(&self, columns: Range<usize>) -> (Site, Origin) {
+    /// Never empty.
+    pub(super) fn marks_in(&self, columns: Range<usize>) -> &[Mark] {
         let first = self.marks.iter().rposition(|mark| mark.offset <= columns.start).unwrap_or(0);
         let later = self.marks[first + 1..].iter().take_while(|mark| mark.offset < columns.end);
-        let Mark { site, origin, .. } = self.marks[first];
-        (site, later.fold(origin, |origin, mark| origin.or(mark.origin)))
+        &self.marks[first..=first + later.count()]
+    }
+
+    /// The site of the first column, and the origin of any of them.
+    pub(super) fn place(&self, columns: Range<usize>) -> (Site, Origin) {
+        let marks = self.marks_in(columns);
+        (marks[0].site, marks.iter().fold(Origin::NONE, |origin, mark| origin.or(mark.origin)))
     }
 
     pub(super) fn site(&self) -> Site {

@@ -97,8 +97,7 @@ impl Composer<'_> {
             Kind::Scalar(_) => usize::MAX,
             _ => start.column as usize,
         };
-        let (site, origin) = self.places.at(start.line as usize, start.column as usize..last);
-        let node = Node { site, origin, kind };
+        let node = self.places.node(start.line as usize, start.column as usize..last, kind);
         // An inner anchor of the same name came later, and stays.
         if let Some(slot @ None) = anchor.and_then(|name| self.anchors.get_mut(&name)) {
             charge(&node, depth, line, &mut self.nodes)?;
@@ -134,7 +133,7 @@ impl Composer<'_> {
                 return Ok(Kind::Mapping(entries));
             }
             let (line, merges) = (line_of(&event), is_merge_key(&event.data));
-            let Node { site, origin, kind } = self.node(event, depth)?;
+            let Node { site, origin, kind, .. } = self.node(event, depth)?;
             let event = self.events.next()?;
             let is_alias = matches!(event.data, EventData::Alias { .. });
             let value = self.value(event, depth)?;

@@ -6,6 +6,7 @@ mod printed;
 mod quick;
 mod scalar;
 
+use crate::Kind;
 use std::ops::Range;
 
 use permatrix_value::{FileId, MAX_ITEMS, Origin, Site, Value};
@@ -21,6 +22,18 @@ pub(crate) use scalar::replace_invalid;
 pub(crate) trait Places {
     /// The place of what stands in these columns of a line, all counted from 0.
     fn at(&self, line: usize, columns: Range<usize>) -> (Site, Origin);
+
+    /// The origins in these columns besides the one that `at` gives.
+    fn later_origins(&self, _line: usize, _columns: Range<usize>) -> Box<[Origin]> {
+        Box::default()
+    }
+
+    fn node(&self, line: usize, columns: Range<usize>, kind: Kind) -> Node {
+        let (site, origin) = self.at(line, columns.clone());
+        let later_origins =
+            if origin.is_some() { self.later_origins(line, columns) } else { Box::default() };
+        Node { site, origin, later_origins, kind }
+    }
 }
 
 impl Places for FileId {

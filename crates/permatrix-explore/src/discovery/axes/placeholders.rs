@@ -184,6 +184,10 @@ impl Placeholders<'_> {
         match kind {
             ValueType::Bool => vec![true.into()],
             ValueType::Number => vec![1.into()],
+            ValueType::Text if observations.has(Observation::Yaml) => {
+                let item = if self.is_open(origin) { "{}".into() } else { self.word(origin) };
+                vec![format!("- {item}").into(), format!("{ANY_KEY}: {ANY_VALUE}").into()]
+            }
             ValueType::Text if self.is_open(origin) => {
                 let is_list =
                     ends_with_any(&self.key(origin), self.knowledge.habits.list_text_endings);

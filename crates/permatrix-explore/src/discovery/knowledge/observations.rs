@@ -23,6 +23,8 @@ pub(crate) enum Observation {
     Like(TypeHint),
     /// It is printed as rules, subjects or whole objects.
     Open,
+    /// It starts a line of an object where a mere word is invalid YAML.
+    Yaml,
     /// It is printed in the name or namespace of an object.
     Name,
 }
@@ -53,7 +55,10 @@ impl From<&InputUse> for Observation {
 impl Observation {
     /// Whether another value could make the templates take another way.
     pub fn is_test(&self) -> bool {
-        !matches!(self, Observation::Like(_) | Observation::Open | Observation::Parsed)
+        !matches!(
+            self,
+            Observation::Like(_) | Observation::Open | Observation::Yaml | Observation::Parsed
+        )
     }
 }
 

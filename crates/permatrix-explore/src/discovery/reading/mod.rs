@@ -29,7 +29,7 @@ use doubts::{
     cut_short, doubt_named_tests, doubt_stumbles, doubt_unseen, doubted_inputs, undecided,
 };
 use names::learn_names;
-use open_inputs::{open_inputs, settle_supplied};
+use open_inputs::{learn_yaml_texts, open_inputs, settle_supplied};
 use others::add_others;
 
 pub(super) use names::learn_moved_names;
@@ -115,6 +115,7 @@ impl Run {
             let file = self.sources.get(site.file).path.clone();
             return Err(Error::at(Location { file, line: site.line }, limit));
         }
+        learn_yaml_texts(&read, objects.fields(), knowledge);
         let open_inputs = open_inputs::<Q>(&objects, &facts, space, knowledge, opened);
         settle_supplied::<Q>((&objects, &mut facts), &self.record, &open_inputs, knowledge);
         let Run { failures, sources, mut record, unknown_choices, .. } = self;

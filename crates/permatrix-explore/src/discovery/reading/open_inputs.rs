@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::Cond;
-use permatrix_objects::{Collection, Field, Word};
+use permatrix_objects::{Collection, Field, FieldReader, Word};
 use permatrix_template::{RunRecord, TypeHint};
-use permatrix_value::{Origin, Site};
+use permatrix_value::{Origin, Site, UndecidedCause};
+use permatrix_yaml::Document;
 
 use crate::discovery::knowledge::{Knowledge, Observation};
 use crate::discovery::origins::gives_text;
@@ -57,11 +58,11 @@ pub(crate) fn open_inputs<Q: Question>(
             let input = knowledge.origins.at(path);
             add(knowledge, input, word.when, word.site);
         }
-        for input in knowledge.public_inputs(word.origin) {
+        for (origin, input) in inputs_of(word, knowledge) {
             let is_listed = knowledge.origins.holder(input) != input
                 || knowledge.observations(input).has(Observation::Like(TypeHint::Serialized));
-            let is_switch = knowledge.booleans.contains(&input)
-                && knowledge.origins.resolved(word.origin) != input;
+            let is_switch =
+                knowledge.booleans.contains(&input) && knowledge.origins.resolved(origin) != input;
             if is_listed || !is_switch && !renames_release(knowledge, input) {
                 add(knowledge, input, word.when, word.site);
             }
@@ -81,6 +82,32 @@ pub(crate) fn open_inputs<Q: Question>(
         OpenInput { path, when: when.possibly(), site, passed }
     });
     inputs.collect()
+}
+
+/// The inputs in each part of the word, with the origin of that part.
+fn inputs_of(word: &Word, knowledge: &mut Knowledge) -> Vec<(Origin, Origin)> {
+    let of_part =
+        |origin| knowledge.public_inputs(origin).into_iter().map(move |input| (origin, input));
+    word.origins().flat_map(of_part).collect()
+}
+
+/// Notes the inputs that break the YAML where they start a line. They need placeholders that fit there, or
+/// else they would seem to do nothing but make the chart fail.
+pub(super) fn learn_yaml_texts(
+    documents: &[Document],
+    fields: &FieldReader,
+    knowledge: &mut Knowledge,
+) {
+    let broken = fields.undecided.iter().filter(|it| it.cause == UndecidedCause::InvalidYaml);
+    for part in broken {
+        for (when, site, origin) in documents.iter().flat_map(Document::printed_lines) {
+            if site.file == part.site.file && when.intersects(part.when) {
+                for input in knowledge.public_inputs(origin) {
+                    knowledge.learn(input, &Observation::Yaml);
+                }
+            }
+        }
+    }
 }
 
 /// All maps have the same made-up key, and a word that several of them give may remember only one.
@@ -118,7 +145,7 @@ fn naming_inputs<'o>(
         let words = fields.iter().flat_map(|field| &field.words);
         let mut traced = Vec::new();
         for word in words {
-            let inputs = knowledge.public_inputs(word.origin).into_iter();
+            let inputs = inputs_of(word, knowledge).into_iter().map(|(_, input)| input);
             let free = inputs
                 .filter(|it| !knowledge.booleans.contains(it) && !renames_release(knowledge, *it));
             traced.extend(free.map(|input| (input, word)));

@@ -56,8 +56,7 @@ impl QuickReader<'_> {
             Kind::Scalar(_) => usize::MAX,
             _ => column,
         };
-        let (site, origin) = self.places.at(line, column..last);
-        Some(Node { site, origin, kind })
+        Some(self.places.node(line, column..last, kind))
     }
 
     /// A node that may be a block collection. `floor` is the least indent inside its parent.
@@ -108,8 +107,7 @@ impl QuickReader<'_> {
         if is_flush_list || self.cursor.indent() > Some(column) {
             return self.block(column + 1);
         }
-        let (site, origin) = self.places.at(line, end..end);
-        Some(Node { site, origin, kind: Kind::Scalar(Scalar::Null) })
+        Some(self.places.node(line, end..end, Kind::Scalar(Scalar::Null)))
     }
 
     /// A scalar or flow collection, and the rest of its line.
