@@ -3,6 +3,7 @@
 //! They print nothing. What they share about RBAC is in [`permissions`].
 
 pub mod analyze;
+pub mod caveats;
 pub mod check;
 pub mod diff;
 mod habits;

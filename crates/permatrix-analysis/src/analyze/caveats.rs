@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use permatrix_cond::{Cond, Configuration};
+use permatrix_cond::Cond;
 use permatrix_explore::{Condition, Location, OpenInput};
 use permatrix_objects::Name;
 use permatrix_rbac::Subject;
@@ -10,26 +10,9 @@ use serde::Serialize;
 
 use super::ChartAnalysis;
 use super::filter::Filter;
+use crate::caveats::{Caveats, DefaultsFailure, UndecidedLine, defaults_failure, undecided_lines};
 
 const TOO_LONG: &str = "no formula was found that says exactly when this rule applies";
-
-#[derive(Serialize)]
-pub struct DefaultsFailure {
-    #[serde(flatten)]
-    pub location: Option<Location>,
-    pub message: String,
-    /// The Helm arguments that "by default" assumes instead.
-    pub args: Vec<String>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct UndecidedLine {
-    #[serde(flatten)]
-    pub location: Location,
-    pub reason: String,
-    pub when_text: String,
-}
 
 #[derive(Serialize)]
 pub struct OutsideBinding {
@@ -74,23 +57,20 @@ impl ChartAnalysis<'_> {
         grants
     }
 
+    pub fn caveats(&self) -> Caveats {
+        let caveats = Caveats::new(&self.space, &self.model, &self.scope, self.unread.clone());
+        Caveats { undecided: self.with_too_long(caveats.undecided), ..caveats }
+    }
+
     pub fn defaults_failure(&self) -> Option<DefaultsFailure> {
-        let failure = self.model.failure_at(&Configuration::new())?;
-        let location = failure.frames.first().map(|frame| Location {
-            file: self.model.sources.get(frame.file).path.clone(),
-            line: frame.line,
-        });
-        let args = self.space.witness(&self.usual).args();
-        Some(DefaultsFailure { location, message: failure.message.clone(), args })
+        defaults_failure(&self.space, &self.model, &self.usual)
     }
 
     pub fn undecided(&self) -> Vec<UndecidedLine> {
-        let entry = |doubt: &permatrix_explore::UndecidedPlace| UndecidedLine {
-            location: self.model.locate(doubt.site),
-            reason: self.space.labels(doubt.when).explain_text(&doubt.reason),
-            when_text: self.space.phrase(doubt.when, self.care).to_string(),
-        };
-        let mut all: Vec<UndecidedLine> = self.model.undecided.iter().map(entry).collect();
+        self.with_too_long(undecided_lines(&self.space, &self.model, self.care))
+    }
+
+    fn with_too_long(&self, mut all: Vec<UndecidedLine>) -> Vec<UndecidedLine> {
         let lines: BTreeSet<Location> =
             self.too_long.borrow().iter().filter_map(|when| self.line_of(*when)).collect();
         all.extend(lines.into_iter().map(|location| UndecidedLine {

@@ -21,11 +21,12 @@ use permatrix_objects::Interest;
 use permatrix_rbac::{Catalogue, PERMISSIONS, Resource, ResourceTarget};
 use serde::Serialize;
 
+use crate::caveats::usual_configuration;
 use crate::permissions::{PermissionModel, Permissions, UsualNames, definitions};
 use crate::unknown_values::misspelt_flags;
 use crate::unread::{Unread, unread};
 
-pub use caveats::{DefaultsFailure, OutsideBinding, OutsideGrant, UndecidedLine};
+pub use caveats::{OutsideBinding, OutsideGrant};
 pub use effects::{Effect, EffectKind, Effects, effects};
 pub use failures::FailureMessage;
 pub use filter::Filter;
@@ -91,7 +92,7 @@ impl<'r> ChartAnalysis<'r> {
         let warnings =
             if has_flags { misspelt_flags(&fixed, options, &space, &scope) } else { Vec::new() };
         let care = !scope.hopeless;
-        let usual = space.simplest(!scope.fails).unwrap_or_default();
+        let usual = usual_configuration(&space, &scope);
         Ok(ChartAnalysis {
             unread: unread(release),
             release,
@@ -115,7 +116,7 @@ impl<'r> ChartAnalysis<'r> {
         let outside = self.model.facts.outside_roles().map(|(_, held)| held.when);
         self.scope = self.model.scope(granted.chain(open).chain(outside));
         self.care = !self.scope.hopeless;
-        self.usual = self.space.simplest(!self.scope.fails).unwrap_or_default();
+        self.usual = usual_configuration(&self.space, &self.scope);
     }
 
     pub fn usual_names(&self) -> UsualNames {

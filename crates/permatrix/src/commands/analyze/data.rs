@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use permatrix_analysis::analyze::{
-    ChartAnalysis, DefaultsFailure, Effects, Filter, OutsideBinding, UndecidedLine, WordedCondition,
+    ChartAnalysis, Effects, Filter, OutsideBinding, WordedCondition,
 };
+use permatrix_analysis::caveats::{DefaultsFailure, UndecidedLine};
 use permatrix_analysis::unread::Unread;
 use permatrix_cond::{Cond, Diagram, DiagramNode, Dimension};
 use permatrix_explore::{Axis, Edit, Location, ValuesPath};

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
-use permatrix_analysis::analyze::{ChartAnalysis, DefaultsFailure, UndecidedLine, WordedCondition};
+use permatrix_analysis::analyze::{ChartAnalysis, WordedCondition};
+use permatrix_analysis::caveats::{DefaultsFailure, UndecidedLine};
 use permatrix_analysis::unread::Unread;
 use permatrix_analysis::why::{Explanation, Granted, Trace};
 use permatrix_explore::{Reproduction, ValuesPath};
