@@ -225,12 +225,15 @@ fn a_value_that_is_printed_as_yaml_is_an_open_input_whatever_its_name() {
     let rule = "- apiGroups: ['']\n  resources: [pods]\n  verbs:\n  - get\n";
     for printed in [
         "{{ .Values.more }}",
+        "{{ .Values.more | indent 2 }}",
+        "{{- .Values.more | nindent 0 }}",
         "{{- tpl .Values.more $ | nindent 0 }}",
         "{{- with .Values.more }}{{ tpl . $ | nindent 0 }}{{ end }}",
         "{{- with .Values.more }}{{ . | nindent 2 }}{{ end }}",
     ] {
-        let report = report(&chart("more: ''", &format!("{rule}{printed}")));
-        assert_eq!(open_paths(&report), json!([["more"]]), "{printed}");
+        let chart = chart("more: ''", &format!("{rule}{printed}"));
+        assert_eq!(open_paths(&report(&chart)), json!([["more"]]), "{printed}");
+        assert_contains(&permatrix(&["check", chart.path()]).success(), "No findings");
     }
 }
 

@@ -280,7 +280,7 @@ fn holding<'s, 'a>(peers: &[&'s Suspect<'a>], at: &Configuration) -> Vec<&'s Sus
 }
 
 /// Whether a fault that needs this choice says little about the chart: it deletes or blanks a
-/// default, or rests on what `lookup` finds.
+/// default, guesses at the YAML in a text, or rests on what `lookup` finds.
 fn is_far_fetched(suspect: &Suspect, axis: &Axis, choice: &Choice) -> bool {
     if suspect.allows_blanks && choice.value == "" {
         return false;
@@ -289,6 +289,7 @@ fn is_far_fetched(suspect: &Suspect, axis: &Axis, choice: &Choice) -> bool {
     let adds_blank = matches!(&axis.input, Input::Member(_, item) if item == "");
     matches!(axis.input, Input::Lookup(_))
         || choice.is_contrived
+        || choice.is_made_up_yaml()
         || choice.value.is_null()
         || choice.value == ""
         || has_blank

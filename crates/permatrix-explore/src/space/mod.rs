@@ -113,6 +113,12 @@ pub struct Space {
 }
 
 impl Choice {
+    /// Whether it is a made-up list item or entry, for a text that is printed among others.
+    pub fn is_made_up_yaml(&self) -> bool {
+        self.is_placeholder
+            && self.value.as_str().is_some_and(|it| it.starts_with("- ") || it.contains(": "))
+    }
+
     pub(crate) fn of(value: impl Into<Json>) -> Choice {
         let (is_placeholder, is_fragment, is_example, is_contrived, from) = Default::default();
         Choice { value: value.into(), is_placeholder, is_fragment, is_example, is_contrived, from }

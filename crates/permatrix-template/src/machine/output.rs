@@ -39,6 +39,9 @@ impl Machine<'_> {
             if self.watched && self.varies(value.origin) && self.is_guessed(&[]) {
                 return self.print(&Value::from("my-value").with_origin(value.origin));
             }
+        } else if value.as_str().is_some_and(|text| text.trim_ascii().is_empty()) {
+            // Nor does an empty text that is indented.
+            self.notice(value.origin, || InputUse::Shows);
         }
         self.doubt_comment(value);
         let body = match &value.data {
