@@ -195,7 +195,9 @@ fn text_that_is_no_yaml_is_the_users_fault() {
         let body = guarded(".Values.extra", line);
         chart("extra: ''", &format!("{}  labels: {{}}\n{body}secrets: []\n", account("a", "apps")))
     };
-    only(&printing("{{- .Values.extra | nindent 2 }}"), "render-failure", "warning");
+    assert!(
+        findings(&printing("{{- .Values.extra | nindent 2 }}"), "render-failure", &[]).is_empty()
+    );
     only(&printing("   generateName: {{ .Values.extra }}"), "render-failure", "error");
 }
 

@@ -242,3 +242,26 @@ fn a_map_that_is_printed_beside_the_rules_is_an_open_input() {
     let rules = "{{- with .Values.more }}{{ toYaml . | nindent 0 }}{{ end }}";
     assert_eq!(open_paths(&report(&chart("more: {}", rules))), json!([["more"]]));
 }
+
+#[test]
+fn texts_in_a_list_and_on_a_later_line_of_a_word_are_open_inputs() {
+    let rule = "- apiGroups: ['']\n  verbs: [get]\n  resources:\n  - pods\n";
+    for (values, printed) in [
+        ("more: []", "{{- range .Values.more }}\n{{ tpl . $ }}\n{{- end }}"),
+        ("more: {}", "{{- range .Values.more }}\n{{ . }}\n{{- end }}"),
+        ("more: nodes", "  - >-\n    {{ .Values.more }}"),
+    ] {
+        let chart = chart(values, &format!("{rule}{printed}"));
+        assert_eq!(open_paths(&report(&chart)), json!([["more"]]), "{printed}");
+        assert_contains(&permatrix(&["check", chart.path()]).success(), "No findings");
+    }
+}
+
+#[test]
+fn a_text_among_selectors_is_open_and_one_among_labels_is_not() {
+    let role = "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata:\n  name: all\n  labels:\n    a: b\n{{ .Values.labels | indent 4 }}\naggregationRule:\n  clusterRoleSelectors:\n  - matchLabels: {c: d}\n{{ .Values.more | indent 2 }}\n";
+    let chart = TempChart::new(&[("values.yaml", "labels: ''\nmore: ''"), (RBAC, role)]);
+    let report = report(&chart);
+    assert_eq!((open_paths(&report), &report["permissions"]), (json!([["more"]]), &json!([])));
+    assert!(!permatrix(&["check", chart.path()]).stdout.contains("render-failure"));
+}

@@ -45,6 +45,8 @@ pub enum InputUse {
     Decides,
     /// Something changes if the inputs behind it become empty or filled.
     Shows,
+    /// It is indented, as lines of YAML are.
+    Indented,
     /// It is the result of a call that failed.
     Fails,
     /// Only a hint at its type.

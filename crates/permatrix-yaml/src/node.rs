@@ -10,7 +10,7 @@ use crate::unreadable::Unreadable;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
     pub site: Site,
-    /// That of the first part of its text that has one.
+    /// That of the first part of its first line that has one.
     pub origin: Origin,
     /// Those of the later parts of a scalar, as in `{{ .Values.resource }}/{{ .Values.subresource }}`.
     pub later_origins: Box<[Origin]>,

@@ -113,10 +113,9 @@ pub struct Space {
 }
 
 impl Choice {
-    /// Whether it is a made-up list item or entry, for a text that is printed among others.
+    /// Whether it holds a made-up list item or entry, for a text that is printed among others.
     pub fn is_made_up_yaml(&self) -> bool {
-        self.is_placeholder
-            && self.value.as_str().is_some_and(|it| it.starts_with("- ") || it.contains(": "))
+        self.is_placeholder && holds_yaml_text(&self.value)
     }
 
     pub(crate) fn of(value: impl Into<Json>) -> Choice {
@@ -289,5 +288,15 @@ impl Space {
             _ => usize::MAX,
         });
         axes
+    }
+}
+
+/// No other made-up text has a space.
+fn holds_yaml_text(value: &Json) -> bool {
+    match value {
+        Json::String(text) => text.starts_with("- ") || text.contains(": "),
+        Json::Array(items) => items.iter().any(holds_yaml_text),
+        Json::Object(entries) => entries.values().any(holds_yaml_text),
+        _ => false,
     }
 }

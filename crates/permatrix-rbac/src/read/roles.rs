@@ -82,6 +82,10 @@ fn labels(fields: &mut FieldReader, at: NodeCursor) -> Vec<Label> {
 
 fn selector(fields: &mut FieldReader, at: NodeCursor) -> Selector {
     let at = fields.mapping(at);
+    // A text would seem to require nothing. An input that prints one is meant to print a selector.
+    let text = at.wherever(|node| node.as_str().is_some());
+    fields.passed_through(&at.within(text));
+    let at = at.within(!text);
     let mut requirements = Vec::new();
     for Label { key, value } in labels(fields, at.get("matchLabels")) {
         let operator = Field { site: key.site, words: vec![Word::new(key.when, "In", key.site)] };

@@ -42,6 +42,7 @@ impl Machine<'_> {
         } else if value.as_str().is_some_and(|text| text.trim_ascii().is_empty()) {
             // Nor does an empty text that is indented.
             self.notice(value.origin, || InputUse::Shows);
+            self.notice(value.origin, || InputUse::Indented);
         }
         self.doubt_comment(value);
         let body = match &value.data {

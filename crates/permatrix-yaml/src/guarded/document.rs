@@ -1,11 +1,10 @@
 //! Documents of guarded text, and what can be asked of them.
 
-use permatrix_value::Origin;
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use permatrix_cond::Configuration;
-use permatrix_value::{Body, Cond, MAX_DEPTH, Piece, Site, Str, Text};
+use permatrix_value::{Body, Cond, MAX_DEPTH, Origin, Piece, Site, Str, Text};
 use smallvec::smallvec;
 
 use super::VARIANTS;

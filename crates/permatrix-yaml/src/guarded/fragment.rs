@@ -36,9 +36,15 @@ impl Places for Fragment<'_> {
         found.map(|(line, _)| line.place(columns)).unwrap_or_default()
     }
 
-    fn later_origins(&self, line: usize, columns: Range<usize>) -> Box<[Origin]> {
-        let marks = self.0.get(line).map_or(&[][..], |(line, _)| line.marks_in(columns));
-        marks.iter().map(|mark| mark.origin).filter(|origin| origin.is_some()).skip(1).collect()
+    fn origins(&self, Range { start, end }: Range<(usize, usize)>) -> Vec<Origin> {
+        let mut origins = Vec::new();
+        for (index, (line, _)) in self.0.iter().enumerate().take(end.0 + 1).skip(start.0) {
+            let from = if index == start.0 { start.1 } else { line.indent() };
+            let to = if index == end.0 { end.1 } else { line.text.len() };
+            let marks = if from < to { line.marks_in(from..to) } else { &[] };
+            origins.extend(marks.iter().map(|mark| mark.origin).filter(|origin| origin.is_some()));
+        }
+        origins
     }
 }
 

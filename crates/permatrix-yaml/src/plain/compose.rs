@@ -92,12 +92,8 @@ impl Composer<'_> {
             EventData::Scalar { value, .. } => Kind::Scalar(Scalar::Str(value.into())),
             _ => return Err(Error::new(line, "did not find expected node content")),
         };
-        let last = match kind {
-            Kind::Scalar(_) if end.line == start.line => end.column as usize,
-            Kind::Scalar(_) => usize::MAX,
-            _ => start.column as usize,
-        };
-        let node = self.places.node(start.line as usize, start.column as usize..last, kind);
+        let [start, end] = [start, end].map(|it| (it.line as usize, it.column as usize));
+        let node = self.places.node(start..end, kind);
         // An inner anchor of the same name came later, and stays.
         if let Some(slot @ None) = anchor.and_then(|name| self.anchors.get_mut(&name)) {
             charge(&node, depth, line, &mut self.nodes)?;

@@ -6,11 +6,11 @@ mod printed;
 mod quick;
 mod scalar;
 
-use crate::Kind;
 use std::ops::Range;
 
 use permatrix_value::{FileId, MAX_ITEMS, Origin, Site, Value};
 
+use crate::Kind;
 use crate::error::Error;
 use crate::node::Node;
 
@@ -23,16 +23,23 @@ pub(crate) trait Places {
     /// The place of what stands in these columns of a line, all counted from 0.
     fn at(&self, line: usize, columns: Range<usize>) -> (Site, Origin);
 
-    /// The origins in these columns besides the one that `at` gives.
-    fn later_origins(&self, _line: usize, _columns: Range<usize>) -> Box<[Origin]> {
-        Box::default()
+    /// The origins of all that is printed from one line and column up to another.
+    fn origins(&self, _span: Range<(usize, usize)>) -> Vec<Origin> {
+        Vec::new()
     }
 
-    fn node(&self, line: usize, columns: Range<usize>, kind: Kind) -> Node {
-        let (site, origin) = self.at(line, columns.clone());
-        let later_origins =
-            if origin.is_some() { self.later_origins(line, columns) } else { Box::default() };
-        Node { site, origin, later_origins, kind }
+    /// The node that stands from one line and column up to another.
+    fn node(&self, span: Range<(usize, usize)>, kind: Kind) -> Node {
+        let ((line, column), (last_line, last_column)) = (span.start, span.end);
+        let (end, mut later_origins) = match kind {
+            Kind::Scalar(_) => {
+                (if line == last_line { last_column } else { usize::MAX }, self.origins(span))
+            }
+            _ => (column, Vec::new()),
+        };
+        let (site, origin) = self.at(line, column..end);
+        later_origins.retain(|it| *it != origin);
+        Node { site, origin, later_origins: later_origins.into(), kind }
     }
 }
 

@@ -29,7 +29,7 @@ impl Caveat {
         Caveat::worded(&analysis.caveats(), ("grant", "permissions"), [outside])
     }
 
-    /// Those of any answer. `own` are the question's further ones.
+    /// Those of any answer, with words such as `("grant", "permissions")`. `own` are the question's further ones.
     pub fn worded(
         caveats: &Caveats,
         (verb, facts): (&str, &str),

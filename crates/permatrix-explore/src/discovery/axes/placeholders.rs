@@ -184,10 +184,7 @@ impl Placeholders<'_> {
         match kind {
             ValueType::Bool => vec![true.into()],
             ValueType::Number => vec![1.into()],
-            ValueType::Text if observations.has(Observation::Yaml) => {
-                let item = if self.is_open(origin) { "{}".into() } else { self.word(origin) };
-                vec![format!("- {item}").into(), format!("{ANY_KEY}: {ANY_VALUE}").into()]
-            }
+            ValueType::Text if observations.has(Observation::Yaml) => self.yaml_texts(origin),
             ValueType::Text if self.is_open(origin) => {
                 let is_list =
                     ends_with_any(&self.key(origin), self.knowledge.habits.list_text_endings);
@@ -209,6 +206,14 @@ impl Placeholders<'_> {
         }
     }
 
+    /// A list item and an entry, since either may be what fits among the lines around it.
+    fn yaml_texts(&self, origin: Origin) -> Vec<Json> {
+        let holds_records =
+            ends_with_any(&self.key(origin), self.knowledge.habits.list_text_endings);
+        let item = if holds_records { "{}".into() } else { self.word(origin) };
+        vec![format!("- {item}").into(), format!("{ANY_KEY}: {ANY_VALUE}").into()]
+    }
+
     pub fn items(&self, whole: Origin, hints: &Hints) -> Vec<Json> {
         let hints = hints.items.as_deref().cloned().unwrap_or_default();
         let item = self.knowledge.origins.item(whole);
@@ -216,6 +221,10 @@ impl Placeholders<'_> {
             item.is_some_and(|item| self.observations(item).has(Observation::Like(TypeHint::Text)));
         let wants_map = hints.types.iter().any(|name| name == "object")
             && !hints.types.iter().any(|name| name == "string");
+        let holds_yaml = item.into_iter().chain([whole]).any(|it| {
+            self.observations(it).has(Observation::Yaml)
+                && !self.observations(it).has(Observation::Like(TypeHint::Serialized))
+        });
         let key = self.key(whole);
         if let Some(example) =
             self.knowledge.habits.item_examples.iter().find(|it| key.ends_with(it.ending))
@@ -228,6 +237,7 @@ impl Placeholders<'_> {
             Some(item) if self.knowledge.origins.children(item).next().is_some() => {
                 vec![self.word(whole).into()]
             }
+            _ if holds_yaml => self.yaml_texts(whole),
             _ if self.is_open(whole) && is_text => vec!["{}".into()],
             _ if self.is_open(whole) || wants_map => vec![json!({})],
             Some(item)

@@ -52,7 +52,10 @@ impl Planner<'_> {
                     .cloned()
                     .map(Choice::of),
             );
-        } else if needs_other || needs_any || observations.has(Observation::Name) {
+        } else if needs_other
+            || needs_any
+            || observations.has_any(&[Observation::Name, Observation::Yaml])
+        {
             choices.extend(self.placeholder_choices(profile, ValueType::Text));
         }
         if (observations.has(Observation::Truth)

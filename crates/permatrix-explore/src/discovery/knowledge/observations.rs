@@ -23,7 +23,7 @@ pub(crate) enum Observation {
     Like(TypeHint),
     /// It is printed as rules, subjects or whole objects.
     Open,
-    /// It starts a line of an object where a mere word is invalid YAML.
+    /// It is printed as lines of YAML, where a mere word would not fit.
     Yaml,
     /// It is printed in the name or namespace of an object.
     Name,
@@ -46,6 +46,7 @@ impl From<&InputUse> for Observation {
             InputUse::Version(constraint) => Observation::Version(constraint.to_string()),
             InputUse::Iterated => Observation::Iterated,
             InputUse::Parsed => Observation::Parsed,
+            InputUse::Indented => Observation::Yaml,
             InputUse::Decides | InputUse::Shows | InputUse::Fails => Observation::Decided,
             InputUse::Like(shape) => Observation::Like(*shape),
         }

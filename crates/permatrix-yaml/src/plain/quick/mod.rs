@@ -51,12 +51,7 @@ impl QuickReader<'_> {
         self.depth = Some(self.depth + 1).filter(|depth| *depth <= DEEPEST)?;
         let kind = read(self)?;
         self.depth -= 1;
-        let last = match kind {
-            Kind::Scalar(_) if self.cursor.line() == line => self.cursor.column(),
-            Kind::Scalar(_) => usize::MAX,
-            _ => column,
-        };
-        Some(self.places.node(line, column..last, kind))
+        Some(self.places.node((line, column)..(self.cursor.line(), self.cursor.column()), kind))
     }
 
     /// A node that may be a block collection. `floor` is the least indent inside its parent.
@@ -107,7 +102,7 @@ impl QuickReader<'_> {
         if is_flush_list || self.cursor.indent() > Some(column) {
             return self.block(column + 1);
         }
-        Some(self.places.node(line, end..end, Kind::Scalar(Scalar::Null)))
+        Some(self.places.node((line, end)..(line, end), Kind::Scalar(Scalar::Null)))
     }
 
     /// A scalar or flow collection, and the rest of its line.
