@@ -10,9 +10,8 @@ use std::ops::Range;
 
 use permatrix_value::{FileId, MAX_ITEMS, Origin, Site, Value};
 
-use crate::Kind;
 use crate::error::Error;
-use crate::node::Node;
+use crate::node::{Kind, Node};
 
 pub(crate) use events::{is_allowed, is_ordinary_text};
 pub use printed::PrintedFile;
