@@ -102,9 +102,7 @@ pub(super) fn learn_yaml_texts(
     for part in broken {
         for (when, site, origin) in documents.iter().flat_map(Document::printed_lines) {
             if site.file == part.site.file && when.intersects(part.when) {
-                for input in knowledge.public_inputs(origin) {
-                    knowledge.learn(input, &Observation::Yaml);
-                }
+                knowledge.learn_all(origin, &Observation::Yaml);
             }
         }
     }
