@@ -28,7 +28,7 @@ pub struct DefaultsFailure {
     pub args: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct OpenInputLine {
     pub path: ValuesPath,
     #[serde(flatten)]

@@ -40,6 +40,12 @@ impl Settings {
         self.kube_version.as_deref().unwrap_or(default_kube_version(self.helm))
     }
 
+    /// The 34 of `v1.34.2`. A version without one counts as the newest.
+    pub fn cluster_minor(&self) -> u32 {
+        let minor = self.cluster_version().split('.').nth(1);
+        minor.and_then(|it| it.trim_end_matches('+').parse().ok()).unwrap_or(u32::MAX)
+    }
+
     pub(crate) fn check_release_name(&self) -> Result<()> {
         let is_label = |label: &str| {
             label.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))

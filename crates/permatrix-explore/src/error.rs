@@ -25,6 +25,12 @@ impl Error {
         Error::File { location, message: message.to_string() }
     }
 
+    pub(crate) fn too_many_dimensions() -> Error {
+        Error::invalid(
+            "the chart passes the limit of 60000 choices and undecided tests; fix some values with --pin",
+        )
+    }
+
     pub fn invalid(message: impl Display) -> Error {
         Error::Invalid(message.to_string())
     }

@@ -28,7 +28,7 @@ mod space;
 pub use classes::{Classes, Outcomes, Predicate, Purpose};
 pub use condition::{Condition, ConditionError, MemberPattern};
 pub use crd_files::CrdFiles;
-pub use discovery::{Exploration, MAX_RUNS, explore, explore_with, tpl_texts};
+pub use discovery::{Exploration, MAX_RUNS, explore, explore_beside, explore_with, tpl_texts};
 pub use error::{Error, Result};
 pub use expression::{Expression, Variable};
 pub use habits::{Habits, ItemExample};
@@ -44,5 +44,6 @@ pub use render::{
 };
 pub use search::{Attempt, FlagCosts, Reproduction, SearchLimits, SearchOutcome, WitnessSearch};
 pub use space::{
-    Axis, Choice, Edit, FixedInputs, Input, Phrase, PlaceholderLabels, Space, Witness,
+    Axis, Choice, Conditional, Edit, FixedInputs, Input, Parcel, Phrase, PlaceholderLabels, Space,
+    Witness,
 };

@@ -56,6 +56,7 @@ pub struct UndecidedPlace {
 }
 
 /// The dimensions that matter to some conditions, and where the chart fails while only those vary.
+#[derive(Clone)]
 pub struct ConditionScope {
     pub dimensions: BTreeSet<Dimension>,
     /// Holds only where the chart is known not to render. It may be incomplete.

@@ -4,6 +4,7 @@ use permatrix_cond::Cond;
 use permatrix_value::{Origin, Site, UndecidedCause};
 use permatrix_yaml::{Kind, Node, Scalar, Unreadable};
 use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 use super::cursor::{NodeCursor, describe, is_unknown};
 use crate::field::{Field, UNDECIDED, Word};
@@ -18,6 +19,8 @@ pub struct FieldReader {
     pub undecided_labels: Vec<UndecidedPart>,
     /// Where whole parts of objects are printed from an input.
     pub pass_throughs: Vec<(Cond, Origin, Site)>,
+    /// The inputs that print a boolean which decides a fact, each with the key that it stands under.
+    pub switches: Vec<(Origin, Rc<str>)>,
     /// Unknowns are scarce, so all that rests on one unknown node shares one.
     doubts: FxHashMap<(Site, String), Cond>,
 }
@@ -84,6 +87,16 @@ impl FieldReader {
         Field { site: at.site, words: words.collect() }
     }
 
+    /// The first of two strings that is not empty.
+    pub fn first_string(&mut self, preferred: &NodeCursor, fallback: &NodeCursor) -> Field {
+        let fallback = self.string(fallback).or_else(preferred.context, &[]);
+        let mut first = self.string(preferred);
+        if first.words.is_empty() && !fallback.words.is_empty() {
+            first.site = fallback.site;
+        }
+        first.or_else(preferred.context, &fallback.words)
+    }
+
     /// A string without which the API server refuses the object.
     pub fn required(&mut self, at: &NodeCursor, owner: &str) -> Field {
         let given =
@@ -106,6 +119,36 @@ impl FieldReader {
     pub fn element(&mut self, at: &NodeCursor) -> Field {
         self.expect(at, "a string", |kind| matches!(kind, Kind::Scalar(Scalar::Str(_))));
         let words = at.nodes.iter().map(|&(when, node)| self.word(when, node));
+        Field { site: at.site, words: words.collect() }
+    }
+
+    /// Where a boolean is `truth`, or may be.
+    pub fn boolean(&mut self, at: &NodeCursor, truth: bool) -> Cond {
+        let perhaps = Cond::any(self.unknowns(at).iter().map(|it| it.when & it.doubt));
+        perhaps | at.wherever(|node| node.kind == Kind::Scalar(Scalar::Bool(truth)))
+    }
+
+    /// As [`FieldReader::boolean`], and the value that is printed there varies, also within a map that passes through.
+    pub fn switch(&mut self, at: &NodeCursor, truth: bool) -> Cond {
+        let origins = at.nodes.iter().map(|(_, node)| node.origin).filter(|it| it.is_some());
+        self.switches.extend(origins.map(|origin| (origin, at.label.clone())));
+        self.boolean(at, truth)
+    }
+
+    /// A scalar of any type, as text. Null is absent.
+    pub fn scalar(&mut self, at: &NodeCursor) -> Field {
+        let words = at.nodes.iter().filter(|(_, node)| !node.is_null()).map(|&(when, node)| {
+            let word = self.word(when, node);
+            match node.kind {
+                Kind::Scalar(Scalar::Int(number)) => {
+                    Word { text: number.to_string().into(), ..word }
+                }
+                Kind::Scalar(Scalar::Float(number)) => {
+                    Word { text: number.to_string().into(), ..word }
+                }
+                _ => word,
+            }
+        });
         Field { site: at.site, words: words.collect() }
     }
 

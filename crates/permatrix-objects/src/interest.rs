@@ -18,6 +18,11 @@ pub struct Interest {
     pub telling_words: &'static [&'static str],
     /// Top-level keys beneath which none of the kinds has anything. Text that lands there is not followed.
     pub foreign_keys: &'static [&'static str],
+    /// The kinds' `parts` name every key that is read, so a template's statements that only print others are not
+    /// followed.
+    pub names_all_keys: bool,
+    /// Then: the lists in which an item counts only for the keys that it has besides its `name`.
+    pub sparse_lists: &'static [&'static str],
     /// Kinds that decide no fact, but that the objects refer to.
     pub supporting_kinds: &'static [&'static str],
     /// Also read all other objects, as far as that is affordable, and vary the switches, modes and names of
@@ -55,10 +60,21 @@ impl Interest {
             telling_keys,
             telling_words: telling_keys,
             foreign_keys: &[],
+            names_all_keys: false,
+            sparse_lists: &[],
             supporting_kinds: &[],
             is_wide: false,
             reads_crds: false,
         }
+    }
+
+    /// Those of any object's head, and those that the kinds' `parts` name.
+    pub fn keys(&self) -> Vec<&'static str> {
+        let mut keys = vec!["apiVersion", "kind", "items"];
+        keys.extend(self.kinds.iter().flat_map(|kind| kind.parts.keys()));
+        keys.sort_unstable();
+        keys.dedup();
+        keys
     }
 
     pub fn kind(&self, name: &str) -> Option<&'static ObjectKind> {

@@ -28,6 +28,8 @@ pub struct ReadOptions {
     pub release_namespace: Name,
     /// The configurations in which the release has another namespace.
     pub other_namespaces: Vec<(Cond, Name)>,
+    /// The cluster is Kubernetes 1 of this minor version.
+    pub cluster_minor: u32,
     /// Whether a document with this `helm.sh/hook` annotation is kept.
     pub keeps_hook: fn(&str) -> bool,
 }
@@ -62,7 +64,18 @@ impl ReadOptions {
             interest,
             release_namespace: release_namespace.into(),
             other_namespaces: Vec::new(),
+            cluster_minor: u32::MAX,
             keeps_hook: |_| true,
+        }
+    }
+
+    /// Where the release is in this namespace.
+    pub fn is_release_namespace(&self, namespace: &str) -> Cond {
+        let (same, others): (Vec<_>, Vec<_>) =
+            self.other_namespaces.iter().partition(|(_, name)| **name == *namespace);
+        match *self.release_namespace == *namespace {
+            true => !Cond::any(others.iter().map(|(when, _)| *when)),
+            false => Cond::any(same.iter().map(|(when, _)| *when)),
         }
     }
 

@@ -1,4 +1,4 @@
-//! The roles that every cluster has. `make catalogue` regenerates data/roles.txt.
+//! The roles and bindings that every cluster has. `make catalogue` regenerates both files in data/.
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -20,6 +20,20 @@ static ROLES: LazyLock<Vec<BuiltinRole>> = LazyLock::new(|| {
         Some(BuiltinRole { namespace, name, json, policy: OnceLock::new() })
     };
     lines.filter_map(role).collect()
+});
+
+static BINDINGS: LazyLock<Vec<BuiltinBinding>> = LazyLock::new(|| {
+    let lines = include_str!("../data/bindings.txt").lines().filter(|line| !line.starts_with('#'));
+    let binding = |line: &'static str| {
+        let words = Vec::from_iter(line.split(' ').map(|word| (word != "-").then_some(word)));
+        let [Some(kind), home, Some(name), namespace, Some(role_kind), Some(role)] = words[..]
+        else {
+            return None;
+        };
+        let role = BuiltinRole::find(namespace.filter(|_| role_kind == "Role"), role)?;
+        Some(BuiltinBinding { subject: Subject::new(kind, home, name), namespace, role })
+    };
+    lines.filter_map(binding).collect()
 });
 
 /// A ClusterRole, or a Role if it has a namespace.
@@ -61,6 +75,22 @@ impl BuiltinRole {
     pub(crate) fn key(&self) -> Subject {
         let kind = if self.namespace.is_some() { "Role" } else { "ClusterRole" };
         Subject::new(kind, self.namespace, self.name)
+    }
+}
+
+/// One subject of one of Kubernetes' own bindings.
+#[derive(Debug)]
+pub struct BuiltinBinding {
+    pub subject: Subject,
+    /// `None` is cluster-wide.
+    pub namespace: Option<&'static str>,
+    pub role: &'static BuiltinRole,
+}
+
+impl BuiltinBinding {
+    /// The service accounts among their subjects are those that the controller manager creates in kube-system.
+    pub fn all() -> &'static [BuiltinBinding] {
+        &BINDINGS
     }
 }
 

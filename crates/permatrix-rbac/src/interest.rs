@@ -35,6 +35,8 @@ pub const PERMISSIONS: Interest = Interest {
     telling_keys: &["rules", "aggregationRule", "roleRef"],
     telling_words: &["rule", "Rule", "roleRef"],
     foreign_keys: &["spec", "data"],
+    names_all_keys: false,
+    sparse_lists: &[],
     supporting_kinds: &["ServiceAccount"],
     is_wide: false,
     reads_crds: false,

@@ -9,7 +9,9 @@ mod coverage;
 mod fold;
 mod interest;
 mod model;
+pub mod paths;
 mod permission;
+pub mod pods;
 mod read;
 mod released;
 mod resolve;
@@ -18,7 +20,7 @@ mod spelling;
 #[cfg(test)]
 mod tests;
 
-pub use builtin::BuiltinRole;
+pub use builtin::{BuiltinBinding, BuiltinRole};
 pub use catalogue::{Availability, Catalogue, Resource};
 pub use coverage::Coverage;
 pub use fold::{Row, fold, policy_rules, verb_order};

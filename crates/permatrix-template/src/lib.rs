@@ -13,6 +13,7 @@ mod outline;
 mod probe;
 mod readers;
 mod released;
+mod sieve;
 mod slice;
 mod statement_set;
 mod syntax;
@@ -34,6 +35,7 @@ pub use probe::{
 pub use readers::Readers;
 #[doc(hidden)]
 pub use released::*;
+pub use sieve::{ReadKeys, Sieve};
 pub use slice::{Slice, SliceCache, SliceSeed};
 pub use statement_set::StatementSet;
 pub use syntax::callee::is_unrepeatable;

@@ -7,13 +7,26 @@ use crate::node::{Kind, Node};
 #[derive(Clone, Copy, Debug)]
 pub enum Select {
     All,
-    /// These keys of a mapping, or of each item of a sequence. Other entries are left out.
+    /// These keys of a mapping, or of each item of a sequence. Other entries are left out. A key that ends in a
+    /// slash stands for all that start with it.
     Keys(&'static [(&'static str, Select)]),
     /// These keys, with nothing of what is beneath them.
     Presence(&'static [&'static str]),
 }
 
 impl Select {
+    /// The keys that it names, at whatever depth.
+    pub fn keys(&self) -> Vec<&'static str> {
+        match *self {
+            Select::All => Vec::new(),
+            Select::Presence(keys) => keys.into(),
+            Select::Keys(keys) => keys
+                .iter()
+                .flat_map(|(key, below)| [*key].into_iter().chain(below.keys()))
+                .collect(),
+        }
+    }
+
     /// What is wanted of the value under this key, if anything.
     pub(crate) fn below(&self, key: &[u8]) -> Option<&Select> {
         match self {
@@ -22,7 +35,11 @@ impl Select {
                 keys.iter().any(|name| name.as_bytes() == key).then_some(&Select::Keys(&[]))
             }
             Select::Keys(keys) => {
-                keys.iter().find(|(name, _)| name.as_bytes() == key).map(|(_, select)| select)
+                let fits = |name: &str| {
+                    name.as_bytes() == key
+                        || name.ends_with('/') && key.starts_with(name.as_bytes())
+                };
+                keys.iter().find(|(name, _)| fits(name)).map(|(_, select)| select)
             }
         }
     }

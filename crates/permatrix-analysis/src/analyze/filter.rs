@@ -1,5 +1,6 @@
 //! Which permissions the user wants to see.
 
+use crate::pods::{Workload, WorkloadName};
 use permatrix_explore::Result;
 use permatrix_rbac::{Permission, ResourceTarget, Subject};
 
@@ -38,6 +39,12 @@ impl Filter {
 
     pub fn admits_subject(&self, subject: &Subject) -> bool {
         none_or_any(&self.subjects, |it| subject.to_string().to_lowercase().contains(it))
+    }
+
+    /// By its own name, or by that of its account.
+    pub fn admits_workload(&self, name: &WorkloadName, workload: &Workload) -> bool {
+        none_or_any(&self.subjects, |it| name.to_string().to_lowercase().contains(it))
+            || workload.accounts.keys().any(|account| self.admits_subject(account))
     }
 
     pub fn admits(&self, held: &Permission) -> bool {

@@ -6,16 +6,19 @@ mod failures;
 mod filter;
 mod holdings;
 mod influence;
+mod pods;
 mod rehearsal;
 mod shares;
 
+use crate::pods::{PodSummary, Pods, pod_interest};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_chart::Release;
 use permatrix_cond::{Cond, Configuration, Dimension};
 use permatrix_explore::{
-    Condition, ConditionScope, Error, FixedInputs, FlagCosts, Options, Result, Space, explore,
+    Condition, ConditionScope, Error, Exploration, FixedInputs, FlagCosts, Options, Renderer,
+    Result, Space, explore_beside, explore_with,
 };
 use permatrix_objects::Interest;
 use permatrix_rbac::{Catalogue, PERMISSIONS, Resource, ResourceTarget};
@@ -26,6 +29,7 @@ use crate::permissions::{PermissionModel, Permissions, UsualNames, definitions};
 use crate::unknown_values::misspelt_flags;
 use crate::unread::{Unread, unread};
 
+pub use crate::pods::PodDetail;
 pub use caveats::{OutsideBinding, OutsideGrant};
 pub use effects::{Effect, EffectKind, Effects, effects};
 pub use failures::FailureMessage;
@@ -41,7 +45,12 @@ pub struct ChartAnalysis<'r> {
     reads_crds: bool,
     pub space: Space,
     pub model: PermissionModel,
+    /// That of the permissions.
     pub scope: ConditionScope,
+    /// That of the permissions and the pods, which diagrams show.
+    pub whole: ConditionScope,
+    /// Only if it was asked for.
+    pub pods: Option<PodSummary>,
     pub fixed: FixedInputs,
     pub unread: Vec<Unread>,
     /// Where the chart renders.
@@ -73,28 +82,73 @@ pub struct WordedCondition {
     pub exact: bool,
 }
 
+impl WordedCondition {
+    /// The condition is worded for where `care` holds.
+    pub(crate) fn new(
+        space: &Space,
+        cond: Cond,
+        care: Cond,
+        usual: &Configuration,
+    ) -> WordedCondition {
+        let possibly = cond.possibly();
+        WordedCondition {
+            when_text: space.phrase(possibly, care).to_string(),
+            by_default: possibly.holds(usual),
+            exact: space.is_exact(cond, care),
+        }
+    }
+}
+
 impl<'r> ChartAnalysis<'r> {
-    /// `resources` are those that the user asks about.
+    /// Of the permissions. `resources` are those that the user asks about.
     pub fn new(
         release: &'r Release<'r>,
         options: &Options,
         resources: &[String],
     ) -> Result<ChartAnalysis<'r>, AnalysisError> {
+        ChartAnalysis::with_pods(release, options, resources, PodDetail::Nothing)
+    }
+
+    /// Of the permissions, and of so much of the pods.
+    pub fn with_pods(
+        release: &'r Release<'r>,
+        options: &Options,
+        resources: &[String],
+        detail: PodDetail,
+    ) -> Result<ChartAnalysis<'r>, AnalysisError> {
         let reads_crds =
             resources.iter().any(|typed| Catalogue::kubernetes().targets(typed).is_err());
-        let mut exploration =
-            explore::<Permissions>(&[release], &Interest { reads_crds, ..PERMISSIONS }, options)?;
+        let (renderer, interest) = (Renderer::new(release), Interest { reads_crds, ..PERMISSIONS });
+        let (mut exploration, mut pods) = match detail {
+            PodDetail::Privileges | PodDetail::Accounts => {
+                let digest =
+                    |it: &Exploration<Pods>| PodSummary::new(&it.space, &it.models[0], detail);
+                let (exploration, pods) = explore_beside::<Permissions, _, _>(
+                    &[&renderer],
+                    [&interest, &pod_interest(&[release])],
+                    options,
+                    digest,
+                )?;
+                (exploration, Some(pods.unwrap_or_else(PodSummary::of_error)))
+            }
+            PodDetail::Nothing => {
+                (explore_with::<Permissions>(&[&renderer], &interest, options)?, None)
+            }
+        };
         let (space, model) = (exploration.space, exploration.models.swap_remove(0));
         let scope = model.facts_scope();
         model.check_renders(&scope).map_err(AnalysisError::NeverRenders)?;
         let fixed = FixedInputs::new(release)?;
+        let care = !scope.hopeless;
+        let whole = pods.as_mut().map_or(scope.clone(), |it| it.joined(&scope, &space));
         let has_flags = !options.vary.is_empty() || !options.pin.is_empty();
         let warnings =
-            if has_flags { misspelt_flags(&fixed, options, &space, &scope) } else { Vec::new() };
-        let care = !scope.hopeless;
-        let usual = usual_configuration(&space, &scope);
+            if has_flags { misspelt_flags(&fixed, options, &space, &whole) } else { Vec::new() };
+        let usual = usual_configuration(&space, &whole);
         Ok(ChartAnalysis {
             unread: unread(release),
+            pods,
+            whole,
             release,
             warnings,
             reads_crds,
@@ -116,7 +170,9 @@ impl<'r> ChartAnalysis<'r> {
         let outside = self.model.facts.outside_roles().map(|(_, held)| held.when);
         self.scope = self.model.scope(granted.chain(open).chain(outside));
         self.care = !self.scope.hopeless;
-        self.usual = usual_configuration(&self.space, &self.scope);
+        self.whole =
+            self.pods.as_mut().map_or(self.scope.clone(), |it| it.joined(&self.scope, &self.space));
+        self.usual = usual_configuration(&self.space, &self.whole);
     }
 
     pub fn usual_names(&self) -> UsualNames {
@@ -147,7 +203,7 @@ impl<'r> ChartAnalysis<'r> {
     /// The condition as a diagram shows it: over the choices of the scope, with all else at its baseline.
     pub fn on_choices(&self, cond: Cond) -> Cond {
         let is_shown =
-            |it: &Dimension| self.scope.dimensions.contains(it) && self.space.axis(*it).is_some();
+            |it: &Dimension| self.whole.dimensions.contains(it) && self.space.axis(*it).is_some();
         let others: Vec<Dimension> =
             cond.dimensions().into_iter().filter(|it| !is_shown(it)).collect();
         // A condition that outgrows its limit here gets a new unknown, which no diagram can show.
@@ -157,13 +213,10 @@ impl<'r> ChartAnalysis<'r> {
     /// The condition is worded for where `care` holds.
     pub fn verdict(&self, cond: Cond, care: Cond) -> WordedCondition {
         let possibly = cond.possibly();
-        let phrase = self.space.phrase(possibly, care);
-        self.too_long.borrow_mut().extend((!phrase.is_exact()).then_some(possibly));
-        WordedCondition {
-            when_text: phrase.to_string(),
-            by_default: possibly.holds(&self.usual),
-            exact: self.space.is_exact(cond, care),
-        }
+        self.too_long
+            .borrow_mut()
+            .extend((!self.space.phrase(possibly, care).is_exact()).then_some(possibly));
+        WordedCondition::new(&self.space, cond, care, &self.usual)
     }
 
     /// What a resource means as kubectl spells it, counting those that the chart defines or has rules for.

@@ -71,7 +71,7 @@ fn template_bytes(chart: &Chart) -> usize {
 fn witnesses(analysis: &ChartAnalysis, usual_names: &UsualNames) -> Vec<Configuration> {
     let costs = analysis.flag_costs(usual_names);
     let conditions: BTreeSet<Cond> = usual_names.permissions.values().map(|it| it.when).collect();
-    let renders = analysis.on_choices(!analysis.scope.fails);
+    let renders = analysis.on_choices(!analysis.whole.fails);
     let witnesses = conditions.into_iter().filter_map(|when| {
         let when = analysis.on_choices(when.possibly());
         let turned = if when.holds(&analysis.usual) { renders - when } else { renders & when };

@@ -28,14 +28,15 @@ pub(super) fn begin(axes: &Axes, knowledge: &mut Knowledge) -> Result<Space> {
     let tests: Vec<(usize, Expression)> = named.map(|test| (place(&test), test)).collect();
     for position in 0..=axes.axes.len() {
         for (number, (_, test)) in tests.iter().enumerate().filter(|(_, it)| it.0 == position) {
-            let dimension = Dimension::new(2).ok_or_else(too_many_dimensions)?;
+            let dimension = Dimension::new(2).ok_or_else(Error::too_many_dimensions)?;
             let reversed = dimension.is(1) - left_alone(&space, test);
             knowledge.ledger.switches.insert(number, TestSwitch { dimension, reversed });
             knowledge.contrived.insert((dimension, 1));
             space.tests.insert(dimension, NamedTest::new(test.clone()));
         }
         let Some(axis) = axes.axes.get(position) else { break };
-        let dimension = Dimension::new(axis.choices.len()).ok_or_else(too_many_dimensions)?;
+        let dimension =
+            Dimension::new(axis.choices.len()).ok_or_else(Error::too_many_dimensions)?;
         if let Input::Lookup(object) = &axis.input {
             knowledge.lookups.insert(object.clone(), dimension.is(1));
         }
@@ -84,10 +85,4 @@ pub(super) fn finish(space: &mut Space, knowledge: &mut Knowledge) {
         }
         space.predicates.insert(variable, knowledge.predicates(input));
     }
-}
-
-pub(super) fn too_many_dimensions() -> Error {
-    Error::invalid(
-        "the chart passes the limit of 60000 choices and undecided tests; fix some values with --pin",
-    )
 }

@@ -8,6 +8,7 @@ mod budget;
 mod conditions;
 mod dimensions;
 mod knowledge;
+mod lessons;
 mod origins;
 mod prepared;
 mod reading;
@@ -16,7 +17,9 @@ mod relevance;
 mod rounds;
 mod setup;
 
-use permatrix_chart::Release;
+use crate::space::{Conditional, Parcel};
+use lessons::{Partner, lines};
+use permatrix_chart::{Release, alongside};
 use permatrix_objects::Interest;
 
 use crate::error::{Error, Result};
@@ -48,6 +51,41 @@ pub fn explore_with<Q: Question>(
     interest: &Interest,
     options: &Options,
 ) -> Result<Exploration<Q>> {
+    settle(renderers, interest, options, None)
+}
+
+/// As [`explore_with`], while a second core explores the releases for another question. `digest` keeps what is
+/// wanted of that, and its conditions then move into the first question's space. Neither question spends work on
+/// the other's values, unless both depend on them.
+pub fn explore_beside<Q: Question, R: Question, T: Conditional + Send>(
+    renderers: &[&Renderer<'_>],
+    interests: [&Interest; 2],
+    options: &Options,
+    digest: impl Fn(&Exploration<R>) -> T + Sync,
+) -> Result<(Exploration<Q>, Result<T>)> {
+    let [line, other_line] = lines();
+    let other = || {
+        let relevant = |exploration: &Exploration<R>| digest(exploration).dimensions();
+        let exploration =
+            settle(renderers, interests[1], options, Some(Partner::new(other_line, &relevant)))?;
+        Ok(Parcel::new(digest(&exploration), &exploration.space))
+    };
+    let relevant = |exploration: &Exploration<Q>| {
+        exploration.space.axes().map(|(dimension, _)| dimension).collect()
+    };
+    let own = || settle(renderers, interests[0], options, Some(Partner::new(line, &relevant)));
+    let (other, own): (Result<Parcel<T>>, _) = alongside(other, own)?;
+    let mut own = own?;
+    let digested = other.and_then(|parcel| parcel.unpack(&mut own.space));
+    Ok((own, digested))
+}
+
+fn settle<Q: Question>(
+    renderers: &[&Renderer<'_>],
+    interest: &Interest,
+    options: &Options,
+    mut partner: Option<Partner<'_, Q>>,
+) -> Result<Exploration<Q>> {
     let mut all = renderers.iter().map(|it| &it.release.settings);
     let settings =
         all.next().filter(|first| all.all(|other| other == *first)).ok_or_else(|| {
@@ -58,7 +96,7 @@ pub fn explore_with<Q: Question>(
     // It first follows every file that might bear on a fact, and starts again with fewer if that costs too much.
     let mut retreat = Retreat::default();
     loop {
-        match until_nothing_is_new::<Q>(renderers, &setup, &retreat)? {
+        match until_nothing_is_new::<Q>(renderers, &setup, &retreat, &mut partner)? {
             Ok(exploration) => return Ok(exploration),
             Err(further) => retreat = further,
         }

@@ -1,5 +1,6 @@
 //! Runs the sides over and over, until none shows anything new.
 
+use super::lessons::Partner;
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
@@ -9,7 +10,6 @@ use permatrix_value::{Site, Str};
 
 use super::axes::{Axes, Placeholders, Planner};
 use super::budget::Overrun;
-use super::dimensions::too_many_dimensions;
 use super::knowledge::Observation;
 use super::origins::Pins;
 use super::prepared::{PreparedChart, Run, Skipping};
@@ -84,6 +84,7 @@ pub(super) fn until_nothing_is_new<Q: Question>(
     renderers: &[&Renderer<'_>],
     setup: &Setup<'_>,
     retreat: &Retreat,
+    partner: &mut Option<Partner<'_, Q>>,
 ) -> Result<Result<Exploration<Q>, Retreat>> {
     let (releases, options) =
         (Vec::from_iter(renderers.iter().map(|it| it.release)), setup.options);
@@ -111,17 +112,31 @@ pub(super) fn until_nothing_is_new<Q: Question>(
         watched: WatchedFiles::new(retreat.thoroughness, &retreat.too_costly),
         opened: KnownOpenInputs::new(),
         learning_runs: 0,
-        skipping: Skipping::Settled,
+        skipping: if setup.interest.names_all_keys {
+            Skipping::Bystanders
+        } else {
+            Skipping::Settled
+        },
         was_read: false,
     });
-    Rounds {
+    let mut progress = Vec::from_iter(progress);
+    let rounds = Rounds {
         recorder: &recorder,
         charts: &charts,
         setup,
         retreat,
         holds_overrides: Cell::new(false),
+    };
+    loop {
+        partner.iter().for_each(|it| it.teach(&mut recorder.knowledge.borrow_mut()));
+        let outcome = rounds.explore::<Q>(&mut progress)?;
+        let (Ok(exploration), Some(partner)) = (&outcome, partner.as_mut()) else {
+            return Ok(outcome);
+        };
+        if !partner.exchange(exploration, &mut recorder.knowledge.borrow_mut()) {
+            return Ok(outcome);
+        }
     }
-    .explore::<Q>(progress.collect())
 }
 
 fn note_limit<Q: Question>(model: &mut ChartModel<Q>, reason: &str) {
@@ -143,7 +158,7 @@ impl Rounds<'_> {
     /// Two revisions mostly show the same, so one side learns alone, and the other runs once it has settled.
     fn explore<Q: Question>(
         &self,
-        mut sides: Vec<SideProgress<'_>>,
+        sides: &mut [SideProgress<'_>],
     ) -> Result<Result<Exploration<Q>, Retreat>> {
         let knowledge = &self.recorder.knowledge;
         let (mut axes, mut first) = (self.plan(), sides.len().saturating_sub(1));
@@ -250,6 +265,8 @@ impl Rounds<'_> {
             side.learning_runs += usize::from(has_learnt);
             let needs_rehearsal = setup.interest.is_wide && !side.was_read;
             side.skipping = match has_learnt {
+                _ if setup.interest.names_all_keys && !side.was_read => Skipping::Bystanders,
+                _ if setup.interest.names_all_keys => Skipping::Nothing,
                 true => Skipping::Settled,
                 false if needs_rehearsal => Skipping::Bystanders,
                 false => Skipping::Nothing,
@@ -310,7 +327,7 @@ impl Rounds<'_> {
             setup,
         )?;
         if Cond::exhausted() {
-            return Err(too_many_dimensions());
+            return Err(Error::too_many_dimensions());
         }
         let watches_more =
             watched_before.iter().any(|(name, was)| side.watched.files[name] != *was);

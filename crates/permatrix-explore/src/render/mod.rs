@@ -105,7 +105,11 @@ impl<C: Collection> Rendition<C> {
 
 pub(crate) fn read_options(interest: Interest, settings: &Settings) -> ReadOptions {
     let keeps_hook = |annotation: &str| !manifests::is_dropped_hook(annotation);
-    ReadOptions { keeps_hook, ..ReadOptions::new(interest, &settings.namespace) }
+    ReadOptions {
+        keeps_hook,
+        cluster_minor: settings.cluster_minor(),
+        ..ReadOptions::new(interest, &settings.namespace)
+    }
 }
 
 /// Ready to read what a chart prints.

@@ -3,11 +3,12 @@
 mod evaluate;
 mod labels;
 mod named;
+mod parcel;
 mod witness;
 mod wording;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_chart::Settings;
 use permatrix_cond::{Cond, Dimension};
@@ -23,6 +24,7 @@ use wording::Phrases;
 pub use evaluate::FixedInputs;
 pub use labels::PlaceholderLabels;
 pub(crate) use named::NamedTest;
+pub use parcel::{Conditional, Parcel};
 pub use witness::Witness;
 pub use wording::Phrase;
 
@@ -106,6 +108,8 @@ pub struct Space {
     /// Of the values in written conditions, those that the chart reads.
     pub(crate) read_paths: Vec<ValuesPath>,
     pub(crate) settings: Settings,
+    /// Those that came with a [`Parcel`], and that no run of this space has varied.
+    pub(crate) guests: BTreeSet<Dimension>,
     pub(crate) phrases: Phrases,
     pub(crate) examples: RefCell<BTreeMap<Dimension, Vec<named::Example>>>,
     /// The dimensions of each values path. `axes` must not change once this is filled.
@@ -221,6 +225,16 @@ impl Space {
     /// Whether the chart reads a value that one of the written conditions names.
     pub fn is_read(&self, path: &ValuesPath) -> bool {
         self.read_paths.contains(path)
+    }
+
+    /// Whether the axis came with a [`Parcel`], so that this space's own runs held it at its baseline.
+    pub fn is_guest(&self, dimension: Dimension) -> bool {
+        self.guests.contains(&dimension)
+    }
+
+    /// Whether it is one of this space's axes or named tests.
+    pub fn has(&self, dimension: Dimension) -> bool {
+        self.axes.contains_key(&dimension) || self.tests.contains_key(&dimension)
     }
 
     /// `None` for an unknown.

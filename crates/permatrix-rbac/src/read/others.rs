@@ -1,8 +1,9 @@
 //! Reads workloads, CustomResourceDefinitions and SecurityContextConstraints.
 
+use crate::pods::pod_spec;
 use permatrix_cond::Cond;
 use permatrix_objects::{Field, FieldReader, METADATA, Meta, NodeCursor, Word};
-use permatrix_yaml::{Kind, Scalar, Select};
+use permatrix_yaml::Select;
 
 use crate::model::{Crd, SecurityConstraint, Workload};
 
@@ -39,21 +40,6 @@ const NODE_ACCESS: [&str; 5] = [
     "allowHostPID",
 ];
 
-/// Where Kubernetes' own workloads have their pod's spec.
-fn pod_spec(kind: &str) -> Option<&'static [&'static str]> {
-    match kind {
-        "Pod" => Some(&["spec"]),
-        "CronJob" => Some(&["spec", "jobTemplate", "spec", "template", "spec"]),
-        "Deployment"
-        | "StatefulSet"
-        | "DaemonSet"
-        | "ReplicaSet"
-        | "ReplicationController"
-        | "Job" => Some(&["spec", "template", "spec"]),
-        _ => None,
-    }
-}
-
 /// Where a document is a workload: of a kind that makes pods, or naming an account.
 pub(super) fn runs_as_account(kind: &str, at: &NodeCursor) -> Cond {
     match pod_spec(kind) {
@@ -74,12 +60,7 @@ fn account(fields: &mut FieldReader, kind: &str, at: &NodeCursor) -> Field {
             (at.path(&["spec", ACCOUNT.0]), nested)
         }
     };
-    let fallback = fields.string(&fallback).or_else(at.context, &[]);
-    let mut account = fields.string(&preferred);
-    if account.words.is_empty() && !fallback.words.is_empty() {
-        account.site = fallback.site;
-    }
-    account.or_else(at.context, &fallback.words)
+    fields.first_string(&preferred, &fallback)
 }
 
 pub(super) fn constraint(
@@ -87,11 +68,7 @@ pub(super) fn constraint(
     meta: Meta,
     at: &NodeCursor,
 ) -> SecurityConstraint {
-    let allowed = NODE_ACCESS.map(|key| {
-        let switch = at.get(key);
-        let perhaps = Cond::any(fields.unknowns(&switch).iter().map(|it| it.when & it.doubt));
-        perhaps | switch.wherever(|node| matches!(node.kind, Kind::Scalar(Scalar::Bool(true))))
-    });
+    let allowed = NODE_ACCESS.map(|key| fields.boolean(&at.get(key), true));
     let has_passed_switch =
         NODE_ACCESS.iter().any(|key| !fields.passed_through(&at.get(key)).is_false());
     let (users, groups) = (fields.strings(&at.get("users")), fields.strings(&at.get("groups")));

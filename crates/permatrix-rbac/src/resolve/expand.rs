@@ -7,7 +7,7 @@ use permatrix_value::Site;
 use crate::model::RoleRule;
 
 /// A permission that has no subject or scope yet.
-pub(super) struct Action {
+pub(crate) struct Action {
     /// Where the rule has all of these items.
     pub when: Cond,
     pub target: RuleTarget,
@@ -16,7 +16,7 @@ pub(super) struct Action {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct RuleTarget {
+pub(crate) struct RuleTarget {
     pub api_group: Option<Name>,
     pub resource: Option<Name>,
     pub resource_name: Option<Name>,
@@ -43,7 +43,7 @@ pub(super) fn size(rule: &RoleRule) -> usize {
         .saturating_mul(rule.verbs.words.len())
 }
 
-pub(super) fn actions(rule: &RoleRule) -> Vec<Action> {
+pub(crate) fn actions(rule: &RoleRule) -> Vec<Action> {
     let verbs = items(&rule.verbs);
     let mut actions = Vec::new();
     if verbs.is_empty() {

@@ -19,6 +19,7 @@ use crate::read::Objects;
 use expand::Action;
 use roles::{DefinitionId, Roles, SlotId};
 
+pub(crate) use expand::actions;
 pub use grants::{Grant, Grants, Link, OutsideRole, Unseen, UnseenRules, Way};
 
 /// The most ways to a permission that are followed, over all permissions.

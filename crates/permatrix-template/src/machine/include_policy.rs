@@ -1,5 +1,6 @@
 //! Spares the includes whose text no question needs, and gives up on those that cost too much.
 
+use crate::sieve::Sieve;
 use std::mem::replace;
 use std::rc::Rc;
 
@@ -9,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::{Machine, RunResult, Stop};
 use crate::failure::Frame;
 use crate::guarded::undecided;
-use crate::syntax::ast::{Command, Operand, Pipeline};
+use crate::syntax::ast::{Command, Node, Operand, Pipeline};
 
 /// How many pieces of output are searched for the last top-level key.
 const MAX_LOOK_BACK: usize = 400;
@@ -38,6 +39,10 @@ pub struct IncludePolicy<'a> {
     pub foreign_keys: &'a [&'a str],
     /// A YAML alias can bring text from beneath such a key to anywhere in the document.
     pub has_aliases: bool,
+    /// The statements of watched files that need no watching.
+    pub sieve: Option<&'a Sieve>,
+    /// Such a statement is not even run if the text keeps its shape without it. Its failures then go unseen.
+    pub skips_idle: bool,
     /// Whether a template may change its argument, or anything that it reaches from there.
     pub may_change: &'a mut dyn FnMut(&Str) -> bool,
 }
@@ -111,10 +116,40 @@ impl Machine<'_> {
     /// The value that a block or a `template` starts with.
     #[inline]
     pub(super) fn header(&mut self, pipeline: &Pipeline, dot: &Value) -> RunResult<Value> {
-        match self.include_policy {
-            Some(_) => self.evaluate_for(IncludePurpose::Any, pipeline, dot),
-            None => self.pipeline(pipeline, dot),
+        if self.include_policy.is_none() {
+            return self.pipeline(pipeline, dot);
         }
+        let sieve = self.sieve.take();
+        let value = self.evaluate_for(IncludePurpose::Any, pipeline, dot);
+        self.sieve = sieve;
+        value
+    }
+
+    /// Runs a statement, and leaves it unwatched if nothing that is read depends on it.
+    pub(super) fn sifted(
+        &mut self,
+        sieve: &Sieve,
+        statement: &Node,
+        run: impl FnOnce(&mut Self) -> RunResult<()>,
+    ) -> RunResult<()> {
+        if sieve.may_skip(statement) && self.include_policy.as_ref().is_some_and(|it| it.skips_idle)
+        {
+            return Ok(());
+        }
+        let outer = (self.sieve, self.watched, self.in_unwatched_include);
+        let is_idle = self.watched && sieve.is_idle(statement);
+        if is_idle {
+            (self.watched, self.in_unwatched_include) = (false, true);
+        }
+        if matches!(statement, Node::Action(_)) && !sieve.follows(statement) {
+            self.sieve = None;
+        }
+        let outcome = run(self);
+        (self.sieve, self.watched, self.in_unwatched_include) = outer;
+        if is_idle {
+            self.dependencies.forget_statement();
+        }
+        outcome
     }
 
     fn evaluate_for(

@@ -19,6 +19,7 @@ mod search;
 mod statement;
 mod templates;
 
+use crate::sieve::Sieve;
 use permatrix_cond::Dimension;
 use permatrix_functions::Env;
 use permatrix_value::{
@@ -161,6 +162,8 @@ pub struct Machine<'a> {
     watched: bool,
     statements: StatementSet,
     include_policy: Option<IncludePolicy<'a>>,
+    /// The policy's sieve, while it holds for the running template.
+    sieve: Option<&'a Sieve>,
     purpose: include_policy::IncludePurpose,
     /// The text that is being written becomes a value, rather than a part of the file.
     is_captured: bool,
@@ -229,6 +232,7 @@ impl<'a> Machine<'a> {
             watched: true,
             statements: StatementSet::default(),
             include_policy: None,
+            sieve: None,
             purpose: Default::default(),
             is_captured: false,
             in_unwatched_include: false,
@@ -279,6 +283,11 @@ impl<'a> Machine<'a> {
         };
         self.dependencies.begin_file();
         self.has_left_out = false;
+        self.sieve = self
+            .include_policy
+            .as_ref()
+            .and_then(|it| it.sieve)
+            .filter(|_| *attention == Attention::All);
         let outcome = self.invoke(name, root);
         let pieces = std::mem::take(&mut self.output);
         outcome.and_then(|()| self.spend_output(&pieces)).ok().map(|()| self.finish_file(pieces))

@@ -12,7 +12,12 @@ impl Machine<'_> {
             machine.spend(nodes.len() + 1, 0)?;
             for node in nodes {
                 let (uses, exits) = (machine.dependencies.mark(), machine.exits);
-                let outcome = machine.statement(node, dot);
+                let outcome = match machine.sieve {
+                    Some(sieve) => {
+                        machine.sifted(sieve, node, |machine| machine.statement(node, dot))
+                    }
+                    None => machine.statement(node, dot),
+                };
                 if machine.exits == exits {
                     machine.dependencies.finish_statement(uses);
                 }

@@ -41,9 +41,39 @@ impl Variable {
     }
 }
 
+impl Operand {
+    /// What its fields are taken from, or else itself.
+    fn receiver(&self) -> &Operand {
+        if let Operand::Fields { of, .. } = self { of.receiver() } else { self }
+    }
+
+    /// The variables that it reads.
+    pub fn slots(&self) -> Vec<usize> {
+        match self.receiver() {
+            Operand::Variable(variable) => Vec::from_iter(variable.slot()),
+            Operand::Pipeline(inner) => inner.operands().flat_map(Operand::slots).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
 impl Pipeline {
-    fn operands(&self) -> impl Iterator<Item = &Operand> {
+    pub fn operands(&self) -> impl Iterator<Item = &Operand> {
         self.commands.iter().flat_map(|it| it.arguments.iter().chain([&it.head]))
+    }
+
+    /// Its commands, and those in parentheses.
+    pub fn commands(&self) -> impl Iterator<Item = &Command> {
+        let mut pending = Vec::from_iter(&self.commands);
+        std::iter::from_fn(move || {
+            let command = pending.pop()?;
+            for operand in command.arguments.iter().chain([&command.head]) {
+                if let Operand::Pipeline(inner) = operand.receiver() {
+                    pending.extend(&inner.commands);
+                }
+            }
+            Some(command)
+        })
     }
 
     pub fn mentions(&self, is_it: &dyn Fn(&Operand) -> bool) -> bool {

@@ -1,6 +1,6 @@
 //! The analysis that `analyze` and `why` report on.
 
-use permatrix_analysis::analyze::{AnalysisError, ChartAnalysis};
+use permatrix_analysis::analyze::{AnalysisError, ChartAnalysis, PodDetail};
 use permatrix_chart::Release;
 use permatrix_explore::Options;
 
@@ -13,13 +13,14 @@ const NEVER_RENDERS: &str = "the chart never renders: it fails with all values t
 pub fn analysed<'r>(
     release: &'r Release<'r>,
     options: &Options,
-    resources: &[String],
+    (resources, pods): (&[String], PodDetail),
 ) -> Result<ChartAnalysis<'r>> {
-    let analysis = ChartAnalysis::new(release, options, resources).inspect_err(|error| {
-        if matches!(error, AnalysisError::NeverRenders(_)) {
-            output::note(NEVER_RENDERS);
-        }
-    })?;
+    let analysis =
+        ChartAnalysis::with_pods(release, options, resources, pods).inspect_err(|error| {
+            if matches!(error, AnalysisError::NeverRenders(_)) {
+                output::note(NEVER_RENDERS);
+            }
+        })?;
     analysis.warnings.iter().for_each(output::warning);
     Ok(analysis)
 }

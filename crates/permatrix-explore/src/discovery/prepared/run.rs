@@ -8,7 +8,7 @@ use permatrix_cond::{Cond, approximate_beyond};
 use permatrix_objects::Interest;
 use permatrix_template::{
     Abandoned, Attention, ChangeFinder, CostlyCalls, Doubt, Failure, FailureKind, IncludePolicy,
-    Machine, RunRecord,
+    Machine, ReadKeys, RunRecord, Sieve,
 };
 use permatrix_value::{Site, Str, Text};
 use permatrix_yaml::Node;
@@ -44,6 +44,7 @@ pub(crate) struct Run {
 pub(crate) enum Skipping {
     Settled,
     /// Only those that bear on no fact. The rest are read, to see whether a whole run would be the last.
+    /// Where the interest names all its keys, they are left out from the first run on.
     Bystanders,
     Nothing,
 }
@@ -55,6 +56,10 @@ pub(crate) struct TemplateMemory {
     /// Whether each may change what it is given.
     changers: BTreeMap<Str, bool>,
     has_aliases: Option<bool>,
+    /// Unless they do, the statements that a sieve finds idle are not run.
+    defaults_fail: Option<bool>,
+    /// With the files that it was made for.
+    sieve: (Vec<Str>, Sieve),
     budget: FileBudget,
 }
 
@@ -83,19 +88,33 @@ impl PreparedChart<'_> {
         };
         let texts = self.tpl_texts.get_or_init(|| relevance::tpl_texts(&self.plan));
         relevance::choose(&program, texts, setup.interest, watched);
-        let TemplateMemory { costly, changers, has_aliases, budget } =
+        let TemplateMemory { costly, changers, has_aliases, defaults_fail, sieve, budget } =
             &mut *self.memory.borrow_mut();
         budget.begin_run(setup.effort());
         let bytes =
             self.plan.instances.iter().flat_map(|it| it.templates()).map(|it| it.1.len()).sum();
         recorder.knowledge.borrow_mut().learns_only_for_facts |= budget.is_spent(bytes);
-        let skipping = if budget.is_skipping_worth_a_run() { skipping } else { Skipping::Nothing };
+        let is_sketch = setup.interest.names_all_keys && skipping != Skipping::Nothing;
+        let skipping = match budget.is_skipping_worth_a_run() && !setup.interest.names_all_keys {
+            true => skipping,
+            false => Skipping::Nothing,
+        };
         let mut finder = ChangeFinder::new(&program.library, texts).without_hashed();
         let may_change = &mut |name: &Str| {
             *changers.entry(name.clone()).or_insert_with(|| !finder.changes(name).is_empty())
         };
         let has_aliases = *has_aliases.get_or_insert_with(|| relevance::has_aliases(&self.plan));
+        let sifts = setup.interest.names_all_keys && !has_aliases;
+        let sifted = watched.files.iter().filter(|it| sifts && *it.1 == Attention::All);
+        let sifted = Vec::from_iter(sifted.map(|(name, _)| name.clone()));
+        if sifted != sieve.0 {
+            let keys =
+                ReadKeys { all: setup.interest.keys(), sparse_lists: setup.interest.sparse_lists };
+            *sieve = (sifted.clone(), Sieve::new(&program.library, &sifted, keys));
+        }
         let policy = IncludePolicy {
+            sieve: sifts.then_some(&sieve.1),
+            skips_idle: *defaults_fail == Some(false),
             objects: setup.interest.name,
             foreign_keys: setup.interest.foreign_keys,
             include_effort: setup.include_effort(),
@@ -105,7 +124,7 @@ impl PreparedChart<'_> {
         };
         let mut machine = Machine::new(&program.library, machine_options, Some(recorder))
             .with_include_policy(policy);
-        let (mut files, mut doubts, mut is_partial) = (Vec::new(), Vec::new(), false);
+        let (mut files, mut doubts, mut is_partial) = (Vec::new(), Vec::new(), is_sketch);
 
         let may_be_crowded =
             setup.interest.is_wide && space.axes().any(|(_, axis)| setup.may_keep_at_default(axis));
@@ -118,7 +137,9 @@ impl PreparedChart<'_> {
             let (is_watched, is_manifest) =
                 (watched.is_watched(name), is_manifest_file(&name.text()));
             // After a guess the run only serves discovery, to which these files add little.
-            if !is_watched && !setup.interest.is_wide && recorder.has_guessed() {
+
+            let is_spared = is_sketch && !watched.too_costly.contains(name);
+            if !is_watched && (is_spared || !setup.interest.is_wide && recorder.has_guessed()) {
                 continue;
             }
             let may_skip = match skipping {
@@ -201,6 +222,9 @@ impl PreparedChart<'_> {
             }
         }
         let mut record = machine.into_record();
+        defaults_fail.get_or_insert_with(|| {
+            record.failures.iter().any(|it| it.when.holds(&Default::default()))
+        });
         let mut failures = self.version_failure(space).into_iter().collect::<Vec<_>>();
         if !recorder.has_guessed() && !is_partial {
             failures.extend(self.schema_failures(space, &enabled));

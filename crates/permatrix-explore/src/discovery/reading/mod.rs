@@ -4,6 +4,7 @@ mod doubts;
 mod names;
 mod open_inputs;
 mod others;
+mod switches;
 
 use std::collections::BTreeSet;
 
@@ -31,6 +32,7 @@ use doubts::{
 use names::learn_names;
 use open_inputs::{learn_yaml_texts, open_inputs, settle_supplied};
 use others::add_others;
+use switches::learn_switches;
 
 pub(super) use names::learn_moved_names;
 pub(super) use open_inputs::KnownOpenInputs;
@@ -115,6 +117,7 @@ impl Run {
             let file = self.sources.get(site.file).path.clone();
             return Err(Error::at(Location { file, line: site.line }, limit));
         }
+        learn_switches(objects.fields(), knowledge);
         learn_yaml_texts(&read, objects.fields(), knowledge);
         let open_inputs = open_inputs::<Q>(&objects, &facts, space, knowledge, opened);
         settle_supplied::<Q>((&objects, &mut facts), &self.record, &open_inputs, knowledge);

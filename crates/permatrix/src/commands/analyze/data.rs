@@ -1,5 +1,6 @@
 //! The JSON and YAML report.
 
+use super::pod_data::PodData;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
@@ -28,6 +29,8 @@ pub struct AnalyzeData<'a> {
     outside_roles: Vec<OutsideBinding>,
     undecided: Vec<UndecidedLine>,
     unread: &'a [Unread],
+    #[serde(flatten)]
+    pods: Option<PodData<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     by_value: Option<Vec<Effects<'a>>>,
 }
@@ -108,9 +111,9 @@ impl<'a> AnalyzeData<'a> {
         held: &[Dimension],
         by_value: Option<Vec<Effects<'a>>>,
     ) -> AnalyzeData<'a> {
-        let ChartAnalysis { space, model, scope, .. } = analysis;
+        let ChartAnalysis { space, model, whole, .. } = analysis;
         let mut diagram = Diagram::default();
-        let fails = diagram.add(!analysis.on_choices(!scope.fails));
+        let fails = diagram.add(!analysis.on_choices(!whole.fails.at_baseline(held)));
         // Thousands of permissions share few conditions.
         let mut known = HashMap::new();
         let mut condition = |cond: Cond, ways: &[Way]| {
@@ -156,6 +159,10 @@ impl<'a> AnalyzeData<'a> {
         });
         let open_inputs = open_inputs.collect();
 
+        let pods = analysis
+            .pods
+            .as_ref()
+            .map(|pods| PodData::new(analysis, pods, (filter, held), &mut diagram));
         let mut axes = axes(analysis);
         axes.retain(|(dimension, _)| !held.contains(dimension));
         let dimensions = axes.iter().map(|(_, axis)| {
@@ -183,6 +190,7 @@ impl<'a> AnalyzeData<'a> {
             undecided: analysis.undecided(),
             unread: &analysis.unread,
             defaults_fail: analysis.defaults_failure(),
+            pods,
             by_value,
         }
     }
@@ -191,7 +199,7 @@ impl<'a> AnalyzeData<'a> {
 /// The axes that a report shows, in the order in which their edits apply.
 pub fn axes<'s>(analysis: &'s ChartAnalysis<'_>) -> Vec<(Dimension, &'s Axis)> {
     let mut axes = analysis.space.in_edit_order();
-    axes.retain(|(dimension, _)| analysis.scope.dimensions.contains(dimension));
+    axes.retain(|(dimension, _)| analysis.whole.dimensions.contains(dimension));
     axes
 }
 

@@ -23,6 +23,11 @@ impl FilterArgs {
         Ok(Filter::new(analysis, &self.subject, &self.resource, &self.verb)?)
     }
 
+    /// Whether it asks for some permissions only, so that pods have no place in the answer.
+    pub fn names_actions(&self) -> bool {
+        !self.resource.is_empty() || !self.verb.is_empty()
+    }
+
     /// The flags as they were given.
     pub fn words(&self) -> Vec<String> {
         let flags =

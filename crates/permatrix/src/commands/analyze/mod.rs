@@ -5,10 +5,11 @@ mod explorer;
 mod families;
 mod filter;
 mod lines;
+mod pod_data;
 mod report;
 
 use clap::ValueEnum;
-use permatrix_analysis::analyze::{ChartAnalysis, Filter, Holding, effects, holdings};
+use permatrix_analysis::analyze::{ChartAnalysis, Filter, Holding, PodDetail, effects, holdings};
 use permatrix_analysis::permissions::UsualNames;
 
 use super::Outcome;
@@ -81,7 +82,12 @@ pub fn run(mut args: Args) -> Result<Outcome> {
     args.source.preset(&mut args.vary)?;
     let (options, source) = (args.source.options(&args.vary)?, args.source.load()?);
     let release = args.source.release_of(&source)?;
-    let mut analysis = analysed(&release, &options, &args.filter.resource)?;
+    let pods = match args.format {
+        _ if args.filter.names_actions() => PodDetail::Nothing,
+        AnalyzeFormat::Html => PodDetail::Accounts,
+        _ => PodDetail::Privileges,
+    };
+    let mut analysis = analysed(&release, &options, (&args.filter.resource, pods))?;
     if matches!(args.format, AnalyzeFormat::Html) {
         analysis.vary_outside_roles();
     }
@@ -131,11 +137,13 @@ impl Report for Overview<'_> {
     fn data(&self) -> impl serde::Serialize {
         let by_value = || effects(&self.analysis, &self.folded().1, true);
         let ChartAnalysis { space, model, scope, .. } = &self.analysis;
-        let held = match self.shows_all {
+        let mut held = match self.shows_all {
             true => Vec::new(),
             false if self.by == Grouping::Value => self.folded().0.free_names(space, model, scope),
             false => self.analysis.usual_names().free_names(space, model, scope),
         };
+        let deciding = self.analysis.pod_dimensions();
+        held.retain(|it| !deciding.contains(it));
         AnalyzeData::new(
             &self.analysis,
             &self.filter,

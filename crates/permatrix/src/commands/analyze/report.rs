@@ -175,7 +175,7 @@ fn totals(holdings: &[Holding], analysis: &ChartAnalysis) -> String {
 }
 
 fn coverage(analysis: &ChartAnalysis) -> String {
-    let choices = || analysis.scope.dimensions.iter().map(|dimension| dimension.choices());
+    let choices = || analysis.whole.dimensions.iter().map(|dimension| dimension.choices());
     let count = choices().try_fold(1_usize, usize::checked_mul).filter(|count| *count < 1_000_000);
     let configurations = count.map(|count| counted(count, "configuration")).unwrap_or_else(|| {
         let digits: f64 = choices().map(|count| (count as f64).log10()).sum();

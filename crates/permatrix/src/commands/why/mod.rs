@@ -1,5 +1,6 @@
 mod report;
 
+use permatrix_analysis::analyze::PodDetail;
 use permatrix_analysis::why::Explanation;
 
 use super::Outcome;
@@ -32,7 +33,8 @@ pub fn run(mut args: Args) -> Result<Outcome> {
     args.source.preset(&mut args.vary)?;
     let (options, source) = (args.source.options(&args.vary)?, args.source.load()?);
     let release = args.source.release_of(&source)?;
-    let analysis = analysed(&release, &options, std::slice::from_ref(&args.resource))?;
+    let analysis =
+        analysed(&release, &options, (std::slice::from_ref(&args.resource), PodDetail::Nothing))?;
     let usual_names = match args.format {
         Format::Table | Format::Markdown => analysis.usual_names_without_collisions(),
         Format::Json | Format::Yaml => analysis.usual_names(),

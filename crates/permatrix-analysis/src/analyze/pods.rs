@@ -1,0 +1,68 @@
+//! The pods of the chart, in the same space as its permissions.
+
+use std::collections::BTreeSet;
+
+use permatrix_cond::{Cond, Dimension};
+use permatrix_rbac::pods::Level;
+
+use super::{ChartAnalysis, WordedCondition};
+use crate::caveats::UndecidedLine;
+use crate::pods::Workload;
+
+impl ChartAnalysis<'_> {
+    pub fn undecided_pods(&self) -> Vec<UndecidedLine> {
+        self.pods.iter().flat_map(|pods| pods.undecided(&self.space, self.pod_care())).collect()
+    }
+
+    /// What decides which workloads run, which controls they break, and whether the chart renders.
+    pub fn pod_dimensions(&self) -> BTreeSet<Dimension> {
+        let workloads = self.pods.iter().flat_map(|it| it.workloads.values());
+        let grounds = workloads
+            .flat_map(|it| it.breaches.values().flat_map(|it| it.values()).chain([&it.runs]));
+        let conds = BTreeSet::from_iter(
+            grounds.map(|it| it.when).chain(self.pods.iter().map(|it| it.fails)),
+        );
+        conds.into_iter().flat_map(Cond::dimensions).collect()
+    }
+
+    /// Where the chart renders, as far as the pods' conditions go.
+    pub fn pod_care(&self) -> Cond {
+        !self.whole.hopeless
+    }
+
+    /// As [`ChartAnalysis::verdict`], for a condition of pods.
+    pub fn pod_verdict(&self, cond: Cond, care: Cond) -> WordedCondition {
+        WordedCondition::new(&self.space, cond, care, &self.usual)
+    }
+
+    /// The levels that a workload can have, each with where it has that one. The usual one is first.
+    pub fn levels(&self, workload: &Workload) -> Vec<(Level, Cond)> {
+        let [privileged, unrestricted] =
+            [Level::Baseline, Level::Restricted].map(|it| workload.falls_short_of(it));
+        let mut levels = vec![
+            (Level::Restricted, workload.runs.when - unrestricted),
+            (Level::Baseline, unrestricted - privileged),
+            (Level::Privileged, privileged),
+        ];
+        levels.retain(|(_, when)| !self.space.is_never(*when, self.pod_care()));
+        let mut nearest =
+            self.space.simplest(workload.runs.when & !self.whole.fails).unwrap_or_default();
+        if workload.runs.when.possibly().holds(&self.usual) {
+            nearest.clone_from(&self.usual);
+        }
+        // What may be privileged counts as that.
+        if let Some(usual) = levels.iter().rposition(|(_, when)| when.possibly().holds(&nearest)) {
+            levels[..=usual].rotate_right(1);
+        }
+        levels
+    }
+
+    /// Helm's arguments for the simplest configuration in which a condition holds. They are not rendered.
+    pub fn simplest_args(&self, cond: Cond) -> Option<Vec<String>> {
+        let simplest = match cond.surely().holds(&self.usual) {
+            true => self.usual.clone(),
+            false => self.space.simplest(cond - self.whole.fails)?,
+        };
+        Some(self.space.witness(&simplest).args())
+    }
+}

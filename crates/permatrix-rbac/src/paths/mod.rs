@@ -1,0 +1,40 @@
+//! The chains of allowed steps from a subject to cluster-admin, to a node, or to all secrets.
+
+mod cluster;
+mod edges;
+mod graph;
+mod step;
+mod steps;
+
+use std::fmt;
+
+use serde::Serialize;
+
+pub use cluster::{BoundRole, Cluster, Pod};
+pub use edges::{Actor, Edge, Means};
+pub use graph::Graph;
+pub use step::{Need, Step};
+pub use steps::{ESCAPES, STEPS};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Target {
+    ClusterAdmin,
+    /// Root on a node, or a node's credentials. What that leads to is not followed.
+    Node,
+    AllSecrets,
+}
+
+impl Target {
+    pub const ALL: [Target; 3] = [Target::ClusterAdmin, Target::Node, Target::AllSecrets];
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Target::ClusterAdmin => "cluster-admin",
+            Target::Node => "node",
+            Target::AllSecrets => "all-secrets",
+        })
+    }
+}

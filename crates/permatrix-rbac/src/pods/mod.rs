@@ -1,0 +1,13 @@
+//! What pods may do on their node, and as whom they run.
+
+mod baseline;
+mod controls;
+mod facts;
+mod interest;
+mod restricted;
+mod spec;
+
+pub use baseline::THROUGH_HOST_NETWORK;
+pub use controls::{CONTROLS, Control, Level};
+pub use facts::{PodFact, PodFacts, PodObjects, PodTrait};
+pub use interest::{PODS, pod_spec, pods_in};
