@@ -26,6 +26,8 @@ class Review:
     shorter: dict[str, Callable[[int], str]] = field(default_factory=dict)
     status: int = 0
     changed: bool = False
+    # Pod privileges change or a path opens, which `changed` does not count.
+    has_pod_news: bool = False
     has_findings: bool = False
 
     @property
@@ -34,7 +36,7 @@ class Review:
 
     @property
     def is_news(self) -> bool:
-        return self.changed or self.has_findings or self.status != 0
+        return self.changed or self.has_pod_news or self.has_findings or self.status != 0
 
     def within(self, limit: int, where: str) -> str:
         """Whole lines, within `limit` bytes. `where` says where the rest is."""
@@ -101,8 +103,10 @@ def _diff(permatrix: Permatrix, inputs: Inputs, result: Review) -> list[str]:
     print(page.stderr, end="")
     if page.returncode == GATE_TRIPPED:
         annotate("error", f"This change trips diff-fail-on: {inputs.diff_fail_on}.")
-    charts = json.loads(data.stdout)["charts"]
-    return [chart["path"] for chart in charts if chart["status"] != "deleted"]
+    report = json.loads(data.stdout)
+    # An older binary on PATH has neither field.
+    result.has_pod_news = bool(report.get("privileges") or report.get("paths"))
+    return [chart["path"] for chart in report["charts"] if chart["status"] != "deleted"]
 
 
 def _check(permatrix: Permatrix, chart: str, inputs: Inputs, result: Review) -> None:

@@ -193,3 +193,9 @@ pub(crate) fn sounds_cluster_scoped(kind: &str) -> bool {
 pub(crate) fn holds_other_values(path: &str) -> bool {
     path.contains("values") && !path.starts_with("ci/")
 }
+
+/// Whether a map that passes into a pod is called like its `securityContext`.
+pub(crate) fn is_a_security_context(path: &ValuesPath) -> bool {
+    let name = path.keys().iter().rev().take(2).map(|it| it.to_lowercase());
+    name.into_iter().any(|it| it.contains("securitycontext"))
+}

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use permatrix_chart::FileTable;
 use permatrix_cond::{Cond, Configuration, Dimension};
 use permatrix_objects::{Facts, UndecidedPart};
-use permatrix_template::{Failure, RunRecord};
+use permatrix_template::{Failure, GuardKind, RunRecord};
 use permatrix_value::{FileId, Origin, Site};
 
 use crate::error::{Error, Result};
@@ -69,6 +69,20 @@ pub struct ConditionScope {
 impl<Q: Question> ChartModel<Q> {
     pub fn locate(&self, site: Site) -> Location {
         Location { file: self.sources.get(site.file).path.clone(), line: site.line }
+    }
+
+    /// The template's line as it is written.
+    pub fn line(&self, site: Site) -> String {
+        let mut lines = self.sources.get(site.file).text.split(|&byte| byte == b'\n');
+        let line = (site.line as usize).checked_sub(1).and_then(|index| lines.nth(index));
+        String::from_utf8_lossy(line.unwrap_or_default()).trim_end().to_owned()
+    }
+
+    /// The line of the manifest's own template that leads to a line of a helper.
+    pub fn outermost(&self, site: Site) -> Site {
+        let includes =
+            self.record.guards(site.trail).filter(|guard| guard.kind == GuardKind::Include);
+        includes.last().map_or(site, |guard| guard.site)
     }
 
     /// The failure that Helm reports for a configuration, if one is known.

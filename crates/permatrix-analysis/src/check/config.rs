@@ -141,8 +141,11 @@ impl Config {
 
     /// This configuration with the `require` and `forbid` of another.
     pub fn with_clauses_of(&self, other: Config) -> Config {
-        let Terms { required, forbidden, .. } = other.terms;
-        Config { terms: Terms { required, forbidden, ..self.terms.clone() }, ..self.clone() }
+        let Terms { required, forbidden, forbidden_privileges, .. } = other.terms;
+        Config {
+            terms: Terms { required, forbidden, forbidden_privileges, ..self.terms.clone() },
+            ..self.clone()
+        }
     }
 
     pub fn parse(text: &str, file: &str) -> Result<Config> {
@@ -171,7 +174,15 @@ impl Config {
             Error::at(at(line), explain(&error.to_string()))
         })?;
         config.terms.required = clauses(&config.require, document, "require", file)?;
-        config.terms.forbidden = clauses(&config.forbid, document, "forbid", file)?;
+        if let Some(clause) = config.terms.required.iter().find(|it| it.privilege.is_some()) {
+            return Err(Error::at(
+                clause.location.clone(),
+                "require: a privilege can only be forbidden",
+            ));
+        }
+        let forbidden = clauses(&config.forbid, document, "forbid", file)?.into_iter();
+        (config.terms.forbidden_privileges, config.terms.forbidden) =
+            forbidden.partition(|it| it.privilege.is_some());
         Ok(Some(config))
     }
 }

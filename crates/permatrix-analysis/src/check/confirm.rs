@@ -203,7 +203,7 @@ impl<'a> Confirmer<'a> {
             }
             _ => (anchor, Vec::new()),
         };
-        let caller = (context.outermost(first.site), "included from here");
+        let caller = (context.model.outermost(first.site), "included from here");
         for &(site, label) in holding.iter().flat_map(|suspect| &suspect.related).chain([&caller]) {
             let other = context.place(site, label);
             if !related.iter().chain([&place]).any(|known| known.location == other.location) {

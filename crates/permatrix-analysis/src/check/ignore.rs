@@ -33,23 +33,22 @@ impl<'a> Ignores<'a> {
     }
 
     pub fn reason(&mut self, finding: &Finding) -> Result<Option<String>> {
-        match self.reason_at(finding, &finding.place)? {
-            None => self.reason_at(finding, finding.anchor()),
+        match self.reason_at(finding.rule, &finding.place)? {
+            None => self.reason_at(finding.rule, finding.anchor()),
             reason => Ok(reason),
         }
     }
 
-    fn reason_at(&mut self, finding: &Finding, place: &Excerpt) -> Result<Option<String>> {
+    pub fn reason_at(&mut self, rule: &str, place: &Excerpt) -> Result<Option<String>> {
         let line = place.location.line as usize;
         let comments = match self.comments.entry(place.source) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(comments(self.sources.get(place.source))?),
         };
-        let covers = |comment: &&Comment| {
-            comment.rules.contains(&finding.rule) && comment.lines.contains(&line)
-        };
+        let covers =
+            |comment: &&Comment| comment.rules.contains(&rule) && comment.lines.contains(&line);
         let commented = comments.iter().find(covers).map(|comment| &comment.reason);
-        Ok(commented.or(configured(self.config, finding.rule, place)).cloned())
+        Ok(commented.or(configured(self.config, rule, place)).cloned())
     }
 }
 

@@ -16,6 +16,7 @@ mod documented;
 mod finding;
 mod ignore;
 mod novelty;
+mod pods;
 mod replay;
 mod rule_text;
 mod rules;
@@ -23,7 +24,7 @@ mod scalar;
 mod suspect;
 mod vocabulary;
 
-use permatrix_chart::{LoadOptions, Release, Source};
+use permatrix_chart::{LoadOptions, Release, Source, alongside};
 use permatrix_explore::{
     FixedInputs, Options, Renderer, Result, ValuesPath, Variation, explore_with,
 };
@@ -80,14 +81,33 @@ pub fn check(release: &Release<'_>, options: &Options, config: &Config) -> Resul
 }
 
 fn check_one(release: &Release<'_>, options: &Options, config: &Config) -> Result<CheckResult> {
-    let mut options = options.clone();
+    let renderer = Renderer::new(release);
+    let (pods, result) = alongside(
+        || pods::check(&renderer, options, config),
+        || check_permissions(&renderer, options, config),
+    )?;
+    let (mut result, pods) = (result?, pods?);
+    pods.findings.into_iter().for_each(|finding| result.add(finding));
+    let is_new = |doubt: &UncheckedLine| {
+        result.undecided.iter().all(|known| known.location != doubt.location)
+    };
+    result.undecided.extend(Vec::from_iter(pods.undecided.into_iter().filter(is_new)));
+    result.notes.extend(pods.notes);
+    Ok(result)
+}
+
+fn check_permissions(
+    renderer: &Renderer<'_>,
+    options: &Options,
+    config: &Config,
+) -> Result<CheckResult> {
+    let (release, mut options) = (renderer.release, options.clone());
     if options.pin.is_empty() {
         options.vary.extend(untested_toggles(release));
     }
     options.conditions.extend(config.terms.conditions());
     let principal_names = config.terms.principal_names(release, &options)?;
-    let renderer = Renderer::new(release);
-    let explore = |options: &Options| explore_with::<Permissions>(&[&renderer], &INTEREST, options);
+    let explore = |options: &Options| explore_with::<Permissions>(&[renderer], &INTEREST, options);
     let mut exploration = explore(&options)?;
     let (space, model) = (&exploration.space, &exploration.models[0]);
     let forbidden_names = config.terms.forbidden_names(space, model);

@@ -84,7 +84,7 @@ impl<'a> Replayer<'a> {
         let (Some(engine), context) = (self.engine, self.context) else { return true };
         let (model, replay) = (context.model, self.replay(at));
         let sites = suspect.related.iter().map(|(site, _)| *site).chain([suspect.site]);
-        let sites = sites.flat_map(|site| [site, context.outermost(site)]);
+        let sites = sites.flat_map(|site| [site, context.model.outermost(site)]);
         let files: BTreeSet<&str> =
             sites.map(|site| model.sources.get(site.file).path.as_str()).collect();
         match (replay.rendering(engine, &self.outputs), suspect.failure.is_some()) {

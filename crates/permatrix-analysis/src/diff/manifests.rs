@@ -1,5 +1,8 @@
 //! Compares plain manifests, among which one object may stand in several files.
 
+use super::privileges;
+use permatrix_explore::{Renderer, read_manifests};
+use permatrix_rbac::pods::PODS;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_chart::{Release, Source};
@@ -46,7 +49,32 @@ pub(super) fn compare(
         diff.absorb(of_what_is_read(&pair, &ChangeReach::new(&pair)));
     }
     diff.add_unread(sides, |_, _| false);
+    let sources = [0, 1].map(|side| with_changed_workloads(sides, side, read[side]));
+    let releases = [0, 1].map(|side| sides[side].with_source(&sources[side]));
+    let renderers = releases.each_ref().map(Renderer::new);
+    diff.pods = privileges::compare(&renderers, options).within_reach(|_, _| true);
+    diff.add_paths(&renderers, options);
     Ok(diff)
+}
+
+/// One side's files with RBAC, and those with workloads that changed. An unchanged copy of a workload would hide
+/// what the changed one gains.
+fn with_changed_workloads(
+    sides: [&Release<'_>; 2],
+    side: usize,
+    read: ManifestFiles<'_>,
+) -> Source {
+    let (has_workload, others) = (PODS.sign_finder(), sides[1 - side].source.files());
+    let is_wanted = |file: &&(String, Str)| match read.contains(file) {
+        true => !others.contains(file) || !rbac_objects(&file.1).is_empty(),
+        false => {
+            Source::is_manifest_path(&file.0)
+                && !others.contains(file)
+                && has_workload(&file.1)
+                && read_manifests(std::slice::from_ref(*file), &PODS).is_ok()
+        }
+    };
+    Source::Manifests(sides[side].source.files().iter().filter(is_wanted).cloned().collect())
 }
 
 /// Two files with the same role or binding are not applied together: they are for two environments, or one is

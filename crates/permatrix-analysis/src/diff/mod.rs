@@ -7,6 +7,8 @@ mod identical;
 mod manifests;
 mod notes;
 mod pair;
+mod paths;
+mod privileges;
 mod reach;
 mod renamed;
 mod replay;
@@ -16,7 +18,9 @@ mod twins;
 mod verdicts;
 mod wording;
 
-use permatrix_chart::{Release, Source};
+use crate::paths::Path;
+use permatrix_chart::{Release, Source, alongside};
+use permatrix_explore::Renderer;
 use permatrix_explore::{Location, Options, Result, Witness};
 use permatrix_objects::Name;
 use permatrix_rbac::{Permission, Subject};
@@ -28,6 +32,7 @@ use reach::ChangeReach;
 
 pub use archives::{PairedArchive, split_archives};
 pub use manifests::compare_loose_files;
+pub use privileges::{PodChanges, PrivilegeChange};
 pub use text::{TextDiff, text_diffs};
 pub use wording::ChangeWording;
 
@@ -161,6 +166,9 @@ pub struct Diff {
     pub is_drift: bool,
     /// The configuration that counts as the default: the nearest in which both sides render.
     pub usual: Witness,
+    pub pods: PodChanges,
+    /// The paths that the change opens. Their conditions say where the old side had none.
+    pub paths: Vec<Path>,
 }
 
 impl Change {
@@ -205,10 +213,17 @@ pub fn compare(old: &Release<'_>, new: &Release<'_>, options: &Options) -> Resul
     if let (Source::Manifests(was), Source::Manifests(now)) = (old.source, new.source) {
         return manifests::compare([old, new], [was, now], options);
     }
-    let pair = Pair::explore([old, new], options)?;
+    let renderers = [old, new].map(Renderer::new);
+    let (pods, pair) = alongside(
+        || privileges::compare(&renderers, options),
+        || Pair::explore([old, new], options),
+    )?;
+    let pair = pair?;
     let reach = ChangeReach::new(&pair);
     let mut diff = of_what_is_read(&pair, &reach);
     diff.add_unread([old, new], |side, at| reach.is_template_touched(side, at));
+    diff.pods = pods.within_reach(|side, at| reach.is_template_touched(side, at));
+    diff.add_paths(&renderers, options);
     Ok(diff)
 }
 
@@ -221,7 +236,7 @@ fn of_what_is_read<'p>(pair: &'p Pair<'p>, reach: &ChangeReach<'p>) -> Diff {
     let notes = notes::find(pair, &views, &changes, &renamed, &reach.places);
     let unreached = notes::of_places(pair, &reach.places, false);
     let usual = pair.space.witness(&pair.usual);
-    Diff { changes, renamed, notes, unreached, unread: Vec::new(), is_drift: pair.is_drift, usual }
+    Diff { changes, renamed, notes, unreached, is_drift: pair.is_drift, usual, ..Diff::default() }
 }
 
 /// As [`compare`], but an old side that cannot be analysed counts as empty, which leaves the result

@@ -1,5 +1,6 @@
 //! Two revisions over one space.
 
+use permatrix_explore::{ChartModel, Question};
 use std::collections::BTreeSet;
 
 use permatrix_chart::{Release, Source};
@@ -48,24 +49,48 @@ impl Direction {
     }
 }
 
+fn is_drift(sides: [&Release<'_>; 2]) -> bool {
+    let is_chart = |side: &&Release<'_>| matches!(side.source, Source::Chart(_));
+    let is_static =
+        |side: &&Release<'_>| matches!(side.source, Source::Manifests(files) if !files.is_empty());
+    sides.iter().any(is_chart) && sides.iter().any(is_static)
+}
+
+/// A chart is compared with manifests only at the values given.
+pub(super) fn options_for(sides: [&Release<'_>; 2], options: &Options) -> Options {
+    match is_drift(sides) {
+        true => Options { pin: vec!["*".into()], vary: Vec::new(), ..options.clone() },
+        false => options.clone(),
+    }
+}
+
+/// The configurations in which the sides are compared.
+pub(super) fn considered(sides: [&Release<'_>; 2], space: &Space) -> Cond {
+    Cond::all(space.axes().filter(|_| is_drift(sides)).map(|(dimension, _)| dimension.is(0)))
+}
+
+/// A configuration as one side is run with it.
+pub(super) fn witness_of<Q: Question>(
+    space: &Space,
+    model: &ChartModel<Q>,
+    at: &Configuration,
+) -> Witness {
+    let mut known = at.clone();
+    known.retain(|at, choice| !model.unknown_choices.contains(&(*at, *choice)));
+    space.witness(&known)
+}
+
 impl<'a> Pair<'a> {
     pub fn explore(sides: [&'a Release<'a>; 2], options: &Options) -> Result<Pair<'a>> {
-        let is_chart = |side: &&Release<'_>| matches!(side.source, Source::Chart(_));
-        let is_static = |side: &&Release<'_>| matches!(side.source, Source::Manifests(files) if !files.is_empty());
-        let is_drift = sides.iter().any(is_chart) && sides.iter().any(is_static);
-        let pinned = || Options { pin: vec!["*".into()], vary: Vec::new(), ..options.clone() };
+        let is_drift = is_drift(sides);
         let renderers = sides.map(Renderer::new);
         let exploration = explore_with::<Permissions>(
             &renderers.each_ref(),
             &PERMISSIONS,
-            is_drift.then(pinned).as_ref().unwrap_or(options),
+            &options_for(sides, options),
         )?;
         let (space, models) = (exploration.space, exploration.models);
-        let considered = match is_drift {
-            true => Cond::all(space.axes().map(|(dimension, _)| dimension.is(0))),
-            false => Cond::TRUE,
-        };
-
+        let considered = considered(sides, &space);
         let granted = models.iter().flat_map(|model| model.facts.permissions.values());
         let conds: BTreeSet<Cond> = granted.map(|grant| grant.when).collect();
         // What averts a failure of one side may cause one of the other.
@@ -103,11 +128,8 @@ impl<'a> Pair<'a> {
         })
     }
 
-    /// A configuration as one side is run with it.
     pub fn witness(&self, side: usize, at: &Configuration) -> Witness {
-        let mut known = at.clone();
-        known.retain(|at, choice| !self.models[side].unknown_choices.contains(&(*at, *choice)));
-        self.space.witness(&known)
+        witness_of(&self.space, &self.models[side], at)
     }
 
     pub fn replay(&self, side: usize, at: &Configuration) -> Result<Snapshot> {

@@ -35,6 +35,15 @@ impl Diff {
         !self.changes.is_empty() || self.notes.iter().any(|note| note.topic != Topic::NoEffect)
     }
 
+    pub fn may_gain_privilege(&self) -> bool {
+        self.pods.privileges.iter().any(|it| it.direction == Direction::Gained)
+            || self.pods.is_undecided()
+    }
+
+    pub fn may_open_path(&self) -> bool {
+        !self.paths.is_empty() || self.has_undecided() || self.pods.is_undecided()
+    }
+
     fn has_undecided(&self) -> bool {
         self.notes.iter().any(|note| note.topic == Topic::Undecided)
     }

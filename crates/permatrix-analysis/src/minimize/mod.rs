@@ -1,6 +1,8 @@
 //! The fewest changes to the values that take permissions away and leave the release working.
 
 mod goals;
+mod level;
+mod needs;
 mod trial;
 mod unwanted;
 
@@ -10,7 +12,7 @@ use permatrix_chart::Release;
 use permatrix_cond::{Cond, Configuration};
 use permatrix_explore::{
     Attempt, Error, Location, Options, Renderer, Result, SearchLimits, Space, ValuesPath, Witness,
-    WitnessSearch, explore_with,
+    WitnessSearch, explore,
 };
 use permatrix_rbac::{PERMISSIONS_AND_WORKLOADS, Permission};
 use permatrix_value::Str;
@@ -19,9 +21,11 @@ use serde::Serialize;
 use crate::permissions::{PermissionModel, Permissions};
 use crate::unknown_values::look_up;
 use goals::{Objective, overlap};
+use level::Raiser;
 use trial::Trial;
 use unwanted::Unwanted;
 
+pub use level::{LevelOutcome, Shortfall};
 pub use unwanted::Wishes;
 
 /// The most answers that may turn out not to render.
@@ -44,6 +48,8 @@ pub struct Minimized {
     /// Still granted, and as revealing as what was to go: `list` where only `get` was named.
     pub equivalent: Vec<Permission>,
     pub undecided: Vec<(Location, String)>,
+    /// Only if a level was asked for.
+    pub level: Option<LevelOutcome>,
 }
 
 /// Why a permission stays: what the simplest values that remove it would cost.
@@ -58,6 +64,8 @@ pub struct Obstacle {
     /// The workloads that are left without any permission.
     pub strips_workloads: Vec<String>,
     pub switches_off_rbac: bool,
+    /// Each is a workload that would lack an object, with that object.
+    pub deprives_workloads: Vec<String>,
 }
 
 struct Minimizer<'a> {
@@ -73,14 +81,28 @@ pub fn minimize(release: &Release<'_>, options: &Options, wishes: &Wishes) -> Re
     let Some(engine) = renderer.engine() else {
         return Err(Error::invalid("plain manifests have no values to change; name a chart"));
     };
-    let render = |witness: &Witness| Trial::new(engine, release, witness);
-    let before = render(&Witness::default())?;
-    let exploration =
-        explore_with::<Permissions>(&[&renderer], &PERMISSIONS_AND_WORKLOADS, options)?;
+    let keep: Vec<ValuesPath> = wishes.keep.iter().map(|path| ValuesPath::parse(path)).collect();
+    let before = Trial::new(engine, release, &Witness::default())?;
+    let raise = |level| {
+        let render = &|witness: &Witness| Trial::new(engine, release, witness);
+        Raiser { level, renderer: &renderer, keep: &keep, before: &before, render }.raise(options)
+    };
+    // The level comes first, and its values then count as given.
+    let raised = wishes.level.map(raise).transpose()?.unwrap_or_default();
+    let on_top = |witness: &Witness| {
+        let mut both = witness.clone();
+        both.lay_over(raised.witness.values.clone().into());
+        both
+    };
+    let render = |witness: &Witness| Trial::new(engine, release, &on_top(witness));
+    let exploration = explore::<Permissions>(
+        &[&raised.witness.applied_to(release)?],
+        &PERMISSIONS_AND_WORKLOADS,
+        options,
+    )?;
     let (space, model) = (&exploration.space, &exploration.models[0]);
     let unwanted = Unwanted::new(wishes, model)?;
 
-    let keep: Vec<ValuesPath> = wishes.keep.iter().map(|path| ValuesPath::parse(path)).collect();
     let is_read =
         |kept| space.axes().any(|(_, axis)| axis.path().is_some_and(|path| path.starts_with(kept)));
     for kept in keep.iter().filter(|kept| !is_read(*kept)) {
@@ -99,16 +121,21 @@ pub fn minimize(release: &Release<'_>, options: &Options, wishes: &Wishes) -> Re
         space.axis(*dimension).filter(|axis| axis.choices[*choice].is_placeholder)?.path().cloned()
     });
     let undecided = model.undecided.iter().map(|one| (model.locate(one.site), one.reason.clone()));
+    let witness = on_top(&space.witness(&configuration));
     Ok(Minimized {
-        witness: space.witness(&configuration),
-        changes: configuration.len(),
+        level: wishes
+            .level
+            .map(|level| LevelOutcome::new(level, &renderer, &witness))
+            .transpose()?,
+        witness,
+        changes: configuration.len() + raised.changes,
         placeholders: placeholders.collect(),
         removed,
         also_removed,
         added: after.beyond(&before),
         remaining: minimizer.remaining(&objective, &unwanted, &after),
         equivalent: equivalent.cloned().collect(),
-        undecided: undecided.collect(),
+        undecided: undecided.chain(raised.undecided.iter().cloned()).collect(),
         values_file: after.values_file,
     })
 }
@@ -131,7 +158,11 @@ impl Minimizer<'_> {
                 }
                 best -= including(&next);
                 match (self.render)(&self.space.witness(&next)) {
-                    Ok(trial) if self.is_harmless(&trial) => rivals.push((next, trial)),
+                    Ok(trial) if self.before.survives_in(&trial) => rivals.push((next, trial)),
+                    Ok(_) if rivals.is_empty() => {
+                        objective.workloads -= including(&next);
+                        break;
+                    }
                     _ if rivals.is_empty() => {
                         objective.renders -= self.alike(&next);
                         break;
@@ -165,12 +196,6 @@ impl Minimizer<'_> {
         let is_value =
             |dimension| self.space.axis(dimension).is_some_and(|axis| axis.path().is_some());
         when.given(when.dimensions().into_iter().filter(|one| !is_value(*one)).map(|one| (one, 0)))
-    }
-
-    fn is_harmless(&self, after: &Trial) -> bool {
-        self.before.dropped_in(after).is_empty()
-            && self.before.stripped_in(after).is_empty()
-            && (after.binds_anything() || !self.before.binds_anything())
     }
 
     fn remaining(
@@ -227,6 +252,7 @@ impl Minimizer<'_> {
             changes_kept: self.keep.iter().filter(is_changed).cloned().collect(),
             drops_workloads: self.before.dropped_in(&after),
             strips_workloads: self.before.stripped_in(&after),
+            deprives_workloads: self.before.deprived_in(&after),
             switches_off_rbac: self.before.binds_anything() && !after.binds_anything(),
         }
     }

@@ -1,5 +1,6 @@
 //! What a release really has once a values file is laid over the user's.
 
+use super::needs::{Need, unmet_needs};
 use std::collections::BTreeSet;
 
 use permatrix_chart::{Engine, Release};
@@ -17,6 +18,7 @@ pub(super) struct Trial {
     pub values_file: String,
     pub permissions: BTreeSet<Permission>,
     workloads: Vec<Running>,
+    unmet_needs: BTreeSet<Need>,
 }
 
 struct Running {
@@ -48,13 +50,14 @@ impl Trial {
         let changes = Value::from(&Json::Object(witness.values.clone()));
         let text = permatrix_yaml::to_yaml(&changes).map_err(Error::invalid)?;
         let values = release.values.with_file("the minimized values", text.clone())?;
+        let release = release.with_values(values);
         let objects: Objects =
-            Rendition::of_chart(engine, &release.with_values(values), PERMISSIONS_AND_WORKLOADS)?
-                .objects;
+            Rendition::of_chart(engine, &release, PERMISSIONS_AND_WORKLOADS)?.objects;
         Ok(Trial {
             values_file: format!("{}\n", text.text().trim_end()),
             permissions: resolve(&objects).permissions.into_keys().collect(),
             workloads: objects.workloads.iter().map(Running::new).collect(),
+            unmet_needs: unmet_needs(engine, &release)?,
         })
     }
 
@@ -76,6 +79,20 @@ impl Trial {
                 && self.successor(own, after).is_some_and(|next| !after.empowers(next))
         };
         self.workloads.iter().filter(is_stripped).map(Running::label).collect()
+    }
+
+    /// The workloads that lack an object in `after` which they have here, or can do without.
+    pub fn deprived_in(&self, after: &Trial) -> Vec<String> {
+        let new = after.unmet_needs.difference(&self.unmet_needs);
+        new.map(|it| format!("{} without its {}", it.workload, it.object)).collect()
+    }
+
+    /// Whether the release works in `after` as far as it does here.
+    pub fn survives_in(&self, after: &Trial) -> bool {
+        self.dropped_in(after).is_empty()
+            && self.stripped_in(after).is_empty()
+            && self.deprived_in(after).is_empty()
+            && (after.binds_anything() || !self.binds_anything())
     }
 
     pub fn binds_anything(&self) -> bool {

@@ -1,6 +1,7 @@
 //! The permissions that the user wants gone.
 
 use permatrix_explore::{Error, Result};
+use permatrix_rbac::pods::Level;
 use permatrix_rbac::{Catalogue, Permission, RISKS, Resource, RiskLevel, did_you_mean, risks};
 
 use crate::permissions::PermissionModel;
@@ -27,6 +28,8 @@ pub struct Wishes {
     pub cluster_wide: bool,
     /// Paths of values that must stay as they are.
     pub keep: Vec<String>,
+    /// The level of the Pod Security Standards that each workload is to meet.
+    pub level: Option<Level>,
 }
 
 #[derive(Default)]

@@ -3,16 +3,16 @@
 mod describe;
 mod network;
 mod part;
+mod search;
 
 use permatrix_chart::Release;
-use permatrix_cond::Cond;
 use permatrix_explore::{Options, Parcel, Renderer, Result};
 use permatrix_rbac::Subject;
 use permatrix_rbac::paths::Target;
 use serde::Serialize;
 
 use crate::analyze::{AnalysisError, ChartAnalysis, OutsideBinding, PodDetail};
-use crate::caveats::Caveats;
+use crate::caveats::{Caveats, OpenInputLine};
 
 pub use describe::{Path, PathStep, ReleaseShare, StepSource};
 pub(crate) use network::{Member, Network};
@@ -32,6 +32,7 @@ pub struct ReleaseCaveats {
     pub namespace: String,
     #[serde(flatten)]
     pub caveats: Caveats,
+    pub pod_open_inputs: Vec<OpenInputLine>,
     pub outside_roles: Vec<OutsideBinding>,
     #[serde(skip)]
     pub warnings: Vec<String>,
@@ -74,7 +75,11 @@ pub fn paths(
         part,
         renderer,
     });
-    Ok(Paths { paths: Network::new(members.collect()).paths(filter), releases: caveats })
+    Ok(Paths {
+        paths: Network::new(members.collect())
+            .paths(|subject, target| filter.admits(subject, target)),
+        releases: caveats,
+    })
 }
 
 impl ChartAnalysis<'_> {
@@ -92,55 +97,20 @@ impl ChartAnalysis<'_> {
             part: &part,
             renderer: &renderer,
         }])
-        .paths(filter)
+        .paths(|subject, target| filter.admits(subject, target))
     }
 
     fn path_caveats(&self) -> ReleaseCaveats {
         let mut caveats = self.caveats();
         caveats.undecided.extend(self.undecided_pods());
-        let of_pods = self.pods.iter().flat_map(|it| &it.open_inputs);
-        let more = Vec::from_iter(
-            of_pods
-                .filter(|it| caveats.open_inputs.iter().all(|known| known.path != it.path))
-                .cloned(),
-        );
-        caveats.open_inputs.extend(more);
         let settings = &self.release.settings;
         ReleaseCaveats {
             name: settings.release.clone(),
             namespace: settings.namespace.clone(),
             caveats,
+            pod_open_inputs: self.pods.iter().flat_map(|it| it.open_inputs.clone()).collect(),
             outside_roles: self.outside_roles(),
             warnings: self.warnings.clone(),
         }
-    }
-}
-
-impl Network<'_> {
-    fn paths(&self, filter: &PathFilter) -> Vec<Path> {
-        let mut paths = Vec::<Path>::new();
-        for subject in self.graph.subjects() {
-            let start = paths.len();
-            for target in Target::ALL.into_iter().filter(|it| filter.admits(subject, *it)) {
-                let (chains, has_more) =
-                    self.chains(subject, target, self.graph.reaches(subject, target));
-                for (index, chain) in chains.iter().enumerate() {
-                    let opened =
-                        self.find(chain.when, |at| self.replay(subject, target, at) == Some(true));
-                    let mut path = self.describe(subject, target, chain, chain.when, opened);
-                    path.has_more = has_more && index + 1 == chains.len();
-                    let shares_cause = |it: &&Path| {
-                        it.target == Target::ClusterAdmin
-                            && it.steps[0].sources == path.steps[0].sources
-                    };
-                    let greater =
-                        Cond::any(paths[start..].iter().filter(shares_cause).map(|it| it.when));
-                    path.same_cause = target != Target::ClusterAdmin
-                        && !(path.when - greater).intersects(self.renders);
-                    paths.push(path);
-                }
-            }
-        }
-        paths
     }
 }

@@ -8,11 +8,10 @@ use permatrix_explore::{
 };
 use permatrix_objects::{Field, Name};
 use permatrix_rbac::paths::{BoundRole, Cluster, Pod};
-use permatrix_rbac::pods::{PODS, PodObjects};
 use permatrix_rbac::{Grants, Objects, PERMISSIONS, Permission, Subject, Way, resolve};
 
 use crate::permissions::{PermissionModel, UsualNames, explained};
-use crate::pods::{Workload, WorkloadName, Workloads, rendered_workloads};
+use crate::pods::{Workload, WorkloadName, Workloads, replayed_workloads};
 
 #[derive(Default)]
 pub(crate) struct Part {
@@ -115,7 +114,7 @@ impl Part {
             .into_keys()
             .filter(Permission::serves_a_step)
             .for_each(|held| part.grant(held, Cond::TRUE, []));
-        for (name, workload) in &rendered_workloads(renderer.replay::<PodObjects>(witness, PODS)?) {
+        for (name, workload) in &replayed_workloads(renderer, witness)? {
             part.run(
                 name,
                 workload,

@@ -1,6 +1,7 @@
 //! A condition, with the lines behind it.
 
 use permatrix_chart::FileTable;
+use permatrix_value::Site;
 use std::collections::BTreeSet;
 
 use permatrix_cond::Cond;
@@ -12,11 +13,13 @@ use permatrix_objects::{Fact, Occurrence};
 pub struct Grounded {
     pub when: Cond,
     pub sources: BTreeSet<Location>,
+    /// The same lines, as the run that met them knows them.
+    pub(crate) sites: BTreeSet<Site>,
 }
 
 impl Default for Grounded {
     fn default() -> Grounded {
-        Grounded { when: Cond::FALSE, sources: BTreeSet::new() }
+        Grounded { when: Cond::FALSE, sources: BTreeSet::new(), sites: BTreeSet::new() }
     }
 }
 
@@ -24,6 +27,7 @@ impl Grounded {
     pub(super) fn add(&mut self, fact: &Fact<Occurrence>, sources: &FileTable, care: Cond) {
         self.when |= fact.when;
         let ways = fact.ways.iter().filter(|way| way.word.when.intersects(care));
+        self.sites.extend(ways.clone().map(|way| way.word.site));
         self.sources.extend(ways.map(|way| Location {
             file: sources.get(way.word.site.file).path.clone(),
             line: way.word.site.line,
@@ -32,7 +36,8 @@ impl Grounded {
 
     pub fn union<'a>(parts: impl IntoIterator<Item = &'a Grounded> + Clone) -> Grounded {
         let sources = parts.clone().into_iter().flat_map(|it| &it.sources).cloned().collect();
-        Grounded { when: Cond::any(parts.into_iter().map(|it| it.when)), sources }
+        let sites = parts.clone().into_iter().flat_map(|it| &it.sites).copied().collect();
+        Grounded { when: Cond::any(parts.into_iter().map(|it| it.when)), sources, sites }
     }
 }
 

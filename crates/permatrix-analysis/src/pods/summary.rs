@@ -42,11 +42,6 @@ impl Conditional for PodSummary {
 impl PodSummary {
     pub fn new(space: &Space, model: &PodModel, detail: PodDetail) -> PodSummary {
         let care = !model.facts_scope().hopeless;
-        let all = &model.open_inputs;
-        let outermost = all.iter().filter(|it| {
-            !all.iter().any(|outer| outer.path != it.path && it.path.starts_with(&outer.path))
-        });
-        let open = outermost.filter(|it| !space.is_never(it.when, care));
         let mut workloads = workloads(space, model, care);
         for workload in workloads.values_mut().filter(|_| detail != PodDetail::Accounts) {
             // The values that only these depend on drop out.
@@ -66,9 +61,7 @@ impl PodSummary {
         });
         PodSummary {
             workloads,
-            open_inputs: open
-                .map(|it| OpenInputLine { path: it.path.clone(), location: model.locate(it.site) })
-                .collect(),
+            open_inputs: open_inputs(space, model, care),
             undecided: undecided.collect(),
             fails,
             hopeless,
@@ -117,4 +110,15 @@ impl PodSummary {
             | (self.fails.surely() & unchanged(&scope.dimensions - &pods));
         ConditionScope { dimensions, fails: fails.surely(), hopeless: hopeless.surely() }
     }
+}
+
+/// Without those within another.
+pub(crate) fn open_inputs(space: &Space, model: &PodModel, care: Cond) -> Vec<OpenInputLine> {
+    let all = &model.open_inputs;
+    let outermost = all.iter().filter(|it| {
+        !all.iter().any(|outer| outer.path != it.path && it.path.starts_with(&outer.path))
+    });
+    let open = outermost.filter(|it| !space.is_never(it.when, care));
+    open.map(|it| OpenInputLine { path: it.path.clone(), location: model.locate(it.site) })
+        .collect()
 }

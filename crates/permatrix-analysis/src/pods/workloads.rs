@@ -4,7 +4,9 @@ use super::borrowed::{Borrowed, Borrowing, Loans, borrowings};
 use super::grounded::{Grounded, explained};
 use permatrix_chart::FileTable;
 use permatrix_explore::Rendition;
+use permatrix_explore::{Renderer, Result, Witness};
 use permatrix_objects::Meta;
+use permatrix_rbac::pods::PODS;
 use permatrix_rbac::pods::{PodFacts, PodObjects};
 use std::collections::BTreeMap;
 use std::fmt;
@@ -53,6 +55,19 @@ impl Conditional for Workload {
 }
 
 impl Workload {
+    /// Where it breaks the control by this detail, or by one that includes it.
+    pub(crate) fn has(&self, control: &Control, detail: &str) -> Cond {
+        let includes = |own: &str| match control.id {
+            "hostPathVolumes" => {
+                own == detail
+                    || own.starts_with('/') && std::path::Path::new(detail).starts_with(own)
+            }
+            _ => own == detail || own == "ALL",
+        };
+        let details = self.breaches.get(control).into_iter().flatten();
+        Cond::any(details.filter(|it| includes(it.0)).map(|it| it.1.when))
+    }
+
     /// What breaks each control, without what only follows from another breach.
     pub fn causes(&self) -> impl Iterator<Item = (&'static Control, Vec<(&String, &Grounded)>)> {
         let causes = self.breaches.iter().map(|(control, details)| {
@@ -73,11 +88,11 @@ pub fn workloads(space: &Space, model: &PodModel, care: Cond) -> Workloads {
     gathered(space, (&model.objects, &model.facts, &model.sources), care)
 }
 
-pub(crate) fn rendered_workloads(
-    Rendition { mut objects, sources, .. }: Rendition<PodObjects>,
-) -> Workloads {
+/// Those of an ordinary render.
+pub(crate) fn replayed_workloads(renderer: &Renderer<'_>, witness: &Witness) -> Result<Workloads> {
+    let Rendition::<PodObjects> { mut objects, sources, .. } = renderer.replay(witness, PODS)?;
     let facts = objects.facts();
-    gathered(&Space::default(), (&objects, &facts, &sources), Cond::TRUE)
+    Ok(gathered(&Space::default(), (&objects, &facts, &sources), Cond::TRUE))
 }
 
 fn gathered(

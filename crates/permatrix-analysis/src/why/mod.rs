@@ -1,5 +1,6 @@
 //! When one permission is granted, by which lines, and which flags turn it on and off.
 
+mod privilege;
 mod trace;
 
 use std::cell::RefCell;
@@ -13,6 +14,7 @@ use serde::Serialize;
 use crate::analyze::{ChartAnalysis, WordedCondition};
 use crate::permissions::{Snapshot, UsualNames, explained};
 
+pub use privilege::{Breach, PrivilegeExplanation};
 pub use trace::{Trace, TraceLine};
 
 const LIMITS: SearchLimits = SearchLimits::replays(12);

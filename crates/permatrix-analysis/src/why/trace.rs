@@ -1,5 +1,6 @@
 //! The lines that lead to a permission.
 
+use permatrix_explore::{ChartModel, Question, Space};
 use std::collections::BTreeMap;
 
 use permatrix_cond::Cond;
@@ -48,41 +49,57 @@ impl Trace {
         parts.extend(way.binding.map(|binding| (binding.site, "the binding")));
         parts.extend(way.subject.map(|subject| (subject.site, "the subject")));
 
-        let mut steps = BTreeMap::<Location, (Site, Vec<String>)>::new();
-        for (site, part) in parts {
-            for (site, note) in guards(analysis, site).into_iter().chain([(site, part.into())]) {
-                let notes =
-                    &mut steps.entry(analysis.model.locate(site)).or_insert((site, Vec::new())).1;
-                if !notes.contains(&note) {
-                    notes.push(note);
-                }
-            }
-        }
-        let step = |(location, (site, notes)): (Location, (Site, Vec<String>))| TraceLine {
-            location,
-            file: site.file,
-            text: source_line(analysis, site),
-            note: notes.join(", "),
-        };
         Some(Trace {
             verdict: analysis.verdict(when, analysis.care),
             rule: analysis.model.locate(way.site),
             binding: way.binding.map(|binding| analysis.model.locate(binding.site)),
-            lines: steps.into_iter().map(step).collect(),
+            lines: lines_to(&analysis.space, &analysis.model, analysis.care, parts),
         })
     }
 }
 
+/// The lines themselves, each with its note, and those that lead to them.
+pub(super) fn lines_to<Q: Question>(
+    space: &Space,
+    model: &ChartModel<Q>,
+    care: Cond,
+    parts: Vec<(Site, &str)>,
+) -> Vec<TraceLine> {
+    let mut steps = BTreeMap::<Location, (Site, Vec<String>)>::new();
+    for (site, part) in parts {
+        for (site, note) in
+            guards(space, model, care, site).into_iter().chain([(site, part.into())])
+        {
+            let notes = &mut steps.entry(model.locate(site)).or_insert((site, Vec::new())).1;
+            if !notes.contains(&note) {
+                notes.push(note);
+            }
+        }
+    }
+    let step = |(location, (site, notes)): (Location, (Site, Vec<String>))| TraceLine {
+        location,
+        file: site.file,
+        text: model.line(site),
+        note: notes.join(", "),
+    };
+    steps.into_iter().map(step).collect()
+}
+
 /// The includes around a line, and the guards that rule out some values, each with what it requires.
-fn guards(analysis: &ChartAnalysis, site: Site) -> Vec<(Site, String)> {
-    let mut guards: Vec<_> = analysis.model.record.guards(site.trail).collect();
+fn guards<Q: Question>(
+    space: &Space,
+    model: &ChartModel<Q>,
+    care: Cond,
+    site: Site,
+) -> Vec<(Site, String)> {
+    let mut guards: Vec<_> = model.record.guards(site.trail).collect();
     guards.reverse();
     let (mut reached, mut notes) = (Cond::TRUE, Vec::new());
     for guard in guards {
         if guard.kind == GuardKind::Include {
             notes.push((guard.site, "included here".into()));
         } else if guard.when != reached {
-            let requirement = analysis.space.phrase(guard.when, analysis.care & reached);
+            let requirement = space.phrase(guard.when, care & reached);
             let branch = if guard.kind == GuardKind::Else { "its else " } else { "" };
             if !requirement.is_always() {
                 notes.push((guard.site, format!("{branch}needs {requirement}")));
@@ -91,10 +108,4 @@ fn guards(analysis: &ChartAnalysis, site: Site) -> Vec<(Site, String)> {
         reached = guard.when;
     }
     notes
-}
-
-fn source_line(analysis: &ChartAnalysis, site: Site) -> String {
-    let mut lines = analysis.model.sources.get(site.file).text.split(|&byte| byte == b'\n');
-    let line = lines.nth((site.line as usize).saturating_sub(1)).unwrap_or_default();
-    String::from_utf8_lossy(line.trim_ascii_end()).into()
 }

@@ -1,7 +1,7 @@
 //! A configuration as Helm's flags.
 
 use permatrix_chart::{Release, Settings, ValueFlags};
-use permatrix_cond::{Configuration, Dimension};
+use permatrix_cond::{Cond, Configuration, Dimension};
 use serde_json::Value as Json;
 
 use super::{Axis, Edit, Input, Space};
@@ -46,6 +46,14 @@ impl Axis {
 }
 
 impl Space {
+    /// Where one of the condition's axes makes a choice that [is odd](Axis::is_odd).
+    pub fn choosing_oddly(&self, cond: Cond) -> Cond {
+        let axes = cond.dimensions().into_iter().filter_map(|it| Some((it, self.axis(it)?)));
+        Cond::any(axes.flat_map(|(dimension, axis)| {
+            (1..axis.choices.len()).filter(|it| axis.is_odd(*it)).map(move |it| dimension.is(it))
+        }))
+    }
+
     pub fn witness(&self, configuration: &Configuration) -> Witness {
         let (mut witness, mut values) = (Witness::default(), Json::Object(Default::default()));
         let chosen =
@@ -84,6 +92,13 @@ fn reads_as_string(text: &str) -> bool {
 }
 
 impl Witness {
+    /// Lays further values over those that it sets.
+    pub fn lay_over(&mut self, more: Json) {
+        let mut values = Json::Object(std::mem::take(&mut self.values));
+        lay_over(&mut values, more);
+        self.values = values.as_object().cloned().unwrap_or_default();
+    }
+
     pub fn value_flags(&self) -> ValueFlags {
         let mut flags = ValueFlags::default();
         self.values

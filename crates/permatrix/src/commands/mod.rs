@@ -11,6 +11,7 @@ mod list;
 mod man;
 mod matrix;
 mod minimize;
+mod paths;
 mod render;
 mod why;
 
@@ -43,6 +44,7 @@ pub struct Cli {
 pub enum Command {
     Analyze(analyze::Args),
     Why(why::Args),
+    Paths(paths::Args),
     Matrix(matrix::Args),
     Diff(diff::Args),
     Check(check::Args),
@@ -67,6 +69,7 @@ impl Command {
         match self {
             Command::Analyze(args) => analyze::run(args),
             Command::Why(args) => why::run(args),
+            Command::Paths(args) => paths::run(args),
             Command::Matrix(args) => matrix::run(args),
             Command::Diff(args) => diff::run(args),
             Command::Check(args) => check::run(args),

@@ -56,7 +56,7 @@ impl Caveat {
             undecided,
         ));
         all.push(Caveat::new(format!("Unread, so {facts} may be missing"), unread));
-        all.retain(|caveat| !caveat.rows.is_empty());
+        all.retain(|caveat| !caveat.is_empty());
         all
     }
 
@@ -65,6 +65,15 @@ impl Caveat {
         rows: impl IntoIterator<Item = (String, String)>,
     ) -> Caveat {
         Caveat { title: title.into(), rows: rows.into_iter().collect(), args: Vec::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// In a report on several releases.
+    pub fn of_release(self, name: &str) -> Caveat {
+        Caveat { title: format!("{name}: {}", self.title), ..self }
     }
 
     fn failing(

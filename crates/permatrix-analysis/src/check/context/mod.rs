@@ -2,6 +2,7 @@
 
 pub(super) mod links;
 
+use permatrix_explore::{ChartModel, Question};
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 
@@ -82,16 +83,8 @@ impl<'a> Context<'a> {
         Cond::any(wanting)
     }
 
-    pub fn line(&self, site: Site) -> String {
-        let mut lines = self.model.sources.get(site.file).text.split(|&byte| byte == b'\n');
-        let line = (site.line as usize).checked_sub(1).and_then(|index| lines.nth(index));
-        String::from_utf8_lossy(line.unwrap_or_default()).trim_end().to_owned()
-    }
-
     pub fn place(&self, site: Site, label: &'static str) -> Excerpt {
-        let excerpt = self.line(site).chars().take(MAX_EXCERPT).collect();
-        let location = self.model.locate(site);
-        Excerpt { location, excerpt, label, source: site.file, is_anchor: false }
+        excerpt(self.model, site, label)
     }
 
     /// The line of the root chart's `values.yaml` that gives a value.
@@ -107,13 +100,15 @@ impl<'a> Context<'a> {
         let (file, _) = files.find(|(_, file)| file.path == location.file)?;
         Some(Site::new(FileId(file), location.line))
     }
+}
 
-    /// The line of the manifest's own template that leads to a line of a helper.
-    pub fn outermost(&self, site: Site) -> Site {
-        let guards = self.model.record.guards(site.trail);
-        let includes = guards.filter(|guard| guard.kind == permatrix_template::GuardKind::Include);
-        includes.last().map_or(site, |guard| guard.site)
-    }
+pub(super) fn excerpt<Q: Question>(
+    model: &ChartModel<Q>,
+    site: Site,
+    label: &'static str,
+) -> Excerpt {
+    let excerpt = model.line(site).chars().take(MAX_EXCERPT).collect();
+    Excerpt { location: model.locate(site), excerpt, label, source: site.file, is_anchor: false }
 }
 
 /// The folder of the chart or subchart that a template is in.

@@ -1,5 +1,6 @@
 //! The `require` and `forbid` entries of `permatrix.yaml`.
 
+use crate::pods::Privilege;
 use permatrix_explore::{Condition, Error, Location, Result};
 use permatrix_objects::Name;
 use permatrix_rbac::{Permission, PolicyRule, Subject};
@@ -27,6 +28,8 @@ pub struct WrittenClause {
     #[serde(rename = "nonResourceURLs")]
     non_resource_urls: Option<Vec<String>>,
     verbs: Option<Vec<String>>,
+    #[serde(default, deserialize_with = "privilege")]
+    privilege: Option<Privilege>,
     subject: Option<String>,
     workload: Option<String>,
     scope: Option<WrittenScope>,
@@ -62,6 +65,8 @@ pub struct Clause {
     pub location: Location,
     /// Without subject or namespace. A name may be a glob.
     pub actions: Vec<Permission>,
+    /// In place of actions.
+    pub privilege: Option<Privilege>,
     pub who: Who,
     pub scope: ClauseScope,
     /// With its line.
@@ -73,6 +78,10 @@ pub struct Clause {
 
 fn condition<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Condition>, D::Error> {
     parsed(deserializer, |text| Condition::parse(text).map(Some).map_err(|error| error.message))
+}
+
+fn privilege<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Privilege>, D::Error> {
+    parsed(deserializer, |text| Privilege::parse(text).map(Some))
 }
 
 /// The clauses of the list under `key`. `document` is the same text, parsed for its lines.
@@ -104,6 +113,7 @@ impl WrittenClause {
             resource_names: self.resource_names.or(base.resource_names),
             non_resource_urls: self.non_resource_urls.or(base.non_resource_urls),
             verbs: self.verbs.or(base.verbs),
+            privilege: self.privilege.or(base.privilege),
             subject: self.subject.or(base.subject),
             workload: self.workload.or(base.workload),
             scope: self.scope.or(base.scope),
@@ -122,8 +132,17 @@ impl WrittenClause {
             non_resource_urls: self.non_resource_urls,
             verbs: self.verbs.unwrap_or_default(),
         };
-        let actions = actions(&rule)?;
-        let unknown = check_spelling(&rule)?;
+        let is_about_rbac = rule != PolicyRule::default()
+            || self.subject.is_some()
+            || self.scope.is_some()
+            || self.namespace.is_some();
+        let (actions, unknown) = match self.privilege {
+            Some(_) if is_about_rbac => {
+                return Err("a privilege goes with workload, when and reason only".into());
+            }
+            Some(_) => Default::default(),
+            None => (actions(&rule)?, check_spelling(&rule)?),
+        };
         let who = match (self.subject, self.workload) {
             (Some(_), Some(_)) => return Err("give a subject or a workload, not both".into()),
             (Some(name), None) => Who::Subject(name),
@@ -140,7 +159,16 @@ impl WrittenClause {
             (None, None) => ClauseScope::Anywhere,
         };
         let when = self.when.map(|when| (when, when_line));
-        Ok(Clause { location, actions, who, scope, when, reason: self.reason, unknown })
+        Ok(Clause {
+            location,
+            actions,
+            privilege: self.privilege,
+            who,
+            scope,
+            when,
+            reason: self.reason,
+            unknown,
+        })
     }
 }
 

@@ -10,6 +10,8 @@ mod principal;
 mod principal_names;
 mod spelling;
 
+use crate::pods::WorkloadName;
+use permatrix_chart::FileTable;
 use std::cmp::Reverse;
 
 use permatrix_chart::Release;
@@ -22,7 +24,7 @@ use super::audit::AuditUsage;
 use crate::permissions::PermissionModel;
 use crate::permissions::holders::Holders;
 use needs::NeededRole;
-use principal_names::Who;
+use principal_names::{Who, matches_glob, short};
 use spelling::check_path;
 
 pub(super) use entry::{Clause, ClauseScope, WrittenClause, clauses};
@@ -36,6 +38,7 @@ pub(super) use principal_names::PrincipalNames;
 pub struct Terms {
     pub(super) required: Vec<Clause>,
     pub(super) forbidden: Vec<Clause>,
+    pub(super) forbidden_privileges: Vec<Clause>,
     pub needs: Needs,
     pub usage: Option<AuditUsage>,
 }
@@ -91,6 +94,27 @@ impl Clause {
         self.who == Who::Anyone
     }
 
+    /// Where its `when` holds.
+    pub fn applies(&self, fixed: &FixedInputs, space: &Space, sources: &FileTable) -> Result<Cond> {
+        let Some((condition, line)) = &self.when else { return Ok(Cond::TRUE) };
+        for path in &condition.all_paths() {
+            let at = Location { line: *line, ..self.location.clone() };
+            check_path(path, fixed, space, sources)
+                .map_err(|cause| Error::at(at, format!("when: {cause}")))?;
+        }
+        Ok(condition.evaluate(space, fixed))
+    }
+
+    /// Whether it is about this workload of a release that is called `release`.
+    pub fn is_about(&self, workload: &WorkloadName, release: &str) -> bool {
+        let Who::Workload(glob) = &self.who else { return true };
+        let glob = glob.strip_prefix(&format!("{}/", workload.kind)).unwrap_or(glob);
+        let own = workload.name.strip_prefix(&format!("{release}-")).unwrap_or(&workload.name);
+        [glob, short(glob)]
+            .iter()
+            .any(|glob| matches_glob(glob, &workload.name) || matches_glob(glob, own))
+    }
+
     /// `permatrix.yaml:7: the reason`
     pub fn citation(&self) -> String {
         match &self.reason {
@@ -130,15 +154,8 @@ impl<'a> Contract<'a> {
                 .check(&clause.who)
                 .map_err(|cause| Error::at(clause.location.clone(), cause))?;
             let role = std::slice::from_ref(clause);
-            let always =
-                AppliedClause { clause, principals, when: Cond::TRUE, role, is_optional: false };
-            let Some((condition, line)) = &clause.when else { return Ok(always) };
-            for path in &condition.all_paths() {
-                let at = Location { line: *line, ..clause.location.clone() };
-                check_path(path, &fixed, space, model)
-                    .map_err(|cause| Error::at(at, format!("when: {cause}")))?;
-            }
-            Ok(AppliedClause { when: condition.evaluate(space, &fixed), ..always })
+            let when = clause.applies(&fixed, space, &model.sources)?;
+            Ok(AppliedClause { clause, principals, when, role, is_optional: false })
         };
         for clause in &terms.required {
             contract.required.push(term(clause, contract.obliged(clause))?);

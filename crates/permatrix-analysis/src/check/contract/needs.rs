@@ -90,6 +90,7 @@ impl Needs {
             for rule in &role.policy.rules {
                 let (location, written) = (locate(rule.site), rule.at(&Configuration::new()));
                 clauses.push(Clause {
+                    privilege: None,
                     actions: actions(&written.unwrap_or_default())
                         .map_err(|cause| Error::at(location.clone(), cause))?,
                     location,

@@ -1,5 +1,6 @@
 //! Words in a contract that can mean nothing.
 
+use permatrix_chart::FileTable;
 use std::collections::BTreeSet;
 
 use permatrix_explore::{FixedInputs, Location, Space, ValuesPath};
@@ -107,7 +108,7 @@ pub(super) fn check_path(
     path: &ValuesPath,
     fixed: &FixedInputs,
     space: &Space,
-    model: &PermissionModel,
+    sources: &FileTable,
 ) -> Result<(), String> {
     let defaults = permatrix_value::Value::from(&fixed.values);
     let defaults = defaults.as_map().cloned().unwrap_or_default();
@@ -124,7 +125,7 @@ pub(super) fn check_path(
                 text.split(&spelling).skip(1).any(ends_a_word)
                     || has_siblings && text.contains(&indexed)
             };
-            model.sources.iter().any(|file| names_it(&file.text.text().replace(").", ".")))
+            sources.iter().any(|file| names_it(&file.text.text().replace(").", ".")))
         };
         // A map that has no default is like one that is empty by default.
         let parent = path.parent();

@@ -29,7 +29,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         }
         // A role and its binding are one finding. So is all that one template includes under one guard.
         let mut site = object.role.unwrap_or(object.meta).kind.site;
-        let template = context.outermost(site).file;
+        let template = context.model.outermost(site).file;
         let is_included = template != site.file;
         if is_included {
             site = *first_of_template.entry((template, object.when)).or_insert(site);

@@ -11,6 +11,7 @@ mod invalid_object;
 mod missing_permission;
 mod missing_role;
 mod missing_service_account;
+pub(super) mod pods;
 mod render_failure;
 mod risks;
 mod shadowed_rule;
@@ -62,7 +63,8 @@ const FAULTS: &[(Rule, Find)] = &[
 
 /// The faults, and then the risks.
 pub fn rules() -> impl Iterator<Item = Rule> {
-    FAULTS.iter().map(|(rule, _)| *rule).chain([unread::RULE]).chain(RISKS.iter().map(risks::rule))
+    let faults = FAULTS.iter().map(|(rule, _)| *rule).chain([pods::FORBIDDEN, unread::RULE]);
+    faults.chain(RISKS.iter().map(risks::rule)).chain(pods::risks())
 }
 
 pub fn rule(id: &str) -> Result<Rule> {

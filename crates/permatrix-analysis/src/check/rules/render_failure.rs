@@ -109,7 +109,7 @@ fn judge(context: &Context, failure: &Failure) -> (Cond, Cond) {
             || is_collection && is_about_types
     });
     // A string that a template tests for need not be one that the value can have.
-    let line = failure.frames.first().map(|it| context.line(Site::new(it.file, it.line)));
+    let line = failure.frames.first().map(|it| context.model.line(Site::new(it.file, it.line)));
     let prints_block = line.is_some_and(|it| it.trim_start().starts_with("{{"));
     // A made-up word is no block of YAML, and neither is a bare `*` a name.
     let spoils_yaml = |text: &str, is_made_up: bool| {

@@ -19,7 +19,8 @@ pub fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let model = context.model;
     let rules = model.objects.roles.iter().flat_map(|role| &role.policy.rules);
     // Rules that an action prints from the values are not the template's to explain.
-    let written = rules.filter(|rule| !context.line(rule.site).trim_start().starts_with("{{"));
+    let written =
+        rules.filter(|rule| !context.model.line(rule.site).trim_start().starts_with("{{"));
     let bare = written
         .filter(|rule| reason_above(model.sources.get(rule.site.file), rule.site.line).is_none());
     let message = || "this rule has no comment above it".to_owned();

@@ -6,6 +6,7 @@ mod families;
 mod filter;
 mod lines;
 mod pod_data;
+mod pods;
 mod report;
 
 use clap::ValueEnum;
@@ -20,9 +21,10 @@ use crate::output;
 use crate::output::{Format, Report, Terminal};
 use data::AnalyzeData;
 use filter::FilterArgs;
+use pods::PodPage;
 use report::AnalyzePage;
 
-/// Find every permission that any values can grant, each with its condition
+/// Find every permission that any values can grant, and every pod privilege, each with its condition
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -37,7 +39,7 @@ pub struct Args {
     /// What to group the permissions by
     #[arg(long, value_enum, default_value_t)]
     by: Grouping,
-    /// Sum nothing up: show long lists, repeats and built-in roles in full, and in JSON every name
+    /// Sum nothing up: show long lists, repeats, built-in roles and restricted controls in full, and in JSON every name
     #[arg(long)]
     all: bool,
     #[command(flatten)]
@@ -130,6 +132,7 @@ impl Overview<'_> {
         let colliding =
             usual_names.colliding_values(&analysis.space, &|held| self.filter.admits(held));
         AnalyzePage::new(analysis, usual_names, holdings, sections, &colliding)
+            .with_pods(PodPage::new(analysis, &self.filter, self.shows_all))
     }
 }
 

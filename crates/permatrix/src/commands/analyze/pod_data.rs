@@ -119,7 +119,7 @@ impl<'a> PodData<'a> {
                 condition: writer.condition(workload.runs.when),
             });
             for (control, details) in workload.causes() {
-                let Grounded { when, sources } = Grounded::union(details.iter().map(|it| it.1));
+                let Grounded { when, sources, .. } = Grounded::union(details.iter().map(|it| it.1));
                 data.privileges.push(PrivilegeEntry {
                     workload: name,
                     control: control.id,

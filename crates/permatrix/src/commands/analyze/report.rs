@@ -1,5 +1,6 @@
 //! The report for people.
 
+use super::pods::{PodPage, WorkloadLines};
 use std::collections::BTreeSet;
 
 use permatrix_analysis::analyze::{ChartAnalysis, Holding, WordedCondition};
@@ -20,6 +21,7 @@ const ABRIDGED: &str = "An abridged condition holds in other cases (…) too. `p
 #[derive(Serialize)]
 pub struct AnalyzePage {
     sections: Vec<AnalyzeSection>,
+    workloads: Vec<WorkloadLines>,
     caveats: Vec<Caveat>,
     /// Each risk mark in use, with its meaning.
     legend: Vec<(&'static str, &'static str)>,
@@ -117,7 +119,18 @@ impl AnalyzePage {
         let closing = closing.chain(output::collisions_left_out(colliding));
         let closing = closing.chain(renaming(usual_names.values(&analysis.space)));
         let closing = closing.chain([totals(holdings, analysis), coverage(analysis)]).collect();
-        AnalyzePage { sections, caveats: Caveat::all(analysis), legend, closing }
+        AnalyzePage {
+            sections,
+            workloads: Vec::new(),
+            caveats: Caveat::all(analysis),
+            legend,
+            closing,
+        }
+    }
+
+    pub fn with_pods(mut self, PodPage { workloads, caveats }: PodPage) -> AnalyzePage {
+        self.caveats.extend(caveats);
+        AnalyzePage { workloads, ..self }
     }
 
     pub fn print(&self, terminal: &mut Terminal) {
@@ -133,6 +146,12 @@ impl AnalyzePage {
             terminal.line(Tone::Strong.on("Risks (! high, !! critical)"));
             let row = |(id, title): &(&str, &str)| vec![Tone::Bad.on(id), Tone::Plain.on(title)];
             terminal.table(&[], self.legend.iter().map(row));
+        }
+        if !self.workloads.is_empty() {
+            terminal.gap();
+            terminal.line(Tone::Strong.on("Pod security"));
+            terminal
+                .indented(1, |terminal| self.workloads.iter().for_each(|it| it.print(terminal)));
         }
         self.caveats.iter().for_each(|caveat| caveat.print(terminal));
         terminal.gap();

@@ -8,6 +8,7 @@ pub enum DiffColumn {
     Before,
     BeforeOnly,
     Change,
+    Control,
     DefaultInstall,
     Gained,
     GivenUp,
@@ -21,13 +22,17 @@ pub enum DiffColumn {
     Resource,
     Risk,
     Rule,
+    Source,
+    Through,
     Unchanged,
     Verbs,
     When,
 }
 
 /// From left to right.
-pub const COLUMNS: [(DiffColumn, &str); 19] = [
+pub const COLUMNS: [(DiffColumn, &str); 22] = [
+    (DiffColumn::Control, "Control"),
+    (DiffColumn::Through, "Through"),
     (DiffColumn::Resource, "Resource"),
     (DiffColumn::Verbs, "Verbs"),
     (DiffColumn::MayBe, "May be"),
@@ -44,6 +49,7 @@ pub const COLUMNS: [(DiffColumn, &str); 19] = [
     (DiffColumn::When, "When"),
     (DiffColumn::DefaultInstall, "Default install"),
     (DiffColumn::Risk, "Risk"),
+    (DiffColumn::Source, "Source"),
     (DiffColumn::Rule, "Rule"),
     (DiffColumn::OldRule, "Old rule"),
     (DiffColumn::Reason, "Reason"),

@@ -1,6 +1,8 @@
 //! The report as JSON or YAML.
 
+use permatrix_analysis::diff::PrivilegeChange;
 use permatrix_analysis::diff::{Change, ChangeKind, Direction, Evidence, Note, Renamed};
+use permatrix_analysis::paths::Path;
 use permatrix_analysis::unread::Unread;
 use permatrix_explore::Location;
 use permatrix_objects::Name;
@@ -28,6 +30,10 @@ pub struct DiffData<'a> {
     /// Not read, and the same on both sides.
     unread: Vec<OfChart<'a, &'a Unread>>,
     manifests: Vec<OfChart<'a, &'a ManifestDiff>>,
+    privileges: Vec<OfChart<'a, &'a PrivilegeChange>>,
+    pod_notes: Vec<OfChart<'a, &'a Note>>,
+    /// Those that the change opens.
+    paths: Vec<OfChart<'a, &'a Path>>,
     warnings: &'a [String],
 }
 
@@ -99,6 +105,9 @@ impl<'a> DiffData<'a> {
             unreached: gather(charts, |chart| chart.diff.unreached.iter()),
             unread: gather(charts, |chart| chart.diff.unread.iter()),
             manifests: gather(charts, |chart| chart.manifests.iter()),
+            privileges: gather(charts, |chart| chart.diff.pods.privileges.iter()),
+            pod_notes: gather(charts, |chart| chart.diff.pods.notes.iter()),
+            paths: gather(charts, |chart| chart.diff.paths.iter()),
             warnings: &comparison.warnings,
         }
     }

@@ -11,8 +11,12 @@ pub enum Gate {
     Lost,
     /// A risky permission is gained
     Risk,
-    /// Anything changes, an account's name or an open input too
+    /// Anything about permissions changes, an account's name or an open input too
     Any,
+    /// A pod gains a privilege
+    Privilege,
+    /// A path to cluster-admin, a node or all secrets opens
+    Path,
 }
 
 impl Gate {
@@ -22,6 +26,8 @@ impl Gate {
             Gate::Lost => diff.may_move(Direction::Lost),
             Gate::Risk => diff.may_gain_risk(),
             Gate::Any => diff.may_change_anything(),
+            Gate::Privilege => diff.may_gain_privilege(),
+            Gate::Path => diff.may_open_path(),
         }
     }
 }

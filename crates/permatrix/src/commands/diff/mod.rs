@@ -6,6 +6,7 @@ mod inputs;
 mod item;
 mod links;
 mod page;
+mod pods;
 mod print;
 mod setup;
 mod spans;
@@ -32,7 +33,7 @@ use item::{Item, ItemKind};
 use links::WebLinks;
 use page::DiffPage;
 
-/// Say which permissions a change gains and loses, under any values
+/// Say which permissions and pod privileges a change gains and loses, under any values
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -134,7 +135,8 @@ pub fn run(args: Args) -> Result<Outcome> {
             [Some(_), None] => Some("deleted"),
             _ => None,
         };
-        if part != ItemKind::Loose || diff.may_change_anything() {
+        if part != ItemKind::Loose || diff.may_change_anything() || !diff.pods.privileges.is_empty()
+        {
             charts.push(Compared { chart: name, part, status, diff, manifests, links });
         }
         Ok(())

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::spans::{Spans, code, flags, place, plain};
 use super::tables::Table;
-use super::{Compared, Comparison, ManifestDiff, tables};
+use super::{Compared, Comparison, ManifestDiff, pods, tables};
 use crate::output::counted;
 
 const UPGRADE_WARNINGS: &[Topic] =
@@ -109,6 +109,7 @@ fn verdict(charts: &[Compared]) -> String {
     sentences.extend(
         (!is_decided).then(|| "Not fully decided: there may be changes that are not shown.".into()),
     );
+    sentences.extend(pods::sentences(charts));
     sentences.join(" ")
 }
 
@@ -151,8 +152,16 @@ fn sections(chart: &Compared) -> Vec<DiffSection> {
         let kept = format!("with the same {}.", counted(it.permissions, "permission"));
         vec![code(it.from.to_string()), plain("is now"), code(&*it.to.name), plain(kept)]
     });
+    let privileges = |title, direction| DiffSection {
+        title,
+        items: Vec::new(),
+        tables: pods::tables(chart, direction),
+    };
+    let undecided_pods = diff.pods.notes.iter().filter(|it| it.topic == Topic::Undecided);
     let mut sections = vec![
         notes("Upgrade warnings", UPGRADE_WARNINGS),
+        DiffSection { title: "Paths opened", items: pods::paths(chart), tables: Vec::new() },
+        privileges("Pod privileges gained", Direction::Gained),
         notes("Aggregation", &[Topic::Aggregated]),
         notes("Roles from outside the chart", &[Topic::OutsideRole]),
         kind("Added", ChangeKind::Added),
@@ -162,9 +171,15 @@ fn sections(chart: &Compared) -> Vec<DiffSection> {
         kind("Narrowed", ChangeKind::Narrowed),
         kind("Removed", ChangeKind::Removed),
         DiffSection { title: "Renamed", items: renamed.collect(), tables: Vec::new() },
+        privileges("Pod privileges lost", Direction::Lost),
         notes("Open inputs", &[Topic::OpenInput]),
         notes("No effect", &[Topic::NoEffect]),
         notes("Undecided", &[Topic::Undecided]),
+        DiffSection {
+            title: "Undecided for pods",
+            items: undecided_pods.map(|it| note(chart, it)).collect(),
+            tables: Vec::new(),
+        },
         changes("Neither shown nor ruled out", &|it| it.evidence == Evidence::Unconfirmed),
     ];
     let is_abridged = sections.iter().flat_map(|it| &it.tables).any(|table| table.is_abridged);
@@ -180,7 +195,12 @@ fn sections(chart: &Compared) -> Vec<DiffSection> {
         );
         vec![plain(words), place(chart, false, &first.location)]
     });
-    let items = collisions(&diff.changes).into_iter().chain(abridged).chain(unread).collect();
+    let items = collisions(&diff.changes)
+        .into_iter()
+        .chain(abridged)
+        .chain(unread)
+        .chain(pods::open_inputs(chart))
+        .collect();
     sections.push(DiffSection { title: "Left out", items, tables: Vec::new() });
     let assumed = diff.usual.args();
     if !assumed.is_empty() && !diff.changes.is_empty() {

@@ -102,9 +102,10 @@ pub fn terminal(page: &DiffPage, terminal: &mut Terminal) {
                         table.header.iter().map(|it| it.title().to_lowercase()).collect();
                     let toned = |(column, text): (&DiffColumn, &Spans)| match *column {
                         DiffColumn::Risk => cell(Tone::Bad, text),
-                        DiffColumn::Rule | DiffColumn::OldRule | DiffColumn::Reason => {
-                            cell(Tone::Faint, text)
-                        }
+                        DiffColumn::Rule
+                        | DiffColumn::OldRule
+                        | DiffColumn::Reason
+                        | DiffColumn::Source => cell(Tone::Faint, text),
                         _ => cell(Tone::Plain, text),
                     };
                     let rows = table

@@ -1,6 +1,6 @@
 //! What the values change, and what they cannot.
 
-use permatrix_analysis::minimize::{Minimized, Obstacle};
+use permatrix_analysis::minimize::{LevelOutcome, Minimized, Obstacle, Shortfall};
 use permatrix_rbac::{Permission, fold};
 use serde::Serialize;
 use serde_json::json;
@@ -72,7 +72,12 @@ impl MinimizeReport<'_> {
 
     fn parts(&self) -> Vec<Paragraph> {
         let minimized = self.minimized;
-        let mut parts = vec![Paragraph::new(self.summary(), &minimized.removed)];
+        let mut parts = Vec::from_iter(
+            minimized.level.iter().flat_map(level_sentences).map(|it| Paragraph::new(it, &[])),
+        );
+        if minimized.level.is_none() || !minimized.removed.is_empty() {
+            parts.push(Paragraph::new(self.summary(), &minimized.removed));
+        }
         parts.extend(minimized.remaining.iter().map(|(obstacle, permissions)| Paragraph {
             flags: obstacle.witness.as_ref().map(shell_line),
             args: obstacle.witness.clone().unwrap_or_default(),
@@ -108,6 +113,9 @@ impl MinimizeReport<'_> {
         if !drops_workloads.is_empty() {
             costs.push(format!("dropping {}", drops_workloads.join(", ")));
         }
+        if !obstacle.deprives_workloads.is_empty() {
+            costs.push(format!("leaving {}", obstacle.deprives_workloads.join(", ")));
+        }
         if obstacle.switches_off_rbac {
             costs.push("switching off RBAC altogether".into());
         } else if !strips_workloads.is_empty() {
@@ -118,6 +126,22 @@ impl MinimizeReport<'_> {
             false => format!("Remains. It can go only by {}:", costs.join(" and ")),
         }
     }
+}
+
+fn level_sentences(LevelOutcome { level, reached, short }: &LevelOutcome) -> Vec<String> {
+    let mut sentences =
+        Vec::from_iter(reached.iter().map(|it| format!("{it} now meets the {level} level.")));
+    if !reached.is_empty() {
+        sentences.push("Whether their programs work without those privileges, the chart does not tell. Try them.".into());
+    } else if short.is_empty() {
+        sentences.push(format!("Every workload meets the {level} level already."));
+    }
+    for own in short.chunk_by(|one, other| one.workload == other.workload) {
+        let breach = |it: &Shortfall| format!("{} ({})", it.control, it.details.join(", "));
+        let breaches = Vec::from_iter(own.iter().map(breach)).join("; ");
+        sentences.push(format!("No values were found with which {} meets the {level} level and stays whole. It breaks {breaches}.", own[0].workload));
+    }
+    sentences
 }
 
 impl Report for MinimizeReport<'_> {
@@ -138,6 +162,7 @@ impl Report for MinimizeReport<'_> {
             "equivalent": minimized.equivalent,
             "alsoRemoved": minimized.also_removed,
             "added": minimized.added,
+            "level": minimized.level,
             "undecided": undecided.collect::<Vec<_>>(),
         })
     }

@@ -1,9 +1,9 @@
-use std::collections::BTreeMap;
+use super::statement::{MAX_EXCERPTS, Statement, print_excerpts};
 
-use permatrix_analysis::analyze::{ChartAnalysis, WordedCondition};
+use permatrix_analysis::analyze::ChartAnalysis;
 use permatrix_analysis::caveats::{DefaultsFailure, UndecidedLine};
 use permatrix_analysis::unread::Unread;
-use permatrix_analysis::why::{Explanation, Granted, Trace};
+use permatrix_analysis::why::{Explanation, Granted};
 use permatrix_explore::{Reproduction, ValuesPath};
 use permatrix_rbac::{Permission, qualified};
 use serde::Serialize;
@@ -11,12 +11,7 @@ use serde_json::json;
 
 use crate::error::Result;
 use crate::output;
-use crate::output::{Caveat, Report, Terminal, Tone, shell_line};
-
-/// In a terminal, further ways are named without an excerpt.
-const MAX_EXCERPTS: usize = 6;
-/// What an excerpt's line numbers and a note's number take.
-const EXCERPT_MARGIN: usize = 14;
+use crate::output::{Caveat, Report, Terminal, Tone};
 
 pub(super) struct WhyReport<'a> {
     pub analysis: &'a ChartAnalysis<'a>,
@@ -32,50 +27,6 @@ struct WhyData<'a> {
     open_inputs: Vec<&'a ValuesPath>,
     undecided: Vec<UndecidedLine>,
     unread: &'a [Unread],
-}
-
-/// A labelled statement: `code` is a condition or flags, and `remark` follows it.
-#[derive(Serialize)]
-struct Statement {
-    label: &'static str,
-    code: String,
-    remark: String,
-    /// What `code` spells, if it is flags.
-    #[serde(skip)]
-    args: Vec<String>,
-}
-
-impl Statement {
-    fn when(verdict: &WordedCondition) -> Statement {
-        let default = if verdict.by_default { "on by default" } else { "off by default" };
-        let remark = format!("[{default}]{}", if verdict.exact { "" } else { " [inexact]" });
-        Statement { label: "when", code: verdict.when_text.clone(), remark, args: Vec::new() }
-    }
-
-    fn flags(label: &'static str, flags: &Reproduction) -> Statement {
-        let (args, remark) = match flags {
-            Reproduction::Replayed { args } if args.is_empty() => {
-                (&[][..], "no flags needed".into())
-            }
-            Reproduction::Replayed { args } => (&args[..], String::new()),
-            Reproduction::NeedsLookup { args, lookups } => {
-                (&args[..], format!("# with {} in the cluster; not replayed", lookups.join(", ")))
-            }
-            Reproduction::Impossible => (&[][..], "no values do this".into()),
-            Reproduction::NotFound => {
-                (&[][..], "none of the flags tried did this in a render".into())
-            }
-        };
-        Statement { label, code: shell_line(args), remark, args: args.to_vec() }
-    }
-
-    fn print(&self, terminal: &mut Terminal) {
-        let value = match self.args.is_empty() {
-            true => Tone::Plain.on(format!("{}  {}", self.code, self.remark).trim()),
-            false => Tone::Plain.on("").with_command(&self.args).with_remark(&self.remark),
-        };
-        terminal.fields([(format!("{:8}", self.label), value)]);
-    }
 }
 
 fn written(held: &Permission) -> String {
@@ -128,26 +79,6 @@ impl WhyReport<'_> {
     }
 }
 
-fn print_excerpts(analysis: &ChartAnalysis, trace: &Trace, terminal: &mut Terminal) {
-    for steps in trace.lines.chunk_by(|one, other| one.location.file == other.location.file) {
-        let Some(first) = steps.first() else { continue };
-        let room = terminal.width().saturating_sub(EXCERPT_MARGIN).max(EXCERPT_MARGIN);
-        // A note that does not fit beside its line goes beneath the excerpt.
-        let (mut notes, mut beneath) = (BTreeMap::new(), Vec::new());
-        for step in steps {
-            let mut note = step.note.clone();
-            if step.text.len() + note.len() > room {
-                note = format!("[{}]", beneath.len() + 1);
-                beneath.push((note.clone(), Tone::Plain.on(&step.note)));
-            }
-            notes.insert(step.location.line, note);
-        }
-        let file = analysis.model.sources.get(first.file);
-        terminal.verbatim(&output::annotated(&file.path, &file.text, &notes, room));
-        terminal.fields(beneath);
-    }
-}
-
 impl Report for WhyReport<'_> {
     fn data(&self) -> impl Serialize {
         WhyData {
@@ -171,12 +102,11 @@ impl Report for WhyReport<'_> {
                 let way = (&trace.rule, &trace.binding);
                 if shown.len() < MAX_EXCERPTS && !shown.contains(&way) {
                     shown.push(way);
-                    print_excerpts(self.analysis, trace, terminal);
+                    print_excerpts(&self.analysis.model.sources, &trace.lines, terminal);
                 } else {
                     let bound = trace.binding.iter().map(|at| format!(", bound at {at}"));
                     let code = trace.rule.to_string() + &bound.collect::<String>();
-                    Statement { label: "rule", code, remark: String::new(), args: Vec::new() }
-                        .print(terminal);
+                    Statement::plain("rule", code).print(terminal);
                 }
             }
         }

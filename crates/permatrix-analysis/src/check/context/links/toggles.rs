@@ -150,7 +150,7 @@ fn governs(context: &Context, toggle: &Toggle, meta: &Meta) -> bool {
 }
 
 fn file<'a>(context: &Context<'a>, meta: &Meta) -> &'a str {
-    &context.model.sources.get(context.outermost(meta.site).file).path
+    &context.model.sources.get(context.model.outermost(meta.site).file).path
 }
 
 /// The folder of the subchart that an object is in.
@@ -167,6 +167,6 @@ fn tests_rbac(context: &Context, meta: &Meta) -> bool {
     let mut tests = guards.filter(|guard| guard.kind != permatrix_template::GuardKind::Include);
     // `if namespaced, Role, else ClusterRole` chooses a kind, and is no switch.
     tests.any(|guard| {
-        meta.site.line > guard.site.line && habits::tests_rbac(&context.line(guard.site))
+        meta.site.line > guard.site.line && habits::tests_rbac(&context.model.line(guard.site))
     })
 }

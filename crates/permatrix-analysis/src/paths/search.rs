@@ -1,0 +1,75 @@
+//! Which chains to report as paths.
+
+use permatrix_cond::{Cond, Configuration};
+use permatrix_rbac::Subject;
+use permatrix_rbac::paths::Target;
+
+use super::describe::Path;
+use super::network::Network;
+
+impl Network<'_> {
+    pub(super) fn paths(&self, admits: impl Fn(&Subject, Target) -> bool) -> Vec<Path> {
+        self.paths_within(|subject, target| admits(subject, target).into(), |_, _, _| true)
+    }
+
+    /// Those that hold, within a condition, where an earlier revision has no chain from the subject to the target.
+    pub fn paths_beyond(&self, old: &Network<'_>, within: Cond) -> Vec<Path> {
+        let gone = Vec::from_iter(
+            old.graph.subjects().filter(|was| self.graph.subjects().all(|it| it != *was)),
+        );
+        // A new account may be one that is gone, under another name.
+        let before = |subject: &Subject| match old.graph.subjects().find(|was| *was == subject) {
+            Some(same) => vec![same],
+            None => gone
+                .iter()
+                .copied()
+                .filter(|was| was.kind == subject.kind && &*was.kind == "ServiceAccount")
+                .collect(),
+        };
+        let new = |subject: &Subject, target| {
+            let had =
+                Cond::any(before(subject).into_iter().map(|it| old.graph.reaches(it, target)));
+            // What is undecided on both sides is told by the notes.
+            within - had.possibly()
+        };
+        self.paths_within(new, |subject, target, at| {
+            before(subject).into_iter().all(|it| old.replay(it, target, at) != Some(true))
+        })
+    }
+
+    /// `bears_out` has its own say on a witness.
+    fn paths_within(
+        &self,
+        within: impl Fn(&Subject, Target) -> Cond,
+        bears_out: impl Fn(&Subject, Target, &Configuration) -> bool,
+    ) -> Vec<Path> {
+        let mut paths = Vec::<Path>::new();
+        for subject in self.graph.subjects() {
+            let start = paths.len();
+            for target in Target::ALL {
+                let within = within(subject, target);
+                let (chains, has_more) =
+                    self.chains(subject, target, self.graph.reaches(subject, target) & within);
+                for (index, chain) in chains.iter().enumerate() {
+                    let when = chain.when & within;
+                    let opened = self.find(when, |at| {
+                        self.replay(subject, target, at) == Some(true)
+                            && bears_out(subject, target, at)
+                    });
+                    let mut path = self.describe(subject, target, chain, when, opened);
+                    path.has_more = has_more && index + 1 == chains.len();
+                    let shares_cause = |it: &&Path| {
+                        it.target == Target::ClusterAdmin
+                            && it.steps[0].sources == path.steps[0].sources
+                    };
+                    let greater =
+                        Cond::any(paths[start..].iter().filter(shares_cause).map(|it| it.when));
+                    path.same_cause = target != Target::ClusterAdmin
+                        && !(path.when - greater).intersects(self.renders);
+                    paths.push(path);
+                }
+            }
+        }
+        paths
+    }
+}
