@@ -8,6 +8,7 @@ const addressNames = report.dimensions.map(({ name }, index) => {
   return earlier === 0 ? name : `${name}~${earlier}`;
 });
 const TEXTS = /** @type {const} */ (["search", "findValue", "selected"]);
+const VIEWS = /** @type {const} */ (["permissions", "workloads", "paths"]);
 const CHECKBOXES = /** @type {const} */ (["onlyChanges", "onlyRisks", "showPossible"]);
 const FLAGS = /** @type {const} */ ([...CHECKBOXES, "asCommand", "onValues"]);
 
@@ -30,6 +31,7 @@ function addressOf(state) {
   };
   add("set.", report.start, state.configuration);
   add("was.", state.configuration, state.before);
+  if (state.view !== "permissions") address.set("view", state.view);
   for (const name of TEXTS) if (state[name]) address.set(name, state[name]);
   for (const name of FLAGS) if (state[name]) address.set(name, "1");
   return `#${address}`;
@@ -60,6 +62,7 @@ function stateAt(hash) {
     configuration,
     before: read("was.", configuration),
     unknown,
+    view: VIEWS.find((it) => report.pods && it === address.get("view")) ?? "permissions",
     ...Object.fromEntries(TEXTS.map((name) => [name, address.get(name) ?? ""])),
     ...Object.fromEntries(FLAGS.map((name) => [name, address.has(name)])),
   });

@@ -4,7 +4,18 @@
 const LARGEST_GROUP = 14;
 const GENERAL = "General";
 const CLUSTER = "Cluster and release";
-const SET_ASIDE = { names: "Names and namespaces", other: "Open inputs and other values" };
+const OF_PODS = "Pods";
+const SET_ASIDE = {
+  paths: "Paths",
+  names: "Names and namespaces",
+  other: "Open inputs and other values",
+};
+/** @type {Record<View, Dimension["effect"][]>} */
+const OPEN_GROUPS = {
+  permissions: ["grants"],
+  workloads: ["pods"],
+  paths: ["grants", "pods", "paths"],
+};
 
 /**
  * @typedef {object} Control
@@ -16,12 +27,22 @@ const SET_ASIDE = { names: "Names and namespaces", other: "Open inputs and other
 
 /** @param {Dimension} dimension */
 function groupTitle(dimension) {
-  const { path, effect, member } = dimension;
-  if (effect !== "grants") return SET_ASIDE[effect];
-  if (path === null) return CLUSTER;
+  const { path, effect } = dimension;
+  if (effect === "grants") return path === null ? CLUSTER : sectionOf(dimension, path);
+  if (effect !== "pods") return SET_ASIDE[effect];
+  const section = path === null ? GENERAL : sectionOf(dimension, path);
+  return section === GENERAL ? OF_PODS : `${OF_PODS}: ${section}`;
+}
+
+/**
+ * The keys that it shares with other values of the same effect.
+ * @param {Dimension} dimension
+ * @param {string[]} path
+ */
+function sectionOf({ effect, member }, path) {
   if (member) return path.join(".");
   const siblings = report.dimensions.filter(
-    (it) => it.effect === "grants" && it.path?.[0] === path[0],
+    (it) => it.effect === effect && it.path?.[0] === path[0],
   );
   if (siblings.length === 1 || path.length === 1) return GENERAL;
   const cousins = siblings.filter((it) => it.path?.[1] === path[1]);
@@ -35,7 +56,7 @@ function groupTitle(dimension) {
  * @returns {Control}
  */
 function control(index, title, choose) {
-  const { name, choices, member, effect } = report.dimensions[index];
+  const { name, path, choices, member, effect } = report.dimensions[index];
   const attributes = { "aria-label": name, autocomplete: "off" };
   let input;
   if (choices.length === 2 && choices.every(({ value }) => typeof value === "boolean")) {
@@ -48,8 +69,9 @@ function control(index, title, choose) {
     const menu = (input = element("select", attributes, ...options));
     menu.onchange = () => choose(index, menu.selectedIndex);
   }
-  let label = name.startsWith(`${title}.`) ? name.slice(title.length + 1) : name;
-  if (member && effect === "grants") label = flow(member.item);
+  const section = effect === "pods" ? title.replace(`${OF_PODS}: `, "") : title;
+  let label = name.startsWith(`${section}.`) ? name.slice(section.length + 1) : name;
+  if (member && section === path?.join(".")) label = flow(member.item);
   const parts = label.split(/(?<=\.)/).flatMap((part) => [part, element("wbr", {})]);
   const preview = element("span", { class: "preview" });
   const text = element("span", { class: "name" }, ...parts);
@@ -63,11 +85,11 @@ function control(index, title, choose) {
 function addControls(parent, choose) {
   const indices = sortedBy(report.dimensions.keys(), (index) => report.dimensions[index].name);
   const groups = grouped(indices, (index) => groupTitle(report.dimensions[index]));
-  const last = [CLUSTER, ...Object.values(SET_ASIDE)];
+  const last = [CLUSTER, OF_PODS, ...Object.values(SET_ASIDE)];
   const order = (/** @type {string} */ title) =>
-    title === GENERAL ? "" : `${last.indexOf(title) + 1}${title}`;
+    title === GENERAL ? "" : `${last.indexOf(title.split(": ")[0]) + 1}${title}`;
   if (indices.length === 0)
-    parent.append(element("p", { class: "empty" }, "No value changes a permission."));
+    parent.append(element("p", { class: "empty" }, "No value changes what this page shows."));
   return sortedBy(groups, ([title]) => order(title)).flatMap(([title, members]) => {
     const controls = members.map((index) => control(index, title, choose));
     const summary = element("summary", {}, title, element("small", {}, String(members.length)));
@@ -82,7 +104,7 @@ function addControls(parent, choose) {
  * @param {Configuration} configuration
  */
 function showConfiguration(controls, configuration) {
-  const now = failureAt(configuration) ? undefined : grantsAt(configuration);
+  const now = failureAt(configuration) ? undefined : tallyAt(configuration);
   for (const { index, row, input, preview } of controls) {
     const choice = configuration[index];
     row.classList.toggle("changed", choice > 0);
@@ -101,27 +123,10 @@ function showConfiguration(controls, configuration) {
 }
 
 /**
- * What going over to other values would do.
- * @param {Set<number> | undefined} now Undefined if the chart does not render.
- * @param {Configuration} flipped
- */
-function effectOf(now, flipped) {
-  if (failureAt(flipped)) return now ? [element("span", {}, "fails")] : [];
-  if (!now) return [element("span", { class: "gain" }, "renders")];
-  const then = grantsAt(flipped);
-  const gained = [...then].filter((grant) => !now.has(grant)).length;
-  const lost = now.size + gained - then.size;
-  return [
-    ...(gained > 0 ? [element("span", { class: "gain" }, `+${gained}`)] : []),
-    ...(lost > 0 ? [element("span", { class: "loss" }, `−${lost}`)] : []),
-  ];
-}
-
-/**
  * @param {Control[]} controls
- * @param {string} typed
+ * @param {State} state
  */
-function filterControls(controls, typed) {
+function filterControls(controls, { findValue: typed, view }) {
   const words = wordsOf(typed);
   for (const [group, members] of grouped(controls, ({ row }) => row.closest("details"))) {
     if (!group) continue;
@@ -129,7 +134,7 @@ function filterControls(controls, typed) {
       row.hidden = !words.every((it) => report.dimensions[index].name.toLowerCase().includes(it));
     group.hidden = members.every(({ row }) => row.hidden);
     const hasChange = members.some(({ row }) => row.classList.contains("changed"));
-    group.open =
-      typed !== "" || hasChange || report.dimensions[members[0].index].effect === "grants";
+    const { effect } = report.dimensions[members[0].index];
+    group.open = typed !== "" || hasChange || OPEN_GROUPS[view].includes(effect);
   }
 }

@@ -57,6 +57,16 @@ function needsOtherValues(cell) {
 function turnButtons(cell, state, apply) {
   const { configuration } = state;
   const outcomes = { on: turnedOn(cell, state), off: turnedOff(cell, configuration) };
+  return turnOffers(outcomes, needsOtherValues(cell), configuration, apply);
+}
+
+/**
+ * @param {{on: Outcome, off: Outcome}} outcomes
+ * @param {boolean} isOutOfReach Whether it takes values that the page does not offer.
+ * @param {Configuration} configuration
+ * @param {(configuration: Configuration) => void} apply
+ */
+function turnOffers(outcomes, isOutOfReach, configuration, apply) {
   return Object.entries(outcomes).map(([way, outcome]) => {
     const label = `Turn ${way}`;
     if (Array.isArray(outcome) && differences(configuration, outcome).length > 0)
@@ -65,7 +75,7 @@ function turnButtons(cell, state, apply) {
     if (outcome === "gave up") words = "The search for such values took too long.";
     if (outcome === "impossible")
       words = `None of the values on this page turns it ${way} in a chart that renders.`;
-    if (way === "on" && needsOtherValues(cell))
+    if (way === "on" && isOutOfReach)
       words = "It takes values that this page does not offer. Its condition says which.";
     return offer(label, undefined, element("p", { class: "faint" }, words));
   });
@@ -129,12 +139,15 @@ function summary(cells, configuration) {
   const filtered = report.isFiltered && " within the page's filter";
   const outside = bindsOutsideRole(configuration) && ", besides outside roles";
   const total = element("span", {}, count, filtered, `, ${risky.length} risky`, outside);
-  return [total, ...changeLines(cells)];
+  const labelled = cells
+    .filter(hasChanged)
+    .map((it) => ({ ...it, label: tables.actions[it.action].target }));
+  return [total, ...changeLines(labelled)];
 }
 
 /**
  * What the last change did, since the marks may be far down the page.
- * @param {Cell[]} cells
+ * @param {(Standing & {label: string})[]} cells
  */
 function changeLines(cells) {
   const directions = [
@@ -144,7 +157,7 @@ function changeLines(cells) {
   return directions.flatMap(([state, tone, sign]) => {
     const changed = cells.filter((cell) => cell.state === state);
     if (changed.length === 0) return [];
-    const targets = [...new Set(changed.map((cell) => tables.actions[cell.action].target))].sort();
+    const targets = [...new Set(changed.map(({ label }) => label))].sort();
     const more = targets.splice(MOST_NAMED).length;
     const named = ` ${targets.join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
     return [

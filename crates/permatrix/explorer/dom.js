@@ -1,4 +1,4 @@
-// Text from a chart enters the page only through `element`, and so only as text.
+// Text from a chart enters the page only through `element` and `shape`, and so only as text.
 
 /**
  * Spells out the characters that would hide or reorder text.
@@ -21,6 +21,20 @@ function element(tag, attributes, ...children) {
   for (const child of children) {
     if (child) made.append(typeof child === "string" ? visible(child) : child);
   }
+  return made;
+}
+
+/**
+ * @template {keyof SVGElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {(Node | string)[]} children
+ */
+function shape(tag, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes))
+    made.setAttribute(name, visible(`${value}`));
+  made.append(...children.map((child) => (typeof child === "string" ? visible(child) : child)));
   return made;
 }
 

@@ -9,6 +9,7 @@ const page = {
   summary: byId("summary", HTMLElement),
   notices: byId("notices", HTMLElement),
   grids: byId("grids", HTMLElement),
+  findings: byId("findings", HTMLElement),
   details: byId("details", HTMLElement),
   yaml: byId("yaml", HTMLElement),
   copied: byId("copied", HTMLElement),
@@ -21,6 +22,8 @@ const TABS = [
   ["on-permissions", "onValues", false],
   ["on-values", "onValues", true],
 ];
+
+const PERMISSIONS_PLACEHOLDER = page.search.placeholder;
 
 let state = stateAt(location.hash);
 /** @type {Cells} */
@@ -54,17 +57,56 @@ function adjust(changes, show) {
 }
 
 function showAll() {
-  const { configuration, before } = state;
+  const { configuration } = state;
   if (failureAt(configuration)) {
     cells = new Map();
     page.summary.replaceChildren(element("b", { class: "loss" }, "Does not render"));
   } else {
-    cells = compared(granted(failureAt(before) ? configuration : before), granted(configuration));
-    page.summary.replaceChildren(...summary([...cells.values()], configuration));
+    cells = compared(granted(earlier(state)), granted(configuration));
+    page.summary.replaceChildren(
+      ...(findingView()?.summary(state) ?? summary([...cells.values()], configuration)),
+    );
   }
+  showViews();
   showConfiguration(controls, configuration);
   showPanes();
   showResults();
+}
+
+/** Undefined while the page shows permissions. */
+function findingView() {
+  return state.view === "permissions" ? undefined : FINDING_VIEWS[state.view];
+}
+
+function showViews() {
+  byId("views", HTMLElement).hidden = !report.pods;
+  const counts = tabCounts(state.configuration);
+  for (const view of VIEWS) {
+    const tab = byId(`view-${view}`, HTMLElement);
+    tab.ariaPressed = String(state.view === view);
+    tab.lastElementChild?.replaceWith(element("span", {}, ...counts[view]));
+  }
+  page.search.placeholder = findingView()?.placeholder ?? PERMISSIONS_PLACEHOLDER;
+  byId("held-word", HTMLElement).textContent = findingView() ? "with these values" : "granted";
+  // Every path is a risk, and closed ones show unless they are filtered out.
+  byId("risky-word", HTMLElement).textContent = state.view === "paths" ? "Open" : "Risky";
+  page.showPossible.parentElement?.toggleAttribute("hidden", state.view === "paths");
+}
+
+/** @param {View} view */
+function changeView(view) {
+  page.search.value = "";
+  adjust({ view, search: "", selected: "" }, showAll);
+  filterControls(controls, state);
+  revealControls();
+  byId("results", HTMLElement).scrollTop = 0;
+}
+
+/** On a big chart the groups of pods are far down. */
+function revealControls() {
+  const list = byId("controls", HTMLElement);
+  const top = list.querySelector("details[open]:not([hidden])")?.getBoundingClientRect().top;
+  if (top !== undefined) list.scrollBy(0, top - list.getBoundingClientRect().top);
 }
 
 function showPanes() {
@@ -79,7 +121,37 @@ function showPanes() {
 
 function showResults() {
   page.notices.replaceChildren(...notices(state, configure));
-  showGrids();
+  showView();
+}
+
+function showView() {
+  const view = findingView();
+  (view ? page.grids : page.findings).replaceChildren();
+  if (!view) return showGrids();
+  const renders = !failureAt(state.configuration);
+  const cards = renders ? view.cards(state) : [];
+  if (renders && cards.length === 0)
+    cards.push(element("p", { class: "empty" }, nothingFound(state)));
+  page.findings.replaceChildren(...cards);
+  showFinding();
+}
+
+function showFinding() {
+  const finding = findingView()?.findings.find(({ name }) => name === state.selected);
+  page.details.hidden = !finding || Boolean(failureAt(state.configuration));
+  if (!finding || page.details.hidden) return;
+  markOf(finding.name)?.setAttribute("aria-current", "true");
+  const apply = (/** @type {Configuration} */ to) => {
+    configure(to);
+    focusOffer();
+  };
+  page.details.replaceChildren(...findingExplanation(finding, state, apply), closeButton());
+}
+
+/** @param {string} name */
+function markOf(name) {
+  const marks = [...page.findings.querySelectorAll("button")];
+  return marks.find((it) => it.dataset.finding === visible(name));
 }
 
 function showGrids() {
@@ -116,9 +188,13 @@ function showDetails() {
   page.details.hidden = !cell;
   if (!cell) return;
   page.grids.querySelector(`[data-key="${keyOf(cell)}"]`)?.setAttribute("aria-current", "true");
+  page.details.replaceChildren(...explanation(cell, state, (to) => turn(cell, to)), closeButton());
+}
+
+function closeButton() {
   const close = element("button", { type: "button", "aria-keyshortcuts": "Escape" }, "Close");
   close.onclick = closeDetails;
-  page.details.replaceChildren(...explanation(cell, state, (to) => turn(cell, to)), close);
+  return close;
 }
 
 /**
@@ -130,17 +206,28 @@ function turn(cell, configuration) {
   const now = granted(configuration);
   const renamed = [...now.values()].find((it) => it.grants.some((at) => cell.grants.includes(at)));
   configure(configuration, cellName(now.get(keyOf(cell)) ?? renamed ?? cell));
-  [...page.details.querySelectorAll("button")]
-    .find((it) => !it.disabled)
-    ?.focus({ preventScroll: true });
+  focusOffer();
   revealSelection();
 }
 
+function focusOffer() {
+  [...page.details.querySelectorAll("button")]
+    .find((it) => !it.disabled)
+    ?.focus({ preventScroll: true });
+}
+
 function revealSelection() {
-  page.grids.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  document.querySelector("#results [aria-current]")?.scrollIntoView({ block: "nearest" });
 }
 
 function closeDetails() {
+  if (findingView()) {
+    const { selected } = state;
+    const hadFocus = document.activeElement?.closest("#details, #findings");
+    adjust({ selected: "" }, showView);
+    if (hadFocus) markOf(selected)?.focus({ preventScroll: true });
+    return;
+  }
   const chosen = page.grids.querySelector("[aria-current]");
   if (chosen instanceof HTMLElement && page.details.contains(document.activeElement))
     focusMark(chosen);
@@ -161,12 +248,26 @@ function followAddress() {
   [page.search.value, page.findValue.value] = [state.search, state.findValue];
   for (const name of CHECKBOXES) page[name].checked = state[name];
   showAll();
-  filterControls(controls, state.findValue);
+  filterControls(controls, state);
   revealSelection();
 }
 
 page.grids.addEventListener("click", ({ target }) => {
   if (target instanceof HTMLButtonElement) explain(target);
+});
+
+page.findings.addEventListener("click", ({ target }) => {
+  if (!(target instanceof Element)) return;
+  // A click anywhere on a row chooses it, unless it ends a selection of text.
+  const row = getSelection()?.isCollapsed ? target.closest(".finding, h2") : null;
+  const chosen = target.closest("[data-finding]") ?? row?.querySelector("[data-finding]");
+  const name = chosen?.getAttribute("data-finding");
+  const finding = findingView()?.findings.find((it) => visible(it.name) === name);
+  if (!finding) return;
+  adjust({ selected: finding.name }, showView);
+  if (target.closest("svg")) return;
+  markOf(finding.name)?.focus({ preventScroll: true });
+  revealSelection();
 });
 
 page.grids.addEventListener("keydown", (event) => {
@@ -198,12 +299,14 @@ byId("copy", HTMLElement).onclick = async () => {
 };
 
 byId("reset", HTMLElement).onclick = () => configure(report.start);
-page.search.oninput = () => adjust({ search: page.search.value }, showGrids);
+page.search.oninput = () => adjust({ search: page.search.value }, showView);
 page.findValue.oninput = () =>
-  adjust({ findValue: page.findValue.value }, () => filterControls(controls, state.findValue));
+  adjust({ findValue: page.findValue.value }, () => filterControls(controls, state));
 for (const name of CHECKBOXES)
   page[name].oninput = () => adjust({ [name]: page[name].checked }, showResults);
 for (const [id, flag, value] of TABS)
   byId(id, HTMLElement).onclick = () => adjust({ [flag]: value }, showPanes);
+for (const view of VIEWS) byId(`view-${view}`, HTMLElement).onclick = () => changeView(view);
 window.onpopstate = followAddress;
 followAddress();
+revealControls();

@@ -39,7 +39,7 @@ function bindsOutsideRole(configuration) {
 
 /** @param {Configuration} configuration */
 function undecidedAt(configuration) {
-  return report.undecided.filter(({ when }) => holds(when, configuration));
+  return [...report.undecided.filter(({ when }) => holds(when, configuration)), ...report.unread];
 }
 
 /** @param {Permission} permission */
@@ -109,12 +109,12 @@ function compared(before, now) {
   return cells;
 }
 
-/** @param {Cell} cell */
+/** @param {Standing} cell */
 function isHeld(cell) {
   return cell.state === "held" || cell.state === "appeared";
 }
 
-/** @param {Cell} cell */
+/** @param {Standing} cell */
 function hasChanged(cell) {
   return cell.state === "appeared" || cell.state === "vanished";
 }
@@ -132,7 +132,7 @@ function isUnbound(holder) {
   return holder.kind === "Role" || holder.kind === "ClusterRole";
 }
 
-/** @param {Holder} holder */
+/** @param {{namespace: string | null, name: string}} holder */
 function fullName({ namespace, name }) {
   return namespace === null ? name : `${namespace}/${name}`;
 }

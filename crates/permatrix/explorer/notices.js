@@ -125,7 +125,7 @@ function startNotices(configuration) {
  * @param {State} state
  * @param {(configuration: Configuration) => void} apply
  */
-function outsideNotice({ configuration, showPossible }, apply) {
+function outsideNotice({ configuration, showPossible, view }, apply) {
   const lines = [...grouped(report.outsideRoles, ({ place }) => place).values()];
   const items = lines.flatMap((names) => {
     const boundIn = (/** @type {Configuration} */ values) =>
@@ -138,7 +138,8 @@ function outsideNotice({ configuration, showPossible }, apply) {
     if (!Array.isArray(on)) return [outsideLine(names[0], tag)];
     return [outsideLine(boundIn(on)[0], tag, proposal("Turn on", configuration, on, apply))];
   });
-  const meaning = "bound here but defined elsewhere, so the grids lack those rules";
+  const lack = view === "paths" ? "no path uses" : "the grids lack";
+  const meaning = `bound here but defined elsewhere, so ${lack} those rules`;
   return listNotice("outside", "outside role", meaning, items);
 }
 
@@ -165,6 +166,74 @@ function listNotice(kind, noun, meaning, items) {
 /**
  * @param {State} state
  * @param {(configuration: Configuration) => void} apply
+ */
+function permissionNotices(state, apply) {
+  const andPaths = state.view === "paths" ? ", and paths with them" : "";
+  return [
+    ...listNotice(
+      "undecided",
+      "undecided line",
+      `permissions may be missing, or not granted after all${andPaths}`,
+      undecidedAt(state.configuration).map(caveatLine),
+    ),
+    ...listNotice(
+      "open",
+      "open input",
+      "users can add any permission there",
+      report.openInputs.map(caveatLine),
+    ),
+    ...outsideNotice(state, apply),
+  ];
+}
+
+/** What was not read may hold workloads as well as roles. */
+function unreadNotice() {
+  const meaning = "workloads in there are missing";
+  return listNotice("undecided", "unread part", meaning, report.unread.map(caveatLine));
+}
+
+function podNotices() {
+  const { undecided = [], openInputs = [] } = report.pods ?? {};
+  const lines = undecided.map((it) => {
+    const line = caveatLine(it);
+    if (it.whenText !== "always")
+      line.append(
+        element(
+          "details",
+          {},
+          element("summary", {}, "Only with some values"),
+          element("code", {}, it.whenText),
+        ),
+      );
+    return line;
+  });
+  return [
+    ...listNotice(
+      "undecided",
+      "undecided line",
+      "workloads or their privileges may be missing, or not there after all",
+      lines,
+    ),
+    ...listNotice(
+      "open",
+      "open input",
+      "users can give pods more privileges there",
+      openInputs.map(caveatLine),
+    ),
+  ];
+}
+
+function cutShortNotice() {
+  const lines = report.escalation.cutShort.map(({ subject, target }) =>
+    element("li", {}, `${subject} to ${target}`),
+  );
+  const meaning = "further chains are left out, and may be open where those shown are closed";
+  return listNotice("undecided", "shortened list", meaning, lines);
+}
+
+/**
+ * @param {State} state
+ * @param {(configuration: Configuration) => void} apply
  * @returns {HTMLElement[]}
  */
 function notices(state, apply) {
@@ -180,18 +249,8 @@ function notices(state, apply) {
     ...stale,
     ...failedRenderNotices(state, apply),
     ...startNotices(state.configuration),
-    ...listNotice(
-      "undecided",
-      "undecided line",
-      "permissions may be missing, or not granted after all",
-      undecidedAt(state.configuration).map(caveatLine),
-    ),
-    ...listNotice(
-      "open",
-      "open input",
-      "users can add any permission there",
-      report.openInputs.map(caveatLine),
-    ),
-    ...outsideNotice(state, apply),
+    ...(state.view === "paths" ? cutShortNotice() : []),
+    ...(state.view === "workloads" ? unreadNotice() : permissionNotices(state, apply)),
+    ...(state.view === "permissions" ? [] : podNotices()),
   ];
 }

@@ -42,7 +42,7 @@ function proposal(label, from, to, apply) {
       "p",
       {},
       ...settings(to, first),
-      renders && element("span", { class: "preview" }, ...effectOf(grantsAt(from), to)),
+      renders && element("span", { class: "preview" }, ...effectOf(tallyAt(from), to)),
     ),
     Boolean(failedRenderAt(to)) &&
       element("p", { class: "loss" }, "The chart probably does not render with this."),

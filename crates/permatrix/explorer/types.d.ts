@@ -20,7 +20,7 @@ interface Choice {
 interface Dimension {
   name: string;
   path: string[] | null;
-  effect: "grants" | "names" | "other";
+  effect: "grants" | "pods" | "paths" | "names" | "other";
   choices: Choice[];
   /** For each choice, how unwelcome a change to it is. */
   costs: number[];
@@ -98,6 +98,80 @@ interface Caveat {
   text: string;
 }
 
+/** Where something possibly holds, and where it surely does. */
+interface Bounds {
+  when: number;
+  surely: number;
+}
+
+interface Condition extends Bounds {
+  whenText: string;
+  /** Whether the text says the same as the nodes. */
+  isWordedExactly: boolean;
+  byDefault: boolean;
+  exact: boolean;
+}
+
+/** A control of the Pod Security Standards. */
+interface PodControl {
+  title: string;
+  why: string;
+  level: "baseline" | "restricted";
+  severity: Severity | null;
+}
+
+// In workloads and paths, `condition` and `lines` are indices into `grounds`.
+
+interface Breach {
+  control: string;
+  condition: number;
+  details: { text: string; when: number; lines: number[] }[];
+}
+
+/** A borrowed account. */
+interface Loan {
+  account: string;
+  reason: string;
+  hasOtherNames: boolean;
+  condition: number;
+  lines: number[];
+}
+
+interface Workload {
+  kind: string;
+  namespace: string;
+  name: string;
+  condition: number;
+  lines: number[];
+  /** Where it breaks the baseline standard. */
+  privileged: Bounds;
+  /** Where it breaks either standard. */
+  unrestricted: Bounds;
+  breaches: Breach[];
+  borrowed: Loan[];
+}
+
+type PathTarget = "cluster-admin" | "node" | "all-secrets";
+
+interface PathStep {
+  from: string;
+  to: string;
+  by: string;
+  text: string;
+  lines: number[];
+}
+
+interface EscalationPath {
+  subject: string;
+  target: PathTarget;
+  /** The targets of the paths that were folded into it. */
+  also: PathTarget[];
+  steps: number[];
+  condition: number;
+  /** Whether a real render showed it. */
+  isConfirmed: boolean;
+}
+
 interface Report {
   /** In the order in which their values apply. */
   dimensions: Dimension[];
@@ -106,15 +180,7 @@ interface Report {
   tables: {
     holders: Holder[];
     actions: Action[];
-    conditions: {
-      whenText: string;
-      /** Whether the text says the same as the nodes. */
-      isWordedExactly: boolean;
-      byDefault: boolean;
-      exact: boolean;
-      when: number;
-      surely: number;
-    }[];
+    conditions: Condition[];
     lines: Line[];
     rules: { lines: number[]; when: number }[];
     grants: Grant[];
@@ -133,13 +199,61 @@ interface Report {
   outsideRoles: { when: number; place: string; role: string; holder: Holder }[];
   openInputs: Omit<Caveat, "when">[];
   undecided: Caveat[];
+  unread: Omit<Caveat, "when">[];
+  /** Null if the page is filtered by verb or resource. */
+  pods: {
+    workloads: Workload[];
+    controls: Record<string, PodControl>;
+    openInputs: Omit<Caveat, "when">[];
+    undecided: (Omit<Caveat, "when"> & { whenText: string })[];
+  } | null;
+  escalation: {
+    paths: EscalationPath[];
+    steps: PathStep[];
+    /** Further chains between these are left out. */
+    cutShort: { subject: string; target: PathTarget }[];
+  };
+  grounds: { conditions: Condition[]; lines: Line[] };
 }
 
-/** One permission in one configuration. */
-interface Cell extends Permission {
-  grants: number[];
+/** How something stands with the present values, compared with those before. */
+interface Standing {
   exact: boolean;
   state: "held" | "appeared" | "vanished" | "possible";
+}
+
+/** A workload, a privilege or a path, as the page shows it. */
+interface Finding {
+  /** What the address calls it. */
+  name: string;
+  title: string;
+  owner: string;
+  /** What the filter finds it by, besides its name. */
+  keywords: string;
+  remarks: string[];
+  severity: Severity | null;
+  condition: number;
+  /** All that must be off for it to count as off. */
+  alike(configuration: Configuration): { condition: number }[];
+  figures(configuration: Configuration): HTMLElement[];
+}
+
+interface Privilege extends Finding {
+  details: Breach["details"];
+  /** All are but those that break only the restricted standard. */
+  isGrave: boolean;
+}
+
+interface PathFinding extends Finding {
+  path: EscalationPath;
+  steps: PathStep[];
+}
+
+type View = "permissions" | "workloads" | "paths";
+
+/** One permission in one configuration. */
+interface Cell extends Permission, Standing {
+  grants: number[];
 }
 
 type Cells = Map<number, Cell>;
@@ -159,6 +273,7 @@ interface State {
   before: Configuration;
   /** The address's settings that this page has no choice for. */
   unknown: string[];
+  view: View;
   search: string;
   findValue: string;
   selected: string;

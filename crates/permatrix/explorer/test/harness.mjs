@@ -51,11 +51,12 @@ export function permatrix(args, input) {
  * Runs `use` on the page for a chart, which must load nothing and report no error.
  * @param {string[]} args
  * @param {(page: Page) => Promise<void>} use
+ * @param {string} [input]
  */
-export async function withPage(args, use) {
-  const { status, stdout, stderr } = permatrix(["analyze", "--format", "html", ...args]);
+export async function withPage(args, use, input) {
+  const { status, stdout, stderr } = permatrix(["analyze", "--format", "html", ...args], input);
   assert.equal(status, 0, stderr);
-  const file = join(folder, "page.html");
+  const file = join(mkdtempSync(join(folder, "page-")), "page.html");
   writeFileSync(file, stdout);
   const page = await browser.newPage({ permissions: ["clipboard-read", "clipboard-write"] });
   /** @type {string[]} */
@@ -122,15 +123,28 @@ export async function listed(page, args) {
  * @param {Page} page
  */
 export async function assertHelmAgrees(page) {
+  const { command, namespace, stdout } = await rendered(page);
+  assert.deepEqual(permissionLines(["-", "-n", namespace], stdout), await shown(page), command);
+}
+
+/**
+ * What the real Helm prints for the page's command.
+ * @param {Page} page
+ */
+export async function rendered(page) {
   await button(page, "Command").click();
   await page.click("#copy");
   await page.getByText("Copied").waitFor();
   const command = await page.evaluate(() => navigator.clipboard.readText());
   const env = { ...process.env, PATH: dirname(helm) + delimiter + process.env.PATH };
-  const { status, stdout, stderr } = spawnSync("sh", ["-c", command], { env, encoding: "utf8" });
+  const { status, stdout, stderr } = spawnSync("sh", ["-c", command], {
+    env,
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+  });
   assert.equal(status, 0, command + stderr);
   const namespace = command.match(/--namespace (\S+)/)?.[1] ?? "";
-  assert.deepEqual(permissionLines(["-", "-n", namespace], stdout), await shown(page), command);
+  return { command, namespace, stdout };
 }
 
 /**

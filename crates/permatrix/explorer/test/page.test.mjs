@@ -45,7 +45,7 @@ for (const chart of CHARTS) {
 test("a flip is previewed, and then marks what appeared and vanished", () =>
   withPage([WIDGET], async (page) => {
     const secret = `label[title='"secret" in sources']`;
-    assert.equal(await text(page, `${secret} .preview`), "+3");
+    assert.equal(await text(page, `${secret} .preview`), "+3 permissions+1 path");
     await page.click(secret);
     assert.equal(await page.locator("#grids .appeared.critical").count(), 3);
     assert.match(await text(page, "#summary"), /\+3 secrets$/);

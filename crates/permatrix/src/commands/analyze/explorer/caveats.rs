@@ -10,6 +10,9 @@ use serde_json::{Value as Json, json};
 
 use crate::error::Result;
 
+/// The analysis keeps where the pods' templates fail, but not what they say.
+const POD_FAILURE: &str = "A template fails with these values. Run the command for Helm's message.";
+
 /// In the order in which Helm would meet them. A message is those of its parts whose conditions hold.
 pub fn failures(analysis: &ChartAnalysis, node: &dyn Fn(Cond) -> usize) -> Result<Vec<Json>> {
     let message = analysis.failure_messages()?;
@@ -32,6 +35,13 @@ pub fn failures(analysis: &ChartAnalysis, node: &dyn Fn(Cond) -> usize) -> Resul
             "isExample": is_example,
         }));
     }
+    if let Some(pods) = &analysis.pods {
+        let known = Cond::any(analysis.model.failures.iter().map(|it| it.when.surely()));
+        let when = node(((pods.fails & analysis.whole.fails) - known).surely());
+        let parts = [json!({"when": when, "text": POD_FAILURE})];
+        let failure = json!({"when": when, "places": [], "parts": parts, "isExample": false});
+        failures.extend(seen.insert(when).then_some(failure));
+    }
     Ok(failures)
 }
 
@@ -41,7 +51,13 @@ pub fn failed_renders(
     node: &dyn Fn(Cond) -> usize,
 ) -> Result<Vec<Json>> {
     let failures = analysis.failed_renders(usual_names)?;
-    Ok(failures.iter().map(|it| json!({"when": node(it.when), "text": it.message})).collect())
+    let failures = failures.iter().map(|it| (node(it.when), it.message.as_str()));
+    // A value that only the permissions depend on may avert what a value of the pods brings about.
+    let own = Vec::from_iter(&analysis.whole.dimensions - &analysis.scope.dimensions);
+    let of_pods = analysis.pods.iter().map(|it| (it.fails - it.fails.at_baseline(&own)).surely());
+    let of_pods = of_pods.filter(|it| it.intersects(!analysis.whole.fails));
+    let all = failures.chain(of_pods.map(|when| (node(when), POD_FAILURE)));
+    Ok(all.map(|(when, text)| json!({"when": when, "text": text})).collect())
 }
 
 pub fn open_inputs(analysis: &ChartAnalysis) -> Vec<Json> {
@@ -56,10 +72,12 @@ pub fn undecided(analysis: &ChartAnalysis, node: &dyn Fn(Cond) -> usize) -> Vec<
         let place = analysis.model.locate(it.site).to_string();
         json!({"when": node(it.when.possibly()), "place": place, "text": it.reason})
     });
-    let unread = analysis.unread.iter().map(|it| {
-        json!({"when": node(Cond::TRUE), "place": it.location.to_string(), "text": it.to_string()})
-    });
-    lines.chain(unread).collect()
+    lines.collect()
+}
+
+pub fn unread(analysis: &ChartAnalysis) -> Vec<Json> {
+    let parts = analysis.unread.iter();
+    parts.map(|it| json!({"place": it.location.to_string(), "text": it.to_string()})).collect()
 }
 
 pub fn outside_roles(

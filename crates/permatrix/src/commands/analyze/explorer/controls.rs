@@ -1,6 +1,7 @@
 //! The dimensions, as the page's controls need them.
 
 use permatrix_analysis::analyze::{ChartAnalysis, Influences};
+use permatrix_analysis::paths::Path;
 use permatrix_analysis::permissions::UsualNames;
 use permatrix_cond::{Configuration, Dimension};
 use permatrix_explore::{Axis, Choice, Input};
@@ -11,9 +12,10 @@ use crate::output::shell_line;
 pub fn dimensions(
     analysis: &ChartAnalysis,
     usual_names: &UsualNames,
+    paths: &[Path],
     axes: &[(Dimension, &Axis)],
 ) -> Vec<Json> {
-    let influences = Influences::new(analysis, usual_names);
+    let influences = Influences::new(analysis, usual_names, paths);
     let costs = analysis.flag_costs(usual_names);
     let entry = |&(dimension, axis): &(Dimension, &Axis)| {
         let choices = axis.choices.iter().enumerate();

@@ -5,13 +5,17 @@
 mod caveats;
 mod command;
 mod controls;
+mod grounds;
+mod paths;
 mod tables;
+mod workloads;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use permatrix_analysis::analyze::{ChartAnalysis, Filter};
+use permatrix_analysis::paths::PathFilter;
 use permatrix_chart::Source;
 use permatrix_cond::{Cond, Diagram};
 use permatrix_rbac::{Catalogue, RISKS};
@@ -21,6 +25,7 @@ use sha2::{Digest, Sha256};
 use super::{Args, data};
 use crate::error::Result;
 use crate::output;
+use grounds::Grounds;
 use tables::Tables;
 
 const STYLE: &str = include_str!("../../../../explorer/explorer.css");
@@ -31,11 +36,17 @@ const SCRIPT: &str = concat!(
     include_str!("../../../../explorer/wildcards.js"),
     include_str!("../../../../explorer/nearest.js"),
     include_str!("../../../../explorer/address.js"),
+    include_str!("../../../../explorer/effects.js"),
     include_str!("../../../../explorer/proposals.js"),
     include_str!("../../../../explorer/controls.js"),
     include_str!("../../../../explorer/grid.js"),
     include_str!("../../../../explorer/details.js"),
     include_str!("../../../../explorer/notices.js"),
+    include_str!("../../../../explorer/findings.js"),
+    include_str!("../../../../explorer/workloads.js"),
+    include_str!("../../../../explorer/graph.js"),
+    include_str!("../../../../explorer/paths.js"),
+    include_str!("../../../../explorer/views.js"),
     include_str!("../../../../explorer/main.js"),
 );
 
@@ -73,8 +84,16 @@ fn data(analysis: &ChartAnalysis, filter: &Filter, args: &Args) -> Result<Json> 
     let node = &|cond: Cond| diagram.borrow_mut().add(analysis.on_choices(cond));
     let risks = RISKS.iter().map(|it| (it.id.into(), json!({"title": it.title, "why": it.why})));
     let start = axes.iter().map(|(dimension, _)| analysis.usual.get(dimension).unwrap_or(&0));
+    let all_paths = analysis.pods.iter().flat_map(|_| analysis.paths(&PathFilter::default()));
+    let all_paths = Vec::from_iter(all_paths);
+    let paths = Vec::from_iter(all_paths.iter().filter(|it| filter.admits_subject(&it.subject)));
+    let mut grounds = Grounds::default();
+    let pods = analysis
+        .pods
+        .as_ref()
+        .map(|it| workloads::pods((analysis, it), filter, &mut grounds, node));
     let mut data = json!({
-        "dimensions": controls::dimensions(analysis, &usual_names, &axes),
+        "dimensions": controls::dimensions(analysis, &usual_names, &all_paths, &axes),
         "start": start.collect::<Vec<_>>(),
         "tables": Tables::new(analysis, &usual_names, filter).into_json(node),
         "isFiltered": !args.filter.words().is_empty(),
@@ -86,7 +105,11 @@ fn data(analysis: &ChartAnalysis, filter: &Filter, args: &Args) -> Result<Json> 
         "openInputs": caveats::open_inputs(analysis),
         "outsideRoles": caveats::outside_roles(analysis, filter, node),
         "undecided": caveats::undecided(analysis, node),
+        "unread": caveats::unread(analysis),
+        "pods": pods,
+        "escalation": paths::escalation(&paths, &mut grounds),
     });
+    data["grounds"] = grounds.into_json(analysis, node);
     data["nodes"] = serde_json::to_value(data::nodes(&diagram.borrow(), &axes))?;
     Ok(data)
 }

@@ -178,10 +178,7 @@ impl<'a> Tables<'a> {
         });
         let lines = self.lines.iter().map(|&(file, number, part)| {
             let source = analysis.model.sources.get(file);
-            let mut lines = source.text.split(|&byte| byte == b'\n');
-            let line = (number as usize).checked_sub(1).and_then(|index| lines.nth(index));
-            let text = String::from_utf8_lossy(line.unwrap_or_default());
-            let text: String = text.trim_end().chars().take(MAX_LINE).collect();
+            let text = line_text(&source.text, number);
             json!({"file": source.path, "line": number, "text": text, "part": part})
         });
         json!({
@@ -195,4 +192,10 @@ impl<'a> Tables<'a> {
             "bundles": Vec::from_iter(bundles),
         })
     }
+}
+
+pub fn line_text(file: &[u8], number: u32) -> String {
+    let mut lines = file.split(|&byte| byte == b'\n');
+    let line = (number as usize).checked_sub(1).and_then(|index| lines.nth(index));
+    String::from_utf8_lossy(line.unwrap_or_default()).trim_end().chars().take(MAX_LINE).collect()
 }

@@ -1,0 +1,3 @@
+data:
+  enabled: false
+  folder: ""
