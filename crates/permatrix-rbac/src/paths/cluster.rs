@@ -67,6 +67,15 @@ pub struct Pod {
     pub breaches: Vec<(&'static Control, String, Cond)>,
 }
 
+/// A user with an account's name is that account, also for whoever impersonates it.
+pub(super) fn authenticated_as(subject: &Subject) -> Subject {
+    let account = subject.name.strip_prefix("system:serviceaccount:");
+    match (&*subject.kind, account.and_then(|it| it.split_once(':'))) {
+        ("User", Some((namespace, name))) => Subject::new("ServiceAccount", Some(namespace), name),
+        _ => subject.clone(),
+    }
+}
+
 impl Need {
     /// Each of its resources that a permission allows, as verb, group and resource, whatever its names and its namespace.
     pub fn met_by(

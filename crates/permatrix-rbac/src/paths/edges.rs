@@ -6,9 +6,10 @@ use permatrix_cond::{Cond, Configuration};
 use permatrix_objects::Name;
 
 use super::Target;
-use super::cluster::{BUILT_IN, Cluster, SYSTEM};
+use super::cluster::{BUILT_IN, Cluster, SYSTEM, authenticated_as};
+use super::escapes::{ESCAPES, USE_TOKEN};
 use super::step::{Names, Need, Outcome, Place, Step};
-use super::steps::{ESCAPES, STEPS, USE_TOKEN};
+use super::steps::STEPS;
 use crate::builtin::BuiltinBinding;
 use crate::permission::{Permission, Subject, qualified};
 
@@ -73,6 +74,19 @@ impl Edge {
             .iter()
             .filter_map(|all| all.iter().find(|it| it.when.possibly().holds(at)).or(all.first()))
     }
+}
+
+/// Where each need is met, with one name for the object that the actor creates.
+fn all_met(step: &Step, means: &[Vec<Means>]) -> Cond {
+    let needs = || step.needs.iter().map(|need| matches!(need.names, Names::Chosen)).zip(means);
+    let names = needs().filter(|it| it.0).flat_map(|it| it.1).map(|it| &it.name);
+    Cond::any(BTreeSet::from_iter(names.chain([&None])).into_iter().map(|name| {
+        Cond::all(needs().map(|(is_chosen, all)| {
+            let fitting =
+                all.iter().filter(|it| !is_chosen || it.name.is_none() || it.name == *name);
+            Cond::any(fitting.map(|it| it.when))
+        }))
+    }))
 }
 
 impl<'a> EdgeFinder<'a> {
@@ -172,8 +186,7 @@ impl<'a> EdgeFinder<'a> {
                 let means = Vec::from_iter(needs.map(|(need, all)| {
                     Vec::from_iter(all.iter().filter_map(|it| self.means(need, it, &aim, aliases)))
                 }));
-                let when = aim.2
-                    & Cond::all(means.iter().map(|all| Cond::any(all.iter().map(|it| it.when))));
+                let when = aim.2 & all_met(step, &means);
                 edges.push(Edge { from: from.clone(), to: aim.0, step, when, means, breach: None });
             }
         }
@@ -185,9 +198,10 @@ impl<'a> EdgeFinder<'a> {
             self.namespaces.iter().map(|it| (to(it), Some(it.clone()), Cond::TRUE)).collect()
         };
         let of_kinds = |kinds: &[&str]| {
-            let subjects = self.subjects.iter().filter(|it| kinds.contains(&&*it.kind));
+            let subjects = self.subjects.iter().map(|it| authenticated_as(it));
             subjects
-                .map(|it| (Actor::Subject((*it).clone()), it.namespace.clone(), Cond::TRUE))
+                .filter(|it| kinds.contains(&&*it.kind))
+                .map(|it| (Actor::Subject(it.clone()), it.namespace, Cond::TRUE))
                 .collect()
         };
         match step.outcome {
@@ -230,7 +244,7 @@ impl<'a> EdgeFinder<'a> {
             _ if !applies => return None,
             (Names::Running, ..) => self.running(resource, here.unwrap_or_default(), name),
             (Names::BoundRole, ..) => self.bound(aliases, here, name),
-            (_, None, _) | (Names::Any, ..) => Cond::TRUE,
+            (_, None, _) | (Names::Any | Names::Chosen, ..) => Cond::TRUE,
             (Names::Among(names), Some(name), _) => names.contains(&name).into(),
             (Names::Target, Some(name), Actor::Subject(subject)) => (name == &*subject.name).into(),
             (Names::Target, Some(name), Actor::Pod(pod)) => {

@@ -7,7 +7,7 @@ use permatrix_cond::{Cond, Configuration};
 use super::Target;
 use super::cluster::Cluster;
 use super::edges::{Actor, Edge, EdgeFinder};
-use super::steps::USE_TOKEN;
+use super::escapes::USE_TOKEN;
 use crate::permission::Subject;
 
 pub struct Graph {

@@ -2,9 +2,12 @@
 
 mod cluster;
 mod edges;
+mod escapes;
 mod graph;
 mod step;
 mod steps;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 
@@ -12,9 +15,10 @@ use serde::Serialize;
 
 pub use cluster::{BoundRole, Cluster, Pod};
 pub use edges::{Actor, Edge, Means};
+pub use escapes::ESCAPES;
 pub use graph::Graph;
-pub use step::{Need, Step};
-pub use steps::{ESCAPES, STEPS};
+pub use step::{Names, Need, Outcome, Place, Step};
+pub use steps::STEPS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]

@@ -44,6 +44,8 @@ pub enum Names {
     /// None, as for a `create`, which has no name yet.
     Unnamed,
     Any,
+    /// That of an object which the actor creates, so any on which all such needs of the step agree.
+    Chosen,
     Among(Words),
     /// That of the account, user, group or pod that the step leads to.
     Target,

@@ -1,13 +1,15 @@
 //! The steps by which someone gains more than their own permissions, as data. Each is one way to one outcome.
 
 use super::Target::{AllSecrets, ClusterAdmin, Node};
-use super::step::Names::{Among, Any, BoundRole, Running, Target, Unnamed};
+use super::step::Names::{Among, Any, BoundRole, Chosen, Running, Target, Unnamed};
 use super::step::Outcome::{Account, Admin, Goal, Identity, Pod};
 use super::step::Place::{Anywhere, Cluster, Here, System};
-use super::step::{Escape, Need, Step, Words};
+use super::step::{Need, Step, Words};
 use crate::interest::RBAC_GROUP as RBAC;
 
 const READ: Words = &["get", "list", "watch"];
+/// The answers to an empty patch and to a dry run of `deletecollection` have the whole objects too.
+const READ_ALL: Words = &["get", "list", "watch", "patch", "deletecollection"];
 const CHANGE: Words = &["update", "patch"];
 const CREATE: Words = &["create"];
 const CERTIFICATES: &str = "certificates.k8s.io";
@@ -57,9 +59,9 @@ const CLUSTER_ROLES: &[(&str, &str)] = &[(RBAC, "clusterroles")];
 const ROLES: &[(&str, &str)] = &[(RBAC, "roles")];
 const REQUESTS: &[(&str, &str)] = &[(CERTIFICATES, "certificatesigningrequests")];
 const REQUEST: Need = need(CREATE, REQUESTS, Cluster, Unnamed);
+/// The answer to a second approval has the certificate, so nothing has to be read.
 const APPROVE: Need =
-    need(CHANGE, &[(CERTIFICATES, "certificatesigningrequests/approval")], Cluster, Any);
-const FETCH: Need = need(READ, REQUESTS, Cluster, Any);
+    need(CHANGE, &[(CERTIFICATES, "certificatesigningrequests/approval")], Cluster, Chosen);
 const SIGNERS: &[(&str, &str)] = &[(CERTIFICATES, "signers")];
 const GROUPS: Need = need(&["impersonate"], &[("", "groups")], Cluster, Target);
 
@@ -75,7 +77,7 @@ pub static STEPS: &[Step] = &[
     },
     Step {
         id: "read-secrets",
-        needs: &[need(READ, &[("", "secrets")], Cluster, Unnamed)],
+        needs: &[need(READ_ALL, &[("", "secrets")], Cluster, Unnamed)],
         outcome: Goal(AllSecrets),
         effect: "reads every secret",
         until: None,
@@ -174,10 +176,22 @@ pub static STEPS: &[Step] = &[
         id: "token-secret",
         needs: &[
             need(CREATE, &[("", "secrets")], Here, Unnamed),
-            need(READ, &[("", "secrets")], Here, Unnamed),
+            need(READ, &[("", "secrets")], Here, Chosen),
         ],
         outcome: Account,
         effect: "creates a token secret for {} and reads it",
+        until: None,
+        source: "https://kubernetes.io/docs/concepts/configuration/secret/#serviceaccount-token-secrets",
+    },
+    // An apply has its name in the URL, so here a `create` may be limited to names.
+    Step {
+        id: "apply-token-secret",
+        needs: &[
+            need(CREATE, &[("", "secrets")], Here, Chosen),
+            need(&["patch"], &[("", "secrets")], Here, Chosen),
+        ],
+        outcome: Account,
+        effect: "applies a token secret for {} and reads the answer",
         until: None,
         source: "https://kubernetes.io/docs/concepts/configuration/secret/#serviceaccount-token-secrets",
     },
@@ -254,6 +268,14 @@ pub static STEPS: &[Step] = &[
         source: "https://kubernetes.io/docs/concepts/architecture/#kube-proxy",
     },
     Step {
+        id: "enter-system-pod-by-websocket",
+        needs: &[need(&["get"], &[("", "pods/exec")], System, Unnamed)],
+        outcome: Goal(Node),
+        effect: "enters a privileged pod of the cluster's own, such as kube-proxy, over a WebSocket",
+        until: Some(35),
+        source: "https://kubernetes.io/docs/reference/command-line-tools-reference/feature-gates/#AuthorizePodWebsocketUpgradeCreatePermission",
+    },
+    Step {
         id: "bind-in-namespace",
         needs: &[
             need(&["bind"], CLUSTER_ROLES, Here, Among(&["cluster-admin", "admin", "edit"])),
@@ -275,9 +297,9 @@ pub static STEPS: &[Step] = &[
     Step {
         id: "escalate-new-role",
         needs: &[
-            need(&["escalate"], ROLES, Here, Unnamed),
+            need(&["escalate"], ROLES, Here, Chosen),
             need(CREATE, ROLES, Here, Unnamed),
-            need(CHANGE, ROLES, Here, Unnamed),
+            need(CHANGE, ROLES, Here, Chosen),
             need(CREATE, &[(RBAC, "rolebindings")], Here, Unnamed),
         ],
         outcome: Admin,
@@ -290,7 +312,7 @@ pub static STEPS: &[Step] = &[
         needs: &[
             need(&["escalate"], ROLES, Here, Unnamed),
             need(CREATE, ROLES, Here, Unnamed),
-            need(&["bind"], ROLES, Here, Unnamed),
+            need(&["bind"], ROLES, Here, Chosen),
             need(CREATE, &[(RBAC, "rolebindings")], Here, Unnamed),
         ],
         outcome: Admin,
@@ -309,7 +331,6 @@ pub static STEPS: &[Step] = &[
                 Cluster,
                 Among(&["kubernetes.io/kube-apiserver-client", "kubernetes.io/*"]),
             ),
-            FETCH,
         ],
         outcome: Identity(&["ServiceAccount", "User"]),
         effect: "gets a client certificate of {}",
@@ -327,7 +348,6 @@ pub static STEPS: &[Step] = &[
                 Cluster,
                 Among(&["kubernetes.io/kube-apiserver-client-kubelet", "kubernetes.io/*"]),
             ),
-            FETCH,
         ],
         outcome: Goal(Node),
         effect: "gets the client certificate of any node",
@@ -362,83 +382,3 @@ pub static STEPS: &[Step] = &[
         source: "https://kubernetes.io/docs/reference/access-authn-authz/mutating-admission-policy/",
     },
 ];
-
-/// From a pod to the account that it runs as.
-pub static USE_TOKEN: Step = Step {
-    id: "use-token",
-    needs: &[],
-    outcome: Account,
-    effect: "has a token of {}",
-    until: None,
-    source: "https://kubernetes.io/docs/concepts/security/service-accounts/#get-a-token",
-};
-
-const fn escape(id: &'static str, effect: &'static str) -> Step {
-    Step {
-        id,
-        needs: &[],
-        outcome: Goal(Node),
-        effect,
-        until: None,
-        source: "https://kubernetes.io/docs/concepts/security/pod-security-standards/#baseline",
-    }
-}
-
-/// What holds the node's programs, its credentials or its container runtime.
-const NODE_PLACES: Words = &[
-    "/bin",
-    "/boot",
-    "/etc/cni",
-    "/etc/containerd",
-    "/etc/cron.d",
-    "/etc/kubernetes",
-    "/etc/systemd",
-    "/lib/systemd",
-    "/opt/cni",
-    "/root",
-    "/run/containerd",
-    "/run/crio",
-    "/run/docker.sock",
-    "/run/k3s",
-    "/sbin",
-    "/usr/bin",
-    "/usr/sbin",
-    "/var/lib/containerd",
-    "/var/lib/kubelet/pki",
-    "/var/lib/kubelet/pods",
-    "/var/lib/rancher",
-];
-
-/// From a pod to its node.
-pub static ESCAPES: &[Escape] = &[
-    Escape {
-        control: "privileged",
-        opens: |_| true,
-        step: escape("privileged-pod", "has a privileged container"),
-    },
-    Escape {
-        control: "windowsHostProcess",
-        opens: |_| true,
-        step: escape("host-process", "is a process of the node"),
-    },
-    Escape {
-        control: "hostPathVolumes",
-        opens: opens_node,
-        step: escape("host-path", "mounts {} of the node"),
-    },
-    Escape {
-        control: "capabilities_baseline",
-        opens: |it| matches!(it, "ALL" | "SYS_ADMIN" | "SYS_MODULE"),
-        step: escape("capability", "has the capability {}"),
-    },
-];
-
-/// A path such as /etc/localtime or /var/log/pods does not.
-fn opens_node(path: &str) -> bool {
-    let path = path.strip_prefix("/var").filter(|it| it.starts_with("/run")).unwrap_or(path);
-    let path = std::path::Path::new(path);
-    let is_near =
-        |place: &&str| path.starts_with(place) || std::path::Path::new(place).starts_with(path);
-    path.has_root() && (path == "/dev" || NODE_PLACES.iter().any(is_near))
-        || path == permatrix_objects::UNDECIDED
-}
