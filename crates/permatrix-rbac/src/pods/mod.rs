@@ -6,6 +6,8 @@ mod facts;
 mod interest;
 mod restricted;
 mod spec;
+#[cfg(test)]
+mod tests;
 
 pub use baseline::THROUGH_HOST_NETWORK;
 pub use controls::{CONTROLS, Control, Level};
