@@ -70,10 +70,12 @@ package:
 catalogue: $(KUBE_BIN)/kube-apiserver
 	KUBE_BIN=$(KUBE_BIN) scripts/catalogue
 
-# Compares permissions and the rule invalid-object with a real API server. Needs openssl.
+# Compares permissions, the rule invalid-object, pod security and the steps of paths with a real API server.
+# Needs openssl. Kubernetes 1.34 serves mutating admission policies only on request.
 verify-cluster: $(KUBE_BIN)/kube-apiserver
 	cargo build --workspace --locked --example api_server
-	KUBE_BIN=$(KUBE_BIN) scripts/with-api-server target/debug/examples/api_server $(SEED) charts-testdata/*
+	API_SERVER_FLAGS="--feature-gates MutatingAdmissionPolicy=true --runtime-config admissionregistration.k8s.io/v1beta1=true" \
+		KUBE_BIN=$(KUBE_BIN) scripts/with-api-server target/debug/examples/api_server $(SEED) charts-testdata/*
 
 # Lints the page of `analyze --format html`, and tests it. Needs Node.js 20, and chromium on the PATH.
 test-explorer: $(PERMATRIX) $(HELM4)

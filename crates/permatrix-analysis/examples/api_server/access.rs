@@ -17,7 +17,7 @@ use crate::policies::{GROUPS, NAMES, NAMESPACES, RESOURCES, URLS, VERBS};
 use crate::server::{QUIET, RBAC, Server, items};
 use crate::{Result, Tally, pick};
 
-const REVIEWS: &str = "/apis/authorization.k8s.io/v1/subjectaccessreviews";
+pub const REVIEWS: &str = "/apis/authorization.k8s.io/v1/subjectaccessreviews";
 const ACCOUNT_PREFIX: &str = "system:serviceaccount:";
 
 pub struct Examiner<'a> {
@@ -30,10 +30,13 @@ pub fn manifests(text: String) -> Source {
     Source::Manifests(vec![("objects.json".into(), text.into())])
 }
 
+pub fn manifests_of(objects: &[Json]) -> Source {
+    manifests(json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string())
+}
+
 /// What `permatrix list` gives for the objects.
 pub fn listed(objects: &[Json]) -> Result<Vec<Permission>> {
-    let source =
-        manifests(json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string());
+    let source = manifests_of(objects);
     Ok(Snapshot::of(&Renderer::new(&Release::new(&source)))?.permissions.into_keys().collect())
 }
 

@@ -5,9 +5,12 @@
 mod access;
 mod charts;
 mod damage;
+mod pod_security;
 mod policies;
 mod server;
+mod steps;
 mod validation;
+mod workloads;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -65,5 +68,8 @@ fn main() -> Result<ExitCode> {
         passed &= charts::compare(&examiner, Path::new(folder), rng)?.report(folder, "allowed");
     }
     passed &= validation::compare(&server, rng)?.report("Strict validation", "accepted");
+    passed &= pod_security::compare(&server, rng)?;
+    // These come last, since they leave their bindings behind.
+    passed &= steps::prove(&server)?.report("Steps and near misses", "succeeded");
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

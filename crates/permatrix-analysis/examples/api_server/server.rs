@@ -6,11 +6,13 @@ use std::process::{Child, Command, Stdio};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use minreq::{Method, Request};
+use minreq::{Method, Request, Response};
 use serde_json::{Value as Json, json};
 
 use crate::Result;
 
+/// The server is Kubernetes 1 of this minor version.
+pub const MINOR: u32 = 34;
 pub const RBAC: &str = "/apis/rbac.authorization.k8s.io/v1";
 /// Where objects without a namespace go, as in [`permatrix_chart::Settings::default`].
 const RELEASE_NAMESPACE: &str = "default";
@@ -41,6 +43,21 @@ impl Server {
         Ok(server)
     }
 
+    /// The administrator makes the request, unless the headers have other credentials.
+    pub fn exchange(
+        &self,
+        method: Method,
+        path: &str,
+        headers: &[(&str, String)],
+        body: &str,
+    ) -> Result<Response> {
+        let format = if method == Method::Patch { "merge-patch+json" } else { "json" };
+        let request = Request::new(method, format!("http://{}{path}", self.address));
+        let mut all = HashMap::from([("Content-Type", format!("application/{format}"))]);
+        all.extend(headers.iter().cloned());
+        Ok(request.with_headers(all).with_timeout(60).with_body(body).send()?)
+    }
+
     /// The server's answer, or else why it refuses. A fault of the server's own is an error.
     fn send(
         &self,
@@ -48,9 +65,7 @@ impl Server {
         path: &str,
         body: &str,
     ) -> Result<std::result::Result<Json, String>> {
-        let request = Request::new(method, format!("http://{}{path}", self.address));
-        let request = request.with_header("Content-Type", "application/json").with_timeout(60);
-        let response = request.with_body(body).send()?;
+        let response = self.exchange(method, path, &[], body)?;
         let answer: Json = serde_json::from_slice(response.as_bytes())?;
         match response.status_code {
             200..300 => Ok(Ok(answer)),
