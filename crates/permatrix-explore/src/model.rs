@@ -85,6 +85,18 @@ impl<Q: Question> ChartModel<Q> {
         includes.last().map_or(site, |guard| guard.site)
     }
 
+    /// One for each line, with the first of its reasons.
+    pub fn undecided_by_line(&self) -> Vec<UndecidedPlace> {
+        let mut lines = indexmap::IndexMap::<_, UndecidedPlace>::new();
+        for place in &self.undecided {
+            lines
+                .entry((place.site.file, place.site.line))
+                .or_insert_with(|| place.clone())
+                .when |= place.when;
+        }
+        lines.into_values().collect()
+    }
+
     /// The failure that Helm reports for a configuration, if one is known.
     pub fn failure_at(&self, configuration: &Configuration) -> Option<&Failure> {
         self.failures.iter().find(|failure| failure.when.surely().holds(configuration))

@@ -127,6 +127,7 @@ impl<'r> ChartAnalysis<'r> {
                     &[&renderer],
                     [&interest, &pod_interest(&[release])],
                     options,
+                    outside_conditions,
                     digest,
                 )?;
                 (exploration, Some(pods.unwrap_or_else(PodSummary::of_error)))
@@ -167,7 +168,7 @@ impl<'r> ChartAnalysis<'r> {
     pub fn vary_outside_roles(&mut self) {
         let granted = self.model.facts.permissions.values().map(|grant| grant.when);
         let open = self.model.open_inputs.iter().map(|input| input.when);
-        let outside = self.model.facts.outside_roles().map(|(_, held)| held.when);
+        let outside = outside_conditions(&self.model);
         self.scope = self.model.scope(granted.chain(open).chain(outside));
         self.care = !self.scope.hopeless;
         self.whole =
@@ -242,4 +243,9 @@ impl<'r> ChartAnalysis<'r> {
         }
         catalogue.targets(typed).map_err(Error::invalid)
     }
+}
+
+/// The page lets these vary too.
+fn outside_conditions(model: &PermissionModel) -> Vec<Cond> {
+    model.facts.outside_roles().map(|(_, held)| held.when).collect()
 }

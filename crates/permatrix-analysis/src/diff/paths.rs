@@ -50,6 +50,7 @@ fn opened(renderers: &[Renderer<'_>; 2], options: &Options) -> Result<Vec<Path>>
         &renderers.each_ref(),
         interests,
         &options_for(releases, options),
+        |_| Vec::new(),
         digest,
     )?;
     let (space, mut pods) = (&exploration.space, pods?);

@@ -134,7 +134,7 @@ fn explored(renderers: &[Renderer<'_>; 2], options: &Options) -> Result<Findings
     }
     sides.confirm(candidates, !(scopes[OLD].fails | scopes[NEW].fails), &mut findings);
     for (side, model) in models.iter().enumerate() {
-        for place in model.undecided.iter().filter(|it| it.when.intersects(care)) {
+        for place in model.undecided_by_line().iter().filter(|it| it.when.intersects(care)) {
             let note = Note::new(
                 Topic::Undecided,
                 space.labels(place.when).explain_text(&place.reason),

@@ -196,7 +196,7 @@ fn in_words(used: &[&Means]) -> String {
                 let name =
                     alike[0].name.as_ref().map(|it| format!(" named {it}")).unwrap_or_default();
                 if alike[0].verb == "*" {
-                    "use * on *".to_owned()
+                    "use every verb on every resource".to_owned()
                 } else {
                     format!("{verbs} {}{name}", alike[0].resource)
                 }

@@ -1,5 +1,6 @@
 //! What one release adds to a cluster, under the names that people know.
 
+use permatrix_explore::MADE_UP;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::Cond;
@@ -87,8 +88,11 @@ impl Part {
             for (account, grounds) in &workload.accounts {
                 let is_another = account != usual
                     && (bound.contains(account) || crate::pods::is_built_in(account));
-                let follows =
-                    || !bound.contains(usual) || aliases.contains(&(usual.clone(), account));
+                let follows = || {
+                    !bound.contains(usual)
+                        || account.to_string().contains(MADE_UP)
+                        || aliases.contains(&(usual.clone(), account))
+                };
                 if is_another || account == usual || follows() {
                     *accounts
                         .entry(if is_another { account } else { usual }.clone())

@@ -24,7 +24,8 @@ impl<'r> PodExploration<'r> {
     pub fn new(renderer: &'r Renderer<'r>, options: &Options) -> Result<PodExploration<'r>> {
         let mut exploration =
             explore_with::<Pods>(&[renderer], &pod_interest(&[renderer.release]), options)?;
-        let (space, model) = (exploration.space, exploration.models.swap_remove(0));
+        let (space, mut model) = (exploration.space, exploration.models.swap_remove(0));
+        model.undecided = model.undecided_by_line();
         let scope = model.facts_scope();
         let workloads = workloads(&space, &model, !scope.hopeless);
         Ok(PodExploration { space, model, scope, workloads, renderer, replays: RefCell::default() })

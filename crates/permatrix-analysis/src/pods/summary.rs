@@ -56,7 +56,7 @@ impl PodSummary {
         let ConditionScope { dimensions, fails, hopeless } = model.scope(conds);
         let within_scope =
             |cond: Cond| cond.exists(&Vec::from_iter(&cond.dimensions() - &dimensions));
-        let undecided = model.undecided.iter().map(|it| {
+        let undecided = model.undecided_by_line().into_iter().map(|it| {
             (model.locate(it.site), explained(space, it.when, &it.reason), within_scope(it.when))
         });
         PodSummary {

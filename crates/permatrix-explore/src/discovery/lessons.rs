@@ -1,5 +1,6 @@
-//! What two explorations of one chart tell each other, so that they vary the inputs that both depend on alike.
+//! What one exploration of a chart tells another, so that the second tries each of the first one's choices.
 
+use crate::placeholder::unnumbered;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
@@ -30,19 +31,26 @@ type Choices = BTreeSet<(String, String)>;
 /// The dimensions that an answer depends on.
 pub(super) type Relevance<'a, Q> = &'a dyn Fn(&Exploration<Q>) -> BTreeSet<Dimension>;
 
-/// One end of the exchange, which takes place once.
-pub(super) struct Line(Sender<Vec<Lesson>>, Receiver<Vec<Lesson>>);
-
+/// The teacher's answer is the same as without a pupil, and it never waits.
 pub(super) struct Partner<'a, Q: Question> {
+    /// It is used once.
     line: Option<Line>,
     relevant: Relevance<'a, Q>,
-    /// Those of the other's lessons that bear on this exploration.
+    /// Those of the teacher's lessons that bear on this exploration.
     taken: Vec<Lesson>,
 }
 
+pub(super) struct Line(End);
+
+enum End {
+    Teacher(Sender<Vec<Lesson>>),
+    Pupil(Receiver<Vec<Lesson>>),
+}
+
+/// That of the teacher, and that of the pupil.
 pub(super) fn lines() -> [Line; 2] {
-    let ((to_one, one), (to_other, other)) = (channel(), channel());
-    [Line(to_other, one), Line(to_one, other)]
+    let (sender, receiver) = channel();
+    [Line(End::Teacher(sender)), Line(End::Pupil(receiver))]
 }
 
 fn choices(space: &Space) -> BTreeMap<Variable, Choices> {
@@ -54,7 +62,7 @@ fn choices(space: &Space) -> BTreeMap<Variable, Choices> {
     for (variable, axis) in axes {
         all.entry(variable)
             .or_default()
-            .extend(axis.choices.iter().map(|it| (axis.name(), it.value.to_string())));
+            .extend(axis.choices.iter().map(|it| (axis.name(), unnumbered(&it.value))));
     }
     all
 }
@@ -108,21 +116,28 @@ impl<'a, Q: Question> Partner<'a, Q> {
         self.taken.iter().for_each(|lesson| lesson.teach(knowledge));
     }
 
-    /// Waits for the other exploration. Returns whether this one has to go on, because the other varies something
-    /// in a way that it has not seen.
+    /// A pupil waits for its teacher. Returns whether it has to go on, because the teacher varies something in a way
+    /// that it has not seen.
     pub fn exchange(&mut self, exploration: &Exploration<Q>, knowledge: &mut Knowledge) -> bool {
-        let Some(Line(sender, receiver)) = self.line.take() else { return false };
+        let Some(Line(end)) = self.line.take() else { return false };
         let mut own = choices(&exploration.space);
         let relevant = (self.relevant)(exploration)
             .into_iter()
             .filter_map(|it| exploration.space.axis(it)?.variable());
         let relevant = BTreeSet::from_iter(relevant);
         own.retain(|variable, _| relevant.contains(variable));
-        let lessons = own
-            .iter()
-            .map(|(variable, choices)| Lesson::new(variable.clone(), choices.clone(), knowledge));
-        // If the other has failed, its own result says so.
-        _ = sender.send(lessons.collect());
+        let receiver = match end {
+            End::Pupil(receiver) => receiver,
+            End::Teacher(sender) => {
+                // If the pupil has failed, its own result says so.
+                _ = sender.send(
+                    own.into_iter()
+                        .map(|(variable, choices)| Lesson::new(variable, choices, knowledge))
+                        .collect(),
+                );
+                return false;
+            }
+        };
         let printed = printed_values(exploration, knowledge);
         let bears = |lesson: &Lesson| match (own.get(&lesson.variable), &lesson.variable) {
             (Some(choices), _) => !lesson.choices.is_subset(choices),

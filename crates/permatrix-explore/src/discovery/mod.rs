@@ -17,10 +17,14 @@ mod relevance;
 mod rounds;
 mod setup;
 
+use crate::model::ChartModel;
 use crate::space::{Conditional, Parcel};
 use lessons::{Partner, lines};
 use permatrix_chart::{Release, alongside};
+use permatrix_cond::Cond;
+use permatrix_objects::Facts;
 use permatrix_objects::Interest;
+use std::cell::OnceCell;
 
 use crate::error::{Error, Result};
 use crate::options::Options;
@@ -56,11 +60,12 @@ pub fn explore_with<Q: Question>(
 
 /// As [`explore_with`], while a second core explores the releases for another question. `digest` keeps what is
 /// wanted of that, and its conditions then move into the first question's space. Neither question spends work on
-/// the other's values, unless both depend on them.
+/// the other's values, unless both depend on them. `kept` gives the first one's conditions that count besides its facts.
 pub fn explore_beside<Q: Question, R: Question, T: Conditional + Send>(
     renderers: &[&Renderer<'_>],
     interests: [&Interest; 2],
     options: &Options,
+    kept: impl Fn(&ChartModel<Q>) -> Vec<Cond>,
     digest: impl Fn(&Exploration<R>) -> T + Sync,
 ) -> Result<(Exploration<Q>, Result<T>)> {
     let [line, other_line] = lines();
@@ -70,13 +75,20 @@ pub fn explore_beside<Q: Question, R: Question, T: Conditional + Send>(
             settle(renderers, interests[1], options, Some(Partner::new(other_line, &relevant)))?;
         Ok(Parcel::new(digest(&exploration), &exploration.space))
     };
+    let in_use = OnceCell::new();
     let relevant = |exploration: &Exploration<Q>| {
-        exploration.space.axes().map(|(dimension, _)| dimension).collect()
+        let dimensions = exploration.models.iter().flat_map(|model| {
+            let facts = model.facts.all().values().map(|it| it.when);
+            let others = model.open_inputs.iter().map(|it| it.when).chain(kept(model));
+            model.scope(facts.chain(others)).dimensions
+        });
+        in_use.get_or_init(|| exploration.space.with_tested(dimensions.collect())).clone()
     };
     let own = || settle(renderers, interests[0], options, Some(Partner::new(line, &relevant)));
     let (other, own): (Result<Parcel<T>>, _) = alongside(other, own)?;
     let mut own = own?;
-    let digested = other.and_then(|parcel| parcel.unpack(&mut own.space));
+    let digested = other
+        .and_then(|parcel| parcel.unpack(&mut own.space, &in_use.into_inner().unwrap_or_default()));
     Ok((own, digested))
 }
 

@@ -33,6 +33,11 @@ const MAX_LEARNING_RUNS: usize = 20;
 const MAX_RETREATS: usize = 2;
 const WORTH_A_RETREAT: usize = 500;
 
+/// For an interest that names its keys: how many axes all runs together may have before only switches vary, and
+/// before nothing more is learnt. The time of a run goes with its axes.
+const SIFTED_AXES: [usize; 2] = [5_000, 6_500];
+const EFFORT_OF_AN_AXIS: usize = 800;
+
 /// Its conditions live in this thread, and only until the thread's next exploration.
 pub struct Exploration<Q: Question> {
     pub space: Space,
@@ -65,8 +70,10 @@ struct Rounds<'a> {
     charts: &'a [&'a PreparedChart<'a>],
     setup: &'a Setup<'a>,
     retreat: &'a Retreat,
-    /// Whether the overrides of names keep their defaults.
+    /// Whether the axes that [`Setup::may_keep_at_default`] names keep their defaults.
     holds_overrides: Cell<bool>,
+    /// The axes of all runs so far, added up.
+    axes_run: Cell<usize>,
 }
 
 /// What to do without, when runs have cost too much. The exploration starts again, since the files that
@@ -77,6 +84,8 @@ pub(super) struct Retreat {
     too_costly: BTreeSet<Str>,
     /// See [`Knowledge::is_thrifty`](super::knowledge::Knowledge::is_thrifty).
     learns_only_for_facts: bool,
+    holds_overrides: bool,
+    axes_run: usize,
     count: usize,
 }
 
@@ -125,7 +134,8 @@ pub(super) fn until_nothing_is_new<Q: Question>(
         charts: &charts,
         setup,
         retreat,
-        holds_overrides: Cell::new(false),
+        holds_overrides: Cell::new(retreat.holds_overrides),
+        axes_run: Cell::new(retreat.axes_run),
     };
     loop {
         partner.iter().for_each(|it| it.teach(&mut recorder.knowledge.borrow_mut()));
@@ -146,6 +156,10 @@ fn note_limit<Q: Question>(model: &mut ChartModel<Q>, reason: &str) {
 }
 
 impl Rounds<'_> {
+    fn has_run(&self, axes: usize) -> bool {
+        self.setup.interest.names_all_keys && self.axes_run.get() > axes * self.setup.effort()
+    }
+
     fn plan(&self) -> Axes {
         let placeholders = Placeholders { knowledge: &self.recorder.knowledge.borrow() };
         let mut planned = Planner { placeholders, charts: self.charts, setup: self.setup }.plan();
@@ -168,8 +182,12 @@ impl Rounds<'_> {
             if learning_runs >= MAX_RUNS {
                 break;
             }
-            knowledge.borrow_mut().is_closed =
-                sides.get(first).is_some_and(|it| it.learning_runs >= MAX_LEARNING_RUNS);
+            knowledge.borrow_mut().is_closed = self.has_run(SIFTED_AXES[1])
+                || sides.get(first).is_some_and(|it| it.learning_runs >= MAX_LEARNING_RUNS);
+            if self.has_run(SIFTED_AXES[0]) && !self.holds_overrides.replace(true) {
+                axes = self.plan();
+            }
+            self.axes_run.set(self.axes_run.get() + axes.axes.len());
             let mut space = dimensions::begin(&axes, &mut knowledge.borrow_mut())?;
             if let [old, new] = self.charts {
                 old.leave_out_new_choices(new, &space);
@@ -221,10 +239,10 @@ impl Rounds<'_> {
     fn limits_reached(&self) -> impl Iterator<Item = String> {
         let Setup { habits, terminology, interest, .. } = self.setup;
         let held = self.holds_overrides.get().then(|| {
-            format!(
-                "*{} values give too many combinations, so they keep their defaults",
-                habits.override_ending
-            )
+            match interest.names_all_keys {
+                true => "the values give too many combinations, so only switches, modes and values that are called like a field vary; --effort allows more".into(),
+                false => format!("*{} values give too many combinations, so they keep their defaults", habits.override_ending),
+            }
         });
         let unsought = (self.recorder.knowledge.borrow().learns_only_for_facts && interest.is_wide).then(|| {
         format!("the values give too many combinations, so some that bear on no {} may keep their defaults", terminology.fact)
@@ -279,6 +297,8 @@ impl Rounds<'_> {
                 thoroughness,
                 too_costly,
                 count,
+                holds_overrides: self.holds_overrides.get() && setup.interest.names_all_keys,
+                axes_run: self.axes_run.get(),
                 ..self.retreat.clone()
             }))
         };
@@ -297,6 +317,11 @@ impl Rounds<'_> {
                 self.holds_overrides.set(true);
                 return again(side, self.plan(), true);
             }
+            Err(Overrun::Files(_) | Overrun::Suspects)
+                if setup.interest.names_all_keys && !self.holds_overrides.replace(true) =>
+            {
+                return again(side, self.plan(), true);
+            }
             Err(Overrun::Files(files)) => {
                 files.into_iter().for_each(|file| side.watched.give_up(file));
                 return match self.retreat.count < MAX_RETREATS && axes.axes.len() > WORTH_A_RETREAT
@@ -311,6 +336,9 @@ impl Rounds<'_> {
             run.preview_names::<Q>(&mut knowledge.borrow_mut(), setup);
             return again(side, self.plan(), true);
         }
+        // Switches are cheap as a rule, so that what they still cost counts too.
+        let dear = permatrix_cond::effort() * usize::from(self.holds_overrides.get());
+        self.axes_run.set(self.axes_run.get() + dear / EFFORT_OF_AN_AXIS);
         let next = self.plan();
         let has_learnt =
             recorder.has_guessed() || recorder.is_outdated() || !self.are_alike(&next, axes);

@@ -1,5 +1,6 @@
 //! What one exploration is asked for.
 
+use crate::space::{Choice, Input};
 use permatrix_chart::Settings;
 use permatrix_objects::Interest;
 use permatrix_template::IncludeEffort;
@@ -19,12 +20,30 @@ pub(super) struct Setup<'a> {
 }
 
 impl Setup<'_> {
-    /// Whether the axis overrides a name, and the user did not ask for it.
+    /// Whether the axis is among the first to be given up when runs cost too much, and the user did not ask for it.
+    /// Those are the overrides of names, and for an interest that names its keys all but switches, modes and what is
+    /// called like such a key.
     pub fn may_keep_at_default(&self, axis: &Axis) -> bool {
-        let is_asked = |path: &ValuesPath| self.options.vary.iter().any(|it| it.path == *path);
-        axis.path().is_some_and(|path| {
-            path.last().ends_with(self.habits.override_ending) && !is_asked(path)
-        })
+        let Some(path) = axis.path() else {
+            return self.interest.names_all_keys
+                && matches!(axis.input, Input::Lookup(_) | Input::ReleaseName);
+        };
+        let is_asked = || {
+            self.options.vary.iter().any(|it| it.path == *path)
+                || self.options.conditions.iter().any(|it| it.all_paths().contains(path))
+        };
+        let is_dispensable = path.last().ends_with(self.habits.override_ending)
+            || self.interest.names_all_keys
+                && !is_switch_or_mode(axis)
+                && !self.is_called_like_a_key(path);
+        is_dispensable && !is_asked()
+    }
+
+    /// A key of one word, such as `name`, says too little.
+    fn is_called_like_a_key(&self, path: &ValuesPath) -> bool {
+        let (text, keys) = (path.to_string().to_lowercase(), self.interest.keys());
+        keys.iter()
+            .any(|key| key.contains(char::is_uppercase) && text.contains(&key.to_lowercase()))
     }
 
     pub fn effort(&self) -> usize {
@@ -39,4 +58,13 @@ impl Setup<'_> {
         };
         IncludeEffort { watched: 1_500_000, unwatched }
     }
+}
+
+fn is_switch_or_mode(axis: &Axis) -> bool {
+    let is_word = |it: &Choice| {
+        !it.is_placeholder && !it.is_contrived && it.value.as_str().is_some_and(|it| !it.is_empty())
+    };
+    let is_mode = axis.choices.iter().filter(|it| is_word(it)).count() > 1;
+    matches!(axis.input, Input::Value(_))
+        && (axis.choices.first().is_some_and(|it| it.value.is_boolean()) || is_mode)
 }

@@ -110,6 +110,8 @@ pub struct Space {
     pub(crate) settings: Settings,
     /// Those that came with a [`Parcel`], and that no run of this space has varied.
     pub(crate) guests: BTreeSet<Dimension>,
+    /// Those on which no fact depends, and whose input a guest varies in their place.
+    pub(crate) displaced: BTreeMap<Dimension, Axis>,
     pub(crate) phrases: Phrases,
     pub(crate) examples: RefCell<BTreeMap<Dimension, Vec<named::Example>>>,
     /// The dimensions of each values path. `axes` must not change once this is filled.
@@ -239,7 +241,7 @@ impl Space {
 
     /// `None` for an unknown.
     pub fn axis(&self, dimension: Dimension) -> Option<&Axis> {
-        self.axes.get(&dimension)
+        self.axes.get(&dimension).or_else(|| self.displaced.get(&dimension))
     }
 
     pub fn axes(&self) -> impl Iterator<Item = (Dimension, &Axis)> {

@@ -1,6 +1,9 @@
 //! Moves conditions from one space into another, which may belong to another thread.
 
+use super::{Choice, Input};
+use crate::placeholder::unnumbered;
 use permatrix_chart::Settings;
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Diagram, DiagramNode, Dimension};
@@ -57,8 +60,10 @@ enum Meaning {
 /// Where each choice of a dimension is made in the new space.
 struct Image {
     choices: Vec<Cond>,
-    /// Where the new space makes a choice that the old one lacked, and an unknown for what follows.
-    untried: Option<(Cond, Cond)>,
+    /// Where the new space makes a choice that the old one lacked.
+    untried: Cond,
+    /// The choices are intervals, so that one which the new space lacks moves the bounds of the others.
+    is_ordered: bool,
 }
 
 fn join<K: Ord, V: PartialEq>(own: &mut BTreeMap<K, Vec<V>>, more: BTreeMap<K, Vec<V>>) {
@@ -134,18 +139,24 @@ impl<T: Conditional> Parcel<T> {
     /// The content, in a space of its own within this thread's store. Several such spaces can share conditions.
     pub fn into_space(self) -> Result<(T, Space)> {
         let mut space = Space { settings: self.settings.clone(), ..Space::default() };
-        Ok((self.unpack(&mut space)?, space))
+        Ok((self.unpack(&mut space, &BTreeSet::new())?, space))
     }
 
-    /// The content, with conditions of this space. The space gains the inputs that it lacks.
-    pub fn unpack(mut self, space: &mut Space) -> Result<T> {
+    /// The content, with conditions of this space. The space gains the inputs that it lacks, and keeps the dimensions
+    /// in use as they are.
+    pub(crate) fn unpack(mut self, space: &mut Space, in_use: &BTreeSet<Dimension>) -> Result<T> {
         let (mut images, mut tests) = (BTreeMap::new(), Vec::new());
+        let used_paths =
+            BTreeSet::from_iter(in_use.iter().filter_map(|it| space.axis(*it)?.path().cloned()));
         for (old, meaning) in self.meanings {
             let image = match meaning {
-                Meaning::Axis(axis) => space.image_of(axis)?,
+                Meaning::Axis(axis) => space.image_of(axis, in_use)?,
                 Meaning::Test(expression, passing) => {
-                    let known =
-                        space.tests.iter().find(|it| it.1.expression == expression).map(|it| *it.0);
+                    let known = space
+                        .tests
+                        .iter()
+                        .find(|it| it.1.expression == expression && in_use.contains(it.0))
+                        .map(|it| *it.0);
                     let new = known.map_or_else(|| new_dimension(2), Ok)?;
                     space.tests.entry(new).or_insert_with(|| NamedTest::new(expression));
                     tests.push((new, passing));
@@ -155,18 +166,18 @@ impl<T: Conditional> Parcel<T> {
             };
             images.insert(old, image);
         }
+        let untried = LazyCell::new(|| Cond::unknown(UNTRIED));
         let mut conds = Vec::<Cond>::with_capacity(self.nodes.len());
         for node in &self.nodes {
             conds.push(match node {
                 DiagramNode::Leaf(truth) => (*truth).into(),
-                DiagramNode::Test { dimension, next } => {
-                    images[dimension].choose(&Vec::from_iter(next.iter().map(|it| conds[*it])))
-                }
+                DiagramNode::Test { dimension, next } => images[dimension]
+                    .choose(&Vec::from_iter(next.iter().map(|it| conds[*it])), || *untried),
             });
         }
         tests.into_iter().for_each(|(test, passing)| space.note_passing(test, conds[passing]));
         self.content.each_condition(&mut |cond| *cond = conds[self.roots[cond]]);
-        self.lists.into_iter().for_each(|(path, list)| _ = space.lists.entry(path).or_insert(list));
+        space.lists.extend(self.lists.into_iter().filter(|it| !used_paths.contains(&it.0)));
         space.maps.extend(self.maps);
         space.one_or_many.extend(self.one_or_many);
         join(&mut space.taken, self.taken);
@@ -182,44 +193,86 @@ fn new_dimension(choices: usize) -> Result<Dimension> {
 }
 
 impl Space {
-    fn image_of(&mut self, axis: Axis) -> Result<Image> {
-        let Some((dimension, own)) = self.axes().find(|(_, own)| own.input == axis.input) else {
-            let dimension = new_dimension(axis.choices.len())?;
-            self.axes.insert(dimension, axis);
-            self.guests.insert(dimension);
+    /// With the axes that the named tests among them rest on.
+    pub(crate) fn with_tested(&self, mut dimensions: BTreeSet<Dimension>) -> BTreeSet<Dimension> {
+        let tested = Vec::from_iter(
+            dimensions
+                .iter()
+                .filter_map(|it| self.tests.get(it))
+                .flat_map(|it| it.passing().dimensions()),
+        );
+        dimensions.extend(tested);
+        dimensions
+    }
+
+    /// Whether an edit of this axis would change what one in use sees.
+    fn disturbs(&self, axis: &Axis, in_use: &BTreeSet<Dimension>) -> bool {
+        let Some(path) = axis.path() else { return false };
+        in_use.iter().filter_map(|it| self.axis(*it)).any(|used| {
+            let is_filled_map = matches!(used.input, Input::Value(_))
+                && used.choices[0].value.as_object().is_some_and(|it| !it.is_empty());
+            used.path().is_some_and(|other| {
+                other.starts_with(path) || path.starts_with(other) && !is_filled_map
+            })
+        })
+    }
+
+    fn image_of(&mut self, axis: Axis, in_use: &BTreeSet<Dimension>) -> Result<Image> {
+        let is_same = |own: &Axis| match (&own.input, &axis.input) {
+            (Input::Member(path, item), Input::Member(other_path, other)) => {
+                path == other_path && unnumbered(item) == unnumbered(other)
+            }
+            (own, other) => own == other,
+        };
+        let (count, is_ordered) = (axis.choices.len(), axis.is_ordered);
+        let namesake =
+            self.axes().find(|(dimension, own)| !self.is_guest(*dimension) && is_same(own));
+        if let Some((dimension, own)) = namesake.filter(|it| in_use.contains(&it.0)) {
+            let position = |(at, choice): (usize, &Choice)| {
+                let alike = (1..own.choices.len())
+                    .filter(|it| unnumbered(&own.choices[*it].value) == unnumbered(&choice.value));
+                if at == 0 { dimension.is(0) } else { Cond::any(alike.map(|it| dimension.is(it))) }
+            };
+            let choices = Vec::from_iter(axis.choices.iter().enumerate().map(position));
+            return Ok(Image { untried: !Cond::any(choices.iter().copied()), choices, is_ordered });
+        } else if self.disturbs(&axis, in_use) {
             return Ok(Image {
-                choices: (0..dimension.choices()).map(|it| dimension.is(it)).collect(),
-                untried: None,
+                choices: (0..count).map(|it| (it == 0).into()).collect(),
+                untried: Cond::FALSE,
+                is_ordered,
             });
-        };
-        let position = |(at, choice): (usize, &super::Choice)| match at {
-            0 => dimension.is(0),
-            _ => Cond::any(
-                (1..own.choices.len())
-                    .filter(|it| own.choices[*it].value == choice.value)
-                    .map(|it| dimension.is(it)),
-            ),
-        };
-        let choices = Vec::from_iter(axis.choices.iter().enumerate().map(position));
-        let untried = !Cond::any(choices.iter().copied());
-        let is_whole = untried.is_false() && !choices.contains(&Cond::FALSE);
-        Ok(Image { choices, untried: (!is_whole).then(|| (untried, Cond::unknown(UNTRIED))) })
+        }
+        self.displaced.extend(namesake.map(|it| it.0).and_then(|it| self.axes.remove_entry(&it)));
+        let dimension = new_dimension(count)?;
+        self.axes.insert(dimension, axis);
+        self.guests.insert(dimension);
+        Ok(Image {
+            choices: (0..count).map(|it| dimension.is(it)).collect(),
+            untried: Cond::FALSE,
+            is_ordered,
+        })
     }
 }
 
 impl Image {
     fn of(test: Cond) -> Image {
-        Image { choices: vec![!test, test], untried: None }
+        Image { choices: vec![!test, test], untried: Cond::FALSE, is_ordered: false }
     }
 
     /// The condition that is each of `next` where its choice is made.
-    fn choose(&self, next: &[Cond]) -> Cond {
+    fn choose(&self, next: &[Cond], untried: impl FnOnce() -> Cond) -> Cond {
         let cases = || self.choices.iter().copied().zip(next.iter().copied());
         let known = Cond::any(cases().map(|(choice, then)| choice & then));
-        let Some((untried, unknown)) = self.untried else { return known };
-        let (some, all) = (Cond::any(next.iter().copied()), Cond::all(next.iter().copied()));
+        let has_twin =
+            |then: Cond| !self.is_ordered && cases().any(|it| !it.0.is_false() && it.1 == then);
+        let is_whole = cases().all(|(choice, then)| !choice.is_false() || has_twin(then));
+        if is_whole && self.untried.is_false() {
+            return known;
+        }
         // What only a lost choice shows must not vanish.
-        let shown = Cond::any(cases().filter(|it| !it.0.is_false()).map(|it| it.1));
-        known | (untried & all) | (unknown & ((untried & some) | (some - shown)))
+        let (some, all) = (Cond::any(next.iter().copied()), Cond::all(next.iter().copied()));
+        let lost =
+            Cond::any(cases().filter(|it| it.0.is_false() && !has_twin(it.1)).map(|it| it.1));
+        known | (self.untried & all) | (untried() & ((self.untried & some) | lost))
     }
 }

@@ -71,7 +71,7 @@ pub static STEPS: &[Step] = &[
         id: "hold-everything",
         needs: &[need(&["*"], &[("*", "*")], Cluster, Unnamed)],
         outcome: Goal(ClusterAdmin),
-        effect: "may do anything",
+        effect: "is {}",
         until: None,
         source: "https://kubernetes.io/docs/reference/access-authn-authz/rbac/#user-facing-roles",
     },

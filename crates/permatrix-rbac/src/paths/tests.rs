@@ -1,7 +1,7 @@
 use permatrix_cond::Cond;
 
-use super::edges::EdgeFinder;
-use super::{Actor, Cluster};
+use super::cluster::Cluster;
+use super::edges::{Actor, EdgeFinder};
 use crate::interest::RBAC_GROUP as RBAC;
 use crate::permission::{Permission, Subject};
 

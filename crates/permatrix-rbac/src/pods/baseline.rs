@@ -49,7 +49,9 @@ pub(super) fn is_confining(profile: &str) -> bool {
 }
 
 pub(super) fn privileged(pod: &mut PodSpec) -> Vec<Word> {
-    pod.contexts.clone().iter().flat_map(|it| pod.switched_on(it, &["privileged"])).collect()
+    let found =
+        pod.contexts.clone().into_iter().flat_map(|it| pod.switched_on(&it, &["privileged"]));
+    found.map(|word| Word { text: "privileged is true".into(), ..word }).collect()
 }
 
 pub(super) fn host_process(pod: &mut PodSpec) -> Vec<Word> {

@@ -5,7 +5,6 @@ use permatrix_objects::{
     Collection, Field, FieldReader, Manifest, Meta, Name, NodeCursor, ObjectList, Occurrence,
     ReadOptions, Word, WordFacts,
 };
-use permatrix_value::Origin;
 
 use super::controls::{CONTROLS, Control};
 use super::interest::pod_spec;
@@ -22,8 +21,6 @@ pub struct PodObjects {
     options: ReadOptions,
     /// The words in which a value can break a control or keep it.
     pub free: Vec<Word>,
-    /// The inputs that pass through as a container's `securityContext`.
-    pub container_contexts: Vec<Origin>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,12 +58,7 @@ struct Account {
 
 impl Collection for PodObjects {
     fn new(options: ReadOptions) -> PodObjects {
-        PodObjects {
-            list: ObjectList::new(options.clone()),
-            options,
-            free: Vec::new(),
-            container_contexts: Vec::new(),
-        }
+        PodObjects { list: ObjectList::new(options.clone()), options, free: Vec::new() }
     }
 
     fn add(&mut self, manifest: Manifest<'_>, when: Cond) {
@@ -132,12 +124,7 @@ impl PodObjects {
     }
 
     pub fn facts(&mut self) -> PodFacts {
-        let PodObjects {
-            list: ObjectList { objects, fields, .. },
-            options,
-            free,
-            container_contexts,
-        } = self;
+        let PodObjects { list: ObjectList { objects, fields, .. }, options, free } = self;
         let mut facts = PodFacts::new();
         let mut add = |object: usize, what: PodTrait, word: Word| {
             let occurrence = Occurrence::new(word, &objects[object].meta);
@@ -166,8 +153,6 @@ impl PodObjects {
                     add(index, PodTrait::Breaks(control, word.text.clone()), word);
                 }
             }
-            container_contexts
-                .extend(pod.contexts.iter().flat_map(|it| &it.nodes).map(|(_, node)| node.origin));
             let mut withheld = Cond::FALSE;
             for (subject, word) in accounts(&account_name(pod.fields, &pod.spec), &meta.namespace) {
                 let own = || created.iter().filter(|it| it.subject == subject);

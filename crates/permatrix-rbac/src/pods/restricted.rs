@@ -10,7 +10,11 @@ use super::spec::{PodSpec, refused};
 pub(super) fn privilege_escalation(pod: &mut PodSpec) -> Vec<Word> {
     const KEY: &str = "allowPrivilegeEscalation";
     let found = pod.contexts.clone().into_iter().map(|it| {
-        Word::new(it.context - pod.boolean(&it, KEY, false), "not false", it.get(KEY).site)
+        Word::new(
+            it.context - pod.boolean(&it, KEY, false),
+            "allowPrivilegeEscalation is not false",
+            it.get(KEY).site,
+        )
     });
     unless(found.collect(), pod.is_for_windows())
 }
@@ -49,11 +53,15 @@ pub(super) fn run_as_non_root(pod: &mut PodSpec) -> Vec<Word> {
     let inherited = pod.boolean(&pod.context.clone(), KEY, true);
     let mut found = Vec::new();
     for context in pod.all_contexts() {
-        found.push(Word::new(pod.boolean(&context, KEY, false), "not true", context.get(KEY).site));
+        found.push(Word::new(
+            pod.boolean(&context, KEY, false),
+            "runAsNonRoot is not true",
+            context.get(KEY).site,
+        ));
     }
     for context in pod.contexts.clone() {
         let unset = context.context - pod.boolean(&context, KEY, true) - inherited;
-        found.push(Word::new(unset, "not true", context.get(KEY).site));
+        found.push(Word::new(unset, "runAsNonRoot is not true", context.get(KEY).site));
     }
     unless(found, pod.has_own_users())
 }
@@ -71,7 +79,11 @@ pub(super) fn seccomp(pod: &mut PodSpec) -> Vec<Word> {
     let inherited = pod.scalar(&pod.context.clone(), &WAY).present();
     for context in pod.contexts.clone() {
         let own = pod.scalar(&context, &WAY);
-        found.push(Word::new(context.context - own.present() - inherited, "not set", own.site));
+        found.push(Word::new(
+            context.context - own.present() - inherited,
+            "no seccompProfile",
+            own.site,
+        ));
     }
     unless(found, pod.is_for_windows())
 }

@@ -2,7 +2,9 @@ use permatrix_cond::Cond;
 use permatrix_objects::{Collection, ReadOptions};
 use permatrix_value::{Body, FileId, Origin, Piece, Site};
 
-use super::{Level, PODS, PodObjects, PodTrait};
+use super::controls::Level;
+use super::facts::{PodObjects, PodTrait};
+use super::interest::PODS;
 
 /// The ids of the controls of one level that a pod with this spec breaks.
 fn broken(level: Level, cluster_minor: u32, spec: &str) -> Vec<&'static str> {

@@ -162,7 +162,9 @@ impl Effects {
                 }
                 _ => true,
             };
-            match parent.filter(|it| !is_needed[*it]) {
+            // The values that a chart refuses must not pass for ones that it takes.
+            let refuses = node.pipeline().is_some_and(|it| it.calls(&["fail"]));
+            match parent.filter(|it| !is_needed[*it] && !refuses) {
                 Some(block) => uses.companions[block].extend(shapes_text.then_some(index)),
                 None => shaping.extend(shapes_text.then_some(index)),
             }
