@@ -23,6 +23,8 @@ mod list;
 mod matrix;
 mod minimize;
 mod newer_helm;
+mod paths;
+mod pods;
 mod presets;
 mod readme;
 mod released_paths;

@@ -19,6 +19,14 @@ def test_a_gain_reaches_the_summary_the_comment_and_the_outputs(gaining, github)
     assert Path(job.outputs["report"]).read_text() == job.summary
 
 
+def test_a_gained_privilege_gets_a_comment_and_leaves_changed_alone(workflow, charts, github):
+    pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {hostPID: true}\n"
+    charts.write("charts/one/templates/pod.yaml", pod)
+    job = workflow(status=1, diff_fail_on="privilege")
+    assert "hostNamespaces" in github.comments[0]["body"]
+    assert job.outputs["changed"] == "false"
+
+
 def test_one_comment_is_kept_up_to_date_behind_many_others(gaining, charts, github):
     for _ in range(230):
         github.add(STRANGER, "+1")

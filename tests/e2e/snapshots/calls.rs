@@ -52,6 +52,18 @@ snapshots! {
     analyze_yaml: "analyze widget-operator --verb create --format yaml",
     analyze_html: "analyze widget-operator --format html" => Shown::PageData,
 
+    analyze_pods: "analyze node-agent",
+    analyze_pods_all: "analyze node-agent --subject register --all --format markdown",
+
+    paths_table: "paths node-agent",
+    paths_markdown: "paths node-agent --format markdown",
+    paths_json: "paths node-agent --subject scheduler --target cluster-admin --format json",
+    paths_yaml: "paths node-agent --subject upgrader --format yaml",
+    paths_two_charts: "paths node-agent -n tools --and janitor -n ops --target cluster-admin",
+
+    why_control: "why node-agent baseline",
+    why_control_markdown: "why node-agent hostPathVolumes --format markdown",
+    why_control_misspelled: "why node-agent hostPathVolume",
     why_table: "why widget-operator get secrets",
     why_by_default: "why widget-operator create crd",
     why_wildcard: "why janitor delete deployments.apps",
@@ -68,6 +80,7 @@ snapshots! {
     diff_yaml: "diff storefront --new-values secrets.yaml --format yaml",
     diff_values: "diff widget-operator --old-values widget-operator/ci/namespaced-values.yaml --new-values widget-operator/ci/ha-values.yaml",
     diff_unchanged: "diff janitor janitor --fail-on any",
+    diff_pods: "diff storefront node-agent --pin 'register.*' --format markdown --fail-on privilege",
     diff_gate_gained: "diff storefront --new-values secrets.yaml --fail-on gained",
     diff_gate_lost: "diff storefront --old-values secrets.yaml --fail-on lost",
     diff_gate_lost_holds: "diff storefront --new-values secrets.yaml --fail-on lost",
@@ -76,6 +89,7 @@ snapshots! {
 
     check_table: "check widget-operator",
     check_risks: "check janitor",
+    check_pods: "check node-agent",
     check_gate: "check storefront --fail-on warning",
     check_findings: "check widget-operator-next --enable undocumented-rule",
     check_undecided: "check widget-operator-undecided",
@@ -100,6 +114,7 @@ snapshots! {
 
     minimize_values: "minimize widget-operator --without-risk high",
     minimize_impossible: "minimize janitor --without 'read secrets'",
+    minimize_level: "minimize node-agent --level restricted",
     minimize_table: "minimize widget-operator --without 'read services' --cluster-wide --format table",
     minimize_markdown: "minimize widget-operator --without 'read services' --keep sources --format markdown",
     minimize_json: "minimize widget-operator --without 'write crd' --format json",
@@ -125,6 +140,7 @@ snapshots! {
     help_man: "man --help",
     help_matrix: "matrix --help",
     help_minimize: "minimize --help",
+    help_paths: "paths --help",
     help_render: "render --help",
     help_why: "why --help",
 }

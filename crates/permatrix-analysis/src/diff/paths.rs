@@ -1,6 +1,8 @@
 //! The paths to cluster-admin, a node or all secrets that a change opens.
 
+use super::Renamed;
 use permatrix_cond::Cond;
+use permatrix_explore::Error;
 use permatrix_explore::{Exploration, Options, Renderer, Result, explore_beside};
 use permatrix_rbac::PERMISSIONS;
 use permatrix_rbac::paths::ESCAPES;
@@ -26,7 +28,14 @@ impl Diff {
             || self.pods.has_new_pods
             || gained.into_iter().any(|it| it.permission.serves_a_step())
         {
-            match opened(renderers, options) {
+            // Both are worked out once more, which the largest charts have no time for.
+            let is_too_large =
+                self.pods.is_reduced && !(self.is_decided() && self.unreached.is_empty());
+            let too_large = || {
+                Err(Error::invalid("the chart is too large; run `permatrix paths` on each side"))
+            };
+            match if is_too_large { too_large() } else { opened(renderers, options, &self.renamed) }
+            {
                 Ok(paths) => self.paths = paths,
                 Err(error) => self.pods.notes.push(Note::new(
                     Topic::Undecided,
@@ -38,7 +47,11 @@ impl Diff {
     }
 }
 
-fn opened(renderers: &[Renderer<'_>; 2], options: &Options) -> Result<Vec<Path>> {
+fn opened(
+    renderers: &[Renderer<'_>; 2],
+    options: &Options,
+    renamed: &[Renamed],
+) -> Result<Vec<Path>> {
     let releases = renderers.each_ref().map(|it| it.release);
     let digest = |it: &Exploration<Pods>| {
         Vec::from_iter(
@@ -68,5 +81,7 @@ fn opened(renderers: &[Renderer<'_>; 2], options: &Options) -> Result<Vec<Path>>
         }])
     });
     let within: Cond = considered(releases, space) & old.renders;
-    Ok(new.paths_beyond(&old, within))
+    Ok(new.paths_beyond(&old, within, |subject| {
+        renamed.iter().find(|it| it.to == *subject).map(|it| it.from.clone())
+    }))
 }

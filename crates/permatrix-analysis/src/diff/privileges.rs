@@ -27,6 +27,8 @@ pub struct PodChanges {
     pub notes: Vec<Note>,
     /// A pod runs, or has an account or a token, where it did not.
     pub(super) has_new_pods: bool,
+    /// Fewer values varied than the templates test.
+    pub(super) is_reduced: bool,
 }
 
 /// What one workload gains or loses of one control under one condition.
@@ -50,12 +52,12 @@ pub struct PrivilegeChange {
     pub sources: BTreeSet<Location>,
 }
 
-/// With each doubt, the side and the line of the template that runs into it.
+/// With each doubt, the side and the lines of the templates that run into it.
 #[derive(Default)]
 pub(super) struct Findings {
     shown: PodChanges,
     unconfirmed: Vec<(usize, Location, PrivilegeChange)>,
-    undecided: Vec<(usize, Location, Note)>,
+    undecided: Vec<(usize, Vec<Location>, Note)>,
 }
 
 struct Sides<'a> {
@@ -88,7 +90,8 @@ impl Findings {
         changes.privileges.extend(
             self.unconfirmed.into_iter().filter(|it| is_touched(it.0, &it.1)).map(|it| it.2),
         );
-        let undecided = self.undecided.into_iter().filter(|it| is_touched(it.0, &it.1));
+        let undecided =
+            self.undecided.into_iter().filter(|it| it.1.iter().any(|at| is_touched(it.0, at)));
         // The new side's lines speak for both.
         let (old, new): (Vec<_>, Vec<_>) = undecided.map(|it| it.2).partition(|it| it.in_old);
         changes
@@ -140,9 +143,14 @@ fn explored(renderers: &[Renderer<'_>; 2], options: &Options) -> Result<Findings
                 space.labels(place.when).explain_text(&place.reason),
                 Some(model.locate(place.site)),
             );
+            // A limit on the whole exploration has no line, and bears on every workload.
+            let is_limit = place.site.line == 0;
+            let workloads = all[side].values().flat_map(|it| &it.runs.sites).filter(|_| is_limit);
+            let templates = workloads.chain([&place.site]).map(|it| sides.template(side, *it));
+            findings.shown.is_reduced |= is_limit;
             findings.undecided.push((
                 side,
-                sides.template(side, place.site),
+                templates.collect(),
                 Note { in_old: side == OLD, ..note },
             ));
         }

@@ -13,18 +13,26 @@ impl Network<'_> {
     }
 
     /// Those that hold, within a condition, where an earlier revision has no chain from the subject to the target.
-    pub fn paths_beyond(&self, old: &Network<'_>, within: Cond) -> Vec<Path> {
-        let gone = Vec::from_iter(
-            old.graph.subjects().filter(|was| self.graph.subjects().all(|it| it != *was)),
-        );
-        // A new account may be one that is gone, under another name.
-        let before = |subject: &Subject| match old.graph.subjects().find(|was| *was == subject) {
-            Some(same) => vec![same],
-            None => gone
-                .iter()
-                .copied()
-                .filter(|was| was.kind == subject.kind && &*was.kind == "ServiceAccount")
-                .collect(),
+    pub fn paths_beyond(
+        &self,
+        old: &Network<'_>,
+        within: Cond,
+        earlier_name: impl Fn(&Subject) -> Option<Subject>,
+    ) -> Vec<Path> {
+        let holds_nothing = |network: &Network<'_>, subject: &Subject| {
+            network.cluster.permissions.iter().all(|it| it.0.subject != *subject)
+        };
+        let is_gone =
+            |was: &&Subject| holds_nothing(old, was) && self.graph.subjects().all(|it| it != *was);
+        let gone = Vec::from_iter(old.graph.subjects().filter(is_gone));
+        let before = |subject: &Subject| {
+            let name = earlier_name(subject).unwrap_or_else(|| subject.clone());
+            match old.graph.subjects().find(|was| **was == name) {
+                Some(same) => vec![same],
+                // Only its pods lead anywhere, and no permission shows that it was renamed.
+                None if holds_nothing(self, subject) => gone.clone(),
+                None => Vec::new(),
+            }
         };
         let new = |subject: &Subject, target| {
             let had =
