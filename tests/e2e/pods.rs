@@ -153,6 +153,15 @@ fn a_gained_privilege_trips_its_own_gate_only() {
 }
 
 #[test]
+fn a_new_workload_that_is_restricted_is_no_gain() {
+    let context = "context: {privileged: false, allowPrivilegeEscalation: false, runAsNonRoot: true, \
+        capabilities: {drop: [ALL]}, seccompProfile: {type: RuntimeDefault}}";
+    let (old, new) = (TempChart::new(&[("values.yaml", context)]), chart(""));
+    new.write("values.yaml", context);
+    assert_eq!(gate(&old, &new, "privilege,path"), 0);
+}
+
+#[test]
 fn a_new_name_or_a_narrower_host_path_is_no_gain() {
     let (old, new) = (chart(&host_paths(&["/var"])), chart(""));
     new.write(TEMPLATE, &deployment("renamed", &host_paths(&["/var/log"])));

@@ -83,15 +83,17 @@ fn a_mistake_is_refused_with_its_line_and_a_suggestion() {
 fn the_schema_has_the_keys_that_the_parser_takes() {
     let schema: Value = serde_json::from_str(SCHEMA).unwrap();
     let places = [
-        ("", "0: 1"),
-        ("/definitions/entry", "require: [{0: 1}]"),
-        ("/definitions/ignore", "ignore: [{0: 1}]"),
+        (&[""][..], "0: 1"),
+        (&["/definitions/entry", "/definitions/privilege"], "forbid: [{0: 1}]"),
+        (&["/definitions/ignore"], "ignore: [{0: 1}]"),
     ];
-    for (pointer, contract) in places {
+    for (pointers, contract) in places {
         let refusal = refusal(contract);
         let taken: BTreeSet<&str> = refusal.split('`').skip(3).step_by(2).collect();
-        let described = schema.pointer(pointer).unwrap()["properties"].as_object().unwrap();
-        assert_eq!(taken, described.keys().map(String::as_str).collect());
+        let described = pointers
+            .iter()
+            .flat_map(|it| schema.pointer(it).unwrap()["properties"].as_object().unwrap().keys());
+        assert_eq!(taken, described.map(String::as_str).collect());
     }
 }
 

@@ -6,7 +6,6 @@ use permatrix_cond::{Cond, Dimension};
 use serde::Serialize;
 
 use super::ChartAnalysis;
-use crate::paths::Path;
 use crate::permissions::UsualNames;
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -32,7 +31,7 @@ impl Influences {
     pub fn new(
         ChartAnalysis { model, pods, .. }: &ChartAnalysis,
         usual_names: &UsualNames,
-        paths: &[Path],
+        paths: &[Cond],
     ) -> Influences {
         // Whether a line binds an outside role, whatever that and its subject are called.
         let mut outside = BTreeMap::<_, Cond>::new();
@@ -52,7 +51,7 @@ impl Influences {
             (Influence::Pods, tested(broken.chain(workloads().map(|it| it.runs.when)))),
             (Influence::Names, tested(model.facts.permissions.values().map(|grant| grant.when))),
             (Influence::Pods, tested(details.chain(borrowed).map(|it| it.when))),
-            (Influence::Paths, tested(paths.iter().map(|it| it.when))),
+            (Influence::Paths, tested(paths.iter().copied())),
             (Influence::Names, tested(accounts.map(|it| it.when))),
         ];
         Influences { ranked }

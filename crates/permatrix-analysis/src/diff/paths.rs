@@ -70,7 +70,7 @@ fn opened(
     let parts = [OLD, NEW].map(|side| {
         let model = &exploration.models[side];
         let whole = pods[side].joined(&model.facts_scope(), space);
-        Part::new(space, model, &pods[side].workloads, &whole)
+        Part::new(space, model, Some(&pods[side]), &whole)
     });
     let [old, new] = [OLD, NEW].map(|side| {
         Network::new(vec![Member {

@@ -1,5 +1,7 @@
 //! Which privileges the pods gain and lose.
 
+use crate::pods::passed_fields;
+use permatrix_cond::Dimension;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Configuration};
@@ -66,6 +68,7 @@ struct Sides<'a> {
     models: &'a [PodModel],
     /// Where both render.
     care: Cond,
+    passed: Vec<Dimension>,
 }
 
 struct Candidate<'a> {
@@ -124,7 +127,9 @@ fn explored(renderers: &[Renderer<'_>; 2], options: &Options) -> Result<Findings
     let scopes = [OLD, NEW].map(|side| models[side].facts_scope());
     let care = considered(releases, space) - scopes[OLD].hopeless - scopes[NEW].hopeless;
     let all = [OLD, NEW].map(|side| workloads(space, &models[side], !scopes[side].hopeless));
-    let sides = Sides { renderers, space, models, care };
+    let [was, now] = [OLD, NEW].map(|side| open_inputs(space, &models[side], care));
+    let passed = passed_fields(space, &[&was[..], &now].concat());
+    let sides = Sides { renderers, space, models, care, passed };
     let mut findings = Findings::default();
     let mut candidates = Vec::new();
     for direction in [Direction::Gained, Direction::Lost] {
@@ -155,7 +160,6 @@ fn explored(renderers: &[Renderer<'_>; 2], options: &Options) -> Result<Findings
             ));
         }
     }
-    let [was, now] = [OLD, NEW].map(|side| open_inputs(space, &models[side], care));
     for input in now.into_iter().filter(|it| was.iter().all(|old| !it.path.starts_with(&old.path)))
     {
         findings.shown.notes.push(Note::new(
@@ -195,6 +199,7 @@ impl Sides<'_> {
             let mut alike = Vec::<(Vec<String>, Grounded)>::new();
             for (detail, grounds) in details {
                 let when = grounds.when - other.map_or(Cond::FALSE, |it| it.1.has(control, detail));
+                let when = when.at_baseline(&self.passed);
                 match alike.iter_mut().find(|it| it.1.when == when) {
                     _ if !when.intersects(self.care) => {}
                     Some((texts, known)) => {

@@ -26,10 +26,13 @@ pub struct Path {
     pub closed_by: Option<Vec<String>>,
     /// Those that its condition or its flags concern.
     pub releases: Vec<ReleaseShare>,
-    /// It holds only where an earlier path to cluster-admin does, and starts with the same rule.
+    /// An earlier path starts from the same rule or pod, and says as much.
     pub same_cause: bool,
     /// Further chains to the target, under other values, are left out.
     pub has_more: bool,
+    /// Later paths to its target have the same cause.
+    #[serde(skip)]
+    pub has_variants: bool,
     #[serde(skip)]
     pub when: Cond,
 }
@@ -114,6 +117,7 @@ impl Network<'_> {
             releases,
             same_cause: false,
             has_more: false,
+            has_variants: false,
             when,
         }
     }

@@ -84,8 +84,7 @@ pub fn paths(
 
 impl ChartAnalysis<'_> {
     fn part(&self) -> Part {
-        let workloads = self.pods.as_ref().map(|it| &it.workloads);
-        Part::new(&self.space, &self.model, workloads.unwrap_or(&Default::default()), &self.whole)
+        Part::new(&self.space, &self.model, self.pods.as_ref(), &self.whole)
     }
 
     /// Those within this one release. Their conditions are in its space.

@@ -1,5 +1,6 @@
 //! What one release adds to a cluster, under the names that people know.
 
+use crate::pods::{PodSummary, passed_fields};
 use permatrix_explore::MADE_UP;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +13,7 @@ use permatrix_rbac::paths::{BoundRole, Cluster, Pod};
 use permatrix_rbac::{Grants, Objects, PERMISSIONS, Permission, Subject, Way, resolve};
 
 use crate::permissions::{PermissionModel, UsualNames, explained};
-use crate::pods::{Workload, WorkloadName, Workloads, replayed_workloads};
+use crate::pods::{Workload, WorkloadName, replayed_workloads};
 
 #[derive(Default)]
 pub(crate) struct Part {
@@ -50,7 +51,7 @@ impl Part {
     pub fn new(
         space: &Space,
         model: &PermissionModel,
-        workloads: &Workloads,
+        pods: Option<&PodSummary>,
         whole: &ConditionScope,
     ) -> Part {
         let names = UsualNames::without_collisions(space, model, &model.facts_scope());
@@ -76,7 +77,7 @@ impl Part {
             );
         }
         let bound = BTreeSet::from_iter(aliases.iter().map(|it| &it.0));
-        for (name, workload) in workloads {
+        for (name, workload) in pods.iter().flat_map(|it| &it.workloads) {
             let simplest = space.simplest(workload.runs.when - whole.fails).unwrap_or_default();
             let usual = workload
                 .accounts
@@ -100,6 +101,10 @@ impl Part {
                 }
             }
             part.run(name, workload, accounts);
+        }
+        let passed = pods.map(|it| passed_fields(space, &it.open_inputs)).unwrap_or_default();
+        for (.., when) in part.cluster.pods.iter_mut().flat_map(|it| &mut it.breaches) {
+            *when = when.at_baseline(&passed);
         }
         part
     }

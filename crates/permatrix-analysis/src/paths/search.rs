@@ -66,18 +66,26 @@ impl Network<'_> {
                     });
                     let mut path = self.describe(subject, target, chain, when, opened);
                     path.has_more = has_more && index + 1 == chains.len();
-                    let shares_cause = |it: &&Path| {
-                        it.target == Target::ClusterAdmin
-                            && it.steps[0].sources == path.steps[0].sources
-                    };
-                    let greater =
-                        Cond::any(paths[start..].iter().filter(shares_cause).map(|it| it.when));
-                    path.same_cause = target != Target::ClusterAdmin
-                        && !(path.when - greater).intersects(self.renders);
+                    path.same_cause = fold_into(&mut paths[start..], &path, &chain.at);
                     paths.push(path);
                 }
             }
         }
         paths
     }
+}
+
+/// Whether an earlier path of the subject starts from the same rule or pod and says as much: it has the same target, or
+/// reaches cluster-admin under the values that open this one.
+fn fold_into(earlier: &mut [Path], path: &Path, at: &Configuration) -> bool {
+    let first = &path.steps[0];
+    let is_own_pod = first.from != path.subject.to_string();
+    let mut alike = earlier.iter_mut().filter(|it| {
+        it.steps[0].from == first.from && (is_own_pod || it.steps[0].sources == first.sources)
+    });
+    alike.any(|it| {
+        let is_variant = it.target == path.target && !it.same_cause;
+        it.has_variants |= is_variant;
+        is_variant || it.target == Target::ClusterAdmin && it.when.possibly().holds(at)
+    })
 }

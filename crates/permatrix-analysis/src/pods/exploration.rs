@@ -4,9 +4,8 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use permatrix_cond::{Cond, Configuration, Dimension};
+use permatrix_cond::{Cond, Configuration};
 use permatrix_explore::{ConditionScope, Options, Renderer, Result, Space, explore_with};
-use permatrix_rbac::pods::PODS;
 
 use super::question::{PodModel, Pods, pod_interest};
 use super::workloads::{Workloads, replayed_workloads, workloads};
@@ -41,22 +40,5 @@ impl<'r> PodExploration<'r> {
         let render =
             || replayed_workloads(self.renderer, &self.space.witness(at)).ok().map(Rc::new);
         self.replays.borrow_mut().entry(at.clone()).or_insert_with(render).clone()
-    }
-
-    /// The fields of a pod that stand in a map which passes through whole. Whoever sets one writes the pod's spec
-    /// themselves, so they are no choice that the chart offers.
-    pub fn passed_fields(&self) -> Vec<Dimension> {
-        let keys = PODS.keys();
-        let passed = self.space.axes().filter(|(_, axis)| {
-            axis.path().is_some_and(|path| {
-                keys.contains(&path.last())
-                    && self
-                        .model
-                        .open_inputs
-                        .iter()
-                        .any(|open| path.parent().starts_with(&open.path))
-            })
-        });
-        passed.map(|(dimension, _)| dimension).collect()
     }
 }

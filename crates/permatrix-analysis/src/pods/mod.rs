@@ -4,6 +4,7 @@ mod borrowed;
 mod counterparts;
 mod exploration;
 mod grounded;
+mod passed;
 mod privilege;
 mod question;
 mod summary;
@@ -23,3 +24,5 @@ pub use privilege::{Privilege, deed};
 pub(crate) use summary::open_inputs;
 
 pub(crate) use counterparts::counterparts;
+
+pub(crate) use passed::passed_fields;

@@ -8,9 +8,9 @@ use permatrix_cond::Dimension;
 use permatrix_objects::Word;
 use permatrix_value::Origin;
 
+use super::exploration::Exploration;
 use super::knowledge::{Knowledge, Observation};
 use super::origins;
-use super::rounds::Exploration;
 use crate::classes::Predicate;
 use crate::expression::Variable;
 use crate::path::ValuesPath;

@@ -7,6 +7,7 @@ mod axes;
 mod budget;
 mod conditions;
 mod dimensions;
+mod exploration;
 mod knowledge;
 mod lessons;
 mod origins;
@@ -33,8 +34,9 @@ use crate::render::Renderer;
 use rounds::{Retreat, until_nothing_is_new};
 use setup::Setup;
 
+pub use exploration::Exploration;
 pub use relevance::tpl_texts;
-pub use rounds::{Exploration, MAX_RUNS};
+pub use rounds::MAX_RUNS;
 
 /// The facts of a release under all values. Several releases are versions of one, with the same name, namespace
 /// and cluster.

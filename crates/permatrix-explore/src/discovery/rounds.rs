@@ -1,5 +1,6 @@
 //! Runs the sides over and over, until none shows anything new.
 
+use super::exploration::Exploration;
 use super::lessons::Partner;
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -37,13 +38,6 @@ const WORTH_A_RETREAT: usize = 500;
 /// before nothing more is learnt. The time of a run goes with its axes.
 const SIFTED_AXES: [usize; 2] = [5_000, 6_500];
 const EFFORT_OF_AN_AXIS: usize = 800;
-
-/// Its conditions live in this thread, and only until the thread's next exploration.
-pub struct Exploration<Q: Question> {
-    pub space: Space,
-    /// One for each release.
-    pub models: Vec<ChartModel<Q>>,
-}
 
 /// What is kept of one side from run to run.
 struct SideProgress<'a> {

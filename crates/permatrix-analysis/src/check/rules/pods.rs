@@ -1,6 +1,7 @@
 //! What pods may do on their node, and whose accounts they borrow.
 
 use crate::pods::deed;
+use crate::pods::{open_inputs, passed_fields};
 use std::collections::BTreeSet;
 
 use permatrix_cond::Cond;
@@ -55,7 +56,10 @@ pub fn find<'a>(
     pods: &'a PodExploration<'_>,
     (forbidden, fixed): (&[Clause], Option<&FixedInputs>),
 ) -> Result<Vec<PodSuspect<'a>>> {
-    let (passed, release) = (pods.passed_fields(), &pods.space.settings().release);
+    let (passed, release) = (
+        passed_fields(&pods.space, &open_inputs(&pods.space, &pods.model, pods.care())),
+        &pods.space.settings().release,
+    );
     let mut clauses = Vec::new();
     for (clause, fixed) in forbidden.iter().zip(fixed.into_iter().cycle()) {
         if !clause.is_about_anyone()

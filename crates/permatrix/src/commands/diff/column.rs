@@ -23,6 +23,7 @@ pub enum DiffColumn {
     Risk,
     Rule,
     Source,
+    Step,
     Through,
     Unchanged,
     Verbs,
@@ -30,7 +31,8 @@ pub enum DiffColumn {
 }
 
 /// From left to right.
-pub const COLUMNS: [(DiffColumn, &str); 22] = [
+pub const COLUMNS: [(DiffColumn, &str); 23] = [
+    (DiffColumn::Step, "Step"),
     (DiffColumn::Control, "Control"),
     (DiffColumn::Through, "Through"),
     (DiffColumn::Resource, "Resource"),

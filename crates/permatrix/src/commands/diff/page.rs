@@ -160,7 +160,7 @@ fn sections(chart: &Compared) -> Vec<DiffSection> {
     let undecided_pods = diff.pods.notes.iter().filter(|it| it.topic == Topic::Undecided);
     let mut sections = vec![
         notes("Upgrade warnings", UPGRADE_WARNINGS),
-        DiffSection { title: "Paths opened", items: pods::paths(chart), tables: Vec::new() },
+        DiffSection { title: "Paths opened", items: Vec::new(), tables: pods::paths(chart) },
         privileges("Pod privileges gained", Direction::Gained),
         notes("Aggregation", &[Topic::Aggregated]),
         notes("Roles from outside the chart", &[Topic::OutsideRole]),

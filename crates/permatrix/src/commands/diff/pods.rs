@@ -34,8 +34,14 @@ pub fn sentences(charts: &[Compared]) -> Vec<String> {
                 .then(|| format!("{} {word}{beyond}.", counted(distinct.len(), "pod privilege"))),
         );
     }
-    let paths = diffs().flat_map(|it| &it.paths).filter(|it| !it.same_cause).count();
-    sentences.extend((paths > 0).then(|| format!("{} opened.", counted(paths, "escalation path"))));
+    for (is_shown, words) in [(true, "opened"), (false, "may be opened")] {
+        let paths = diffs()
+            .flat_map(|it| &it.paths)
+            .filter(|it| !it.same_cause && it.witness.is_some() == is_shown)
+            .count();
+        sentences
+            .extend((paths > 0).then(|| format!("{} {words}.", counted(paths, "escalation path"))));
+    }
     sentences.extend(
         diffs().any(|it| it.pods.is_undecided()).then(|| "The pods are not fully decided.".into()),
     );
@@ -90,25 +96,35 @@ pub fn tables(chart: &Compared, direction: Direction) -> Vec<Table> {
     workloads.into_iter().map(table).collect()
 }
 
-pub fn paths(chart: &Compared) -> Vec<Spans> {
-    let item = |path: &Path| {
-        let mut text = vec![
-            code(path.subject.to_string()),
-            plain("now reaches"),
-            code(path.target.to_string()),
-        ];
-        if path.when_text != Condition::ALWAYS {
-            text.push(plain("when"));
-            text.extend(condition(&path.when_text, path.exact));
+/// One for each path, with a row for each step.
+pub fn paths(chart: &Compared) -> Vec<Table> {
+    let table = |path: &Path| {
+        let rows = path.steps.iter().enumerate().map(|(index, step)| {
+            let sources =
+                step.sources.iter().take(MAX_LISTED).map(|it| place(chart, false, &it.location));
+            let [when, default] = match index {
+                0 => [
+                    condition(&path.when_text, path.exact),
+                    default_install(path.by_default, &path.witness),
+                ],
+                _ => Default::default(),
+            };
+            vec![vec![plain(&step.text)], when, default, sources.collect()]
+        });
+        Table {
+            heading: format!("{} → {}", path.subject, path.target),
+            when: None,
+            header: vec![
+                DiffColumn::Step,
+                DiffColumn::When,
+                DiffColumn::DefaultInstall,
+                DiffColumn::Source,
+            ],
+            is_abridged: briefly(&path.when_text).1,
+            rows: rows.collect(),
         }
-        for (index, step) in path.steps.iter().enumerate() {
-            text.push(plain(format!("({}) {}", index + 1, step.text)));
-            text.extend(step.sources.first().map(|it| place(chart, false, &it.location)));
-        }
-        [text, vec![plain("— default install:")], default_install(path.by_default, &path.witness)]
-            .concat()
     };
-    chart.diff.paths.iter().filter(|it| !it.same_cause).map(item).collect()
+    chart.diff.paths.iter().filter(|it| !it.same_cause).map(table).collect()
 }
 
 pub fn open_inputs(chart: &Compared) -> Option<Spans> {

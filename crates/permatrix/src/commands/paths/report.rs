@@ -41,7 +41,7 @@ impl Fact {
     }
 }
 
-/// One cause is one path: what follows from reaching cluster-admin is left to the JSON.
+/// One cause is one path: the others that it opens are left to the JSON.
 fn shown(found: &Paths) -> Vec<&Path> {
     found.paths.iter().filter(|it| !it.same_cause).collect()
 }
@@ -71,12 +71,18 @@ fn entry(path: &Path, has_several: bool) -> Entry {
         }));
     };
     flags("opens with", |it| &it.witness);
-    flags("closes with", |it| &it.closed_by);
+    if path.by_default {
+        flags("closes with", |it| &it.closed_by);
+    }
     let notes = [
-        (path.closed_by.is_none(), "closes with", "no values that were found"),
+        (path.by_default && path.closed_by.is_none(), "closes with", "no values that were found"),
         (path.witness.is_none(), "note", "no render has shown it"),
         (!path.exact, "note", "the condition may be too wide"),
-        (path.has_more, "note", "other values open further chains to this target"),
+        (
+            path.has_more || path.has_variants,
+            "note",
+            "under other values it reaches this target by other steps",
+        ),
     ];
     facts.extend(
         notes.into_iter().filter(|it| it.0).map(|(_, label, words)| Fact::saying(label, words)),

@@ -15,7 +15,8 @@ pub fn dimensions(
     paths: &[Path],
     axes: &[(Dimension, &Axis)],
 ) -> Vec<Json> {
-    let influences = Influences::new(analysis, usual_names, paths);
+    let influences =
+        Influences::new(analysis, usual_names, &Vec::from_iter(paths.iter().map(|it| it.when)));
     let costs = analysis.flag_costs(usual_names);
     let entry = |&(dimension, axis): &(Dimension, &Axis)| {
         let choices = axis.choices.iter().enumerate();

@@ -49,7 +49,8 @@ fn folded<'p>(paths: &[&'p Path]) -> Vec<(&'p Path, BTreeSet<Target>)> {
     let mut kept = Vec::<(&Path, BTreeSet<Target>)>::new();
     for &path in paths {
         let cause = kept.iter_mut().find(|(earlier, _)| {
-            path.same_cause
+            path.target != Target::ClusterAdmin
+                && path.when.implies(earlier.when)
                 && (&earlier.subject, earlier.target) == (&path.subject, Target::ClusterAdmin)
                 && first_rule(earlier) == first_rule(path)
         });
