@@ -13,6 +13,8 @@ use crate::space::{Axis, Input, NamedTest, Space};
 pub(super) fn begin(axes: &Axes, knowledge: &mut Knowledge) -> Result<Space> {
     permatrix_cond::reset();
     knowledge.begin_run();
+    // One that has lost its axis finds nothing.
+    knowledge.lookups.values_mut().for_each(|found| *found = Cond::FALSE);
     knowledge.ledger.left_over = axes.left_over.clone();
     knowledge.ledger.unshared = axes.unshared.clone();
     knowledge.ledger.stuck = axes.stuck.clone();
