@@ -131,3 +131,19 @@ fn a_renamed_account_opens_no_path() {
         .map(|name| chart(&(holding("RoleBinding", name, CREATE_PODS) + &admin())));
     assert_eq!(json(&["diff", old.path(), new.path()])["paths"], json!([]));
 }
+
+#[test]
+fn binding_a_named_role_leads_where_that_role_does() {
+    let rbac = "apiGroups: [rbac.authorization.k8s.io]";
+    let rules = format!(
+        "{{{rbac}, resources: [clusterrolebindings], verbs: [create]}}, {{{rbac}, resources: [clusterroles], resourceNames: [spare], verbs: [bind]}}"
+    );
+    let with = |verbs: &str| {
+        let spare = format!(
+            "---\napiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {{name: spare}}\nrules: [{{apiGroups: ['*'], resources: ['*'], verbs: [{verbs}]}}]\n"
+        );
+        steps(&(holding("ClusterRoleBinding", "app", &rules) + &spare))
+    };
+    assert_eq!(with("'*'"), json!([[["bind-named-role"], ["hold-everything"]]]));
+    assert_eq!(with("delete"), json!([]));
+}

@@ -65,6 +65,23 @@ fn a_test_that_reaches_a_field_through_a_variable_counts() {
 }
 
 #[test]
+fn a_switch_in_a_map_that_the_template_builds_counts() {
+    let built = r#"(dict "name" "a" "securityContext" (merge (dict "privileged" .Values.host) .Values.context))"#;
+    for function in ["toJson", "toYaml"] {
+        let chart =
+            chart(&format!("initContainers: {{{{- list {built} | {function} | nindent 8 }}}}"));
+        assert_eq!(baseline(&chart), json!([["privileged", "host", true]]));
+    }
+}
+
+#[test]
+fn a_port_that_is_zero_by_default_varies() {
+    let chart = chart("initContainers:\n  - ports:\n      - hostPort: {{ .Values.port }}");
+    chart.write("values.yaml", "port: 0");
+    assert_eq!(baseline(&chart), json!([["hostPorts", "port", true]]));
+}
+
+#[test]
 fn values_that_the_chart_refuses_give_no_privilege() {
     let spec =
         format!("{HOST_NETWORK}\n{{{{- if .Values.host }}}}{{{{ fail \"no\" }}}}{{{{ end }}}}");
@@ -214,4 +231,23 @@ fn minimize_leaves_no_workload_without_its_secret() {
     let run = permatrix(&["minimize", chart.path(), "--without", "get secrets"]);
     assert_eq!(run.status, 1);
     assert_contains(&run.stdout, "leaving Deployment app without its Secret tls");
+}
+
+#[test]
+fn minimize_leaves_no_mount_without_its_volume() {
+    let chart = chart(
+        "initContainers: [{volumeMounts: [{name: a}]}]\n{{- if .Values.logs }}\nvolumes: [{name: a, hostPath: {path: /a}}]\n{{- end }}",
+    );
+    chart.write("values.yaml", "logs: true");
+    assert_eq!(json(&["minimize", chart.path(), "--level", "baseline"])["values"], json!({}));
+}
+
+#[test]
+fn a_line_that_is_undecided_on_both_sides_trips_no_gate() {
+    let spec =
+        r#"{{- if eq (sha256sum .Values.name) "a" }}{{ "hostPID: true" | nindent 6 }}{{ end }}"#;
+    let (old, new) = (chart(spec), chart(&format!("priorityClassName: high\n{spec}")));
+    [&old, &new].into_iter().for_each(|it| _ = it.write("values.yaml", "name: a"));
+    assert_ne!(json(&["analyze", new.path()])["podUndecided"], json!([]));
+    assert_eq!(gate(&old, &new, "privilege,path"), 0);
 }

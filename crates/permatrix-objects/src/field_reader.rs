@@ -21,6 +21,8 @@ pub struct FieldReader {
     pub pass_throughs: Vec<(Cond, Origin, Site)>,
     /// The inputs that print a boolean which decides a fact, each with the key that it stands under.
     pub switches: Vec<(Origin, Rc<str>)>,
+    /// The inputs that print a number of which zero means none.
+    pub amounts: Vec<Origin>,
     /// Unknowns are scarce, so all that rests on one unknown node shares one.
     doubts: FxHashMap<(Site, String), Cond>,
 }
@@ -133,6 +135,16 @@ impl FieldReader {
         let origins = at.nodes.iter().map(|(_, node)| node.origin).filter(|it| it.is_some());
         self.switches.extend(origins.map(|origin| (origin, at.label.clone())));
         self.boolean(at, truth)
+    }
+
+    /// As [`FieldReader::scalar`], and a value that prints zero or nothing there varies.
+    pub fn amount(&mut self, at: &NodeCursor) -> Field {
+        let none = at
+            .nodes
+            .iter()
+            .filter(|(_, node)| node.is_null() || node.kind == Kind::Scalar(Scalar::Int(0)));
+        self.amounts.extend(none.map(|(_, node)| node.origin).filter(|it| it.is_some()));
+        self.scalar(at)
     }
 
     /// A scalar of any type, as text. Null is absent.

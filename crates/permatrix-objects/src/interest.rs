@@ -23,6 +23,8 @@ pub struct Interest {
     pub names_all_keys: bool,
     /// Then: the lists in which an item counts only for the keys that it has besides its `name`.
     pub sparse_lists: &'static [&'static str],
+    /// The keys of booleans that decide a fact. A value that a template puts under one in a map of its own varies.
+    pub switch_keys: &'static [&'static str],
     /// Kinds that decide no fact, but that the objects refer to.
     pub supporting_kinds: &'static [&'static str],
     /// Also read all other objects, as far as that is affordable, and vary the switches, modes and names of
@@ -62,6 +64,7 @@ impl Interest {
             foreign_keys: &[],
             names_all_keys: false,
             sparse_lists: &[],
+            switch_keys: &[],
             supporting_kinds: &[],
             is_wide: false,
             reads_crds: false,

@@ -37,6 +37,7 @@ pub const PERMISSIONS: Interest = Interest {
     foreign_keys: &["spec", "data"],
     names_all_keys: false,
     sparse_lists: &[],
+    switch_keys: &[],
     supporting_kinds: &["ServiceAccount"],
     is_wide: false,
     reads_crds: false,

@@ -2,6 +2,7 @@
 
 use crate::pods::passed_fields;
 use permatrix_cond::Dimension;
+use permatrix_explore::UndecidedPlace;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Configuration};
@@ -142,7 +143,11 @@ fn explored(renderers: &[Renderer<'_>; 2], options: &Options) -> Result<Findings
     }
     sides.confirm(candidates, !(scopes[OLD].fails | scopes[NEW].fails), &mut findings);
     for (side, model) in models.iter().enumerate() {
-        for place in model.undecided_by_line().iter().filter(|it| it.when.intersects(care)) {
+        for place in model
+            .undecided_by_line()
+            .iter()
+            .filter(|it| it.when.intersects(care) && !sides.has_twin(side, it))
+        {
             let note = Note::new(
                 Topic::Undecided,
                 space.labels(place.when).explain_text(&place.reason),
@@ -178,6 +183,16 @@ impl Sides<'_> {
         self.models[side].locate(self.models[side].outermost(site))
     }
 
+    /// Whether the other side has the same doubt on a line that reads the same. What lies behind it is then compared
+    /// as far as it may hold. That does not go for a whole file, of which nothing is known.
+    fn has_twin(&self, side: usize, place: &UndecidedPlace) -> bool {
+        let (own, other) = (&self.models[side], &self.models[NEW - side]);
+        let is_twin = |it: &UndecidedPlace| {
+            it.reason == place.reason && other.line(it.site).trim() == own.line(place.site).trim()
+        };
+        place.site.line > 1 && other.undecided.iter().any(is_twin)
+    }
+
     fn runs_anew(&self, own: &Workload, other: Option<&Workload>) -> bool {
         let Some(other) = other else { return true };
         let accounts = own.accounts.iter().map(|(account, it)| {
@@ -198,8 +213,11 @@ impl Sides<'_> {
         for (control, details) in own.1.causes() {
             let mut alike = Vec::<(Vec<String>, Grounded)>::new();
             for (detail, grounds) in details {
-                let when = grounds.when - other.map_or(Cond::FALSE, |it| it.1.has(control, detail));
-                let when = when.at_baseline(&self.passed);
+                let had = other.map_or(Cond::FALSE, |it| it.1.has(control, detail));
+                // What is undecided alike on both sides is no change.
+                let differs = (grounds.when.possibly() - had.possibly())
+                    | (grounds.when.surely() - had.surely());
+                let when = ((grounds.when - had) & differs).at_baseline(&self.passed);
                 match alike.iter_mut().find(|it| it.1.when == when) {
                     _ if !when.intersects(self.care) => {}
                     Some((texts, known)) => {

@@ -58,7 +58,12 @@ pub(super) fn unmet_needs(engine: &Engine<'_>, release: &Release<'_>) -> Result<
         let (kind, namespace) = (&*object.meta.kind.text, text(&object.meta.namespace));
         let label = format!("{kind} {}", text(&object.meta.name));
         if let Some(way) = pod_spec(kind) {
-            let needed = references(&object.cursor().path(way), &mut fields).into_iter();
+            let spec = object.cursor().path(way);
+            let needed = references(&spec, &mut fields).into_iter().chain(missing_volumes(
+                &object.cursor(),
+                &spec,
+                &mut fields,
+            ));
             needs.extend(
                 needed.map(|object| (namespace.clone(), Need { workload: label.clone(), object })),
             );
@@ -85,15 +90,7 @@ fn text(field: &Field) -> String {
 fn references(spec: &NodeCursor<'_>, fields: &mut FieldReader) -> Vec<String> {
     let mut found = Vec::new();
     for (way, key, kind) in REFERENCES {
-        let places = way.split_whitespace().fold(vec![spec.clone()], |places, step| {
-            let next = places.iter().flat_map(|at| match step {
-                "*" => at.items(),
-                "containers" => vec![at.get(step), at.get("initContainers")],
-                _ => vec![at.get(step)],
-            });
-            next.collect()
-        });
-        for at in places {
+        for at in places(spec, way) {
             let name = text(&fields.string(&at.get(key)));
             if !name.is_empty() && fields.boolean(&at.get("optional"), true).is_false() {
                 found.push(format!("{kind} {name}"));
@@ -101,4 +98,32 @@ fn references(spec: &NodeCursor<'_>, fields: &mut FieldReader) -> Vec<String> {
         }
     }
     found
+}
+
+/// Those that a container mounts, and the pod does not have.
+fn missing_volumes<'a>(
+    object: &NodeCursor<'a>,
+    spec: &NodeCursor<'a>,
+    fields: &mut FieldReader,
+) -> Vec<String> {
+    let mut names = |from, way| {
+        BTreeSet::from_iter(places(from, way).iter().map(|it| text(&fields.string(it))))
+    };
+    let present = &names(spec, "volumes * name")
+        | &names(object, "spec volumeClaimTemplates * metadata name");
+    let mounted = &names(spec, "containers * volumeMounts * name")
+        | &names(spec, "containers * volumeDevices * name");
+    mounted.difference(&present).map(|name| format!("volume {name}")).collect()
+}
+
+/// Where a way such as those of [`REFERENCES`] leads.
+fn places<'a>(from: &NodeCursor<'a>, way: &str) -> Vec<NodeCursor<'a>> {
+    way.split_whitespace().fold(vec![from.clone()], |places, step| {
+        let next = places.iter().flat_map(|at| match step {
+            "*" => at.items(),
+            "containers" => vec![at.get(step), at.get("initContainers")],
+            _ => vec![at.get(step)],
+        });
+        next.collect()
+    })
 }

@@ -140,6 +140,7 @@ impl Network<'_> {
             Actor::Goal(target) => target.to_string(),
             Actor::Subject(subject) => subject.to_string(),
             Actor::Admin(namespace) => format!("an admin of namespace {namespace}"),
+            Actor::Role(name) => format!("a holder of ClusterRole {name}"),
             Actor::Pod(index) => {
                 let pod = &self.cluster.pods[*index];
                 format!("{} {}/{}", pod.kind, pod.namespace, pod.name)

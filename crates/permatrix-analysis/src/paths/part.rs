@@ -2,6 +2,7 @@
 
 use crate::pods::{PodSummary, passed_fields};
 use permatrix_explore::MADE_UP;
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::Cond;
@@ -28,7 +29,8 @@ pub(crate) struct Part {
 
 impl Conditional for Part {
     fn each_condition(&mut self, visit: &mut dyn FnMut(&mut Cond)) {
-        let Cluster { permissions, roles, pods, .. } = &mut self.cluster;
+        let Cluster { permissions, roles, cluster_roles, pods, .. } = &mut self.cluster;
+        cluster_roles.iter_mut().for_each(|it| visit(&mut it.2));
         permissions
             .iter_mut()
             .map(|it| &mut it.1)
@@ -56,9 +58,15 @@ impl Part {
     ) -> Part {
         let names = UsualNames::without_collisions(space, model, &model.facts_scope());
         let mut part = Part { failing: Some([whole.fails, whole.hopeless]), ..Part::default() };
+        let simplest = RefCell::new(BTreeMap::new());
         let usual_word = |field: &Field, way: &Way| {
-            let simplest = space.simplest(way.when).unwrap_or_default();
-            field.at(&simplest).next().cloned()
+            let known = &mut simplest.borrow_mut();
+            field
+                .at(known
+                    .entry(way.when)
+                    .or_insert_with(|| space.simplest(way.when).unwrap_or_default()))
+                .next()
+                .cloned()
         };
         for (held, grant) in names.permissions.iter().filter(|it| it.0.serves_a_step()) {
             let held = explained(&space.labels(grant.when), held);
@@ -138,13 +146,30 @@ impl Part {
         self.rules.push(rules.into_iter().collect());
     }
 
-    /// Only whoever may escalate gains anything from the roles that it is bound to.
     fn note_roles<'p>(
         &mut self,
         objects: &Objects,
         permissions: impl Iterator<Item = (&'p Permission, &'p [Way])> + Clone,
         word: impl Fn(&Field, &Way) -> Option<Name>,
     ) {
+        let mut contents = BTreeMap::<_, BTreeSet<Cond>>::new();
+        for (held, ways) in permissions.clone() {
+            let action = Permission { namespace: None, ..held.without_subject() };
+            let roles = ways
+                .iter()
+                .filter_map(|way| Some((way, &objects.roles.get(way.role?.index)?.meta)));
+            for (way, role) in roles.filter(|it| it.1.is_cluster_scoped()) {
+                contents
+                    .entry((word(&role.name, way).unwrap_or_default(), action.clone()))
+                    .or_default()
+                    .insert(way.when);
+            }
+        }
+        let useful = contents.into_iter().filter(|it| it.0.1.serves_a_step());
+        self.cluster
+            .cluster_roles
+            .extend(useful.map(|((name, action), conds)| (name, action, Cond::any(conds))));
+        // Only whoever may escalate gains anything from the roles that it is bound to.
         let escalating = permissions
             .clone()
             .filter(|it| matches!(&*it.0.verb, "escalate" | "*"))
@@ -202,6 +227,7 @@ pub(crate) fn joined<'p>(parts: impl IntoIterator<Item = &'p Part>, minor: u32) 
     for Part { cluster, .. } in parts {
         all.permissions.extend_from_slice(&cluster.permissions);
         all.roles.extend_from_slice(&cluster.roles);
+        all.cluster_roles.extend_from_slice(&cluster.cluster_roles);
         all.pods.extend_from_slice(&cluster.pods);
     }
     all

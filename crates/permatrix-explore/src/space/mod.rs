@@ -1,9 +1,11 @@
 //! What can vary about a release: its dimensions, and what each choice means to Helm.
 
 mod evaluate;
+mod image;
 mod labels;
 mod named;
 mod parcel;
+mod trappings;
 mod witness;
 mod wording;
 

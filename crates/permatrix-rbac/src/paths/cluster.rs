@@ -1,5 +1,6 @@
 //! What a cluster holds, as far as steps depend on it. Each `Cond` says under which values it does.
 
+use crate::builtin::BuiltinRole;
 use std::sync::LazyLock;
 
 use permatrix_cond::Cond;
@@ -15,24 +16,29 @@ pub(super) const SYSTEM: &str = "kube-system";
 
 /// Those of Kubernetes' own subjects that some step needs.
 pub(super) static BUILT_IN: LazyLock<Vec<Permission>> = LazyLock::new(|| {
-    let mut all = Vec::new();
-    for BuiltinBinding { subject, namespace, role } in BuiltinBinding::all() {
-        for action in role.policy().rules.iter().flat_map(crate::resolve::actions) {
-            all.push(Permission {
-                subject: subject.clone(),
-                namespace: namespace.map(Name::from),
-                api_group: action.target.api_group,
-                resource: action.target.resource,
-                resource_name: action.target.resource_name,
-                non_resource_url: action.target.url,
-                verb: action.verb,
-                builtin_role: Some(role.name.into()),
-            });
-        }
-    }
-    all.retain(Permission::serves_a_step);
-    all
+    let bindings = BuiltinBinding::all().iter();
+    bindings.flat_map(|it| granted_by(it.role, &it.subject, it.namespace)).collect()
 });
+
+/// Those of a built-in role that some step needs.
+pub(super) fn granted_by(
+    role: &BuiltinRole,
+    subject: &Subject,
+    namespace: Option<&str>,
+) -> Vec<Permission> {
+    let all =
+        role.policy().rules.iter().flat_map(crate::resolve::actions).map(|action| Permission {
+            subject: subject.clone(),
+            namespace: namespace.map(Name::from),
+            api_group: action.target.api_group,
+            resource: action.target.resource,
+            resource_name: action.target.resource_name,
+            non_resource_url: action.target.url,
+            verb: action.verb,
+            builtin_role: Some(role.name.into()),
+        });
+    all.filter(Permission::serves_a_step).collect()
+}
 
 /// What releases add to the accounts and roles that every cluster has.
 #[derive(Clone, Debug, Default)]
@@ -41,6 +47,8 @@ pub struct Cluster {
     pub minor: u32,
     pub permissions: Vec<(Permission, Cond)>,
     pub roles: Vec<BoundRole>,
+    /// What each of their own ClusterRoles would give to someone who is bound to it cluster-wide.
+    pub cluster_roles: Vec<(Name, Permission, Cond)>,
     pub pods: Vec<Pod>,
 }
 

@@ -1,5 +1,7 @@
 //! The steps that one actor can take in a cluster, each with its condition.
 
+use super::cluster::granted_by;
+use crate::builtin::BuiltinRole;
 use std::collections::BTreeSet;
 
 use permatrix_cond::{Cond, Configuration};
@@ -22,6 +24,8 @@ pub enum Actor {
     Pod(usize),
     /// Whoever may do anything in this namespace.
     Admin(Name),
+    /// Whoever is bound to this ClusterRole cluster-wide.
+    Role(Name),
 }
 
 #[derive(Clone, Debug)]
@@ -112,6 +116,24 @@ impl<'a> EdgeFinder<'a> {
                     ..Permission::on_resource(Subject::default(), "*", "*", "*")
                 };
                 self.by_permissions(from, &[], &[(&all, Cond::TRUE, None)])
+            }
+            Actor::Role(name) => {
+                let built_in = BuiltinRole::find(None, name)
+                    .map(|it| granted_by(it, &Subject::default(), None))
+                    .unwrap_or_default();
+                let own = self
+                    .cluster
+                    .cluster_roles
+                    .iter()
+                    .filter(|it| it.0 == *name)
+                    .map(|(_, held, when)| (held, *when, None));
+                self.by_permissions(
+                    from,
+                    &[],
+                    &Vec::from_iter(
+                        own.chain(built_in.iter().map(|held| (held, Cond::TRUE, None))),
+                    ),
+                )
             }
             Actor::Subject(subject) => {
                 let aliases = subject.aliases();
@@ -210,6 +232,15 @@ impl<'a> EdgeFinder<'a> {
             }
             Outcome::Goal(target) => vec![(Actor::Goal(target), None, Cond::TRUE)],
             Outcome::Admin => in_each_namespace(&|it| Actor::Admin(it.clone())),
+            Outcome::Role => {
+                let binding = self
+                    .cluster
+                    .permissions
+                    .iter()
+                    .filter(|it| matches!(&*it.0.verb, "bind" | "*"));
+                let names = BTreeSet::from_iter(binding.flat_map(|it| &it.0.resource_name));
+                names.into_iter().map(|it| (Actor::Role(it.clone()), None, Cond::TRUE)).collect()
+            }
             Outcome::Account => of_kinds(&["ServiceAccount"]),
             Outcome::Identity(kinds) => of_kinds(kinds),
             Outcome::Pod => self
@@ -244,6 +275,7 @@ impl<'a> EdgeFinder<'a> {
             _ if !applies => return None,
             (Names::Running, ..) => self.running(resource, here.unwrap_or_default(), name),
             (Names::BoundRole, ..) => self.bound(aliases, here, name),
+            (Names::NamedRole, ..) => name.is_some_and(|it| *to == Actor::Role(it.into())).into(),
             (_, None, _) | (Names::Any | Names::Chosen, ..) => Cond::TRUE,
             (Names::Among(names), Some(name), _) => names.contains(&name).into(),
             (Names::Target, Some(name), Actor::Subject(subject)) => (name == &*subject.name).into(),

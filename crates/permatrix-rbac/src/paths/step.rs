@@ -49,6 +49,8 @@ pub enum Names {
     Among(Words),
     /// That of the account, user, group or pod that the step leads to.
     Target,
+    /// That of the role that the step leads to. Without a name, another step leads further.
+    NamedRole,
     /// That of a workload. Without a name, there has to be one of that kind.
     Running,
     /// That of a role which the actor is bound to there.
@@ -63,6 +65,8 @@ pub enum Outcome {
     /// Any subject of these kinds.
     Identity(Words),
     Pod,
+    /// The permissions of a ClusterRole that a rule names, cluster-wide.
+    Role,
     /// Every permission in one namespace.
     Admin,
 }

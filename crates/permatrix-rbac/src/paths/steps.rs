@@ -1,8 +1,8 @@
 //! The steps by which someone gains more than their own permissions, as data. Each is one way to one outcome.
 
 use super::Target::{AllSecrets, ClusterAdmin, Node};
-use super::step::Names::{Among, Any, BoundRole, Chosen, Running, Target, Unnamed};
-use super::step::Outcome::{Account, Admin, Goal, Identity, Pod};
+use super::step::Names::{Among, Any, BoundRole, Chosen, NamedRole, Running, Target, Unnamed};
+use super::step::Outcome::{Account, Admin, Goal, Identity, Pod, Role};
 use super::step::Place::{Anywhere, Cluster, Here, System};
 use super::step::{Need, Step, Words};
 use crate::interest::RBAC_GROUP as RBAC;
@@ -274,6 +274,17 @@ pub static STEPS: &[Step] = &[
         effect: "enters a privileged pod of the cluster's own, such as kube-proxy, over a WebSocket",
         until: Some(35),
         source: "https://kubernetes.io/docs/reference/command-line-tools-reference/feature-gates/#AuthorizePodWebsocketUpgradeCreatePermission",
+    },
+    Step {
+        id: "bind-named-role",
+        needs: &[
+            need(&["bind"], CLUSTER_ROLES, Cluster, NamedRole),
+            need(CREATE, &[(RBAC, "clusterrolebindings")], Cluster, Unnamed),
+        ],
+        outcome: Role,
+        effect: "makes itself {}",
+        until: None,
+        source: "https://kubernetes.io/docs/concepts/security/rbac-good-practices/#bind-verb",
     },
     Step {
         id: "bind-in-namespace",

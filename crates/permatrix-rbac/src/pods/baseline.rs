@@ -49,9 +49,17 @@ pub(super) fn is_confining(profile: &str) -> bool {
 }
 
 pub(super) fn privileged(pod: &mut PodSpec) -> Vec<Word> {
-    let found =
-        pod.contexts.clone().into_iter().flat_map(|it| pod.switched_on(&it, &["privileged"]));
-    found.map(|word| Word { text: "privileged is true".into(), ..word }).collect()
+    let mut found = Vec::new();
+    for (container, context) in pod.containers.clone().iter().zip(pod.contexts.clone()) {
+        // Under its usual name only, so that the values which rename it need not vary.
+        let mut names = container.get("name").nodes;
+        names.sort_by_key(|(when, _)| !when.holds(&Default::default()));
+        let name = names.iter().find_map(|(_, node)| node.as_str());
+        let text = name.map_or("a container".into(), |it| format!("container {}", it.text()));
+        let on = pod.switched_on(&context, &["privileged"]).into_iter();
+        found.extend(on.map(|word| Word { text: text.as_str().into(), ..word }));
+    }
+    found
 }
 
 pub(super) fn host_process(pod: &mut PodSpec) -> Vec<Word> {
@@ -86,7 +94,8 @@ pub(super) fn host_ports(pod: &mut PodSpec) -> Vec<Word> {
     for container in pod.containers.clone() {
         pod.fields.open_records(&container, "ports");
         for port in container.get("ports").items() {
-            let written = refused(pod.scalar(&port, &["hostPort"]), |it| matches!(it, "0" | ""));
+            let written =
+                refused(pod.fields.amount(&port.get("hostPort")), |it| matches!(it, "0" | ""));
             let is_written = Cond::any(written.iter().map(|it| it.when));
             let implied =
                 Word::new((port.context & on_host) - is_written, THROUGH_HOST_NETWORK, port.site);

@@ -36,7 +36,7 @@ const SECURITY_CONTEXT: (&str, Select) = (
 const HOST: Select = Keys(&[("host", All)]);
 const HANDLER: Select = Keys(&[("httpGet", HOST), ("tcpSocket", HOST)]);
 const CONTAINER_KEYS: [(&str, Select); 7] = [
-    ("name", Presence(&[])),
+    ("name", All),
     SECURITY_CONTEXT,
     ("ports", Keys(&[("hostPort", All)])),
     ("livenessProbe", HANDLER),
@@ -109,6 +109,14 @@ const fn kind(name: &'static str, parts: Select) -> ObjectKind {
 pub const PODS: Interest = Interest {
     names_all_keys: true,
     sparse_lists: &["ports", "volumes"],
+    switch_keys: &[
+        "privileged",
+        "hostProcess",
+        "hostNetwork",
+        "hostPID",
+        "hostIPC",
+        "automountServiceAccountToken",
+    ],
     telling_words: &["spec:"],
     ..Interest::new("workloads", Parts::<true, true>::KINDS, &["spec"])
 };

@@ -37,6 +37,8 @@ pub struct IncludePolicy<'a> {
     pub objects: &'a str,
     /// The top-level keys beneath which those have nothing.
     pub foreign_keys: &'a [&'a str],
+    /// A value under one of these keys of a map that is serialized counts as tested.
+    pub switch_keys: &'a [&'a str],
     /// A YAML alias can bring text from beneath such a key to anywhere in the document.
     pub has_aliases: bool,
     /// The statements of watched files that need no watching.

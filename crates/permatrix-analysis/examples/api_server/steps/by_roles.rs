@@ -6,7 +6,7 @@ use serde_json::json;
 use super::by_credentials::mint_token;
 use super::client::{Client, ensure, eventually, path};
 use super::scene::{SYSTEM, Scene, all_rules, binding, role};
-use super::trials::HARMLESS;
+use super::trials::{HARMLESS, POWERFUL};
 use crate::Result;
 use crate::server::RBAC;
 
@@ -39,6 +39,11 @@ fn fill(scene: &Scene, actor: &Client, namespace: Option<&str>, name: &str) -> R
 pub fn bind_cluster_role(scene: &Scene, actor: &Client) -> Result<()> {
     bind(scene, actor, None, ("ClusterRole", "cluster-admin"))?;
     eventually(|| hold_everything(scene, actor))
+}
+
+pub fn bind_named_role(scene: &Scene, actor: &Client) -> Result<()> {
+    bind(scene, actor, None, ("ClusterRole", POWERFUL))?;
+    eventually(|| mint_token(scene, actor))
 }
 
 pub fn join_cluster_binding(scene: &Scene, actor: &Client) -> Result<()> {

@@ -35,6 +35,7 @@ fn proof(id: &str) -> Result<Proof> {
         "bind-cluster-role" => by_roles::bind_cluster_role,
         "join-cluster-binding" => by_roles::join_cluster_binding,
         "escalate-cluster-role" => by_roles::escalate_cluster_role,
+        "bind-named-role" => by_roles::bind_named_role,
         "bind-in-namespace" => by_roles::bind_in_namespace,
         "escalate-role" => by_roles::escalate_role,
         "escalate-new-role" => by_roles::escalate_new_role,

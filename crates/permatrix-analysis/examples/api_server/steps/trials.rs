@@ -6,6 +6,8 @@ use permatrix_rbac::paths::{Names, Need, Outcome, Place, Step};
 
 /// The wrong name of a near miss. There is a role of that name, which leads nowhere.
 pub const HARMLESS: &str = "view";
+/// A role that is less than cluster-admin, and leads there.
+pub const POWERFUL: &str = "edit";
 
 /// Where a grant is bound.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,13 +80,15 @@ fn least(need: &Need) -> Grant {
         Names::Among(names) => Limit::Exactly(names[0]),
         Names::Target | Names::Running => Limit::Target,
         Names::BoundRole => Limit::Held,
+        Names::NamedRole => Limit::Exactly(POWERFUL),
     };
     let (group, resource) = need.resources[0];
     Grant { verb: need.verbs[0], group, resource, scope, limit }
 }
 
 fn alternatives(need: &Need, usual: Grant) -> Vec<Grant> {
-    let mut all = vec![Grant { limit: Limit::None, ..usual }];
+    let unlimited = Grant { limit: Limit::None, ..usual };
+    let mut all = Vec::from_iter((!matches!(need.names, Names::NamedRole)).then_some(unlimited));
     for &(group, resource) in need.resources {
         all.extend(need.verbs.iter().map(|verb| Grant { verb, group, resource, ..usual }));
     }
@@ -110,7 +114,9 @@ fn near_misses(step: &Step, need: &Need, usual: Grant) -> Vec<Grant> {
     let limit = match need.names {
         // Even the very name that the actor uses is not enough.
         Names::Unnamed => Some(Limit::Own),
-        Names::Among(_) | Names::Target | Names::BoundRole => Some(Limit::Exactly(HARMLESS)),
+        Names::Among(_) | Names::Target | Names::BoundRole | Names::NamedRole => {
+            Some(Limit::Exactly(HARMLESS))
+        }
         Names::Chosen if chosen > 1 => Some(Limit::Exactly(HARMLESS)),
         // A workload of another name may exist, though no manifest has it.
         Names::Any | Names::Chosen | Names::Running => None,

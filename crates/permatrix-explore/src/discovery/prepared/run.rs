@@ -117,6 +117,7 @@ impl PreparedChart<'_> {
             skips_idle: *defaults_fail == Some(false),
             objects: setup.interest.name,
             foreign_keys: setup.interest.foreign_keys,
+            switch_keys: setup.interest.switch_keys,
             include_effort: setup.include_effort(),
             costly,
             has_aliases,

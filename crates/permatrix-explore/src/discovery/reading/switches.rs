@@ -1,4 +1,4 @@
-//! Booleans that templates only print, and that decide a fact all the same.
+//! Booleans and numbers that templates only print, and that decide a fact all the same.
 
 use std::collections::BTreeSet;
 
@@ -9,6 +9,15 @@ use permatrix_value::Origin;
 use crate::discovery::knowledge::{Knowledge, Observation};
 
 pub(super) fn learn_switches(fields: &FieldReader, knowledge: &mut Knowledge) {
+    for origin in BTreeSet::from_iter(&fields.amounts) {
+        for input in knowledge.public_inputs(*origin) {
+            if !is_collection(input, knowledge) {
+                knowledge.learn(input, &Observation::Like(TypeHint::Number));
+                knowledge.learn(input, &Observation::Truth);
+                knowledge.ask_emptiness(input);
+            }
+        }
+    }
     for (origin, key) in BTreeSet::from_iter(&fields.switches) {
         for input in knowledge.public_inputs(*origin) {
             let switches = match is_collection(input, knowledge) {

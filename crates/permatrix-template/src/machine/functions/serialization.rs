@@ -171,6 +171,11 @@ pub(crate) fn write(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Val
     machine.check_size(&call.args[0])?;
     let snapshot = private_copy(&call.args[0], machine.context);
     machine.spend(0, deep_size(&snapshot))?;
+    if let Some(keys) =
+        machine.include_policy.as_ref().map(|it| it.switch_keys).filter(|it| !it.is_empty())
+    {
+        notice_switches(machine, &snapshot, keys);
+    }
     machine.each(&snapshot, &mut |machine, value| {
         if !matches!(value.data, Data::List(_) | Data::Map(_)) {
             return machine.call_on_variants(&Call {
@@ -185,6 +190,28 @@ pub(crate) fn write(machine: &mut Machine<'_>, call: &Call<'_>) -> RunResult<Val
         let origin = is_input.then(|| machine.derive(function.name, std::slice::from_ref(value)));
         Ok(Value::from(Rc::new(serialized) as Lazy).with_origin(origin.unwrap_or_default()))
     })
+}
+
+/// The text of a map does not tell from which input each entry came.
+fn notice_switches(machine: &mut Machine<'_>, value: &Value, keys: &[&str]) {
+    for (_, case) in value.alternatives(machine.context) {
+        case.as_list()
+            .into_iter()
+            .flat_map(List::to_vec)
+            .for_each(|item| notice_switches(machine, &item, keys));
+        for (key, entry) in case.as_map().into_iter().flat_map(Map::to_vec) {
+            if !keys.iter().any(|it| key == **it) {
+                notice_switches(machine, &entry, keys);
+                continue;
+            }
+            for (_, switch) in
+                entry.alternatives(machine.context).filter(|it| it.1.as_map().is_none())
+            {
+                machine.notice(switch.origin, || InputUse::Equals(true.into()));
+                machine.notice(switch.origin, || InputUse::Truth);
+            }
+        }
+    }
 }
 
 /// What a value is after being written and read again. `None` if it holds more than plain data.

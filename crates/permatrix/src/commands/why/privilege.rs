@@ -12,6 +12,12 @@ use crate::output::{self, Caveat, Report, Terminal, Tone};
 fn headline(answer: &PrivilegeExplanation) -> String {
     let (privilege, caveats) = (&answer.privilege, &answer.caveats);
     match answer.breaches.is_empty() {
+        true if caveats.undecided.is_empty()
+            && caveats.unread.is_empty()
+            && !caveats.open_inputs.is_empty() =>
+        {
+            format!("No workload of the chart breaks {privilege}, unless an open input makes it.")
+        }
         true if caveats.undecided.is_empty() && caveats.unread.is_empty() => {
             format!("No workload of the chart breaks {privilege}, under any values.")
         }
