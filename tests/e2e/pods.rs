@@ -251,3 +251,14 @@ fn a_line_that_is_undecided_on_both_sides_trips_no_gate() {
     assert_ne!(json(&["analyze", new.path()])["podUndecided"], json!([]));
     assert_eq!(gate(&old, &new, "privilege,path"), 0);
 }
+
+#[test]
+fn a_change_to_a_file_that_a_workload_includes_is_compared() {
+    let spec = r#"{{- include (print .Template.BasePath "/part.yaml") . | nindent 6 }}"#;
+    let [old, new] = ["# none", "hostPID: true"].map(|part| {
+        let chart = chart(spec);
+        chart.write("templates/part.yaml", part);
+        chart
+    });
+    assert_eq!(gate(&old, &new, "privilege"), 1);
+}

@@ -28,7 +28,10 @@ mod space;
 pub use classes::{Classes, Outcomes, Predicate, Purpose};
 pub use condition::{Condition, ConditionError, MemberPattern};
 pub use crd_files::CrdFiles;
-pub use discovery::{Exploration, MAX_RUNS, explore, explore_beside, explore_with, tpl_texts};
+pub use discovery::{
+    Exploration, MAX_RUNS, differ_in_bystanders_only, explore, explore_beside, explore_with,
+    tpl_texts,
+};
 pub use error::{Error, Result};
 pub use expression::{Expression, Variable};
 pub use habits::{Habits, ItemExample};

@@ -35,6 +35,23 @@ impl ChartAnalysis<'_> {
         WordedCondition::new(&self.space, cond, care, &self.usual)
     }
 
+    /// By default, or else with the fewest changes that render it. What may be privileged counts as that.
+    pub fn usual_level(&self, workload: &Workload) -> Level {
+        let nearest = match workload.runs.when.possibly().holds(&self.usual) {
+            true => self.usual.clone(),
+            false => self.space.simplest(workload.runs.when - self.whole.fails).unwrap_or_default(),
+        };
+        let mut broken = workload
+            .breaches
+            .iter()
+            .filter(|it| it.1.values().any(|it| it.when.possibly().holds(&nearest)));
+        match broken.next().map(|(control, _)| control.level) {
+            Some(Level::Restricted) => Level::Baseline,
+            Some(_) => Level::Privileged,
+            None => Level::Restricted,
+        }
+    }
+
     /// The levels that a workload can have, each with where it has that one. The usual one is first.
     pub fn levels(&self, workload: &Workload) -> Vec<(Level, Cond)> {
         let [privileged, unrestricted] =
@@ -45,15 +62,8 @@ impl ChartAnalysis<'_> {
             (Level::Privileged, privileged),
         ];
         levels.retain(|(_, when)| !self.space.is_never(*when, self.pod_care()));
-        let mut nearest =
-            self.space.simplest(workload.runs.when & !self.whole.fails).unwrap_or_default();
-        if workload.runs.when.possibly().holds(&self.usual) {
-            nearest.clone_from(&self.usual);
-        }
-        // What may be privileged counts as that.
-        if let Some(usual) = levels.iter().rposition(|(_, when)| when.possibly().holds(&nearest)) {
-            levels[..=usual].rotate_right(1);
-        }
+        let usual = self.usual_level(workload);
+        levels.sort_by_key(|(level, _)| *level != usual);
         levels
     }
 

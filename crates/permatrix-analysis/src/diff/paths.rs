@@ -30,7 +30,7 @@ impl Diff {
         {
             // Both are worked out once more, which the largest charts have no time for.
             let is_too_large =
-                self.pods.is_reduced && !(self.is_decided() && self.unreached.is_empty());
+                self.notes.iter().chain(&self.unreached).any(|it| it.message.contains("--effort"));
             let too_large = || {
                 Err(Error::invalid("the chart is too large; run `permatrix paths` on each side"))
             };

@@ -1,8 +1,10 @@
 //! Which privileges the pods gain and lose.
 
+use super::identical;
 use crate::pods::passed_fields;
 use permatrix_cond::Dimension;
 use permatrix_explore::UndecidedPlace;
+use permatrix_explore::differ_in_bystanders_only;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Configuration};
@@ -30,8 +32,6 @@ pub struct PodChanges {
     pub notes: Vec<Note>,
     /// A pod runs, or has an account or a token, where it did not.
     pub(super) has_new_pods: bool,
-    /// Fewer values varied than the templates test.
-    pub(super) is_reduced: bool,
 }
 
 /// What one workload gains or loses of one control under one condition.
@@ -119,11 +119,14 @@ pub(super) fn compare(renderers: &[Renderer<'_>; 2], options: &Options) -> Findi
 
 fn explored(renderers: &[Renderer<'_>; 2], options: &Options) -> Result<Findings> {
     let releases = renderers.each_ref().map(|it| it.release);
-    let exploration = explore_with::<Pods>(
-        &renderers.each_ref(),
-        &pod_interest(&releases),
-        &options_for(releases, options),
-    )?;
+    let interest = pod_interest(&releases);
+    if identical::but_for_templates(releases[OLD], releases[NEW])
+        && differ_in_bystanders_only(renderers, &interest)
+    {
+        return Ok(Findings::default());
+    }
+    let exploration =
+        explore_with::<Pods>(&renderers.each_ref(), &interest, &options_for(releases, options))?;
     let (space, models) = (&exploration.space, &exploration.models[..]);
     let scopes = [OLD, NEW].map(|side| models[side].facts_scope());
     let care = considered(releases, space) - scopes[OLD].hopeless - scopes[NEW].hopeless;
@@ -157,7 +160,6 @@ fn explored(renderers: &[Renderer<'_>; 2], options: &Options) -> Result<Findings
             let is_limit = place.site.line == 0;
             let workloads = all[side].values().flat_map(|it| &it.runs.sites).filter(|_| is_limit);
             let templates = workloads.chain([&place.site]).map(|it| sides.template(side, *it));
-            findings.shown.is_reduced |= is_limit;
             findings.undecided.push((
                 side,
                 templates.collect(),

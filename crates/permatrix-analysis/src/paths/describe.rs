@@ -75,9 +75,10 @@ impl Network<'_> {
         when: Cond,
         opened: Option<Configuration>,
     ) -> Path {
-        let closed = self.find(!self.graph.reaches(subject, target).possibly(), |at| {
-            self.replay(subject, target, at) == Some(false)
-        });
+        let closed = self
+            .find(Cond::from(self.closes) - self.graph.reaches(subject, target).possibly(), |at| {
+                self.replay(subject, target, at) == Some(false)
+            });
         let args = |at: &Option<Configuration>| {
             at.as_ref().map(|at| Vec::from_iter(self.witnesses(at).iter().map(|it| it.args())))
         };

@@ -87,16 +87,17 @@ impl ChartAnalysis<'_> {
         Part::new(&self.space, &self.model, self.pods.as_ref(), &self.whole)
     }
 
-    /// Those within this one release. Their conditions are in its space.
+    /// Those within this one release. Their conditions are in its space, and take the place of `closed_by`.
     pub fn paths(&self, filter: &PathFilter) -> Vec<Path> {
         let (part, renderer) = (self.part(), Renderer::new(self.release));
-        Network::new(vec![Member {
+        let mut network = Network::new(vec![Member {
             name: &self.release.settings.release,
             space: &self.space,
             part: &part,
             renderer: &renderer,
-        }])
-        .paths(|subject, target| filter.admits(subject, target))
+        }]);
+        network.closes = false;
+        network.paths(|subject, target| filter.admits(subject, target))
     }
 
     fn path_caveats(&self) -> ReleaseCaveats {

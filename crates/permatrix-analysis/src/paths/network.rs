@@ -33,6 +33,8 @@ pub(crate) struct Network<'a> {
     pub care: Cond,
     /// The defaults, or the nearest configuration that is not known to fail.
     pub usual: Configuration,
+    /// Whether to look for the values that close a path.
+    pub closes: bool,
     costs: Vec<FlagCosts<'a>>,
     /// `None` where a release does not render.
     replays: RefCell<BTreeMap<Configuration, Option<Rc<Graph>>>>,
@@ -62,6 +64,7 @@ impl<'a> Network<'a> {
             cluster,
             renders,
             care,
+            closes: true,
             costs,
             members,
             usual,

@@ -5,6 +5,7 @@
 
 mod axes;
 mod budget;
+mod bystanders;
 mod conditions;
 mod dimensions;
 mod exploration;
@@ -34,6 +35,7 @@ use crate::render::Renderer;
 use rounds::{Retreat, until_nothing_is_new};
 use setup::Setup;
 
+pub use bystanders::differ_in_bystanders_only;
 pub use exploration::Exploration;
 pub use relevance::tpl_texts;
 pub use rounds::MAX_RUNS;
@@ -91,6 +93,7 @@ pub fn explore_beside<Q: Question, R: Question, T: Conditional + Send>(
     let mut own = own?;
     let digested = other
         .and_then(|parcel| parcel.unpack(&mut own.space, &in_use.into_inner().unwrap_or_default()));
+    permatrix_cond::renew_effort();
     Ok((own, digested))
 }
 

@@ -115,7 +115,7 @@ impl<T: Conditional> Parcel<T> {
                         .map(|it| *it.0);
                     let new = known.map_or_else(|| new_dimension(2), Ok)?;
                     space.tests.entry(new).or_insert_with(|| NamedTest::new(expression));
-                    tests.push((new, passing));
+                    tests.extend(known.is_none().then_some((new, passing)));
                     Image::of(new.is(1))
                 }
                 Meaning::Unknown(reason) => Image::of(Cond::unknown(&reason)),

@@ -35,7 +35,7 @@ struct WorkloadEntry<'a> {
     #[serde(flatten)]
     name: &'a WorkloadName,
     /// By default, or else with the fewest changes that render it.
-    level: Option<Level>,
+    level: Level,
     #[serde(flatten)]
     condition: Rc<ConditionEntry>,
 }
@@ -112,7 +112,7 @@ impl<'a> PodData<'a> {
         for (name, workload) in
             pods.workloads.iter().filter(|it| filter.admits_workload(it.0, it.1))
         {
-            let level = analysis.levels(workload).first().map(|it| it.0);
+            let level = analysis.usual_level(workload);
             data.workloads.push(WorkloadEntry {
                 name,
                 level,
