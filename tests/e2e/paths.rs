@@ -147,3 +147,16 @@ fn binding_a_named_role_leads_where_that_role_does() {
     assert_eq!(with("'*'"), json!([[["bind-named-role"], ["hold-everything"]]]));
     assert_eq!(with("delete"), json!([]));
 }
+
+#[test]
+fn a_token_secret_needs_a_name_that_can_be_read() {
+    let with = |name: &str| {
+        let secrets = r#"apiGroups: [""], resources: [secrets]"#;
+        let rules = format!(
+            "{{{secrets}, verbs: [create]}}, {{{secrets}, resourceNames: ['{name}'], verbs: [get]}}"
+        );
+        paths(&[chart(&(holding("RoleBinding", "app", &rules) + &admin())).path()])
+    };
+    assert_contains(&with("tls").to_string(), "reads it, while that name is free");
+    assert_eq!(with(""), json!([]));
+}

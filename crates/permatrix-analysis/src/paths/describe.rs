@@ -1,5 +1,6 @@
 //! A chain as plain data.
 
+use permatrix_rbac::paths::Names;
 use std::collections::BTreeSet;
 
 use permatrix_cond::{Cond, Configuration};
@@ -174,7 +175,12 @@ impl Network<'_> {
             };
             let sources = edge.used(at).filter_map(|it| rules().nth(it.index?)).collect();
             let by = in_words(&Vec::from_iter(edge.used(at)));
-            let text = format!("{from} may {by}, so it {}", edge.step.effect.replace("{}", &to));
+            let mut used = edge.step.needs.iter().zip(edge.used(at));
+            let takes_name =
+                used.any(|(need, it)| matches!(need.names, Names::Chosen) && it.name.is_some());
+            let proviso = if takes_name { ", while that name is free" } else { "" };
+            let text =
+                format!("{from} may {by}, so it {}{proviso}", edge.step.effect.replace("{}", &to));
             (by, text, sources)
         };
         let sources = sources.into_iter().flat_map(|(release, lines)| {

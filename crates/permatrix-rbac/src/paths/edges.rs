@@ -276,6 +276,7 @@ impl<'a> EdgeFinder<'a> {
             (Names::Running, ..) => self.running(resource, here.unwrap_or_default(), name),
             (Names::BoundRole, ..) => self.bound(aliases, here, name),
             (Names::NamedRole, ..) => name.is_some_and(|it| *to == Actor::Role(it.into())).into(),
+            (Names::Chosen, Some(""), _) => Cond::FALSE,
             (_, None, _) | (Names::Any | Names::Chosen, ..) => Cond::TRUE,
             (Names::Among(names), Some(name), _) => names.contains(&name).into(),
             (Names::Target, Some(name), Actor::Subject(subject)) => (name == &*subject.name).into(),
