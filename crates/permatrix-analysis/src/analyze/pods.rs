@@ -1,5 +1,8 @@
 //! The pods of the chart, in the same space as its permissions.
 
+use permatrix_chart::{Chart, Release};
+use permatrix_cond::Configuration;
+use permatrix_explore::{Axis, ConditionScope, Input, Space};
 use std::collections::BTreeSet;
 
 use permatrix_cond::{Cond, Dimension};
@@ -23,6 +26,11 @@ impl ChartAnalysis<'_> {
             grounds.map(|it| it.when).chain(self.pods.iter().map(|it| it.fails)),
         );
         conds.into_iter().flat_map(Cond::dimensions).collect()
+    }
+
+    /// Where the choices of the permissions and the pods are known not to render.
+    pub fn known_failures(&self) -> Cond {
+        self.whole.fails | refused_entries(self.release, &self.space, &self.whole)
     }
 
     /// Where the chart renders, as far as the pods' conditions go.
@@ -75,4 +83,35 @@ impl ChartAnalysis<'_> {
         };
         Some(self.space.witness(&simplest).args())
     }
+}
+
+/// Where the pods' exploration has made up an entry of a map that the chart's schema refuses. It stands for others
+/// that the schema takes, so this is never hopeless.
+fn refused_entries(release: &Release<'_>, space: &Space, whole: &ConditionScope) -> Cond {
+    let has_one_schema = |chart: &Chart| {
+        chart.schema.is_some()
+            && chart
+                .subcharts
+                .iter()
+                .all(|it| it.with_subcharts().into_iter().all(|it| it.schema.is_none()))
+    };
+    let is_refused = |at: &Configuration| {
+        let plan = |it: Release<'_>| Some(it.full_plan().ok()??.validate().is_err());
+        space.witness(at).applied_to(release).ok().and_then(plan) == Some(true)
+    };
+    let shown = || space.axes().filter(|it| whole.dimensions.contains(&it.0));
+    let entries = Vec::from_iter(shown().filter(|(dimension, axis)| {
+        space.is_guest(*dimension) && matches!(axis.input, Input::Entry(..))
+    }));
+    if entries.is_empty()
+        || !release.source.chart().is_some_and(has_one_schema)
+        || is_refused(&Configuration::new())
+    {
+        return Cond::FALSE;
+    }
+    Cond::any(entries.into_iter().map(|(dimension, axis)| {
+        let replaces = |outer: &Axis| matches!(&outer.input, Input::Value(path) if axis.path().is_some_and(|it| it.starts_with(path)));
+        let choices = (1..axis.choices.len()).filter(|it| is_refused(&[(dimension, *it)].into()));
+        Cond::any(choices.map(|it| dimension.is(it))) & Cond::all(shown().filter(|it| replaces(it.1)).map(|it| it.0.is(0)))
+    }))
 }

@@ -1,5 +1,7 @@
 //! All that reports need of one release's pods. It can move into the space of the permissions.
 
+use permatrix_cond::Configuration;
+use permatrix_template::FailureKind;
 use std::collections::BTreeSet;
 
 use permatrix_cond::{Cond, Dimension};
@@ -50,6 +52,10 @@ impl PodSummary {
                 .values_mut()
                 .chain([&mut workload.token])
                 .for_each(|it| it.when = Cond::FALSE);
+        }
+        let needed = needed_defaults(space, model);
+        for workload in workloads.values_mut().filter(|_| !needed.is_empty()) {
+            workload.each_condition(&mut |cond| *cond = cond.at_baseline(&needed));
         }
         let mut conds = Vec::new();
         workloads.values_mut().for_each(|it| it.each_condition(&mut |cond| conds.push(*cond)));
@@ -110,6 +116,18 @@ impl PodSummary {
             | (self.fails.surely() & unchanged(&scope.dimensions - &pods));
         ConditionScope { dimensions, fails: fails.surely(), hopeless: hopeless.surely() }
     }
+}
+
+/// The default maps that a template crashes without. Deleting one is no way to configure the chart.
+fn needed_defaults(space: &Space, model: &PodModel) -> Vec<Dimension> {
+    let crashes =
+        |at: &Configuration| model.failure_at(at).is_some_and(|it| it.kind == FailureKind::Crash);
+    let needed = space.axes().filter(|(dimension, axis)| {
+        axis.choices[0].value.as_object().is_some_and(|it| !it.is_empty())
+            && (1..axis.choices.len())
+                .all(|it| axis.choices[it].value.is_null() && crashes(&[(*dimension, it)].into()))
+    });
+    needed.map(|(dimension, _)| dimension).filter(|_| !crashes(&Configuration::new())).collect()
 }
 
 /// Without those within another.

@@ -111,9 +111,9 @@ impl<'a> AnalyzeData<'a> {
         held: &[Dimension],
         by_value: Option<Vec<Effects<'a>>>,
     ) -> AnalyzeData<'a> {
-        let ChartAnalysis { space, model, whole, .. } = analysis;
+        let ChartAnalysis { space, model, .. } = analysis;
         let mut diagram = Diagram::default();
-        let fails = diagram.add(!analysis.on_choices(!whole.fails.at_baseline(held)));
+        let fails = diagram.add(!analysis.on_choices(!analysis.known_failures().at_baseline(held)));
         // Thousands of permissions share few conditions.
         let mut known = HashMap::new();
         let mut condition = |cond: Cond, ways: &[Way]| {
