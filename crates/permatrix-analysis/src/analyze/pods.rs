@@ -1,5 +1,6 @@
 //! The pods of the chart, in the same space as its permissions.
 
+use crate::pods::plain_failures;
 use permatrix_chart::{Chart, Release};
 use permatrix_cond::Configuration;
 use permatrix_explore::{Axis, ConditionScope, Input, Space};
@@ -11,6 +12,9 @@ use permatrix_rbac::pods::Level;
 use super::{ChartAnalysis, WordedCondition};
 use crate::caveats::UndecidedLine;
 use crate::pods::Workload;
+
+/// Failures beyond this are left out.
+const MAX_FAILS_NODES: usize = 30_000;
 
 impl ChartAnalysis<'_> {
     pub fn undecided_pods(&self) -> Vec<UndecidedLine> {
@@ -30,7 +34,21 @@ impl ChartAnalysis<'_> {
 
     /// Where the choices of the permissions and the pods are known not to render.
     pub fn known_failures(&self) -> Cond {
-        self.whole.fails | refused_entries(self.release, &self.space, &self.whole)
+        let (space, all) = (&self.space, &self.whole.dimensions);
+        let Some(pods) = &self.pods else { return self.whole.fails };
+        let (guests, unvaried) =
+            (all.iter().copied().filter(|it| space.is_guest(*it)).collect(), all - &pods.varied);
+        let own = plain_failures(&self.model, &self.scope.dimensions);
+        let plain = own
+            .iter()
+            .map(|it| it.beside(space, &guests))
+            .chain(pods.plain_failures.iter().map(|it| it.beside(space, &unvaried).surely()));
+        let add = |known: Cond, more: Cond| {
+            Some(known | more)
+                .filter(|it| it.size() <= MAX_FAILS_NODES && it.unknowns().is_empty())
+                .unwrap_or(known)
+        };
+        plain.chain([refused_entries(self.release, space, &self.whole)]).fold(self.whole.fails, add)
     }
 
     /// Where the chart renders, as far as the pods' conditions go.

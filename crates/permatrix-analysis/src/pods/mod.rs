@@ -3,6 +3,7 @@
 mod borrowed;
 mod counterparts;
 mod exploration;
+mod failures;
 mod grounded;
 mod passed;
 mod privilege;
@@ -26,3 +27,5 @@ pub(crate) use summary::open_inputs;
 pub(crate) use counterparts::counterparts;
 
 pub(crate) use passed::passed_fields;
+
+pub(crate) use failures::plain_failures;

@@ -1,5 +1,6 @@
 //! All that reports need of one release's pods. It can move into the space of the permissions.
 
+use super::failures::{PlainFailure, plain_failures};
 use permatrix_cond::Configuration;
 use permatrix_template::FailureKind;
 use std::collections::BTreeSet;
@@ -30,12 +31,16 @@ pub struct PodSummary {
     /// As in a [`ConditionScope`].
     pub fails: Cond,
     pub hopeless: Cond,
+    pub(crate) plain_failures: Vec<PlainFailure>,
+    /// Those that the pods' exploration varied, once they are joined with the permissions.
+    pub(crate) varied: BTreeSet<Dimension>,
 }
 
 impl Conditional for PodSummary {
     fn each_condition(&mut self, visit: &mut dyn FnMut(&mut Cond)) {
         self.workloads.values_mut().for_each(|it| it.each_condition(visit));
         self.undecided.iter_mut().for_each(|it| visit(&mut it.2));
+        self.plain_failures.iter_mut().for_each(|it| visit(&mut it.when));
         visit(&mut self.fails);
         visit(&mut self.hopeless);
     }
@@ -59,7 +64,15 @@ impl PodSummary {
         }
         let mut conds = Vec::new();
         workloads.values_mut().for_each(|it| it.each_condition(&mut |cond| conds.push(*cond)));
-        let ConditionScope { dimensions, fails, hopeless } = model.scope(conds);
+        let ConditionScope { mut dimensions, fails, hopeless } = model.scope(conds.clone());
+        // A value that can only break the chart is of no use to a reader, unless it takes one to mend the defaults.
+        if !fails.holds(&Configuration::new()) {
+            let deciding = BTreeSet::from_iter(
+                BTreeSet::from_iter(conds).into_iter().chain([hopeless]).flat_map(Cond::dimensions),
+            );
+            dimensions.retain(|it| deciding.contains(it));
+        }
+        let fails = fails.at_baseline(&Vec::from_iter(&fails.dimensions() - &dimensions));
         let within_scope =
             |cond: Cond| cond.exists(&Vec::from_iter(&cond.dimensions() - &dimensions));
         let undecided = model.undecided_by_line().into_iter().map(|it| {
@@ -69,6 +82,8 @@ impl PodSummary {
             workloads,
             open_inputs: open_inputs(space, model, care),
             undecided: undecided.collect(),
+            plain_failures: plain_failures(model, &dimensions),
+            varied: BTreeSet::new(),
             fails,
             hopeless,
         }
@@ -87,6 +102,8 @@ impl PodSummary {
             undecided,
             fails: Cond::FALSE,
             hopeless: Cond::FALSE,
+            plain_failures: Vec::new(),
+            varied: BTreeSet::new(),
         }
     }
 
@@ -102,6 +119,7 @@ impl PodSummary {
     /// The scope of the pods together with that of the permissions. A failure that some other value might avert is only known while the other's values stay.
     pub fn joined(&mut self, scope: &ConditionScope, space: &Space) -> ConditionScope {
         let pods = self.dimensions();
+        self.varied.clone_from(&pods);
         let unchanged = |dimensions: BTreeSet<Dimension>| {
             Cond::all(
                 dimensions.into_iter().filter(|it| space.axis(*it).is_some()).map(|it| it.is(0)),

@@ -1,0 +1,114 @@
+//! Which failures that one exploration knows still stand when the other's values vary too.
+
+use permatrix_chart::FileTable;
+use permatrix_value::Site;
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
+use permatrix_cond::{Cond, Dimension};
+use permatrix_explore::{ChartModel, Question, Space};
+use permatrix_template::Frame;
+
+/// A failure that a value which was not varied might avert, if the tests around it name that value.
+pub(crate) struct PlainFailure {
+    pub when: Cond,
+    /// The source that decides whether it happens.
+    tests: String,
+}
+
+/// All but the `varied` dimensions are at their baselines.
+pub(crate) fn plain_failures<Q: Question>(
+    model: &ChartModel<Q>,
+    varied: &BTreeSet<Dimension>,
+) -> Vec<PlainFailure> {
+    let open = model
+        .failures
+        .iter()
+        .filter(|it| it.may_have_escape && !it.frames.is_empty() && !it.is_broken_yaml());
+    let helpers = LazyCell::new(|| helpers(&model.sources));
+    let plain = open.filter_map(|failure| {
+        let when = failure.when.surely();
+        let when = Some(when.at_baseline(&Vec::from_iter(&when.dimensions() - varied)))
+            .filter(|it| !it.is_false())?;
+        let mut tests: String = failure
+            .frames
+            .iter()
+            .map(|it| tests_around(&model.sources.get(it.file).text.text(), it))
+            .collect();
+        // The helpers that the failure lies in have had their say.
+        let is_around = |name: &String| {
+            failure
+                .frames
+                .iter()
+                .skip(1)
+                .any(|it| model.line(Site::new(it.file, it.line)).contains(name))
+        };
+        let mut left = Vec::from_iter(helpers.iter().filter(|it| !is_around(&it.0)));
+        while let Some(at) = left.iter().position(|it| tests.contains(&it.0)) {
+            tests += &left.swap_remove(at).1;
+        }
+        Some(PlainFailure { when, tests })
+    });
+    plain.collect()
+}
+
+/// Each one's name in its quotes, and its text.
+fn helpers(sources: &FileTable) -> Vec<(String, String)> {
+    let mut all = Vec::new();
+    for file in sources.iter() {
+        let text = file.text.text();
+        let named = text.split("define \"").skip(1).filter_map(|it| it.split_once('"'));
+        all.extend(named.map(|(name, body)| (format!("\"{name}\""), body.to_owned())));
+    }
+    all
+}
+
+/// The failing action, the tests around it, and whatever sets the variables in those.
+fn tests_around(text: &str, frame: &Frame) -> String {
+    let end = text
+        .bytes()
+        .enumerate()
+        .skip(frame.offset as usize)
+        .find(|it| it.1 == b'}')
+        .map_or(text.len(), |it| it.0);
+    let actions = text.get(..end).unwrap_or(text).split("{{").skip(1);
+    let (mut blocks, mut setters, mut last) = (Vec::<String>::new(), Vec::new(), "");
+    for action in
+        actions.map(|it| it.split("}}").next().unwrap_or(it).trim_matches(['-', ' ', '\n']))
+    {
+        match action.split_whitespace().next().unwrap_or_default() {
+            "if" | "with" | "range" | "define" | "block" => blocks.push(action.into()),
+            "else" => blocks.last_mut().into_iter().for_each(|it| it.push_str(action)),
+            "end" => _ = blocks.pop(),
+            // `$_ := set $map ...` sets the map.
+            first if first.starts_with('$') => {
+                let target =
+                    action.split_whitespace().find(|it| it.starts_with('$') && *it != "$_");
+                setters.push((target.unwrap_or("$"), blocks.concat() + action));
+            }
+            _ => {}
+        }
+        last = action;
+    }
+    // A message is only words.
+    let mut tests = blocks.concat() + if last.starts_with("fail") { "" } else { last };
+    while let Some(at) = setters.iter().position(|it| tests.contains(it.0)) {
+        tests += &setters.swap_remove(at).1;
+    }
+    tests
+}
+
+impl PlainFailure {
+    /// Where it stands, whatever those of the `others` do that its tests do not name.
+    pub fn beside(&self, space: &Space, others: &BTreeSet<Dimension>) -> Cond {
+        let is_named = |it: &&Dimension| {
+            space.axis(**it).is_some_and(|axis| match axis.path() {
+                Some(path) => path.keys().iter().all(|key| self.tests.contains(key.as_str())),
+                None => {
+                    ["Capabilities", "Release", "lookup"].iter().any(|it| self.tests.contains(it))
+                }
+            })
+        };
+        self.when & Cond::all(others.iter().filter(is_named).map(|it| it.is(0)))
+    }
+}
