@@ -24,6 +24,7 @@ mod matrix;
 mod minimize;
 mod newer_helm;
 mod paths;
+mod pod_failures;
 mod pods;
 mod presets;
 mod readme;

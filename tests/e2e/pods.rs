@@ -100,6 +100,13 @@ fn a_map_that_passes_through_is_judged_at_what_it_holds() {
 }
 
 #[test]
+fn a_default_map_is_not_labelled_by_a_part_of_it() {
+    let chart = chart("{{- if .Values.agent }}\nhostPID: true\n{{- end }}");
+    chart.write("values.yaml", "agent: {name: a, port: 1}");
+    assert_eq!(json(&["analyze", chart.path()])["dimensions"][0]["choices"][0]["label"], "{...}");
+}
+
+#[test]
 fn check_leaves_the_fields_of_such_a_map_at_their_defaults() {
     let chart = chart(HOST_NETWORK);
     chart.write("values.yaml", "host: false\ncontext: {privileged: false}");
@@ -250,6 +257,16 @@ fn a_line_that_is_undecided_on_both_sides_trips_no_gate() {
     [&old, &new].into_iter().for_each(|it| _ = it.write("values.yaml", "name: a"));
     assert_ne!(json(&["analyze", new.path()])["podUndecided"], json!([]));
     assert_eq!(gate(&old, &new, "privilege,path"), 0);
+}
+
+#[test]
+fn a_level_is_not_said_to_hold_always_while_a_line_is_undecided() {
+    let undecided =
+        chart("{{- if eq (sha256sum .Values.name) `a` }}\nserviceAccountName: a\n{{- end }}");
+    undecided.write("values.yaml", "name: a");
+    let report = |chart: &TempChart| permatrix(&["analyze", chart.path()]).success();
+    assert_contains(&report(&undecided), "baseline as far as was decided");
+    assert_contains(&report(&chart("")), "baseline always");
 }
 
 #[test]

@@ -1,4 +1,5 @@
 use super::{RULE, assert_refused, chart};
+use crate::pods::deployment;
 use crate::support::{TempChart, assert_contains, permatrix};
 
 fn toggles(count: usize) -> String {
@@ -89,6 +90,41 @@ fn a_file_that_costs_too_much_runs_at_its_defaults_unless_more_effort_is_allowed
     let patient = permatrix(&["analyze", chart.path(), "--effort", "4"]).success();
     assert!(!patient.contains("too costly"), "{patient}");
     assert_contains(&patient, "when nameOverride\n");
+}
+
+#[test]
+fn a_costly_file_behind_a_checksum_does_not_hide_the_pod() {
+    let costly = long_and_costly();
+    let template = std::fs::read_to_string(format!("{}/templates/t.yaml", costly.path())).unwrap();
+    let tests = template.split("apiVersion").next().unwrap();
+    let helper = format!(
+        r#"{{{{ define "config" }}}}{{{{ $_ := set .Values "seen" 1 }}}}{tests}{{{{ end }}}}"#
+    );
+    let spec = "hostPID: {{ .Values.host }}\nhostname: {{ include \"config\" . | sha256sum }}";
+    let chart = TempChart::new(&[
+        ("values.yaml", &(toggles(31) + "host: false")),
+        ("templates/_config.tpl", &helper),
+        ("templates/pod.yaml", &deployment("app", spec)),
+    ]);
+    let report = analysis(&chart);
+    assert_contains(&report, "privileged when host\n");
+    assert_contains(&report, r#""config" has too many variants"#);
+}
+
+#[test]
+fn a_printed_switch_of_a_pod_varies_when_no_more_tests_are_learnt() {
+    let clear = "{{ $ipc = false }}";
+    // The computed key takes one more run, which passes the limit before any pod is read.
+    let tests = format!(
+        "{{{{ $ipc := false }}}}{}{{{{ if get .Values (print `x` .Values.t0) }}}}{clear}{{{{ end }}}}\n",
+        under_each(7000, clear)
+    );
+    let pod = deployment("app", "hostPID: {{ .Values.host }}\nhostIPC: {{ $ipc }}");
+    let chart = TempChart::new(&[
+        ("values.yaml", &(toggles(7000) + "host: false")),
+        ("templates/pod.yaml", &(tests + &pod)),
+    ]);
+    assert_contains(&analysis(&chart), "privileged when host\n");
 }
 
 #[test]

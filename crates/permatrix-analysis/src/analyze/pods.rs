@@ -1,6 +1,6 @@
 //! The pods of the chart, in the same space as its permissions.
 
-use crate::pods::plain_failures;
+use crate::pods::avertible_failures;
 use permatrix_chart::{Chart, Release};
 use permatrix_cond::Configuration;
 use permatrix_explore::{Axis, ConditionScope, Input, Space};
@@ -38,17 +38,19 @@ impl ChartAnalysis<'_> {
         let Some(pods) = &self.pods else { return self.whole.fails };
         let (guests, unvaried) =
             (all.iter().copied().filter(|it| space.is_guest(*it)).collect(), all - &pods.varied);
-        let own = plain_failures(&self.model, &self.scope.dimensions);
-        let plain = own
+        let own = avertible_failures(&self.model, &self.scope.dimensions);
+        let avertible = own
             .iter()
             .map(|it| it.beside(space, &guests))
-            .chain(pods.plain_failures.iter().map(|it| it.beside(space, &unvaried).surely()));
+            .chain(pods.avertible_failures.iter().map(|it| it.beside(space, &unvaried).surely()));
         let add = |known: Cond, more: Cond| {
             Some(known | more)
                 .filter(|it| it.size() <= MAX_FAILS_NODES && it.unknowns().is_empty())
                 .unwrap_or(known)
         };
-        plain.chain([refused_entries(self.release, space, &self.whole)]).fold(self.whole.fails, add)
+        avertible
+            .chain([refused_entries(self.release, space, &self.whole)])
+            .fold(self.whole.fails, add)
     }
 
     /// Where the chart renders, as far as the pods' conditions go.

@@ -10,23 +10,23 @@ use permatrix_explore::{ChartModel, Question, Space};
 use permatrix_template::Frame;
 
 /// A failure that a value which was not varied might avert, if the tests around it name that value.
-pub(crate) struct PlainFailure {
+pub(crate) struct AvertibleFailure {
     pub when: Cond,
     /// The source that decides whether it happens.
     tests: String,
 }
 
 /// All but the `varied` dimensions are at their baselines.
-pub(crate) fn plain_failures<Q: Question>(
+pub(crate) fn avertible_failures<Q: Question>(
     model: &ChartModel<Q>,
     varied: &BTreeSet<Dimension>,
-) -> Vec<PlainFailure> {
+) -> Vec<AvertibleFailure> {
     let open = model
         .failures
         .iter()
         .filter(|it| it.may_have_escape && !it.frames.is_empty() && !it.is_broken_yaml());
     let helpers = LazyCell::new(|| helpers(&model.sources));
-    let plain = open.filter_map(|failure| {
+    let avertible = open.filter_map(|failure| {
         let when = failure.when.surely();
         let when = Some(when.at_baseline(&Vec::from_iter(&when.dimensions() - varied)))
             .filter(|it| !it.is_false())?;
@@ -47,9 +47,9 @@ pub(crate) fn plain_failures<Q: Question>(
         while let Some(at) = left.iter().position(|it| tests.contains(&it.0)) {
             tests += &left.swap_remove(at).1;
         }
-        Some(PlainFailure { when, tests })
+        Some(AvertibleFailure { when, tests })
     });
-    plain.collect()
+    avertible.collect()
 }
 
 /// Each one's name in its quotes, and its text.
@@ -98,7 +98,7 @@ fn tests_around(text: &str, frame: &Frame) -> String {
     tests
 }
 
-impl PlainFailure {
+impl AvertibleFailure {
     /// Where it stands, whatever those of the `others` do that its tests do not name.
     pub fn beside(&self, space: &Space, others: &BTreeSet<Dimension>) -> Cond {
         let is_named = |it: &&Dimension| {

@@ -28,4 +28,4 @@ pub(crate) use counterparts::counterparts;
 
 pub(crate) use passed::passed_fields;
 
-pub(crate) use failures::plain_failures;
+pub(crate) use failures::avertible_failures;

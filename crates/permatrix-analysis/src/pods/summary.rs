@@ -1,6 +1,6 @@
 //! All that reports need of one release's pods. It can move into the space of the permissions.
 
-use super::failures::{PlainFailure, plain_failures};
+use super::failures::{AvertibleFailure, avertible_failures};
 use permatrix_cond::Configuration;
 use permatrix_template::FailureKind;
 use std::collections::BTreeSet;
@@ -31,7 +31,7 @@ pub struct PodSummary {
     /// As in a [`ConditionScope`].
     pub fails: Cond,
     pub hopeless: Cond,
-    pub(crate) plain_failures: Vec<PlainFailure>,
+    pub(crate) avertible_failures: Vec<AvertibleFailure>,
     /// Those that the pods' exploration varied, once they are joined with the permissions.
     pub(crate) varied: BTreeSet<Dimension>,
 }
@@ -40,7 +40,7 @@ impl Conditional for PodSummary {
     fn each_condition(&mut self, visit: &mut dyn FnMut(&mut Cond)) {
         self.workloads.values_mut().for_each(|it| it.each_condition(visit));
         self.undecided.iter_mut().for_each(|it| visit(&mut it.2));
-        self.plain_failures.iter_mut().for_each(|it| visit(&mut it.when));
+        self.avertible_failures.iter_mut().for_each(|it| visit(&mut it.when));
         visit(&mut self.fails);
         visit(&mut self.hopeless);
     }
@@ -82,7 +82,7 @@ impl PodSummary {
             workloads,
             open_inputs: open_inputs(space, model, care),
             undecided: undecided.collect(),
-            plain_failures: plain_failures(model, &dimensions),
+            avertible_failures: avertible_failures(model, &dimensions),
             varied: BTreeSet::new(),
             fails,
             hopeless,
@@ -102,7 +102,7 @@ impl PodSummary {
             undecided,
             fails: Cond::FALSE,
             hopeless: Cond::FALSE,
-            plain_failures: Vec::new(),
+            avertible_failures: Vec::new(),
             varied: BTreeSet::new(),
         }
     }

@@ -145,6 +145,14 @@ impl Choice {
 }
 
 impl Axis {
+    /// Of a default map, the baseline only records whether it is empty.
+    pub fn label(&self, index: usize) -> String {
+        match &self.choices[index].value {
+            Json::Object(map) if index == 0 && !map.is_empty() => "{...}".into(),
+            _ => self.choices[index].label(),
+        }
+    }
+
     /// What the input is with each choice, or `None` where it is absent.
     pub(crate) fn applied_choices(&self) -> Vec<Option<Json>> {
         let default = &self.choices[0].value;

@@ -18,6 +18,10 @@ const MAX_LOOK_BACK: usize = 400;
 /// The most steps of an `include` that is followed although it lands beneath a foreign key.
 const SHORT_STEPS: usize = 600;
 
+/// Under a sieve, the most effort for an `include` that is hashed, and only run for what it may change. It is well
+/// below what a file may take, so that the pod around the hash is still followed.
+const HASHED_EFFORT: usize = 100_000;
+
 /// The [`effort`](permatrix_cond::effort) that an `include` may take. Beyond it, its result is undecided.
 #[derive(Clone, Copy, Debug)]
 pub struct IncludeEffort {
@@ -241,6 +245,8 @@ impl Machine<'_> {
         // The text around it was thought to change nothing.
         let is_watched =
             self.watched || self.in_unwatched_include && self.purpose == IncludePurpose::Hashed;
+        let limit = (self.purpose == IncludePurpose::Hashed && include_policy.sieve.is_some())
+            .then_some(HASHED_EFFORT);
         let outer = (
             self.is_captured,
             replace(&mut self.purpose, IncludePurpose::Any),
@@ -250,7 +256,7 @@ impl Machine<'_> {
         let text = match purpose {
             IncludePurpose::Aside if self.is_captured => self.if_short(name, &run),
             IncludePurpose::Aside => self.unwatched(name, &run).map(sealed),
-            _ => self.within_effort(name, run),
+            _ => self.within_effort(name, limit, run),
         };
         (self.is_captured, self.purpose, self.watched) = outer;
         text
@@ -266,7 +272,7 @@ impl Machine<'_> {
             replace(&mut self.in_unwatched_include, true),
             self.deadline.take(),
         );
-        let text = self.within_effort(name, run);
+        let text = self.within_effort(name, None, run);
         (self.watched, self.in_unwatched_include, self.deadline) = outer;
         self.dependencies.forget_statement();
         text
@@ -287,7 +293,7 @@ impl Machine<'_> {
             }
             self.record.failures.truncate(failures);
             if self.steps() - start <= SHORT_STEPS {
-                return self.within_effort(name, run);
+                return self.within_effort(name, None, run);
             }
             self.include_policy.iter_mut().for_each(|it| _ = it.costly.0.insert(call.clone()));
         }
@@ -304,6 +310,7 @@ impl Machine<'_> {
     fn within_effort(
         &mut self,
         name: &Str,
+        limit: Option<usize>,
         run: impl FnOnce(&mut Self) -> RunResult<Value>,
     ) -> RunResult<Value> {
         // In a watched file, what is printed may be whole objects, so only the helpers within them are given up.
@@ -321,7 +328,7 @@ impl Machine<'_> {
             } else {
                 include_policy.include_effort.unwatched
             };
-            self.deadline = Some(permatrix_cond::effort() + include_effort);
+            self.deadline = Some(permatrix_cond::effort() + limit.unwrap_or(include_effort));
             let text = run(self);
             self.deadline = None;
             if text.as_ref().err() != Some(&Stop::Abandoned) || self.is_late() {

@@ -9,6 +9,8 @@ use permatrix_value::Origin;
 use crate::discovery::knowledge::{Knowledge, Observation};
 
 pub(super) fn learn_switches(fields: &FieldReader, knowledge: &mut Knowledge) {
+    // They are few, and no test would be left undecided in their place, so they are learnt beyond the limit too.
+    let was_closed = std::mem::take(&mut knowledge.is_closed);
     for origin in BTreeSet::from_iter(&fields.amounts) {
         for input in knowledge.public_inputs(*origin) {
             if !is_collection(input, knowledge) {
@@ -30,6 +32,7 @@ pub(super) fn learn_switches(fields: &FieldReader, knowledge: &mut Knowledge) {
             }
         }
     }
+    knowledge.is_closed = was_closed;
 }
 
 fn is_collection(input: Origin, knowledge: &Knowledge) -> bool {

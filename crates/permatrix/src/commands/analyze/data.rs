@@ -167,7 +167,7 @@ impl<'a> AnalyzeData<'a> {
         axes.retain(|(dimension, _)| !held.contains(dimension));
         let dimensions = axes.iter().map(|(_, axis)| {
             let choices = axis.choices.iter().enumerate().map(|(index, choice)| ChoiceEntry {
-                label: choice.label(),
+                label: axis.label(index),
                 edit: axis.edit(index),
                 placeholder: choice.is_placeholder,
             });

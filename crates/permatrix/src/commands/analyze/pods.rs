@@ -45,12 +45,16 @@ struct BreachRow {
 struct Writer<'a> {
     analysis: &'a ChartAnalysis<'a>,
     shows_all: bool,
+    /// What is said of a workload that was seen to have one level only.
+    everywhere: &'static str,
 }
 
 impl PodPage {
     pub fn new(analysis: &ChartAnalysis<'_>, filter: &Filter, shows_all: bool) -> PodPage {
         let Some(pods) = &analysis.pods else { return PodPage::default() };
-        let writer = Writer { analysis, shows_all };
+        let undecided = analysis.undecided_pods();
+        let everywhere = if undecided.is_empty() { "always" } else { "as far as was decided" };
+        let writer = Writer { analysis, shows_all, everywhere };
         let shown = pods.workloads.iter().filter(|it| filter.admits_workload(it.0, it.1));
         let limit = if shows_all { usize::MAX } else { MAX_OPEN_INPUTS };
         let open = pods
@@ -60,8 +64,7 @@ impl PodPage {
             .map(|it| (it.path.to_string(), it.location.to_string()));
         let more = pods.open_inputs.len().checked_sub(limit).filter(|it| *it > 0);
         let more = more.map(|count| (format!("{count} more"), "--all shows them".into()));
-        let undecided =
-            analysis.undecided_pods().into_iter().map(|it| (it.location.to_string(), it.reason));
+        let undecided = undecided.into_iter().map(|it| (it.location.to_string(), it.reason));
         let mut caveats = vec![
             Caveat::new(
                 "Open inputs of pods, which are judged at their defaults",
@@ -141,7 +144,7 @@ impl Writer<'_> {
             let (text, marks) = self.worded(when, care);
             match index {
                 0 if levels.len() == 1 => {
-                    LevelWords { level, words: "always", condition: String::new() }
+                    LevelWords { level, words: self.everywhere, condition: String::new() }
                 }
                 0 => LevelWords { level, words: "by default", condition: String::new() },
                 // The restricted controls, which tell these two apart, are not shown.

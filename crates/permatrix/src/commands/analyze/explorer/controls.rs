@@ -68,7 +68,7 @@ fn choice(
     if index == 0 && !it.value.is_boolean() && is_passed(analysis, axis) {
         return json!({"label": "as passed"});
     }
-    let mut choice = json!({"label": it.label(), "value": it.value});
+    let mut choice = json!({"label": axis.label(index), "value": it.value});
     if it.is_placeholder {
         choice["placeholder"] = true.into();
     }
