@@ -1,19 +1,20 @@
 //! Which failures that one exploration knows still stand when the other's values vary too.
 
-use permatrix_chart::FileTable;
-use permatrix_value::Site;
 use std::cell::LazyCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
+use permatrix_chart::FileTable;
 use permatrix_cond::{Cond, Dimension};
 use permatrix_explore::{ChartModel, Question, Space};
 use permatrix_template::Frame;
+use permatrix_value::Site;
 
 /// A failure that a value which was not varied might avert, if the tests around it name that value.
 pub(crate) struct AvertibleFailure {
     pub when: Cond,
     /// The source that decides whether it happens.
-    tests: String,
+    tests: Arc<str>,
 }
 
 /// All but the `varied` dimensions are at their baselines.
@@ -26,30 +27,35 @@ pub(crate) fn avertible_failures<Q: Question>(
         .iter()
         .filter(|it| it.may_have_escape && !it.frames.is_empty() && !it.is_broken_yaml());
     let helpers = LazyCell::new(|| helpers(&model.sources));
+    let mut known = HashMap::new();
     let avertible = open.filter_map(|failure| {
         let when = failure.when.surely();
         let when = Some(when.at_baseline(&Vec::from_iter(&when.dimensions() - varied)))
             .filter(|it| !it.is_false())?;
-        let mut tests: String = failure
-            .frames
-            .iter()
-            .map(|it| tests_around(&model.sources.get(it.file).text.text(), it))
-            .collect();
-        // The helpers that the failure lies in have had their say.
-        let is_around = |name: &String| {
-            failure
-                .frames
-                .iter()
-                .skip(1)
-                .any(|it| model.line(Site::new(it.file, it.line)).contains(name))
-        };
-        let mut left = Vec::from_iter(helpers.iter().filter(|it| !is_around(&it.0)));
-        while let Some(at) = left.iter().position(|it| tests.contains(&it.0)) {
-            tests += &left.swap_remove(at).1;
-        }
-        Some(AvertibleFailure { when, tests })
+        let tests = known
+            .entry(&failure.frames)
+            .or_insert_with(|| tests(model, &failure.frames, &helpers).into());
+        Some(AvertibleFailure { when, tests: Arc::clone(tests) })
     });
     avertible.collect()
+}
+
+/// The tests around each frame, and the helpers that those call.
+fn tests<Q: Question>(
+    model: &ChartModel<Q>,
+    frames: &[Frame],
+    helpers: &[(String, String)],
+) -> String {
+    let around = |it: &Frame| tests_around(&model.sources.get(it.file).text.text(), it);
+    let mut tests: String = frames.iter().map(around).collect();
+    // The helpers that the failure lies in have had their say.
+    let calls: String =
+        frames.iter().skip(1).map(|it| model.line(Site::new(it.file, it.line))).collect();
+    let mut left = Vec::from_iter(helpers.iter().filter(|it| !calls.contains(&it.0)));
+    while let Some(at) = left.iter().position(|it| tests.contains(&it.0)) {
+        tests += &left.swap_remove(at).1;
+    }
+    tests
 }
 
 /// Each one's name in its quotes, and its text.

@@ -108,8 +108,7 @@ fn settle<Q: Question>(
         all.next().filter(|first| all.all(|other| other == *first)).ok_or_else(|| {
             Error::invalid("an exploration needs releases with one name, namespace and cluster")
         })?;
-    let setup =
-        Setup { settings, options, interest, habits: Q::HABITS, terminology: Q::TERMINOLOGY };
+    let setup = Setup::new::<Q>(settings, options, interest);
     // It first follows every file that might bear on a fact, and starts again with fewer if that costs too much.
     let mut retreat = Retreat::default();
     loop {

@@ -1,6 +1,5 @@
 //! What one exploration is asked for.
 
-use crate::space::{Choice, Input};
 use permatrix_chart::Settings;
 use permatrix_objects::Interest;
 use permatrix_template::IncludeEffort;
@@ -8,8 +7,8 @@ use permatrix_template::IncludeEffort;
 use crate::habits::Habits;
 use crate::options::Options;
 use crate::path::ValuesPath;
-use crate::question::Terminology;
-use crate::space::Axis;
+use crate::question::{Question, Terminology};
+use crate::space::{Axis, Choice, Input};
 
 pub(super) struct Setup<'a> {
     pub settings: &'a Settings,
@@ -17,9 +16,28 @@ pub(super) struct Setup<'a> {
     pub interest: &'a Interest,
     pub habits: &'static Habits,
     pub terminology: Terminology,
+    /// The interest's keys in lower case. A key of one word, such as `name`, says too little and is left out.
+    telling_keys: Vec<String>,
 }
 
-impl Setup<'_> {
+impl<'a> Setup<'a> {
+    pub fn new<Q: Question>(
+        settings: &'a Settings,
+        options: &'a Options,
+        interest: &'a Interest,
+    ) -> Setup<'a> {
+        let telling = interest.keys().into_iter().filter(|key| key.contains(char::is_uppercase));
+        let telling_keys = telling.map(|key| key.to_lowercase()).collect();
+        Setup {
+            settings,
+            options,
+            interest,
+            habits: Q::HABITS,
+            terminology: Q::TERMINOLOGY,
+            telling_keys,
+        }
+    }
+
     /// Whether the axis is among the first to be given up when runs cost too much, and the user did not ask for it.
     /// Those are the overrides of names, and for an interest that names its keys all but switches, modes and what is
     /// called like such a key.
@@ -39,11 +57,9 @@ impl Setup<'_> {
         is_dispensable && !is_asked()
     }
 
-    /// A key of one word, such as `name`, says too little.
     fn is_called_like_a_key(&self, path: &ValuesPath) -> bool {
-        let (text, keys) = (path.to_string().to_lowercase(), self.interest.keys());
-        keys.iter()
-            .any(|key| key.contains(char::is_uppercase) && text.contains(&key.to_lowercase()))
+        let text = path.to_string().to_lowercase();
+        self.telling_keys.iter().any(|key| text.contains(key))
     }
 
     pub fn effort(&self) -> usize {
