@@ -26,6 +26,26 @@ fn a_role_from_a_file_is_found_behind_another_object() {
 }
 
 #[test]
+fn a_branch_that_is_not_taken_by_default_can_avert_a_failure() {
+    let role = format!("{{{{ if .Values.wide }}}}\n{ROLE}{{{{ end }}}}");
+    let refusal = "{{ if and $.Values.wide (not $ok) }}{{ fail `no` }}{{ end }}";
+    for (before, after) in [
+        ("{{ if .Values.agreed }}{{ $ok = true }}{{ end }}", ""),
+        ("{{ if not .Values.agreed }}{{ else }}{{ with 1 }}{{ $ok = true }}{{ end }}{{ end }}", ""),
+        ("{{ range .Values.agreed }}{{ $ok = true }}{{ end }}", ""),
+        ("{{ range list 1 }}{{ if $.Values.agreed }}{{ break }}{{ end }}", "{{ end }}"),
+    ] {
+        let checks = format!("{{{{ $ok := false }}}}{before}{refusal}{after}");
+        let files = [
+            ("values.yaml", "wide: false"),
+            ("templates/role.yaml", &role),
+            ("templates/checks.yaml", &checks),
+        ];
+        assert_secrets_need(&files, "wide");
+    }
+}
+
+#[test]
 fn a_change_counts_though_the_role_never_spells_its_key() {
     let change = r#"{{ if .Values.wide }}{{ $_ := set .Values.rbac.core "secrets" 1 }}{{ end }}"#;
     let each = "[{{ range .Values.rbac }}{{ range $k, $_ := . }}{{ $k }},{{ end }}{{ end }}]";

@@ -61,6 +61,15 @@ impl Dependencies {
         UseGroup(uses.map(|uses| Rc::new(RefCell::new(uses.to_vec()))))
     }
 
+    /// The current uses and those of a variable, which the statement does not come to depend on.
+    pub fn group_with(&mut self, variable: &UseGroup) -> UseGroup {
+        let mark = self.mark();
+        self.read(variable);
+        let group = self.group(0);
+        self.current.truncate(mark);
+        group
+    }
+
     pub fn read_entry(&mut self, map: &Map, key: &Str) {
         if !self.entries.is_empty() {
             self.current.extend(

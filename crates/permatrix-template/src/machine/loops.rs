@@ -70,6 +70,8 @@ impl Machine<'_> {
                 false => machine.take_turns(block, (turns, origin), None),
             });
             (machine.skipping, machine.broken) = outer;
+            let is_skipped = entered.as_ref().is_ok_and(|it| it.is_false());
+            machine.pass_over(if is_skipped { &block.body } else { &block.otherwise });
             if !block.otherwise.is_empty() {
                 let otherwise = |machine: &mut Self| machine.execute(&block.otherwise, dot);
                 machine.under(!entered?, |machine| {

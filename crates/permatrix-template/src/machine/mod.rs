@@ -18,6 +18,7 @@ mod reporting;
 mod search;
 mod statement;
 mod templates;
+mod untaken;
 
 use crate::sieve::Sieve;
 use permatrix_cond::Dimension;

@@ -88,6 +88,11 @@ impl Machine<'_> {
             _ => machine
                 .guarded(GuardKind::Else, site, |machine| machine.execute(&block.otherwise, dot)),
         })?;
+        for (outcome, statements) in [(then, &block.body), (otherwise, &block.otherwise)] {
+            if outcome.is_none() {
+                self.pass_over(statements);
+            }
+        }
         then.or(otherwise).ok_or(Stop::Failed)
     }
 
