@@ -118,7 +118,11 @@ impl<'a, Q: Question> Partner<'a, Q> {
 
     /// A pupil waits for its teacher. Returns whether it has to go on, because the teacher varies something in a way
     /// that it has not seen.
-    pub fn exchange(&mut self, exploration: &Exploration<Q>, knowledge: &mut Knowledge) -> bool {
+    pub fn exchange(
+        &mut self,
+        exploration: &mut Exploration<Q>,
+        knowledge: &mut Knowledge,
+    ) -> bool {
         let Some(Line(end)) = self.line.take() else { return false };
         let mut own = choices(&exploration.space);
         let relevant = (self.relevant)(exploration)
@@ -126,9 +130,11 @@ impl<'a, Q: Question> Partner<'a, Q> {
             .filter_map(|it| exploration.space.axis(it)?.variable());
         let relevant = BTreeSet::from_iter(relevant);
         own.retain(|variable, _| relevant.contains(variable));
+        let printed = printed_values(exploration, knowledge);
         let receiver = match end {
             End::Pupil(receiver) => receiver,
             End::Teacher(sender) => {
+                exploration.space.printed_paths = printed;
                 // If the pupil has failed, its own result says so.
                 _ = sender.send(
                     own.into_iter()
@@ -138,7 +144,6 @@ impl<'a, Q: Question> Partner<'a, Q> {
                 return false;
             }
         };
-        let printed = printed_values(exploration, knowledge);
         let bears = |lesson: &Lesson| match (own.get(&lesson.variable), &lesson.variable) {
             (Some(choices), _) => !lesson.choices.is_subset(choices),
             (None, Variable::Value(path)) => {

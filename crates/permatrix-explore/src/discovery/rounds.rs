@@ -133,8 +133,8 @@ pub(super) fn until_nothing_is_new<Q: Question>(
     };
     loop {
         partner.iter().for_each(|it| it.teach(&mut recorder.knowledge.borrow_mut()));
-        let outcome = rounds.explore::<Q>(&mut progress)?;
-        let (Ok(exploration), Some(partner)) = (&outcome, partner.as_mut()) else {
+        let mut outcome = rounds.explore::<Q>(&mut progress)?;
+        let (Ok(exploration), Some(partner)) = (&mut outcome, partner.as_mut()) else {
             return Ok(outcome);
         };
         if !partner.exchange(exploration, &mut recorder.knowledge.borrow_mut()) {

@@ -34,9 +34,12 @@ impl Space {
         dimensions
     }
 
-    /// Whether an edit of this axis would change what one in use sees.
+    /// Whether an edit of this axis would change a name, or what one in use sees.
     fn disturbs(&self, axis: &Axis, in_use: &BTreeSet<Dimension>) -> bool {
         let Some(path) = axis.path() else { return false };
+        if self.printed_paths.contains(path) {
+            return true;
+        }
         in_use.iter().filter_map(|it| self.axis(*it)).any(|used| {
             let is_filled_map = matches!(used.input, Input::Value(_))
                 && used.choices[0].value.as_object().is_some_and(|it| !it.is_empty());

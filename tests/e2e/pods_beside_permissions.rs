@@ -1,4 +1,4 @@
-//! The `fails` of `analyze`, where the values of pods and of permissions vary together.
+//! The JSON of `analyze`, where the values of pods and of permissions vary together.
 
 use serde_json::{Value as Json, json};
 
@@ -44,6 +44,21 @@ fn a_value_of_pods_can_avert_a_failure() {
     let report = json(&["analyze", chart(HOST_NETWORK, refusal).path()]);
     assert!(is_said_to_fail(&report, &["wide"]));
     assert!(!is_said_to_fail(&report, &["wide", "host"]));
+}
+
+#[test]
+fn the_pods_vary_no_value_that_a_subject_is_only_named_after() {
+    let binding = "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRoleBinding\nmetadata: {name: a}\n\
+        roleRef: {kind: ClusterRole, name: a}\nsubjects: [{kind: User, name: '{{ .Values.name }}-user'}]\n";
+    let chart = chart("{{- if not .Values.name }}\nhostPID: true\n{{- end }}", binding);
+    chart.write("values.yaml", &format!("{VALUES}name: a"));
+    let mut report = json(&["analyze", chart.path()]);
+    assert_eq!(fields(&report["dimensions"], &["name"]), json!([["wide"]]));
+    report["privileges"].as_array_mut().unwrap().retain(|it| it["level"] == "baseline");
+    assert_eq!(
+        fields(&report["privileges"], &["control", "exact"]),
+        json!([["hostNamespaces", false]])
+    );
 }
 
 #[test]
