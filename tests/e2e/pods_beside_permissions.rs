@@ -59,6 +59,7 @@ fn the_pods_vary_no_value_that_a_subject_is_only_named_after() {
         fields(&report["privileges"], &["control", "exact"]),
         json!([["hostNamespaces", false]])
     );
+    assert_eq!(fields(&report["podUndecided"], &["file"]), json!([["templates/pod.yaml"]]));
 }
 
 #[test]

@@ -18,7 +18,10 @@ const MAX_FAILS_NODES: usize = 30_000;
 
 impl ChartAnalysis<'_> {
     pub fn undecided_pods(&self) -> Vec<UndecidedLine> {
-        self.pods.iter().flat_map(|pods| pods.undecided(&self.space, self.pod_care())).collect()
+        let Some(pods) = &self.pods else { return Vec::new() };
+        let mut lines = pods.undecided(&self.space, self.pod_care());
+        lines.extend(pods.untried(&self.space, self.pod_care()));
+        lines
     }
 
     /// What decides which workloads run, which controls they break, and whether the chart renders.

@@ -116,6 +116,24 @@ impl PodSummary {
         self.undecided.iter().map(line).collect()
     }
 
+    /// The first line that became inexact only when the pods moved into the space of the permissions.
+    pub(crate) fn untried(&self, space: &Space, care: Cond) -> Option<UndecidedLine> {
+        let unknown = space.untried()?;
+        let mut grounds = self.workloads.values().flat_map(|it| {
+            let breaches = it.breaches.values().flat_map(|it| it.values());
+            [&it.runs].into_iter().chain(breaches).chain(it.borrowed.iter().map(|it| &it.grounds))
+        });
+        let first = grounds.find(|it| {
+            it.when.unknowns().contains(&unknown)
+                && !space.is_never(it.when.possibly() - it.when.surely(), care)
+        })?;
+        Some(UndecidedLine {
+            location: first.sources.first()?.clone(),
+            reason: unknown.unknown_reason()?.to_string(),
+            when_text: space.phrase(first.when.possibly(), care).to_string(),
+        })
+    }
+
     /// The scope of the pods together with that of the permissions. A failure that some other value might avert is only known while the other's values stay.
     pub fn joined(&mut self, scope: &ConditionScope, space: &Space) -> ConditionScope {
         let pods = self.dimensions();

@@ -22,6 +22,11 @@ pub(super) fn new_dimension(choices: usize) -> Result<Dimension> {
 }
 
 impl Space {
+    /// The unknown for the choices that a [`Parcel`](super::Parcel) and this space do not share, if there were any.
+    pub fn untried(&self) -> Option<Dimension> {
+        self.untried
+    }
+
     /// With the axes that the named tests among them rest on.
     pub(crate) fn with_tested(&self, mut dimensions: BTreeSet<Dimension>) -> BTreeSet<Dimension> {
         let tested = Vec::from_iter(

@@ -112,6 +112,8 @@ pub struct Space {
     pub(crate) settings: Settings,
     /// Those that came with a [`Parcel`], and that no run of this space has varied.
     pub(crate) guests: BTreeSet<Dimension>,
+    /// See [`Space::untried`].
+    pub(crate) untried: Option<Dimension>,
     /// The values that names are spelt from. A guest that varied one would change facts unseen.
     pub(crate) printed_paths: BTreeSet<ValuesPath>,
     /// Those on which no fact depends, and whose input a guest varies in their place.

@@ -3,7 +3,7 @@
 use super::image::{Image, new_dimension};
 use super::trappings::Trappings;
 use permatrix_chart::Settings;
-use std::cell::LazyCell;
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Diagram, DiagramNode, Dimension};
@@ -122,17 +122,20 @@ impl<T: Conditional> Parcel<T> {
             };
             images.insert(old, image);
         }
-        let untried = LazyCell::new(|| Cond::unknown(UNTRIED));
+        let untried = OnceCell::new();
         let mut conds = Vec::<Cond>::with_capacity(self.nodes.len());
         for node in &self.nodes {
             conds.push(match node {
                 DiagramNode::Leaf(truth) => (*truth).into(),
                 DiagramNode::Test { dimension, next } => images[dimension]
-                    .choose(&Vec::from_iter(next.iter().map(|it| conds[*it])), || *untried),
+                    .choose(&Vec::from_iter(next.iter().map(|it| conds[*it])), || {
+                        *untried.get_or_init(|| Cond::unknown(UNTRIED))
+                    }),
             });
         }
         tests.into_iter().for_each(|(test, passing)| space.note_passing(test, conds[passing]));
         self.content.each_condition(&mut |cond| *cond = conds[self.roots[cond]]);
+        space.untried = untried.get().and_then(|it| it.unknowns().pop());
         self.trappings.join(space);
         (space.by_path, space.phrases, space.examples) = Default::default();
         Ok(self.content)
