@@ -9,6 +9,7 @@ use permatrix_cond::{Cond, Dimension};
 use permatrix_explore::{ConditionScope, Conditional, Error, Location, Space};
 
 use super::grounded::explained;
+use super::passed::made_up_parts;
 use super::question::PodModel;
 use super::workloads::{Workloads, workloads};
 use crate::caveats::{OpenInputLine, UndecidedLine};
@@ -58,9 +59,10 @@ impl PodSummary {
                 .chain([&mut workload.token])
                 .for_each(|it| it.when = Cond::FALSE);
         }
-        let needed = needed_defaults(space, model);
-        for workload in workloads.values_mut().filter(|_| !needed.is_empty()) {
-            workload.each_condition(&mut |cond| *cond = cond.at_baseline(&needed));
+        let open_inputs = open_inputs(space, model, care);
+        let held = [needed_defaults(space, model), made_up_parts(space, &open_inputs)].concat();
+        for workload in workloads.values_mut().filter(|_| !held.is_empty()) {
+            workload.each_condition(&mut |cond| *cond = cond.at_baseline(&held));
         }
         let mut conds = Vec::new();
         workloads.values_mut().for_each(|it| it.each_condition(&mut |cond| conds.push(*cond)));
@@ -80,7 +82,7 @@ impl PodSummary {
         });
         PodSummary {
             workloads,
-            open_inputs: open_inputs(space, model, care),
+            open_inputs,
             undecided: undecided.collect(),
             avertible_failures: avertible_failures(model, &dimensions),
             varied: BTreeSet::new(),
