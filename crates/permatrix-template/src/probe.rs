@@ -202,7 +202,12 @@ pub trait Probe: Tracer {
     /// Whether to be told of this use at once, though it is in an unwatched file.
     fn wants(&self, origin: Origin, usage: &InputUse) -> bool;
 
-    /// Whether to be told what a failure in an unwatched file depends on.
+    /// Whether to be told all that a failure in an unwatched file depends on.
+    fn needs_escape(&self, _: &Failure) -> bool {
+        false
+    }
+
+    /// Whether to be told that, unless it leads into branches that did not run, which are often many.
     fn seeks_escape(&self, failure: &Failure) -> bool;
 
     /// Notes a use, made earlier in an unwatched file, that turned out to matter.

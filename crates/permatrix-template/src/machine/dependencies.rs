@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use permatrix_value::{Map, Origin, Str};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::probe::InputUse;
 
@@ -12,6 +12,8 @@ use crate::probe::InputUse;
 enum Dependency {
     One(Origin, InputUse),
     Variable(UseGroup),
+    /// The guards of an assignment that did not run.
+    Untaken(UseGroup),
 }
 
 /// The uses behind a variable's value.
@@ -61,13 +63,10 @@ impl Dependencies {
         UseGroup(uses.map(|uses| Rc::new(RefCell::new(uses.to_vec()))))
     }
 
-    /// The current uses and those of a variable, which the statement does not come to depend on.
-    pub fn group_with(&mut self, variable: &UseGroup) -> UseGroup {
-        let mark = self.mark();
-        self.read(variable);
-        let group = self.group(0);
-        self.current.truncate(mark);
-        group
+    /// The uses of a variable that the open guards kept from being assigned.
+    pub fn unassigned(&self, variable: &UseGroup) -> UseGroup {
+        let uses = vec![Dependency::Untaken(self.group(0)), Dependency::Variable(variable.clone())];
+        UseGroup(Some(Rc::new(RefCell::new(uses))))
     }
 
     pub fn read_entry(&mut self, map: &Map, key: &Str) {
@@ -118,10 +117,28 @@ impl Dependencies {
         while let Some(next) = pending.pop() {
             match next {
                 Dependency::One(origin, usage) => tell(origin, &usage),
-                Dependency::Variable(group) => {
+                Dependency::Variable(group) | Dependency::Untaken(group) => {
                     pending.extend(group.0.iter().flat_map(|uses| uses.take()).rev())
                 }
             }
         }
+    }
+
+    /// Whether a current use that is not yet reported stems from an assignment that did not run.
+    pub fn has_untaken(&self) -> bool {
+        let mut seen = FxHashSet::default();
+        let mut pending = Vec::from_iter(self.current.iter().map(|it| (it.clone(), false)));
+        while let Some((next, is_untaken)) = pending.pop() {
+            let (group, is_untaken) = match next {
+                Dependency::One(..) if is_untaken => return true,
+                Dependency::One(..) => continue,
+                Dependency::Variable(group) => (group, is_untaken),
+                Dependency::Untaken(group) => (group, true),
+            };
+            for uses in group.0.iter().filter(|it| seen.insert((Rc::as_ptr(it), is_untaken))) {
+                pending.extend(uses.borrow().iter().map(|it| (it.clone(), is_untaken)));
+            }
+        }
+        false
     }
 }

@@ -94,7 +94,8 @@ impl Machine<'_> {
     /// whether it then knows.
     pub(super) fn report_escapes(&mut self, failure: &Failure) -> bool {
         let Some(probe) = self.probe.filter(|_| !self.watched) else { return true };
-        let is_sought = probe.seeks_escape(failure);
+        let is_sought = probe.needs_escape(failure)
+            || probe.seeks_escape(failure) && !self.dependencies.has_untaken();
         if is_sought {
             self.dependencies.report(|origin, usage| probe.adopt(origin, usage));
         }

@@ -31,7 +31,7 @@ impl Machine<'_> {
         for target in pipeline.targets.iter().filter(|_| pipeline.assigns) {
             if let Variable::Slot(slot) = target {
                 let variable = &mut self.variables[self.frame_start + slot];
-                variable.uses = self.dependencies.group_with(&variable.uses);
+                variable.uses = self.dependencies.unassigned(&variable.uses);
             }
         }
     }

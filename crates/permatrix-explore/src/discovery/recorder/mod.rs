@@ -149,9 +149,18 @@ impl Probe for UsageRecorder {
     }
 
     /// Following up every failure would spread the search over the whole chart. So it is done for those of
-    /// the defaults, for refusals of one change to them, and for those found to hide a fact.
+    /// the defaults, and for those found to hide a fact.
+    fn needs_escape(&self, failure: &Failure) -> bool {
+        failure.when.holds(&Default::default())
+            || self.knowledge.borrow().obstacles.contains(&failure.frames)
+    }
+
+    /// And for refusals of one change to the defaults, which conditions then need not mention.
     fn seeks_escape(&self, failure: &Failure) -> bool {
         let knowledge = self.knowledge.borrow();
+        if failure.kind != FailureKind::Refusal || knowledge.learns_only_for_facts {
+            return false;
+        }
         let cost = |dimension: Dimension, choice: usize| {
             let is_remote = knowledge.escapes.contains(&dimension)
                 || knowledge.contrived.contains(&(dimension, choice))
@@ -162,12 +171,7 @@ impl Probe for UsageRecorder {
             .when
             .cheapest(cost)
             .map(|choices| choices.into_iter().map(|(at, choice)| cost(at, choice)).sum::<u64>());
-        changes.is_some_and(|changes| {
-            changes == 0
-                || changes == 1
-                    && failure.kind == FailureKind::Refusal
-                    && !knowledge.learns_only_for_facts
-        }) || knowledge.obstacles.contains(&failure.frames)
+        changes == Some(1)
     }
 
     fn adopt(&self, origin: Origin, usage: &InputUse) {
