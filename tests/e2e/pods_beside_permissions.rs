@@ -72,3 +72,41 @@ fn deleting_a_map_that_a_template_needs_is_no_choice() {
     assert_eq!(fields(&report["privileges"], &["whenText"]), json!([["always"]]));
     assert_eq!(fields(&report["dimensions"], &["name"]), json!([["wide"]]));
 }
+
+#[test]
+fn a_refusal_is_known_without_varying_what_only_an_untaken_branch_tests() {
+    let refusal = "{{ $ok := false }}{{ if .Values.lenient }}{{ $ok = true }}{{ end }}\
+        {{ if and .Values.wide (not .Values.host) (not $ok) }}{{ fail `no` }}{{ end }}";
+    let role = ROLE.replace(".Values.wide", "and .Values.host .Values.wide");
+    let chart = chart("", refusal);
+    chart.write("templates/role.yaml", &role);
+    let report = json(&["analyze", chart.path()]);
+    assert_eq!(fields(&report["dimensions"], &["name"]), json!([["host"], ["wide"]]));
+    assert!(is_said_to_fail(&report, &["wide"]));
+}
+
+#[test]
+fn a_name_in_a_block_of_labels_that_is_parsed_is_tried_as_a_word() {
+    let helpers = r#"{{ define "name" }}{{ with .Values.nameOverride }}{{ . }}{{ else }}app{{ end }}{{ end }}
+{{ define "labels" }}app: {{ include "name" . }}{{ end }}"#;
+    let role = "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRoleBinding\nmetadata:\n  \
+        name: {{ include `name` . }}-reader\n  labels: {{ include `labels` . | fromYaml | toJson }}\n\
+        roleRef: {kind: ClusterRole, name: view}\n\
+        subjects:\n- kind: User\n  name: {{ include `name` . }}-user\n";
+    let chart = TempChart::new(&[("templates/_a.tpl", helpers), ("templates/role.yaml", role)]);
+    let report = json(&["analyze", chart.path()]);
+    assert_eq!(report["renamedBy"], json!(["nameOverride"]));
+    assert!(!is_said_to_fail(&report, &["nameOverride"]));
+}
+
+#[test]
+fn an_entry_that_was_made_up_and_that_the_schema_refuses_is_said_to_fail() {
+    let spec = "volumes:\n{{- range $name, $path := .Values.paths }}\n\
+        - {name: {{ $name }}, hostPath: {path: {{ $path }} }}\n{{- end }}";
+    let chart = chart(spec, "");
+    let schema = r#"{"properties": {"paths": {"propertyNames": {"enum": ["logs"]}}}}"#;
+    chart.write("values.yaml", &format!("{VALUES}paths: {{logs: /var/log}}"));
+    chart.write("values.schema.json", schema);
+    let report = json(&["analyze", chart.path()]);
+    assert!(is_said_to_fail(&report, &["paths.my-key"]));
+}

@@ -66,6 +66,13 @@ pub struct ConditionScope {
     pub hopeless: Cond,
 }
 
+impl ConditionScope {
+    /// `fails`, with as many of the further failures as fit.
+    pub fn fails_with(&self, more: impl IntoIterator<Item = Cond>) -> Cond {
+        bounded_union(self.fails, more.into_iter().collect())
+    }
+}
+
 impl<Q: Question> ChartModel<Q> {
     pub fn locate(&self, site: Site) -> Location {
         Location { file: self.sources.get(site.file).path.clone(), line: site.line }

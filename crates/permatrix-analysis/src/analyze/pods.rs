@@ -13,9 +13,6 @@ use super::{ChartAnalysis, WordedCondition};
 use crate::caveats::UndecidedLine;
 use crate::pods::Workload;
 
-/// Failures beyond this are left out.
-const MAX_FAILS_NODES: usize = 30_000;
-
 impl ChartAnalysis<'_> {
     pub fn undecided_pods(&self) -> Vec<UndecidedLine> {
         let Some(pods) = &self.pods else { return Vec::new() };
@@ -46,14 +43,7 @@ impl ChartAnalysis<'_> {
             .iter()
             .map(|it| it.beside(space, &guests))
             .chain(pods.avertible_failures.iter().map(|it| it.beside(space, &unvaried).surely()));
-        let add = |known: Cond, more: Cond| {
-            Some(known | more)
-                .filter(|it| it.size() <= MAX_FAILS_NODES && it.unknowns().is_empty())
-                .unwrap_or(known)
-        };
-        avertible
-            .chain([refused_entries(self.release, space, &self.whole)])
-            .fold(self.whole.fails, add)
+        self.whole.fails_with(avertible.chain([refused_entries(self.release, space, &self.whole)]))
     }
 
     /// Where the chart renders, as far as the pods' conditions go.

@@ -72,7 +72,8 @@ impl<'a> Setup<'a> {
             (true, false) => 200_000,
             (true, true) => 4_000_000,
         };
-        IncludeEffort { watched: 1_500_000, unwatched }
+        // A hash gets well below what a file may take, so that the pod around it is still followed.
+        IncludeEffort { watched: 1_500_000, unwatched, hashed: 100_000 }
     }
 }
 

@@ -18,15 +18,13 @@ const MAX_LOOK_BACK: usize = 400;
 /// The most steps of an `include` that is followed although it lands beneath a foreign key.
 const SHORT_STEPS: usize = 600;
 
-/// Under a sieve, the most effort for an `include` that is hashed, and only run for what it may change. It is well
-/// below what a file may take, so that the pod around the hash is still followed.
-const HASHED_EFFORT: usize = 100_000;
-
 /// The [`effort`](permatrix_cond::effort) that an `include` may take. Beyond it, its result is undecided.
 #[derive(Clone, Copy, Debug)]
 pub struct IncludeEffort {
     pub watched: usize,
     pub unwatched: usize,
+    /// Under a sieve, for one that is hashed, and only run for what it may change.
+    pub hashed: usize,
 }
 
 /// The calls that took too long, each with all its callers. Later runs have more to vary, so they do not try again.
@@ -245,8 +243,7 @@ impl Machine<'_> {
         // The text around it was thought to change nothing.
         let is_watched =
             self.watched || self.in_unwatched_include && self.purpose == IncludePurpose::Hashed;
-        let limit = (self.purpose == IncludePurpose::Hashed && include_policy.sieve.is_some())
-            .then_some(HASHED_EFFORT);
+        let is_hashed = self.purpose == IncludePurpose::Hashed && include_policy.sieve.is_some();
         let outer = (
             self.is_captured,
             replace(&mut self.purpose, IncludePurpose::Any),
@@ -256,7 +253,7 @@ impl Machine<'_> {
         let text = match purpose {
             IncludePurpose::Aside if self.is_captured => self.if_short(name, &run),
             IncludePurpose::Aside => self.unwatched(name, &run).map(sealed),
-            _ => self.within_effort(name, limit, run),
+            _ => self.within_effort(name, is_hashed, run),
         };
         (self.is_captured, self.purpose, self.watched) = outer;
         text
@@ -272,7 +269,7 @@ impl Machine<'_> {
             replace(&mut self.in_unwatched_include, true),
             self.deadline.take(),
         );
-        let text = self.within_effort(name, None, run);
+        let text = self.within_effort(name, false, run);
         (self.watched, self.in_unwatched_include, self.deadline) = outer;
         self.dependencies.forget_statement();
         text
@@ -293,7 +290,7 @@ impl Machine<'_> {
             }
             self.record.failures.truncate(failures);
             if self.steps() - start <= SHORT_STEPS {
-                return self.within_effort(name, None, run);
+                return self.within_effort(name, false, run);
             }
             self.include_policy.iter_mut().for_each(|it| _ = it.costly.0.insert(call.clone()));
         }
@@ -310,7 +307,7 @@ impl Machine<'_> {
     fn within_effort(
         &mut self,
         name: &Str,
-        limit: Option<usize>,
+        is_hashed: bool,
         run: impl FnOnce(&mut Self) -> RunResult<Value>,
     ) -> RunResult<Value> {
         // In a watched file, what is printed may be whole objects, so only the helpers within them are given up.
@@ -323,12 +320,12 @@ impl Machine<'_> {
         };
         let call = (self.frames(), is_watched);
         if !include_policy.costly.0.contains(&call) {
-            let include_effort = if is_watched {
-                include_policy.include_effort.watched
-            } else {
-                include_policy.include_effort.unwatched
+            let limit = match (is_hashed, is_watched) {
+                (true, _) => include_policy.include_effort.hashed,
+                (false, true) => include_policy.include_effort.watched,
+                (false, false) => include_policy.include_effort.unwatched,
             };
-            self.deadline = Some(permatrix_cond::effort() + limit.unwrap_or(include_effort));
+            self.deadline = Some(permatrix_cond::effort() + limit);
             let text = run(self);
             self.deadline = None;
             if text.as_ref().err() != Some(&Stop::Abandoned) || self.is_late() {

@@ -190,7 +190,12 @@ impl Placeholders<'_> {
                     ends_with_any(&self.key(origin), self.knowledge.habits.list_text_endings);
                 vec![if is_list { "- {}" } else { "{}" }.into()]
             }
-            ValueType::Text if observations.has(Observation::Parsed) => {
+            // A name can be one word of a parsed text, such as a block of labels.
+            ValueType::Text
+                if observations.has(Observation::Parsed)
+                    && !observations.has(Observation::Name)
+                    && !self.knowledge.sounds_like_a_name(origin) =>
+            {
                 vec![json!({ANY_KEY: ANY_VALUE}).to_string().into()]
             }
             ValueType::Text => vec![self.word(origin).into()],
