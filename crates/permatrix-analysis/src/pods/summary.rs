@@ -74,7 +74,8 @@ impl PodSummary {
             );
             dimensions.retain(|it| deciding.contains(it));
         }
-        let fails = fails.at_baseline(&Vec::from_iter(&fails.dimensions() - &dimensions));
+        let shown = &dimensions | space.shared_dimensions();
+        let fails = fails.at_baseline(&Vec::from_iter(&fails.dimensions() - &shown));
         let within_scope =
             |cond: Cond| cond.exists(&Vec::from_iter(&cond.dimensions() - &dimensions));
         let undecided = model.undecided_by_line().into_iter().map(|it| {
@@ -84,7 +85,7 @@ impl PodSummary {
             workloads,
             open_inputs,
             undecided: undecided.collect(),
-            avertible_failures: avertible_failures(model, &dimensions),
+            avertible_failures: avertible_failures(model, &shown),
             varied: BTreeSet::new(),
             fails,
             hopeless,

@@ -116,6 +116,8 @@ pub struct Space {
     pub(crate) untried: Option<Dimension>,
     /// The values that names are spelt from. A guest that varied one would change facts unseen.
     pub(crate) printed_paths: BTreeSet<ValuesPath>,
+    /// In an exploration beside another: the dimensions that the other one's answer depends on too.
+    pub(crate) shared: BTreeSet<Dimension>,
     /// Those on which no fact depends, and whose input a guest varies in their place.
     pub(crate) displaced: BTreeMap<Dimension, Axis>,
     pub(crate) phrases: Phrases,
@@ -233,6 +235,11 @@ impl Axis {
 }
 
 impl Space {
+    /// See [`explore_beside`](crate::explore_beside). Conditions on these add no dimension to the joined space.
+    pub fn shared_dimensions(&self) -> &BTreeSet<Dimension> {
+        &self.shared
+    }
+
     /// The name, the namespace and the cluster at the baseline.
     pub fn settings(&self) -> &Settings {
         &self.settings
