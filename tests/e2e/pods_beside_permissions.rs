@@ -31,7 +31,7 @@ fn is_said_to_fail(report: &Json, changed: &[&str]) -> bool {
 }
 
 #[test]
-fn a_failure_stands_beside_a_value_of_pods_that_its_tests_do_not_name() {
+fn a_failure_stands_beside_a_value_of_pods_that_it_does_not_depend_on() {
     let refusal = r#"{{ if and .Values.wide (not .Values.lenient) }}{{ fail "no" }}{{ end }}"#;
     let report = json(&["analyze", chart(HOST_NETWORK, refusal).path()]);
     assert!(is_said_to_fail(&report, &["wide", "host"]));
@@ -109,4 +109,26 @@ fn an_entry_that_was_made_up_and_that_the_schema_refuses_is_said_to_fail() {
     chart.write("values.schema.json", schema);
     let report = json(&["analyze", chart.path()]);
     assert!(is_said_to_fail(&report, &["paths.my-key"]));
+}
+
+#[test]
+fn a_value_of_pods_can_avert_a_failure_through_a_helper_that_changes_a_map() {
+    let refusal = r#"{{ define "allow" }}{{ if .host }}{{ $_ := set .context "ok" true }}{{ end }}{{ end }}
+{{- template "allow" .Values }}
+{{- if and .Values.wide .Values.lenient (not .Values.context.ok) }}{{ fail "no" }}{{ end }}"#;
+    let chart = chart(HOST_NETWORK, refusal);
+    let role = ROLE.replace(".Values.wide", "or .Values.wide .Values.lenient");
+    chart.write("templates/role.yaml", &role);
+    let report = json(&["analyze", chart.path()]);
+    assert!(is_said_to_fail(&report, &["wide", "lenient"]));
+    assert!(!is_said_to_fail(&report, &["wide", "lenient", "host"]));
+}
+
+#[test]
+fn a_failure_of_a_pods_value_with_one_of_the_permissions_is_known() {
+    let refusal = r#"{{ if and .Values.host .Values.wide }}{{ fail "no" }}{{ end }}"#;
+    let spec = format!("{HOST_NETWORK}\nautomountServiceAccountToken: {{{{ .Values.wide }}}}");
+    let report = json(&["analyze", chart(&spec, refusal).path()]);
+    assert!(is_said_to_fail(&report, &["wide", "host"]));
+    assert!(!is_said_to_fail(&report, &["wide"]));
 }

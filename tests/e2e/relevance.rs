@@ -46,6 +46,35 @@ fn a_branch_that_is_not_taken_by_default_can_avert_a_failure() {
 }
 
 #[test]
+fn a_change_to_a_map_can_avert_a_failure_whether_or_not_it_is_made_by_default() {
+    let role = format!("{{{{ if .Values.wide }}}}\n{ROLE}{{{{ end }}}}");
+    let helpers = "{{ define `allow` }}{{ $_ := set . `ok` true }}{{ end }}\
+        {{ define `ask` }}{{ if .agreed }}{{ $_ := set .seen `ok` true }}{{ end }}{{ end }}";
+    for (change, is_refused) in [
+        ("{{ if .Values.agreed }}{{ $_ := set $seen `ok` true }}{{ end }}", "not $seen.ok"),
+        ("{{ range .Values.agreed }}{{ $_ := merge $seen (dict . 1) }}{{ end }}", "not $seen"),
+        ("{{ if .Values.agreed }}{{ include `allow` $seen }}{{ end }}", "not $seen.ok"),
+        ("{{ template `ask` dict `agreed` .Values.agreed `seen` $seen }}", "not $seen.ok"),
+        ("{{ if not .Values.agreed }}{{ $_ := set $seen `no` 1 }}{{ end }}", "hasKey $seen `no`"),
+        ("{{ if not .Values.agreed }}{{ $_ := set $seen `no` 1 }}{{ end }}", "len $seen"),
+        ("", "not .Values.shared.ok"),
+    ] {
+        let checks = format!(
+            "{{{{ $seen := dict }}}}{change}{{{{ if and .Values.wide ({is_refused}) }}}}{{{{ fail `no` }}}}{{{{ end }}}}"
+        );
+        let earlier = "{{ if .Values.other }}{{ $_ := set .Values.shared `ok` true }}{{ end }}";
+        let files = [
+            ("values.yaml", "wide: false\nshared: {a: 1}"),
+            ("templates/_helpers.tpl", helpers),
+            ("templates/role.yaml", &role),
+            ("templates/checks.yaml", &checks),
+            ("templates/z.yaml", if change.is_empty() { earlier } else { "" }),
+        ];
+        assert_secrets_need(&files, "wide");
+    }
+}
+
+#[test]
 fn a_change_counts_though_the_role_never_spells_its_key() {
     let change = r#"{{ if .Values.wide }}{{ $_ := set .Values.rbac.core "secrets" 1 }}{{ end }}"#;
     let each = "[{{ range .Values.rbac }}{{ range $k, $_ := . }}{{ $k }},{{ end }}{{ end }}]";

@@ -38,7 +38,7 @@ impl ChartAnalysis<'_> {
         let Some(pods) = &self.pods else { return self.whole.fails };
         let (guests, unvaried) =
             (all.iter().copied().filter(|it| space.is_guest(*it)).collect(), all - &pods.varied);
-        let own = avertible_failures(&self.model, &self.scope.dimensions);
+        let own = avertible_failures(space, &self.model, &self.scope.dimensions);
         let avertible = own
             .iter()
             .map(|it| it.beside(space, &guests))

@@ -85,7 +85,7 @@ impl PodSummary {
             workloads,
             open_inputs,
             undecided: undecided.collect(),
-            avertible_failures: avertible_failures(model, &shown),
+            avertible_failures: avertible_failures(space, model, &shown),
             varied: BTreeSet::new(),
             fails,
             hopeless,

@@ -182,7 +182,7 @@ impl Axis {
     }
 
     /// What expressions call the input, or the collection that it is a member of.
-    pub(crate) fn variable(&self) -> Option<Variable> {
+    pub fn variable(&self) -> Option<Variable> {
         match &self.input {
             Input::KubeVersion => Some(Variable::KubeVersion),
             Input::ApiVersion(_) => Some(Variable::ApiVersions),
@@ -193,7 +193,7 @@ impl Axis {
     }
 
     /// Whether a choice can change the variable.
-    pub(crate) fn bears_on(&self, variable: &Variable) -> bool {
+    pub fn bears_on(&self, variable: &Variable) -> bool {
         match (self.path(), variable) {
             (Some(own), Variable::Value(path)) => own.starts_with(path) || path.starts_with(own),
             _ => self.variable().as_ref() == Some(variable),

@@ -1,19 +1,24 @@
 //! In an unwatched file: the uses of inputs on which the current statement depends.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use permatrix_value::{Map, Origin, Str};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::probe::InputUse;
 
+/// The most uses that are looked through for one failure.
+const MAX_UNTOLD: usize = 2_000;
+
 #[derive(Clone)]
 enum Dependency {
     One(Origin, InputUse),
     Variable(UseGroup),
-    /// The guards of an assignment that did not run.
-    Untaken(UseGroup),
+    /// Uses that seldom matter: the guards of an assignment that did not run, or of any change to a map.
+    Remote(UseGroup),
 }
 
 /// The uses behind a variable's value.
@@ -37,6 +42,8 @@ pub(super) struct Dependencies {
     /// Those behind the changed entries of maps, by the map's identity and the key. The map is held so
     /// that no other takes its identity over.
     entries: FxHashMap<(usize, Str), (Map, UseGroup)>,
+    /// Those behind the changes, made or passed over, to maps that may still be read.
+    changes: Vec<UseGroup>,
 }
 
 impl Dependencies {
@@ -65,7 +72,7 @@ impl Dependencies {
 
     /// The uses of a variable that the open guards kept from being assigned.
     pub fn unassigned(&self, variable: &UseGroup) -> UseGroup {
-        let uses = vec![Dependency::Untaken(self.group(0)), Dependency::Variable(variable.clone())];
+        let uses = vec![Dependency::Remote(self.group(0)), Dependency::Variable(variable.clone())];
         UseGroup(Some(Rc::new(RefCell::new(uses))))
     }
 
@@ -82,8 +89,33 @@ impl Dependencies {
     pub fn change_entry(&mut self, map: &Map, key: &Str) {
         if !self.current.is_empty() {
             self.read_entry(map, key);
-            self.entries.insert((map.identity(), key.clone()), (map.clone(), self.group(0)));
+            let uses = self.group(0);
+            self.changes.push(uses.clone());
+            self.entries.insert((map.identity(), key.clone()), (map.clone(), uses));
         }
+    }
+
+    pub fn pass_over_change(&mut self) {
+        self.changes.push(self.group(0));
+    }
+
+    pub fn change_count(&self) -> usize {
+        self.changes.len()
+    }
+
+    pub fn forget_changes(&mut self, since: usize) {
+        self.changes.truncate(since);
+    }
+
+    /// Lets the statement depend on any map that was changed, or that could have been. Returns the mark before.
+    pub fn read_changes(&mut self) -> usize {
+        let mark = self.mark();
+        self.current.extend(self.changes.iter().cloned().map(Dependency::Remote));
+        mark
+    }
+
+    pub fn forget_uses(&mut self, since: usize) {
+        self.current.truncate(since);
     }
 
     pub fn finish_statement(&mut self, since: usize) {
@@ -117,28 +149,40 @@ impl Dependencies {
         while let Some(next) = pending.pop() {
             match next {
                 Dependency::One(origin, usage) => tell(origin, &usage),
-                Dependency::Variable(group) | Dependency::Untaken(group) => {
+                Dependency::Variable(group) | Dependency::Remote(group) => {
                     pending.extend(group.0.iter().flat_map(|uses| uses.take()).rev())
                 }
             }
         }
     }
 
-    /// Whether a current use that is not yet reported stems from an assignment that did not run.
-    pub fn has_untaken(&self) -> bool {
+    /// Whether a current use that is not yet reported is remote.
+    pub fn has_remote(&self) -> bool {
+        self.unreported().any(|(_, is_remote)| is_remote)
+    }
+
+    /// The origins of the current uses that are not yet reported, unless there are very many.
+    pub fn untold(&self) -> Option<Arc<[Origin]>> {
+        let mut uses = self.unreported().map(|(origin, _)| origin);
+        let origins = BTreeSet::from_iter(uses.by_ref().take(MAX_UNTOLD));
+        uses.next().is_none().then(|| origins.into_iter().collect())
+    }
+
+    /// Each use, with whether it is remote.
+    fn unreported(&self) -> impl Iterator<Item = (Origin, bool)> {
         let mut seen = FxHashSet::default();
         let mut pending = Vec::from_iter(self.current.iter().map(|it| (it.clone(), false)));
-        while let Some((next, is_untaken)) = pending.pop() {
-            let (group, is_untaken) = match next {
-                Dependency::One(..) if is_untaken => return true,
-                Dependency::One(..) => continue,
-                Dependency::Variable(group) => (group, is_untaken),
-                Dependency::Untaken(group) => (group, true),
-            };
-            for uses in group.0.iter().filter(|it| seen.insert((Rc::as_ptr(it), is_untaken))) {
-                pending.extend(uses.borrow().iter().map(|it| (it.clone(), is_untaken)));
+        std::iter::from_fn(move || {
+            loop {
+                let (group, is_remote) = match pending.pop()? {
+                    (Dependency::One(origin, _), is_remote) => return Some((origin, is_remote)),
+                    (Dependency::Variable(group), is_remote) => (group, is_remote),
+                    (Dependency::Remote(group), _) => (group, true),
+                };
+                for uses in group.0.iter().filter(|it| seen.insert((Rc::as_ptr(it), is_remote))) {
+                    pending.extend(uses.borrow().iter().map(|it| (it.clone(), is_remote)));
+                }
             }
-        }
-        false
+        })
     }
 }

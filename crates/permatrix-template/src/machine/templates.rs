@@ -37,6 +37,15 @@ impl Machine<'_> {
     }
 
     pub(super) fn invoke(&mut self, name: &Str, dot: Value) -> RunResult<()> {
+        let changes = self.dependencies.change_count();
+        let outcome = self.enter_by_name(name, dot);
+        if self.dependencies.change_count() > changes && !self.changes_shared_maps(name) {
+            self.dependencies.forget_changes(changes);
+        }
+        outcome
+    }
+
+    fn enter_by_name(&mut self, name: &Str, dot: Value) -> RunResult<()> {
         let library = self.library;
         let local = self.overlays.iter().rev().find_map(|overlay| overlay.get(name)).cloned();
         let definitions =

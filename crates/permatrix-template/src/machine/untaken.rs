@@ -1,7 +1,9 @@
-//! In an unwatched file: a branch that is not taken still decides what it would have assigned or skipped.
+//! In an unwatched file: a branch that is not taken still decides what it would have assigned, changed or skipped.
+
+use permatrix_value::Str;
 
 use super::Machine;
-use crate::syntax::ast::{Node, Pipeline, Variable};
+use crate::syntax::ast::{Command, Node, Operand, Pipeline, Variable};
 
 impl Machine<'_> {
     /// Lets the variables that the statements assign, and what follows their exits, depend on the open guards.
@@ -9,10 +11,12 @@ impl Machine<'_> {
         if self.dependencies.mark() == 0 {
             return;
         }
+        let mut changes_a_map = false;
         // An exit within a further loop only leaves that one.
         let mut pending = vec![(statements, true)];
         while let Some((nodes, may_exit)) = pending.pop() {
             for node in nodes {
+                changes_a_map = changes_a_map || self.may_change_a_map(node);
                 match node {
                     Node::Action(pipeline) => self.pass_over_assignment(pipeline),
                     Node::If(block) | Node::With(block) | Node::Range(block) => {
@@ -25,6 +29,26 @@ impl Machine<'_> {
                 }
             }
         }
+        if changes_a_map {
+            self.dependencies.pass_over_change();
+        }
+    }
+
+    fn may_change_a_map(&mut self, node: &Node) -> bool {
+        let changes = |command: &Command| match (&command.head, command.arguments.first()) {
+            (Operand::Function(callee), Some(Operand::Str(name))) if callee.name == "include" => {
+                self.changes_shared_maps(name)
+            }
+            (Operand::Function(callee), _) => callee.changes_a_map(),
+            _ => false,
+        };
+        node.pipeline().is_some_and(|it| it.commands().any(changes))
+            || matches!(node, Node::Template { name, .. } if self.changes_shared_maps(name))
+    }
+
+    /// Whether a template may change a map that outlives its call.
+    pub(super) fn changes_shared_maps(&mut self, name: &Str) -> bool {
+        self.include_policy.as_mut().is_none_or(|it| (it.may_change)(name))
     }
 
     fn pass_over_assignment(&mut self, pipeline: &Pipeline) {

@@ -6,13 +6,13 @@ mod open_inputs;
 mod others;
 mod switches;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_chart::FileTable;
 use permatrix_cond::{Cond, approximate_beyond, within_budget};
 use permatrix_objects::{Collection, Facts, Interest, ReadOptions, UndecidedPart};
 use permatrix_template::{Attention, CrashCause, Failure, FailureKind, Frame};
-use permatrix_value::{Site, Text, UndecidedCause};
+use permatrix_value::{Origin, Site, Text, UndecidedCause};
 use permatrix_yaml::{Document, documents};
 
 use super::budget::READING_EFFORT;
@@ -21,6 +21,7 @@ use super::prepared::Run;
 use super::relevance::{WatchedFiles, shows_interest};
 use super::setup::Setup;
 use crate::error::{Error, Result};
+use crate::expression::Variable;
 use crate::location::Location;
 use crate::model::ChartModel;
 use crate::question::Question;
@@ -128,6 +129,7 @@ impl Run {
             objects,
             facts,
             output_doubts,
+            untold: untold_inputs(&failures, knowledge),
             failures,
             open_inputs,
             undecided: Vec::new(),
@@ -188,6 +190,22 @@ impl<Q: Question> Reading<Q> {
         model.undecided = undecided(&model);
         model
     }
+}
+
+fn untold_inputs(
+    failures: &[Failure],
+    knowledge: &mut Knowledge,
+) -> BTreeMap<Origin, Vec<Variable>> {
+    let origins = failures.iter().flat_map(|it| it.untold.as_deref()).flatten().copied();
+    let variables = |origin: Origin| {
+        let inputs = knowledge.public_inputs(origin).into_iter();
+        let read = inputs.filter_map(|input| {
+            let holder = knowledge.origins.holder(input);
+            knowledge.origins.expression(holder)
+        });
+        (origin, read.flat_map(|(expression, _)| expression.variables()).collect())
+    };
+    BTreeSet::from_iter(origins).into_iter().map(variables).collect()
 }
 
 fn frame(sources: &FileTable, site: Site) -> Frame {
