@@ -75,6 +75,26 @@ fn a_change_to_a_map_can_avert_a_failure_whether_or_not_it_is_made_by_default() 
 }
 
 #[test]
+fn a_merge_reaches_a_nested_map_that_is_read_by_another_way() {
+    let merge = "{{ $_ := mergeOverwrite .Values.store .Values.legacy }}";
+    let role = format!("{{{{ if .Values.wide }}}}\n{ROLE}{{{{ end }}}}");
+    let subchart = [
+        ("values.yaml", "legacy: {}"),
+        ("templates/1/2/3/4/5/6/first.yaml", merge),
+        ("charts/store/Chart.yaml", "{apiVersion: v2, name: store, version: 1.0.0}"),
+        ("charts/store/charts/db/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}"),
+        ("charts/store/charts/db/values.yaml", "wide: false"),
+        ("charts/store/charts/db/templates/role.yaml", &role),
+    ];
+    assert_secrets_need(&subchart, "legacy.db.wide");
+    let role = format!(
+        "{{{{ $db := .Values.store.db }}}}{merge}{{{{ if $db.wide }}}}\n{ROLE}{{{{ end }}}}"
+    );
+    let values = "legacy: {}\nstore: {db: {wide: false}}";
+    assert_secrets_need(&[("values.yaml", values), ("templates/a.yaml", &role)], "legacy.db.wide");
+}
+
+#[test]
 fn a_change_counts_though_the_role_never_spells_its_key() {
     let change = r#"{{ if .Values.wide }}{{ $_ := set .Values.rbac.core "secrets" 1 }}{{ end }}"#;
     let each = "[{{ range .Values.rbac }}{{ range $k, $_ := . }}{{ $k }},{{ end }}{{ end }}]";

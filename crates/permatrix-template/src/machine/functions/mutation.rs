@@ -1,11 +1,12 @@
 //! The functions that change a map. A change takes effect in the current context only.
 
 use permatrix_value::{Cond, Data, MAX_DEPTH, Map, MapKind, Origin, Str, Undecided, Value};
+use rustc_hash::FxHashSet;
 
 use crate::guarded::{join, private_copy, undecided};
 use crate::machine::limits::{ENTRY_BYTES, deep_size};
 use crate::machine::{Machine, RunResult};
-use crate::probe::InputUse;
+use crate::probe::{InputUse, PathStep};
 
 impl Machine<'_> {
     /// Sets an entry, or with a missing value removes it.
@@ -89,6 +90,7 @@ impl Machine<'_> {
         overwrite: bool,
         depth: usize,
     ) -> RunResult<()> {
+        self.trace_nested_maps(target, source);
         if source.is_nil() {
             // Users can give a map here, whose entries would then count.
             self.probe.inspect(|it| target.set_origin(it.merged(target.origin(), source.origin)));
@@ -134,6 +136,36 @@ impl Machine<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Users can add to a source what it lacks, and that would land in the target's nested maps. One that is also held
+    /// elsewhere, as a subchart's values are, is not read through the target, so it must know that itself.
+    fn trace_nested_maps(&self, target: &Map, source: &Value) {
+        let origin = self.whole_origin(source);
+        let Some(probe) = self.probe.filter(|_| self.varies(origin)) else { return };
+        let mut seen = FxHashSet::from_iter([target.identity()]);
+        let mut pending = vec![(target.clone(), Vec::new())];
+        while let Some((map, path)) = pending.pop() {
+            let given = source.as_map().filter(|_| path.is_empty());
+            for (key, entry) in map.entries().iter() {
+                for (_, case) in entry.alternatives(self.context) {
+                    let Some(inner) = case.as_map().filter(|it| !it.is_nil()) else { continue };
+                    if given.is_some_and(|it| it.get(key).is_some())
+                        || !seen.insert(inner.identity())
+                    {
+                        continue;
+                    }
+                    let path = [&path[..], std::slice::from_ref(key)].concat();
+                    if inner.is_shared() {
+                        let step = |at, key| probe.part(at, PathStep::Key(key), &Value::MISSING);
+                        inner.set_origin(
+                            probe.merged(self.whole_origin(case), path.iter().fold(origin, step)),
+                        );
+                    }
+                    pending.push((inner.clone(), path));
+                }
+            }
+        }
     }
 
     fn merge_leaf(
