@@ -29,6 +29,15 @@ pub struct SharedChange {
 }
 
 impl SharedChange {
+    /// A template that sees the change by name reads one of these.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = Str> {
+        let is_open = self.key.is_none();
+        // Every file reads `Values`, so that alone says nothing about one key.
+        let maps = self.place.maps.iter().filter(move |map| is_open || *map != "Values");
+        let root = (is_open && self.place.is_anywhere).then(|| "Values".into());
+        maps.chain(&self.key).cloned().chain(root)
+    }
+
     fn of_anything() -> SharedChange {
         let place = MapLocation { is_anywhere: true, ..MapLocation::default() };
         SharedChange { place, key: None, lacks_statements: true }

@@ -42,8 +42,10 @@ pub(super) struct Dependencies {
     /// Those behind the changed entries of maps, by the map's identity and the key. The map is held so
     /// that no other takes its identity over.
     entries: FxHashMap<(usize, Str), (Map, UseGroup)>,
-    /// Those behind the changes, made or passed over, to maps that may still be read.
+    /// Those behind this file's changes, made or passed over, to maps that may still be read.
     changes: Vec<UseGroup>,
+    /// Those of earlier files, by the keys that lead to them.
+    earlier_changes: FxHashMap<Str, Vec<UseGroup>>,
 }
 
 impl Dependencies {
@@ -76,6 +78,14 @@ impl Dependencies {
         UseGroup(Some(Rc::new(RefCell::new(uses))))
     }
 
+    /// In whichever map: an earlier file may have changed what lies under the key.
+    pub fn read_key(&mut self, key: &Str) {
+        if !self.earlier_changes.is_empty() {
+            let changes = self.earlier_changes.get(key).into_iter().flatten();
+            self.current.extend(changes.cloned().map(Dependency::Remote));
+        }
+    }
+
     pub fn read_entry(&mut self, map: &Map, key: &Str) {
         if !self.entries.is_empty() {
             self.current.extend(
@@ -105,6 +115,14 @@ impl Dependencies {
 
     pub fn forget_changes(&mut self, since: usize) {
         self.changes.truncate(since);
+    }
+
+    /// At the end of a file whose changes others can reach through these keys.
+    pub fn leave_changes(&mut self, keys: BTreeSet<Str>) {
+        let uses = Vec::from_iter(self.changes.drain(..).map(Dependency::Variable));
+        let group = UseGroup(Some(Rc::new(RefCell::new(uses))));
+        keys.into_iter()
+            .for_each(|it| self.earlier_changes.entry(it).or_default().push(group.clone()));
     }
 
     /// Lets the statement depend on any map that was changed, or that could have been. Returns the mark before.

@@ -1,5 +1,6 @@
 //! Spares the includes whose text no question needs, and gives up on those that cost too much.
 
+use crate::changes::SharedChanges;
 use crate::sieve::Sieve;
 use std::mem::replace;
 use std::rc::Rc;
@@ -47,8 +48,8 @@ pub struct IncludePolicy<'a> {
     pub sieve: Option<&'a Sieve>,
     /// Such a statement is not even run if the text keeps its shape without it. Its failures then go unseen.
     pub skips_idle: bool,
-    /// Whether a template may change its argument, or anything that it reaches from there.
-    pub may_change: &'a mut dyn FnMut(&Str) -> bool,
+    /// How a template may change its argument, or anything that it reaches from there.
+    pub changes: &'a mut dyn FnMut(&Str) -> SharedChanges,
 }
 
 /// What the running statement does with the text of its one `include`.
@@ -231,7 +232,9 @@ impl Machine<'_> {
             IncludePurpose::Hashed if is_free && self.statements.is_empty() => {
                 IncludePurpose::Hashed
             }
-            IncludePurpose::Hashed | IncludePurpose::Aside if (include_policy.may_change)(name) => {
+            IncludePurpose::Hashed | IncludePurpose::Aside
+                if !(include_policy.changes)(name).is_empty() =>
+            {
                 IncludePurpose::Any
             }
             other => other,

@@ -290,6 +290,7 @@ impl<'a> Machine<'a> {
             .and_then(|it| it.sieve)
             .filter(|_| *attention == Attention::All);
         let outcome = self.invoke(name, root);
+        self.leave_changes(name);
         let pieces = std::mem::take(&mut self.output);
         outcome.and_then(|()| self.spend_output(&pieces)).ok().map(|()| self.finish_file(pieces))
     }

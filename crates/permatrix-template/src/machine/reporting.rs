@@ -116,6 +116,9 @@ impl Machine<'_> {
     /// A watched file depends on whatever an earlier one's change of this entry did.
     pub(super) fn note_reading(&mut self, map: &Map, key: &Str) {
         self.dependencies.read_entry(map, key);
+        if !self.watched {
+            self.dependencies.read_key(key);
+        }
         self.loop_entries
             .read
             .extend((self.loops.depth > 0).then(|| (map.identity(), key.clone())));

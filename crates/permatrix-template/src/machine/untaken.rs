@@ -3,6 +3,7 @@
 use permatrix_value::Str;
 
 use super::Machine;
+use crate::changes::SharedChange;
 use crate::syntax::ast::{Command, Node, Operand, Pipeline, Variable};
 
 impl Machine<'_> {
@@ -48,7 +49,16 @@ impl Machine<'_> {
 
     /// Whether a template may change a map that outlives its call.
     pub(super) fn changes_shared_maps(&mut self, name: &Str) -> bool {
-        self.include_policy.as_mut().is_none_or(|it| (it.may_change)(name))
+        self.include_policy.as_mut().is_some_and(|it| !(it.changes)(name).is_empty())
+    }
+
+    /// Keeps what a file's changes to shared maps depend on for the files after it.
+    pub(super) fn leave_changes(&mut self, file: &Str) {
+        let has_changes = self.dependencies.change_count() > 0;
+        if let Some(policy) = self.include_policy.as_mut().filter(|_| has_changes) {
+            let changes = (policy.changes)(file);
+            self.dependencies.leave_changes(changes.keys().flat_map(SharedChange::keys).collect());
+        }
     }
 
     fn pass_over_assignment(&mut self, pipeline: &Pipeline) {

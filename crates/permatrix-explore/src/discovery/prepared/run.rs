@@ -8,7 +8,7 @@ use permatrix_cond::{Cond, approximate_beyond};
 use permatrix_objects::Interest;
 use permatrix_template::{
     Abandoned, Attention, ChangeFinder, CostlyCalls, Doubt, Failure, FailureKind, IncludePolicy,
-    Machine, ReadKeys, RunRecord, Sieve,
+    Machine, ReadKeys, RunRecord, SharedChanges, Sieve,
 };
 use permatrix_value::{Site, Str, Text};
 use permatrix_yaml::Node;
@@ -53,8 +53,8 @@ pub(crate) enum Skipping {
 #[derive(Default)]
 pub(crate) struct TemplateMemory {
     costly: CostlyCalls,
-    /// Whether each may change what it is given.
-    changers: BTreeMap<Str, bool>,
+    /// How each may change what it is given.
+    changers: BTreeMap<Str, SharedChanges>,
     has_aliases: Option<bool>,
     /// Unless they do, the statements that a sieve finds idle are not run.
     defaults_fail: Option<bool>,
@@ -100,8 +100,8 @@ impl PreparedChart<'_> {
             false => Skipping::Nothing,
         };
         let mut finder = ChangeFinder::new(&program.library, texts).without_hashed();
-        let may_change = &mut |name: &Str| {
-            *changers.entry(name.clone()).or_insert_with(|| !finder.changes(name).is_empty())
+        let changes = &mut |name: &Str| {
+            changers.entry(name.clone()).or_insert_with(|| finder.changes(name)).clone()
         };
         let has_aliases = *has_aliases.get_or_insert_with(|| relevance::has_aliases(&self.plan));
         let sifts = setup.interest.names_all_keys && !has_aliases;
@@ -121,7 +121,7 @@ impl PreparedChart<'_> {
             include_effort: setup.include_effort(),
             costly,
             has_aliases,
-            may_change,
+            changes,
         };
         let mut machine = Machine::new(&program.library, machine_options, Some(recorder))
             .with_include_policy(policy);

@@ -143,7 +143,9 @@ impl Machine<'_> {
     fn trace_nested_maps(&self, target: &Map, source: &Value) {
         let origin = self.whole_origin(source);
         let Some(probe) = self.probe.filter(|_| self.varies(origin)) else { return };
-        let mut seen = FxHashSet::from_iter([target.identity()]);
+        // The source may itself lie in the target.
+        let mut seen =
+            FxHashSet::from_iter(source.as_map().into_iter().chain([target]).map(Map::identity));
         let mut pending = vec![(target.clone(), Vec::new())];
         while let Some((map, path)) = pending.pop() {
             let given = source.as_map().filter(|_| path.is_empty());
