@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use crate::pods::{deployment, fields, json};
-use crate::support::TempChart;
+use crate::support::{TempChart, permatrix};
 
 const VALUES: &str = "host: false\nwide: false\nlenient: false\ncontext: {}\n";
 const HOST_NETWORK: &str = "hostNetwork: {{ .Values.host }}";
@@ -74,8 +74,8 @@ fn deleting_a_map_that_a_template_needs_is_no_choice() {
 }
 
 #[test]
-fn a_refusal_is_known_without_varying_what_only_an_untaken_branch_tests() {
-    let refusal = "{{ $ok := false }}{{ if .Values.lenient }}{{ $ok = true }}{{ end }}\
+fn a_refusal_is_known_without_varying_a_list_that_only_an_untaken_loop_reads() {
+    let refusal = "{{ $ok := false }}{{ range .Values.excuses }}{{ $ok = true }}{{ end }}\
         {{ if and .Values.wide (not .Values.host) (not $ok) }}{{ fail `no` }}{{ end }}";
     let role = ROLE.replace(".Values.wide", "and .Values.host .Values.wide");
     let chart = chart("", refusal);
@@ -131,4 +131,27 @@ fn a_failure_of_a_pods_value_with_one_of_the_permissions_is_known() {
     let report = json(&["analyze", chart(&spec, refusal).path()]);
     assert!(is_said_to_fail(&report, &["wide", "host"]));
     assert!(!is_said_to_fail(&report, &["wide"]));
+}
+
+#[test]
+fn a_map_within_an_open_input_still_counts_for_what_the_chart_prints_beside_it() {
+    let spec = "securityContext: {{ omit .Values.context `debug` | toJson }}\n\
+        {{- if .Values.context.debug }}\nhostPID: true\nhostname: {{ .Values.context.debug.name }}\n{{- end }}";
+    let mut report = json(&["analyze", chart(spec, "").path()]);
+    report["privileges"].as_array_mut().unwrap().retain(|it| it["level"] == "baseline");
+    assert_eq!(fields(&report["privileges"], &["whenText"]), json!([["context.debug"]]));
+}
+
+#[test]
+fn a_privilege_that_is_gained_behind_an_avertible_failure_trips_the_gate() {
+    for excuse in ["if .Values.lenient", "range .Values.excuses"] {
+        let refusal = format!(
+            "{{{{ $ok := false }}}}{{{{ {excuse} }}}}{{{{ $ok = true }}}}{{{{ end }}}}\
+            {{{{ if and .Values.wide (not $ok) }}}}{{{{ fail `no` }}}}{{{{ end }}}}"
+        );
+        let old = chart(HOST_NETWORK, &refusal);
+        let new = chart("hostNetwork: {{ or .Values.host .Values.wide }}", &refusal);
+        let run = permatrix(&["diff", old.path(), new.path(), "--fail-on", "privilege"]);
+        assert_eq!(run.status, 1, "{excuse}: {}", run.stdout);
+    }
 }

@@ -57,6 +57,8 @@ fn a_change_to_a_map_can_avert_a_failure_whether_or_not_it_is_made_by_default() 
         ("{{ template `ask` dict `agreed` .Values.agreed `seen` $seen }}", "not $seen.ok"),
         ("{{ if not .Values.agreed }}{{ $_ := set $seen `no` 1 }}{{ end }}", "hasKey $seen `no`"),
         ("{{ if not .Values.agreed }}{{ $_ := set $seen `no` 1 }}{{ end }}", "len $seen"),
+        ("{{ $_ := and .Values.agreed (set $seen `ok` true) }}", "not $seen.ok"),
+        ("{{ if .Values.agreed }}{{ include (print `al` `low`) $seen }}{{ end }}", "not $seen.ok"),
         ("", "not .Values.shared.ok"),
     ] {
         let checks = format!(
@@ -87,6 +89,14 @@ fn a_merge_reaches_a_nested_map_that_is_read_by_another_way() {
         ("charts/store/charts/db/templates/role.yaml", &role),
     ];
     assert_secrets_need(&subchart, "legacy.db.wide");
+    for merge in [
+        "{{ with .Values.legacy }}{{ $_ := mergeOverwrite $.Values.store . }}{{ end }}",
+        "{{ $_ := mergeOverwrite .Values.store (.Values.legacy | default dict) }}",
+    ] {
+        let mut subchart = subchart;
+        (subchart[0].1, subchart[1].1) = ("", merge);
+        assert_secrets_need(&subchart, "legacy.db.wide");
+    }
     let role = format!(
         "{{{{ $db := .Values.store.db }}}}{merge}{{{{ if $db.wide }}}}\n{ROLE}{{{{ end }}}}"
     );

@@ -69,7 +69,7 @@ impl Library {
     }
 
     /// The names that an `include` may mean.
-    fn names(&self, name: &IncludeName) -> Vec<&Str> {
+    pub(crate) fn names(&self, name: &IncludeName) -> Vec<&Str> {
         let known = |name: &Str| self.templates.get_key_value(name).map(|(name, _)| name);
         match name {
             IncludeName::Either(one, other) => known(one).into_iter().chain(known(other)).collect(),

@@ -207,7 +207,7 @@ pub trait Probe: Tracer {
         false
     }
 
-    /// Whether to be told that, unless it takes in assignments that did not run or changes to maps, which are often many.
+    /// Whether to be told that, unless it takes in much through assignments that did not run, or changes to maps.
     fn seeks_escape(&self, failure: &Failure) -> bool;
 
     /// Notes a use, made earlier in an unwatched file, that turned out to matter.

@@ -64,6 +64,11 @@ impl<'a> Readers<'a> {
         self.call(IncludeName::Exact(file.clone()));
     }
 
+    /// A subchart's templates read its section of the parent's values without spelling the way there.
+    pub fn add_section(&mut self, keys: &[Str]) {
+        self.words.extend(keys.iter().cloned());
+    }
+
     pub fn may_see(&mut self, change: &SharedChange) -> bool {
         self.catch_up();
         let SharedChange { place, key, .. } = change;

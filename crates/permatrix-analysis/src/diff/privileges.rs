@@ -272,7 +272,9 @@ impl Sides<'_> {
         for (Candidate { names, control, direction, details, grounds }, outcome) in
             candidates.into_iter().zip(outcomes)
         {
-            if matches!(outcome, SearchOutcome::Exhausted(left) if left.is_false()) {
+            // A value that was not varied might avert the failures that hide it.
+            let is_hidden = !grounds.when.intersects(self.care & renders);
+            if !is_hidden && matches!(outcome, SearchOutcome::Exhausted(left) if left.is_false()) {
                 continue;
             }
             let at = outcome.found().map(|(at, ())| at);

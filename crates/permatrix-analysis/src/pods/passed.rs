@@ -19,20 +19,19 @@ pub(crate) fn passed_fields(space: &Space, open: &[OpenInputLine]) -> Vec<Dimens
         };
         open.iter().any(is_within)
     };
-    let passed = space.axes().filter(|it| is_passed(it.1) || is_made_up(it.1, open));
-    passed.map(|(dimension, _)| dimension).collect()
+    space.axes().filter(|it| is_passed(it.1)).map(|(dimension, _)| dimension).collect()
 }
 
-/// The maps that were made up within an open input, such as a probe's handler. Open inputs are judged at their defaults.
+/// The maps that were made up within an open input, such as a probe's handler. What the open input itself prints
+/// of them is judged at its default.
 pub(super) fn made_up_parts(space: &Space, open: &[OpenInputLine]) -> Vec<Dimension> {
-    space.axes().filter(|it| is_made_up(it.1, open)).map(|(dimension, _)| dimension).collect()
-}
-
-fn is_made_up(axis: &Axis, open: &[OpenInputLine]) -> bool {
-    let is_within = |outer: &OpenInputLine| {
-        axis.path().is_some_and(|it| it.starts_with(&outer.path) && *it != outer.path)
+    let is_made_up = |axis: &Axis| {
+        let is_within = |outer: &OpenInputLine| {
+            axis.path().is_some_and(|it| it.starts_with(&outer.path) && *it != outer.path)
+        };
+        axis.choices[0].value.is_null()
+            && axis.choices[1..].iter().all(|it| it.is_placeholder && it.value.is_object())
+            && open.iter().any(is_within)
     };
-    axis.choices[0].value.is_null()
-        && axis.choices[1..].iter().all(|it| it.is_placeholder && it.value.is_object())
-        && open.iter().any(is_within)
+    space.axes().filter(|it| is_made_up(it.1)).map(|(dimension, _)| dimension).collect()
 }

@@ -60,9 +60,14 @@ impl PodSummary {
                 .for_each(|it| it.when = Cond::FALSE);
         }
         let open_inputs = open_inputs(space, model, care);
-        let held = [needed_defaults(space, model), made_up_parts(space, &open_inputs)].concat();
-        for workload in workloads.values_mut().filter(|_| !held.is_empty()) {
-            workload.each_condition(&mut |cond| *cond = cond.at_baseline(&held));
+        let (needed, made_up) = (needed_defaults(space, model), made_up_parts(space, &open_inputs));
+        let is_passed = |it: &Location| open_inputs.iter().any(|open| open.location == *it);
+        for workload in workloads.values_mut() {
+            workload.each_condition(&mut |cond| *cond = cond.at_baseline(&needed));
+            let breaches = workload.breaches.values_mut().flat_map(|it| it.values_mut());
+            for grounds in breaches.filter(|it| it.sources.iter().all(is_passed)) {
+                grounds.when = grounds.when.at_baseline(&made_up);
+            }
         }
         let mut conds = Vec::new();
         workloads.values_mut().for_each(|it| it.each_condition(&mut |cond| conds.push(*cond)));

@@ -35,7 +35,7 @@ fn templates(
     let plan =
         Plan::new(engine.chart(), &release.values, &release.settings, Subcharts::All).ok()?;
     let (program, mut watched) = (engine.program(&plan, |_| Cond::TRUE), WatchedFiles::default());
-    choose(&program, &tpl_texts(&plan), interest, &mut watched);
+    choose((&plan, &program), &tpl_texts(&plan), interest, &mut watched);
     let mut all = BTreeMap::from_iter(
         program.sources.iter().map(|it| (it.path.clone(), (it.text.clone(), false))),
     );

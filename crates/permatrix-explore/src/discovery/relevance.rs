@@ -65,7 +65,7 @@ impl WatchedFiles {
 
 /// Gives a file with objects of interest full attention, and in the others picks the changes that such a file may read.
 pub(super) fn choose(
-    program: &Program,
+    (plan, program): (&Plan, &Program),
     texts: &TplTexts,
     interest: &Interest,
     watched: &mut WatchedFiles,
@@ -114,6 +114,7 @@ pub(super) fn choose(
         let is_idle = *attention == Attention::Only(StatementSet::default());
         if !is_idle {
             later.add(&step.name);
+            later.add_section(&plan.instances[step.instance].values_path);
         }
         // A file that prints nothing is there to refuse values, which checks ask about.
         let is_checked = outlines

@@ -12,6 +12,8 @@ use crate::probe::InputUse;
 
 /// The most uses that are looked through for one failure.
 const MAX_UNTOLD: usize = 2_000;
+/// See [`Dependencies::has_few_remote`].
+const FEW_REMOTE: usize = 4;
 
 #[derive(Clone)]
 enum Dependency {
@@ -174,26 +176,32 @@ impl Dependencies {
         }
     }
 
-    /// Whether a current use that is not yet reported is remote.
-    pub fn has_remote(&self) -> bool {
-        self.unreported().any(|(_, is_remote)| is_remote)
+    /// Whether the remote uses that are not yet reported are cheap to follow: few, and no loops.
+    pub fn has_few_remote(&self) -> bool {
+        let mut origins = FxHashSet::default();
+        self.unreported().filter(|it| it.2).all(|(origin, usage, _)| {
+            origins.insert(origin);
+            origins.len() <= FEW_REMOTE && !matches!(usage, InputUse::Iterated)
+        })
     }
 
     /// The origins of the current uses that are not yet reported, unless there are very many.
     pub fn untold(&self) -> Option<Arc<[Origin]>> {
-        let mut uses = self.unreported().map(|(origin, _)| origin);
+        let mut uses = self.unreported().map(|(origin, ..)| origin);
         let origins = BTreeSet::from_iter(uses.by_ref().take(MAX_UNTOLD));
         uses.next().is_none().then(|| origins.into_iter().collect())
     }
 
     /// Each use, with whether it is remote.
-    fn unreported(&self) -> impl Iterator<Item = (Origin, bool)> {
+    fn unreported(&self) -> impl Iterator<Item = (Origin, InputUse, bool)> {
         let mut seen = FxHashSet::default();
         let mut pending = Vec::from_iter(self.current.iter().map(|it| (it.clone(), false)));
         std::iter::from_fn(move || {
             loop {
                 let (group, is_remote) = match pending.pop()? {
-                    (Dependency::One(origin, _), is_remote) => return Some((origin, is_remote)),
+                    (Dependency::One(origin, usage), is_remote) => {
+                        return Some((origin, usage, is_remote));
+                    }
                     (Dependency::Variable(group), is_remote) => (group, is_remote),
                     (Dependency::Remote(group), _) => (group, true),
                 };

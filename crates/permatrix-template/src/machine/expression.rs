@@ -94,6 +94,9 @@ impl Machine<'_> {
                 Ok((if decisive { truth } else { !truth }, value))
             })?;
             let Some((decides, value)) = evaluated else { break };
+            if !self.context.intersects(open - decides) {
+                self.pass_over_operands(arguments.written.get(index + 1..).unwrap_or_default());
+            }
             if (open & decides).is_true() {
                 return Ok(value);
             }

@@ -95,7 +95,7 @@ impl Machine<'_> {
     pub(super) fn report_escapes(&mut self, failure: &Failure) -> bool {
         let Some(probe) = self.probe.filter(|_| !self.watched) else { return true };
         let is_sought = probe.needs_escape(failure)
-            || probe.seeks_escape(failure) && !self.dependencies.has_remote();
+            || probe.seeks_escape(failure) && self.dependencies.has_few_remote();
         if is_sought {
             self.dependencies.report(|origin, usage| probe.adopt(origin, usage));
         }

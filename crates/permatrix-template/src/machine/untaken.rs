@@ -4,7 +4,8 @@ use permatrix_value::Str;
 
 use super::Machine;
 use crate::changes::SharedChange;
-use crate::syntax::ast::{Command, Node, Operand, Pipeline, Variable};
+use crate::syntax::IncludeName;
+use crate::syntax::ast::{Node, Operand, Pipeline, Variable};
 
 impl Machine<'_> {
     /// Lets the variables that the statements assign, and what follows their exits, depend on the open guards.
@@ -17,7 +18,9 @@ impl Machine<'_> {
         let mut pending = vec![(statements, true)];
         while let Some((nodes, may_exit)) = pending.pop() {
             for node in nodes {
-                changes_a_map = changes_a_map || self.may_change_a_map(node);
+                changes_a_map = changes_a_map
+                    || node.pipeline().is_some_and(|it| self.may_change_a_map(it))
+                    || matches!(node, Node::Template { name, .. } if self.changes_shared_maps(name));
                 match node {
                     Node::Action(pipeline) => self.pass_over_assignment(pipeline),
                     Node::If(block) | Node::With(block) | Node::Range(block) => {
@@ -35,16 +38,25 @@ impl Machine<'_> {
         }
     }
 
-    fn may_change_a_map(&mut self, node: &Node) -> bool {
-        let changes = |command: &Command| match (&command.head, command.arguments.first()) {
-            (Operand::Function(callee), Some(Operand::Str(name))) if callee.name == "include" => {
-                self.changes_shared_maps(name)
+    /// For those that an `and` or an `or` leaves out.
+    pub(super) fn pass_over_operands(&mut self, operands: &[Operand]) {
+        let is_guarded = self.dependencies.mark() > 0;
+        let changes = |it: &Operand| matches!(it.receiver(), Operand::Pipeline(it) if self.may_change_a_map(it));
+        if is_guarded && operands.iter().any(changes) {
+            self.dependencies.pass_over_change();
+        }
+    }
+
+    fn may_change_a_map(&mut self, pipeline: &Pipeline) -> bool {
+        let library = self.library;
+        pipeline.commands().any(|command| match &command.head {
+            Operand::Function(callee) if callee.name == "include" => {
+                let names = library.names(&IncludeName::of(command.arguments.first()));
+                names.into_iter().any(|it| self.changes_shared_maps(it))
             }
-            (Operand::Function(callee), _) => callee.changes_a_map(),
+            Operand::Function(callee) => callee.changes_a_map(),
             _ => false,
-        };
-        node.pipeline().is_some_and(|it| it.commands().any(changes))
-            || matches!(node, Node::Template { name, .. } if self.changes_shared_maps(name))
+        })
     }
 
     /// Whether a template may change a map that outlives its call.

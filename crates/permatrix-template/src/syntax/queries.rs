@@ -43,7 +43,7 @@ impl Variable {
 
 impl Operand {
     /// What its fields are taken from, or else itself.
-    fn receiver(&self) -> &Operand {
+    pub fn receiver(&self) -> &Operand {
         if let Operand::Fields { of, .. } = self { of.receiver() } else { self }
     }
 

@@ -87,7 +87,7 @@ impl PreparedChart<'_> {
             positions: true,
         };
         let texts = self.tpl_texts.get_or_init(|| relevance::tpl_texts(&self.plan));
-        relevance::choose(&program, texts, setup.interest, watched);
+        relevance::choose((&self.plan, &program), texts, setup.interest, watched);
         let TemplateMemory { costly, changers, has_aliases, defaults_fail, sieve, budget } =
             &mut *self.memory.borrow_mut();
         budget.begin_run(setup.effort());

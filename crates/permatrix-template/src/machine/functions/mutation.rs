@@ -142,7 +142,7 @@ impl Machine<'_> {
     /// elsewhere, as a subchart's values are, is not read through the target, so it must know that itself.
     fn trace_nested_maps(&self, target: &Map, source: &Value) {
         let origin = self.whole_origin(source);
-        let Some(probe) = self.probe.filter(|_| self.varies(origin)) else { return };
+        let Some(probe) = self.probe.filter(|_| origin.is_some()) else { return };
         // The source may itself lie in the target.
         let mut seen =
             FxHashSet::from_iter(source.as_map().into_iter().chain([target]).map(Map::identity));
