@@ -30,7 +30,7 @@ pub use condition::{Condition, ConditionError, MemberPattern};
 pub use crd_files::CrdFiles;
 pub use discovery::{
     Exploration, MAX_RUNS, differ_in_bystanders_only, explore, explore_beside, explore_with,
-    tpl_texts,
+    failures_in, tpl_texts,
 };
 pub use error::{Error, Result};
 pub use expression::{Expression, Variable};

@@ -9,7 +9,6 @@ use permatrix_template::{Failure, GuardKind, RunRecord};
 use permatrix_value::{FileId, Origin, Site};
 
 use crate::error::{Error, Result};
-use crate::expression::Variable;
 use crate::location::Location;
 use crate::path::ValuesPath;
 use crate::question::Question;
@@ -34,8 +33,6 @@ pub struct ChartModel<Q: Question> {
     pub unknown_choices: UnknownChoices,
     /// The doubts that come from reading the output, and are not in `record`.
     pub output_doubts: Vec<UndecidedPart>,
-    /// The inputs behind each origin in a [`Failure::untold`].
-    pub(crate) untold: BTreeMap<Origin, Vec<Variable>>,
 }
 
 pub(crate) type Doubted = BTreeMap<(FileId, u32), BTreeSet<ValuesPath>>;
@@ -110,12 +107,6 @@ impl<Q: Question> ChartModel<Q> {
     /// The failure that Helm reports for a configuration, if one is known.
     pub fn failure_at(&self, configuration: &Configuration) -> Option<&Failure> {
         self.failures.iter().find(|failure| failure.when.surely().holds(configuration))
-    }
-
-    /// The inputs that a failure depends on besides the dimensions of its condition, if all are known.
-    pub fn escapes(&self, failure: &Failure) -> Option<BTreeSet<Variable>> {
-        let origins = failure.untold.as_deref()?.iter();
-        Some(origins.filter_map(|it| self.untold.get(it)).flatten().cloned().collect())
     }
 
     /// Refuses a chart that no values make render: there is nothing to report about it.

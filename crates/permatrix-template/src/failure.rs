@@ -1,7 +1,5 @@
 //! What goes wrong in a run: failures, and what could not be decided.
 
-use std::sync::Arc;
-
 use permatrix_cond::Dimension;
 use permatrix_value::{Cond, FileId, Origin, Site, UndecidedCause};
 
@@ -53,8 +51,6 @@ pub struct Failure {
     pub frames: Vec<Frame>,
     /// It depends on inputs that the probe was not told of, which might avert it.
     pub may_have_escape: bool,
-    /// What stands for all those inputs. `None` if they are not known, or too many.
-    pub untold: Option<Arc<[Origin]>>,
 }
 
 impl Failure {
@@ -63,7 +59,7 @@ impl Failure {
     }
 
     pub fn new(when: Cond, kind: FailureKind, message: String, frames: Vec<Frame>) -> Failure {
-        Failure { when, kind, message, cause: None, frames, may_have_escape: false, untold: None }
+        Failure { when, kind, message, cause: None, frames, may_have_escape: false }
     }
 }
 

@@ -43,6 +43,7 @@ pub struct ChartAnalysis<'r> {
     /// About the flags.
     pub warnings: Vec<String>,
     reads_crds: bool,
+    renderer: Renderer<'r>,
     pub space: Space,
     pub model: PermissionModel,
     /// That of the permissions.
@@ -153,6 +154,7 @@ impl<'r> ChartAnalysis<'r> {
             release,
             warnings,
             reads_crds,
+            renderer,
             space,
             model,
             scope,

@@ -1,9 +1,8 @@
 //! The pods of the chart, in the same space as its permissions.
 
-use crate::pods::avertible_failures;
 use permatrix_chart::{Chart, Release};
 use permatrix_cond::Configuration;
-use permatrix_explore::{Axis, ConditionScope, Input, Space};
+use permatrix_explore::{Axis, ConditionScope, Input, Space, failures_in};
 use std::collections::BTreeSet;
 
 use permatrix_cond::{Cond, Dimension};
@@ -11,7 +10,9 @@ use permatrix_rbac::pods::Level;
 
 use super::{ChartAnalysis, WordedCondition};
 use crate::caveats::UndecidedLine;
+use crate::permissions::Permissions;
 use crate::pods::Workload;
+use permatrix_rbac::PERMISSIONS;
 
 impl ChartAnalysis<'_> {
     pub fn undecided_pods(&self) -> Vec<UndecidedLine> {
@@ -32,18 +33,18 @@ impl ChartAnalysis<'_> {
         conds.into_iter().flat_map(Cond::dimensions).collect()
     }
 
-    /// Where the choices of the permissions and the pods are known not to render.
-    pub fn known_failures(&self) -> Cond {
-        let (space, all) = (&self.space, &self.whole.dimensions);
-        let Some(pods) = &self.pods else { return self.whole.fails };
-        let (guests, unvaried) =
-            (all.iter().copied().filter(|it| space.is_guest(*it)).collect(), all - &pods.varied);
-        let own = avertible_failures(space, &self.model, &self.scope.dimensions);
-        let avertible = own
-            .iter()
-            .map(|it| it.beside(space, &guests))
-            .chain(pods.avertible_failures.iter().map(|it| it.beside(space, &unvaried).surely()));
-        self.whole.fails_with(avertible.chain([refused_entries(self.release, space, &self.whole)]))
+    /// Where the choices of the permissions and the pods are known not to render, with the `held` ones at their
+    /// baselines. Each exploration only knows that for its own choices, so the chart runs once more.
+    pub fn known_failures(&self, held: &[Dimension]) -> Cond {
+        let (space, mut varied) = (&self.space, self.whole.dimensions.clone());
+        varied.retain(|it| !held.contains(it));
+        if varied.iter().all(|it| self.scope.dimensions.contains(it)) {
+            return self.whole.fails.at_baseline(held);
+        }
+        let mut failures = failures_in::<Permissions>(&self.renderer, &PERMISSIONS, space, &varied)
+            .unwrap_or_default();
+        failures.push(refused_entries(self.release, space, &self.whole));
+        self.whole.fails_with(failures).at_baseline(held)
     }
 
     /// Where the chart renders, as far as the pods' conditions go.

@@ -3,7 +3,6 @@
 mod borrowed;
 mod counterparts;
 mod exploration;
-mod failures;
 mod grounded;
 mod passed;
 mod privilege;
@@ -27,5 +26,3 @@ pub(crate) use summary::open_inputs;
 pub(crate) use counterparts::counterparts;
 
 pub(crate) use passed::passed_fields;
-
-pub(crate) use failures::avertible_failures;

@@ -1,6 +1,5 @@
 //! All that reports need of one release's pods. It can move into the space of the permissions.
 
-use super::failures::{AvertibleFailure, avertible_failures};
 use permatrix_cond::Configuration;
 use permatrix_template::FailureKind;
 use std::collections::BTreeSet;
@@ -32,16 +31,12 @@ pub struct PodSummary {
     /// As in a [`ConditionScope`].
     pub fails: Cond,
     pub hopeless: Cond,
-    pub(crate) avertible_failures: Vec<AvertibleFailure>,
-    /// Those that the pods' exploration varied, once they are joined with the permissions.
-    pub(crate) varied: BTreeSet<Dimension>,
 }
 
 impl Conditional for PodSummary {
     fn each_condition(&mut self, visit: &mut dyn FnMut(&mut Cond)) {
         self.workloads.values_mut().for_each(|it| it.each_condition(visit));
         self.undecided.iter_mut().for_each(|it| visit(&mut it.2));
-        self.avertible_failures.iter_mut().for_each(|it| visit(&mut it.when));
         visit(&mut self.fails);
         visit(&mut self.hopeless);
     }
@@ -79,22 +74,13 @@ impl PodSummary {
             );
             dimensions.retain(|it| deciding.contains(it));
         }
-        let shown = &dimensions | space.shared_dimensions();
-        let fails = fails.at_baseline(&Vec::from_iter(&fails.dimensions() - &shown));
+        let fails = fails.at_baseline(&Vec::from_iter(&fails.dimensions() - &dimensions));
         let within_scope =
             |cond: Cond| cond.exists(&Vec::from_iter(&cond.dimensions() - &dimensions));
         let undecided = model.undecided_by_line().into_iter().map(|it| {
             (model.locate(it.site), explained(space, it.when, &it.reason), within_scope(it.when))
         });
-        PodSummary {
-            workloads,
-            open_inputs,
-            undecided: undecided.collect(),
-            avertible_failures: avertible_failures(space, model, &shown),
-            varied: BTreeSet::new(),
-            fails,
-            hopeless,
-        }
+        PodSummary { workloads, open_inputs, undecided: undecided.collect(), fails, hopeless }
     }
 
     /// For a chart whose permissions could be worked out, and whose pods could not.
@@ -110,8 +96,6 @@ impl PodSummary {
             undecided,
             fails: Cond::FALSE,
             hopeless: Cond::FALSE,
-            avertible_failures: Vec::new(),
-            varied: BTreeSet::new(),
         }
     }
 
@@ -145,7 +129,6 @@ impl PodSummary {
     /// The scope of the pods together with that of the permissions. A failure that some other value might avert is only known while the other's values stay.
     pub fn joined(&mut self, scope: &ConditionScope, space: &Space) -> ConditionScope {
         let pods = self.dimensions();
-        self.varied.clone_from(&pods);
         let unchanged = |dimensions: BTreeSet<Dimension>| {
             Cond::all(
                 dimensions.into_iter().filter(|it| space.axis(*it).is_some()).map(|it| it.is(0)),

@@ -38,8 +38,6 @@ pub(super) struct Partner<'a, Q: Question> {
     relevant: Relevance<'a, Q>,
     /// Those of the teacher's lessons that bear on this exploration.
     taken: Vec<Lesson>,
-    /// The names of all axes that the teacher told of.
-    told: BTreeSet<String>,
 }
 
 pub(super) struct Line(End);
@@ -111,7 +109,7 @@ impl Lesson {
 
 impl<'a, Q: Question> Partner<'a, Q> {
     pub fn new(line: Line, relevant: Relevance<'a, Q>) -> Partner<'a, Q> {
-        Partner { line: Some(line), relevant, taken: Vec::new(), told: BTreeSet::new() }
+        Partner { line: Some(line), relevant, taken: Vec::new() }
     }
 
     pub fn teach(&self, knowledge: &mut Knowledge) {
@@ -125,18 +123,7 @@ impl<'a, Q: Question> Partner<'a, Q> {
         exploration: &mut Exploration<Q>,
         knowledge: &mut Knowledge,
     ) -> bool {
-        let goes_on = self.line.take().is_some_and(|it| self.talk(it, exploration, knowledge));
-        let shared = exploration.space.axes().filter(|it| self.told.contains(&it.1.name()));
-        exploration.space.shared = shared.map(|(dimension, _)| dimension).collect();
-        goes_on
-    }
-
-    fn talk(
-        &mut self,
-        Line(end): Line,
-        exploration: &mut Exploration<Q>,
-        knowledge: &mut Knowledge,
-    ) -> bool {
+        let Some(Line(end)) = self.line.take() else { return false };
         let mut own = choices(&exploration.space);
         let relevant = (self.relevant)(exploration)
             .into_iter()
@@ -171,9 +158,7 @@ impl<'a, Q: Question> Partner<'a, Q> {
                 matches!(variable, Variable::ReleaseName | Variable::ReleaseNamespace)
             }
         };
-        let lessons = receiver.recv().unwrap_or_default();
-        self.told = lessons.iter().flat_map(|it| &it.choices).map(|it| it.0.clone()).collect();
-        self.taken = lessons.into_iter().filter(bears).collect();
+        self.taken = receiver.recv().unwrap_or_default().into_iter().filter(bears).collect();
         !self.taken.is_empty()
     }
 }

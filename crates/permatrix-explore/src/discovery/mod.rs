@@ -16,6 +16,7 @@ mod prepared;
 mod reading;
 mod recorder;
 mod relevance;
+mod rerun;
 mod rounds;
 mod setup;
 
@@ -38,6 +39,7 @@ use setup::Setup;
 pub use bystanders::differ_in_bystanders_only;
 pub use exploration::Exploration;
 pub use relevance::tpl_texts;
+pub use rerun::failures_in;
 pub use rounds::MAX_RUNS;
 
 /// The facts of a release under all values. Several releases are versions of one, with the same name, namespace

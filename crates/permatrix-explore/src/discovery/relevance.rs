@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_chart::manifests::is_manifest_file;
-use permatrix_chart::{Plan, Program};
+use permatrix_chart::{Plan, Program, Step};
 use permatrix_objects::Interest;
 use permatrix_template::{Attention, ChangeFinder, Outliner, Readers, StatementSet, TplTexts};
 use permatrix_value::{Data, Piece, Str, Text, Value};
@@ -38,6 +38,11 @@ pub(super) struct WatchedFiles {
 impl WatchedFiles {
     pub fn new(thoroughness: Thoroughness, too_costly: &BTreeSet<Str>) -> WatchedFiles {
         WatchedFiles { thoroughness, too_costly: too_costly.clone(), ..WatchedFiles::default() }
+    }
+
+    pub fn none(program: &Program) -> WatchedFiles {
+        let idle = |step: &Step| (step.name.clone(), Attention::Only(StatementSet::default()));
+        WatchedFiles { files: program.steps.iter().map(idle).collect(), ..WatchedFiles::default() }
     }
 
     pub fn is_watched(&self, file: &Str) -> bool {

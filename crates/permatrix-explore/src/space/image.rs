@@ -28,7 +28,7 @@ impl Space {
     }
 
     /// With the axes that the named tests among them rest on.
-    pub fn with_tested(&self, mut dimensions: BTreeSet<Dimension>) -> BTreeSet<Dimension> {
+    pub(crate) fn with_tested(&self, mut dimensions: BTreeSet<Dimension>) -> BTreeSet<Dimension> {
         let tested = Vec::from_iter(
             dimensions
                 .iter()

@@ -116,8 +116,6 @@ pub struct Space {
     pub(crate) untried: Option<Dimension>,
     /// The values that names are spelt from. A guest that varied one would change facts unseen.
     pub(crate) printed_paths: BTreeSet<ValuesPath>,
-    /// In an exploration beside another: the dimensions that the other one's answer depends on too.
-    pub(crate) shared: BTreeSet<Dimension>,
     /// Those on which no fact depends, and whose input a guest varies in their place.
     pub(crate) displaced: BTreeMap<Dimension, Axis>,
     pub(crate) phrases: Phrases,
@@ -182,7 +180,7 @@ impl Axis {
     }
 
     /// What expressions call the input, or the collection that it is a member of.
-    pub fn variable(&self) -> Option<Variable> {
+    pub(crate) fn variable(&self) -> Option<Variable> {
         match &self.input {
             Input::KubeVersion => Some(Variable::KubeVersion),
             Input::ApiVersion(_) => Some(Variable::ApiVersions),
@@ -193,7 +191,7 @@ impl Axis {
     }
 
     /// Whether a choice can change the variable.
-    pub fn bears_on(&self, variable: &Variable) -> bool {
+    pub(crate) fn bears_on(&self, variable: &Variable) -> bool {
         match (self.path(), variable) {
             (Some(own), Variable::Value(path)) => own.starts_with(path) || path.starts_with(own),
             _ => self.variable().as_ref() == Some(variable),
@@ -235,11 +233,6 @@ impl Axis {
 }
 
 impl Space {
-    /// See [`explore_beside`](crate::explore_beside). Conditions on these add no dimension to the joined space.
-    pub fn shared_dimensions(&self) -> &BTreeSet<Dimension> {
-        &self.shared
-    }
-
     /// The name, the namespace and the cluster at the baseline.
     pub fn settings(&self) -> &Settings {
         &self.settings

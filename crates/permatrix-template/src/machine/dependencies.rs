@@ -3,15 +3,12 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use permatrix_value::{Map, Origin, Str};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::probe::InputUse;
 
-/// The most uses that are looked through for one failure.
-const MAX_UNTOLD: usize = 2_000;
 /// See [`Dependencies::has_few_remote`].
 const FEW_REMOTE: usize = 4;
 
@@ -178,37 +175,22 @@ impl Dependencies {
 
     /// Whether the remote uses that are not yet reported are cheap to follow: few, and no loops.
     pub fn has_few_remote(&self) -> bool {
-        let mut origins = FxHashSet::default();
-        self.unreported().filter(|it| it.2).all(|(origin, usage, _)| {
-            origins.insert(origin);
-            origins.len() <= FEW_REMOTE && !matches!(usage, InputUse::Iterated)
-        })
-    }
-
-    /// The origins of the current uses that are not yet reported, unless there are very many.
-    pub fn untold(&self) -> Option<Arc<[Origin]>> {
-        let mut uses = self.unreported().map(|(origin, ..)| origin);
-        let origins = BTreeSet::from_iter(uses.by_ref().take(MAX_UNTOLD));
-        uses.next().is_none().then(|| origins.into_iter().collect())
-    }
-
-    /// Each use, with whether it is remote.
-    fn unreported(&self) -> impl Iterator<Item = (Origin, InputUse, bool)> {
-        let mut seen = FxHashSet::default();
+        let (mut seen, mut origins) = (FxHashSet::default(), FxHashSet::default());
         let mut pending = Vec::from_iter(self.current.iter().map(|it| (it.clone(), false)));
-        std::iter::from_fn(move || {
-            loop {
-                let (group, is_remote) = match pending.pop()? {
-                    (Dependency::One(origin, usage), is_remote) => {
-                        return Some((origin, usage, is_remote));
-                    }
-                    (Dependency::Variable(group), is_remote) => (group, is_remote),
-                    (Dependency::Remote(group), _) => (group, true),
-                };
-                for uses in group.0.iter().filter(|it| seen.insert((Rc::as_ptr(it), is_remote))) {
-                    pending.extend(uses.borrow().iter().map(|it| (it.clone(), is_remote)));
+        while let Some(next) = pending.pop() {
+            let (group, is_remote) = match next {
+                (Dependency::One(_, InputUse::Iterated), true) => return false,
+                (Dependency::One(origin, _), is_remote) => {
+                    origins.extend(is_remote.then_some(origin));
+                    continue;
                 }
+                (Dependency::Variable(group), is_remote) => (group, is_remote),
+                (Dependency::Remote(group), _) => (group, true),
+            };
+            for uses in group.0.iter().filter(|it| seen.insert((Rc::as_ptr(it), is_remote))) {
+                pending.extend(uses.borrow().iter().map(|it| (it.clone(), is_remote)));
             }
-        })
+        }
+        origins.len() <= FEW_REMOTE
     }
 }

@@ -342,7 +342,6 @@ impl<'a> Machine<'a> {
         let uses = self.dependencies.read_changes();
         failure.may_have_escape =
             !self.report_escapes(&failure) | std::mem::take(&mut self.blocked.has_escape);
-        failure.untold = self.probe.and_then(|_| self.dependencies.untold());
         self.dependencies.forget_uses(uses);
         self.record.failures.push(failure);
         if kind == FailureKind::Limit { Stop::Limit } else { Stop::Failed }

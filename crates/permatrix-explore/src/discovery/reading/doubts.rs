@@ -115,14 +115,14 @@ pub(crate) fn doubt_stumbles<Q: Question>(model: &mut ChartModel<Q>) {
 
 /// Where a line crashes that other values might get past. What its file had printed by then is no evidence
 /// of broken YAML.
-pub(crate) fn cut_short<Q: Question>(model: &ChartModel<Q>) -> Cond {
-    let skipped = model.record.doubts.iter().filter(|doubt| doubt.outcome.is_none());
+pub(crate) fn cut_short(record: &RunRecord, failures: &[Failure]) -> Cond {
+    let skipped = record.doubts.iter().filter(|doubt| doubt.outcome.is_none());
     let lines: BTreeSet<_> = skipped.map(|doubt| (doubt.site.file, doubt.site.line)).collect();
     let is_doubted = |failure: &&Failure| {
         failure.frames.first().is_some_and(|at| lines.contains(&(at.file, at.line)))
     };
-    let crashes = model.failures.iter().filter(is_doubted).map(|failure| failure.when);
-    Cond::any(crashes.chain(model.record.stumbles.iter().map(|it| it.when)))
+    let crashes = failures.iter().filter(is_doubted).map(|failure| failure.when);
+    Cond::any(crashes.chain(record.stumbles.iter().map(|it| it.when)))
 }
 
 /// Where something was not run, a missing object may be there after all, and what a crashing file printed

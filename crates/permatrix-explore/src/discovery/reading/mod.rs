@@ -6,14 +6,14 @@ mod open_inputs;
 mod others;
 mod switches;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use permatrix_chart::FileTable;
 use permatrix_cond::{Cond, approximate_beyond, within_budget};
 use permatrix_objects::{Collection, Facts, Interest, ReadOptions, UndecidedPart};
 use permatrix_template::{Attention, CrashCause, Failure, FailureKind, Frame};
-use permatrix_value::{Origin, Site, Text, UndecidedCause};
-use permatrix_yaml::{Document, documents};
+use permatrix_value::{Site, Text, UndecidedCause};
+use permatrix_yaml::{Document, SyntaxError, documents};
 
 use super::budget::READING_EFFORT;
 use super::knowledge::Knowledge;
@@ -21,7 +21,6 @@ use super::prepared::Run;
 use super::relevance::{WatchedFiles, shows_interest};
 use super::setup::Setup;
 use crate::error::{Error, Result};
-use crate::expression::Variable;
 use crate::location::Location;
 use crate::model::ChartModel;
 use crate::question::Question;
@@ -54,6 +53,15 @@ impl Run {
                 learn_names::<Q>(&objects, knowledge);
             }
         }
+    }
+
+    /// Where a template stops or prints broken YAML, whatever the undecided tests do.
+    pub fn sure_failures(self) -> Vec<Cond> {
+        let cut_short = cut_short(&self.record, &self.failures);
+        let errors = self.files.iter().flat_map(|(_, when, text)| syntax_errors(text, *when));
+        let stops = self.failures.iter().filter(|it| it.kind != FailureKind::Limit);
+        let all = stops.map(|it| it.when).chain(errors.map(|it| it.when - cut_short));
+        BTreeSet::from_iter(all.map(Cond::surely)).into_iter().collect()
     }
 
     /// Reads the objects. What they show about inputs and files is added to `knowledge` and `watched`.
@@ -129,7 +137,6 @@ impl Run {
             objects,
             facts,
             output_doubts,
-            untold: untold_inputs(&failures, knowledge),
             failures,
             open_inputs,
             undecided: Vec::new(),
@@ -160,16 +167,12 @@ impl<Q: Question> Reading<Q> {
         let in_read = read
             .iter()
             .filter_map(|document| within_budget(CHECKING_WORK, || document.syntax_errors()));
-        let in_unread = unread.iter().filter_map(|(when, text)| {
-            within_budget(CHECKING_WORK / 20, || {
-                documents(text, *when).iter().flat_map(Document::syntax_errors).collect()
-            })
-        });
+        let in_unread = unread.iter().flat_map(|(when, text)| syntax_errors(text, *when));
         let errors = in_read
             .flatten()
             .map(|error| (error, false))
-            .chain(in_unread.flat_map(|errors: Vec<_>| errors).map(|error| (error, true)));
-        let cut_short = cut_short(&model);
+            .chain(in_unread.map(|error| (error, true)));
+        let cut_short = cut_short(&model.record, &model.failures);
         for (error, may_have_escape) in errors {
             let when = error.when - cut_short;
             if when.is_false() {
@@ -192,20 +195,10 @@ impl<Q: Question> Reading<Q> {
     }
 }
 
-fn untold_inputs(
-    failures: &[Failure],
-    knowledge: &mut Knowledge,
-) -> BTreeMap<Origin, Vec<Variable>> {
-    let origins = failures.iter().flat_map(|it| it.untold.as_deref()).flatten().copied();
-    let variables = |origin: Origin| {
-        let inputs = knowledge.public_inputs(origin).into_iter();
-        let read = inputs.filter_map(|input| {
-            let holder = knowledge.origins.holder(input);
-            knowledge.origins.expression(holder)
-        });
-        (origin, read.flat_map(|(expression, _)| expression.variables()).collect())
-    };
-    BTreeSet::from_iter(origins).into_iter().map(variables).collect()
+/// Of a file that is not read. One that takes long to check is taken to have none.
+fn syntax_errors(text: &Text, when: Cond) -> Vec<SyntaxError> {
+    let check = || documents(text, when).iter().flat_map(Document::syntax_errors).collect();
+    within_budget(CHECKING_WORK / 20, check).unwrap_or_default()
 }
 
 fn frame(sources: &FileTable, site: Site) -> Frame {

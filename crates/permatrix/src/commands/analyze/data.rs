@@ -113,7 +113,6 @@ impl<'a> AnalyzeData<'a> {
     ) -> AnalyzeData<'a> {
         let ChartAnalysis { space, model, .. } = analysis;
         let mut diagram = Diagram::default();
-        let fails = diagram.add(!analysis.on_choices(!analysis.known_failures().at_baseline(held)));
         // Thousands of permissions share few conditions.
         let mut known = HashMap::new();
         let mut condition = |cond: Cond, ways: &[Way]| {
@@ -163,6 +162,8 @@ impl<'a> AnalyzeData<'a> {
             .pods
             .as_ref()
             .map(|pods| PodData::new(analysis, pods, (filter, held), &mut diagram));
+        // It comes last, since its run could use up what the other conditions may cost.
+        let fails = diagram.add(!analysis.on_choices(!analysis.known_failures(held)));
         let mut axes = axes(analysis);
         axes.retain(|(dimension, _)| !held.contains(dimension));
         let dimensions = axes.iter().map(|(_, axis)| {
