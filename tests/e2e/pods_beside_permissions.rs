@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use crate::pods::{deployment, fields, json};
-use crate::support::{TempChart, permatrix};
+use crate::support::{TempChart, assert_contains, permatrix};
 
 const VALUES: &str = "host: false\nwide: false\nlenient: false\ncontext: {}\n";
 const HOST_NETWORK: &str = "hostNetwork: {{ .Values.host }}";
@@ -154,4 +154,16 @@ fn a_privilege_that_is_gained_behind_an_avertible_failure_trips_the_gate() {
         let run = permatrix(&["diff", old.path(), new.path(), "--fail-on", "privilege"]);
         assert_eq!(run.status, 1, "{excuse}: {}", run.stdout);
     }
+}
+
+#[test]
+fn a_witness_with_an_empty_key_is_spelt_so_that_helm_takes_it() {
+    let spec = "{{- if hasKey .Values.context `` }}\nhostPID: true\n{{- end }}";
+    let chart = chart(spec, "");
+    let mut report = json(&["analyze", chart.path()]);
+    report["privileges"].as_array_mut().unwrap().retain(|it| it["level"] == "baseline");
+    let witness = report["privileges"][0]["witness"].as_array().unwrap();
+    let mut args = vec!["render", chart.path()];
+    args.extend(witness.iter().map(|it| it.as_str().unwrap()));
+    assert_contains(&permatrix(&args).success(), "hostPID: true");
 }

@@ -147,7 +147,8 @@ fn add_flags(flags: &mut ValueFlags, path: ValuesPath, value: &Json) {
         value.as_str().filter(|text| reads_as_string(text)).map(|text| escaped(text, ","))
     };
     let typed = match value {
-        Json::Object(entries) if !entries.is_empty() => {
+        // No path can spell an empty key.
+        Json::Object(entries) if !entries.is_empty() && !entries.contains_key("") => {
             return entries.iter().for_each(|(key, value)| add_flags(flags, path.join(key), value));
         }
         Json::Null | Json::Bool(_) => Some(value.to_string()),
