@@ -167,3 +167,23 @@ fn a_witness_with_an_empty_key_is_spelt_so_that_helm_takes_it() {
     args.extend(witness.iter().map(|it| it.as_str().unwrap()));
     assert_contains(&permatrix(&args).success(), "hostPID: true");
 }
+
+#[test]
+fn a_dependencys_condition_without_a_default_varies_where_only_switches_do() {
+    let fields =
+        (0..5_200).map(|n| format!("{{{{ if .Values.t{n} }}}}\nrunAsUser: 1{{{{ end }}}}"));
+    let context = fields.collect::<String>().replace('\n', "\n  ");
+    let chart = TempChart::new(&[
+        (
+            "Chart.yaml",
+            "{apiVersion: v2, name: a, version: 1.0.0, dependencies: [{name: db, condition: legacy.db}]}",
+        ),
+        ("templates/pod.yaml", &deployment("app", &format!("securityContext:{context}"))),
+        ("charts/db/Chart.yaml", "{apiVersion: v2, name: db, version: 1.0.0}"),
+        ("charts/db/templates/pod.yaml", &deployment("db", "hostPID: true")),
+    ]);
+    let mut report = json(&["analyze", chart.path()]);
+    assert_contains(&report["podUndecided"].to_string(), "only switches");
+    report["privileges"].as_array_mut().unwrap().retain(|it| it["level"] == "baseline");
+    assert_contains(&report["privileges"][0]["whenText"].to_string(), "legacy.db");
+}

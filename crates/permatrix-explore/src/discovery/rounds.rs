@@ -22,6 +22,7 @@ use super::{conditions, dimensions};
 use crate::error::{Error, Result};
 use crate::model::{ChartModel, UndecidedPlace};
 use crate::options::Variation;
+use crate::path::ValuesPath;
 use crate::question::Question;
 use crate::render::Renderer;
 use crate::space::Space;
@@ -157,9 +158,14 @@ impl Rounds<'_> {
     fn plan(&self) -> Axes {
         let placeholders = Placeholders { knowledge: &self.recorder.knowledge.borrow() };
         let mut planned = Planner { placeholders, charts: self.charts, setup: self.setup }.plan();
-        planned
-            .axes
-            .retain(|axis| !self.holds_overrides.get() || !self.setup.may_keep_at_default(axis));
+        if self.holds_overrides.get() {
+            // A dependency's condition is a switch, also where it has no default to show that.
+            let is_switch =
+                |path: &ValuesPath| self.charts.iter().any(|it| it.switches_a_subchart(path));
+            planned.axes.retain(|axis| {
+                !self.setup.may_keep_at_default(axis) || axis.path().is_some_and(is_switch)
+            });
+        }
         planned
     }
 

@@ -60,11 +60,21 @@ fn is_switched(instance: &Instance<'_>, plan: &Plan<'_>) -> bool {
     !instance.condition_paths.is_empty() || tags_matter && !instance.tags.is_empty()
 }
 
+/// The values that Helm asks whether a subchart is on.
+fn switches(instance: &Instance<'_>) -> impl Iterator<Item = ValuesPath> {
+    let conditions = instance.condition_paths.iter().map(ValuesPath::from_iter);
+    conditions.chain(instance.tags.iter().map(tag_path))
+}
+
 fn tag_path(tag: &Str) -> ValuesPath {
     ValuesPath::default().join("tags").join(tag)
 }
 
 impl<'c> PreparedChart<'c> {
+    pub fn switches_a_subchart(&self, path: &ValuesPath) -> bool {
+        self.plan.instances.iter().flat_map(switches).any(|it| it == *path)
+    }
+
     pub fn new(
         engine: &'c Engine<'c>,
         release: &Release<'_>,
@@ -95,8 +105,7 @@ impl<'c> PreparedChart<'c> {
         for (index, instance) in
             plan.instances.iter().enumerate().filter(|(_, instance)| is_switched(instance, &plan))
         {
-            let switches = instance.condition_paths.iter().map(ValuesPath::from_iter);
-            for path in switches.chain(instance.tags.iter().map(tag_path)) {
+            for path in switches(instance) {
                 let switch = knowledge.origins.at(&path);
                 knowledge.learn(switch, &Observation::Like(TypeHint::Bool));
                 knowledge.learn(switch, &Observation::Truth);
