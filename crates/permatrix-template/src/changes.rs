@@ -31,11 +31,13 @@ pub struct SharedChange {
 impl SharedChange {
     /// A template that sees the change by name reads one of these.
     pub(crate) fn keys(&self) -> impl Iterator<Item = Str> {
-        let is_open = self.key.is_none();
-        // Every file reads `Values`, so that alone says nothing about one key.
-        let maps = self.place.maps.iter().filter(move |map| is_open || *map != "Values");
-        let root = (is_open && self.place.is_anywhere).then(|| "Values".into());
-        maps.chain(&self.key).cloned().chain(root)
+        let root = (self.key.is_none() && self.place.is_anywhere).then(|| "Values".into());
+        self.telling_maps().chain(&self.key).cloned().chain(root)
+    }
+
+    /// Every file spells `Values`, so that alone says nothing about one key.
+    pub(crate) fn telling_maps(&self) -> impl Iterator<Item = &Str> {
+        self.place.maps.iter().filter(|map| self.key.is_none() || *map != "Values")
     }
 
     fn of_anything() -> SharedChange {

@@ -72,8 +72,7 @@ impl<'a> Readers<'a> {
     pub fn may_see(&mut self, change: &SharedChange) -> bool {
         self.catch_up();
         let SharedChange { place, key, .. } = change;
-        // Every file spells `Values`, so that alone says nothing about one key.
-        let mut maps = place.maps.iter().filter(|map| key.is_none() || *map != "Values");
+        let mut maps = change.telling_maps();
         place.above.iter().any(|map| map != "Values" && self.opened.contains(map))
             || match key {
                 Some(key) => self.words.contains(key) || maps.any(|map| self.wholes.contains(map)),

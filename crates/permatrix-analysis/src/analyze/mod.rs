@@ -43,7 +43,7 @@ pub struct ChartAnalysis<'r> {
     /// About the flags.
     pub warnings: Vec<String>,
     reads_crds: bool,
-    renderer: Renderer<'r>,
+    pub(crate) renderer: Renderer<'r>,
     pub space: Space,
     pub model: PermissionModel,
     /// That of the permissions.

@@ -6,7 +6,6 @@ use std::collections::BTreeSet;
 
 use permatrix_chart::Chart;
 use permatrix_cond::{Cond, Configuration};
-use permatrix_explore::Renderer;
 
 use super::ChartAnalysis;
 use crate::permissions::UsualNames;
@@ -30,7 +29,6 @@ impl FailedRender {
 
 struct Rehearsal<'a> {
     analysis: &'a ChartAnalysis<'a>,
-    renderer: Renderer<'a>,
     renders_left: usize,
 }
 
@@ -40,9 +38,8 @@ pub(super) fn failed_renders(
     usual_names: &UsualNames,
 ) -> Vec<FailedRender> {
     let Some(chart) = analysis.release.source.chart() else { return Vec::new() };
-    let renderer = Renderer::new(analysis.release);
     let renders_left = (MAX_BYTES / template_bytes(chart).max(1)).clamp(1, MAX_RENDERS);
-    let mut rehearsal = Rehearsal { analysis, renderer, renders_left };
+    let mut rehearsal = Rehearsal { analysis, renders_left };
     if let Some(error) = rehearsal.error(&analysis.usual) {
         return vec![FailedRender { changes: Configuration::new(), error }];
     }
@@ -96,7 +93,8 @@ impl Rehearsal<'_> {
             return None;
         }
         self.renders_left -= 1;
-        self.renderer
+        self.analysis
+            .renderer
             .manifests(&self.analysis.space.witness(configuration))
             .err()
             .map(|it| it.to_string())

@@ -89,12 +89,12 @@ impl ChartAnalysis<'_> {
 
     /// Those within this one release. Their conditions are in its space, and take the place of `closed_by`.
     pub fn paths(&self, filter: &PathFilter) -> Vec<Path> {
-        let (part, renderer) = (self.part(), Renderer::new(self.release));
+        let (part, renderer) = (self.part(), &self.renderer);
         let mut network = Network::new(vec![Member {
             name: &self.release.settings.release,
             space: &self.space,
             part: &part,
-            renderer: &renderer,
+            renderer,
         }]);
         network.closes = false;
         network.paths(|subject, target| filter.admits(subject, target))

@@ -52,7 +52,7 @@ pub struct Granted {
 struct FlagFinder<'a> {
     analysis: &'a ChartAnalysis<'a>,
     search: WitnessSearch<'a>,
-    renderer: Renderer<'a>,
+    renderer: &'a Renderer<'a>,
     /// `None` where the chart did not render.
     snapshots: RefCell<HashMap<Configuration, Option<Snapshot>>>,
 }
@@ -68,7 +68,7 @@ impl FlagFinder<'_> {
                 let snapshots = &mut self.snapshots.borrow_mut();
                 let snapshot = snapshots
                     .entry(at.clone())
-                    .or_insert_with(|| Snapshot::replay(&self.renderer, witness).ok());
+                    .or_insert_with(|| Snapshot::replay(self.renderer, witness).ok());
                 snapshot.as_ref().is_some_and(|it| it.permissions.keys().any(is_it) == on)
             },
         )
@@ -105,7 +105,7 @@ impl Explanation {
         let finder = FlagFinder {
             analysis,
             search: WitnessSearch::new(&analysis.space, LIMITS).by_costs(&costs),
-            renderer: Renderer::new(analysis.release),
+            renderer: &analysis.renderer,
             snapshots: RefCell::default(),
         };
         let spellings = spellings(analysis, usual_names, &allows);

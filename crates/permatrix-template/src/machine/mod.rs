@@ -339,10 +339,8 @@ impl<'a> Machine<'a> {
         let frames = std::iter::once(self.here).chain(self.callers.iter().rev().copied()).collect();
         let mut failure =
             Failure { cause, ..Failure::new(self.context, kind, message.into(), frames) };
-        let uses = self.dependencies.read_changes();
         failure.may_have_escape =
             !self.report_escapes(&failure) | std::mem::take(&mut self.blocked.has_escape);
-        self.dependencies.forget_uses(uses);
         self.record.failures.push(failure);
         if kind == FailureKind::Limit { Stop::Limit } else { Stop::Failed }
     }

@@ -94,11 +94,13 @@ impl Machine<'_> {
     /// whether it then knows.
     pub(super) fn report_escapes(&mut self, failure: &Failure) -> bool {
         let Some(probe) = self.probe.filter(|_| !self.watched) else { return true };
+        let uses = self.dependencies.read_changes();
         let is_sought = probe.needs_escape(failure)
             || probe.seeks_escape(failure) && self.dependencies.has_few_remote();
         if is_sought {
             self.dependencies.report(|origin, usage| probe.adopt(origin, usage));
         }
+        self.dependencies.forget_uses(uses);
         is_sought
     }
 
