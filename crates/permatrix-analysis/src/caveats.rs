@@ -65,6 +65,15 @@ impl Caveats {
             unread,
         }
     }
+
+    /// Adds the open inputs and undecided lines of another exploration of the same release.
+    pub(crate) fn add(&mut self, mut more: Caveats) {
+        more.open_inputs.retain(|it| self.open_inputs.iter().all(|known| known.path != it.path));
+        more.undecided
+            .retain(|it| self.undecided.iter().all(|known| known.location != it.location));
+        self.open_inputs.append(&mut more.open_inputs);
+        self.undecided.append(&mut more.undecided);
+    }
 }
 
 /// What "by default" means: the defaults, or if they fail, the nearest configuration that is not known to.

@@ -2,7 +2,7 @@
 
 use permatrix_explore::{ANY_KEY, ANY_VALUE, Axis, Habits, ItemExample, ValuesPath};
 use permatrix_rbac::RBAC_GROUP;
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 /// What the exploration goes by when it makes values up.
 pub(crate) const VALUE_NAMES: Habits = Habits {
@@ -32,6 +32,7 @@ pub(crate) const ABOUT_ANY_ACCOUNT: &[&str] = &["account"];
 pub(crate) const ABOUT_BINDINGS: &[&str] = &["binding", "subjects"];
 pub(crate) const ABOUT_CREATING: &[&str] = &["rbac", "create"];
 pub(crate) const ABOUT_NAMES: &[&str] = &["name", "account"];
+pub(crate) const ABOUT_TOKENS: &[&str] = &["mount", "token"];
 pub(crate) const BRINGS_A_ROLE: &[&str] = &["role", "existing", "rbac"];
 pub(crate) const BRINGS_AN_ACCOUNT: &[&str] = &["account", "existing"];
 pub(crate) const CREATES_AN_ACCOUNT: &[&str] = &["serviceaccount.create", "createserviceaccount"];
@@ -47,7 +48,8 @@ pub(crate) const ROLES_FOR_METRICS: [&str; 2] = ["metrics-auth-role", "proxy-rol
 pub(crate) const GENERATED_ROLE: &str = "manager-role";
 
 /// The toggles that vary even if no template tests them.
-pub(crate) const USUAL_TOGGLES: [&str; 2] = ["rbac.create", "rbac.enabled"];
+pub(crate) const USUAL_TOGGLES: [&str; 3] =
+    ["rbac.create", "rbac.enabled", "serviceAccount.create"];
 /// The keys that turn the component around them on and off.
 pub(crate) const COMPONENT_SWITCHES: [&str; 2] = ["enabled", "enable"];
 /// Helpers cut names at 63 characters, or at 52 for a CronJob, and then trim a dash.
@@ -76,6 +78,21 @@ pub(crate) fn is_switch(axis: &Axis) -> bool {
 /// Whether the value is among those that switch a chart's RBAC objects.
 pub(crate) fn is_about_rbac(path: &ValuesPath) -> bool {
     path.to_string().to_lowercase().contains("rbac")
+}
+
+/// Whether this choice leaves some roles, bindings or accounts to the user.
+pub(crate) fn declines_rbac(axis: &Axis, choice: &Json) -> bool {
+    let key = last_key(axis);
+    let has = |words: &[&str]| words.iter().any(|word| key.contains(word));
+    mentions(axis, &["rbac", "role", "account"])
+        && match choice {
+            Json::Bool(false) => {
+                has(&["create", "enable", "install", "manage"])
+                    || ["rbac", "role", "binding"].iter().any(|end| key.ends_with(end))
+            }
+            Json::Null => false,
+            _ => choice != "" && has(&["existing", "skip", "disable"]),
+        }
 }
 
 /// Whether the value names one object or component.
@@ -187,6 +204,40 @@ pub(crate) fn aggregation_target(label: &str) -> Option<&str> {
 /// Whether a custom resource is cluster-scoped by the name of its kind.
 pub(crate) fn sounds_cluster_scoped(kind: &str) -> bool {
     kind.starts_with("Cluster")
+}
+
+/// The same for a kind whose definition is not to hand, and that need not run as an account.
+pub(crate) fn has_no_namespace(kind: &str) -> bool {
+    sounds_cluster_scoped(kind)
+        || ["Class", "ContextConstraints"].iter().any(|end| kind.ends_with(end))
+}
+
+/// What the resource of a kind is called as a rule.
+pub(crate) fn plural(kind: &str) -> String {
+    let kind = kind.to_lowercase();
+    let ends = |ends: &[&str]| ends.iter().any(|end| kind.ends_with(end));
+    match kind.strip_suffix('y') {
+        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
+        _ if ends(&["ss", "us", "is", "x", "ch", "sh"]) => format!("{kind}es"),
+        _ if ends(&["s"]) => kind,
+        _ => format!("{kind}s"),
+    }
+}
+
+/// Whether a chart with an object of this kind serves a whole cluster, so that nobody installs it twice.
+pub(crate) fn is_one_to_a_cluster(kind: &str) -> bool {
+    ["CustomResourceDefinition", "APIService", "CSIDriver"].contains(&kind)
+        || kind.ends_with("WebhookConfiguration")
+}
+
+/// Whether a line of a chart writes the namespace `default` out.
+pub(crate) fn names_default_namespace(line: &str) -> bool {
+    let line = line.split('#').next().unwrap_or_default();
+    let is_value = line.contains("\"default\"")
+        || line.trim_end_matches([' ', '\r', '\'', '}', ']']).ends_with("default");
+    is_value && line.contains("amespace")
+        || line.contains("amespace: default,")
+        || line.contains("system:serviceaccount") && line.contains(":default")
 }
 
 /// Whether a file of a chart holds values for one of its environments, as `values-production.yaml` does.

@@ -90,7 +90,8 @@ fn without_other_documents(text: &Str, interest: &Interest) -> Option<Vec<u8>> {
 fn may_spell_kind(document: &[u8], interest: &Interest) -> bool {
     let kinds = interest.kinds.iter().map(|it| &it.name).chain(interest.supporting_kinds);
     let mut words = kinds.chain(&["\\u", "\\U", "\\x", "\\\n", "\\\r", "!"]);
-    words.any(|word| memmem::find(document, word.as_bytes()).is_some())
+    interest.takes_any_kind()
+        || words.any(|word| memmem::find(document, word.as_bytes()).is_some())
         || memchr(0, document).is_some()
 }
 

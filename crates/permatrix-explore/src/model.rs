@@ -33,6 +33,7 @@ pub struct ChartModel<Q: Question> {
     pub unknown_choices: UnknownChoices,
     /// The doubts that come from reading the output, and are not in `record`.
     pub output_doubts: Vec<UndecidedPart>,
+    pub(crate) varying: BTreeSet<Origin>,
 }
 
 pub(crate) type Doubted = BTreeMap<(FileId, u32), BTreeSet<ValuesPath>>;
@@ -76,6 +77,12 @@ impl ConditionScope {
 impl<Q: Question> ChartModel<Q> {
     pub fn locate(&self, site: Site) -> Location {
         Location { file: self.sources.get(site.file).path.clone(), line: site.line }
+    }
+
+    /// Whether text of this origin can change with a free value, the cluster or chance. It is known for
+    /// [`Question::traced`], and for the names of lookups.
+    pub fn varies(&self, origin: Origin) -> bool {
+        self.varying.contains(&origin)
     }
 
     /// The template's line as it is written.

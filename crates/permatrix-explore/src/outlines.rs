@@ -23,7 +23,7 @@ pub(crate) fn may_be_of_interest(
 ) -> bool {
     let may_be_one = |outline: &DocumentOutline| {
         let by_kind = match &outline.kind {
-            Some(kind) => interest.kinds.iter().any(|it| kind == it.name),
+            Some(kind) => interest.kind(&kind.text()).is_some(),
             None => has_any(outline, interest.telling_keys),
         };
         by_kind || has_any(outline, &[LIST_KEY])

@@ -32,6 +32,16 @@ pub trait Question {
         Vec::new()
     }
 
+    /// The fields whose values vary for any interest, although no template may test them.
+    fn places(_objects: &Self::Objects) -> Vec<&Field> {
+        Vec::new()
+    }
+
+    /// The fields of which [`ChartModel::varies`](crate::ChartModel::varies) will be asked.
+    fn traced(_objects: &Self::Objects) -> Vec<&Field> {
+        Vec::new()
+    }
+
     /// The names in the facts, each with what it names. A value varies if two revisions use it for different ones.
     fn name_uses(_objects: &Self::Objects) -> Vec<(&'static str, &Field)> {
         Vec::new()

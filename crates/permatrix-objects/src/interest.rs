@@ -32,7 +32,14 @@ pub struct Interest {
     pub is_wide: bool,
     /// Also read CustomResourceDefinitions, which are big.
     pub reads_crds: bool,
+    /// For a wide interest: words that are sought in the other objects. The tests around them vary in every file.
+    pub signs: &'static [&'static str],
+    /// Every call of `lookup` is followed and recorded.
+    pub reads_lookups: bool,
 }
+
+/// As the name of an [`ObjectKind`], it stands for every kind.
+pub const ANY_KIND: &str = "*";
 
 #[derive(Clone, Copy, Debug)]
 pub struct ObjectKind {
@@ -68,6 +75,8 @@ impl Interest {
             supporting_kinds: &[],
             is_wide: false,
             reads_crds: false,
+            signs: &[],
+            reads_lookups: false,
         }
     }
 
@@ -81,7 +90,11 @@ impl Interest {
     }
 
     pub fn kind(&self, name: &str) -> Option<&'static ObjectKind> {
-        self.kinds.iter().find(|kind| kind.name == name)
+        self.kinds.iter().find(|kind| kind.name == name || kind.name == ANY_KIND)
+    }
+
+    pub fn takes_any_kind(&self) -> bool {
+        self.kind(ANY_KIND).is_some()
     }
 
     /// Whether a document without conditions is of one of the kinds or of their group, or is a list.
@@ -102,6 +115,7 @@ impl Interest {
     pub fn sign_finder(&self) -> impl Fn(&[u8]) -> bool + use<> {
         let signs = match self.api_group {
             Some(group) => vec![format!("{group}/v")],
+            None if self.takes_any_kind() => vec!["kind: ".into()],
             None => self.kinds.iter().map(|kind| format!("kind: {}", kind.name)).collect(),
         };
         let finders = Vec::from_iter(signs.iter().map(|it| memmem::Finder::new(it).into_owned()));

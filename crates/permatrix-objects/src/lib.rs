@@ -18,6 +18,6 @@ pub use cursor::NodeCursor;
 pub use fact::{Fact, Facts, Grounds, Occurrence, WordFacts};
 pub use field::{Field, Name, UNDECIDED, Word};
 pub use field_reader::{FieldReader, Malformation, Malformed, UndecidedPart};
-pub use interest::{Interest, ObjectKind, ObjectScope};
-pub use meta::Meta;
+pub use interest::{ANY_KIND, Interest, ObjectKind, ObjectScope};
+pub use meta::{HelmAnnotations, Meta};
 pub use reader::{HOOK, METADATA, Manifest, ObjectHead, ReadOptions};

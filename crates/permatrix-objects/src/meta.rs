@@ -18,7 +18,18 @@ pub struct Meta {
     pub namespace: Field,
     /// Where the object is a Helm hook.
     pub hook: Cond,
+    pub helm: HelmAnnotations,
     pub(crate) scope: ObjectScope,
+}
+
+/// The annotations that tell Helm when to create and delete an object, as they are written.
+#[derive(Clone, Debug, Default)]
+pub struct HelmAnnotations {
+    pub hook: Field,
+    pub weight: Field,
+    pub delete_policy: Field,
+    pub log_policy: Field,
+    pub resource_policy: Field,
 }
 
 impl Meta {

@@ -9,12 +9,12 @@ use crate::cursor::NodeCursor;
 use crate::field::{Field, Name, Word};
 use crate::field_reader::FieldReader;
 use crate::interest::{Interest, ObjectScope, is_list};
-use crate::meta::Meta;
+use crate::meta::{HelmAnnotations, Meta};
 
 const HOOK_KEY: &str = "helm.sh/hook";
 const HEAD: Select = Select::Keys(&[("kind", Select::All), ("apiVersion", Select::All)]);
-/// The annotation that makes an object a hook.
-pub const HOOK: Select = Select::Keys(&[(HOOK_KEY, Select::All)]);
+/// The annotation that makes an object a hook, and Helm's others.
+pub const HOOK: Select = Select::Keys(&[("helm.sh/", Select::All)]);
 /// What a [`Meta`] needs of `metadata`.
 pub const METADATA: Select =
     Select::Keys(&[("name", Select::All), ("namespace", Select::All), ("annotations", HOOK)]);
@@ -116,7 +116,9 @@ impl ReadOptions {
                 None => FieldReader::default().string(&version),
             };
             let head = ObjectHead { manifest, kind, api_version, options: self, hook };
-            if is_list(&kind.text) {
+            // A custom kind can be called like a list.
+            let has_items = || !manifest.wherever_any(&["items"], kind.when).is_false();
+            if is_list(&kind.text) && (!self.interest.takes_any_kind() || has_items()) {
                 self.each_item(&head, fields, take)
             } else {
                 take(&head, fields)
@@ -169,6 +171,15 @@ impl<'a> ObjectHead<'a> {
         self.manifest.read(parts)
     }
 
+    /// A quick test before a costly read. It is true of whatever is parsed already.
+    pub fn may_mention(&self, words: &[&str]) -> bool {
+        match self.manifest {
+            _ if words.is_empty() => false,
+            Manifest::Guarded(document) => document.mentions(words),
+            Manifest::Rendered(_) | Manifest::Parsed(_) => true,
+        }
+    }
+
     /// Where the object is there, with an `apiVersion` that passes the test.
     pub fn with_api_version(&self, test: impl Fn(&str) -> bool) -> Cond {
         let words = self.api_version.words.iter();
@@ -197,6 +208,7 @@ impl<'a> ObjectHead<'a> {
             name: fields.required(&metadata.get("name"), &self.kind.text),
             namespace: Field { site: metadata.site, words: Vec::new() },
             hook: hook & when,
+            helm: self.helm_annotations(&metadata),
             scope,
         };
         meta.api_version.words.iter_mut().for_each(|word| word.when &= when);
@@ -210,6 +222,22 @@ impl<'a> ObjectHead<'a> {
             meta.namespace = fields.string(&metadata.get("namespace")).or_else(when, &release);
         }
         Some((meta, at))
+    }
+
+    fn helm_annotations(&self, metadata: &NodeCursor<'_>) -> HelmAnnotations {
+        if matches!(self.manifest, Manifest::Parsed(_)) {
+            return HelmAnnotations::default();
+        }
+        // Their words show what is undecided, and few questions rest on them.
+        let (fields, all) = (&mut FieldReader::default(), metadata.get("annotations"));
+        let mut read = |key| fields.string(&all.get(key));
+        HelmAnnotations {
+            hook: read(HOOK_KEY),
+            weight: read("helm.sh/hook-weight"),
+            delete_policy: read("helm.sh/hook-delete-policy"),
+            log_policy: read("helm.sh/hook-output-log-policy"),
+            resource_policy: read("helm.sh/resource-policy"),
+        }
     }
 
     /// Where the object is dropped for its hook annotation, and where it is a hook.

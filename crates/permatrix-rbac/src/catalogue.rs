@@ -122,6 +122,10 @@ impl Catalogue {
         self.groups.get(group)?.get(plural)
     }
 
+    pub fn of_kind(&self, group: &str, kind: &str) -> Option<&Resource> {
+        self.groups.get(group)?.values().find(|it| it.kind == kind && !kind.is_empty())
+    }
+
     /// The minor versions of Kubernetes 1 that can have a resource or subresource: all, if it is unknown.
     pub fn minors(&self, group: &str, resource: &str) -> Range<u32> {
         let plural = resource.split('/').next().unwrap_or(resource);

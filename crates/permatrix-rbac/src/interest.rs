@@ -41,6 +41,8 @@ pub const PERMISSIONS: Interest = Interest {
     supporting_kinds: &["ServiceAccount"],
     is_wide: false,
     reads_crds: false,
+    signs: &[],
+    reads_lookups: false,
 };
 
 /// Also service accounts, workloads and OpenShift's constraints, and every field of roles and bindings.

@@ -9,6 +9,7 @@ mod coverage;
 mod fold;
 mod interest;
 mod model;
+pub mod needs;
 pub mod paths;
 mod permission;
 pub mod pods;
@@ -28,7 +29,7 @@ pub use interest::{PERMISSIONS, PERMISSIONS_AND_WORKLOADS, RBAC_GROUP};
 pub use k8s_openapi::api::rbac::v1::PolicyRule;
 pub use model::{
     Binding, BoundSubject, Crd, Label, Policy, Requirement, Role, RoleRule, SecurityConstraint,
-    Selector, ServiceAccount, Workload,
+    Selector, ServiceAccount, TokenMount, Workload,
 };
 pub use permission::{Permission, Subject, qualified};
 pub use read::Objects;

@@ -11,6 +11,7 @@ use permatrix_yaml::Node;
 
 use crate::catalogue::Resource;
 use crate::fold::listed;
+use crate::needs::{Container, Election};
 
 /// A Role or a ClusterRole.
 #[derive(Clone, Debug)]
@@ -88,6 +89,7 @@ pub struct BoundSubject {
 #[derive(Clone, Debug)]
 pub struct ServiceAccount {
     pub meta: Meta,
+    pub token: TokenMount,
     pub node: Node,
 }
 
@@ -97,6 +99,22 @@ pub struct Workload {
     pub meta: Meta,
     /// Without a word where none is named, so that pods run as `default`.
     pub service_account: Field,
+    pub token: TokenMount,
+    /// These are only read if the interest has signs, and the workload may show one.
+    pub containers: Vec<Container>,
+    pub elections: Vec<Election>,
+    /// The names of those that it mounts.
+    pub config_maps: Field,
+}
+
+/// What an account or a pod says about the token that its containers get.
+#[derive(Clone, Copy, Debug)]
+pub struct TokenMount {
+    /// Where `automountServiceAccountToken` may be true, or a volume projects a token.
+    pub given: Cond,
+    /// Where the former is false.
+    pub withheld: Cond,
+    pub site: Site,
 }
 
 /// A CustomResourceDefinition.

@@ -25,8 +25,8 @@ pub use changes::{ChangeFinder, SharedChange, SharedChanges};
 pub use failure::{CrashCause, Doubt, Failure, FailureKind, Frame, Stumble};
 pub use library::Library;
 pub use machine::{
-    Abandoned, Attention, CostlyCalls, Guard, GuardKind, IncludeEffort, IncludePolicy, MAX_NESTING,
-    MAX_STEPS, MAX_WORK, Machine, ROOT_FIELDS, RunOptions, RunRecord,
+    Abandoned, Attention, CostlyCalls, Guard, GuardKind, IncludeEffort, IncludePolicy, Lookup,
+    MAX_NESTING, MAX_STEPS, MAX_WORK, Machine, ROOT_FIELDS, RunOptions, RunRecord,
 };
 pub use outline::{DocumentOutline, Outliner};
 pub use probe::{
@@ -35,7 +35,7 @@ pub use probe::{
 pub use readers::Readers;
 #[doc(hidden)]
 pub use released::*;
-pub use sieve::{ReadKeys, Sieve};
+pub use sieve::{Leads, ReadKeys, Sieve};
 pub use slice::{Slice, SliceCache, SliceSeed};
 pub use statement_set::StatementSet;
 pub use syntax::callee::is_unrepeatable;

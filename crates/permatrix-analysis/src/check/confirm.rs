@@ -3,7 +3,6 @@
 use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
 
-use permatrix_chart::Engine;
 use permatrix_cond::{Cond, Configuration};
 use permatrix_explore::{
     Attempt, Axis, Choice, Input, Result, SearchLimits, SearchOutcome, ValuesPath, WitnessSearch,
@@ -55,11 +54,11 @@ type Veto<'t> = &'t dyn Fn(&Suspect, &Configuration) -> Option<Cond>;
 impl<'a> Confirmer<'a> {
     pub fn new(
         context: &'a Context<'a>,
-        engine: Option<&'a Engine<'a>>,
+        signs: &'static [&'static str],
         varied: Vec<&'a ValuesPath>,
     ) -> Confirmer<'a> {
         let failures = context.model.failures.iter().map(|failure| failure.when.surely()).collect();
-        let replayer = Replayer::new(context, engine);
+        let replayer = Replayer::new(context, signs);
         let contrivances = Contrivances::new(context, varied);
         Confirmer { context, failures, renders: OnceCell::new(), replayer, contrivances }
     }

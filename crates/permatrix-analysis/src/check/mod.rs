@@ -18,23 +18,21 @@ mod ignore;
 mod novelty;
 mod pods;
 mod replay;
-mod rule_text;
 mod rules;
 mod scalar;
 mod suspect;
+mod variations;
 mod vocabulary;
 
-use permatrix_chart::{LoadOptions, Release, Source, alongside};
-use permatrix_explore::{
-    FixedInputs, Options, Renderer, Result, ValuesPath, Variation, explore_with,
-};
+use permatrix_chart::{LoadOptions, Release, alongside};
+use permatrix_explore::{FixedInputs, Options, Renderer, Result, explore_with};
 use permatrix_objects::{Interest, Word};
 use permatrix_rbac::PERMISSIONS_AND_WORKLOADS;
-use permatrix_value::Value;
+use permatrix_rbac::needs::signs_in;
 
-use crate::habits;
 use crate::permissions::holders::Holders;
 use crate::permissions::{PermissionModel, Permissions};
+use crate::texts::written_texts;
 use confirm::Confirmer;
 use context::Context;
 use contract::Contract;
@@ -96,24 +94,31 @@ fn check_one(release: &Release<'_>, options: &Options, config: &Config) -> Resul
     Ok(result)
 }
 
-fn check_permissions(
-    renderer: &Renderer<'_>,
+fn check_permissions<'r>(
+    renderer: &'r Renderer<'r>,
     options: &Options,
     config: &Config,
 ) -> Result<CheckResult> {
     let (release, mut options) = (renderer.release, options.clone());
     if options.pin.is_empty() {
-        options.vary.extend(untested_toggles(release));
+        options.vary.extend(variations::untested_toggles(release));
     }
+    let texts = written_texts(release).unwrap_or_default();
+    options.conditions.extend(variations::namespace_test(&texts));
+    let manifests = release.source.files().iter().map(|(_, text)| text);
+    let signs = signs_in(texts.iter().chain(manifests).map(|text| &text[..]));
+    let interest = Interest { signs, ..INTEREST };
     options.conditions.extend(config.terms.conditions());
     let principal_names = config.terms.principal_names(release, &options)?;
-    let explore = |options: &Options| explore_with::<Permissions>(&[renderer], &INTEREST, options);
+    let explore = |options: &Options| explore_with::<Permissions>(&[renderer], &interest, options);
     let mut exploration = explore(&options)?;
     let (space, model) = (&exploration.space, &exploration.models[0]);
-    let forbidden_names = config.terms.forbidden_names(space, model);
+    let further =
+        [config.terms.forbidden_names(space, model), variations::meeting_namespaces(space, model)]
+            .concat();
     options.is_patient = config.terms.has_clauses() && unknown_accounts(model).next().is_some();
-    if options.is_patient || !forbidden_names.is_empty() {
-        options.vary.extend(forbidden_names);
+    if options.is_patient || !further.is_empty() {
+        options.vary.extend(further);
         exploration = explore(&options)?;
     }
     let model = &exploration.models[0];
@@ -121,9 +126,9 @@ fn check_permissions(
     let fixed = || FixedInputs::new(release);
     let contract =
         Contract::new(&config.terms, principal_names, &holders, fixed, &exploration.space, model)?;
-    let context = Context::new(release, &config.enable, &exploration.space, model, &contract);
+    let context = Context::new(renderer, &config.enable, &exploration, &holders, &contract);
     let varied = options.vary.iter().map(|it| &it.path).collect();
-    let confirmer = Confirmer::new(&context, renderer.engine(), varied);
+    let confirmer = Confirmer::new(&context, signs, varied);
     let (mut findings, undecided) = confirmer.confirm(&rules::suspects(&context))?;
     if findings.is_empty() {
         model.check_renders(&model.scope([]))?;
@@ -132,7 +137,7 @@ fn check_permissions(
 
     let mut result = CheckResult { undecided, ..CheckResult::default() };
     result.notes = [contract.notes(model), rules::notes(&context)].concat();
-    result.undecided.extend(unknown_accounts(model));
+    result.undecided.extend(unknown_accounts(model).chain(context.unread_scripts()));
     let undecided = model.undecided.iter();
     result.undecided.extend(
         undecided
@@ -156,18 +161,6 @@ fn unknown_accounts(model: &PermissionModel) -> impl Iterator<Item = UncheckedLi
             workload.meta.kind.text
         ),
     })
-}
-
-/// The root chart's `rbac.create` has to vary even if no template tests it: that is a fault too.
-fn untested_toggles(release: &Release<'_>) -> Vec<Variation> {
-    let Source::Chart(chart) = release.source else { return Vec::new() };
-    let defaults = Value::from(chart.defaults()).to_json();
-    let passed = Value::from(release.values.to_map()).to_json();
-    let paths = habits::USUAL_TOGGLES.map(ValuesPath::parse).into_iter();
-    let free = paths.filter(|path| {
-        path.find(&defaults).is_some_and(|it| it.is_boolean()) && path.find(&passed).is_none()
-    });
-    free.map(|path| Variation { path, candidates: Vec::new() }).collect()
 }
 
 impl CheckResult {

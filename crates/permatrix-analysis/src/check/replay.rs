@@ -11,7 +11,7 @@ use permatrix_cond::Configuration;
 use permatrix_explore::{
     CrdFiles, Fingerprint, Location, Memo, Result, fingerprint, no_objects, render,
 };
-use permatrix_objects::{Collection, Field, Meta};
+use permatrix_objects::{Collection, Field, Interest, Meta};
 use permatrix_rbac::{Objects, PERMISSIONS_AND_WORKLOADS};
 use permatrix_template::FailureKind;
 use permatrix_value::Site;
@@ -37,6 +37,7 @@ enum Rendering {
 struct Replay<'a> {
     /// `None` if Helm would refuse its arguments.
     release: Option<Release<'a>>,
+    signs: &'static [&'static str],
     rendering: OnceLock<Rendering>,
 }
 
@@ -46,11 +47,13 @@ pub(super) struct Replayer<'a> {
     engine: Option<&'a Engine<'a>>,
     replays: RefCell<BTreeMap<Configuration, Arc<Replay<'a>>>>,
     outputs: Memo<Fingerprint, ObjectSummaries>,
+    signs: &'static [&'static str],
 }
 
 impl<'a> Replayer<'a> {
-    pub fn new(context: &'a Context<'a>, engine: Option<&'a Engine<'a>>) -> Replayer<'a> {
-        Replayer { context, engine, replays: RefCell::default(), outputs: Memo::default() }
+    pub fn new(context: &'a Context<'a>, signs: &'static [&'static str]) -> Replayer<'a> {
+        let engine = context.renderer.engine();
+        Replayer { context, engine, replays: RefCell::default(), outputs: Memo::default(), signs }
     }
 
     /// Runs `work`, which will ask for these witnesses in turn. A second core starts on them from the end.
@@ -71,6 +74,7 @@ impl<'a> Replayer<'a> {
         let new = || {
             Replay {
                 release: space.witness(at).applied_to(release).ok(),
+                signs: self.signs,
                 rendering: OnceLock::new(),
             }
             .into()
@@ -137,7 +141,7 @@ impl Replay<'_> {
         let Some(release) = &self.release else { return Ok(Rendering::Refused) };
         let ((mut rendered, plan), mut outputs) = (render(engine, release)?, Vec::new());
         let read = manifests::each_file(&rendered.files, |file| {
-            let read = || Replay::read(&release.settings, file, &rendered.sources);
+            let read = || self.read(&release.settings, file, &rendered.sources);
             outputs.push(known.get_or(fingerprint(file, &rendered.sources), read)?);
             Ok(())
         });
@@ -156,11 +160,13 @@ impl Replay<'_> {
     }
 
     fn read(
+        &self,
         settings: &Settings,
         file: &RenderedFile,
         sources: &FileTable,
     ) -> Result<ObjectSummaries, ChartError> {
-        let mut objects: Objects = no_objects(PERMISSIONS_AND_WORKLOADS, settings);
+        let interest = Interest { signs: self.signs, ..PERMISSIONS_AND_WORKLOADS };
+        let mut objects: Objects = no_objects(interest, settings);
         manifests::read(file, settings.helm, |document| objects.add_rendered(&document))?;
         Ok(outlines(&objects, sources, |_| true, &Configuration::new()))
     }
@@ -203,7 +209,8 @@ fn outlines(
         described.push((&account.meta, vec![&account.meta.name]));
     }
     for workload in objects.workloads.iter().filter(|workload| is_wanted(&workload.meta)) {
-        described.push((&workload.meta, vec![&workload.service_account]));
+        let elections = workload.elections.iter().flat_map(|it| [&it.switch, &it.namespace]);
+        described.push((&workload.meta, elections.chain([&workload.service_account]).collect()));
     }
     for constraint in objects.constraints.iter().filter(|it| is_wanted(&it.meta)) {
         if constraint.opens_node.possibly().holds(at) {
@@ -211,7 +218,8 @@ fn outlines(
         }
     }
     let describe = |(meta, fields): (&Meta, Vec<&Field>)| {
-        let words = fields.into_iter().chain([&meta.namespace]).flat_map(|field| &field.words);
+        let own = [&meta.namespace, &meta.helm.hook, &meta.helm.weight];
+        let words = fields.into_iter().chain(own).flat_map(|field| &field.words);
         let words = words.filter(|word| word.when.holds(at)).chain([&meta.kind]);
         let texts = words.map(|word| (!word.is_undecided()).then(|| word.text.to_string()));
         let mut texts = texts.collect::<Option<Vec<String>>>();

@@ -126,6 +126,7 @@ pub enum Topic {
     OpenInput,
     NoEffect,
     Undecided,
+    InstallerNeeds,
 }
 
 /// What a reviewer should know besides the permissions.

@@ -32,7 +32,11 @@ impl Diff {
 
     /// An account's name and an open input count too.
     pub fn may_change_anything(&self) -> bool {
-        !self.changes.is_empty() || self.notes.iter().any(|note| note.topic != Topic::NoEffect)
+        !self.changes.is_empty()
+            || self
+                .notes
+                .iter()
+                .any(|note| !matches!(note.topic, Topic::NoEffect | Topic::InstallerNeeds))
     }
 
     pub fn may_gain_privilege(&self) -> bool {

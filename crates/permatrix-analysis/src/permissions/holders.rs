@@ -51,7 +51,7 @@ pub(crate) fn union(conds: impl IntoIterator<Item = Cond>) -> Cond {
 
 /// The accounts that a workload's pods run as, and where.
 pub(crate) fn accounts(workload: &Workload) -> Vec<(Cond, Subject)> {
-    let Workload { meta, service_account } = workload;
+    let Workload { meta, service_account, .. } = workload;
     let unnamed = (meta.when - service_account.present(), "default");
     let names = service_account.words.iter().map(|word| (word.when, &*word.text));
     in_namespaces(names.chain([unnamed]), &meta.namespace)

@@ -12,6 +12,7 @@ mod usual_names;
 
 pub use definitions::definitions;
 pub(crate) use placeholders::explained;
+pub(crate) use question::openings;
 pub use question::{PermissionModel, Permissions};
 pub use reason::reason_above;
 pub use snapshot::Snapshot;

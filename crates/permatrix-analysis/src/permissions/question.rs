@@ -25,25 +25,7 @@ impl Question for Permissions {
     }
 
     fn openings<'a>(objects: &'a Objects, _: &'a Grants) -> Openings<'a> {
-        let Objects { roles, bindings, .. } = objects;
-        // A value that gives a rule its resources or verbs can give it any, and a selector can take in any role.
-        let free = roles.iter().flat_map(|role| {
-            let of_rules = role.policy.rules.iter().flat_map(|rule| {
-                [&rule.api_groups, &rule.resources, &rule.verbs, &rule.non_resource_urls]
-            });
-            let requirements =
-                role.policy.selectors.iter().flat_map(|selector| &selector.requirements);
-            of_rules.chain(requirements.map(|it| &it.values))
-        });
-        let subjects = bindings.iter().flat_map(|binding| &binding.subjects).map(|it| &it.kind);
-        let rules = roles.iter().flat_map(|role| &role.policy.rules);
-        Openings {
-            free: free.flat_map(|field| &field.words).collect(),
-            names: roles.iter().map(|role| &role.meta.name).collect(),
-            references: bindings.iter().map(|binding| &binding.role_name).collect(),
-            referred_kinds: subjects.chain(bindings.iter().map(|it| &it.role_kind)).collect(),
-            outside_names: rules.map(|rule| &rule.resource_names).collect(),
-        }
+        openings(objects)
     }
 
     fn undecided(_: &Objects, grants: &Grants) -> Vec<UndecidedPart> {
@@ -53,6 +35,8 @@ impl Question for Permissions {
     fn names(objects: &Objects) -> Vec<&Field> {
         let mut fields: Vec<&Field> =
             objects.workloads.iter().map(|workload| &workload.service_account).collect();
+        let elections = objects.workloads.iter().flat_map(|workload| &workload.elections);
+        fields.extend(elections.map(|election| &election.namespace));
         let metas = objects
             .roles
             .iter()
@@ -98,5 +82,26 @@ impl Question for Permissions {
 
     fn settle(objects: &Objects, grants: &mut Grants, supplied: Supplied<'_>) {
         supplied::settle_tests(objects, grants, supplied);
+    }
+}
+
+pub(crate) fn openings(objects: &Objects) -> Openings<'_> {
+    let Objects { roles, bindings, .. } = objects;
+    // A value that gives a rule its resources or verbs can give it any, and a selector can take in any role.
+    let free = roles.iter().flat_map(|role| {
+        let of_rules = role.policy.rules.iter().flat_map(|rule| {
+            [&rule.api_groups, &rule.resources, &rule.verbs, &rule.non_resource_urls]
+        });
+        let requirements = role.policy.selectors.iter().flat_map(|selector| &selector.requirements);
+        of_rules.chain(requirements.map(|it| &it.values))
+    });
+    let subjects = bindings.iter().flat_map(|binding| &binding.subjects).map(|it| &it.kind);
+    let rules = roles.iter().flat_map(|role| &role.policy.rules);
+    Openings {
+        free: free.flat_map(|field| &field.words).collect(),
+        names: roles.iter().map(|role| &role.meta.name).collect(),
+        references: bindings.iter().map(|binding| &binding.role_name).collect(),
+        referred_kinds: subjects.chain(bindings.iter().map(|it| &it.role_kind)).collect(),
+        outside_names: rules.map(|rule| &rule.resource_names).collect(),
     }
 }

@@ -29,7 +29,7 @@ impl Snapshot {
 
     /// With the witness's arguments after the user's own.
     pub fn replay(renderer: &Renderer<'_>, witness: &Witness) -> Result<Snapshot> {
-        let Rendition { objects, sources, warnings } = renderer.replay(witness, PERMISSIONS)?;
+        let Rendition { objects, sources, warnings, .. } = renderer.replay(witness, PERMISSIONS)?;
         Snapshot::new(&objects, &sources, warnings)
     }
 

@@ -6,6 +6,7 @@ use permatrix_objects::Interest;
 use permatrix_rbac::pods::{PODS, PodFact, PodFacts, PodObjects, PodTrait, pods_in};
 
 use crate::habits;
+use crate::texts::written_texts;
 
 pub struct Pods;
 
@@ -42,24 +43,6 @@ impl Question for Pods {
 
 /// What has to be read of the pods of these releases.
 pub fn pod_interest(releases: &[&Release<'_>]) -> Interest {
-    let mut texts = Vec::new();
-    for release in releases {
-        let Some(chart) = release.source.chart() else { return PODS };
-        texts.extend(permatrix_yaml::to_yaml(&release.values.to_map().into()));
-        for chart in chart.with_subcharts() {
-            let files = chart
-                .files
-                .iter()
-                .filter(|(name, _)| !name.starts_with("crds/") && !name.ends_with(".md"));
-            texts.extend(
-                chart
-                    .templates
-                    .iter()
-                    .chain(files)
-                    .map(|(_, text)| text.clone())
-                    .chain([chart.values_text.clone()]),
-            );
-        }
-    }
-    pods_in(texts.iter().map(|text| &text[..]))
+    let texts: Option<Vec<_>> = releases.iter().map(|it| written_texts(it)).collect();
+    texts.map_or(PODS, |all| pods_in(all.iter().flatten().map(|text| &text[..])))
 }

@@ -7,6 +7,7 @@ use permatrix_chart::{
     Engine, FileTable, Mode, Plan, Release, Rendered, Settings, Subcharts, manifests,
 };
 use permatrix_objects::{Collection, Interest, ReadOptions};
+use permatrix_template::Lookup;
 use permatrix_value::Str;
 
 use crate::crd_files::CrdFiles;
@@ -28,6 +29,7 @@ pub struct Rendition<C> {
     pub sources: FileTable,
     /// What was not read or not checked.
     pub warnings: Vec<String>,
+    pub lookups: Vec<Lookup>,
 }
 
 impl<'r> Renderer<'r> {
@@ -86,7 +88,12 @@ impl<C: Collection> Rendition<C> {
             manifests::read(file, release.settings.helm, |document| objects.add_rendered(&document))
         })?;
         let warnings = omissions(&plan, &crds, &rendered.sources);
-        Ok(Rendition { objects, sources: rendered.sources, warnings })
+        Ok(Rendition {
+            objects,
+            sources: rendered.sources,
+            warnings,
+            lookups: rendered.record.lookups,
+        })
     }
 
     fn of_manifests(
@@ -99,7 +106,12 @@ impl<C: Collection> Rendition<C> {
         objects.add_parsed(&documents);
         let any_object = documents.iter().any(|document| !document.get("kind").is_empty());
         let nothing = (!any_object).then(|| "the input has no Kubernetes objects".to_owned());
-        Ok(Rendition { objects, sources, warnings: nothing.into_iter().collect() })
+        Ok(Rendition {
+            objects,
+            sources,
+            warnings: nothing.into_iter().collect(),
+            lookups: Vec::new(),
+        })
     }
 }
 

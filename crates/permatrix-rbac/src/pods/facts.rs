@@ -9,10 +9,10 @@ use permatrix_objects::{
 use super::controls::{CONTROLS, Control};
 use super::interest::pod_spec;
 use super::spec::PodSpec;
+use super::token::{AUTOMOUNT, projected_token};
 use crate::permission::Subject;
 
 const ACCOUNT: &str = "ServiceAccount";
-const AUTOMOUNT: &str = "automountServiceAccountToken";
 
 /// The objects of [`PODS`](super::PODS).
 #[derive(Clone, Debug)]
@@ -99,25 +99,6 @@ fn is_built_in(meta: &Meta) -> Cond {
     meta.when - Cond::any(meta.api_version.words.iter().filter(is_custom).map(|word| word.when))
 }
 
-/// Where the pod has a projected token with no audience of its own.
-fn projected_token(pod: &mut PodSpec) -> Cond {
-    let mut found = Cond::FALSE;
-    for source in
-        pod.volumes.iter().flat_map(|volume| volume.path(&["projected", "sources"]).items())
-    {
-        let token = source.get("serviceAccountToken");
-        let audience = pod.fields.string(&token.get("audience"));
-        let is_foreign = |word: &&Word| {
-            !word.is_undecided()
-                && !word.text.is_empty()
-                && !word.text.contains("kubernetes.default")
-        };
-        found |= token.wherever(|node| !node.is_null())
-            - Cond::any(audience.words.iter().filter(is_foreign).map(|it| it.when));
-    }
-    found
-}
-
 impl PodObjects {
     pub fn meta(&self, object: usize) -> &Meta {
         &self.list.objects[object].meta
@@ -175,7 +156,8 @@ impl PodObjects {
             }
             let automount = pod.spec.get(AUTOMOUNT);
             let [on, off] = [true, false].map(|truth| pod.fields.switch(&automount, truth));
-            let token = on | (at.context - off - withheld) | projected_token(&mut pod);
+            let token =
+                on | (at.context - off - withheld) | projected_token(pod.fields, &pod.volumes);
             add(index, PodTrait::HasToken, Word::new(token, "", automount.site));
         }
         facts

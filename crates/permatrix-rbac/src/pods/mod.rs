@@ -8,6 +8,7 @@ mod restricted;
 mod spec;
 #[cfg(test)]
 mod tests;
+pub(crate) mod token;
 
 pub use baseline::THROUGH_HOST_NETWORK;
 pub use controls::{CONTROLS, Control, Level};

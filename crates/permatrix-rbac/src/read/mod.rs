@@ -2,18 +2,20 @@
 
 mod others;
 mod roles;
+mod workloads;
 
 use std::sync::Arc;
 
 use permatrix_cond::Cond;
 use permatrix_objects::{
-    Collection, FieldReader, Malformation, Malformed, Manifest, Meta, NodeCursor, ObjectHead,
-    ObjectKind, ObjectScope, ReadOptions,
+    Collection, FieldReader, Malformation, Malformed, Manifest, Meta, ObjectHead, ObjectKind,
+    ObjectScope, ReadOptions,
 };
 use permatrix_yaml::Select;
 
 use crate::interest::RBAC_GROUP;
 use crate::model::{Binding, Crd, Role, SecurityConstraint, ServiceAccount, Workload};
+use crate::needs::{ConfigFile, KUBECTL};
 
 /// The objects of some manifests that bear on permissions.
 #[derive(Clone, Debug)]
@@ -24,16 +26,28 @@ pub struct Objects {
     pub workloads: Vec<Workload>,
     pub crds: Vec<Crd>,
     pub constraints: Vec<SecurityConstraint>,
+    /// Only if the interest has kubectl among its signs.
+    pub scripts: Vec<ConfigFile>,
     pub(crate) fields: FieldReader,
     options: Arc<ReadOptions>,
 }
 
 impl Collection for Objects {
     fn new(options: ReadOptions) -> Objects {
-        let (roles, bindings, service_accounts, workloads, crds, constraints, fields) =
+        let (roles, bindings, service_accounts, workloads, crds, constraints, scripts, fields) =
             Default::default();
         let options = options.into();
-        Objects { roles, bindings, service_accounts, workloads, crds, constraints, fields, options }
+        Objects {
+            roles,
+            bindings,
+            service_accounts,
+            workloads,
+            crds,
+            constraints,
+            scripts,
+            fields,
+            options,
+        }
     }
 
     fn add(&mut self, manifest: Manifest<'_>, when: Cond) {
@@ -55,11 +69,13 @@ impl Collection for Objects {
     fn attempt<T>(&mut self, add: impl FnOnce(&mut Objects) -> Option<T>) -> Option<T> {
         let (accounts, workloads) = (self.service_accounts.len(), self.workloads.len());
         let (crds, constraints) = (self.crds.len(), self.constraints.len());
+        let scripts = self.scripts.len();
         let added = add(self);
         if added.is_none() {
             self.service_accounts.truncate(accounts);
             self.workloads.truncate(workloads);
             self.crds.truncate(crds);
+            self.scripts.truncate(scripts);
             self.constraints.truncate(constraints);
         }
         added
@@ -108,7 +124,7 @@ impl Objects {
                 message,
             );
         }
-        self.add_other(head);
+        self.add_other(head, fields);
     }
 
     fn add_rbac(
@@ -131,9 +147,9 @@ impl Objects {
         }
     }
 
-    fn add_other(&mut self, head: &ObjectHead<'_>) {
+    fn add_other(&mut self, head: &ObjectHead<'_>, noted: &mut FieldReader) {
         // Faults in these kinds change no permission, and their words show what is undecided.
-        let fields = &mut FieldReader::default();
+        let (fields, signs) = (&mut FieldReader::default(), self.options.interest.signs);
         match &*head.kind.text {
             "CustomResourceDefinition" if self.options.interest.reads_crds => {
                 let node = head.read(&others::CRD);
@@ -141,6 +157,9 @@ impl Objects {
                 self.crds.extend(object.map(|(meta, at)| others::crd(fields, meta, &at)));
             }
             _ if !self.options.interest.is_wide => {}
+            "ConfigMap" if signs.contains(&KUBECTL) && head.may_mention(&[KUBECTL]) => {
+                self.scripts.extend(workloads::scripts(head));
+            }
             "CustomResourceDefinition" | "ConfigMap" | "Secret" | "Service" => {}
             "SecurityContextConstraints" => {
                 let node = head.read(&Select::All);
@@ -151,20 +170,14 @@ impl Objects {
             "ServiceAccount" => {
                 let node = head.read(&Select::All);
                 let when = head.with_api_version(|version| version == "v1");
-                let meta =
-                    head.object(fields, &node, when, ObjectScope::Namespace).map(|(meta, _)| meta);
-                let node = node.into_owned();
-                self.service_accounts.extend(meta.map(|meta| ServiceAccount { meta, node }));
-            }
-            kind => {
-                let node = head.read(&others::WORKLOAD);
-                let when = others::runs_as_account(
-                    kind,
-                    &NodeCursor::new(&node, head.kind.when, kind.into()),
-                );
                 let object = head.object(fields, &node, when, ObjectScope::Namespace);
-                self.workloads.extend(object.map(|(meta, at)| others::workload(fields, meta, &at)));
+                self.service_accounts.extend(object.map(|(meta, at)| ServiceAccount {
+                    meta,
+                    token: workloads::token(&at, noted),
+                    node: node.as_ref().clone(),
+                }));
             }
+            _ => self.workloads.extend(workloads::workload(head, signs, noted)),
         }
     }
 }

@@ -1,22 +1,10 @@
-//! Reads workloads, CustomResourceDefinitions and SecurityContextConstraints.
+//! Reads CustomResourceDefinitions and SecurityContextConstraints.
 
-use crate::pods::pod_spec;
 use permatrix_cond::Cond;
 use permatrix_objects::{Field, FieldReader, METADATA, Meta, NodeCursor, Word};
 use permatrix_yaml::Select;
 
-use crate::model::{Crd, SecurityConstraint, Workload};
-
-const ACCOUNT: (&str, Select) = ("serviceAccountName", Select::All);
-const OLD_ACCOUNT: (&str, Select) = ("serviceAccount", Select::All);
-const TEMPLATE: (&str, Select) =
-    ("template", Select::Keys(&[("spec", Select::Keys(&[ACCOUNT, OLD_ACCOUNT]))]));
-const JOB: (&str, Select) = ("jobTemplate", Select::Keys(&[("spec", Select::Keys(&[TEMPLATE]))]));
-
-pub(super) const WORKLOAD: Select = Select::Keys(&[
-    ("metadata", METADATA),
-    ("spec", Select::Keys(&[ACCOUNT, OLD_ACCOUNT, TEMPLATE, JOB])),
-]);
+use crate::model::{Crd, SecurityConstraint};
 
 pub(super) const CRD: Select = Select::Keys(&[
     ("metadata", METADATA),
@@ -39,29 +27,6 @@ const NODE_ACCESS: [&str; 5] = [
     "allowHostNetwork",
     "allowHostPID",
 ];
-
-/// Where a document is a workload: of a kind that makes pods, or naming an account.
-pub(super) fn runs_as_account(kind: &str, at: &NodeCursor) -> Cond {
-    match pod_spec(kind) {
-        Some(_) => at.context,
-        None => account(&mut FieldReader::default(), kind, at).present(),
-    }
-}
-
-pub(super) fn workload(fields: &mut FieldReader, meta: Meta, at: &NodeCursor) -> Workload {
-    Workload { service_account: account(fields, &meta.kind.text, at), meta }
-}
-
-fn account(fields: &mut FieldReader, kind: &str, at: &NodeCursor) -> Field {
-    let (preferred, fallback) = match pod_spec(kind).map(|path| at.path(path)) {
-        Some(pod) => (pod.get(ACCOUNT.0), pod.get(OLD_ACCOUNT.0)),
-        None => {
-            let nested = at.path(&["spec", "template", "spec", ACCOUNT.0]);
-            (at.path(&["spec", ACCOUNT.0]), nested)
-        }
-    };
-    fields.first_string(&preferred, &fallback)
-}
 
 pub(super) fn constraint(
     fields: &mut FieldReader,

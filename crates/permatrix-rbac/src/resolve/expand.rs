@@ -5,6 +5,7 @@ use permatrix_objects::{Field, Name};
 use permatrix_value::Site;
 
 use crate::model::RoleRule;
+use crate::permission::{Permission, Subject};
 
 /// A permission that has no subject or scope yet.
 pub(crate) struct Action {
@@ -41,6 +42,31 @@ pub(super) fn size(rule: &RoleRule) -> usize {
     targets
         .saturating_add(rule.non_resource_urls.words.len())
         .saturating_mul(rule.verbs.words.len())
+}
+
+impl RoleRule {
+    /// All that it allows, for nobody and nowhere. `None` if that is more than `limit`.
+    pub fn permissions(&self, limit: usize) -> Option<Vec<(Cond, Permission)>> {
+        let permission = |Action { when, target, verb, .. }| {
+            let RuleTarget { api_group, resource, resource_name, url, .. } = target;
+            let (subject, namespace, builtin_role) = (Subject::default(), None, None);
+            let non_resource_url = url;
+            (
+                when,
+                Permission {
+                    subject,
+                    namespace,
+                    api_group,
+                    resource,
+                    resource_name,
+                    non_resource_url,
+                    verb,
+                    builtin_role,
+                },
+            )
+        };
+        (size(self) <= limit).then(|| actions(self).into_iter().map(permission).collect())
+    }
 }
 
 pub(crate) fn actions(rule: &RoleRule) -> Vec<Action> {

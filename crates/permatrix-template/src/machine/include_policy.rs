@@ -1,7 +1,7 @@
 //! Spares the includes whose text no question needs, and gives up on those that cost too much.
 
 use crate::changes::SharedChanges;
-use crate::sieve::Sieve;
+use crate::sieve::{Leads, Sieve};
 use std::mem::replace;
 use std::rc::Rc;
 
@@ -48,6 +48,10 @@ pub struct IncludePolicy<'a> {
     pub sieve: Option<&'a Sieve>,
     /// Such a statement is not even run if the text keeps its shape without it. Its failures then go unseen.
     pub skips_idle: bool,
+    /// The statements whose tests suggest choices, also in a file that is not watched.
+    pub leads: &'a Leads,
+    /// Whether to fill [`RunRecord::lookups`](super::RunRecord::lookups).
+    pub notes_lookups: bool,
     /// How a template may change its argument, or anything that it reaches from there.
     pub changes: &'a mut dyn FnMut(&Str) -> SharedChanges,
 }

@@ -94,7 +94,19 @@ pub struct RunRecord {
     pub stumbles: Vec<Stumble>,
     /// The names that were given to `include`, if there is a probe.
     pub included: FxHashSet<Str>,
+    pub lookups: Vec<Lookup>,
     guards: Vec<Guard>,
+}
+
+/// One call of `lookup`, with one set of arguments.
+#[derive(Clone, Debug)]
+pub struct Lookup {
+    pub when: Cond,
+    pub site: Site,
+    /// The API version, kind, namespace and name. `None` if they could not be worked out.
+    pub query: Option<[Str; 4]>,
+    /// Where the name comes from.
+    pub origin: Origin,
 }
 
 impl RunRecord {
@@ -165,6 +177,8 @@ pub struct Machine<'a> {
     include_policy: Option<IncludePolicy<'a>>,
     /// The policy's sieve, while it holds for the running template.
     sieve: Option<&'a Sieve>,
+    /// The running statement is among the policy's leads.
+    is_leading: bool,
     purpose: include_policy::IncludePurpose,
     /// The text that is being written becomes a value, rather than a part of the file.
     is_captured: bool,
@@ -234,6 +248,7 @@ impl<'a> Machine<'a> {
             statements: StatementSet::default(),
             include_policy: None,
             sieve: None,
+            is_leading: false,
             purpose: Default::default(),
             is_captured: false,
             in_unwatched_include: false,

@@ -19,7 +19,10 @@ impl Machine<'_> {
             {
                 return Cond::FALSE;
             }
-            if self.watched || probe.wants(origin, &usage) {
+            let is_lead = self.is_leading
+                && !matches!(usage, InputUse::Shows | InputUse::Fails)
+                && probe.takes_suggestions();
+            if self.watched || is_lead || probe.wants(origin, &usage) {
                 return probe.observe(origin, &usage);
             }
             self.dependencies.add(origin, usage);

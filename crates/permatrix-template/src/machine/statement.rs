@@ -12,12 +12,15 @@ impl Machine<'_> {
             machine.spend(nodes.len() + 1, 0)?;
             for node in nodes {
                 let (uses, exits) = (machine.dependencies.mark(), machine.exits);
+                let leads = machine.include_policy.as_ref().is_some_and(|it| it.leads.has(node));
+                let was_leading = std::mem::replace(&mut machine.is_leading, leads);
                 let outcome = match machine.sieve {
                     Some(sieve) => {
                         machine.sifted(sieve, node, |machine| machine.statement(node, dot))
                     }
                     None => machine.statement(node, dot),
                 };
+                machine.is_leading = was_leading;
                 if machine.exits == exits {
                     machine.dependencies.finish_statement(uses);
                 }

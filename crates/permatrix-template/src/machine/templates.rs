@@ -7,7 +7,7 @@ use permatrix_value::{Body, Cond, Data, Map, Origin, Piece, Str, Text, Undecided
 
 use super::output::without_no_value;
 use super::statement::unwrap_nil;
-use super::{GuardKind, Machine, RunResult};
+use super::{GuardKind, Lookup, Machine, RunResult};
 use crate::failure::{CrashCause, FailureKind};
 use crate::guarded::{ArgumentDepth, VariantLimit, combinations, undecided};
 use crate::library::Library;
@@ -306,8 +306,22 @@ pub(super) fn fail(machine: &mut Machine<'_>, args: &[Value]) -> RunResult<Value
 }
 
 pub(super) fn lookup(machine: &mut Machine<'_>, args: &[Value]) -> RunResult<Value> {
+    if machine.include_policy.as_ref().is_none_or(|it| it.notes_lookups) {
+        note_lookup(machine, args);
+    }
     match machine.probe.filter(|_| machine.is_watched()) {
         Some(probe) => machine.each_strings(args, |_, query| Ok(probe.lookup(query))),
         None => Ok(Map::default().into()),
+    }
+}
+
+fn note_lookup(machine: &mut Machine<'_>, args: &[Value]) {
+    let (context, site) = (machine.context, machine.site());
+    let cases = combinations(args, ArgumentDepth::Top, context, VariantLimit::FORCED);
+    for (when, args) in cases.unwrap_or_else(|_| vec![(context, Vec::new())]) {
+        let texts = args.iter().map(|arg| arg.as_str().cloned()).collect::<Option<Vec<Str>>>();
+        let query = texts.and_then(|it| it.try_into().ok());
+        let origin = args.last().map_or(Origin::NONE, |name| name.origin);
+        machine.record.lookups.push(Lookup { when: context & when, site, query, origin });
     }
 }

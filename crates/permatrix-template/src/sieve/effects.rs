@@ -17,13 +17,13 @@ pub(super) struct Effects {
 }
 
 /// A statement of one template, with the index of the block around it.
-struct Statement<'t> {
-    node: &'t Node,
+pub(super) struct Statement<'t> {
+    pub node: &'t Node,
     parent: Option<usize>,
 }
 
 /// The statements of a template, each block before those in it.
-fn statements(template: &Template) -> Vec<Statement<'_>> {
+pub(super) fn statements(template: &Template) -> Vec<Statement<'_>> {
     let mut all =
         Vec::from_iter(template.nodes.iter().map(|node| Statement { node, parent: None }));
     let mut index = 0;
@@ -133,6 +133,15 @@ impl Uses {
     }
 }
 
+/// The statements of a template that are among `wanted`, and all that those rest on.
+pub(super) fn grounds<'t>(template: &'t Template, wanted: &FxHashSet<usize>) -> Vec<&'t Node> {
+    let all = statements(template);
+    let own = (0..all.len()).filter(|it| wanted.contains(&address(all[*it].node))).collect();
+    let mut uses = Uses::new(template, &all, &own_maps(template, &all));
+    let is_needed = uses.follow(&all, own);
+    all.iter().zip(is_needed).filter(|it| *it.1).map(|it| it.0.node).collect()
+}
+
 impl Effects {
     /// The statements of a template that none of those in `read` rests on. With each: whether it can be left out
     /// altogether, as a block that is not entered or as one of the `buried` actions can.
@@ -207,7 +216,7 @@ impl Effects {
 }
 
 /// The templates that a statement itself may run. One whose text is only hashed is left to the include policy.
-fn callees<'l>(library: &'l Library, node: &Node) -> Vec<&'l Template> {
+pub(super) fn callees<'l>(library: &'l Library, node: &Node) -> Vec<&'l Template> {
     let commands =
         node.pipeline().filter(|it| !it.is_hashed()).into_iter().flat_map(Pipeline::commands);
     let includes = commands.filter(|it| it.function_name() == "include");

@@ -10,6 +10,8 @@ pub struct ReadKeys {
     pub all: Vec<&'static str>,
     /// Those of lists in which an item counts only for the keys that it has besides its `name`.
     pub sparse_lists: &'static [&'static str],
+    /// Each call of `lookup` counts too, whatever comes of it.
+    pub lookups: bool,
 }
 
 /// Where the output stands.

@@ -6,6 +6,7 @@
 
 mod effects;
 mod layout;
+mod leads;
 mod printing;
 
 use permatrix_value::Str;
@@ -19,6 +20,7 @@ use layout::Pen;
 use printing::Printing;
 
 pub use layout::ReadKeys;
+pub use leads::Leads;
 
 /// Statements are known by their addresses, so a sieve lasts as long as the parsed files.
 #[derive(Default)]
@@ -34,12 +36,15 @@ impl Sieve {
         files: impl IntoIterator<Item = &'f Str>,
         keys: ReadKeys,
     ) -> Sieve {
+        let looks_up = |node: &Node| node.pipeline().is_some_and(|it| it.calls(&["lookup"]));
+        let lookups = keys.lookups.then(|| leads::reaching(library, looks_up));
         let mut printing = Printing::new(keys);
         for template in
             files.into_iter().flat_map(|file| library.fitting(&IncludeName::Exact(file.clone())))
         {
             printing.template(library, template, Pen::START);
         }
+        printing.read.extend(lookups.into_iter().flatten());
         let (mut effects, mut idle) = (Effects::default(), FxHashMap::default());
         for (_, template) in library.in_files(|_| !printing.is_spent()) {
             if printing.has_seen(template) {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
+use bstr::ByteSlice;
 use permatrix_cond::Configuration;
 use permatrix_value::{Body, Cond, MAX_DEPTH, Origin, Piece, Site, Str, Text};
 use smallvec::smallvec;
@@ -98,6 +99,19 @@ impl Document {
     pub fn read(&self, select: &Select) -> Node {
         self.tokens.get_or_init(|| tokens(&self.lines, self.when));
         self.settle(select, VARIANTS, |_| true).0
+    }
+
+    /// Whether a line has one of the words, in any configuration. Lazy pieces are not searched.
+    pub fn mentions(&self, words: &[&str]) -> bool {
+        let has_word = |text: &Str| words.iter().any(|word| text.contains_str(word));
+        self.lines.iter().any(|line| {
+            let rest: &[Piece] = match &line.end {
+                End::Open(pieces) => pieces,
+                End::Undecided(undecided) => &undecided.0,
+                End::Break | End::Unbroken => &[],
+            };
+            has_word(&line.text) || rest.iter().filter_map(Piece::literal).any(has_word)
+        })
     }
 
     /// The lines that an input starts. Such an input may be meant to hold YAML.

@@ -7,6 +7,7 @@ mod completions;
 mod diff;
 mod docs;
 mod init;
+mod installer;
 mod list;
 mod man;
 mod matrix;
@@ -50,6 +51,7 @@ pub enum Command {
     Check(check::Args),
     List(list::Args),
     Minimize(minimize::Args),
+    Installer(installer::Args),
     Init(init::Args),
     Docs(docs::Args),
     Render(render::Args),
@@ -75,6 +77,7 @@ impl Command {
             Command::Check(args) => check::run(args),
             Command::List(args) => list::run(args),
             Command::Minimize(args) => minimize::run(args),
+            Command::Installer(args) => installer::run(args),
             Command::Init(args) => init::run(args),
             Command::Docs(args) => docs::run(args),
             Command::Render(args) => render::run(args),

@@ -71,6 +71,12 @@ impl Caveat {
         self.rows.is_empty()
     }
 
+    /// The title, and then each row.
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        let rows = self.rows.iter().map(|(thing, note)| format!("- {thing}: {note}"));
+        [format!("{}:", self.title)].into_iter().chain(rows)
+    }
+
     /// In a report on several releases.
     pub fn of_release(self, name: &str) -> Caveat {
         Caveat { title: format!("{name}: {}", self.title), ..self }

@@ -47,13 +47,16 @@ impl Format {
     }
 }
 
-/// CI runners obey `##[command]` anywhere in a line, so it is spelled with an escape.
 pub fn json(data: &impl Serialize) -> Result<String> {
-    let text = serde_json::to_string_pretty(data)? + "\n";
+    Ok(without_commands(serde_json::to_string_pretty(data)? + "\n"))
+}
+
+/// CI runners obey `##[command]` anywhere in a line, so within JSON's strings it is spelled with an escape.
+pub fn without_commands(text: String) -> String {
     if !text.contains("##") {
-        return Ok(text);
+        return text;
     }
-    Ok(text.replace("##[", r"##\u005b").replace("##vso[", r"##vso\u005b"))
+    text.replace("##[", r"##\u005b").replace("##vso[", r"##vso\u005b")
 }
 
 /// Text that a CI runner would obey needs quoted strings, and JSON is YAML that has only those.

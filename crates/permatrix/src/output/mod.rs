@@ -24,13 +24,14 @@ pub use conditions::{
 };
 pub use excerpt::annotated;
 pub use file::{create_file, replace_file};
-pub use format::{Format, Report, json};
+pub use format::{Format, Report, json, without_commands};
 pub use harmless::harmless;
 pub use markup::{markdown, xml};
 pub use permissions::{Section, counted, heading, resource, sections};
 pub use progress::{end_progress, show_progress};
 pub use shell::shell_line;
 pub use terminal::{Cell, Terminal, Tone};
+pub use wrap::prose;
 
 /// Writes a report. A reader that has had enough is no fault, and leaves the exit status as it is.
 pub fn print(report: impl AsRef<[u8]>) -> Result<()> {

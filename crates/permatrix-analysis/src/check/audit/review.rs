@@ -7,7 +7,7 @@ use permatrix_objects::Name;
 use permatrix_rbac::Permission;
 
 use super::{AuditUsage, MAX_ACTIONS, Requests};
-use crate::check::rule_text::{in_words, replacement};
+use crate::rule_text::{in_words, replacement};
 
 const REQUEST_VERBS: [&str; 10] = [
     "*",

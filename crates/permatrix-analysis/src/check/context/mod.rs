@@ -1,6 +1,7 @@
 //! What the rules look at, and the questions that several of them ask.
 
 pub(super) mod links;
+pub(super) mod needs;
 
 use permatrix_explore::{ChartModel, Question};
 use std::cell::{OnceCell, RefCell};
@@ -8,15 +9,18 @@ use std::collections::BTreeSet;
 
 use permatrix_chart::Release;
 use permatrix_cond::{Cond, Dimension};
-use permatrix_explore::{Axis, Choice, Location, Space, ValuesPath};
+use permatrix_explore::{Axis, Choice, Exploration, Location, Renderer, Space, ValuesPath};
 use permatrix_rbac::{Catalogue, Coverage};
 use permatrix_value::{FileId, Site};
 
 use super::contract::Contract;
-use super::finding::Excerpt;
+use super::finding::{Excerpt, UncheckedLine};
 use super::{documented, vocabulary};
-use crate::permissions::PermissionModel;
+use crate::habits;
+use crate::permissions::holders::Holders;
+use crate::permissions::{PermissionModel, Permissions};
 use links::Links;
+use needs::EvidentNeeds;
 
 /// An excerpt is cut here, since a generated template may be one huge line.
 const MAX_EXCERPT: usize = 200;
@@ -24,28 +28,57 @@ pub(crate) const NO_TEMPLATE: FileId = FileId(u32::MAX);
 
 pub(crate) struct Context<'a> {
     pub release: &'a Release<'a>,
+    pub renderer: &'a Renderer<'a>,
     /// The rules that apply although they are off by default.
     pub enabled: &'a [String],
     pub space: &'a Space,
     pub model: &'a PermissionModel,
+    pub holders: &'a Holders<'a>,
     pub contract: &'a Contract<'a>,
     /// The words that rules have passed over, since the catalogue is too old for them.
     pub unjudged: RefCell<BTreeSet<String>>,
     links: OnceCell<Links<'a>>,
+    needs: OnceCell<EvidentNeeds>,
     catalogue: OnceCell<Catalogue>,
     coverage: OnceCell<Coverage<'a>>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(
-        release: &'a Release<'a>,
+        renderer: &'a Renderer<'a>,
         enabled: &'a [String],
-        space: &'a Space,
-        model: &'a PermissionModel,
+        exploration: &'a Exploration<Permissions>,
+        holders: &'a Holders<'a>,
         contract: &'a Contract<'a>,
     ) -> Context<'a> {
-        let (unjudged, links, catalogue, coverage) = Default::default();
-        Context { release, enabled, space, model, contract, unjudged, links, catalogue, coverage }
+        let (release, space, model) =
+            (renderer.release, &exploration.space, &exploration.models[0]);
+        let (unjudged, links, needs, catalogue, coverage) = Default::default();
+        Context {
+            release,
+            renderer,
+            enabled,
+            space,
+            model,
+            holders,
+            contract,
+            unjudged,
+            links,
+            needs,
+            catalogue,
+            coverage,
+        }
+    }
+
+    pub fn needs(&self) -> &EvidentNeeds {
+        self.needs.get_or_init(|| EvidentNeeds::new(self))
+    }
+
+    pub fn unread_scripts(&self) -> impl Iterator<Item = UncheckedLine> {
+        let locations =
+            BTreeSet::from_iter(self.needs().unread.iter().map(|it| self.model.locate(*it)));
+        let reason = "under some values this script could not be read, so its calls of kubectl are not checked";
+        locations.into_iter().map(|location| UncheckedLine { location, reason: reason.into() })
     }
 
     pub fn links(&self) -> &Links<'a> {
@@ -64,6 +97,32 @@ impl<'a> Context<'a> {
     pub fn possible_with(&self, cond: Cond, is_kept: impl Fn(&Axis) -> bool) -> Cond {
         let free = self.axes(cond).filter(|(_, axis)| !is_kept(axis));
         cond.exists(&free.map(|(dimension, _)| dimension).collect::<Vec<_>>())
+    }
+
+    /// Where the condition fails only because the values leave some roles, bindings or accounts to the user.
+    pub fn declined(&self, cond: Cond) -> Cond {
+        let mut possible = cond;
+        for (dimension, axis) in self.axes(cond) {
+            let choices = axis.choices.iter().enumerate();
+            let declining = choices.filter(|(_, it)| habits::declines_rbac(axis, &it.value));
+            let off = Cond::any(declining.map(|(index, _)| dimension.is(index)));
+            if !off.is_false() {
+                possible |= off & possible.exists(&[dimension]);
+            }
+        }
+        possible - cond
+    }
+
+    /// The condition while the open inputs keep their defaults. What users put there is their own matter.
+    pub fn as_shipped(&self, cond: Cond) -> Cond {
+        let is_open = |path: &ValuesPath| {
+            self.model
+                .open_inputs
+                .iter()
+                .any(|it| !it.passed.is_empty() && path.starts_with(&it.path))
+        };
+        let open = self.axes(cond).filter(|(_, axis)| axis.path().is_some_and(is_open));
+        cond.at_baseline(&Vec::from_iter(open.map(|(dimension, _)| dimension)))
     }
 
     /// The axes that a condition depends on.

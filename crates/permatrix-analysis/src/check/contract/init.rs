@@ -12,12 +12,12 @@ use super::entry::ClauseScope;
 use super::principal::Principal;
 use super::principal_names::PrincipalNames;
 use super::spelling::check_spelling;
-use crate::check::rule_text::{fields, rules_for, scalar};
 use crate::check::vocabulary::catalogue;
 use crate::check::{INTEREST, unknown_accounts};
 use crate::permissions::collisions::Collisions;
 use crate::permissions::holders::{Held, Holders, union};
 use crate::permissions::{PermissionModel, Permissions, reason_above};
+use crate::rule_text::{fields, rules_for, scalar};
 
 const HEADER: &str = "\
 # What this chart must grant, and must not. `permatrix check` proves it for all values.

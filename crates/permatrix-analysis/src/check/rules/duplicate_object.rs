@@ -17,7 +17,8 @@ pub(super) const RULE: Rule = Rule {
         one silently replaces the other. Hooks do not count, since they may be meant to replace \
         each other. It is a warning where the values give two components the same name, or make \
         names so long that they are cut to the same text, and a note where a name has to be \
-        blanked. A chart has at most one finding for each of these three.",
+        blanked. A chart has at most one finding for each of these three. A value that names a namespace is \
+        also tried with the release's own.",
     fix: "Give each object a name of its own, or pass the list that the loop runs over through uniq.",
 };
 

@@ -8,9 +8,9 @@ use super::Rule;
 use crate::check::context::Context;
 use crate::check::contract::{AppliedClause, aligned};
 use crate::check::finding::Severity;
-use crate::check::rule_text::in_words;
 use crate::check::suspect::Suspect;
 use crate::permissions::holders::union;
+use crate::rule_text::in_words;
 
 pub const RULE: Rule = Rule {
     id: "forbidden-permission",

@@ -10,21 +10,25 @@ use crate::check::suspect::Suspect;
 
 pub(super) const RULE: Rule = Rule {
     id: "ineffective-resource-names",
-    summary: "create or deletecollection is limited by resourceNames, and allowed nowhere else",
-    explanation: "These requests carry no name, so a rule with names does not allow them. It is a \
-        warning, since server-side apply does check create with the name. Subresources such as \
-        pods/exec carry the name of their parent, and are no finding.",
+    summary: "resourceNames limit a verb whose requests have no name",
+    explanation: "Requests to create and deletecollection carry no name, so a rule with names does not \
+        allow them. It is a warning, since server-side apply does check create with the name. Subresources \
+        such as pods/exec carry the name of their parent, and are no finding. Requests to list and watch \
+        carry a name only if the program selects by metadata.name, which an ordinary informer does not. That \
+        is a warning where the rule has no names under other values, and otherwise a note.",
     fix: "Move the verb to a rule without resourceNames.",
 };
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
-    let mut lines = BTreeMap::<_, BTreeSet<(Cond, Cond)>>::new();
+    let (mut lines, mut informers) =
+        (BTreeMap::<_, BTreeSet<(Cond, Cond)>>::new(), BTreeMap::<_, BTreeSet<_>>::new());
     for (held, grant) in &context.model.facts.permissions {
         let (Some(group), Some(resource)) = (&held.api_group, &held.resource) else { continue };
         let is_named = held.resource_name.as_ref().is_some_and(|name| !name.is_empty());
+        let is_read = matches!(&*held.verb, "list" | "watch");
         if !is_named
             || resource.contains('/')
-            || !matches!(&*held.verb, "create" | "deletecollection")
+            || !is_read && !matches!(&*held.verb, "create" | "deletecollection")
         {
             continue;
         }
@@ -32,16 +36,38 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         let allowed = context
             .coverage()
             .allowed(&Permission { resource_name: Some("".into()), ..held.clone() });
-        for way in grant.ways.iter().filter(|way| way.role.is_some()) {
-            let key = (way.verb_site, qualified(group, resource), &held.verb);
-            lines.entry(key).or_default().insert((way.when, allowed));
+        let target = qualified(group, resource);
+        for (way, role) in grant.ways.iter().filter_map(|way| Some((way, way.role?))) {
+            let ways = match is_read {
+                true => informers.entry((role.index, way.rule, target.clone())).or_default(),
+                false => lines.entry((way.verb_site, target.clone(), &held.verb)).or_default(),
+            };
+            ways.insert((way.when, allowed));
         }
     }
-    let suspects = lines.into_iter().map(|((site, resource, verb), ways)| {
-        let when = Cond::any(ways.into_iter().map(|(held, allowed)| held - allowed));
+    let refused = |ways: BTreeSet<(Cond, Cond)>| {
+        Cond::any(ways.into_iter().map(|(held, allowed)| held - allowed))
+    };
+    let mut suspects = Vec::from_iter(lines.into_iter().map(|((site, resource, verb), ways)| {
         let message =
             format!("{verb} on {resource} is limited to names, which such a request does not have");
-        Suspect::saying(Severity::Warning, when, site, message)
-    });
-    suspects.collect()
+        Suspect::saying(Severity::Warning, refused(ways), site, message)
+    }));
+    for ((role, rule, resource), ways) in informers {
+        let rule = &context.model.objects.roles[role].policy.rules[rule];
+        if context.as_shipped(rule.when).is_false() {
+            continue;
+        }
+        let is_optional = context.space.is_ordinary(
+            context.space.without(rule.unrestricted().surely(), |_, it| {
+                it.value.is_null() || it.value == ""
+            }),
+        );
+        let severity = if is_optional { Severity::Warning } else { Severity::Note };
+        let message = format!(
+            "list and watch on {resource} are limited to names, which refuses an ordinary informer"
+        );
+        suspects.push(Suspect::saying(severity, refused(ways), rule.resource_names.site, message));
+    }
+    suspects
 }

@@ -5,6 +5,7 @@ mod cluster_version;
 mod default_service_account;
 mod duplicate_object;
 mod forbidden_permission;
+mod hook_order;
 mod ignored_toggle;
 mod ineffective_resource_names;
 mod invalid_object;
@@ -12,10 +13,13 @@ mod missing_permission;
 mod missing_role;
 mod missing_service_account;
 pub(super) mod pods;
+mod release_collision;
 mod render_failure;
 mod risks;
 mod shadowed_rule;
 mod subject_mismatch;
+mod token_not_mounted;
+mod unbound_account;
 mod unbound_role;
 mod undocumented_rule;
 mod unknown_resource;
@@ -45,8 +49,12 @@ const FAULTS: &[(Rule, Find)] = &[
     (missing_service_account::RULE, missing_service_account::find),
     (subject_mismatch::RULE, subject_mismatch::find),
     (unbound_role::RULE, unbound_role::find),
+    (unbound_account::RULE, unbound_account::find),
+    (token_not_mounted::RULE, token_not_mounted::find),
+    (hook_order::RULE, hook_order::find),
     (ignored_toggle::RULE, ignored_toggle::find),
     (duplicate_object::RULE, duplicate_object::find),
+    (release_collision::RULE, release_collision::find),
     (invalid_object::RULE, invalid_object::find),
     (render_failure::RULE, render_failure::find),
     (cluster_resource_in_role::RULE, cluster_resource_in_role::find),

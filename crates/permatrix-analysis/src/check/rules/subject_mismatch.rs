@@ -14,13 +14,13 @@ pub(super) const RULE: Rule = Rule {
         place only, so the workload gets none of the role's permissions. It is a warning where the \
         workload runs as an account that the user brings, where it never names the account \
         that the chart creates and binds, and where the release is not in the namespace that the \
-        values name.",
+        values name. A subject of the kind User or Group that has an account's name is no account.",
     fix: "Take the name and the namespace of the subject and of the workload's account from the same helpers.",
 };
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let links = context.links();
-    let mut suspects = Vec::new();
+    let mut suspects = wrong_kinds(context);
     for mismatch in &links.mismatches {
         let (subject, workload) =
             (&links.subjects[mismatch.subject], &links.workloads[mismatch.workload]);
@@ -46,6 +46,49 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
                 subject,
                 workload,
             ));
+        }
+    }
+    suspects
+}
+
+/// The users and groups that are meant to be accounts, or each other.
+fn wrong_kinds<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
+    let (links, mut suspects) = (context.links(), Vec::new());
+    for binding in &context.model.objects.bindings {
+        let accounts = || links.subjects.iter().filter(|it| std::ptr::eq(it.owner, &binding.meta));
+        for subject in &binding.subjects {
+            let [user, group] = ["User", "Group"].map(|kind| subject.kind.has(kind));
+            if (user | group).is_false() {
+                continue;
+            }
+            let starting = |start: &str| {
+                let words = subject.name.words.iter().filter(|it| it.text.starts_with(start));
+                Cond::any(words.map(|it| it.when))
+            };
+            let namesakes = links.workloads.iter().map(|workload| {
+                let bound = Cond::any(accounts().map(|it| it.same(workload)));
+                (workload.created & subject.name.equals(workload.name)) - bound
+            });
+            let slips = [
+                (
+                    "ServiceAccount",
+                    ((user | group) & Cond::any(namesakes)) - links.inputs.supplied(&subject.name),
+                ),
+                ("User", group & starting("system:serviceaccount:")),
+                ("Group", user & starting("system:serviceaccounts")),
+            ];
+            suspects.extend(slips.map(|(meant, when)| {
+                let message = move |at: &_| {
+                    let (kind, name) = (text(&subject.kind, at), text(&subject.name, at));
+                    format!(
+                        "{} binds the {kind} {name}, but that is the name of a {meant}",
+                        title(&binding.meta, at)
+                    )
+                };
+                let fix = Some(format!("Write the subject with the kind {meant}."));
+                Suspect { fix, ..Suspect::new(Severity::Error, when, subject.kind.site, message) }
+                    .because(meant)
+            }));
         }
     }
     suspects

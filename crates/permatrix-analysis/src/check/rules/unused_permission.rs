@@ -8,9 +8,9 @@ use super::Rule;
 use crate::check::context::Context;
 use crate::check::contract::aligned;
 use crate::check::finding::Severity;
-use crate::check::rule_text::{in_words, replacement};
 use crate::check::suspect::Suspect;
 use crate::permissions::holders::{Held, union};
+use crate::rule_text::{in_words, replacement};
 
 pub const RULE: Rule = Rule {
     id: "unused-permission",

@@ -1,5 +1,6 @@
 //! What a change does besides granting and revoking.
 
+mod installer;
 mod no_effect;
 mod unread;
 mod unseen;
@@ -30,6 +31,7 @@ pub(super) fn find(
         changes.iter().filter(|it| !it.is_echo).filter_map(upgrade::lost_finalizer).collect(),
         upgrade::new_failures(pair),
         upgrade::new_refusals(pair),
+        installer::further_needs(pair, changes),
         no_effect::rules_without_effect(pair, views),
         undecided(pair, places),
     ]

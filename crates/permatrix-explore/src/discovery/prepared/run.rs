@@ -8,7 +8,7 @@ use permatrix_cond::{Cond, approximate_beyond};
 use permatrix_objects::Interest;
 use permatrix_template::{
     Abandoned, Attention, ChangeFinder, CostlyCalls, Doubt, Failure, FailureKind, IncludePolicy,
-    Machine, ReadKeys, RunRecord, SharedChanges, Sieve,
+    Leads, Machine, ReadKeys, RunRecord, SharedChanges, Sieve,
 };
 use permatrix_value::{Site, Str, Text};
 use permatrix_yaml::Node;
@@ -60,6 +60,7 @@ pub(crate) struct TemplateMemory {
     defaults_fail: Option<bool>,
     /// With the files that it was made for.
     sieve: (Vec<Str>, Sieve),
+    leads: Option<Leads>,
     budget: FileBudget,
 }
 
@@ -88,7 +89,7 @@ impl PreparedChart<'_> {
         };
         let texts = self.tpl_texts.get_or_init(|| relevance::tpl_texts(&self.plan));
         relevance::choose((&self.plan, &program), texts, setup.interest, watched);
-        let TemplateMemory { costly, changers, has_aliases, defaults_fail, sieve, budget } =
+        let TemplateMemory { costly, changers, has_aliases, defaults_fail, sieve, leads, budget } =
             &mut *self.memory.borrow_mut();
         budget.begin_run(setup.effort());
         let bytes =
@@ -108,13 +109,19 @@ impl PreparedChart<'_> {
         let sifted = watched.files.iter().filter(|it| sifts && *it.1 == Attention::All);
         let sifted = Vec::from_iter(sifted.map(|(name, _)| name.clone()));
         if sifted != sieve.0 {
-            let keys =
-                ReadKeys { all: setup.interest.keys(), sparse_lists: setup.interest.sparse_lists };
+            let keys = ReadKeys {
+                all: setup.interest.keys(),
+                sparse_lists: setup.interest.sparse_lists,
+                lookups: setup.interest.reads_lookups,
+            };
             *sieve = (sifted.clone(), Sieve::new(&program.library, &sifted, keys));
         }
         let policy = IncludePolicy {
             sieve: sifts.then_some(&sieve.1),
             skips_idle: *defaults_fail == Some(false),
+            leads: leads
+                .get_or_insert_with(|| Leads::to_words(&program.library, setup.interest.signs)),
+            notes_lookups: setup.interest.reads_lookups,
             objects: setup.interest.name,
             foreign_keys: setup.interest.foreign_keys,
             switch_keys: setup.interest.switch_keys,

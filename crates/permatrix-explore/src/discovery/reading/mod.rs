@@ -29,7 +29,7 @@ use crate::space::{Input, Space};
 use doubts::{
     cut_short, doubt_named_tests, doubt_stumbles, doubt_unseen, doubted_inputs, undecided,
 };
-use names::learn_names;
+use names::{learn_names, varying};
 use open_inputs::{learn_yaml_texts, open_inputs, settle_supplied};
 use others::add_others;
 use switches::learn_switches;
@@ -50,7 +50,8 @@ impl Run {
         for (_, when, text) in &self.files {
             let mut objects: Q::Objects = no_objects(interest, setup.settings);
             if within_budget(PREVIEW_WORK, || objects.add_text(text, *when)).is_some() {
-                learn_names::<Q>(&objects, knowledge);
+                learn_names(&Q::names(&objects), knowledge);
+                learn_switches(objects.fields(), knowledge);
             }
         }
     }
@@ -115,9 +116,10 @@ impl Run {
                 doubts.extend(add_others(&mut objects, &mut read, (&text, when), (space, setup)));
             }
             if !knowledge.learns_only_for_facts {
-                learn_names::<Q>(&objects, knowledge);
+                learn_names(&Q::names(&objects), knowledge);
             }
         }
+        learn_names(&Q::places(&objects), knowledge);
         let mut facts = Q::facts(&mut objects);
         let output_doubts = Q::undecided(&objects, &facts);
         if let Some(UndecidedPart { site, reason: limit, .. }) =
@@ -126,7 +128,9 @@ impl Run {
             let file = self.sources.get(site.file).path.clone();
             return Err(Error::at(Location { file, line: site.line }, limit));
         }
-        learn_switches(objects.fields(), knowledge);
+        if !(setup.interest.is_wide && knowledge.learns_only_for_facts) {
+            learn_switches(objects.fields(), knowledge);
+        }
         learn_yaml_texts(&read, objects.fields(), knowledge);
         let open_inputs = open_inputs::<Q>(&objects, &facts, space, knowledge, opened);
         settle_supplied::<Q>((&objects, &mut facts), &self.record, &open_inputs, knowledge);
@@ -134,6 +138,7 @@ impl Run {
         let doubted = doubted_inputs(&record, space, knowledge);
         record.doubts.append(&mut doubts);
         let model = ChartModel {
+            varying: varying(&Q::traced(&objects), &record, knowledge),
             objects,
             facts,
             output_doubts,

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use permatrix_objects::{Field, Word};
+use permatrix_template::RunRecord;
 use permatrix_value::Origin;
 
 use super::Reading;
@@ -9,8 +11,7 @@ use crate::discovery::knowledge::{Knowledge, Observation};
 use crate::question::Question;
 
 /// A name that is honoured in one place and forgotten in another only shows when it varies.
-pub(crate) fn learn_names<Q: Question>(objects: &Q::Objects, knowledge: &mut Knowledge) {
-    let fields = Q::names(objects);
+pub(crate) fn learn_names(fields: &[&Field], knowledge: &mut Knowledge) {
     fields
         .iter()
         .flat_map(|field| &field.words)
@@ -37,4 +38,15 @@ pub(crate) fn learn_moved_names<Q: Question>(
     for key in old.keys().chain(new.keys()).filter(|key| old.get(key) != new.get(key)) {
         knowledge.learn(key.0, &Observation::Name);
     }
+}
+
+/// See [`ChartModel::varies`](crate::ChartModel::varies).
+pub(super) fn varying(
+    traced: &[&Field],
+    record: &RunRecord,
+    knowledge: &Knowledge,
+) -> BTreeSet<Origin> {
+    let origins = traced.iter().flat_map(|field| &field.words).flat_map(Word::origins);
+    let all = origins.chain(record.lookups.iter().map(|it| it.origin));
+    all.filter(|it| knowledge.origins.varies(*it)).collect()
 }

@@ -173,6 +173,7 @@ fn sections(chart: &Compared) -> Vec<DiffSection> {
         DiffSection { title: "Renamed", items: renamed.collect(), tables: Vec::new() },
         privileges("Pod privileges lost", Direction::Lost),
         notes("Open inputs", &[Topic::OpenInput]),
+        notes("Installer", &[Topic::InstallerNeeds]),
         notes("No effect", &[Topic::NoEffect]),
         notes("Undecided", &[Topic::Undecided]),
         DiffSection {

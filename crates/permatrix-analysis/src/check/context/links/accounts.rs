@@ -149,7 +149,10 @@ fn promised(
     let is_any = |axis: &Axis| is_own(axis) || is_switch(axis) && mentions(axis, ABOUT_CREATING);
     let own: Vec<&&Axis> = guards.iter().filter(|axis| is_own(axis) && is_switch(axis)).collect();
     let as_asked = match own.is_empty() {
-        true => context.possible_with(alike, is_any),
+        true => {
+            let asked = asks_for_account(context, name) & context.possible_with(alike, is_own);
+            context.possible_with(alike, is_any) | asked
+        }
         false => context.possible_with(alike, is_own),
     };
     // `serviceAccount.name` is for the account that `serviceAccount.create` makes.
@@ -163,6 +166,22 @@ fn promised(
             Some(value) if is_for_it(value) => word.when & context.possible_with(alike, is_any),
             Some(_) => word.when & context.possible_with(alike & word.when, is_any),
         }))
+}
+
+/// Where a `serviceAccount.create` is on that bears on this name, or on nothing, and guards no account.
+fn asks_for_account(context: &Context, name: &Field) -> Cond {
+    let accounts = &context.model.objects.service_accounts;
+    let switches = context
+        .space
+        .axes()
+        .filter(|(_, axis)| is_switch(axis) && mentions(axis, habits::CREATES_AN_ACCOUNT));
+    Cond::any(switches.filter_map(|(dimension, axis)| {
+        let bears_on = |when: Cond| when.dimensions().contains(&dimension);
+        let is_its = name.words.iter().any(|word| bears_on(word.when))
+            || accounts.len() == 1 && axis.path().is_some_and(|path| path.keys().len() <= 2);
+        let on = axis.choices.iter().position(|choice| choice.value == true)?;
+        (is_its && !accounts.iter().any(|it| bears_on(it.meta.when))).then(|| dimension.is(on))
+    }))
 }
 
 /// Where the account's `create` is not off. A feature may force the account into being even then,

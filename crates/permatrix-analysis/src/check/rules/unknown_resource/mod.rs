@@ -1,3 +1,5 @@
+mod crossed;
+
 use permatrix_cond::Cond;
 use permatrix_objects::Word;
 use permatrix_rbac::{Availability, Catalogue, Policy, Resource, did_you_mean, qualified};
@@ -15,7 +17,10 @@ pub(super) const RULE: Rule = Rule {
     explanation: "Kubernetes accepts any word here, and a wrong group, a version in the group, a \
         singular or a misspelling silently allows nothing. The groups of Kubernetes, past and \
         present, and those of the chart's own CRDs are judged; others are not. It is a warning \
-        where it is unclear what was meant, or where the role has that too.",
+        where it is unclear what was meant, or where the role has that too. A rule with several \
+        groups and several resources names every pair of them. Nobody but a cluster-admin holds a pair that \
+        does not exist, so that is a warning where it alone keeps a namespace's admin from installing the \
+        chart, and otherwise a note.",
     fix: "Use the plural and the group that `kubectl api-resources` shows.",
 };
 
@@ -29,7 +34,7 @@ struct Meant {
 }
 
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
-    let mut suspects = Vec::new();
+    let mut suspects = crossed::pairs(context);
     let is_written = |word: &&Word| {
         !word.is_undecided()
             && !context.links().inputs.is_made_up(word)

@@ -1,3 +1,5 @@
+mod evident;
+
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -9,23 +11,25 @@ use super::Rule;
 use crate::check::context::Context;
 use crate::check::contract::{AppliedClause, ClauseScope, Principal, allows, is_cluster_scoped};
 use crate::check::finding::Severity;
-use crate::check::rule_text::{in_words, replacement};
 use crate::check::suspect::Suspect;
 use crate::permissions::collisions::Collisions;
 use crate::permissions::holders::union;
+use crate::rule_text::{in_words, replacement};
 
 pub const RULE: Rule = Rule {
     id: "missing-permission",
     summary: "The program needs a permission that some values do not grant",
-    explanation: "A `require` entry of permatrix.yaml or a rule of a --needs file is not met, or an \
-        --audit-log shows a denied request. A requirement applies where its workload is rendered and \
-        the chart binds the workload's account to a role of its own.",
+    explanation: "A container elects a leader or calls kubectl without the permissions for that, a \
+        `require` entry of permatrix.yaml or a rule of a --needs file is not met, or an --audit-log shows \
+        a denied request. A requirement applies where its workload is rendered and the chart binds the \
+        workload's account to a role of its own.",
     fix: "Grant it under these values too, or say in the contract's `when` where it is needed.",
 };
 
 pub fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let contract = context.contract;
     let mut suspects = denied(context);
+    suspects.extend(evident::unmet(context));
     if contract.required.is_empty() && contract.needed.is_empty() {
         return suspects;
     }
