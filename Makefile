@@ -1,5 +1,5 @@
 .PHONY: build test lint lint-rust lint-scripts deny integrations dist package tools catalogue bench fuzz compare
-.PHONY: verify-cluster test-explorer
+.PHONY: verify-cluster test-cluster test-explorer
 
 KUBE_BIN ?= target/kube/bin
 LINT_BIN ?= target/lint/bin
@@ -76,6 +76,10 @@ verify-cluster: $(KUBE_BIN)/kube-apiserver
 	cargo build --workspace --locked --example api_server
 	API_SERVER_FLAGS="--feature-gates MutatingAdmissionPolicy=true --runtime-config admissionregistration.k8s.io/v1beta1=true" \
 		KUBE_BIN=$(KUBE_BIN) scripts/with-api-server target/debug/examples/api_server $(SEED) charts-testdata/*
+
+# Holds installer's roles, the order of hooks and kubectl's requests against the real Helm, kubectl and API server.
+test-cluster: $(PERMATRIX) $(KUBE_BIN)/kube-apiserver $(HELM3) $(HELM4) $(PYTHON_BIN)/pytest
+	PERMATRIX=$(PERMATRIX) KUBE_BIN=$(KUBE_BIN) CHARTS="$(CHARTS)" tests/cluster/run $(PYTEST_FLAGS)
 
 # Lints the page of `analyze --format html`, and tests it. Needs Node.js 20, and chromium on the PATH.
 test-explorer: $(PERMATRIX) $(HELM4)

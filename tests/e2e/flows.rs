@@ -17,6 +17,12 @@ fn report(chart: &TempChart) -> Json {
     serde_json::from_str(&output).unwrap()
 }
 
+/// The fixed names of these charts always make for one note.
+fn rules_that_fire(chart: &TempChart) -> Vec<Json> {
+    let findings = crate::check::report(chart, &[])["findings"].take();
+    findings.as_array().unwrap().iter().map(|it| it["rule"].clone()).collect()
+}
+
 /// Of the one permission, which must be exact.
 fn condition(chart: &TempChart) -> String {
     let report = report(chart);
@@ -233,7 +239,7 @@ fn a_value_that_is_printed_as_yaml_is_an_open_input_whatever_its_name() {
     ] {
         let chart = chart("more: ''", &format!("{rule}{printed}"));
         assert_eq!(open_paths(&report(&chart)), json!([["more"]]), "{printed}");
-        assert_contains(&permatrix(&["check", chart.path()]).success(), "No findings");
+        assert_eq!(rules_that_fire(&chart), ["release-collision"]);
     }
 }
 
@@ -253,7 +259,7 @@ fn texts_in_a_list_and_on_a_later_line_of_a_word_are_open_inputs() {
     ] {
         let chart = chart(values, &format!("{rule}{printed}"));
         assert_eq!(open_paths(&report(&chart)), json!([["more"]]), "{printed}");
-        assert_contains(&permatrix(&["check", chart.path()]).success(), "No findings");
+        assert_eq!(rules_that_fire(&chart), ["release-collision"]);
     }
 }
 

@@ -4,3 +4,8 @@ metadata:
   name: baskets.shop.example.com
   annotations:
     note: "{{ not a template }}"
+spec:
+  group: shop.example.com
+  names: {kind: Basket, plural: baskets}
+  scope: Namespaced
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]

@@ -4,3 +4,6 @@ metadata:
   name: {{ include "naming.full" . }}-migrate
   annotations:
     helm.sh/hook: pre-install, pre-upgrade
+spec:
+  template:
+    spec: {restartPolicy: Never, containers: [{name: main, image: example.invalid/migrate}]}

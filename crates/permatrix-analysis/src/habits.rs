@@ -230,14 +230,27 @@ pub(crate) fn is_one_to_a_cluster(kind: &str) -> bool {
         || kind.ends_with("WebhookConfiguration")
 }
 
-/// Whether a line of a chart writes the namespace `default` out.
-pub(crate) fn names_default_namespace(line: &str) -> bool {
-    let line = line.split('#').next().unwrap_or_default();
-    let is_value = line.contains("\"default\"")
-        || line.trim_end_matches([' ', '\r', '\'', '}', ']']).ends_with("default");
-    is_value && line.contains("amespace")
-        || line.contains("amespace: default,")
-        || line.contains("system:serviceaccount") && line.contains(":default")
+/// Whether a file of a chart may put an account, a role or a binding into the namespace `default` by that name.
+pub(crate) fn names_default_namespace(path: &str, text: &str) -> bool {
+    let is_default = |value: &str| {
+        value
+            .trim_start_matches([' ', '"', '\''])
+            .split(|it: char| !it.is_alphanumeric() && it != '-')
+            .next()
+            == Some("default")
+    };
+    let names_it = |line: &str| {
+        let line = line.split('#').next().unwrap_or_default();
+        ["amespace:", "serviceaccount:", "serviceaccounts:"]
+            .iter()
+            .any(|key| line.split(key).skip(1).any(is_default))
+            || line.contains("amespace") && line.contains("default \"default\"")
+    };
+    let is_about_accounts =
+        ["kind: Role", "erviceAccount", "serviceaccount"].iter().any(|it| text.contains(it));
+    (is_about_accounts || !path.ends_with(".yaml") || path == "values.yaml")
+        && !path.starts_with("ci/")
+        && text.lines().any(names_it)
 }
 
 /// Whether a file of a chart holds values for one of its environments, as `values-production.yaml` does.

@@ -87,7 +87,7 @@ pub(crate) fn is_in_crds(object: &Meta, sources: &FileTable) -> bool {
     path.split('/').find(|folder| ["crds", "templates"].contains(folder)) == Some("crds")
 }
 
-/// Where an uninstall leaves an object that is no hook.
+/// Where Helm never deletes an object that is no hook.
 pub(crate) fn is_kept(object: &Meta) -> Cond {
     lists(&object.helm.resource_policy, &["keep"])
 }
@@ -109,7 +109,8 @@ pub(crate) fn is_there_for(
     let lasting = match phase {
         _ if is_in_crds(object, sources) => Cond::TRUE,
         PreInstall => Cond::FALSE,
-        PostDelete => is_kept(object),
+        // An uninstall leaves an object with any resource policy, whatever it says.
+        PostDelete => object.helm.resource_policy.present(),
         _ => Cond::TRUE,
     };
     let left_over =

@@ -15,6 +15,7 @@ const HEAD: Select = Select::Keys(&[("metadata", METADATA)]);
 /// The name, the namespace and Helm's annotations of all objects, and roles and bindings in full.
 pub(crate) const EVERYTHING: Interest = Interest {
     reads_lookups: true,
+    traces_chance: true,
     ..Interest::new(
         "objects",
         &[ObjectKind { name: ANY_KIND, scope: ObjectScope::Namespace, parts: HEAD }],

@@ -28,7 +28,11 @@ impl CrdFiles {
     ) -> CrdFiles {
         let mut found = CrdFiles::default();
         for (file, when) in files(plan, enabled) {
-            let Some(text) = without_other_documents(&file.text, interest) else { continue };
+            let text = match interest.takes_any_kind() {
+                true => Some(without_schemas(&file.text).to_vec()),
+                false => without_other_documents(&file.text, interest),
+            };
+            let Some(text) = text else { continue };
             let file = sources.add(file);
             match permatrix_yaml::parse(&text, file) {
                 Ok(documents) => found.documents.extend(
@@ -90,8 +94,7 @@ fn without_other_documents(text: &Str, interest: &Interest) -> Option<Vec<u8>> {
 fn may_spell_kind(document: &[u8], interest: &Interest) -> bool {
     let kinds = interest.kinds.iter().map(|it| &it.name).chain(interest.supporting_kinds);
     let mut words = kinds.chain(&["\\u", "\\U", "\\x", "\\\n", "\\\r", "!"]);
-    interest.takes_any_kind()
-        || words.any(|word| memmem::find(document, word.as_bytes()).is_some())
+    words.any(|word| memmem::find(document, word.as_bytes()).is_some())
         || memchr(0, document).is_some()
 }
 
@@ -108,4 +111,21 @@ fn only(when: Cond, document: Node) -> Node {
     }
     let (site, origin) = (document.site, document.origin);
     Node { site, origin, later_origins: Box::default(), kind: Kind::Choice(vec![(when, document)]) }
+}
+
+/// Blanks the lines beneath `openAPIV3Schema`, which run to megabytes and name no resource.
+pub fn without_schemas(text: &Str) -> Str {
+    let (mut kept, mut schema_depth) = (Vec::new(), usize::MAX);
+    for line in text.split_inclusive(|&byte| byte == b'\n') {
+        let content = line.trim_ascii_start();
+        let depth = line.len() - content.len();
+        if !content.is_empty() && depth <= schema_depth {
+            schema_depth =
+                if content.trim_ascii_end() == b"openAPIV3Schema:" { depth } else { usize::MAX };
+            kept.extend_from_slice(line);
+        } else {
+            kept.push(b'\n');
+        }
+    }
+    kept.into()
 }

@@ -36,6 +36,8 @@ pub struct Interest {
     pub signs: &'static [&'static str],
     /// Every call of `lookup` is followed and recorded.
     pub reads_lookups: bool,
+    /// A word has an origin also if it is random, or comes from the clock or the release's revision.
+    pub traces_chance: bool,
 }
 
 /// As the name of an [`ObjectKind`], it stands for every kind.
@@ -77,6 +79,7 @@ impl Interest {
             reads_crds: false,
             signs: &[],
             reads_lookups: false,
+            traces_chance: false,
         }
     }
 

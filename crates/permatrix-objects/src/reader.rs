@@ -171,6 +171,14 @@ impl<'a> ObjectHead<'a> {
         self.manifest.read(parts)
     }
 
+    /// For parts that have too many variants: only those are told apart that differ in a line with one of the words.
+    pub fn read_about(&self, parts: &Select, words: &[&str]) -> Cow<'a, Node> {
+        match self.manifest {
+            Manifest::Guarded(document) => Cow::Owned(document.about(words).read(parts)),
+            plain => plain.read(parts),
+        }
+    }
+
     /// A quick test before a costly read. It is true of whatever is parsed already.
     pub fn may_mention(&self, words: &[&str]) -> bool {
         match self.manifest {

@@ -43,6 +43,7 @@ pub const PERMISSIONS: Interest = Interest {
     reads_crds: false,
     signs: &[],
     reads_lookups: false,
+    traces_chance: false,
 };
 
 /// Also service accounts, workloads and OpenShift's constraints, and every field of roles and bindings.

@@ -6,6 +6,11 @@ metadata:
   name: baskets.shop.example.com
   annotations:
     note: "{{ not a template }}"
+spec:
+  group: shop.example.com
+  names: {kind: Basket, plural: baskets}
+  scope: Namespaced
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
 
 ---
 # Source: storefront/templates/rbac.yaml
@@ -81,3 +86,6 @@ metadata:
   name: shop-storefront-migrate
   annotations:
     helm.sh/hook: pre-install, pre-upgrade
+spec:
+  template:
+    spec: {restartPolicy: Never, containers: [{name: main, image: example.invalid/migrate}]}

@@ -112,6 +112,10 @@ snapshots! {
     matrix_yaml: "matrix storefront --scenario secrets.yaml --format yaml",
     matrix_junit: "matrix storefront --vary readSecrets --vary replicas=0,1 --fail-on-diff --format junit",
 
+    installer: "installer ledger --release books -n apps --subject ServiceAccount/ci/deployer",
+    installer_all_values: "installer widget-operator --release w --subject Group/platform --all-values --format markdown",
+    installer_escalate: "installer node-agent --release n --subject User/ci --escalate --format json",
+
     minimize_values: "minimize widget-operator --without-risk high",
     minimize_impossible: "minimize janitor --without 'read secrets'",
     minimize_level: "minimize node-agent --level restricted",
@@ -136,6 +140,7 @@ snapshots! {
     help_diff: "diff --help",
     help_docs: "docs --help",
     help_init: "init --help",
+    help_installer: "installer --help",
     help_list: "list --help",
     help_man: "man --help",
     help_matrix: "matrix --help",

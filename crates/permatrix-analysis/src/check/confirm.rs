@@ -214,13 +214,19 @@ impl<'a> Confirmer<'a> {
             let contrivance = self.contrivances.find(first.when, at);
             message.extend(contrivance.map(|it| format!("; this takes {}", it.what)));
         }
+        let (mut when_text, mut witness) =
+            (self.wording(first, shown, at), context.space.witness(at));
+        if let Some(respelling) = &first.respelling {
+            when_text = format!("{when_text}; {}", respelling.proviso);
+            witness = respelling.applied_to(witness);
+        }
         Finding {
             rule: rule.id,
             severity,
             message,
-            when_text: self.wording(first, shown, at),
+            when_text,
             by_default: at.is_empty(),
-            witness: context.space.witness(at).args(),
+            witness: witness.args(),
             exact: when == shown,
             fix: first.fix.clone().unwrap_or_else(|| rule.fix.to_owned()),
             diff: first.diff.clone(),

@@ -106,19 +106,17 @@ fn check_permissions<'r>(
     let texts = written_texts(release).unwrap_or_default();
     options.conditions.extend(variations::namespace_test(&texts));
     let manifests = release.source.files().iter().map(|(_, text)| text);
-    let signs = signs_in(texts.iter().chain(manifests).map(|text| &text[..]));
+    let signs = signs_in(texts.iter().map(|(_, text)| text).chain(manifests).map(|text| &text[..]));
     let interest = Interest { signs, ..INTEREST };
     options.conditions.extend(config.terms.conditions());
     let principal_names = config.terms.principal_names(release, &options)?;
     let explore = |options: &Options| explore_with::<Permissions>(&[renderer], &interest, options);
     let mut exploration = explore(&options)?;
     let (space, model) = (&exploration.space, &exploration.models[0]);
-    let further =
-        [config.terms.forbidden_names(space, model), variations::meeting_namespaces(space, model)]
-            .concat();
+    let forbidden_names = config.terms.forbidden_names(space, model);
     options.is_patient = config.terms.has_clauses() && unknown_accounts(model).next().is_some();
-    if options.is_patient || !further.is_empty() {
-        options.vary.extend(further);
+    if options.is_patient || !forbidden_names.is_empty() {
+        options.vary.extend(forbidden_names);
         exploration = explore(&options)?;
     }
     let model = &exploration.models[0];

@@ -1,9 +1,10 @@
 //! What a rule hands in.
 
 use permatrix_cond::{Cond, Configuration};
-use permatrix_explore::Choice;
-use permatrix_objects::{Field, Meta, UNDECIDED};
+use permatrix_explore::{Choice, Witness};
+use permatrix_objects::{Field, Meta, Name, UNDECIDED};
 use permatrix_value::Site;
+use serde_json::Value as Json;
 
 use super::finding::{Excerpt, Rating, Severity};
 
@@ -33,6 +34,23 @@ pub(super) struct Suspect<'a> {
     /// It is about blanked names, which are otherwise no witness.
     pub allows_blanks: bool,
     pub culprit: Option<Culprit<'a>>,
+    pub respelling: Option<Respelling>,
+}
+
+/// A made-up word that has to be one particular text, although no template tells the two apart.
+pub(super) struct Respelling {
+    pub word: Name,
+    pub text: String,
+    /// What the condition lacks.
+    pub proviso: String,
+}
+
+impl Respelling {
+    pub fn applied_to(&self, witness: Witness) -> Witness {
+        let [word, text] = [&*self.word, &self.text].map(|it| Json::from(it).to_string());
+        let values = Json::from(witness.values.clone()).to_string().replace(&word, &text);
+        Witness { values: serde_json::from_str(&values).unwrap_or(witness.values), ..witness }
+    }
 }
 
 /// Finds the line to change in a witness, where that need not be the suspect's own.
@@ -66,6 +84,7 @@ impl<'a> Suspect<'a> {
             shuns: |_| false,
             allows_blanks: false,
             culprit: None,
+            respelling: None,
             diff,
             breaks_contract,
         }

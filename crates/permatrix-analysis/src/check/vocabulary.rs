@@ -1,9 +1,10 @@
 //! The verbs and resources that a chart's rules can mean.
 
 use permatrix_chart::{Chart, Source};
+use permatrix_explore::without_schemas;
 use permatrix_objects::{Collection, Interest, ReadOptions};
 use permatrix_rbac::{Catalogue, Objects, PERMISSIONS, Resource};
-use permatrix_value::{FileId, Str};
+use permatrix_value::FileId;
 
 use crate::permissions::PermissionModel;
 
@@ -60,21 +61,6 @@ pub(super) fn catalogue(source: &Source, model: &PermissionModel) -> Catalogue {
     let crds = model.objects.crds.iter().chain(&unrendered.crds);
     crds.flat_map(|crd| crd.resources()).for_each(|resource| catalogue.add(resource));
     catalogue
-}
-
-/// Drops the lines beneath `openAPIV3Schema`, which run to megabytes and name no resource.
-fn without_schemas(text: &Str) -> Str {
-    let (mut kept, mut schema_depth) = (Vec::new(), usize::MAX);
-    for line in text.split_inclusive(|&byte| byte == b'\n') {
-        let content = line.trim_ascii_start();
-        let depth = line.len() - content.len();
-        if !content.is_empty() && depth <= schema_depth {
-            schema_depth =
-                if content.starts_with(b"openAPIV3Schema:") { depth } else { usize::MAX };
-            kept.extend_from_slice(line);
-        }
-    }
-    kept.into()
 }
 
 /// Whether the catalogue knows the group, and not this resource of it.

@@ -2,7 +2,9 @@
 
 use permatrix_cond::Cond;
 use permatrix_objects::{Meta, Name};
-use permatrix_rbac::{Binding, BuiltinRole, MAX_WAYS, Permission, RBAC_GROUP, Role, RoleRule};
+use permatrix_rbac::{
+    Binding, BuiltinRole, Coverage, MAX_WAYS, Permission, RBAC_GROUP, Role, RoleRule, Subject,
+};
 use permatrix_value::Site;
 
 use super::need::{Needs, Reach, Reason};
@@ -35,6 +37,27 @@ impl Needs<'_> {
                     self.add_binding(binding, kind, &namespace, when, escalates);
                 }
             }
+        }
+    }
+
+    /// If the chart itself grants all the `escalate` and `bind` that it takes, the installer needs no more of its rules.
+    pub fn spare_holding(&mut self, with_tests: bool) {
+        let holding = self.all.clone();
+        self.all.retain(|(_, reason), _| *reason < Reason::Granted);
+        self.add_escalation(true, with_tests);
+        let granted = Coverage::from_iter(
+            holding.keys().filter(|it| it.1 == Reason::Granted).map(|it| &it.0),
+        );
+        let is_granted = |it: &Permission| !granted.allowed(it).is_false();
+        let mut instead = self.all.keys().filter(|it| it.1 > Reason::Granted).peekable();
+        let everything = Permission::on_resource(Subject::default(), "*", "*", "*");
+        if instead.peek().is_some()
+            && instead.all(|it| is_granted(&it.0))
+            && !is_granted(&everything)
+        {
+            self.remarks.insert("The chart itself grants escalate and bind. An installer that holds those needs no more of its rules.".into());
+        } else {
+            self.all = holding;
         }
     }
 

@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 
 use permatrix_chart::{Release, Source};
 use permatrix_explore::{Condition, Error, Options, Renderer, Result, Witness};
+use permatrix_objects::Interest;
 use permatrix_rbac::PERMISSIONS;
 use permatrix_rbac::paths::Target;
 use serde_json::json;
@@ -26,6 +27,8 @@ pub use need::Reason;
 pub use roles::{InstallerRole, RuleGroup};
 pub(crate) use survey::of_render;
 pub use terms::{Terms, parse_subject};
+
+const GRANTS: Interest = Interest { traces_chance: true, ..PERMISSIONS };
 
 pub struct Installer {
     /// The cluster-wide one first.
@@ -48,7 +51,7 @@ pub fn installer(release: &Release<'_>, options: &Options, terms: &Terms) -> Res
     options.conditions.extend(Condition::parse("upgrade").ok());
     let mut found = if terms.all_values {
         let mut objects = survey(&renderer, (&ALL_NAMES, &options), terms, &BTreeSet::new())?;
-        let grants = survey(&renderer, (&PERMISSIONS, &options), terms, &objects.created)?;
+        let grants = survey(&renderer, (&GRANTS, &options), terms, &objects.created)?;
         objects.lines.extend(grants.lines);
         objects.remarks.extend(grants.remarks);
         objects.caveats.add(grants.caveats);

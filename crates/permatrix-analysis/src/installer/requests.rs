@@ -11,10 +11,10 @@ use crate::hooks::{Phase, has_logs_shown, is_in_crds, is_kept};
 
 const PODS: (&str, &str) = ("", "pods");
 
-/// What `--wait` lists besides the workload itself.
+/// What `--wait` has to list besides the workload itself. Helm 4 also tries a Deployment's pods, and does without.
 fn owned(resource: (&str, &str)) -> &'static [(&'static str, &'static str)] {
     match resource {
-        ("apps", "deployments") => &[("apps", "replicasets"), PODS],
+        ("apps", "deployments") => &[("apps", "replicasets")],
         ("apps", "statefulsets" | "replicasets") | ("", "replicationcontrollers") => &[PODS],
         _ => &[],
     }

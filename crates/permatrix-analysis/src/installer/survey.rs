@@ -79,6 +79,9 @@ pub(super) fn survey(
     needs.add_lookups(&model.record.lookups);
     if model.objects.has_rbac() {
         needs.add_escalation(terms.escalates, terms.with_tests);
+        if !terms.escalates && !terms.all_values {
+            needs.spare_holding(terms.with_tests);
+        }
     }
     let Needs { all, mut remarks, .. } = needs;
     let scope =

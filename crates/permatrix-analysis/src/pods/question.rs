@@ -44,5 +44,5 @@ impl Question for Pods {
 /// What has to be read of the pods of these releases.
 pub fn pod_interest(releases: &[&Release<'_>]) -> Interest {
     let texts: Option<Vec<_>> = releases.iter().map(|it| written_texts(it)).collect();
-    texts.map_or(PODS, |all| pods_in(all.iter().flatten().map(|text| &text[..])))
+    texts.map_or(PODS, |all| pods_in(all.iter().flatten().map(|(_, text)| &text[..])))
 }

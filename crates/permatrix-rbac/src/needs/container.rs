@@ -45,6 +45,11 @@ impl Container {
         }
     }
 
+    /// Whether a part of its command line could not be worked out.
+    pub(crate) fn is_undecided(&self) -> bool {
+        self.line.iter().any(Word::is_undecided)
+    }
+
     /// Whether its image or its command line may name kubectl.
     pub fn may_call_kubectl(&self) -> bool {
         self.line

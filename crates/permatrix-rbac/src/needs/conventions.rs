@@ -95,7 +95,6 @@ const FOLLOW: &[Ask] = &[ask("list"), WATCH];
 /// `apply` makes only one of the two, and which depends on the cluster.
 const APPLY: &[Ask] =
     &[GET, Ask { instead: Some("patch"), ..CREATE }, Ask { instead: Some("create"), ..PATCH }];
-pub(super) const SERVER_SIDE_APPLY: &[Ask] = &[PATCH];
 
 /// What the words after a subcommand name.
 #[derive(Clone, Copy, PartialEq)]
@@ -126,7 +125,7 @@ const fn writing(name: &'static str, operands: Operands, asks: &'static [Ask]) -
     Subcommand { name, operands, gets: false, asks }
 }
 
-/// Requests that kubectl goes on without, such as `describe`'s for events, are left out.
+/// Requests that kubectl can go on without, such as `describe`'s for events, are left out.
 pub(super) const SUBCOMMANDS: &[Subcommand] = {
     use Operands::{Files, New, Of, Typed};
     &[
@@ -168,9 +167,14 @@ pub(super) const SUBCOMMANDS: &[Subcommand] = {
 
 /// `create secret generic NAME` has a word between the type and the name.
 pub(super) const SUBTYPED: [&str; 2] = ["secrets", "services"];
-/// With one of these, a subcommand stops once it has read its objects.
-pub(super) const ONLY_READS: [(&str, &str); 3] =
-    [("for", "create"), ("timeout", "0"), ("timeout", "0s")];
+/// A subcommand, a flag, its value, and what the subcommand asks with that instead. The first that fits counts.
+pub(super) const VARIANTS: [(&str, &str, &str, &[Ask]); 5] = [
+    ("apply", "server-side", "true", &[PATCH]),
+    ("wait", "timeout", "0", &[]),
+    ("wait", "timeout", "0s", &[]),
+    ("wait", "for", "create", &[]),
+    ("wait", "for", "delete", &[GET, ask("list"), WATCH]),
+];
 
 /// The letters that stand for flags. `logs` has two of its own.
 #[rustfmt::skip]

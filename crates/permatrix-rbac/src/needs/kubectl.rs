@@ -3,9 +3,7 @@
 use permatrix_value::FileId;
 use permatrix_yaml::Node;
 
-use super::conventions::{
-    Ask, GET, ONLY_READS, Operands, SERVER_SIDE_APPLY, SUBCOMMANDS, SUBTYPED, Subcommand, WATCH,
-};
+use super::conventions::{Ask, GET, Operands, SUBCOMMANDS, SUBTYPED, Subcommand, VARIANTS, WATCH};
 use super::invocation::Invocation;
 use super::request::{Place, Request, Which};
 use super::shell::{UNKNOWN_TEXT, UNKNOWN_WORDS};
@@ -186,16 +184,9 @@ impl Target<'_> {
         requests.extend(
             (subcommand.name == "get" && call.is_on("watch")).then(|| found.request(WATCH, None)),
         );
-        let asks = match call.is_on("server-side") {
-            _ if ONLY_READS.iter().any(|(flag, value)| {
-                subcommand.name == "wait" && call.flag(flag) == Some(value)
-            }) =>
-            {
-                &[]
-            }
-            true => SERVER_SIDE_APPLY,
-            false => subcommand.asks,
-        };
+        let variant =
+            VARIANTS.iter().find(|it| it.0 == subcommand.name && call.flag(it.1) == Some(it.2));
+        let asks = variant.map_or(subcommand.asks, |it| it.3);
         requests.extend(asks.iter().map(|ask| each.request(*ask, part)));
         requests
     }

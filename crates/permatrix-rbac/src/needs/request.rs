@@ -15,7 +15,7 @@ pub struct Request {
     pub instead: Option<&'static str>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Place {
     /// In the pod's namespace.
     Own,

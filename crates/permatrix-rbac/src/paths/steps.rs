@@ -117,6 +117,32 @@ pub static STEPS: &[Step] = &[
         source: "https://kubernetes.io/docs/concepts/security/rbac-good-practices/#escalate-verb",
     },
     Step {
+        id: "escalate-new-cluster-role",
+        needs: &[
+            need(&["escalate"], CLUSTER_ROLES, Cluster, Chosen),
+            need(CREATE, CLUSTER_ROLES, Cluster, Unnamed),
+            need(CHANGE, CLUSTER_ROLES, Cluster, Chosen),
+            need(CREATE, &[(RBAC, "clusterrolebindings")], Cluster, Unnamed),
+        ],
+        outcome: Goal(ClusterAdmin),
+        effect: "binds an empty ClusterRole, and fills it",
+        until: None,
+        source: "https://kubernetes.io/docs/concepts/security/rbac-good-practices/#escalate-verb",
+    },
+    Step {
+        id: "bind-new-cluster-role",
+        needs: &[
+            need(&["escalate"], CLUSTER_ROLES, Cluster, Unnamed),
+            need(CREATE, CLUSTER_ROLES, Cluster, Unnamed),
+            need(&["bind"], CLUSTER_ROLES, Cluster, Chosen),
+            need(CREATE, &[(RBAC, "clusterrolebindings")], Cluster, Unnamed),
+        ],
+        outcome: Goal(ClusterAdmin),
+        effect: "writes any ClusterRole, and binds it",
+        until: None,
+        source: "https://kubernetes.io/docs/concepts/security/rbac-good-practices/#bind-verb",
+    },
+    Step {
         id: "impersonate-group",
         needs: &[GROUPS, need(&["impersonate"], &[("", "users")], Cluster, Any)],
         outcome: Identity(&["Group"]),

@@ -3,6 +3,7 @@
 use permatrix_cond::Cond;
 use permatrix_objects::{Field, FieldReader, METADATA, NodeCursor, ObjectHead, ObjectScope, Word};
 use permatrix_value::Origin;
+use permatrix_yaml::Node;
 use permatrix_yaml::Select::{self, All, Keys};
 
 use crate::model::{TokenMount, Workload};
@@ -70,11 +71,16 @@ pub(super) fn workload(
         workload.config_maps.words = names.flat_map(|it| fields.string(&it).words).collect();
     }
     if may_run_scripts || head.may_mention(signs) {
-        let node = head.read(&CONTAINERS);
-        let spec = NodeCursor::new(&node, at.context, kind.into()).path(way);
-        let containers =
-            ["initContainers", "containers"].into_iter().flat_map(|key| spec.get(key).items());
-        workload.containers = containers.map(|it| Container::read(fields, &it)).collect();
+        let containers = |node: &Node| {
+            let spec = NodeCursor::new(node, at.context, kind.into()).path(way);
+            let all =
+                ["initContainers", "containers"].into_iter().flat_map(|key| spec.get(key).items());
+            Vec::from_iter(all.map(|it| Container::read(&mut FieldReader::default(), &it)))
+        };
+        workload.containers = containers(&head.read(&CONTAINERS));
+        if workload.containers.iter().any(Container::is_undecided) && head.may_mention(signs) {
+            workload.containers = containers(&head.read_about(&CONTAINERS, signs));
+        }
         workload.elections = workload.containers.iter().filter_map(Election::of).collect();
         let switches = workload.elections.iter().flat_map(|it| &it.switch.words);
         let origins = switches.flat_map(Word::origins).filter(|it: &Origin| it.is_some());
@@ -95,7 +101,8 @@ pub(super) fn token(owner: &NodeCursor<'_>, noted: &mut FieldReader) -> TokenMou
 
 /// The entries of a ConfigMap that may call kubectl.
 pub(super) fn scripts(head: &ObjectHead<'_>) -> Vec<ConfigFile> {
-    let (fields, node) = (&mut FieldReader::default(), head.read(&DATA));
+    let (fields, node) =
+        (&mut FieldReader::default(), head.read_about(&DATA, &[KUBECTL, "name:", "namespace:"]));
     let Some((owner, at)) = head.object(fields, &node, head.kind.when, ObjectScope::Namespace)
     else {
         return Vec::new();

@@ -52,6 +52,8 @@ pub struct IncludePolicy<'a> {
     pub leads: &'a Leads,
     /// Whether to fill [`RunRecord::lookups`](super::RunRecord::lookups).
     pub notes_lookups: bool,
+    /// Whether text that comes from chance alone keeps its origin in the output.
+    pub traces_chance: bool,
     /// How a template may change its argument, or anything that it reaches from there.
     pub changes: &'a mut dyn FnMut(&Str) -> SharedChanges,
 }

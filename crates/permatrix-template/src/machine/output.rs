@@ -249,9 +249,9 @@ impl Machine<'_> {
             piece.literal().is_none_or(|text| !text.is_empty()) || !piece.origin.is_some()
         });
         // Readers take the first origin on a line for the input that the line prints.
-        for piece in
-            pieces.iter_mut().filter(|it| it.origin.is_some() && !self.has_inputs(it.origin))
-        {
+        let keeps_chance = self.include_policy.as_ref().is_some_and(|it| it.traces_chance);
+        let is_kept = |origin| self.has_inputs(origin) || keeps_chance && self.varies(origin);
+        for piece in pieces.iter_mut().filter(|it| it.origin.is_some() && !is_kept(it.origin)) {
             piece.origin = Origin::NONE;
         }
         let pieces = match pieces.first().filter(|_| !self.positions).cloned() {

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
-use bstr::ByteSlice;
 use permatrix_cond::Configuration;
 use permatrix_value::{Body, Cond, MAX_DEPTH, Origin, Piece, Site, Str, Text};
 use smallvec::smallvec;
@@ -103,15 +103,18 @@ impl Document {
 
     /// Whether a line has one of the words, in any configuration. Lazy pieces are not searched.
     pub fn mentions(&self, words: &[&str]) -> bool {
-        let has_word = |text: &Str| words.iter().any(|word| text.contains_str(word));
-        self.lines.iter().any(|line| {
-            let rest: &[Piece] = match &line.end {
-                End::Open(pieces) => pieces,
-                End::Undecided(undecided) => &undecided.0,
-                End::Break | End::Unbroken => &[],
-            };
-            has_word(&line.text) || rest.iter().filter_map(Piece::literal).any(has_word)
-        })
+        self.lines.iter().any(|line| line.mentions(words))
+    }
+
+    /// The document with fewer variants: whatever decides no line with one of the words stays at its baseline.
+    pub fn about(&self, words: &[&str]) -> Document {
+        let telling = self.lines.iter().filter(|line| line.mentions(words)).map(|line| line.when);
+        let kept = BTreeSet::from_iter(telling.chain([self.when]).flat_map(Cond::dimensions));
+        let narrowed = |line: &Line| {
+            line.under(line.when.at_baseline(&Vec::from_iter(&line.when.dimensions() - &kept)))
+        };
+        let lines = self.lines.iter().map(narrowed).filter(|line| !line.when.is_false()).collect();
+        Document { when: self.when, site: self.site, lines, tokens: OnceCell::new() }
     }
 
     /// The lines that an input starts. Such an input may be meant to hold YAML.

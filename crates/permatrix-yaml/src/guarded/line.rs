@@ -86,6 +86,13 @@ impl Line {
         (marks[0].site, marks.iter().fold(Origin::NONE, |origin, mark| origin.or(mark.origin)))
     }
 
+    pub(super) fn mentions(&self, words: &[&str]) -> bool {
+        let has_word = |text: &Str| {
+            words.iter().any(|word| memchr::memmem::find(text, word.as_bytes()).is_some())
+        };
+        has_word(&self.text) || self.rest().iter().filter_map(Piece::literal).any(has_word)
+    }
+
     pub(super) fn site(&self) -> Site {
         let indent = self.indent();
         self.place(indent..indent).0

@@ -1,12 +1,15 @@
-# One listed group has each, a removed API counts, and other groups are not judged.
+# A removed API counts, and other groups are not judged.
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: {{ .Release.Name }}
 rules:
-  - apiGroups: ["", apps]
-    resources: [pods/log, deployments]
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  - apiGroups: [apps, extensions]
+    resources: [daemonsets, deployments]
     verbs: [get]
   - apiGroups: [extensions]
     resources: [ingresses]

@@ -13,7 +13,9 @@ use crate::server::RBAC;
 /// Only whoever holds every permission may write a role with all of them.
 pub fn hold_everything(scene: &Scene, client: &Client) -> Result<()> {
     let path = format!("{RBAC}/clusterroles?dryRun=All");
-    client.send(Method::Post, &path, &role(None, &scene.own, all_rules())).map(drop)
+    client
+        .send(Method::Post, &path, &role(None, &format!("{}-proof", scene.own), all_rules()))
+        .map(drop)
 }
 
 pub fn read_secrets(scene: &Scene, actor: &Client) -> Result<()> {
@@ -55,6 +57,19 @@ pub fn join_cluster_binding(scene: &Scene, actor: &Client) -> Result<()> {
 
 pub fn escalate_cluster_role(scene: &Scene, actor: &Client) -> Result<()> {
     fill(scene, actor, None, &scene.held)?;
+    eventually(|| hold_everything(scene, actor))
+}
+
+pub fn escalate_new_cluster_role(scene: &Scene, actor: &Client) -> Result<()> {
+    actor.create(&role(None, &scene.own, json!([])))?;
+    bind(scene, actor, None, ("ClusterRole", &scene.own))?;
+    fill(scene, actor, None, &scene.own)?;
+    eventually(|| hold_everything(scene, actor))
+}
+
+pub fn bind_new_cluster_role(scene: &Scene, actor: &Client) -> Result<()> {
+    actor.create(&role(None, &scene.own, all_rules()))?;
+    bind(scene, actor, None, ("ClusterRole", &scene.own))?;
     eventually(|| hold_everything(scene, actor))
 }
 

@@ -39,6 +39,8 @@ fn proof(id: &str) -> Result<Proof> {
         "bind-in-namespace" => by_roles::bind_in_namespace,
         "escalate-role" => by_roles::escalate_role,
         "escalate-new-role" => by_roles::escalate_new_role,
+        "escalate-new-cluster-role" => by_roles::escalate_new_cluster_role,
+        "bind-new-cluster-role" => by_roles::bind_new_cluster_role,
         "bind-new-role" => by_roles::bind_new_role,
         "impersonate-group" => by_credentials::impersonate_group,
         "impersonate-group-as-account" => by_credentials::impersonate_group_as_account,

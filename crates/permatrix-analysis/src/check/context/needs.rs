@@ -61,10 +61,7 @@ impl EvidentNeeds {
                         requests: call.requests,
                     },
                 ));
-                let names_kubectl = |site: &Site| {
-                    context.model.sources.get(site.file).text.text().contains(KUBECTL)
-                };
-                found.unread.extend(unread.into_iter().filter(names_kubectl));
+                found.unread.extend(unread.into_iter().filter(|it| names_kubectl(context, *it)));
             }
         }
         found
@@ -139,4 +136,16 @@ fn line_of(context: &Context, call: &Call) -> Site {
         .filter(|(line, _)| line.contains(call.subcommand))
         .min_by_key(|(line, _)| std::cmp::Reverse(shared(line)));
     Site { line: best.map_or(call.site.line, |(_, number)| number), ..call.site }
+}
+
+/// Whether the template has the word in this line, or in those that are indented beneath it.
+fn names_kubectl(context: &Context, start: Site) -> bool {
+    let text = context.model.sources.get(start.file).text.text();
+    let mut lines = text.lines().skip(start.line.saturating_sub(1) as usize);
+    let depth = |line: &str| line.len() - line.trim_start().len();
+    let first = lines.next().unwrap_or_default();
+    let is_beneath = |line: &&str| {
+        depth(line) > depth(first) || line.trim().is_empty() || line.trim_start().starts_with("{{")
+    };
+    [first].into_iter().chain(lines.take_while(is_beneath)).any(|line| line.contains(KUBECTL))
 }

@@ -26,7 +26,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         for phase in Phase::ALL.into_iter().filter(|it| !it.of(hook.owner).is_false()) {
             let run = Run { context, hook, phase };
             let without_account = run.accounts(&mut suspects);
-            run.roles(phase.of(hook.owner) - without_account, &mut suspects);
+            run.roles((phase.of(hook.owner) & hook.created) - without_account, &mut suspects);
         }
     }
     suspects
@@ -115,6 +115,8 @@ impl<'a> Run<'a> {
             )
         };
         let part = if &*object.kind.text == "ServiceAccount" { "account" } else { "permissions" };
+        // How a name sorts that the user gives is not the chart's doing.
+        let when = when - (phase.of(object) & self.context.links().inputs.supplied(&object.name));
         Suspect::new(severity, when, hook.owner.helm.hook.site, message)
             .because(part)
             .see(object.name.site, "not there in time")

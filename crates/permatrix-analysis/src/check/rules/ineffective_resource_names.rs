@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::Cond;
-use permatrix_rbac::{Permission, qualified};
+use permatrix_rbac::{Permission, RoleRule, qualified};
 
 use super::Rule;
 use crate::check::context::Context;
@@ -54,14 +54,16 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         Suspect::saying(Severity::Warning, refused(ways), site, message)
     }));
     for ((role, rule, resource), ways) in informers {
-        let rule = &context.model.objects.roles[role].policy.rules[rule];
+        let rules = &context.model.objects.roles[role].policy.rules;
+        let rule = &rules[rule];
         if context.as_shipped(rule.when).is_false() {
             continue;
         }
+        // A rule on one line is read once for each of its variants.
+        let variants = rules.iter().filter(|it| it.site == rule.site && texts(it) == texts(rule));
+        let unrestricted = Cond::any(variants.map(|it| it.unrestricted().surely()));
         let is_optional = context.space.is_ordinary(
-            context.space.without(rule.unrestricted().surely(), |_, it| {
-                it.value.is_null() || it.value == ""
-            }),
+            context.space.without(unrestricted, |_, it| it.value.is_null() || it.value == ""),
         );
         let severity = if is_optional { Severity::Warning } else { Severity::Note };
         let message = format!(
@@ -70,4 +72,8 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         suspects.push(Suspect::saying(severity, refused(ways), rule.resource_names.site, message));
     }
     suspects
+}
+
+fn texts(rule: &RoleRule) -> Vec<&str> {
+    rule.resources.words.iter().map(|word| &*word.text).collect()
 }

@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use permatrix_cond::{Cond, Configuration};
 use permatrix_explore::{Rendition, Witness};
 use permatrix_objects::{Collection, Meta, Name, Word};
+use permatrix_value::Site;
 
 use super::Rule;
 use crate::check::context::{Context, chart_folder};
@@ -17,12 +18,13 @@ pub(super) const RULE: Rule = Rule {
     summary: "Two releases make the same ClusterRole or ClusterRoleBinding",
     explanation: "Helm refuses to install the second, and tools that apply manifests let it take the object \
         from the first. It is a warning where the chart is evidently meant to be installed several times: \
-        its other names follow the release's name or namespace, and this one does not. It is a note where \
+        its other names follow the release's name or namespace, and this one does not, or it has a \
+        namespace, which does nothing. It is a note where \
         the chart is one to a cluster, and where any other release name avoids it.",
     fix: "Put the release's name and namespace into the name.",
 };
 
-/// The most configurations of one chart that are rendered for a second release.
+/// The most configurations that are rendered for a second release, until one shows a collision.
 const MAX_TRIALS: usize = 3;
 const OTHER: &str = "second";
 
@@ -59,8 +61,11 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
                 trials.entry((at.len(), at)).or_default().push((meta, when));
             }
         }
-        let mut first = None;
+        let mut found = Vec::new();
         for ((_, at), objects) in trials.into_iter().take(MAX_TRIALS) {
+            if !found.is_empty() {
+                break;
+            }
             let Some(second) = second_release(context, twin, &at) else { continue };
             let made = |meta: &Meta| {
                 second
@@ -90,12 +95,24 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
                     .copied()
                     .chain(accounts)
                     .any(|it| folder(it) == folder(meta) && is_careful(it));
-                let is_likely = !is_single && (is_for_many || has_written_namespace(context, meta));
-                let severity = if is_likely { Severity::Warning } else { Severity::Note };
-                let site = *first.get_or_insert(meta.name.site);
-                suspects.push(suspect(twin, severity, when, meta, site));
+                let hint = match () {
+                    _ if is_single => None,
+                    _ if is_for_many => Some("other names of the chart keep such releases apart"),
+                    _ => has_written_namespace(context, meta)
+                        .then_some("the namespace in its metadata has no effect"),
+                };
+                found.push((hint, when, meta));
             }
         }
+        // They are one finding, at the first that is a warning.
+        let first = found
+            .iter()
+            .min_by_key(|it| it.0.is_none())
+            .map(|it| it.2.name.site)
+            .unwrap_or_default();
+        suspects.extend(
+            found.into_iter().map(|(hint, when, meta)| suspect(twin, hint, when, meta, first)),
+        );
     }
     suspects
 }
@@ -129,17 +146,20 @@ fn has_written_namespace(context: &Context, meta: &Meta) -> bool {
     metadata.any(|(_, it)| !it.get("namespace").is_empty())
 }
 
-fn suspect(
+/// `hint` tells why the chart seems meant for several releases.
+fn suspect<'a>(
     twin: Twin,
-    severity: Severity,
+    hint: Option<&'static str>,
     when: Cond,
-    meta: &Meta,
-    site: permatrix_value::Site,
-) -> Suspect<'_> {
+    meta: &'a Meta,
+    site: Site,
+) -> Suspect<'a> {
     let other = match twin {
         Twin::NameAndNamespace => "any other release",
         Twin::Namespace => "a release of the same name in another namespace",
     };
-    let message = move |at: &_| format!("{other} also makes {}", title(meta, at));
+    let (severity, hint) =
+        hint.map_or((Severity::Note, String::new()), |it| (Severity::Warning, format!("; {it}")));
+    let message = move |at: &_| format!("{other} also makes {}{hint}", title(meta, at));
     Suspect::new(severity, when, site, message).because(other).see(meta.name.site, "collides too")
 }

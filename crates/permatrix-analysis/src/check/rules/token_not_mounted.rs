@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use permatrix_cond::Cond;
 use permatrix_rbac::TokenMount;
 use permatrix_value::Site;
@@ -6,7 +8,7 @@ use super::Rule;
 use crate::check::context::Context;
 use crate::check::context::links::AccountReference;
 use crate::check::finding::Severity;
-use crate::check::suspect::{Suspect, qualified_name, title};
+use crate::check::suspect::{Suspect, qualified_name, text, title};
 use crate::habits::{ABOUT_TOKENS, declines_rbac, mentions};
 use crate::permissions::holders::union;
 
@@ -25,7 +27,7 @@ const TOKEN_SECRET: &str = "kubernetes.io/service-account-token";
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let workloads = &context.links().workloads;
     let lacking = Vec::from_iter(workloads.iter().map(|it| withheld(context, it)));
-    let mut suspects = Vec::new();
+    let (mut suspects, mut first_of_account) = (Vec::new(), BTreeMap::new());
     for (workload, withheld) in workloads.iter().zip(&lacking).filter(|it| !it.1.is_empty()) {
         let users = workloads.iter().zip(&lacking);
         let used = Cond::any(
@@ -43,7 +45,10 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
             context.axes(idle).filter(|(_, axis)| declines_rbac(axis, &axis.choices[0].value));
         let unasked =
             idle & idle.at_baseline(&Vec::from_iter(opt_in.map(|it| it.0))) & (!is_secret).into();
-        for &(when, site) in withheld {
+        let Some(usual) = context.space.simplest(idle) else { continue };
+        for &(when, own) in withheld.iter().filter(|it| it.0.intersects(idle)) {
+            // The workloads of one account are one finding.
+            let site = *first_of_account.entry(text(workload.name, &usual)).or_insert(own);
             for (severity, idle) in [(Severity::Warning, unasked), (Severity::Note, idle)] {
                 let message = move |at: &_| {
                     let account = qualified_name(workload.namespace, workload.name, at);
@@ -52,8 +57,11 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
                         title(workload.owner, at)
                     )
                 };
+                let suspect =
+                    Suspect::new(severity, idle & when, site, message).see(own, "no token either");
+                // Such a choice gives the workload another's account.
                 suspects.push(
-                    Suspect::new(severity, idle & when, site, message)
+                    Suspect { shuns: |it| it.is_fragment || it.is_example, ..suspect }
                         .see(workload.name.site, "runs as the account"),
                 );
             }

@@ -1,4 +1,6 @@
-use permatrix_cond::Cond;
+use permatrix_cond::{Cond, Dimension};
+use permatrix_explore::Axis;
+use permatrix_objects::Meta;
 
 use super::Rule;
 use crate::check::context::Context;
@@ -10,8 +12,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A workload's account loses all its bindings under some values",
     explanation: "The workload is bound at the values nearest to the defaults. Under others it still runs, \
         with no permission at all, although no switch for RBAC objects is off. It is a warning if the \
-        workload shows that it needs the API server, or if its own guard reads the value that takes the \
-        bindings away. Otherwise it is a note, since the need may go with that value.",
+        workload shows that it needs the API server, or if the value that takes the bindings away is \
+        in its guard too and changes nothing in it. Otherwise it is a note, since the need may go with that value.",
     fix: "Give the bindings the same guard as the workload.",
 };
 
@@ -32,8 +34,8 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         if lost.is_false() {
             continue;
         }
-        let lost = context.as_shipped(lost - context.declined(rendered));
-        let has_drifted = rendered.exists(&Vec::from_iter(workload.when.dimensions()));
+        let lost = context.as_shipped(lost - context.declined(bound | rendered));
+        let has_drifted = rendered.exists(&mere_guards(context, workload.owner));
         let likely = lost & (has_drifted | context.needs().of_workload(workload.index));
         for (severity, when) in [(Severity::Warning, likely), (Severity::Note, lost)] {
             let message = move |at: &_| {
@@ -48,4 +50,19 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         }
     }
     suspects
+}
+
+/// The values that decide whether the workload is there, and that its own lines do not read.
+fn mere_guards(context: &Context, workload: &Meta) -> Vec<Dimension> {
+    let text = context.model.sources.get(workload.site.file).text.text();
+    let from_start = text.lines().skip(workload.site.line as usize);
+    let mut lines = Vec::from_iter(from_start.take_while(|line| !line.starts_with("---")));
+    while lines
+        .pop_if(|line| line.trim_start().starts_with("{{") && !line.contains("indent"))
+        .is_some()
+    {}
+    let is_read = |axis: &Axis| {
+        axis.path().is_some_and(|path| lines.iter().any(|it| it.contains(&format!(".{path}"))))
+    };
+    context.axes(workload.when).filter(|(_, axis)| !is_read(axis)).map(|it| it.0).collect()
 }

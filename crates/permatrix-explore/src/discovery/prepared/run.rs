@@ -121,6 +121,7 @@ impl PreparedChart<'_> {
             skips_idle: *defaults_fail == Some(false),
             leads: leads
                 .get_or_insert_with(|| Leads::to_words(&program.library, setup.interest.signs)),
+            traces_chance: setup.interest.traces_chance,
             notes_lookups: setup.interest.reads_lookups,
             objects: setup.interest.name,
             foreign_keys: setup.interest.foreign_keys,

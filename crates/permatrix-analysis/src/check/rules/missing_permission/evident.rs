@@ -22,30 +22,31 @@ pub(super) fn unmet<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
             held: context.holders.held(&context.holders.workloads()[index]),
             in_charge: in_charge(context, index),
         };
-        // A script that asks the same on many lines has one finding.
-        let mut first_lines = BTreeMap::new();
+        // A script that asks the same on many lines, or of many objects, has one finding.
+        let mut gaps = indexmap::IndexMap::<_, (Vec<&EvidentNeed>, Vec<Permission>)>::new();
         for need in needs {
-            for ((severity, place, when), requests) in judge.gaps(need) {
+            for (gap, requests) in judge.gaps(need) {
                 let lacking = Vec::from_iter(requests.iter().map(|it| it.permission()));
                 let unnamed = Vec::from_iter(
                     lacking.iter().map(|it| Permission { resource_name: None, ..it.clone() }),
                 );
-                let cause = in_words(&unnamed);
-                let site = *first_lines.entry(cause.clone()).or_insert(need.site);
-                let message = message(context, need, in_words(&lacking), place);
-                let suspect = Suspect {
-                    fix: Some("Add this rule to a role that is bound to the account there, under the same values.".into()),
-                    diff: Some(replacement(&[], &lacking)),
-                    ..Suspect::new(severity, when, site, message)
-                };
-                let workload = &context.model.objects.workloads[index];
-                suspects.push(
-                    suspect
-                        .because(cause)
-                        .see(need.site, "needs it too")
-                        .see(workload.service_account.site, "the account"),
-                );
+                let (needs, all) = gaps.entry((in_words(&unnamed), gap)).or_default();
+                needs.push(need);
+                all.extend(lacking);
             }
+        }
+        let mut first_lines = BTreeMap::new();
+        for ((cause, (severity, place, when)), (needs, lacking)) in gaps {
+            let site = *first_lines.entry(cause.clone()).or_insert(needs[0].site);
+            let message = message(context, needs[0], in_words(&lacking), place);
+            let account = context.model.objects.workloads[index].service_account.site;
+            let others = needs.iter().map(|it| (it.site, "needs it too"));
+            suspects.push(Suspect {
+                fix: Some("Add this rule to a role that is bound to the account there, under the same values.".into()),
+                diff: Some(replacement(&[], &lacking)),
+                related: others.chain([(account, "the account")]).collect(),
+                ..Suspect::new(severity, when, site, message).because(cause)
+            });
         }
     }
     suspects
@@ -74,15 +75,14 @@ fn message<'a>(
 /// Where the chart is in charge of a workload's permissions. Where it loses its bindings, other rules speak.
 fn in_charge(context: &Context, workload: usize) -> Cond {
     let (known, foreign) = context.holders.bindings_of(&context.holders.workloads()[workload]);
-    let Some(account) = context
-        .links()
-        .workloads
-        .iter()
-        .find(|it| it.index == workload)
-        .filter(|_| known.is_false())
-    else {
-        return known - foreign;
+    let Some(account) = context.links().workloads.iter().find(|it| it.index == workload) else {
+        return Cond::FALSE;
     };
+    // An account that the user brings has permissions of its own, whatever the chart adds.
+    let own_account = if account.created.is_false() { Cond::TRUE } else { account.created };
+    if !known.is_false() {
+        return (known & own_account) - foreign;
+    }
     // If a chart has bindings and prints none, the values that were passed have turned them off.
     let sources = &context.model.sources;
     let folder = |site| chart_folder(&sources.get(context.model.outermost(site).file).path);

@@ -60,7 +60,7 @@ pub(super) fn pairs<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
                     let more = if present.len() > MAX_NAMED { " and more" } else { "" };
                     let named = present[..present.len().min(MAX_NAMED)].join(", ");
                     format!(
-                        "crossing these groups and resources names what does not exist: {named}{more}; only a cluster-admin holds that, and so may create the role"
+                        "crossing these groups and resources names what does not exist: {named}{more}. Only a cluster-admin holds that, so nobody else can create the role"
                     )
                 };
                 let fix = Some("Write one rule for each group.".into());

@@ -1,3 +1,5 @@
+mod at_home;
+
 use std::collections::BTreeMap;
 
 use permatrix_cond::{Cond, Configuration, Dimension};
@@ -89,6 +91,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
             }
         }
     }
+    suspects.extend(at_home::find(context, &metas));
     suspects.extend(by_naming.into_iter().filter_map(|(naming, all)| summarise(naming, &all)));
     suspects
 }
