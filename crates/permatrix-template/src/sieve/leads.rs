@@ -19,10 +19,13 @@ impl Leads {
         let has_word =
             |text: &[u8]| words.iter().any(|it| memmem::find(text, it.as_bytes()).is_some());
         let is_word = |operand: &Operand| matches!(operand, Operand::Str(text) if has_word(text));
-        let printing = reaching(library, |node| match node {
+        let is_target = |node: &Node| match node {
             Node::Text { text, .. } => has_word(text),
             _ => node.pipeline().is_some_and(|it| it.mentions(&is_word)),
-        });
+        };
+        // A helper's text that goes into a variable is mostly for a message, and all its callers would count.
+        let prints = |node: &Node| !matches!(node, Node::Action(it) if !it.targets.is_empty());
+        let printing = reaching(library, is_target, prints);
         let mut pending = Vec::new();
         for (_, template) in library.in_files(|_| true) {
             let deciding = grounds(template, &printing).into_iter();
@@ -44,8 +47,13 @@ impl Leads {
     }
 }
 
-/// The statements that are targets, or that run a template which has one.
-pub(super) fn reaching(library: &Library, is_target: impl Fn(&Node) -> bool) -> FxHashSet<usize> {
+/// The statements that are targets, or that run a template which has one. A template has one only through
+/// a statement that is a target or `passes_on`.
+pub(super) fn reaching(
+    library: &Library,
+    is_target: impl Fn(&Node) -> bool,
+    passes_on: impl Fn(&Node) -> bool,
+) -> FxHashSet<usize> {
     let mut others: Vec<(&Template, &Node, Vec<&Template>)> = Vec::new();
     for (_, template) in library.in_files(|_| true) {
         let nodes = statements(template).into_iter().map(|it| it.node);
@@ -57,7 +65,9 @@ pub(super) fn reaching(library: &Library, is_target: impl Fn(&Node) -> bool) -> 
     while !reached.is_empty() {
         for (template, node, _) in reached {
             found.insert(address(node));
-            holders.insert(address(template));
+            if is_target(node) || passes_on(node) {
+                holders.insert(address(template));
+            }
         }
         let is_holder = |callee: &&Template| holders.contains(&address(*callee));
         reached = others.extract_if(.., |it| it.2.iter().any(is_holder)).collect();

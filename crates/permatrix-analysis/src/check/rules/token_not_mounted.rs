@@ -9,7 +9,7 @@ use crate::check::context::Context;
 use crate::check::context::links::AccountReference;
 use crate::check::finding::Severity;
 use crate::check::suspect::{Suspect, qualified_name, text, title};
-use crate::habits::{ABOUT_TOKENS, declines_rbac, mentions};
+use crate::habits::{ABOUT_TOKENS, CREATES_AN_ACCOUNT, declines_rbac, mentions};
 use crate::permissions::holders::union;
 
 pub(super) const RULE: Rule = Rule {
@@ -39,7 +39,11 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
             .iter()
             .any(|it| it.text.text().contains(TOKEN_SECRET) && !it.path.contains("crd"));
         let idle = (context.as_shipped(granted(context, workload)) & workload.created) - used;
-        let switches = context.axes(idle).filter(|(_, axis)| mentions(axis, ABOUT_TOKENS));
+        // A workload whose own account is turned off borrows one, and was not meant to use its permissions.
+        let switches = context.axes(idle).filter(|(_, axis)| {
+            mentions(axis, ABOUT_TOKENS)
+                || (mentions(axis, CREATES_AN_ACCOUNT) && axis.choices[0].value == true)
+        });
         let idle = idle & idle.at_baseline(&Vec::from_iter(switches.map(|it| it.0)));
         let opt_in =
             context.axes(idle).filter(|(_, axis)| declines_rbac(axis, &axis.choices[0].value));
