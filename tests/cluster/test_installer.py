@@ -6,6 +6,7 @@ CHARTS names further charts, as folders or archives. A NAME.base.yaml beside one
 import copy
 import json
 import os
+import re
 import time
 from pathlib import Path
 
@@ -91,6 +92,8 @@ class Trial:
 
 
 def apply(manifests):
+    for namespace in set(re.findall(r"(?m)^  namespace: (\S+)$", manifests)):
+        run("kubectl", "create", "namespace", namespace, check=False)
     run("kubectl", "apply", "-f", "-", stdin=manifests)
     time.sleep(0.05)
 
@@ -98,8 +101,8 @@ def apply(manifests):
 def succeeds(plane, chart, helm, *flags):
     with Trial(plane, chart) as trial:
         apply(trial.roles(*flags))
-        assert trial.first_failure(helm, 60) is None
-        assert trial.refused() == set()
+        failure = trial.first_failure(helm, 60)
+        assert not failure and not trial.refused(), (failure, trial.refused())
 
 
 @pytest.mark.usefixtures("kubelet")

@@ -270,3 +270,125 @@ fn a_chart_that_is_one_to_a_cluster_gets_a_note() {
     );
     assert_one(&chart, "release-collision", &["note"]);
 }
+
+#[test]
+fn needs_and_tokens_are_seen_in_values_and_helpers() {
+    let printed =
+        chart("args: [--leader-elect]", PODS, "args: {{- toYaml .Values.args | nindent 6 }}");
+    assert_one(&printed, MISSING, &["leases"]);
+
+    let helper = "{{- define \"args\" }}\n- --v=2\n{{- if .Values.elect }}\n- --leader-elect\n{{- end }}{{ end }}";
+    let included = chart("elect: false", PODS, "args: {{- include \"args\" . | nindent 6 }}");
+    included.write("templates/_args.tpl", helper);
+    assert_one(&included, MISSING, &["leases", "elect=true"]);
+
+    let pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: app}\nspec:\n  serviceAccountName: app\n  \
+               automountServiceAccountToken: false\n  volumes: {{- toYaml .Values.volumes | nindent 4 }}\n";
+    let volumes =
+        "volumes: [{name: token, projected: {sources: [{serviceAccountToken: {path: token}}]}}]";
+    let projected = chart(volumes, PODS, "");
+    projected.write("templates/pod.yaml", pod);
+    assert_none(&projected, "token-not-mounted");
+    projected.write("values.yaml", "volumes: []");
+    assert_one(&projected, "token-not-mounted", &["warning"]);
+}
+
+#[test]
+fn what_only_looks_like_a_need_is_none() {
+    for container in [
+        "args: [--leader-elect, --kubeconfig=/etc/other]",
+        "args: [--leader-elect]\nenv: [{name: KUBECONFIG, value: /etc/other}]",
+        "env: [{name: UNCLEAN_LEADER_ELECTION_ENABLED, value: \"true\"}]",
+    ] {
+        assert_none(&chart("", PODS, container), MISSING);
+    }
+    let any_words = "command: [sh, -c, 'kubectl get pods \"$@\"']";
+    assert_one(&chart("", &PODS.replace("get", "list"), any_words), MISSING, &["note"]);
+}
+
+#[test]
+fn findings_in_two_namespaces_are_both_confirmed() {
+    let chart = chart("", PODS, "command: [kubectl, delete, pod, one]");
+    let subject = "{kind: ServiceAccount, name: app, namespace: default}";
+    chart.write("templates/rbac.yaml", &rbac(PODS, subject));
+    assert_one(&chart, MISSING, &["error"]);
+    assert_one(&chart, "subject-mismatch", &["--namespace"]);
+}
+
+#[test]
+fn a_script_that_tests_the_granting_value_gets_a_note() {
+    let rule = "{apiGroups: [\"\"], resources: [pods], verbs: [get{{ if .Values.tidy }}, delete{{ end }}]}";
+    for (test, severity) in [("{{ .Values.tidy }}", "note"), ("$HOME", "warning")] {
+        let container =
+            format!("command: [sh, -c, 'if [ {test} = true ]; then kubectl delete pod old; fi']");
+        assert_one(&chart("tidy: false", rule, &container), MISSING, &[severity]);
+    }
+}
+
+#[test]
+fn a_workload_that_the_defaults_leave_unbound_lacks_what_it_needs() {
+    let chart = chart("metrics: false", PODS, "command: [kubectl, get, pod, one]");
+    let own = rbac(PODS, "{kind: ServiceAccount, name: app}");
+    chart
+        .write("templates/rbac.yaml", &format!("{{{{ if .Values.metrics }}}}\n{own}{{{{ end }}}}"));
+    assert_one(&chart, MISSING, &["lacks get on pods"]);
+}
+
+/// Makes each object a hook of this phase.
+fn as_hooks(manifests: &str, annotations: &str) -> String {
+    let metadata = format!("metadata: {{name: app, annotations: {{helm.sh/hook: {annotations}}}}}");
+    manifests.replace("metadata: {name: app}", &metadata)
+}
+
+const EARLY: &str = "pre-install, helm.sh/hook-weight: \"-1\"";
+const CALLING: &str = "apiVersion: v1\nkind: Pod\nmetadata: {name: app}\nspec:\n  serviceAccountName: app\n  \
+                       containers: [{name: main, command: [kubectl, get, pod, one]}]\n";
+
+#[test]
+fn a_hook_needs_the_role_that_allows_its_call_in_time() {
+    let chart = chart("", PODS, "");
+    let other = rbac(LEASES, "{kind: ServiceAccount, name: app}");
+    let early = as_hooks(&other, EARLY).replace("{name: app", "{name: early");
+    chart.write("templates/early.yaml", &early.replace("Role, name: app", "Role, name: early"));
+    chart.write("templates/account.yaml", &as_hooks(ACCOUNT, EARLY));
+    chart.write("templates/pod.yaml", &as_hooks(CALLING, "pre-install"));
+    assert_one(&chart, "hook-order", &["error", "needs RoleBinding default/app"]);
+}
+
+#[test]
+fn a_hook_that_only_an_upgrade_renders_does_not_run_at_an_install() {
+    let chart = chart("", PODS, "");
+    let hook = as_hooks(CALLING, "\"pre-install,pre-upgrade\"");
+    chart.write(
+        "templates/pod.yaml",
+        &format!("{{{{ if .Release.IsUpgrade }}}}\n{hook}{{{{ end }}}}"),
+    );
+    assert_none(&chart, "hook-order");
+    chart.write(
+        "templates/pod.yaml",
+        &format!("{{{{ if .Release.IsInstall }}}}\n{hook}{{{{ end }}}}"),
+    );
+    assert_one(&chart, "hook-order", &["pre-install"]);
+}
+
+#[test]
+fn an_ordinary_workload_outlives_a_hook_that_goes_on_success() {
+    let chart = chart("", PODS, "");
+    chart.write("templates/account.yaml", &as_hooks(ACCOUNT, EARLY));
+    assert_none(&chart, "hook-order");
+    let brief = format!("{EARLY}, helm.sh/hook-delete-policy: hook-succeeded");
+    chart.write("templates/account.yaml", &as_hooks(ACCOUNT, &brief));
+    assert_one(&chart, "hook-order", &["error pod.yaml", "deletes on success"]);
+}
+
+#[test]
+fn a_collision_goes_by_what_is_rendered() {
+    let role = |metadata: &str| {
+        let role = format!("{HEAD}\nkind: ClusterRole\nmetadata:\n  {metadata}\nrules: [{PODS}]\n");
+        TempChart::new(&[("values.yaml", "local: false"), ("templates/role.yaml", &role)])
+    };
+    assert_one(&role("name: default-reader"), "release-collision", &["any other release"]);
+    let placed =
+        "name: {{ .Release.Name }}\n{{- if .Values.local }}\n  namespace: apps\n{{- end }}";
+    assert_one(&role(placed), "release-collision", &["note"]);
+}

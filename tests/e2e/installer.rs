@@ -94,6 +94,10 @@ fn a_lookup_counts_wherever_it_stands() {
     let chart = of_template(&format!("{}data:\n  a: x{lookup}", map("name: a")));
     assert_eq!(rules(&chart, &[], "services"), [""; 0]);
     assert_eq!(rules(&chart, &["--all-values"], "services"), ["other get a"]);
+    let hashed =
+        format!("{{{{ define \"found\" }}}}{lookup}{{{{ end }}}}{}data:\n  a: x", map("name: a"));
+    chart.write("templates/all.yaml", &(hashed + "{{ include \"found\" . | sha256sum }}"));
+    assert_eq!(rules(&chart, &["--all-values"], "services"), ["other get a"]);
     chart.write("templates/all.yaml", "");
     chart.write("templates/NOTES.txt", lookup);
     assert_eq!(rules(&chart, &["--set", "on=true"], "services"), ["other get a"]);
@@ -141,12 +145,13 @@ fn escalate_takes_the_place_of_holding_and_costs_the_cluster() {
 #[test]
 fn text_from_the_chart_stays_in_its_comment_or_its_string() {
     let chart = of_template(
-        "apiVersion: example.com/v1\nkind: \"A\\nkind: B ##[x]\"\nmetadata: {name: \"a\\n::b\", namespace: \"c\\n::d\"}",
+        "apiVersion: example.com/v1\nkind: \"A\\nkind: B ##[x]\"\nmetadata: {name: \"a\\n::b\u{202e}\", namespace: \"c\\n::d\"}",
     );
     let manifests = installer(chart.path(), &[]).success();
     assert_eq!(objects(&manifests).len(), 4);
     assert!(
         !manifests.contains("##[")
+            && !manifests.contains('\u{202e}')
             && !manifests.lines().any(|it| it.trim_start().starts_with("::")),
         "{manifests}"
     );
@@ -174,4 +179,9 @@ fn diff_notes_what_an_upgrade_needs_and_trips_no_gate() {
     };
     assert_contains(&diff(&old, &new), "it needs get, patch, delete on configmaps named b.");
     assert!(!diff(&new, &old).contains("installer-needs"));
+    new.write(
+        "templates/all.yaml",
+        &format!("{{{{ if .Release.IsUpgrade }}}}{}{{{{ end }}}}", map("name: c")),
+    );
+    assert_contains(&diff(&old, &new), "configmaps named c.");
 }

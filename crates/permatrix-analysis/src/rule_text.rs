@@ -19,7 +19,15 @@ pub(crate) fn scalar(text: &str) -> String {
     let is_plain = text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '/')
         && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c))
         && !KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(text));
-    if is_plain { text.to_owned() } else { Json::from(text).to_string() }
+    if is_plain {
+        return text.to_owned();
+    }
+    // Some characters would hide from the reader, or turn the line around.
+    let spelled = |it: char| match it {
+        ' '..='~' => it.to_string(),
+        _ => format!("\\U{:08x}", u32::from(it)),
+    };
+    Json::from(text).to_string().chars().map(spelled).collect()
 }
 
 /// One `key: [items]` for each list of the rule.

@@ -114,6 +114,7 @@ snapshots! {
 
     installer: "installer ledger --release books -n apps --subject ServiceAccount/ci/deployer",
     installer_all_values: "installer widget-operator --release w --subject Group/platform --all-values --format markdown",
+    installer_yaml: "installer storefront --release s --subject User/ci --format yaml",
     installer_escalate: "installer node-agent --release n --subject User/ci --escalate --format json",
 
     minimize_values: "minimize widget-operator --without-risk high",

@@ -41,12 +41,15 @@ struct Replay<'a> {
     rendering: OnceLock<Rendering>,
 }
 
+/// An object without a namespace is in the release's, so that is part of the key.
+type Outputs = Memo<(Fingerprint, String), ObjectSummaries>;
+
 pub(super) struct Replayer<'a> {
     context: &'a Context<'a>,
     /// Plain manifests have nothing to render.
     engine: Option<&'a Engine<'a>>,
     replays: RefCell<BTreeMap<Configuration, Arc<Replay<'a>>>>,
-    outputs: Memo<Fingerprint, ObjectSummaries>,
+    outputs: Outputs,
     signs: &'static [&'static str],
 }
 
@@ -128,21 +131,18 @@ impl<'a> Replayer<'a> {
 }
 
 impl Replay<'_> {
-    fn rendering(&self, engine: &Engine, known: &Memo<Fingerprint, ObjectSummaries>) -> &Rendering {
+    fn rendering(&self, engine: &Engine, known: &Outputs) -> &Rendering {
         self.rendering
             .get_or_init(|| self.render(engine, known).unwrap_or_else(Rendering::of_error))
     }
 
-    fn render(
-        &self,
-        engine: &Engine,
-        known: &Memo<Fingerprint, ObjectSummaries>,
-    ) -> Result<Rendering, ChartError> {
+    fn render(&self, engine: &Engine, known: &Outputs) -> Result<Rendering, ChartError> {
         let Some(release) = &self.release else { return Ok(Rendering::Refused) };
         let ((mut rendered, plan), mut outputs) = (render(engine, release)?, Vec::new());
         let read = manifests::each_file(&rendered.files, |file| {
             let read = || self.read(&release.settings, file, &rendered.sources);
-            outputs.push(known.get_or(fingerprint(file, &rendered.sources), read)?);
+            let key = (fingerprint(file, &rendered.sources), release.settings.namespace.clone());
+            outputs.push(known.get_or(key, read)?);
             Ok(())
         });
         if let Err(ChartError::File { file, .. }) = read {

@@ -11,7 +11,7 @@ mod terms;
 use std::collections::BTreeSet;
 
 use permatrix_chart::{Release, Source};
-use permatrix_explore::{Condition, Error, Options, Renderer, Result, Witness};
+use permatrix_explore::{Condition, Error, Options, Renderer, Result};
 use permatrix_objects::Interest;
 use permatrix_rbac::PERMISSIONS;
 use permatrix_rbac::paths::Target;
@@ -20,7 +20,6 @@ use serde_json::json;
 use crate::caveats::Caveats;
 use crate::inventory::{ALL_NAMES, EVERYTHING};
 use crate::paths::{Path, PathFilter, paths};
-use roles::{ALWAYS, Line};
 use survey::survey;
 
 pub use need::Reason;
@@ -58,18 +57,7 @@ pub fn installer(release: &Release<'_>, options: &Options, terms: &Terms) -> Res
         objects
     } else {
         options.pin.push("*".into());
-        let looked_up = of_render(&renderer, &Witness::default())?
-            .into_iter()
-            .filter(|it| it.1 == Reason::Lookup);
-        let mut found = survey(&renderer, (&EVERYTHING, &options), terms, &BTreeSet::new())?;
-        // An exploration does not run what only feeds a hash.
-        found.lines.extend(looked_up.map(|(permission, reason)| Line {
-            permission,
-            reason,
-            when_text: ALWAYS.into(),
-            source: None,
-        }));
-        found
+        survey(&renderer, (&EVERYTHING, &options), terms, &BTreeSet::new())?
     };
     let roles = roles::roles(std::mem::take(&mut found.lines));
     Ok(Installer {

@@ -3,7 +3,7 @@
 use permatrix_cond::Cond;
 use permatrix_objects::{Field, FieldReader, NodeCursor, Word};
 
-use super::conventions::{KUBECTL, NEGATIONS, Setting};
+use super::conventions::{KUBECTL, OTHER_IDENTITIES, OTHER_MEANINGS, Setting};
 
 #[derive(Clone, Debug)]
 pub struct Container {
@@ -58,13 +58,24 @@ impl Container {
             .any(|word| word.is_undecided() || word.text.contains(KUBECTL))
     }
 
+    /// Where a variable lets it act as someone else than its account.
+    pub(super) fn has_other_identity(&self) -> Cond {
+        let names = self.variables.iter().flat_map(|(name, _)| &name.words);
+        Cond::any(names.filter(|it| OTHER_IDENTITIES.contains(&&*it.text)).map(|it| it.when))
+    }
+
+    /// Where each variable has each of its values.
+    pub fn conditions_of_variables(&self) -> impl Iterator<Item = Cond> {
+        self.variables.iter().flat_map(|(_, value)| &value.words).map(|word| word.when)
+    }
+
     /// What a setting is given. A flag without `=` is `true` if it is a switch, and else takes the next word.
     pub(super) fn setting(&self, setting: &Setting, is_switch: bool) -> Field {
         let mut given = Vec::<Word>::new();
         for (name, value) in &self.variables {
             let is_it = |name: &&Word| {
                 setting.variables.iter().any(|end| name.text.ends_with(end))
-                    && !NEGATIONS.iter().any(|word| name.text.contains(word))
+                    && !OTHER_MEANINGS.iter().any(|word| name.text.contains(word))
             };
             for name in name.words.iter().filter(is_it) {
                 let values = value.words.iter();

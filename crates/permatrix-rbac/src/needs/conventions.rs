@@ -52,8 +52,11 @@ pub(super) const LOCK_KIND: Setting = Setting {
     flags: &["leader-elect-resource-lock", "leader-election-resource-lock", "leader-election-type"],
     variables: &["LEADER_ELECTION_RESOURCE_LOCK"],
 };
-/// A variable with one of these in its name means the opposite.
-pub(super) const NEGATIONS: [&str; 3] = ["DISABLE", "SKIP", "NO_LEADER"];
+/// A variable with one of these in its name means the opposite, or the election of a partition's leader.
+pub(super) const OTHER_MEANINGS: [&str; 5] =
+    ["DISABLE", "SKIP", "NO_LEADER", "UNCLEAN", "PREFERRED"];
+/// With it, the lock may be in another cluster.
+pub(super) const KUBECONFIG: Setting = Setting { flags: &["kubeconfig"], variables: &[] };
 /// What Go's `ParseBool` takes for true.
 pub(super) const TRUTHS: [&str; 6] = ["true", "True", "TRUE", "t", "T", "1"];
 
@@ -66,6 +69,8 @@ pub(super) const LOCK_ASKS: [Ask; 3] =
     [GET, CREATE, Ask { instead: Some("patch"), ..ask("update") }];
 
 pub(super) const SHELLS: [&str; 5] = ["sh", "bash", "ash", "dash", "zsh"];
+/// By these a script decides on a text, such as a value that was printed into it.
+pub(super) const SHELL_TESTS: [&str; 6] = ["[", "[[", "test", "case", "true", "false"];
 /// These run the command that follows their own arguments.
 pub(super) const WRAPPERS: [&str; 7] =
     ["exec", "command", "env", "time", "timeout", "nohup", "xargs"];

@@ -5,7 +5,7 @@ use permatrix_objects::{Field, Word};
 
 use super::container::{Container, is_unknown};
 use super::conventions::{
-    ELECTS, LEASES, LOCK_ASKS, LOCK_KIND, LOCK_NAME, LOCK_NAMESPACE, OLD_LOCKS, TRUTHS,
+    ELECTS, KUBECONFIG, LEASES, LOCK_ASKS, LOCK_KIND, LOCK_NAME, LOCK_NAMESPACE, OLD_LOCKS, TRUTHS,
 };
 use super::request::{Place, Request, Which};
 
@@ -16,6 +16,8 @@ pub struct Election {
     pub namespace: Field,
     pub lock: Field,
     name: Field,
+    /// Where the program may talk to another cluster.
+    is_elsewhere: Cond,
 }
 
 impl Election {
@@ -27,6 +29,8 @@ impl Election {
             namespace,
             lock: container.setting(&LOCK_KIND, false),
             name: container.setting(&LOCK_NAME, false),
+            is_elsewhere: container.has_other_identity()
+                | container.setting(&KUBECONFIG, false).present(),
         })
     }
 
@@ -38,7 +42,7 @@ impl Election {
     /// The requests, for each way in which the lock is given within `when`.
     pub fn requests(&self, when: Cond) -> Vec<(Cond, Vec<Request>)> {
         let mut all = Vec::new();
-        for (when, namespace) in cases(&self.namespace, when) {
+        for (when, namespace) in cases(&self.namespace, when - self.is_elsewhere) {
             let place = match namespace {
                 None => Place::Own,
                 Some(word) if is_unknown(word) => Place::Unknown,

@@ -7,7 +7,7 @@ use permatrix_objects::{Field, Meta, Name, Word};
 use permatrix_value::Site;
 
 use super::container::Container;
-use super::conventions::{KUBECTL, OTHER_IDENTITIES, SHELLS, WRAPPERS};
+use super::conventions::{KUBECTL, OTHER_IDENTITIES, SHELL_TESTS, SHELLS, WRAPPERS};
 use super::kubectl::{self, Target};
 use super::request::Request;
 use super::shell::{self, UNKNOWN_TEXT};
@@ -35,6 +35,8 @@ pub struct Call {
     pub requests: Vec<Request>,
     /// kubectl is the container's command, so no script can pass it by or go on without it.
     pub is_direct: bool,
+    /// The script tests some text before it.
+    pub follows_test: bool,
 }
 
 /// The calls of a container, to which each of the files is mounted under its condition. The places that name kubectl
@@ -44,9 +46,7 @@ pub fn calls(
     mounted: &[(Cond, &ConfigFile)],
     catalogue: &Catalogue,
 ) -> (Vec<Call>, Vec<Site>) {
-    let names = container.variables.iter().flat_map(|(name, _)| &name.words);
-    let is_other = names.filter(|name| OTHER_IDENTITIES.contains(&&*name.text));
-    let own = container.when - Cond::any(is_other.map(|name| name.when));
+    let own = container.when - container.has_other_identity();
     let mut finder = Finder { catalogue, calls: Vec::new(), unread: Vec::new() };
     finder.command_line(container, own);
     let naming = |file: &ConfigFile, words: &[Word]| {
@@ -181,7 +181,16 @@ impl<'c> Finder<'c> {
             return Vec::new();
         };
         let arguments = arguments.to_vec();
-        self.calls.push(Call { when, site, subcommand, arguments, requests, is_direct: false });
+        let (is_direct, follows_test) = (false, false);
+        self.calls.push(Call {
+            when,
+            site,
+            subcommand,
+            arguments,
+            requests,
+            is_direct,
+            follows_test,
+        });
         prints
     }
 
@@ -191,7 +200,11 @@ impl<'c> Finder<'c> {
         }
         let Some(commands) = shell::commands(text) else { return self.unread.push(place.1) };
         let mut printed = Vec::<Vec<Target<'c>>>::new();
+        let mut after_test = None;
         for command in &commands {
+            if command.words.first().is_some_and(|it| SHELL_TESTS.contains(&it.as_str())) {
+                after_test.get_or_insert(self.calls.len());
+            }
             let input = match (&command.here_document, command.piped_from) {
                 (Some(text), _) => kubectl::written(text, self.catalogue),
                 (None, Some(earlier)) => printed[earlier].clone(),
@@ -202,5 +215,7 @@ impl<'c> Finder<'c> {
                 false => self.command(&command.words, &input, place, depth),
             });
         }
+        let later = self.calls.iter_mut().skip(after_test.unwrap_or(usize::MAX));
+        later.for_each(|call| call.follows_test = true);
     }
 }

@@ -107,18 +107,24 @@ impl Splitter<'_> {
     }
 
     fn expansion(&mut self) -> Option<()> {
-        match self.rest.next_if(|it| it.is_alphanumeric() || "({_@*#?$!".contains(*it)) {
+        let first = self.rest.next_if(|it| it.is_alphanumeric() || "({_@*#?$!".contains(*it));
+        let mut is_array = first == Some('@');
+        match first {
             Some('(') => return Some(self.open(')', false)),
             Some('{') => {
                 let mut open = 1;
                 while open > 0 {
-                    open += self.until('}')?.matches('{').count();
-                    open -= 1;
+                    let inner = self.until('}')?;
+                    is_array |= inner.contains('@');
+                    open = open + inner.matches('{').count() - 1;
                 }
             }
             _ => while self.rest.next_if(|it| it.is_alphanumeric() || *it == '_').is_some() {},
         }
-        self.mark_unknown();
+        match is_array {
+            true => self.frame.text.push(UNKNOWN_WORDS),
+            false => self.mark_unknown(),
+        }
         Some(())
     }
 

@@ -98,6 +98,10 @@ impl Deferred for Postponed {
         self.result.get_or_init(|| self.run()).clone()
     }
 
+    fn ingredients(&self) -> &[Value] {
+        &self.args
+    }
+
     fn is_one_line(&self) -> bool {
         self.one_line
     }

@@ -100,6 +100,10 @@ impl Deferred for Sealed {
     fn force(&self) -> Result<Value, Undecided> {
         Ok(self.0.clone())
     }
+
+    fn ingredients(&self) -> &[Value] {
+        std::slice::from_ref(&self.0)
+    }
 }
 
 fn sealed(text: Value) -> Value {
@@ -189,8 +193,9 @@ impl Machine<'_> {
         };
         let is_printed = first.function_name() == "include"
             && rest.iter().all(|it| ["indent", "nindent"].contains(&it.function_name()));
+        let notes_lookups = self.include_policy.as_ref().is_some_and(|it| it.notes_lookups);
         match () {
-            _ if pipeline.is_hashed() => IncludePurpose::Hashed,
+            _ if pipeline.is_hashed() && !notes_lookups => IncludePurpose::Hashed,
             _ if !is_printed || pipeline.effects() != 1 => IncludePurpose::Any,
             _ if self.watched
                 && rest.last().is_some_and(is_indented)

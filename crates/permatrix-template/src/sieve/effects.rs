@@ -217,8 +217,14 @@ impl Effects {
 
 /// The templates that a statement itself may run. One whose text is only hashed is left to the include policy.
 pub(super) fn callees<'l>(library: &'l Library, node: &Node) -> Vec<&'l Template> {
-    let commands =
-        node.pipeline().filter(|it| !it.is_hashed()).into_iter().flat_map(Pipeline::commands);
+    match node.pipeline().is_some_and(Pipeline::is_hashed) {
+        true => Vec::new(),
+        false => all_callees(library, node),
+    }
+}
+
+pub(super) fn all_callees<'l>(library: &'l Library, node: &Node) -> Vec<&'l Template> {
+    let commands = node.pipeline().into_iter().flat_map(Pipeline::commands);
     let includes = commands.filter(|it| it.function_name() == "include");
     let mut names = Vec::from_iter(includes.map(|it| IncludeName::of(it.arguments.first())));
     if let Node::Template { name, .. } = node {

@@ -24,8 +24,10 @@ impl Leads {
             _ => node.pipeline().is_some_and(|it| it.mentions(&is_word)),
         };
         // A helper's text that goes into a variable is mostly for a message, and all its callers would count.
-        let prints = |node: &Node| !matches!(node, Node::Action(it) if !it.targets.is_empty());
-        let printing = reaching(library, is_target, prints);
+        let printing = reaching(library, is_target, |library, node| match node {
+            Node::Action(it) if !it.targets.is_empty() => Vec::new(),
+            _ => callees(library, node),
+        });
         let mut pending = Vec::new();
         for (_, template) in library.in_files(|_| true) {
             let deciding = grounds(template, &printing).into_iter();
@@ -47,12 +49,11 @@ impl Leads {
     }
 }
 
-/// The statements that are targets, or that run a template which has one. A template has one only through
-/// a statement that is a target or `passes_on`.
+/// The statements that are targets, or that run a template which has one.
 pub(super) fn reaching(
     library: &Library,
     is_target: impl Fn(&Node) -> bool,
-    passes_on: impl Fn(&Node) -> bool,
+    callees: for<'l> fn(&'l Library, &Node) -> Vec<&'l Template>,
 ) -> FxHashSet<usize> {
     let mut others: Vec<(&Template, &Node, Vec<&Template>)> = Vec::new();
     for (_, template) in library.in_files(|_| true) {
@@ -65,9 +66,7 @@ pub(super) fn reaching(
     while !reached.is_empty() {
         for (template, node, _) in reached {
             found.insert(address(node));
-            if is_target(node) || passes_on(node) {
-                holders.insert(address(template));
-            }
+            holders.insert(address(template));
         }
         let is_holder = |callee: &&Template| holders.contains(&address(*callee));
         reached = others.extract_if(.., |it| it.2.iter().any(is_holder)).collect();

@@ -37,7 +37,8 @@ impl Sieve {
         keys: ReadKeys,
     ) -> Sieve {
         let looks_up = |node: &Node| node.pipeline().is_some_and(|it| it.calls(&["lookup"]));
-        let lookups = keys.lookups.then(|| leads::reaching(library, looks_up, |_| true));
+        let lookups =
+            keys.lookups.then(|| leads::reaching(library, looks_up, effects::all_callees));
         let mut printing = Printing::new(keys);
         for template in
             files.into_iter().flat_map(|file| library.fitting(&IncludeName::Exact(file.clone())))

@@ -4,6 +4,7 @@ mod choice;
 mod json;
 mod list;
 mod map;
+mod mentions;
 mod record;
 mod text;
 
@@ -60,6 +61,11 @@ pub trait Deferred: Debug {
     /// The value of which this is the YAML or JSON text, if it is one.
     fn serialized(&self) -> Option<&Value> {
         None
+    }
+
+    /// The other values that the result is made from.
+    fn ingredients(&self) -> &[Value] {
+        &[]
     }
 
     /// The YAML text that this was to be parsed from, if that may stand in for its own.

@@ -101,7 +101,7 @@ impl Document {
         self.settle(select, VARIANTS, |_| true).0
     }
 
-    /// Whether a line has one of the words, in any configuration. Lazy pieces are not searched.
+    /// Whether a line has one of the words, in any configuration.
     pub fn mentions(&self, words: &[&str]) -> bool {
         self.lines.iter().any(|line| line.mentions(words))
     }

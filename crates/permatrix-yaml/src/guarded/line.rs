@@ -90,7 +90,13 @@ impl Line {
         let has_word = |text: &Str| {
             words.iter().any(|word| memchr::memmem::find(text, word.as_bytes()).is_some())
         };
-        has_word(&self.text) || self.rest().iter().filter_map(Piece::literal).any(has_word)
+        let in_piece = |piece: &Piece| match &piece.body {
+            Body::Source(text) | Body::Printed(text) => has_word(text),
+            Body::Lazy { text, .. } => {
+                permatrix_value::Value::from(text.clone()).may_mention(words)
+            }
+        };
+        has_word(&self.text) || self.rest().iter().any(in_piece)
     }
 
     pub(super) fn site(&self) -> Site {

@@ -1,7 +1,9 @@
 //! What each workload shows that it will ask of the API server.
 
-use permatrix_cond::Cond;
-use permatrix_rbac::needs::{self, Call, ConfigFile, Election, KUBECTL, Request};
+use std::collections::BTreeSet;
+
+use permatrix_cond::{Cond, Dimension};
+use permatrix_rbac::needs::{self, Call, ConfigFile, Container, Election, KUBECTL, Request};
 use permatrix_rbac::{Catalogue, Resource, Workload};
 use permatrix_value::Site;
 
@@ -22,6 +24,8 @@ pub(crate) struct EvidentNeed {
     pub site: Site,
     pub evidence: Evidence,
     pub requests: Vec<Request>,
+    /// The values by which a script may decide, once it runs, whether to make the requests.
+    pub steering: Vec<Dimension>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,6 +62,7 @@ impl EvidentNeeds {
                             subcommand: call.subcommand,
                             is_direct: call.is_direct,
                         },
+                        steering: steering(workload, container, &call),
                         requests: call.requests,
                     },
                 ));
@@ -85,18 +90,28 @@ impl EvidentNeeds {
                 site,
                 evidence,
                 requests,
+                steering: Vec::new(),
             }));
         }
     }
 
+    /// Those of a workload that it is sure to have.
+    pub fn certain(&self, workload: usize) -> impl Iterator<Item = &EvidentNeed> {
+        let own = self.all.iter().filter(move |it| it.workload == workload);
+        own.filter(|it| it.evidence != Evidence::LockNamespace)
+    }
+
     /// Where a workload surely talks to the API server.
     pub fn of_workload(&self, workload: usize) -> Cond {
-        let own = self
-            .all
-            .iter()
-            .filter(|it| it.workload == workload && it.evidence != Evidence::LockNamespace);
-        Cond::any(own.map(|it| it.when))
+        Cond::any(self.certain(workload).map(|it| it.when))
     }
+}
+
+/// The values in a container's script and variables, if a test in the script may pass the call by.
+fn steering(workload: &Workload, container: &Container, call: &Call) -> Vec<Dimension> {
+    let given = container.conditions_of_variables().chain([call.when]);
+    let all = BTreeSet::from_iter(given.filter(|_| call.follows_test).flat_map(Cond::dimensions));
+    Vec::from_iter(&all - &workload.meta.when.dimensions())
 }
 
 fn mounted<'a>(workload: &Workload, scripts: &'a [ConfigFile]) -> Vec<(Cond, &'a ConfigFile)> {

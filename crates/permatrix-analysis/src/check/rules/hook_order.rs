@@ -1,12 +1,15 @@
-use permatrix_cond::{Cond, Configuration};
-use permatrix_objects::Meta;
+use permatrix_cond::{Cond, Configuration, Dimension};
+use permatrix_explore::Input;
+use permatrix_objects::{Collection, Meta};
+use permatrix_rbac::Way;
 
 use super::Rule;
 use crate::check::context::Context;
 use crate::check::context::links::AccountReference;
 use crate::check::finding::Severity;
 use crate::check::suspect::{Suspect, title};
-use crate::hooks::{Phase, is_there_for};
+use crate::hooks::{Phase, goes_on_success, is_there_for};
+use crate::permissions::holders::union;
 
 pub(super) const RULE: Rule = Rule {
     id: "hook-order",
@@ -14,48 +17,89 @@ pub(super) const RULE: Rule = Rule {
     explanation: "Helm creates a release's ordinary objects after its pre-install hooks, and deletes them \
         before its post-delete hooks. Within a phase it goes by weight, then by name, and waits for each \
         Job and Pod. Without its account the hook never starts, and without its role it is refused. A role \
-        that other workloads of the account may be the ones to need is only a note.",
+        that other workloads of the account may be the ones to need is only a note. An ordinary workload \
+        is reported too, if what it needs is a hook that Helm deletes on success.",
     fix: "Make the account, the role and the binding hooks of the same phases, with a lower helm.sh/hook-weight.",
 };
 
+const FIX_OF_ORDINARY: &str =
+    "Give the workload an account, a role and a binding that are no hooks.";
+
 pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let mut suspects = Vec::new();
-    let waited_for =
-        context.links().workloads.iter().filter(|it| matches!(&*it.owner.kind.text, "Job" | "Pod"));
-    for hook in waited_for {
-        for phase in Phase::ALL.into_iter().filter(|it| !it.of(hook.owner).is_false()) {
-            let run = Run { context, hook, phase };
-            let without_account = run.accounts(&mut suspects);
-            run.roles((phase.of(hook.owner) & hook.created) - without_account, &mut suspects);
+    let upgrade = context.space.axes().find(|it| it.1.input == Input::Upgrade).map(|it| it.0);
+    let objects = &context.model.objects;
+    let accounts = objects.service_accounts.iter().map(|it| &it.meta);
+    let some_go = objects.metas().chain(accounts).any(|it| !goes_on_success(it).is_false());
+    for workload in &context.links().workloads {
+        let is_waited_for = matches!(&*workload.owner.kind.text, "Job" | "Pod");
+        let phases = Phase::ALL.into_iter().filter(|_| is_waited_for).map(Some);
+        for phase in phases.chain(some_go.then_some(None)) {
+            let run = Run { context, workload, phase, upgrade };
+            let within = run.when() & workload.created;
+            if !within.is_false() {
+                let without_account = run.accounts(within, &mut suspects);
+                run.roles(within - without_account, &mut suspects);
+            }
         }
     }
     suspects
 }
 
-/// A hook in one of its phases.
+/// A hook in one of its phases, or without a phase an ordinary workload.
 #[derive(Clone, Copy)]
 struct Run<'a> {
     context: &'a Context<'a>,
-    hook: &'a AccountReference<'a>,
-    phase: Phase,
+    workload: &'a AccountReference<'a>,
+    phase: Option<Phase>,
+    /// There is none unless a template asks whether it is an upgrade.
+    upgrade: Option<Dimension>,
 }
 
 impl<'a> Run<'a> {
+    fn when(&self) -> Cond {
+        let owner = self.workload.owner;
+        let Some(phase) = self.phase else { return owner.when - owner.hook };
+        let is_rendered_for = match (phase, self.upgrade) {
+            (Phase::PreInstall | Phase::PostInstall, Some(upgrade)) => upgrade.is(0),
+            (Phase::PreInstall | Phase::PostInstall, None) => {
+                (!self.context.release.settings.is_upgrade).into()
+            }
+            (Phase::PreUpgrade | Phase::PostUpgrade, Some(upgrade)) => upgrade.is(1),
+            _ => Cond::TRUE,
+        };
+        phase.of(owner) & is_rendered_for
+    }
+
     fn has(&self, object: &Meta) -> Cond {
-        is_there_for(object, (self.hook.owner, self.phase), &self.context.model.sources)
+        match self.phase {
+            Some(phase) => {
+                is_there_for(object, (self.workload.owner, phase), &self.context.model.sources)
+            }
+            None => object.when - (object.hook & goes_on_success(object)),
+        }
+    }
+
+    /// An upgrade also finds what the install has left.
+    fn or_since_install(&self, there: Cond) -> Cond {
+        there | there.at_baseline(self.upgrade.as_slice())
+    }
+
+    fn is_of_phase(&self, object: &Meta) -> Cond {
+        self.phase.map_or(Cond::FALSE, |it| it.of(object))
     }
 
     /// Gives where the account is missing.
-    fn accounts(&self, suspects: &mut Vec<Suspect<'a>>) -> Cond {
+    fn accounts(&self, within: Cond, suspects: &mut Vec<Suspect<'a>>) -> Cond {
         let all = self.context.model.objects.service_accounts.iter().map(|it| &it.meta);
         let is_own = |it: &Meta| {
-            self.hook.named
-                & self.hook.name.equals(&it.name)
-                & self.hook.namespace.equals(&it.namespace)
+            self.workload.named
+                & self.workload.name.equals(&it.name)
+                & self.workload.namespace.equals(&it.namespace)
         };
         let own = Vec::from_iter(all.map(|it| (it, is_own(it))).filter(|it| !it.1.is_false()));
         let there = Cond::any(own.iter().map(|(account, when)| *when & self.has(account)));
-        let missing = (self.phase.of(self.hook.owner) & self.hook.created) - there;
+        let missing = within - self.or_since_install(there);
         suspects.extend(
             own.iter()
                 .map(|&(account, when)| self.suspect(Severity::Error, missing & when, account)),
@@ -68,7 +112,7 @@ impl<'a> Run<'a> {
         // Each binding and role, with where the account's permissions come through it.
         let (mut parts, mut served) = (Vec::new(), Cond::FALSE);
         for subject in &links.subjects {
-            let (binding, named) = (subject.owner, within & subject.when & subject.same(self.hook));
+            let (binding, named) = (subject.owner, subject.when & subject.same(self.workload));
             if named.is_false() {
                 continue;
             }
@@ -88,36 +132,73 @@ impl<'a> Run<'a> {
                     .map(|&(role, bound)| (role, (named & bound & self.has(binding)) - has_role)),
             );
         }
-        let others = links.workloads.iter().filter(|it| it.index != self.hook.index);
-        let shared = Cond::any(others.map(|it| it.same(self.hook)));
-        let is_needed = !shared | self.context.needs().of_workload(self.hook.index);
+        parts.retain(|(_, missing)| missing.intersects(within));
+        if parts.is_empty() {
+            return;
+        }
+        let others = links.workloads.iter().filter(|it| it.index != self.workload.index);
+        let shared = Cond::any(others.map(|it| it.same(self.workload)));
+        let is_needed = !shared | self.context.needs().of_workload(self.workload.index);
+        // An ordinary workload may well share its account with hooks that have roles of their own.
+        let unserved = self.phase.map_or(Cond::FALSE, |_| !self.or_since_install(served));
+        let sure = (unserved & is_needed) | self.refused();
         for (object, missing) in parts {
-            let is_late = missing & self.phase.of(object);
-            let sure = is_late | ((missing & is_needed) - served);
-            suspects.push(self.suspect(Severity::Error, sure, object));
-            suspects.push(self.suspect(Severity::Note, missing - served, object));
+            let missing = missing & within;
+            let error = missing & (sure | self.is_of_phase(object));
+            suspects.push(self.suspect(Severity::Error, error, object));
+            suspects.push(self.suspect(Severity::Note, missing & unserved, object));
         }
     }
 
+    /// Where the workload shows a need that only objects meet which are not there.
+    fn refused(&self) -> Cond {
+        let (objects, holders) = (&self.context.model.objects, self.context.holders);
+        let held = holders.held(&holders.workloads()[self.workload.index]);
+        let is_there = |way: &Way| {
+            let role = way.role.map(|it| &objects.roles[it.index].meta);
+            let binding = way.binding.map(|it| &objects.bindings[it.index].meta);
+            way.when & Cond::all(role.into_iter().chain(binding).map(|it| self.has(it)))
+        };
+        let mut refused = Vec::new();
+        for need in self.context.needs().certain(self.workload.index) {
+            for request in need.requests.iter().filter(|it| it.instead.is_none()) {
+                let allowing = Vec::from_iter(held.iter().filter(|it| {
+                    request.may_be_allowed_by(it.permission, it.identity.namespace.as_ref())
+                }));
+                let in_time = allowing
+                    .iter()
+                    .map(|it| it.as_identity & union(it.grant.ways.iter().map(is_there)));
+                let allowed = union(allowing.iter().map(|it| it.when()));
+                refused.push((need.when & allowed) - self.or_since_install(union(in_time)));
+            }
+        }
+        union(refused)
+    }
+
     fn suspect(self, severity: Severity, when: Cond, object: &'a Meta) -> Suspect<'a> {
-        let Run { hook, phase, .. } = self;
+        let Run { workload, phase, .. } = self;
         let message = move |at: &Configuration| {
+            let (own, other) = (title(workload.owner, at), title(object, at));
+            let Some(phase) = phase else {
+                return format!(
+                    "{own} needs {other}, which is a hook that Helm deletes on success"
+                );
+            };
             let why = match phase {
                 _ if phase.of(object).holds(at) => "comes later by weight or name",
                 _ if object.hook.holds(at) => "is a hook of other phases, and not there by then",
                 Phase::PreInstall => "Helm creates only after these hooks",
                 _ => "Helm has deleted by then",
             };
-            format!(
-                "{} is a {phase} hook and needs {}, which {why}",
-                title(hook.owner, at),
-                title(object, at)
-            )
+            format!("{own} is a {phase} hook and needs {other}, which {why}")
         };
         let part = if &*object.kind.text == "ServiceAccount" { "account" } else { "permissions" };
         // How a name sorts that the user gives is not the chart's doing.
-        let when = when - (phase.of(object) & self.context.links().inputs.supplied(&object.name));
-        Suspect::new(severity, when, hook.owner.helm.hook.site, message)
+        let supplied = self.context.links().inputs.supplied(&object.name);
+        let when = when - (self.is_of_phase(object) & supplied);
+        let site = phase.map_or(workload.name.site, |_| workload.owner.helm.hook.site);
+        let fix = phase.is_none().then(|| FIX_OF_ORDINARY.into());
+        Suspect { fix, ..Suspect::new(severity, when, site, message) }
             .because(part)
             .see(object.name.site, "not there in time")
     }

@@ -52,8 +52,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     };
     let mut suspects = Vec::new();
     for twin in [Twin::NameAndNamespace, Twin::Namespace] {
-        let is_shared =
-            |word: &Word| !has_namespace(word) && has_release(word) == (twin == Twin::Namespace);
+        let is_shared = |word: &Word| has_release(word) == (twin == Twin::Namespace);
         let mut trials = BTreeMap::<_, Vec<_>>::new();
         for &meta in &wide {
             let when = named(meta, &is_shared);
@@ -94,11 +93,11 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
                     .iter()
                     .copied()
                     .chain(accounts)
-                    .any(|it| folder(it) == folder(meta) && is_careful(it));
+                    .any(|it| folder(it) == folder(meta) && is_careful(it) && !made(it));
                 let hint = match () {
                     _ if is_single => None,
                     _ if is_for_many => Some("other names of the chart keep such releases apart"),
-                    _ => has_written_namespace(context, meta)
+                    _ => has_written_namespace(context, meta, &at)
                         .then_some("the namespace in its metadata has no effect"),
                 };
                 found.push((hint, when, meta));
@@ -134,7 +133,7 @@ fn second_release(context: &Context, twin: Twin, at: &Configuration) -> Option<V
 }
 
 /// Whoever writes one takes the object to be in it.
-fn has_written_namespace(context: &Context, meta: &Meta) -> bool {
+fn has_written_namespace(context: &Context, meta: &Meta, at: &Configuration) -> bool {
     let objects = &context.model.objects;
     let nodes = objects
         .roles
@@ -143,7 +142,7 @@ fn has_written_namespace(context: &Context, meta: &Meta) -> bool {
         .chain(objects.bindings.iter().map(|it| (&it.meta, &it.node)));
     let mut metadata =
         nodes.filter(|it| std::ptr::eq(it.0, meta)).flat_map(|it| it.1.get("metadata"));
-    metadata.any(|(_, it)| !it.get("namespace").is_empty())
+    metadata.any(|(when, it)| when.holds(at) && it.get("namespace").iter().any(|it| it.0.holds(at)))
 }
 
 /// `hint` tells why the chart seems meant for several releases.

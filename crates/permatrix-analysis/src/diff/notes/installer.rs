@@ -28,12 +28,13 @@ pub(super) fn further_needs(pair: &Pair<'_>, changes: &[Change]) -> Vec<Note> {
     }
     let mut told = BTreeSet::new();
     let note = |witness: &Witness| {
-        let renderers = &pair.renderers;
-        let (old, new) = alongside(
-            || of_render(&renderers[OLD], witness),
-            || of_render(&renderers[NEW], witness),
-        )
-        .ok()?;
+        let (renderers, upgrade) =
+            (&pair.renderers, Witness { is_upgrade: true, ..witness.clone() });
+        // Some charts refuse an upgrade in which `lookup` finds nothing.
+        let needs = |side: usize| {
+            of_render(&renderers[side], &upgrade).or_else(|_| of_render(&renderers[side], witness))
+        };
+        let (old, new) = alongside(|| needs(OLD), || needs(NEW)).ok()?;
         let (old, mut new) = (old.ok()?, new.ok()?);
         let had = Coverage::from_iter(old.iter().map(|it| &it.0));
         new.retain(|(it, _)| had.allowed(it).is_false() && told.insert(it.clone()));

@@ -21,9 +21,7 @@ impl InstallerReport {
     /// What the roles amount to, and whether they may fall short.
     pub fn warnings(&self) -> Vec<String> {
         let first = self.installer.paths.first().map(|path| {
-            let steps = Vec::from_iter(
-                path.steps.iter().map(|it| format!("with {} it {}", it.by, it.text)),
-            );
+            let steps = Vec::from_iter(path.steps.iter().map(|it| it.text.as_str()));
             let verdict = match path.target {
                 Target::ClusterAdmin => "These roles amount to cluster-admin",
                 _ => "These roles can read every Secret in the cluster",

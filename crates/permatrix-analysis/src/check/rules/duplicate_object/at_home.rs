@@ -1,11 +1,12 @@
 //! Namesakes that only a value keeps in different namespaces. A user may well give it the release's own.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Configuration};
 use permatrix_explore::{Axis, Choice};
 use permatrix_objects::{Collection, Meta, Word};
 use permatrix_rbac::{Objects, PERMISSIONS_AND_WORKLOADS};
+use permatrix_value::Site;
 
 use crate::check::context::Context;
 use crate::check::finding::Severity;
@@ -15,7 +16,17 @@ use crate::habits;
 /// The most values of one chart that are tried with a render.
 const MAX_TRIALS: usize = 4;
 
-pub(super) fn find<'a>(context: &'a Context<'a>, metas: &[&'a Meta]) -> Vec<Suspect<'a>> {
+/// The same in each turn of a loop.
+pub(super) fn lines(pair: [&Meta; 2]) -> BTreeSet<Site> {
+    pair.map(|it| Site::new(it.site.file, it.site.line)).into()
+}
+
+/// `doubled` has the lines of the pairs that are known to collide anyway.
+pub(super) fn find<'a>(
+    context: &'a Context<'a>,
+    metas: &[&'a Meta],
+    doubled: &BTreeSet<BTreeSet<Site>>,
+) -> Vec<Suspect<'a>> {
     let (space, home) = (context.space, &context.release.settings.namespace);
     // Names that the user makes equal collide in any namespace.
     let renames =
@@ -28,6 +39,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>, metas: &[&'a Meta]) -> Vec<Susp
         let others = metas.iter().filter(|it| {
             !chosen.is_empty() && it.kind.text == one.kind.text && !std::ptr::eq(**it, one)
         });
+        let others = others.filter(|it| !doubled.contains(&lines([one, it])));
         for (&other, named) in
             others.map(|it| (it, one.name.equals(&it.name))).filter(|it| !it.1.is_false())
         {

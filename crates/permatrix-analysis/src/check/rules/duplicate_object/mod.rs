@@ -1,6 +1,6 @@
 mod at_home;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_cond::{Cond, Configuration, Dimension};
 use permatrix_explore::{Axis, Choice, MADE_UP};
@@ -67,6 +67,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         .chain(objects.service_accounts.iter().map(|it| &it.meta))
         .collect();
     let (mut suspects, mut first_under) = (Vec::new(), BTreeMap::new());
+    let mut doubled = BTreeSet::new();
     let mut by_naming = BTreeMap::<Naming, Vec<Collision>>::new();
     for (index, &second) in metas.iter().enumerate() {
         let alike = metas[..index].iter().filter(|first| first.kind.text == second.kind.text);
@@ -81,6 +82,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
                 plain -= named_so;
             }
             if let Some(Collision { when, simplest, .. }) = collision(plain) {
+                doubled.insert(at_home::lines([first, second]));
                 // A role and its binding double for one cause.
                 let own = simplest.is_empty().then_some(index);
                 let site = *first_under.entry((simplest, own)).or_insert(second.name.site);
@@ -91,7 +93,7 @@ pub(super) fn find<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
             }
         }
     }
-    suspects.extend(at_home::find(context, &metas));
+    suspects.extend(at_home::find(context, &metas, &doubled));
     suspects.extend(by_naming.into_iter().filter_map(|(naming, all)| summarise(naming, &all)));
     suspects
 }

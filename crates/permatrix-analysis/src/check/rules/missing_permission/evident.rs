@@ -72,7 +72,7 @@ fn message<'a>(
     move |at| format!("{} lacks {what}{place}, which {purpose} needs", title(workload, at))
 }
 
-/// Where the chart is in charge of a workload's permissions. Where it loses its bindings, other rules speak.
+/// Where the chart is in charge of a workload's permissions. Where it loses its usual bindings, other rules speak.
 fn in_charge(context: &Context, workload: usize) -> Cond {
     let (known, foreign) = context.holders.bindings_of(&context.holders.workloads()[workload]);
     let Some(account) = context.links().workloads.iter().find(|it| it.index == workload) else {
@@ -81,7 +81,9 @@ fn in_charge(context: &Context, workload: usize) -> Cond {
     // An account that the user brings has permissions of its own, whatever the chart adds.
     let own_account = if account.created.is_false() { Cond::TRUE } else { account.created };
     if !known.is_false() {
-        return (known & own_account) - foreign;
+        let was_bound = context.space.simplest(account.created).is_none_or(|it| known.holds(&it));
+        let unbound = (account.created - context.declined(known)) & (!was_bound).into();
+        return ((known & own_account) | unbound) - foreign;
     }
     // If a chart has bindings and prints none, the values that were passed have turned them off.
     let sources = &context.model.sources;
@@ -144,7 +146,7 @@ impl Judge<'_> {
             .instead
             .map_or(Cond::FALSE, |verb| self.allowed(&Request { verb, ..request.clone() }));
         match need.evidence {
-            Evidence::Kubectl { .. } => {}
+            Evidence::Kubectl { .. } => has_a_way |= self.allowed(request).exists(&need.steering),
             Evidence::LockNamespace => return ((refused & anywhere()) - has_a_way, Cond::FALSE),
             Evidence::Election { names_its_lock } => {
                 // If the lock is elsewhere from the start, the program has a namespace of its own for it.
