@@ -102,7 +102,8 @@ def succeeds(plane, chart, helm, *flags):
     with Trial(plane, chart) as trial:
         apply(trial.roles(*flags))
         failure = trial.first_failure(helm, 60)
-        assert not failure and not trial.refused(), (failure, trial.refused())
+        assert not trial.refused(), failure
+        assert failure is None
 
 
 @pytest.mark.usefixtures("kubelet")

@@ -185,3 +185,22 @@ fn diff_notes_what_an_upgrade_needs_and_trips_no_gate() {
     );
     assert_contains(&diff(&old, &new), "configmaps named c.");
 }
+
+#[test]
+fn a_subchart_that_is_called_crds_has_ordinary_objects() {
+    let definition = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a.example.com}";
+    for (path, verbs) in [("templates", "get,patch,delete"), ("crds", "get,patch")] {
+        let chart = of_template("");
+        chart.write("charts/crds/Chart.yaml", "apiVersion: v2\nname: crds\nversion: 1.0.0");
+        chart.write(&format!("charts/crds/{path}/a.yaml"), definition);
+        let named = rules(&chart, &[], "customresourcedefinitions").pop().unwrap();
+        assert!(named.ends_with(&format!(" {verbs} a.example.com")), "{named}");
+    }
+}
+
+#[test]
+fn a_printed_key_stays_with_the_rest_of_its_line() {
+    let data = "data:\n{{ \"a.yaml\" | indent 2 }}: |\n    text\n";
+    let chart = of_template(&(map("name: a") + data));
+    assert_eq!(rules(&chart, &["--all-values"], "configmaps"), rules(&chart, &[], "configmaps"));
+}

@@ -83,8 +83,9 @@ fn lists(annotation: &Field, items: &[&str]) -> Cond {
 
 /// Whether the object is in a folder `crds`, which Helm installs first and never touches again.
 pub(crate) fn is_in_crds(object: &Meta, sources: &FileTable) -> bool {
-    let path = &sources.get(object.site.file).path;
-    path.split('/').find(|folder| ["crds", "templates"].contains(folder)) == Some("crds")
+    // A subchart may be called `crds` too.
+    let mut folders = sources.get(object.site.file).path.split('/').step_by(2);
+    folders.find(|folder| *folder != "charts") == Some("crds")
 }
 
 /// Where Helm never deletes an object that is no hook.

@@ -132,7 +132,7 @@ impl<'c> Finder<'c> {
         self.unread
             .extend(line.iter().filter(|it| is_shell && it.is_undecided()).map(|it| it.site));
 
-        let mut variants = vec![within & naming - by_entrypoint, within & by_entrypoint];
+        let mut variants = vec![(within & naming) - by_entrypoint, within & by_entrypoint];
         for when in BTreeSet::from_iter(line.iter().map(|word| word.when)) {
             variants = variants.iter().flat_map(|it| [*it & when, *it - when]).collect();
             variants.retain(|it| !it.is_false());

@@ -110,7 +110,10 @@ impl Splitter<'_> {
         let first = self.rest.next_if(|it| it.is_alphanumeric() || "({_@*#?$!".contains(*it));
         let mut is_array = first == Some('@');
         match first {
-            Some('(') => return Some(self.open(')', false)),
+            Some('(') => {
+                self.open(')', false);
+                return Some(());
+            }
             Some('{') => {
                 let mut open = 1;
                 while open > 0 {

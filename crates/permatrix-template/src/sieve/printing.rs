@@ -157,6 +157,17 @@ impl Printing {
                 any_is_read = true;
             }
         }
+        // Text that goes on in an action's last line would be torn from it.
+        for pair in nodes.windows(2) {
+            if let Node::Text { text, .. } = &pair[1]
+                && text
+                    .iter()
+                    .find(|it| !b" \t".contains(it))
+                    .is_some_and(|it| !b"\r\n".contains(it))
+            {
+                self.buried.entry(address(&pair[0])).and_modify(|it| *it = false);
+            }
+        }
         self.depth -= 1;
         any_is_read
     }
