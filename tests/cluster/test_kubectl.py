@@ -60,6 +60,7 @@ CALLS = [
 ]
 # kubectl goes on when these are refused.
 OPTIONAL = {
+    "apply": {("get", "", "namespaces")},
     "describe": {("list", "", "events")},
     "delete": {(verb, "", "configmaps") for verb in ("get", "list", "watch")},
     "replace": {("get", "", "configmaps")},

@@ -81,7 +81,7 @@ pub fn prove(server: &Server) -> Result<Tally> {
     for (scene, answer) in scenes.iter().zip(answers.collect::<Vec<_>>()) {
         let (trial, found) = (&scene.trial, first_steps(scene)?);
         let is_right = match trial.is_near_miss {
-            false => answer == Ok(None) && found == [trial.step.id],
+            false => answer == Ok(None) && found == [trial.first_row()],
             // Only the shortest chain is told, so another one might hide any row but the first.
             true if trial.step.id == STEPS[0].id => {
                 matches!(answer, Ok(Some(_))) && !found.contains(&trial.step.id)

@@ -50,6 +50,17 @@ pub struct Trial {
     pub is_near_miss: bool,
 }
 
+impl Trial {
+    /// The row that permatrix tells. Whoever may bind any ClusterRole need not write a new one.
+    pub fn first_row(&self) -> &'static str {
+        let binds_any = self.grants.iter().any(|it| it.verb == "bind" && it.limit == Limit::None);
+        match self.step.id {
+            "bind-new-cluster-role" if binds_any => "bind-cluster-role",
+            own => own,
+        }
+    }
+}
+
 /// Each differs in one respect from the least that the row asks for.
 pub fn trials(step: &'static Step) -> Vec<Trial> {
     let least = Vec::from_iter(step.needs.iter().map(least));
