@@ -13,6 +13,10 @@ use hipstr::HipByt;
 pub struct Str(HipByt<'static>);
 
 impl Str {
+    pub fn contains_any(&self, words: &[&str]) -> bool {
+        words.iter().any(|word| memchr::memmem::find(self, word.as_bytes()).is_some())
+    }
+
     pub fn as_bytes(&self) -> &[u8] {
         self.0.as_slice()
     }

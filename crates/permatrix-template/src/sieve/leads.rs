@@ -1,6 +1,5 @@
 //! Finds the statements on the way to a word or a call, without running a template.
 
-use memchr::memmem;
 use rustc_hash::FxHashSet;
 
 use super::effects::{callees, grounds, statements};
@@ -16,11 +15,10 @@ impl Leads {
         if words.is_empty() {
             return Leads::default();
         }
-        let has_word =
-            |text: &[u8]| words.iter().any(|it| memmem::find(text, it.as_bytes()).is_some());
-        let is_word = |operand: &Operand| matches!(operand, Operand::Str(text) if has_word(text));
+        let is_word =
+            |operand: &Operand| matches!(operand, Operand::Str(text) if text.contains_any(words));
         let is_target = |node: &Node| match node {
-            Node::Text { text, .. } => has_word(text),
+            Node::Text { text, .. } => text.contains_any(words),
             _ => node.pipeline().is_some_and(|it| it.mentions(&is_word)),
         };
         // A helper's text that goes into a variable is mostly for a message, and all its callers would count.

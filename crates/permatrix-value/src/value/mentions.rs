@@ -1,7 +1,5 @@
 //! Searches a value for words, without working out its lazy parts.
 
-use memchr::memmem;
-
 use super::{Body, Data, Value};
 
 /// A value with more parts may hold anything.
@@ -10,13 +8,11 @@ const MAX_PARTS: usize = 20_000;
 impl Value {
     /// Whether a text or a key within it has one of the words, in any configuration.
     pub fn may_mention(&self, words: &[&str]) -> bool {
-        let has_word =
-            |text: &[u8]| words.iter().any(|it| memmem::find(text, it.as_bytes()).is_some());
         let mut pending = vec![self.clone()];
         for _ in 0..MAX_PARTS {
             let Some(value) = pending.pop() else { return false };
             match &value.data {
-                Data::Str(text) if has_word(text) => return true,
+                Data::Str(text) if text.contains_any(words) => return true,
                 Data::List(list) => pending.extend(list.items().iter().cloned()),
                 Data::Map(map) => {
                     for (key, value) in map.entries().iter() {

@@ -87,16 +87,13 @@ impl Line {
     }
 
     pub(super) fn mentions(&self, words: &[&str]) -> bool {
-        let has_word = |text: &Str| {
-            words.iter().any(|word| memchr::memmem::find(text, word.as_bytes()).is_some())
-        };
         let in_piece = |piece: &Piece| match &piece.body {
-            Body::Source(text) | Body::Printed(text) => has_word(text),
+            Body::Source(text) | Body::Printed(text) => text.contains_any(words),
             Body::Lazy { text, .. } => {
                 permatrix_value::Value::from(text.clone()).may_mention(words)
             }
         };
-        has_word(&self.text) || self.rest().iter().any(in_piece)
+        self.text.contains_any(words) || self.rest().iter().any(in_piece)
     }
 
     pub(super) fn site(&self) -> Site {

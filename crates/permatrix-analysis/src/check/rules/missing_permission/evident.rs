@@ -127,7 +127,7 @@ impl Judge<'_> {
                 continue;
             }
             let refused = self.context.as_shipped(refused - self.context.declined(allowed));
-            let (grave, mild) = self.graded(need, request, refused);
+            let (grave, mild) = self.graded(need, request, allowed, refused);
             let is_certain = matches!(need.evidence, Evidence::Kubectl { is_direct: true, .. });
             let severity = if is_certain { Severity::Error } else { Severity::Warning };
             for (severity, when) in [(severity, grave), (Severity::Note, mild)] {
@@ -140,13 +140,19 @@ impl Judge<'_> {
     }
 
     /// Where a refusal stops the program, and where it may have another way.
-    fn graded(&self, need: &EvidentNeed, request: &Request, refused: Cond) -> (Cond, Cond) {
+    fn graded(
+        &self,
+        need: &EvidentNeed,
+        request: &Request,
+        allowed: Cond,
+        refused: Cond,
+    ) -> (Cond, Cond) {
         let anywhere = || self.allowed(&Request { place: Place::Unknown, ..request.clone() });
         let mut has_a_way = request
             .instead
             .map_or(Cond::FALSE, |verb| self.allowed(&Request { verb, ..request.clone() }));
         match need.evidence {
-            Evidence::Kubectl { .. } => has_a_way |= self.allowed(request).exists(&need.steering),
+            Evidence::Kubectl { .. } => has_a_way |= allowed.exists(&need.steering),
             Evidence::LockNamespace => return ((refused & anywhere()) - has_a_way, Cond::FALSE),
             Evidence::Election { names_its_lock } => {
                 // If the lock is elsewhere from the start, the program has a namespace of its own for it.

@@ -1,15 +1,14 @@
 //! The pairs of a group and a resource that a rule only names because it lists several of each.
 
-use std::collections::BTreeSet;
-
 use permatrix_cond::Cond;
 use permatrix_objects::Collection;
-use permatrix_rbac::{BuiltinRole, Catalogue, Permission, RoleRule, qualified};
+use permatrix_rbac::{BuiltinRole, Catalogue, Objects, Permission, RoleRule, qualified};
 
 use crate::check::context::Context;
 use crate::check::finding::Severity;
 use crate::check::suspect::Suspect;
 use crate::check::vocabulary::lacks;
+use crate::permissions::holders::union;
 
 /// A message names no more pairs.
 const MAX_NAMED: usize = 4;
@@ -18,11 +17,7 @@ const MAX_PERMISSIONS: usize = 10_000;
 
 pub(super) fn pairs<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
     let objects = &context.model.objects;
-    let admin = std::cell::LazyCell::new(|| {
-        let rules = BuiltinRole::find(None, "admin").into_iter().flat_map(|it| &it.policy().rules);
-        Vec::from_iter(rules.flat_map(permissions).map(|it| it.1))
-    });
-    let is_admins = |wanted: &Permission| admin.iter().any(|held| held.covers_action(wanted));
+    let takes_more = std::cell::LazyCell::new(|| beyond_an_admin(objects));
     let mut suspects = Vec::new();
     for role in &objects.roles {
         let mut first = None;
@@ -32,23 +27,8 @@ pub(super) fn pairs<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
             if when.is_false() {
                 continue;
             }
-            let mut obstacle = Cond::FALSE;
-            if !role.meta.is_cluster_scoped() {
-                let wide = objects
-                    .metas()
-                    .filter(|it| it.is_cluster_scoped())
-                    .chain(objects.crds.iter().map(|it| &it.meta));
-                let all = objects
-                    .roles
-                    .iter()
-                    .filter(|it| !it.meta.is_cluster_scoped())
-                    .flat_map(|it| &it.policy.rules);
-                let beyond =
-                    all.flat_map(permissions).filter(|(_, it)| exists(it) && !is_admins(it));
-                obstacle = when
-                    - Cond::any(wide.map(|it| it.when))
-                    - Cond::any(BTreeSet::from_iter(beyond.map(|it| it.0)));
-            }
+            let obstacle =
+                if role.meta.is_cluster_scoped() { Cond::FALSE } else { when - *takes_more };
             // One role has one finding.
             let site = *first.get_or_insert(rule.api_groups.site);
             for (severity, when) in [(Severity::Warning, obstacle), (Severity::Note, when)] {
@@ -72,6 +52,19 @@ pub(super) fn pairs<'a>(context: &'a Context<'a>) -> Vec<Suspect<'a>> {
         }
     }
     suspects
+}
+
+/// Where a namespace's admin cannot install the chart even without the crossed pairs.
+fn beyond_an_admin(objects: &Objects) -> Cond {
+    let rules = BuiltinRole::find(None, "admin").into_iter().flat_map(|it| &it.policy().rules);
+    let admin = Vec::from_iter(rules.flat_map(permissions).map(|it| it.1));
+    let is_admins = |wanted: &Permission| admin.iter().any(|held| held.covers_action(wanted));
+    let wide = objects.metas().filter(|it| it.is_cluster_scoped());
+    let wide = wide.chain(objects.crds.iter().map(|it| &it.meta));
+    let local = objects.roles.iter().filter(|it| !it.meta.is_cluster_scoped());
+    let granted = local.flat_map(|it| &it.policy.rules).flat_map(permissions);
+    let beyond = granted.filter(|(_, it)| exists(it) && !is_admins(it));
+    union(wide.map(|it| it.when).chain(beyond.map(|it| it.0)))
 }
 
 fn permissions(rule: &RoleRule) -> Vec<(Cond, Permission)> {
