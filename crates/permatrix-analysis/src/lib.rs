@@ -10,6 +10,7 @@ mod habits;
 mod hooks;
 pub mod installer;
 mod inventory;
+pub mod leeway;
 pub mod list;
 pub mod matrix;
 pub mod minimize;

@@ -9,8 +9,8 @@ use permatrix_value::Str;
 use serde::Deserialize;
 
 use crate::error::{Error, Result};
-use crate::remote::Remote;
-use crate::revision::join;
+use crate::remote::{Access, Remote};
+use crate::revision::{Revision, join};
 
 /// The most `file://` dependencies read for one chart. They may form a loop.
 const MAX_LOCAL: usize = 200;
@@ -25,11 +25,32 @@ pub(crate) trait Checkout {
     fn name(&self, folder: &str) -> String;
 }
 
+impl Checkout for Revision {
+    fn chart_files(&self, folder: &str) -> Result<Files> {
+        if folder.starts_with('/') {
+            return Err(Error::about(folder, "an absolute path has no place in a commit"));
+        }
+        Revision::chart_files(self, folder)
+    }
+
+    fn is_tracked(&self, _: &str) -> bool {
+        true
+    }
+
+    fn is_ignored(&self, _: &str) -> bool {
+        false
+    }
+
+    fn name(&self, folder: &str) -> String {
+        Revision::name(self, folder)
+    }
+}
+
 pub(crate) struct Builder<'a> {
     checkout: &'a dyn Checkout,
     /// Its archives save a download.
     work_tree: &'a Path,
-    is_plain_http: bool,
+    access: Access,
     local: usize,
 }
 
@@ -46,12 +67,8 @@ pub(crate) fn local_folder(dependency: &Dependency, folder: &str) -> Option<Stri
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(
-        checkout: &'a dyn Checkout,
-        work_tree: &'a Path,
-        is_plain_http: bool,
-    ) -> Builder<'a> {
-        Builder { checkout, work_tree, is_plain_http, local: 0 }
+    pub fn new(checkout: &'a dyn Checkout, work_tree: &'a Path, access: Access) -> Builder<'a> {
+        Builder { checkout, work_tree, access, local: 0 }
     }
 
     /// The files of the chart in `folder`, with those of its dependencies.
@@ -107,7 +124,7 @@ impl<'a> Builder<'a> {
             None => {
                 let Dependency { name, repository, .. } = dependency;
                 let remote = Remote::in_repository(repository, name, Some(version))?;
-                Ok(files::unpack(&remote.with_plain_http(self.is_plain_http).archive()?, name)?)
+                Ok(files::unpack(&remote.with_access(self.access).archive()?, name)?)
             }
         }
     }

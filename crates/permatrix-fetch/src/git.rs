@@ -1,7 +1,6 @@
-//! Questions to `git`. All are plumbing commands, which write neither the work tree nor the index.
+//! Questions to `git`. None writes the work tree or the index.
 
 use std::env;
-use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf, absolute};
 use std::process::Command;
 use std::sync::OnceLock;
@@ -36,6 +35,10 @@ pub(crate) struct Listed {
 }
 
 impl Git {
+    pub fn at(root: &Path) -> Git {
+        Git { root: root.to_owned(), ..Git::default() }
+    }
+
     /// The repository that holds `path`, and the path within it. The path may have been deleted.
     /// A submodule counts as part of the repository around it, if the current folder is in that one.
     pub fn around(path: &Path) -> Result<(Git, String)> {
@@ -92,6 +95,13 @@ impl Git {
         self.line(&["merge-base", commit, "HEAD"]).ok()
     }
 
+    /// The addresses from which this clone fetches.
+    pub fn remotes(&self) -> Vec<String> {
+        let lines =
+            self.line(&["config", "--get-regexp", r"^remote\..*\.url$"]).unwrap_or_default();
+        lines.lines().filter_map(|line| Some(line.split_once(' ')?.1.to_owned())).collect()
+    }
+
     pub fn is_shallow(&self) -> bool {
         self.line(&["rev-parse", "--is-shallow-repository"]).is_ok_and(|answer| answer == "true")
     }
@@ -133,13 +143,8 @@ impl Git {
             return Ok(Vec::new());
         }
         let failed = |cause: String| Error::about(self.root.display(), cause);
-        let request = || {
-            let mut file = tempfile::tempfile()?;
-            file.write_all(objects.join("\n").as_bytes())?;
-            file.rewind().map(|()| file)
-        };
-        let request = request().map_err(|error: io::Error| failed(error.to_string()))?;
-        let answer = program::output(self.command(&["cat-file", "--batch"]).stdin(request));
+        let mut command = self.command(&["cat-file", "--batch"]);
+        let answer = program::output_for(&mut command, &objects.join("\n"));
         let (answer, mut start) = (Str::from(answer.map_err(failed)?), 0);
         let mut next = || {
             let head = answer.get(start..)?.split(|&byte| byte == b'\n').next()?;
@@ -158,11 +163,13 @@ impl Git {
         if let Some([store, tree]) = &self.placement {
             command.env("GIT_DIR", store).env("GIT_WORK_TREE", tree);
         }
+        // A question for a password would hang among the other threads.
+        command.env("GIT_TERMINAL_PROMPT", "0");
         command.arg("-C").arg(&self.root).args(arguments);
         command
     }
 
-    fn line(&self, arguments: &[&str]) -> Result<String, String> {
+    pub fn line(&self, arguments: &[&str]) -> Result<String, String> {
         let output = program::output(&mut self.command(arguments))?;
         Ok(String::from_utf8_lossy(&output).trim_end_matches('\n').to_owned())
     }

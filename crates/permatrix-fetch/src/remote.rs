@@ -1,16 +1,17 @@
 //! Charts in repositories and registries. The user's `helm` fetches them, since it has the credentials.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex, PoisonError};
-use std::{env, fs, io};
+use std::path::Path;
+use std::sync::LazyLock;
+use std::{fs, io};
 
 use permatrix_chart::{Chart, LoadOptions};
 use permatrix_functions::semver::Version;
-use sha2::{Digest, Sha256};
-use tempfile::{NamedTempFile, TempDir};
+use permatrix_value::Str;
+use tempfile::TempDir;
 
+use crate::cache::{Cache, digest};
 use crate::error::{Error, Result};
+use crate::memo::Memo;
 use crate::{helm, program};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -19,7 +20,7 @@ pub struct Remote {
     repository: Repository,
     /// A version or a range. Without one, the latest.
     version: Option<String>,
-    is_plain_http: bool,
+    access: Access,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,10 +33,43 @@ enum Repository {
     Address { url: String, alias: Option<String> },
 }
 
-/// What each pull of this run gave. It also makes a range mean one version wherever it is asked for.
-static PULLED: LazyLock<Mutex<HashMap<Remote, Pulled>>> = LazyLock::new(Mutex::default);
+/// How what lies elsewhere is reached.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Access {
+    /// Registries are reached without TLS.
+    pub is_plain_http: bool,
+    /// Only the cache is asked. A range then means the version that it last meant.
+    pub is_offline: bool,
+}
 
 type Pulled = Result<Vec<u8>, String>;
+
+impl Access {
+    /// What the cache has under `key`, or else what `pull` gives. What is not fixed, such as a range or
+    /// "latest", changes with each release. It is kept for one job, and means one thing throughout a run.
+    pub(crate) fn fetch(
+        self,
+        key: &str,
+        is_fixed: bool,
+        pull: impl FnOnce() -> Pulled,
+    ) -> Result<Str, String> {
+        static PULLED: LazyLock<Memo<String, Result<Str, String>>> = LazyLock::new(Memo::default);
+
+        let of_job = Cache::of_job().filter(|_| !is_fixed);
+        let trusted = Cache::lasting().filter(|_| is_fixed || self.is_offline);
+        match of_job.iter().chain(&trusted).find_map(|cache| cache.get(key)) {
+            Some(content) => Ok(content.into()),
+            None if self.is_offline => {
+                Err("it is not in the cache; run once without --offline".into())
+            }
+            None => PULLED.get(key.to_owned(), || {
+                let content = pull()?;
+                of_job.into_iter().chain(Cache::lasting()).for_each(|it| it.put(key, &content));
+                Ok(content.into())
+            }),
+        }
+    }
+}
 
 impl Remote {
     /// The remote chart that an argument names, or `None` for a path. As in Helm, a path that exists wins.
@@ -73,32 +107,41 @@ impl Remote {
 
     fn new(reference: String, repository: Repository, version: Option<&str>) -> Remote {
         let version = version.filter(|it| !it.is_empty()).map(str::to_owned);
-        Remote { reference, repository, version, is_plain_http: false }
+        Remote { reference, repository, version, access: Access::default() }
     }
 
     /// Whether a registry is reached without TLS.
     pub fn with_plain_http(self, is_plain_http: bool) -> Remote {
-        Remote { is_plain_http, ..self }
+        Remote { access: Access { is_plain_http, ..self.access }, ..self }
+    }
+
+    /// A flag adds to what a repository's own files say of its registry.
+    pub fn with_access(self, access: Access) -> Remote {
+        let is_plain_http = self.access.is_plain_http || access.is_plain_http;
+        Remote { access: Access { is_plain_http, ..access }, ..self }
+    }
+
+    /// A whole address, such as `oci://host/name:tag`.
+    pub(crate) fn at(reference: &str, version: Option<&str>) -> Remote {
+        Remote::new(reference.to_owned(), Repository::InReference, version)
     }
 
     pub fn load(&self, options: &LoadOptions) -> Result<Chart> {
         Ok(Chart::from_archive(&self.archive()?, &self.reference, options)?)
     }
 
-    pub(crate) fn archive(&self) -> Result<Vec<u8>> {
-        let cached = self.cache_file();
-        if let Some(archive) = cached.as_ref().and_then(|file| fs::read(file).ok()) {
-            return Ok(archive);
-        }
-        let failed = |cause| Error::about(format!("cannot fetch {}", self.reference), cause);
-        let mut pulled = PULLED.lock().unwrap_or_else(PoisonError::into_inner);
-        let archive = pulled.entry(self.clone()).or_insert_with(|| self.pull());
-        let archive = archive.clone().map_err(failed)?;
-        if let Some(file) = cached {
-            // A cache that cannot be written only costs the next run a download.
-            let _ = store(&file, &archive);
-        }
-        Ok(archive)
+    pub(crate) fn archive(&self) -> Result<Str> {
+        let version = self.version.as_deref().unwrap_or_default();
+        let address = match &self.repository {
+            // What came without TLS must not stand in for what a later run asks for with it.
+            Repository::InReference if self.access.is_plain_http => "http",
+            Repository::InReference => "",
+            Repository::Named(url) | Repository::Address { url, .. } => url,
+        };
+        let is_fixed = is_exact(version) || self.reference.contains("@sha256:");
+        let key = digest([address, &self.reference, version]);
+        let fetched = self.access.fetch(&key, is_fixed, || self.pull());
+        fetched.map_err(|cause| Error::about(format!("cannot fetch {}", self.reference), cause))
     }
 
     fn pull(&self) -> Pulled {
@@ -107,7 +150,7 @@ impl Remote {
         let (mut command, mut reference) = (helm::command(), self.reference.clone());
         command.args(["pull", "--destination"]).arg(folder.path());
         command.args(self.version.iter().map(|version| format!("--version={version}")));
-        command.args(self.is_plain_http.then_some("--plain-http"));
+        command.args(self.access.is_plain_http.then_some("--plain-http"));
         if let Repository::Address { url, alias } = &self.repository {
             // Helm uses the credentials of `helm repo add` only where it is given the name.
             if let Some(name) = alias.as_deref().or_else(|| helm::name_of(url)) {
@@ -125,45 +168,12 @@ impl Remote {
         };
         read().map_err(|error: io::Error| format!("helm left no archive: {error}"))
     }
-
-    /// What a range or "latest" means changes with each release, so that is kept only for one job.
-    fn cache_file(&self) -> Option<PathBuf> {
-        let version = self.version.as_deref().unwrap_or_default();
-        let folder =
-            if is_exact(version) { cache_folder() } else { variable("PERMATRIX_JOB_CACHE") };
-        let address = match &self.repository {
-            // What came without TLS must not stand in for what a later run asks for with it.
-            Repository::InReference if self.is_plain_http => "http",
-            Repository::InReference => "",
-            Repository::Named(url) | Repository::Address { url, .. } => url,
-        };
-        let key = Sha256::digest([address, &self.reference, version].join("\n"));
-        Some(folder?.join(format!("{key:x}.tgz")))
-    }
 }
 
 /// Helm reads `1.2` as a range.
-fn is_exact(version: &str) -> bool {
+pub(crate) fn is_exact(version: &str) -> bool {
     let numbers = version.split(['-', '+']).next().unwrap_or_default();
     numbers.matches('.').count() == 2 && Version::parse(version).is_ok()
-}
-
-fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
-fn cache_folder() -> Option<PathBuf> {
-    let shared = || variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
-    variable("PERMATRIX_CACHE").or_else(|| Some(shared()?.join("permatrix")))
-}
-
-fn store(file: &Path, archive: &[u8]) -> io::Result<()> {
-    let folder = file.parent().ok_or(io::ErrorKind::NotFound)?;
-    fs::create_dir_all(folder)?;
-    let staged = NamedTempFile::new_in(folder)?;
-    fs::write(&staged, archive)?;
-    staged.persist(file)?;
-    Ok(())
 }
 
 #[cfg(test)]

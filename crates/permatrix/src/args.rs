@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf, is_separator};
 use clap::{Args, ValueEnum};
 use permatrix_chart::{Chart, LoadOptions, Release, Settings, Source, UserValues, ValueFlags};
 use permatrix_explore::{Options, Variation};
-use permatrix_fetch::{Base, Remote};
+use permatrix_fetch::{Access, Base, Remote};
 use permatrix_value::Helm;
 
 use crate::error::{Error, Result};
@@ -126,6 +126,9 @@ pub struct HelmArgs {
     /// Reach OCI registries over HTTP, without TLS
     #[arg(long, help_heading = CHART)]
     pub plain_http: bool,
+    /// Fetch nothing, and take remote charts from the cache
+    #[arg(long, help_heading = CHART)]
+    offline: bool,
     /// Behave as Helm 3.19 or 4.2 where they differ [default: 4; as a plugin, the Helm that runs it]
     #[arg(long, value_name = "MAJOR", help_heading = CHART)]
     helm_version: Option<HelmVersion>,
@@ -153,6 +156,16 @@ impl HelmArgs {
             Some(HelmVersion::Four) => Helm::V4,
             None => permatrix_fetch::calling_helm().unwrap_or(Helm::V4),
         }
+    }
+
+    pub fn access(&self) -> Access {
+        Access { is_plain_http: self.plain_http, is_offline: self.offline }
+    }
+
+    pub fn has_values(&self) -> bool {
+        let ValueFlags { files, set, set_string, set_json, set_file, set_literal } =
+            self.value_flags();
+        [files, set, set_string, set_json, set_file, set_literal].iter().any(|it| !it.is_empty())
     }
 
     pub fn load_options(&self) -> LoadOptions {
@@ -188,7 +201,7 @@ impl HelmArgs {
     pub fn base(&self, path: &Path, revision: &str) -> Result<Base> {
         self.warn_of_ignored_flags(path, self.chart_version.as_deref());
         let mut base = Base::open(path, revision, self.load_options())?;
-        base.is_plain_http = self.plain_http;
+        (base.is_plain_http, base.is_offline) = (self.plain_http, self.offline);
         Ok(base)
     }
 
@@ -218,7 +231,7 @@ impl HelmArgs {
                 remote
             }
         };
-        Ok(Some(remote.with_plain_http(self.plain_http)))
+        Ok(Some(remote.with_access(self.access())))
     }
 
     fn warn_of_ignored_flags(&self, local: &Path, version: Option<&str>) {

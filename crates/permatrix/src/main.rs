@@ -5,7 +5,9 @@ mod base_values;
 mod commands;
 mod error;
 mod output;
+mod policy;
 mod presets;
+mod repository;
 mod watchdog;
 mod workers;
 

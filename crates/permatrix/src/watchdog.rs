@@ -1,5 +1,6 @@
 //! The last resort against a chart that is costly in a way that no other limit counts.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -24,6 +25,18 @@ const COMMAND_SECONDS: u64 = 30 * SLOWNESS;
 
 /// The MiB allowed for each core after the first. A render of a large chart takes about 10.
 const MEMORY_PER_CORE: usize = 32;
+
+/// The same for each thread that analyses releases of its own.
+const MEMORY_PER_WORKER: usize = 384;
+
+static RELEASES: AtomicUsize = AtomicUsize::new(0);
+static WORKERS: AtomicUsize = AtomicUsize::new(0);
+
+/// A repository is allowed the time of one analysis for each release, unless the user has set a limit.
+pub fn allow_for(releases: usize, workers: usize) {
+    RELEASES.fetch_add(releases, Ordering::Relaxed);
+    WORKERS.fetch_max(workers, Ordering::Relaxed);
+}
 
 /// How much a command has to do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,7 +119,9 @@ impl Watchdog {
             )))
         };
         let usual = if load == Load::OneRender { PASS_SECONDS } else { COMMAND_SECONDS };
-        let limit = self.max_seconds.unwrap_or(usual);
+        let limit = self
+            .max_seconds
+            .unwrap_or(usual + COMMAND_SECONDS * RELEASES.load(Ordering::Relaxed) as u64);
         if (clock.total / cores as u32).as_secs() >= limit {
             passed("the work", limit)
         } else if self.max_seconds.is_none() && clock.in_pass.as_secs() >= PASS_SECONDS {
@@ -117,7 +132,9 @@ impl Watchdog {
     }
 
     fn check_memory(&self, cores: usize) -> Result<()> {
-        let max_memory = self.max_memory.saturating_add((cores - 1) * MEMORY_PER_CORE);
+        let workers = WORKERS.load(Ordering::Relaxed).saturating_sub(1);
+        let more = (cores - 1) * MEMORY_PER_CORE + workers * MEMORY_PER_WORKER;
+        let max_memory = self.max_memory.saturating_add(more);
         let memory = memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem >> 20);
         if memory >= max_memory {
             return Err(Error::new(format!(

@@ -1,10 +1,12 @@
 //! Which permissions the user wants to see.
 
-use crate::pods::{Workload, WorkloadName};
-use permatrix_explore::Result;
-use permatrix_rbac::{Permission, ResourceTarget, Subject};
+use std::collections::BTreeSet;
+
+use permatrix_explore::{Error, Result};
+use permatrix_rbac::{Catalogue, Permission, Resource, ResourceTarget, Subject};
 
 use super::ChartAnalysis;
+use crate::pods::{Workload, WorkloadName};
 
 pub struct Filter {
     subjects: Vec<String>,
@@ -24,7 +26,26 @@ impl Filter {
         resources: &[String],
         verbs: &[String],
     ) -> Result<Filter> {
-        let targets = resources.iter().map(|typed| analysis.targets(typed));
+        Filter::resolved(subjects, resources, verbs, |typed| analysis.targets(typed))
+    }
+
+    /// For these permissions, whose resources count as known.
+    pub fn among<'p>(
+        permissions: impl Iterator<Item = &'p Permission> + Clone,
+        [subjects, resources, verbs]: [&[String]; 3],
+    ) -> Result<Filter> {
+        let targets =
+            |typed: &str| targets(Catalogue::kubernetes().clone(), permissions.clone(), typed);
+        Filter::resolved(subjects, resources, verbs, targets)
+    }
+
+    fn resolved(
+        subjects: &[String],
+        resources: &[String],
+        verbs: &[String],
+        targets: impl Fn(&str) -> Result<Vec<ResourceTarget>>,
+    ) -> Result<Filter> {
+        let targets = resources.iter().map(|typed| targets(typed));
         let lowercase = |words: &[String]| words.iter().map(|word| word.to_lowercase()).collect();
         Ok(Filter {
             subjects: lowercase(subjects),
@@ -57,4 +78,23 @@ impl Filter {
                     || Permission { resource: whole, ..held.clone() }.reaches(&held.verb, target)
             })
     }
+}
+
+/// What a resource means as kubectl spells it, counting those that the permissions name.
+pub(super) fn targets<'p>(
+    mut catalogue: Catalogue,
+    permissions: impl Iterator<Item = &'p Permission>,
+    typed: &str,
+) -> Result<Vec<ResourceTarget>> {
+    let named: BTreeSet<(&str, &str)> = permissions
+        .filter_map(|held| Some((held.api_group.as_deref()?, held.resource.as_deref()?)))
+        .filter(|(group, resource)| *group != "*" && !resource.starts_with('*'))
+        .collect();
+    for (group, resource) in named {
+        let (plural, part) = resource.split_once('/').unzip();
+        let mut custom = Resource::custom(group, plural.unwrap_or(resource));
+        custom.subresources.extend(part.map(|part| (part.to_owned(), Vec::new())));
+        catalogue.add(custom);
+    }
+    catalogue.targets(typed).map_err(Error::invalid)
 }

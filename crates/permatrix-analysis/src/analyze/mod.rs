@@ -21,7 +21,7 @@ use permatrix_explore::{
     Result, Space, explore_beside, explore_with,
 };
 use permatrix_objects::Interest;
-use permatrix_rbac::{Catalogue, PERMISSIONS, Resource, ResourceTarget};
+use permatrix_rbac::{Catalogue, PERMISSIONS, ResourceTarget};
 use serde::Serialize;
 
 use crate::caveats::usual_configuration;
@@ -232,18 +232,7 @@ impl<'r> ChartAnalysis<'r> {
             crds.extend(plan.crds().into_iter().flat_map(definitions));
         }
         crds.iter().flat_map(|crd| crd.resources()).for_each(|it| catalogue.add(it));
-        let permissions = self.model.facts.permissions.keys();
-        let named: BTreeSet<(&str, &str)> = permissions
-            .filter_map(|held| Some((held.api_group.as_deref()?, held.resource.as_deref()?)))
-            .filter(|(group, resource)| *group != "*" && !resource.starts_with('*'))
-            .collect();
-        for (group, resource) in named {
-            let (plural, part) = resource.split_once('/').unzip();
-            let mut custom = Resource::custom(group, plural.unwrap_or(resource));
-            custom.subresources.extend(part.map(|part| (part.to_owned(), Vec::new())));
-            catalogue.add(custom);
-        }
-        catalogue.targets(typed).map_err(Error::invalid)
+        filter::targets(catalogue, self.model.facts.permissions.keys(), typed)
     }
 }
 

@@ -6,14 +6,13 @@ use glob::Pattern;
 use permatrix_chart::files::Boundary;
 use permatrix_chart::source::{read_file, read_within};
 use permatrix_chart::{LoadOptions, Source};
-use permatrix_explore::{Error, Location, Result};
-use permatrix_rbac::did_you_mean;
-use permatrix_yaml::Quote;
+use permatrix_explore::{Error, Result};
 use serde::{Deserialize, Deserializer};
 
 use super::contract::{Terms, WrittenClause, clauses};
 use super::rules::rule;
 use super::scalar::parsed;
+use super::settings_file::{self, FormatVersion};
 
 /// The name under which the file is looked for beside `Chart.yaml`.
 pub const CONFIG_FILE: &str = "permatrix.yaml";
@@ -59,9 +58,6 @@ pub struct Ignore {
     pub reason: String,
 }
 
-#[derive(Clone, Debug, Default)]
-struct FormatVersion;
-
 impl Config {
     /// A file that the user named. A step that failed to write it must not pass for a contract that is kept.
     pub fn load(path: &Path) -> Result<Config> {
@@ -72,15 +68,17 @@ impl Config {
 
     /// The file in a chart's folder or archive, or the defaults if there is none.
     pub fn beside(chart: &Path, source: &Source, options: &LoadOptions) -> Result<Config> {
-        let packed = match source {
-            Source::Chart(chart) => chart.files.iter().find(|(name, _)| name == CONFIG_FILE),
-            Source::Manifests(_) => None,
-        };
-        match packed {
-            _ if chart.join(CONFIG_FILE).exists() => Config::in_folder(chart, options),
-            Some((name, content)) => Config::parse(&content.text(), name),
-            None => Ok(Config::default()),
+        match chart.join(CONFIG_FILE).exists() {
+            true => Config::in_folder(chart, options),
+            false => Config::packed(source),
         }
+    }
+
+    /// The file among a chart's own, or the defaults.
+    pub fn packed(source: &Source) -> Result<Config> {
+        let mut files = source.chart().into_iter().flat_map(|it| &it.files);
+        let packed = files.find(|(name, _)| name == CONFIG_FILE);
+        packed.map_or(Ok(Config::default()), |(name, content)| Config::parse(&content.text(), name))
     }
 
     pub fn in_folder(chart: &Path, options: &LoadOptions) -> Result<Config> {
@@ -139,6 +137,11 @@ impl Config {
         dropped.into_iter().map(|what| format!("{CONFIG_FILE} now {what}")).collect()
     }
 
+    /// Whether it says what one program needs or must not have, which several charts cannot share.
+    pub fn is_about_one_chart(&self) -> bool {
+        self.terms.has_clauses() || self.terms.usage.is_some()
+    }
+
     /// This configuration with the `require` and `forbid` of another.
     pub fn with_clauses_of(&self, other: Config) -> Config {
         let Terms { required, forbidden, forbidden_privileges, .. } = other.terms;
@@ -153,26 +156,10 @@ impl Config {
     }
 
     fn unless_empty(text: &str, file: &str) -> Result<Option<Config>> {
-        let text = text.trim_start_matches('\u{feff}');
-        let at = |line| Location { file: file.to_owned(), line };
-        let documents =
-            permatrix_yaml::parse(text.as_bytes(), Default::default()).map_err(|error| {
-                Error::at(at(error.line), error.explain(text.as_bytes(), Quote::Line))
-            })?;
-        let mut filled = documents.iter().enumerate().filter(|(_, document)| !document.is_null());
-        let Some((index, document)) = filled.next() else { return Ok(None) };
-        if let Some((_, second)) = filled.next() {
-            return Err(Error::at(
-                at(second.site.line),
-                "a second document; there can be only one",
-            ));
-        }
-        let typed = serde_yaml::Deserializer::from_str(text).nth(index).map(Config::deserialize);
-        let typed = typed.ok_or_else(|| Error::at(at(document.site.line), "not valid YAML"))?;
-        let mut config = typed.map_err(|error| {
-            let line = error.location().map_or(0, |location| location.line() as u32);
-            Error::at(at(line), explain(&error.to_string()))
-        })?;
+        let Some((mut config, document)) = settings_file::read::<Config>(text, file)? else {
+            return Ok(None);
+        };
+        let document = &document;
         config.terms.required = clauses(&config.require, document, "require", file)?;
         if let Some(clause) = config.terms.required.iter().find(|it| it.privilege.is_some()) {
             return Err(Error::at(
@@ -184,28 +171,6 @@ impl Config {
         (config.terms.forbidden_privileges, config.terms.forbidden) =
             forbidden.partition(|it| it.privilege.is_some());
         Ok(Some(config))
-    }
-}
-
-/// Serde's message without its position, and with a suggestion for an unknown key.
-fn explain(message: &str) -> String {
-    let message = message.rsplit_once(" at line ").map_or(message, |(message, _)| message);
-    let suggestion = message.split_once("unknown field ").and_then(|(_, names)| {
-        let mut names = names.split('`').skip(1).step_by(2);
-        did_you_mean(names.next()?, names)
-    });
-    match suggestion {
-        Some(key) => format!("{message}; did you mean `{key}`?"),
-        None => message.to_owned(),
-    }
-}
-
-impl<'de> Deserialize<'de> for FormatVersion {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<FormatVersion, D::Error> {
-        parsed(deserializer, |text| match text {
-            "1" => Ok(FormatVersion),
-            _ => Err(format!("this permatrix reads version 1, not {text:?}")),
-        })
     }
 }
 

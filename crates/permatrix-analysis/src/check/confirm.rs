@@ -233,6 +233,7 @@ impl<'a> Confirmer<'a> {
             risk: first.risk,
             fingerprint,
             ignored_because: None,
+            release: None,
             place,
             related,
         }

@@ -17,9 +17,12 @@ mod finding;
 mod ignore;
 mod novelty;
 mod pods;
+mod policy;
+mod releases;
 mod replay;
 mod rules;
 mod scalar;
+mod settings_file;
 mod suspect;
 mod variations;
 mod vocabulary;
@@ -41,6 +44,8 @@ pub use audit::AuditUsage;
 pub use config::{CONFIG_FILE, Config, Ignore};
 pub use contract::{Needs, Terms, starting_contract};
 pub use finding::{Excerpt, Finding, Rating, Severity, UncheckedLine};
+pub use policy::{Identity, POLICY_FILE, Policy, STARTING_POLICY, Tally, with_exceptions};
+pub use releases::ReleasePlace;
 pub use rules::{Rule, rule, rules};
 
 #[doc(hidden)]
@@ -64,7 +69,7 @@ pub struct CheckResult {
 pub fn check(release: &Release<'_>, options: &Options, config: &Config) -> Result<CheckResult> {
     let load_options = LoadOptions { helm: release.settings.helm, ..LoadOptions::default() };
     // What a program needs cannot be shared out among several charts, so they then stay unread.
-    let is_about_one = config.terms.has_clauses() || config.terms.usage.is_some();
+    let is_about_one = config.is_about_one_chart();
     let (charts, rest) =
         if is_about_one { None } else { release.source.unpacked(&load_options) }.unzip();
     let mut result =
@@ -72,9 +77,7 @@ pub fn check(release: &Release<'_>, options: &Options, config: &Config) -> Resul
     for (name, chart) in charts.iter().flatten() {
         result.add_archive((name, chart), release, options, config)?;
     }
-    for findings in [&mut result.findings, &mut result.ignored] {
-        findings.sort_by(|left, right| left.order().cmp(&right.order()));
-    }
+    result.sort();
     Ok(result)
 }
 
@@ -167,6 +170,24 @@ impl CheckResult {
             Some(_) => self.ignored.push(finding),
             None => self.findings.push(finding),
         }
+    }
+
+    fn sort(&mut self) {
+        for findings in [&mut self.findings, &mut self.ignored] {
+            findings.sort_by(|left, right| left.order().cmp(&right.order()));
+        }
+    }
+
+    /// The findings of a configuration's own entries that a comment in the chart waived.
+    pub fn waived_by_comments<'r>(
+        &'r self,
+        config: &'r Config,
+    ) -> impl Iterator<Item = &'r Finding> {
+        self.ignored.iter().filter(|it| {
+            let is_own = rules::OF_CONTRACT.contains(&it.rule)
+                || config.enable.iter().any(|id| id == it.rule);
+            is_own && ignore::configured(config, it.rule, &it.place).is_none()
+        })
     }
 
     /// Drops the findings that `base` has too, and gives their number.

@@ -168,6 +168,7 @@ fn describe(
         risk: level.map(|level| Rating { level, reach: Reach::ClusterWide }),
         fingerprint: novelty::fingerprint(rule.id, place, &cause),
         ignored_because: None,
+        release: None,
         place: place.clone(),
         related: related.into(),
     })

@@ -60,15 +60,30 @@ pub fn paths(
     releases: &[(Release<'_>, Options)],
     filter: &PathFilter,
 ) -> Result<Paths, AnalysisError> {
-    let (mut parcels, mut caveats) = (Vec::new(), Vec::new());
-    for (release, options) in releases {
+    let prepared =
+        releases.iter().map(|(release, options)| Ok((release, Prepared::new(release, options)?)));
+    paths_among(prepared.collect::<Result<_, AnalysisError>>()?, filter)
+}
+
+/// What one release adds to a cluster. Any thread can work that out.
+pub struct Prepared(Parcel<Part>, ReleaseCaveats);
+
+impl Prepared {
+    pub fn new(release: &Release<'_>, options: &Options) -> Result<Prepared, AnalysisError> {
         let analysis = ChartAnalysis::with_pods(release, options, &[], PodDetail::Accounts)?;
-        parcels.push(Parcel::new(analysis.part(), &analysis.space));
-        caveats.push(analysis.path_caveats());
+        Ok(Prepared(Parcel::new(analysis.part(), &analysis.space), analysis.path_caveats()))
     }
+}
+
+/// As [`paths`], for releases that are prepared.
+pub fn paths_among(
+    releases: Vec<(&Release<'_>, Prepared)>,
+    filter: &PathFilter,
+) -> Result<Paths, AnalysisError> {
+    let renderers = Vec::from_iter(releases.iter().map(|it| Renderer::new(it.0)));
+    let (parcels, caveats): (Vec<_>, _) = releases.into_iter().map(|(_, it)| (it.0, it.1)).unzip();
     permatrix_cond::reset();
     let parts = parcels.into_iter().map(Parcel::into_space).collect::<Result<Vec<_>>>()?;
-    let renderers = Vec::from_iter(releases.iter().map(|it| Renderer::new(&it.0)));
     let members = parts.iter().zip(&renderers).map(|((part, space), renderer)| Member {
         name: &renderer.release.settings.release,
         space,

@@ -27,7 +27,7 @@ pub struct PodSummary {
     pub workloads: Workloads,
     /// Without those within another.
     pub open_inputs: Vec<OpenInputLine>,
-    undecided: Vec<(Location, String, Cond)>,
+    pub(crate) undecided: Vec<(Location, String, Cond)>,
     /// As in a [`ConditionScope`].
     pub fails: Cond,
     pub hopeless: Cond,

@@ -72,9 +72,14 @@ impl UserValues {
 
     /// These values with the content of a values file laid on top. `name` is for errors.
     pub fn with_file(&self, name: &str, content: Str) -> Result<UserValues> {
+        Ok(self.with_map(&self.parse(content, name)?))
+    }
+
+    /// These values with others laid on top, as a values file would be.
+    pub fn with_map(&self, above: &Map) -> UserValues {
         let values = self.to_map();
-        lay_over(&values, &self.parse(content, name)?);
-        Ok(UserValues::from_map(&values, self.helm))
+        lay_over(&values, above);
+        UserValues::from_map(&values, self.helm)
     }
 
     /// A fresh copy.

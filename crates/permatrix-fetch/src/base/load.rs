@@ -5,15 +5,16 @@ use permatrix_chart::{Chart, Source, files};
 
 use super::{Base, Target};
 use crate::dependencies::{Builder, Checkout};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::lfs;
+use crate::remote::Access;
 use crate::revision::{join, within};
 
 impl Base {
     /// The target in the base, if it was there.
     pub fn load_old(&self, target: &Target) -> Result<Option<Source>> {
         let load = |path: &str| match target.is_chart {
-            true => self.build(&Committed(self), path),
+            true => self.build(&*self.revision, path),
             false => {
                 let wanted = |inner: &str| inner.is_empty() || Source::is_wanted_path(inner);
                 self.source_of(self.revision.files(path, wanted)?, path, &self.revision.name(path))
@@ -74,7 +75,8 @@ impl Base {
     }
 
     fn build(&self, checkout: &dyn Checkout, folder: &str) -> Result<Source> {
-        let files = Builder::new(checkout, self.root(), self.is_plain_http).build(folder)?;
+        let access = Access { is_plain_http: self.is_plain_http, is_offline: self.is_offline };
+        let files = Builder::new(checkout, self.root(), access).build(folder)?;
         Ok(Source::Chart(Chart::assemble(files, &checkout.name(folder), &self.options)?.into()))
     }
 }
@@ -84,29 +86,7 @@ pub(super) fn named_from(folder: &str, files: Files) -> Files {
     named.flatten().collect()
 }
 
-struct Committed<'b>(&'b Base);
 struct Current<'b>(&'b Base);
-
-impl Checkout for Committed<'_> {
-    fn chart_files(&self, folder: &str) -> Result<Files> {
-        if folder.starts_with('/') {
-            return Err(Error::about(folder, "an absolute path has no place in a commit"));
-        }
-        self.0.revision.chart_files(folder)
-    }
-
-    fn is_tracked(&self, _: &str) -> bool {
-        true
-    }
-
-    fn is_ignored(&self, _: &str) -> bool {
-        false
-    }
-
-    fn name(&self, folder: &str) -> String {
-        self.0.revision.name(folder)
-    }
-}
 
 impl Checkout for Current<'_> {
     fn chart_files(&self, folder: &str) -> Result<Files> {

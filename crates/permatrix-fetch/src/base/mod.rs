@@ -4,6 +4,7 @@ mod load;
 mod targets;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use permatrix_chart::LoadOptions;
 use permatrix_value::Str;
@@ -14,16 +15,18 @@ use crate::revision::{Revision, join, within};
 use crate::work_tree::WorkTree;
 
 pub struct Base {
-    now: WorkTree,
-    revision: Revision,
+    pub(crate) now: Arc<WorkTree>,
+    pub(crate) revision: Arc<Revision>,
     head: Option<String>,
     /// What the user named, from the repository's root.
-    path: String,
+    pub(crate) path: String,
     options: LoadOptions,
     /// Set where the commit is not the merge base.
     pub warning: Option<String>,
     /// Whether the registries of dependencies are reached without TLS.
     pub is_plain_http: bool,
+    /// Whether dependencies are taken from the cache alone.
+    pub is_offline: bool,
 }
 
 /// A chart or manifests, by their path from the repository's root on each side that has them.
@@ -41,6 +44,10 @@ pub enum History {
 }
 
 impl Target {
+    pub fn is_chart(&self) -> bool {
+        self.is_chart
+    }
+
     /// Where it is now, or else where it was. The root is the empty path.
     pub fn path(&self) -> &str {
         self.new.as_deref().or(self.old.as_deref()).unwrap_or_default()
@@ -74,11 +81,19 @@ impl Base {
         // Of what lies in a submodule that is not checked out, only the submodule can be compared.
         let around = now.absent_submodules.keys().find(|it| within(&path, it).is_some());
         let path = around.cloned().unwrap_or(path);
-        Ok(Base { now, revision, head, path, options, warning, is_plain_http: false })
+        let (now, revision, is_plain_http, is_offline) =
+            (now.into(), revision.into(), false, false);
+        Ok(Base { now, revision, head, path, options, warning, is_plain_http, is_offline })
     }
 
     pub fn commit(&self) -> &str {
         &self.revision.commit
+    }
+
+    /// Whether what the user named is a folder, and no chart.
+    pub fn may_be_repository(&self) -> bool {
+        let named = self.root().join(&self.path);
+        !named.is_file() && !named.join(crate::work_tree::CHART_FILE).exists()
     }
 
     /// The work tree's root.

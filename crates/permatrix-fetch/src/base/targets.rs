@@ -78,7 +78,7 @@ impl Base {
         Ok(Some((target, sides.map(|files| Source::of_files(named_from(&self.path, files))))))
     }
 
-    fn changed(&self) -> Result<Vec<String>> {
+    pub(crate) fn changed(&self) -> Result<Vec<String>> {
         let tracked = self.now.git.changed_since(self.commit())?;
         Ok(tracked.into_iter().chain(self.now.untracked.iter().cloned()).collect())
     }

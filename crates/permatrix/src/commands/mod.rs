@@ -6,13 +6,16 @@ mod check;
 mod completions;
 mod diff;
 mod docs;
+mod filter;
 mod init;
 mod installer;
 mod list;
 mod man;
 mod matrix;
+mod merge;
 mod minimize;
 mod paths;
+mod releases;
 mod render;
 mod why;
 
@@ -31,6 +34,7 @@ Examples:
   permatrix analyze ./chart
   permatrix diff ./chart --base origin/main
   permatrix check ./chart
+  permatrix diff ./gitops-repository --base origin/main
 
 Exit status: 0 nothing to object to, 1 a gate tripped, 2 the input or the call is wrong."
 )]
@@ -50,6 +54,8 @@ pub enum Command {
     Diff(diff::Args),
     Check(check::Args),
     List(list::Args),
+    Releases(releases::Args),
+    Merge(merge::Args),
     Minimize(minimize::Args),
     Installer(installer::Args),
     Init(init::Args),
@@ -76,6 +82,8 @@ impl Command {
             Command::Diff(args) => diff::run(args),
             Command::Check(args) => check::run(args),
             Command::List(args) => list::run(args),
+            Command::Releases(args) => releases::run(args),
+            Command::Merge(args) => merge::run(args),
             Command::Minimize(args) => minimize::run(args),
             Command::Installer(args) => installer::run(args),
             Command::Init(args) => init::run(args),

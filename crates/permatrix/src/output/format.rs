@@ -33,8 +33,12 @@ struct Versioned<T> {
 
 impl Format {
     pub fn print(self, report: &impl Report) -> Result<()> {
+        super::print(self.text(report)?)
+    }
+
+    pub fn text(self, report: &impl Report) -> Result<String> {
         let data = || Versioned { version: 1, data: report.data() };
-        super::print(match self {
+        Ok(match self {
             Format::Table => {
                 let mut terminal = Terminal::for_stdout();
                 report.terminal(&mut terminal);

@@ -28,7 +28,7 @@ pub use format::{Format, Report, json, without_commands};
 pub use harmless::harmless;
 pub use markup::{markdown, xml};
 pub use permissions::{Section, counted, heading, resource, sections};
-pub use progress::{end_progress, show_progress};
+pub use progress::{advance_progress, count_progress, end_progress, show_progress};
 pub use shell::shell_line;
 pub use terminal::{Cell, Terminal, Tone};
 pub use wrap::prose;

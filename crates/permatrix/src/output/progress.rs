@@ -20,6 +20,22 @@ pub fn show_progress() {
     }
 }
 
+/// Turns the spinner into a bar for so many releases.
+pub fn count_progress(releases: usize) {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} releases {elapsed}");
+    SPINNER.set_style(style.unwrap_or(ProgressStyle::default_bar()));
+    IS_SHOWN.store(true, Ordering::SeqCst);
+    if !IS_OVER.load(Ordering::SeqCst) {
+        SPINNER.set_length(SPINNER.length().unwrap_or(0) + releases as u64);
+    }
+}
+
+pub fn advance_progress() {
+    if !IS_OVER.load(Ordering::SeqCst) {
+        SPINNER.inc(1);
+    }
+}
+
 /// Clears the line for good, as something else is about to use the terminal.
 pub fn end_progress() {
     IS_OVER.store(true, Ordering::SeqCst);

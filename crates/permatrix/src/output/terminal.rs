@@ -175,6 +175,11 @@ impl Terminal {
         }
     }
 
+    /// What another terminal has finished.
+    pub fn append(&mut self, finished: &str) {
+        self.text += finished;
+    }
+
     pub fn finish(self) -> String {
         self.text
     }

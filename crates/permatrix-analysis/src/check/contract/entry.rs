@@ -44,7 +44,7 @@ pub struct WrittenClause {
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum WrittenScope {
+pub enum WrittenScope {
     Cluster,
     Namespace,
 }
@@ -57,6 +57,23 @@ pub enum ClauseScope {
     /// The subject's own.
     OwnNamespace,
     Namespace(Name),
+}
+
+impl ClauseScope {
+    pub fn new(
+        scope: Option<WrittenScope>,
+        namespace: Option<String>,
+    ) -> Result<ClauseScope, String> {
+        Ok(match (scope, namespace) {
+            (Some(WrittenScope::Cluster), Some(_)) => {
+                return Err("scope: cluster has no namespace".into());
+            }
+            (Some(WrittenScope::Cluster), None) => ClauseScope::Cluster,
+            (_, Some(namespace)) => ClauseScope::Namespace(namespace.into()),
+            (Some(WrittenScope::Namespace), None) => ClauseScope::OwnNamespace,
+            (None, None) => ClauseScope::Anywhere,
+        })
+    }
 }
 
 /// Something that must, or must not, be allowed.
@@ -149,15 +166,7 @@ impl WrittenClause {
             (None, Some(name)) => Who::Workload(name),
             (None, None) => Who::Anyone,
         };
-        let scope = match (self.scope, self.namespace) {
-            (Some(WrittenScope::Cluster), Some(_)) => {
-                return Err("scope: cluster has no namespace".into());
-            }
-            (Some(WrittenScope::Cluster), None) => ClauseScope::Cluster,
-            (_, Some(namespace)) => ClauseScope::Namespace(namespace.into()),
-            (Some(WrittenScope::Namespace), None) => ClauseScope::OwnNamespace,
-            (None, None) => ClauseScope::Anywhere,
-        };
+        let scope = ClauseScope::new(self.scope, self.namespace)?;
         let when = self.when.map(|when| (when, when_line));
         Ok(Clause {
             location,

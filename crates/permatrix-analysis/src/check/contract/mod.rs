@@ -24,14 +24,15 @@ use super::audit::AuditUsage;
 use crate::permissions::PermissionModel;
 use crate::permissions::holders::Holders;
 use needs::NeededRole;
-use principal_names::{Who, matches_glob, short};
+use principal_names::{Who, short};
 use spelling::check_path;
 
-pub(super) use entry::{Clause, ClauseScope, WrittenClause, clauses};
+pub(super) use entry::{Clause, ClauseScope, WrittenClause, WrittenScope, actions, clauses};
 pub use init::starting_contract;
 pub use needs::Needs;
 pub(super) use principal::{Principal, aligned, allows, is_cluster_scoped};
-pub(super) use principal_names::PrincipalNames;
+pub(super) use principal_names::{PrincipalNames, matches_glob};
+pub(super) use spelling::check_spelling;
 
 /// Everything that the chart is held to, as data that no exploration ends.
 #[derive(Clone, Debug, Default)]

@@ -16,7 +16,7 @@ const URL_VERBS: [&str; 4] = ["post", "put", "head", "options"];
 
 /// A misspelled prohibition would hold for ever. Gives what is wrong unless the cluster is newer than
 /// the catalogue.
-pub(super) fn check_spelling(rule: &PolicyRule) -> Result<Vec<String>, String> {
+pub fn check_spelling(rule: &PolicyRule) -> Result<Vec<String>, String> {
     let mut unknown = Vec::new();
     let (catalogue, groups) =
         (Catalogue::kubernetes(), rule.api_groups.as_deref().unwrap_or_default());

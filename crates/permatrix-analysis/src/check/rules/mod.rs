@@ -13,6 +13,7 @@ mod missing_permission;
 mod missing_role;
 mod missing_service_account;
 pub(super) mod pods;
+pub(super) mod policy;
 mod release_collision;
 mod render_failure;
 mod risks;
@@ -69,9 +70,14 @@ const FAULTS: &[(Rule, Find)] = &[
     (undocumented_rule::RULE, undocumented_rule::find),
 ];
 
+/// Those that the entries of a contract give.
+pub(super) const OF_CONTRACT: [&str; 3] =
+    [missing_permission::RULE.id, forbidden_permission::RULE.id, pods::FORBIDDEN.id];
+
 /// The faults, and then the risks.
 pub fn rules() -> impl Iterator<Item = Rule> {
     let faults = FAULTS.iter().map(|(rule, _)| *rule).chain([pods::FORBIDDEN, unread::RULE]);
+    let faults = faults.chain([policy::BREACH, policy::UNDECIDED, policy::EXCEPTION]);
     faults.chain(RISKS.iter().map(risks::rule)).chain(pods::risks())
 }
 

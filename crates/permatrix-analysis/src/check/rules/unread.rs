@@ -1,21 +1,19 @@
 use permatrix_chart::{FileTable, Release};
-use permatrix_explore::Condition;
 use permatrix_value::FileId;
 
 use super::Rule;
 use crate::check::context::NO_TEMPLATE;
 use crate::check::finding::{Excerpt, Finding, Severity};
-use crate::check::novelty;
 use crate::unread::{Unread, Weight, unread};
 
 pub const RULE: Rule = Rule {
     id: "unread",
     summary: "Something that can grant permissions was not read",
-    explanation: "A Flux HelmRelease, an Argo CD Application, a helmfile, a kustomization and their \
-        like install objects that are not in the files. Nothing is known of those, so the files cannot \
-        pass. It is a warning if a chart prints the release only under other values.",
-    fix: "Check what it installs by itself: name its chart, or pipe in the tool's output. Then ignore \
-        this finding with a reason.",
+    explanation: "A release installs objects that are not in the files, and it could not be followed, \
+        fetched or rendered. Nothing is known of those objects, so the files cannot pass. It is a \
+        warning if a chart prints the release only under other values.",
+    fix: "Remove the cause. Or check what it installs by itself, from its chart or the tool's output, \
+        and then ignore this finding with a reason.",
 };
 
 /// No configuration is searched for, since no render could bear these out.
@@ -31,22 +29,10 @@ pub fn findings(release: &Release<'_>, sources: &FileTable) -> Vec<Finding> {
         let (location, excerpt) = (unread.location.clone(), excerpt.unwrap_or_default().to_owned());
         let place = Excerpt { location, excerpt, label: "", source, is_anchor: false };
         let is_present = unread.weight == Weight::Present;
-        Finding {
-            rule: RULE.id,
-            severity: if is_present { Severity::Error } else { Severity::Warning },
-            message: unread.to_string(),
-            fingerprint: novelty::fingerprint(RULE.id, &place, &unread.whole_digest()),
-            place,
-            related: Vec::new(),
-            when_text: Condition::ALWAYS.into(),
-            by_default: is_present,
-            witness: Vec::new(),
-            exact: is_present,
-            fix: RULE.fix.into(),
-            diff: None,
-            risk: None,
-            ignored_because: None,
-        }
+        let severity = if is_present { Severity::Error } else { Severity::Warning };
+        let finding =
+            Finding::plain(RULE, severity, place, unread.to_string(), &unread.whole_digest());
+        Finding { by_default: is_present, exact: is_present, ..finding }
     };
     unread(release).into_iter().map(finding).collect()
 }

@@ -5,6 +5,7 @@ use permatrix_explore::Location;
 
 use crate::diff::pair::{NEW, OLD};
 use crate::diff::{Diff, Note, Topic};
+use crate::leeway::Bearing;
 use crate::unread;
 use crate::unread::{Unread, Weight, folder_of};
 
@@ -15,11 +16,19 @@ impl Diff {
         Diff { notes: vec![note], ..Diff::default() }
     }
 
+    /// Says that something changed which cannot be seen, such as an encrypted value.
+    pub fn add_doubt(&mut self, cause: &str, bearing: Bearing) {
+        let note = |what| {
+            Note::new(Topic::Undecided, format!("{cause}, and that can change {what}"), None)
+        };
+        self.notes.extend(bearing.on_permissions.then(|| note("permissions")));
+        self.pods.notes.extend(bearing.on_pods.then(|| note("what pods may do")));
+    }
+
     /// `is_touched` says whether the change can reach a line of a chart on one side.
     pub(in crate::diff) fn add_unread(
         &mut self,
         sides: [&Release<'_>; 2],
-
         is_touched: impl Fn(usize, &Location) -> bool,
     ) {
         // Two files that are compared with each other need not share a name.

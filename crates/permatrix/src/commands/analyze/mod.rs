@@ -3,11 +3,11 @@ mod by_value;
 mod data;
 mod explorer;
 mod families;
-mod filter;
 mod lines;
 mod pod_data;
 mod pods;
 mod report;
+mod repository;
 
 use clap::ValueEnum;
 use permatrix_analysis::analyze::{ChartAnalysis, Filter, Holding, PodDetail, effects, holdings};
@@ -15,12 +15,13 @@ use permatrix_analysis::permissions::UsualNames;
 
 use super::Outcome;
 use super::analysis::analysed;
+use super::filter::FilterArgs;
 use crate::args::{SourceArgs, VaryArgs};
 use crate::error::Result;
 use crate::output;
 use crate::output::{Format, Report, Terminal};
+use crate::repository::RepositoryArgs;
 use data::AnalyzeData;
-use filter::FilterArgs;
 use pods::PodPage;
 use report::AnalyzePage;
 
@@ -48,6 +49,8 @@ pub struct Args {
     source: SourceArgs,
     #[command(flatten)]
     vary: VaryArgs,
+    #[command(flatten)]
+    repository: RepositoryArgs,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -81,6 +84,9 @@ struct Overview<'r> {
 }
 
 pub fn run(mut args: Args) -> Result<Outcome> {
+    if let Some((repository, selection)) = args.repository.open(&args.source, &args.vary)? {
+        return repository::run(&args, &repository, &selection);
+    }
     args.source.preset(&mut args.vary)?;
     let (options, source) = (args.source.options(&args.vary)?, args.source.load()?);
     let release = args.source.release_of(&source)?;
@@ -96,16 +102,23 @@ pub fn run(mut args: Args) -> Result<Outcome> {
     let filter = args.filter.resolve(&analysis)?;
     let folded = Default::default();
     let overview = Overview { analysis, filter, by: args.by, shows_all: args.all, folded };
-    match args.format {
-        AnalyzeFormat::Table => Format::Table.print(&overview)?,
-        AnalyzeFormat::Markdown => Format::Markdown.print(&overview)?,
-        AnalyzeFormat::Json => Format::Json.print(&overview)?,
-        AnalyzeFormat::Yaml => Format::Yaml.print(&overview)?,
-        AnalyzeFormat::Html => {
-            output::print(explorer::page(&overview.analysis, &overview.filter, &args)?)?
-        }
+    match args.format.common() {
+        Some(format) => format.print(&overview)?,
+        None => output::print(explorer::page(&overview.analysis, &overview.filter, &args)?)?,
     }
     Ok(Outcome::Passed)
+}
+
+impl AnalyzeFormat {
+    fn common(self) -> Option<Format> {
+        match self {
+            AnalyzeFormat::Table => Some(Format::Table),
+            AnalyzeFormat::Markdown => Some(Format::Markdown),
+            AnalyzeFormat::Json => Some(Format::Json),
+            AnalyzeFormat::Yaml => Some(Format::Yaml),
+            AnalyzeFormat::Html => None,
+        }
+    }
 }
 
 impl Overview<'_> {

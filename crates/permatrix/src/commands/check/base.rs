@@ -48,13 +48,10 @@ impl Baseline {
 
     /// What the chart had at the revision. A base that cannot be checked must not block its own
     /// repair, so it counts as having nothing.
-    pub fn result(
-        &self,
-        judge: impl Fn(&Source) -> permatrix_explore::Result<CheckResult>,
-    ) -> CheckResult {
+    pub fn result(&self, judge: impl Fn(&Source) -> Result<CheckResult>) -> CheckResult {
         let checked = || -> Result<Option<CheckResult>> {
             let Some(target) = &self.target else { return Ok(None) };
-            Ok(self.base.load_old(target)?.as_ref().map(judge).transpose()?)
+            self.base.load_old(target)?.as_ref().map(judge).transpose()
         };
         let result = checked().unwrap_or_else(|error| {
             output::warning(format!(

@@ -13,7 +13,7 @@ use crate::output::{end_progress, harmless};
 
 const HEADING: &str = "What the program needs";
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(about = None, long_about = None)]
 pub struct EvidenceArgs {
     /// Role and ClusterRole manifests with all that the program needs
@@ -31,10 +31,19 @@ pub struct EvidenceArgs {
 }
 
 impl EvidenceArgs {
-    pub fn add_to(&self, config: &mut Config, release: &Release<'_>) -> Result<()> {
+    pub fn is_about_one_program(&self) -> bool {
+        !self.needs.is_empty() || !self.audit_log.is_empty()
+    }
+
+    pub fn enable_in(&self, config: &mut Config) -> Result<()> {
         for id in &self.enable {
             config.enable.push(rule(id)?.id.to_owned());
         }
+        Ok(())
+    }
+
+    pub fn add_to(&self, config: &mut Config, release: &Release<'_>) -> Result<()> {
+        self.enable_in(config)?;
         for path in &self.needs {
             config.terms.needs.read(path, self.workload.as_deref())?;
         }

@@ -30,6 +30,10 @@ impl Paths {
             let path = self.chart.join(&location.file);
             match path.ancestors().find(|it| it.exists()).filter(|it| *it != path) {
                 Some(holder) if holder.is_file() => (holder.to_owned(), 0),
+                // A policy is named from the working directory.
+                Some(_) if Path::new(&location.file).is_file() => {
+                    (location.file.clone().into(), location.line)
+                }
                 Some(_) => (self.chart.join("Chart.yaml"), 0),
                 None => (path, location.line),
             }

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::wording::{Findings, condition, level};
 use crate::error::Result;
 use crate::output::{self, Report, Terminal, shell_line};
+use crate::repository::Survey;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -16,12 +17,28 @@ struct CheckData<'a> {
     undecided: &'a [UncheckedLine],
     notes: &'a [String],
     already_in_base: Option<usize>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    policy_changes: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unused_exceptions: &'a Option<Vec<Finding>>,
+    #[serde(flatten)]
+    survey: &'a Option<Survey>,
 }
 
-impl Report for Findings<'_> {
+impl Report for Findings {
     fn data(&self) -> impl Serialize {
-        let CheckResult { findings, ignored, undecided, notes } = self.result;
-        CheckData { findings, ignored, undecided, notes, already_in_base: self.known }
+        let CheckResult { findings, ignored, undecided, notes } = &self.result;
+        let Findings { policy_changes, unused_exceptions, survey, .. } = self;
+        CheckData {
+            findings,
+            ignored,
+            undecided,
+            notes,
+            already_in_base: self.known,
+            policy_changes,
+            unused_exceptions,
+            survey,
+        }
     }
 
     fn terminal(&self, terminal: &mut Terminal) {

@@ -1,17 +1,31 @@
 //! The words that all formats share.
 
-use permatrix_analysis::check::{CheckResult, Finding, Severity};
+use permatrix_analysis::check::{CheckResult, Finding, Severity, Tally};
 use permatrix_explore::Condition;
 
 use crate::output::{counted, shell_line};
+use crate::repository::Survey;
 
-pub struct Findings<'a> {
-    pub result: &'a CheckResult,
+#[derive(Default)]
+pub struct Findings {
+    pub result: CheckResult,
     /// How many findings were left out because the base revision has them too.
     pub known: Option<usize>,
+    pub tally: Tally,
+    pub policy_changes: Vec<String>,
+    /// For a repository.
+    pub survey: Option<Survey>,
+    /// Those that one shard does not need. Another may.
+    pub unused_exceptions: Option<Vec<Finding>>,
 }
 
-impl Findings<'_> {
+impl Findings {
+    /// Puts the findings in order, and the changes to the policy among the notes.
+    pub fn with(self, mut result: CheckResult) -> Findings {
+        result.notes.splice(..0, self.policy_changes.iter().cloned());
+        Findings { result: CheckResult::joined([result]), ..self }
+    }
+
     pub fn faults(&self) -> impl Iterator<Item = &Finding> {
         self.result.findings.iter().filter(|finding| finding.risk.is_none())
     }
@@ -37,7 +51,11 @@ impl Findings<'_> {
         let nothing = self.result.findings.is_empty().then(|| nothing.to_owned());
         let counts = faults.into_iter().chain(others).filter(|(count, _)| *count > 0);
         let parts: Vec<String> = nothing.into_iter().chain(counts.map(|(_, text)| text)).collect();
-        parts.join(", ") + "."
+        let checked = self
+            .survey
+            .iter()
+            .map(|it| format!(" {}", it.sentence("Checked", |it| !it.is_manifests())));
+        parts.join(", ") + "." + &String::from_iter(checked)
     }
 }
 

@@ -10,7 +10,9 @@ use permatrix_rbac::{Permission, RiskLevel, risks};
 use serde::Serialize;
 
 use super::item::ItemKind;
-use super::{Compared, Comparison, ManifestDiff};
+use super::repository::ReleaseChange;
+use super::{Compared, Comparison, ManifestDiff, release_line};
+use crate::repository::{Missed, Survey};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -28,13 +30,32 @@ pub struct DiffData<'a> {
     /// Undecided on both sides, where the change cannot reach.
     unreached: Vec<OfChart<'a, &'a Note>>,
     /// Not read, and the same on both sides.
-    unread: Vec<OfChart<'a, &'a Unread>>,
+    unread: Vec<UnreadEntry<'a>>,
     manifests: Vec<OfChart<'a, &'a ManifestDiff>>,
     privileges: Vec<OfChart<'a, &'a PrivilegeChange>>,
     pod_notes: Vec<OfChart<'a, &'a Note>>,
     /// Those that the change opens.
     paths: Vec<OfChart<'a, &'a Path>>,
     warnings: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    policy_changes: &'a [String],
+    #[serde(flatten)]
+    survey: Option<Survey<ListedRelease<'a>>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum UnreadEntry<'a> {
+    InChart(OfChart<'a, &'a Unread>),
+    InRepository(&'a Missed),
+}
+
+#[derive(Serialize)]
+struct ListedRelease<'a> {
+    #[serde(flatten)]
+    release: &'a ReleaseChange,
+    status: &'static str,
+    summary: String,
 }
 
 #[derive(Serialize)]
@@ -47,6 +68,8 @@ struct ListedChart<'a> {
 struct OfChart<'a, T> {
     #[serde(skip_serializing_if = "Option::is_none")]
     chart: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    release: Option<&'a str>,
     #[serde(flatten)]
     item: T,
 }
@@ -94,7 +117,29 @@ impl<'a> DiffData<'a> {
         let listed = targets.filter_map(|it| {
             Some(ListedChart { path: it.chart.as_deref()?, status: it.status.unwrap_or("kept") })
         });
+        let survey = comparison.review.as_ref().map(|review| {
+            let listed = charts.iter().filter_map(|it| {
+                let release = it.release.as_ref()?;
+                let words = Vec::from_iter(
+                    release_line::line(it, release, review.all_values)
+                        .into_iter()
+                        .map(|it| it.text),
+                );
+                Some(ListedRelease {
+                    release,
+                    status: it.status.unwrap_or("kept"),
+                    summary: words.join(" "),
+                })
+            });
+            review.survey.with_releases(listed.collect())
+        });
+        let in_charts =
+            gather(charts, |chart| chart.diff.unread.iter()).into_iter().map(UnreadEntry::InChart);
+        let in_repository =
+            comparison.review.iter().flat_map(|it| &it.still_unread).map(UnreadEntry::InRepository);
         DiffData {
+            survey,
+            policy_changes: &comparison.policy_changes,
             decided: charts.iter().all(|chart| chart.diff.is_decided()),
             charts: listed.collect(),
             changes: changes(&[Evidence::Replayed, Evidence::NeedsLookup]),
@@ -103,7 +148,7 @@ impl<'a> DiffData<'a> {
             renamed: gather(charts, |chart| chart.diff.renamed.iter()),
             notes: gather(charts, |chart| chart.diff.notes.iter()),
             unreached: gather(charts, |chart| chart.diff.unreached.iter()),
-            unread: gather(charts, |chart| chart.diff.unread.iter()),
+            unread: in_charts.chain(in_repository).collect(),
             manifests: gather(charts, |chart| chart.manifests.iter()),
             privileges: gather(charts, |chart| chart.diff.pods.privileges.iter()),
             pod_notes: gather(charts, |chart| chart.diff.pods.notes.iter()),
@@ -117,8 +162,10 @@ fn gather<'a, I: Iterator>(
     charts: &'a [Compared],
     items: impl Fn(&'a Compared) -> I,
 ) -> Vec<OfChart<'a, I::Item>> {
-    let of_chart =
-        |it: &'a Compared| items(it).map(|item| OfChart { chart: it.chart.as_deref(), item });
+    let of_chart = |it: &'a Compared| {
+        let (chart, release) = (it.chart.as_deref(), it.release.as_ref().map(|it| &*it.entry.id));
+        items(it).map(move |item| OfChart { chart, release, item })
+    };
     charts.iter().flat_map(of_chart).collect()
 }
 

@@ -18,7 +18,7 @@ const SIDES: &str = "The two sides";
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct InputArgs {
-    /// A chart's folder or .tgz, repo/name, oci://..., or plain manifests. With --base, also a folder of charts
+    /// A chart's folder or .tgz, repo/name, oci://..., or plain manifests. With --base, also a folder of charts or a GitOps repository
     old: PathBuf,
     /// The same, after the change [default: OLD]
     #[arg(conflicts_with = "base")]
@@ -66,12 +66,14 @@ impl InputArgs {
         base_values::completed(helm, shared, [&self.old_values, &self.new_values])
     }
 
-    /// Calls `compare` for each chart and set of manifests.
+    /// Calls `compare` for each chart and set of manifests. With `--base`, `is_left` picks them: a chart by its
+    /// folder, and manifests by `None`.
     pub fn for_each(
         &self,
         helm: &HelmArgs,
         base: Option<Rc<Base>>,
         [old_values, new_values]: &[UserValues; 2],
+        is_left: &dyn Fn(Option<&str>) -> bool,
         mut compare: impl FnMut(Item<'_>) -> Result<()>,
     ) -> Result<()> {
         let values_differ = old_values != new_values;
@@ -96,7 +98,8 @@ impl InputArgs {
             compare(Item { name: Some(name.clone()), part, sources, links })
                 .map_err(|error| Error::new(format!("{name}: {error}")))
         };
-        for target in base.targets(values_differ)? {
+        let targets = base.targets(values_differ)?.into_iter();
+        for target in targets.filter(|it| is_left(it.is_chart().then(|| it.path()))) {
             match base.load_old(&target).and_then(|old| Ok((old, base.load_new(&target)?))) {
                 Ok((old, new)) => {
                     new.iter().for_each(|it| helm.warn_of_newer_helm(it));
@@ -108,7 +111,8 @@ impl InputArgs {
                 Err(error) => return Err(error.into()),
             }
         }
-        let Some((target, [old, new])) = base.beside_charts()? else { return Ok(()) };
+        let beside = is_left(None).then(|| base.beside_charts()).transpose()?.flatten();
+        let Some((target, [old, new])) = beside else { return Ok(()) };
         compare(target, ItemKind::Loose, [Some(&old), Some(&new)])
     }
 

@@ -26,6 +26,8 @@ pub enum ItemKind {
     Archive,
     /// The files beside the charts of a repository.
     Loose,
+    /// A release of a repository, or the plain manifests of one of its clusters.
+    Release,
     /// A chart that cannot be read, and why.
     Unread(String),
 }

@@ -8,6 +8,8 @@ mod links;
 mod page;
 mod pods;
 mod print;
+mod release_line;
+mod repository;
 mod setup;
 mod spans;
 mod tables;
@@ -27,17 +29,21 @@ use super::Outcome;
 use crate::args::{HelmArgs, VaryArgs};
 use crate::error::{Error, Result};
 use crate::output::{Format, Report, Terminal, shell_line};
+use crate::policy;
+use crate::repository::RepositoryArgs;
 use gate::Gate;
 use inputs::InputArgs;
 use item::{Item, ItemKind};
 use links::WebLinks;
 use page::DiffPage;
+use repository::{ReleaseChange, Review};
 
 /// Say which permissions and pod privileges a change gains and loses, under any values
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   permatrix diff ./chart --base origin/main --format markdown --fail-on risk
+  permatrix diff ./gitops-repository --base origin/main --fail-on gained
   permatrix diff repo/chart repo/chart --old-version 1.2.0 --new-version 1.3.0 -f production.yaml
   permatrix diff ./chart --old-values staging.yaml --new-values production.yaml")]
 pub struct Args {
@@ -56,6 +62,9 @@ pub struct Args {
     /// Exit with 1 on such a change, or if one cannot be ruled out
     #[arg(long, value_enum, value_name = "CHANGE", value_delimiter = ',')]
     fail_on: Vec<Gate>,
+    /// Also show what the change does to this policy of `check`
+    #[arg(long, value_name = "FILE", requires = "base")]
+    policy: Option<PathBuf>,
     #[command(flatten)]
     inputs: InputArgs,
     /// The release's name [default: release-name]
@@ -73,6 +82,8 @@ pub struct Args {
     helm: HelmArgs,
     #[command(flatten)]
     vary: VaryArgs,
+    #[command(flatten)]
+    repository: RepositoryArgs,
 }
 
 /// One chart's two sides, compared.
@@ -85,6 +96,7 @@ struct Compared {
     diff: Diff,
     manifests: Vec<ManifestDiff>,
     links: WebLinks,
+    release: Option<ReleaseChange>,
 }
 
 #[derive(Clone, serde::Serialize)]
@@ -105,6 +117,9 @@ struct Comparison {
     charts: Vec<Compared>,
     /// What holds for the report as a whole.
     warnings: Vec<String>,
+    policy_changes: Vec<String>,
+    /// For a repository of releases.
+    review: Option<Review>,
     template: Option<(PathBuf, String)>,
     max_size: usize,
 }
@@ -123,8 +138,19 @@ pub fn run(args: Args) -> Result<Outcome> {
     let base = args.inputs.base(&args.helm)?;
     let values = args.inputs.values(&args.helm, base.as_deref())?;
     let mut warnings = Vec::from_iter(base.iter().flat_map(|base| base.warning.clone()));
-    let mut charts = Vec::new();
-    args.inputs.for_each(&args.helm, base.clone(), &values, |item| {
+    let mut policy_changes = Vec::new();
+    if let Some((file, base)) = args.policy.as_ref().zip(base.as_deref()) {
+        policy_changes = policy::load(file)?.changes_since(&policy::in_base(file, base));
+    }
+    let (review, mut charts) = match &base {
+        Some(base) => repository::review(&args, base, &mut warnings)?.unzip(),
+        None => args.repository.refuse_shard().map(|()| (None, None))?,
+    };
+    let charts = charts.get_or_insert_default();
+    let is_left = |chart: Option<&str>| {
+        review.as_ref().is_none_or(|it| chart.is_some_and(|chart| it.leaves(chart)))
+    };
+    args.inputs.for_each(&args.helm, base.clone(), &values, &is_left, |item| {
         let (diff, manifests) = match &item.part {
             ItemKind::Unread(reason) => (Diff::of_unread(reason), Vec::new()),
             _ => compare_item(&args, base.as_deref(), &item, &values, &mut warnings)?,
@@ -137,7 +163,15 @@ pub fn run(args: Args) -> Result<Outcome> {
         };
         if part != ItemKind::Loose || diff.may_change_anything() || !diff.pods.privileges.is_empty()
         {
-            charts.push(Compared { chart: name, part, status, diff, manifests, links });
+            charts.push(Compared {
+                chart: name,
+                part,
+                status,
+                diff,
+                manifests,
+                links,
+                release: None,
+            });
         }
         Ok(())
     })?;
@@ -145,7 +179,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     let outcome =
         if args.fail_on.iter().any(trips) { Outcome::GateTripped } else { Outcome::Passed };
     let format = if template.is_some() { Format::Markdown } else { args.format };
-    format.print(&Comparison { charts, warnings, template, max_size: args.max_size })?;
+    let (charts, max_size) = (std::mem::take(charts), args.max_size);
+    format.print(&Comparison { charts, warnings, policy_changes, review, template, max_size })?;
     Ok(outcome)
 }
 
@@ -204,6 +239,7 @@ impl Compared {
     /// What stands after its name in a report for people.
     fn label(&self) -> Option<&'static str> {
         match self.part {
+            _ if self.release.is_some() => self.status,
             ItemKind::Loose => Some("files beside the charts"),
             ItemKind::Unread(_) => Some("unread"),
             _ => self.status,

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use permatrix_analysis::diff::{Change, ChangeKind, Direction, Evidence, Note, Topic};
 use serde::Serialize;
 
+use super::repository::Review;
 use super::spans::{Spans, code, flags, place, plain};
 use super::tables::Table;
-use super::{Compared, Comparison, ManifestDiff, pods, tables};
+use super::{Compared, Comparison, ManifestDiff, pods, release_line, tables};
 use crate::output::counted;
 
 const UPGRADE_WARNINGS: &[Topic] =
@@ -17,6 +18,9 @@ const UPGRADE_WARNINGS: &[Topic] =
 pub struct DiffPage {
     pub verdict: String,
     pub warnings: Vec<String>,
+    /// For a repository: a line for each release that changed, and which were checked.
+    pub releases: Vec<Spans>,
+    pub checked: Option<String>,
     pub charts: Vec<ChartPage>,
 }
 
@@ -43,13 +47,66 @@ impl DiffPage {
         let chart = |chart: &Compared| ChartPage {
             name: chart.chart.clone(),
             status: chart.label(),
-            verdict: (all.len() > 1).then(|| verdict(std::slice::from_ref(chart))),
+            verdict: (all.len() > 1 && chart.release.is_none())
+                .then(|| verdict(std::slice::from_ref(chart))),
             sections: sections(chart),
             manifests: chart.manifests.clone(),
         };
-        let charts = all.iter().map(chart).collect();
-        DiffPage { verdict: verdict(all), warnings: comparison.warnings.clone(), charts }
+        // What gains comes first, so that a shortened comment keeps it.
+        let mut ordered = Vec::from_iter(all);
+        if comparison.review.is_some() {
+            ordered.sort_by_key(|it| {
+                (
+                    !it.diff.may_gain_risk(),
+                    !it.diff.may_move(Direction::Gained),
+                    !it.diff.may_change_anything(),
+                )
+            });
+        }
+        let pages = ordered.iter().map(|it| (it, chart(it)));
+        let charts = pages.filter(|(it, page)| {
+            it.release.is_none() || !page.sections.is_empty() || !page.manifests.is_empty()
+        });
+        let line = |it: &&Compared| {
+            let (release, review) = (it.release.as_ref()?, comparison.review.as_ref()?);
+            Some(
+                [vec![code(&release.entry.id)], release_line::line(it, release, review.all_values)]
+                    .concat(),
+            )
+        };
+        DiffPage {
+            verdict: if all.is_empty() && comparison.review.is_some() {
+                "No change in permissions.".into()
+            } else {
+                verdict(all)
+            },
+            warnings: [&comparison.warnings[..], &comparison.policy_changes].concat(),
+            releases: ordered.iter().filter_map(line).collect(),
+            checked: comparison.review.as_ref().map(|it| checked(it, all)),
+            charts: charts.map(|it| it.1).collect(),
+        }
     }
+}
+
+fn checked(review: &Review, all: &[Compared]) -> String {
+    let is_counted = |it: &&Compared| {
+        it.release.as_ref().is_some_and(|it| !it.entry.is_manifests())
+            && it.status != Some("deleted")
+    };
+    let survey = review.survey.with_releases(all.iter().filter(is_counted).collect());
+    let others = match survey.releases.len() < survey.release_count {
+        true if !review.is_whole => "",
+        true => " The others have the same chart and values as before.",
+        false => "",
+    };
+    let unread = review.still_unread.len();
+    let unread = (unread > 0).then(|| {
+        format!(
+            " Unread, and unchanged: {}, which permatrix releases lists.",
+            counted(unread, "item")
+        )
+    });
+    survey.sentence("Checked", |_| true) + others + &unread.unwrap_or_default()
 }
 
 fn verdict(charts: &[Compared]) -> String {
@@ -86,7 +143,12 @@ fn verdict(charts: &[Compared]) -> String {
         let risky = gained.iter().filter(|change| !change.new_risks().is_empty()).count();
         sentences
             .extend((risky > 0).then(|| format!("{} gained.", counted(risky, "risky permission"))));
-        if !is_drift && unseen().count() == 0 && !changes.iter().any(|it| it.by_default) {
+        let has_releases = charts.iter().any(|it| it.release.is_some());
+        if !is_drift
+            && !has_releases
+            && unseen().count() == 0
+            && !changes.iter().any(|it| it.by_default)
+        {
             sentences.push("A default install is not affected.".into());
         }
     } else if !collided.is_empty() {
@@ -209,6 +271,21 @@ fn sections(chart: &Compared) -> Vec<DiffSection> {
             "The defaults do not render on both sides, so a default install here is one with";
         let items = vec![vec![plain(words), flags(assumed)]];
         sections.push(DiffSection { title: "Defaults", items, tables: Vec::new() });
+    }
+    if let Some(release) = &chart.release {
+        let conditions = diff
+            .changes
+            .iter()
+            .map(|it| &it.when)
+            .chain(diff.pods.privileges.iter().map(|it| &it.when_text));
+        let conditions =
+            Vec::from_iter(conditions.filter(|it| *it != permatrix_explore::Condition::ALWAYS));
+        let legend = release.entry.legend(|path| conditions.iter().any(|it| it.contains(path)));
+        sections.push(DiffSection {
+            title: "Open values",
+            items: legend.into_iter().map(|it| vec![plain(it)]).collect(),
+            tables: Vec::new(),
+        });
     }
     sections.retain(|section| !section.items.is_empty() || !section.tables.is_empty());
     sections

@@ -47,6 +47,7 @@ fn shortened(mut page: DiffPage, limit: usize) -> (DiffPage, Vec<String>) {
     let count = |page: &DiffPage| {
         let sections = || page.charts.iter().flat_map(|chart| &chart.sections);
         [
+            (page.releases.len(), "release"),
             (page.charts.len(), "chart"),
             (sections().flat_map(|it| &it.tables).map(|table| table.rows.len()).sum(), "row"),
             (sections().map(|section| section.items.len()).sum(), "note"),
@@ -54,6 +55,8 @@ fn shortened(mut page: DiffPage, limit: usize) -> (DiffPage, Vec<String>) {
         ]
     };
     let before = count(&page);
+    // The lines of the releases go last.
+    page.releases.truncate(limit.saturating_mul(100).max(50));
     page.charts.truncate(limit);
     for chart in &mut page.charts {
         chart.manifests.retain(|_| limit == usize::MAX);
@@ -126,6 +129,8 @@ pub fn terminal(page: &DiffPage, terminal: &mut Terminal) {
         }
     }
     terminal.gap();
+    page.releases.iter().for_each(|line| terminal.branch(cell(Tone::Plain, line)));
+    page.checked.iter().for_each(|it| terminal.line(Tone::Plain.on(it)));
     page.warnings.iter().for_each(|it| terminal.line(Tone::Bad.on(format!("Warning: {it}"))));
     terminal.line(Tone::Strong.on(&page.verdict));
 }

@@ -1,5 +1,6 @@
 mod mermaid;
 mod report;
+mod repository;
 
 use std::path::PathBuf;
 
@@ -12,6 +13,7 @@ use super::Outcome;
 use crate::args::{SourceArgs, VaryArgs};
 use crate::error::{Error, Result};
 use crate::output::{self, Format};
+use crate::repository::RepositoryArgs;
 
 const AND: &str = "--and";
 
@@ -45,6 +47,8 @@ pub struct Args {
     and: Vec<String>,
     #[command(flatten)]
     vary: VaryArgs,
+    #[command(flatten)]
+    repository: RepositoryArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -59,6 +63,7 @@ pub fn run(first: Args) -> Result<Outcome> {
     let further = Vec::from_iter(further.map(|words| {
         Args::parse_from(["permatrix paths ... --and".to_owned()].iter().chain(words))
     }));
+    let is_alone = further.is_empty() && first.others.is_empty();
     let (mut format, mut filter, mut charts) = (Format::Table, PathFilter::default(), Vec::new());
     for args in [first].into_iter().chain(further) {
         format = args.format.unwrap_or(format);
@@ -68,6 +73,11 @@ pub fn run(first: Args) -> Result<Outcome> {
             WantedTarget::Node => Target::Node,
             WantedTarget::AllSecrets => Target::AllSecrets,
         }));
+        if is_alone
+            && let Some((repository, selection)) = args.repository.open(&args.source, &args.vary)?
+        {
+            return repository::run(format, &filter, &repository, &selection);
+        }
         for chart in [args.source.chart.clone()].into_iter().chain(args.others) {
             let (mut source, mut vary) =
                 (SourceArgs { chart, ..args.source.clone() }, args.vary.clone());

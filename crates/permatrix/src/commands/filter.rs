@@ -1,6 +1,7 @@
 //! The flags that narrow a report.
 
 use permatrix_analysis::analyze::{ChartAnalysis, Filter};
+use permatrix_rbac::Permission;
 
 use crate::error::Result;
 
@@ -21,6 +22,14 @@ pub struct FilterArgs {
 impl FilterArgs {
     pub fn resolve(&self, analysis: &ChartAnalysis) -> Result<Filter> {
         Ok(Filter::new(analysis, &self.subject, &self.resource, &self.verb)?)
+    }
+
+    /// The resources of these permissions count as known.
+    pub fn among<'p>(
+        &self,
+        permissions: impl Iterator<Item = &'p Permission> + Clone,
+    ) -> Result<Filter> {
+        Ok(Filter::among(permissions, [&self.subject, &self.resource, &self.verb])?)
     }
 
     /// Whether it asks for some permissions only, so that pods have no place in the answer.

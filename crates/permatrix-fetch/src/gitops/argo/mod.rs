@@ -1,0 +1,11 @@
+//! Argo CD's Applications and ApplicationSets, as its documentation and its source describe them.
+
+mod application;
+mod generators;
+mod helm;
+mod selector;
+mod set;
+mod template;
+
+pub(super) use application::{follow as follow_application, sources_of};
+pub(super) use set::follow as follow_set;

@@ -1,0 +1,76 @@
+//! `paths` for each cluster of a repository.
+
+use std::collections::BTreeSet;
+
+use permatrix_analysis::paths::{PathFilter, Prepared, paths_among};
+use permatrix_fetch::gitops::Repository;
+use serde_json::json;
+
+use crate::commands::Outcome;
+use crate::error::Result;
+use crate::output::Format;
+use crate::repository::{Part, ReleaseEntry, RepositoryReport, Selection, for_each};
+
+/// A path may lead through several releases, so a shard has whole clusters.
+pub fn run(
+    format: Format,
+    filter: &PathFilter,
+    repository: &Repository,
+    selection: &Selection,
+) -> Result<Outcome> {
+    let admitted = || repository.releases.iter().filter(|it| selection.admits(it));
+    let mut report =
+        RepositoryReport::new(repository, selection, json!({"paths": [], "caveats": []}));
+    for cluster in selection.share(BTreeSet::from_iter(admitted().map(|it| it.cluster()))) {
+        let releases = Vec::from_iter(admitted().filter(|it| it.cluster() == cluster));
+        let prepared = for_each(
+            &releases,
+            selection,
+            |it| Some(it),
+            |release, worker| -> Result<_> {
+                let loaded = worker.loader.load(release)?;
+                let options = worker.leeway(&[&loaded]).options(&selection.options);
+                Ok((worker.unvaried(&loaded), Prepared::new(&loaded.release(), &options)?, loaded))
+            },
+        )?;
+        let (mut parts, mut loaded, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+        for (release, prepared) in releases.iter().zip(prepared) {
+            let entry = ReleaseEntry::new(release, repository);
+            let Ok((unvaried, part, own)) =
+                prepared.inspect_err(|error| report.missed.push(entry.missed(error)))
+            else {
+                continue;
+            };
+            parts.push(part);
+            loaded.push(own);
+            notes.push(entry.clone());
+            report.missed.extend(unvaried.map(|it| entry.missed(it)));
+            report.survey.releases.push(entry);
+        }
+        let loaded = Vec::from_iter(loaded.iter().map(|it| it.release()));
+        let found = paths_among(loaded.iter().zip(parts).collect(), filter)?;
+        let heading = if cluster.is_empty() {
+            "The cluster".into()
+        } else {
+            format!("The cluster {cluster}")
+        };
+        let mut part = Part::new(format, None, heading, &found)?;
+        let is_named = |path: &str| {
+            found.paths.iter().any(|it| !it.releases.is_empty() && it.when_text.contains(path))
+        };
+        part.notes.extend(notes.iter().flat_map(|entry| {
+            entry.legend(is_named).into_iter().map(|it| format!("{}: {it}", entry.id))
+        }));
+        if let Some(data) = part.data.as_object_mut() {
+            let caveats = data.remove("releases").unwrap_or_default();
+            data.insert("caveats".into(), caveats);
+            data.values_mut()
+                .filter_map(|it| it.as_array_mut())
+                .flatten()
+                .for_each(|it| it["cluster"] = cluster.into());
+        }
+        report.parts.push(part);
+    }
+    format.print(&report)?;
+    Ok(Outcome::Passed)
+}
