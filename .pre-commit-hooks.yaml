@@ -2,7 +2,7 @@
 # pre-commit does not count a deleted file as a reason to run, hence always_run.
 - id: permatrix-check
   name: permatrix check
-  description: Finds the values under which the RBAC of a changed chart is broken or dangerous
+  description: Finds the values under which the RBAC of a changed chart is broken or dangerous, and checks the changed releases of a GitOps repository
   entry: integrations/pre-commit/each-chart check
   language: script
   stages: [pre-commit, pre-merge-commit, pre-push, manual]

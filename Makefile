@@ -1,7 +1,8 @@
 .PHONY: build test lint lint-rust lint-scripts deny integrations dist package tools catalogue bench fuzz compare
-.PHONY: verify-cluster test-cluster test-explorer
+.PHONY: bench-repository verify-cluster test-cluster test-explorer
 
 KUBE_BIN ?= target/kube/bin
+GITOPS_BIN ?= target/gitops/bin
 LINT_BIN ?= target/lint/bin
 PYTHON_BIN ?= target/python/bin
 HELM3 ?= target/helm3/bin/helm
@@ -42,10 +43,10 @@ lint-scripts: $(LINT_BIN)/shellcheck $(PYTHON_BIN)/pytest
 deny: $(LINT_BIN)/shellcheck
 	$(LINT_BIN)/cargo-deny --locked check licenses bans sources
 
-# The action, the Helm plugin, the pre-commit hooks, remote charts and the ways to install.
+# The action, the Helm plugin, the pre-commit hooks, remote charts, GitOps repositories and the ways to install.
 integrations: $(PERMATRIX) tools
 	PERMATRIX=$(PERMATRIX) HELM3=$(HELM3) HELM4=$(HELM4) HELM_OLDEST=$(HELM_OLDEST) LINT_BIN=$(LINT_BIN) \
-		$(PYTHON_BIN)/pytest $(PYTEST_FLAGS)
+		GITOPS_BIN=$(GITOPS_BIN) $(PYTHON_BIN)/pytest $(PYTEST_FLAGS)
 
 # Renders random templates with permatrix and with Helm.
 compare: $(PERMATRIX)
@@ -86,7 +87,7 @@ test-explorer: $(PERMATRIX) $(HELM4)
 	cd crates/permatrix/explorer && npm ci --no-audit --no-fund && npm run lint && \
 		PERMATRIX="$(abspath $(PERMATRIX))" HELM4="$(abspath $(HELM4))" npm test
 
-tools: $(HELM_OLDEST) $(HELM3) $(HELM4) $(LINT_BIN)/shellcheck $(PYTHON_BIN)/pytest target/sarif/schema.json
+tools: $(GITOPS_BIN)/kustomize $(HELM_OLDEST) $(HELM3) $(HELM4) $(LINT_BIN)/shellcheck $(PYTHON_BIN)/pytest target/sarif/schema.json
 
 # The schema of SARIF 2.1.0 by OASIS, as Microsoft packages it. Needs npm.
 target/sarif/schema.json:
@@ -106,6 +107,9 @@ target/helm4/bin/helm:
 target/kube/bin/kube-apiserver:
 	$(CONDA) kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd
 
+target/gitops/bin/kustomize:
+	$(CONDA) kustomize=5.8.1 flux=2.8.8 helmfile=1.5.2
+
 target/lint/bin/shellcheck:
 	$(CONDA) actionlint=1.7.12 cargo-deny=0.19.0 shellcheck=0.11.0
 
@@ -117,3 +121,7 @@ target/python/bin/pytest: tests/integrations/requirements.txt
 # Times permatrix beside Helm: make bench CHARTS=folder/of/charts
 bench: build
 	scripts/bench.py --helm "$${HELM:-helm}" "$(CHARTS)"
+
+# The same for a Flux repository of 500 releases of the .tgz files in one or more folders.
+bench-repository: build $(GITOPS_BIN)/kustomize $(PYTHON_BIN)/pytest
+	PATH="$(abspath $(GITOPS_BIN)):$$PATH" $(PYTHON_BIN)/python scripts/bench_repository.py --helm "$${HELM:-helm}" $(CHARTS)

@@ -1,12 +1,12 @@
 name: permatrix
-description: Shows which Kubernetes permissions a change to a Helm chart gains and loses, and checks its RBAC
+description: Shows which Kubernetes permissions a change to a Helm chart or a GitOps repository gains and loses, and checks its RBAC
 branding:
   icon: shield
   color: blue
 
 inputs:
   path:
-    description: A chart, or a folder with charts below it
+    description: A chart, a folder with charts below it, or a Flux, Argo CD or helmfile repository
     default: .
   base:
     description: The revision to compare with. By default the base of the pull request, or the commit before a push
@@ -19,6 +19,9 @@ inputs:
     default: ""
   check-args:
     description: More flags for check alone, such as --needs config/rbac/role.yaml
+    default: ""
+  policy:
+    description: The approver's policy, which check holds every changed chart and release to. A change to it is shown in the comment
     default: ""
   diff-fail-on:
     description: The changes that fail the step, as for diff --fail-on. By default none do
@@ -86,6 +89,7 @@ runs:
         INPUT_VALUES: ${{ inputs.values }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_CHECK_ARGS: ${{ inputs.check-args }}
+        INPUT_POLICY: ${{ inputs.policy }}
         INPUT_DIFF_FAIL_ON: ${{ inputs.diff-fail-on }}
         INPUT_CHECK_FAIL_ON: ${{ inputs.check-fail-on }}
         INPUT_COMMENT: ${{ inputs.comment }}

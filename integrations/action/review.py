@@ -26,8 +26,8 @@ class Review:
     shorter: dict[str, Callable[[int], str]] = field(default_factory=dict)
     status: int = 0
     changed: bool = False
-    # Pod privileges change or a path opens, which `changed` does not count.
-    has_pod_news: bool = False
+    # Pod privileges, paths or the policy change, or a release does. `changed` counts none of them.
+    has_other_news: bool = False
     has_findings: bool = False
 
     @property
@@ -36,7 +36,7 @@ class Review:
 
     @property
     def is_news(self) -> bool:
-        return self.changed or self.has_pod_news or self.has_findings or self.status != 0
+        return self.changed or self.has_other_news or self.has_findings or self.status != 0
 
     def within(self, limit: int, where: str) -> str:
         """Whole lines, within `limit` bytes. `where` says where the rest is."""
@@ -57,6 +57,7 @@ class Permatrix:
     def __init__(self, inputs: Inputs, base: str) -> None:
         self._binary = inputs.binary
         self._flags = [f"--base={base}", *(f"--values={it}" for it in inputs.values), *inputs.args]
+        self._flags += [f"--policy={inputs.policy}"] if inputs.policy else []
 
     def run(
         self, command: str, path: str, *flags: str, max_size: int = sys.maxsize
@@ -90,7 +91,7 @@ def review(inputs: Inputs, base: str) -> Review:
 
 
 def _diff(permatrix: Permatrix, inputs: Inputs, result: Review) -> list[str]:
-    """Gives the changed charts that still exist."""
+    """Gives what is to be checked: a repository of releases, and the changed charts that still exist."""
     data = permatrix.run("diff", inputs.path, "--format=json", "--fail-on=any")
     gate = [f"--fail-on={inputs.diff_fail_on}"] if inputs.diff_fail_on else []
     page = permatrix.run("diff", inputs.path, "--format=markdown", *gate)
@@ -104,9 +105,11 @@ def _diff(permatrix: Permatrix, inputs: Inputs, result: Review) -> list[str]:
     if page.returncode == GATE_TRIPPED:
         annotate("error", f"This change trips diff-fail-on: {inputs.diff_fail_on}.")
     report = json.loads(data.stdout)
-    # An older binary on PATH has neither field.
-    result.has_pod_news = bool(report.get("privileges") or report.get("paths"))
-    return [chart["path"] for chart in report["charts"] if chart["status"] != "deleted"]
+    # An older binary on PATH has none of these fields.
+    news = ("privileges", "paths", "policyChanges", "releases")
+    result.has_other_news = any(report.get(field) for field in news)
+    repository = [inputs.path] if "releases" in report else []
+    return repository + [chart["path"] for chart in report["charts"] if chart["status"] != "deleted"]
 
 
 def _check(permatrix: Permatrix, chart: str, inputs: Inputs, result: Review) -> None:

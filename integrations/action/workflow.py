@@ -22,6 +22,7 @@ class Inputs:
     values: list[str]
     args: list[str]
     check_args: list[str]
+    policy: str
     diff_fail_on: str
     check_fail_on: str
     comment: bool
@@ -46,6 +47,7 @@ def read_inputs() -> Inputs:
         values=[file for file in files if file],
         args=args,
         check_args=check_args,
+        policy=given("POLICY"),
         diff_fail_on=given("DIFF_FAIL_ON"),
         check_fail_on=given("CHECK_FAIL_ON") or "error",
         comment=given("COMMENT") == "true",

@@ -192,7 +192,7 @@ fn files_beside_the_charts_of_a_repository_trip_the_gates() {
     site.run("diff . --base main --fail-on any").success();
     site.commit();
     site.write("repo/hack/broken.yaml", "b: [");
-    assert_eq!(site.run("diff . --base main --fail-on any").success(), "No chart changed.\n");
+    assert_contains(&site.run("diff . --base main --fail-on any").success(), "No change in");
 
     site.write("repo/deploy/rbac.yaml", &bound("app", &rule("pods, nodes", "get")));
     assert_eq!(site.changes(". --base main"), ["gained added get nodes"]);

@@ -4,7 +4,9 @@ import shutil
 import pytest
 
 from action_runner import Workflow
+from chart_server import ChartServer
 from github_api import GitHub
+from gitops import Fleet, publish
 from support import BINARY, ROOT, WITH_CARGO, Repository, run, serving
 
 
@@ -55,3 +57,17 @@ def gaining(charts, workflow):
     """The pull request lets the chart `one` read ConfigMaps."""
     charts.grant("charts/one", "configmaps")
     return workflow
+
+
+@pytest.fixture(scope="session")
+def published(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("store") / "served"
+    publish(folder)
+    return folder
+
+
+@pytest.fixture
+def fleet(published, tmp_path):
+    """An empty GitOps repository, with a cache of its own."""
+    with serving(ChartServer(published)) as server:
+        yield Fleet(tmp_path / "origin", server)

@@ -15,6 +15,7 @@ HELMS = {
     for major in (3, 4)
 }
 OLDEST_HELM = Path(os.environ.get("HELM_OLDEST", ROOT / "target/helm-oldest/bin/helm")).resolve()
+GITOPS_BIN = Path(os.environ.get("GITOPS_BIN", ROOT / "target/gitops/bin")).resolve()
 # Nothing of the developer's: no permatrix on PATH, no git or Helm settings.
 PLAIN = {
     "PATH": "/usr/bin:/bin",

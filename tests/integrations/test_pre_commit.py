@@ -6,6 +6,7 @@ import sys
 import pytest
 import yaml
 
+from gitops import helm_release
 from support import BINARY, run
 
 
@@ -16,13 +17,13 @@ def hook(project, charts, tmp_path_factory):
     env = {"PRE_COMMIT_HOME": str(home), "PERMATRIX": str(BINARY), "HOME": str(home)}
     config = charts.path.parent / "config.yaml"
 
-    def run_hook(name, *flags, status, args=()):
+    def run_hook(name, *flags, status, args=(), more_env=None):
         hooks = [{"id": name, "args": list(args)}]
         source = {"repo": str(project.path), "rev": project.git("rev-parse", "HEAD")}
         config.write_text(yaml.safe_dump({"repos": [source | {"hooks": hooks}]}))
         charts.git("add", "--all")
         command = [sys.executable, "-m", "pre_commit", "run", "--verbose", "--config", config]
-        return run(*command, *flags, cwd=charts.path, env=env, status=status).stdout
+        return run(*command, *flags, cwd=charts.path, env=env | (more_env or {}), status=status).stdout
 
     return run_hook
 
@@ -87,3 +88,13 @@ def test_docs_fails_until_the_readme_is_updated(charts, hook):
     assert "README.md is stale" in hook("permatrix-docs", status=1)
     run(BINARY, "docs", "charts/one", cwd=charts.path)
     assert "up to date" in hook("permatrix-docs", status=0)
+
+
+def test_the_changed_releases_of_a_repository_are_checked(charts, fleet, hook):
+    fleet.put("apps/shop.yaml", fleet.store(), helm_release("1.0.0", values={"audit": True}))
+    fleet.commit()
+    fleet.replace("apps/shop.yaml", "1.0.0", "2.0.0")
+    output = hook("permatrix-check", status=1, args=["--fail-on=warning"], more_env=fleet.env)
+    assert "read-secrets" in output
+    fleet.commit()
+    hook("permatrix-check", status=0, args=["--fail-on=warning"], more_env=fleet.env)

@@ -64,6 +64,7 @@ fn workspace() -> TempDir {
     copy(&source.join("charts-testdata"), target);
     copy(&source.join("tests/e2e/snapshots/inputs"), target);
     copy(&source.join("tests/e2e/contract/janitor.log"), &target.join("janitor.log"));
+    copy(&target.join("widget-operator"), &target.join("fleet/charts/widget-operator"));
     for (name, edits) in [("widget-operator-next", NEXT), ("widget-operator-undecided", UNDECIDED)]
     {
         copy(&target.join("widget-operator"), &target.join(name));

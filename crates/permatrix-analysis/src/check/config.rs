@@ -43,6 +43,9 @@ pub struct Config {
     /// `require` and `forbid` with their lines, and what the caller adds.
     #[serde(skip)]
     pub terms: Terms,
+    /// It is one release of a repository, and no other of its chart is supposed.
+    #[serde(skip)]
+    pub is_declared: bool,
 }
 
 /// Findings that someone has looked at and accepted.

@@ -1,10 +1,13 @@
 //! The findings of many releases in one report, each on a line of the repository that declares them.
 
+use permatrix_chart::{ChartFile, FileTable};
 use permatrix_explore::Location;
+use permatrix_value::Str;
 
 use super::config::Config;
 use super::finding::{Excerpt, Finding, Severity};
-use super::{CheckResult, ignore, rules};
+use super::ignore::Ignores;
+use super::{CheckResult, rules};
 
 /// Where a release stands in its repository.
 pub struct ReleasePlace<'a> {
@@ -15,21 +18,23 @@ pub struct ReleasePlace<'a> {
 }
 
 impl CheckResult {
-    /// The result for something that could not be read. `cause` tells it from others on its line.
+    /// The result for something that could not be read. `cause` tells it from others on its line. It is ignored
+    /// if `waivers` say so: a configuration, or a comment in the text of its file.
     pub fn of_unread(
         location: Location,
         message: String,
         cause: &str,
-        config: &Config,
+        waivers: Option<(&Config, Str)>,
     ) -> CheckResult {
-        let mut finding = Finding::plain(
-            rules::unread::RULE,
-            Severity::Error,
-            Excerpt::bare(location),
-            message,
-            cause,
-        );
-        finding.ignored_because = ignore::configured(config, finding.rule, &finding.place).cloned();
+        let (config, text) = waivers.unzip();
+        let mut sources = FileTable::default();
+        let source =
+            sources.add(ChartFile { path: location.file.clone(), text: text.unwrap_or_default() });
+        let place = Excerpt { source, ..Excerpt::bare(location) };
+        let mut finding =
+            Finding::plain(rules::unread::RULE, Severity::Error, place, message, cause);
+        finding.ignored_because =
+            config.and_then(|it| Ignores::new(it, &sources).reason(&finding).ok()?);
         let mut result = CheckResult::default();
         result.add(finding);
         result

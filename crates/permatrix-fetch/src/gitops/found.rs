@@ -36,7 +36,9 @@ pub(super) struct Found {
     pub unread: Vec<Unread>,
     /// The files that were read, or were to be, each with the entry that led there.
     pub used: BTreeSet<(String, String)>,
-    /// Those of a build that failed.
+    /// The folders that Flux applies, each with the entry that led there.
+    pub applied: BTreeSet<(String, String)>,
+    /// The files of a build that failed.
     pub abandoned: BTreeSet<String>,
     /// What the failure of the next step would rest on.
     pub inputs: String,
@@ -74,6 +76,7 @@ impl Found {
         self.releases.extend(other.releases);
         self.unread.extend(other.unread);
         self.used.extend(other.used);
+        self.applied.extend(other.applied);
         self.abandoned.extend(other.abandoned);
     }
 

@@ -10,11 +10,12 @@ use permatrix_value::Value;
 use super::object::Object;
 use super::open::public;
 use super::options::ReadOptions;
-use super::release::{ChartSource, DeclaredRelease};
+use super::release::{ChartName, ChartSource, DeclaredRelease};
 use super::values::{Layer, Merged, OpenValue, merged, nothing};
 use super::{manifests, printed};
 use crate::error::{Error, Result};
 use crate::git_remote;
+use crate::remote::Remote;
 
 /// One for each side of a comparison.
 const REMEMBERED: usize = 2;
@@ -146,9 +147,18 @@ pub(super) fn assembled(
     options: &ReadOptions,
 ) -> Result<(Chart, Merged)> {
     let (name, access, helm) = (release.chart().to_string(), options.access, options.load.helm);
+    let fetched = |remote: Remote| {
+        Ok::<_, Error>(files::unpack(&remote.with_access(access).archive()?, &name)?)
+    };
     let mut files: Files = match &release.chart.source {
-        ChartSource::Remote(remote) => {
-            files::unpack(&remote.clone().with_access(access).archive()?, &name)?
+        ChartSource::Remote(remote) => fetched(remote.clone())?,
+        ChartSource::Aliased => {
+            let ChartName { name, version, repository } = release.chart();
+            fetched(Remote::in_repository(
+                repository.as_deref().unwrap_or_default(),
+                name,
+                version.as_deref(),
+            )?)?
         }
         ChartSource::Git { url, at, folder } => git_remote::chart_files(url, at, folder, access)?,
         ChartSource::Local { tree, folder } => tree.built_chart(folder, access)?,

@@ -41,6 +41,8 @@ pub struct ChartName {
 #[derive(Clone)]
 pub(super) enum ChartSource {
     Remote(Remote),
+    /// In a repository that `helm repo add` is to have named.
+    Aliased,
     Git {
         url: String,
         at: GitRef,
@@ -67,6 +69,8 @@ pub struct DeclaredRelease {
     pub tool: Tool,
     pub file: String,
     pub line: u32,
+    /// It lies in a folder that Flux applies, and no kustomization there lists it.
+    pub is_passed_over: bool,
     /// Its name, its namespace and what the repository says of its cluster.
     pub settings: Settings,
     pub(super) chart: DeclaredChart,
@@ -170,6 +174,7 @@ impl DeclaredRelease {
         DeclaredRelease {
             id,
             tool,
+            is_passed_over: false,
             file,
             line,
             settings,
@@ -246,6 +251,7 @@ impl DeclaredRelease {
     pub fn chart_key(&self) -> String {
         let source = match &self.chart.source {
             ChartSource::Remote(remote) => format!("{remote:?}"),
+            ChartSource::Aliased => format!("{:?}", self.chart.name),
             ChartSource::Git { url, at, folder } => format!("{url} {at:?} {folder}"),
             ChartSource::Local { tree, folder } => {
                 format!("{folder} {}", tree.chart_digest(folder))

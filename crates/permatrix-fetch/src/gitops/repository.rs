@@ -7,6 +7,7 @@ use std::sync::Arc;
 use permatrix_chart::Source;
 use permatrix_chart::files::Files;
 use permatrix_chart::source::is_helmfile;
+use permatrix_value::Str;
 
 use super::context::Site;
 use super::found::{Found, Unread};
@@ -52,6 +53,13 @@ fn charts<'t>(tree: &'t Tree, scope: &str) -> impl Iterator<Item = &'t str> + us
     all.filter(|it| tree.chart_around(it) == Some(folder_of(it))).map(folder_of)
 }
 
+/// Whether a folder has charts, and all are of one sort. Libraries do not count.
+fn has_only(tree: &Tree, scope: &str, is_of_sort: fn(&Tree, &str) -> bool) -> bool {
+    let is_library = |chart: &&str| tree.metadata(chart).is_ok_and(|it| it.kind == "library");
+    let mut all = charts(tree, scope).filter(|it| !is_library(it)).peekable();
+    all.peek().is_some() && all.all(|it| is_of_sort(tree, it))
+}
+
 fn has_dependencies(tree: &Tree, chart: &str) -> bool {
     tree.metadata(chart)
         .is_ok_and(|it| it.kind != "library" && it.dependencies.is_some_and(|it| !it.is_empty()))
@@ -79,12 +87,12 @@ impl Repository {
             return Ok(None);
         }
         let (tree, scope) = Tree::around(folder, options.load)?;
-        let has_umbrella = charts(&tree, &scope).any(|it| has_dependencies(&tree, it));
-        if !has_umbrella && !tree.below(&scope).any(|it| has_sign(&tree, it)) {
+        let has_only_umbrellas = has_only(&tree, &scope, has_dependencies);
+        if !has_only_umbrellas && !tree.below(&scope).any(|it| has_sign(&tree, it)) {
             return Ok(None);
         }
         Ok(Some(Repository::of_tree(tree, &scope, options)?)
-            .filter(|it| it.has_tool || has_umbrella))
+            .filter(|it| it.has_tool || has_only_umbrellas))
     }
 
     /// In the base, and in the work tree. A maintainer's charts may have dependencies too, and are
@@ -104,8 +112,7 @@ impl Repository {
                 .filter(|it| within(it, scope).is_some() && is_text(it))
         };
         old.preload(changed());
-        let has_only_wrappers = charts(&new, scope).next().is_some()
-            && charts(&new, scope).all(|it| is_wrapper(&new, it));
+        let has_only_wrappers = has_only(&new, scope, is_wrapper);
         if !has_only_wrappers
             && !new.below(scope).any(|it| has_sign(&new, it))
             && !changed().any(|it| has_sign(&old, it))
@@ -121,6 +128,11 @@ impl Repository {
     /// How the user would name a file or a folder from the folder that was read.
     pub fn shown_path(&self, path: &str) -> String {
         relative(&self.scope, path)
+    }
+
+    /// That of a file as [`Repository::shown_path`] names it.
+    pub fn text_of(&self, shown: &str) -> Str {
+        self.tree.find(&self.scope, shown).and_then(|it| self.tree.content(&it)).unwrap_or_default()
     }
 
     /// Whether a release's values answer for a chart of the repository, so that it needs no comparison under all.
@@ -191,7 +203,13 @@ impl Repository {
         });
         add_manifests(&site, &files, &mut found);
 
-        let Found { mut releases, mut unread, .. } = found;
+        let Found { mut releases, mut unread, applied, .. } = found;
+        for release in releases.iter_mut().filter(|it| it.tool == Tool::Flux) {
+            let entry = &release.placement.entry;
+            let mut around =
+                applied.iter().filter(|(folder, _)| within(entry, folder).is_some()).peekable();
+            release.is_passed_over = around.peek().is_some() && around.all(|it| it.1 != *entry);
+        }
         name(&mut releases);
         unread.sort();
         unread.dedup();
@@ -325,7 +343,13 @@ fn name(releases: &mut Vec<DeclaredRelease>) {
             Tool::Manifests => it.chart().name.clone(),
             _ => format!("{}/{}", it.settings.namespace, it.settings.release),
         };
-        if it.cluster().is_empty() { own } else { format!("{}: {own}", it.cluster()) }
+        if it.is_passed_over {
+            format!("{own} (not applied)")
+        } else if it.cluster().is_empty() {
+            own
+        } else {
+            format!("{}: {own}", it.cluster())
+        }
     };
     releases.iter_mut().for_each(|it| it.id = short(it));
     releases.sort_by_cached_key(|it| {

@@ -106,7 +106,10 @@ impl Sources {
                 return Ok(Some(Located { assumed, ..self.at_hand() }));
             }
             GitRef::Branch(_) => {
-                return Ok(Some(Located { assumed: format!("{assumed} {name}"), ..self.at_hand() }));
+                return Ok(Some(Located {
+                    assumed: format!("{assumed} {name}"),
+                    ..self.at_hand()
+                }));
             }
             GitRef::Fixed(_) => name.to_owned(),
             GitRef::Range(_) => newest(tags().lines(), name).unwrap_or(name).to_owned(),

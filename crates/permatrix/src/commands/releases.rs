@@ -35,6 +35,8 @@ pub struct Args {
 #[serde(rename_all = "camelCase")]
 struct Inventory {
     releases: Vec<Listed>,
+    /// Those that the Kustomization of their folder does not list.
+    not_applied: Vec<Listed>,
     unread: Vec<Missed>,
     /// The charts of the repository that no release installs.
     idle_charts: Vec<String>,
@@ -57,6 +59,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let repository = in_parallel(|| Repository::read(&args.repository, &options))??;
     let mut inventory = Inventory {
         releases: Vec::new(),
+        not_applied: Vec::new(),
         unread: repository.unread.iter().map(|it| Missed::new(it, &repository)).collect(),
         idle_charts: repository.idle_charts.iter().map(|it| repository.shown_path(it)).collect(),
     };
@@ -66,7 +69,12 @@ pub fn run(args: Args) -> Result<Outcome> {
                 (ReleaseEntry::new(release, &repository), release.values().clone());
             let values_files_in_chart =
                 release.files_in_chart().into_iter().map(str::to_owned).collect();
-            inventory.releases.push(Listed { entry, values, values_files_in_chart });
+            let list = if release.is_passed_over {
+                &mut inventory.not_applied
+            } else {
+                &mut inventory.releases
+            };
+            list.push(Listed { entry, values, values_files_in_chart });
             continue;
         }
         // Other tools install from plain manifests too.
@@ -110,6 +118,12 @@ impl Inventory {
             self.idle_charts.iter().map(|it| (it.clone(), "name it to examine it".to_owned()));
         let mut all = vec![
             Caveat::new("Open values, which vary", open),
+            Caveat::new(
+                "Releases that no Kustomization lists",
+                self.not_applied
+                    .iter()
+                    .map(|it| (it.entry.location.to_string(), it.entry.chart.to_string())),
+            ),
             Caveat::new("Charts that no release installs", idle),
             Caveat::new(
                 "Unread",

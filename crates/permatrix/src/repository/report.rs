@@ -24,6 +24,7 @@ pub struct RepositoryReport {
     pub survey: Survey,
     pub parts: Vec<Part>,
     pub missed: Vec<Missed>,
+    idle_charts: usize,
     /// The fields of a report without any part.
     pub empty: Json,
     /// What the parts come to.
@@ -58,7 +59,14 @@ impl RepositoryReport {
         let unread = repository.unread.iter().filter(|_| selection.has_rest());
         let missed = unread.map(|it| Missed::new(it, repository)).collect();
         let survey = Survey::new(Vec::new(), repository, selection);
-        RepositoryReport { survey, parts: Vec::new(), missed, empty, summary: String::new() }
+        RepositoryReport {
+            idle_charts: repository.idle_charts.len(),
+            survey,
+            parts: Vec::new(),
+            missed,
+            empty,
+            summary: String::new(),
+        }
     }
 
     fn caveats(&self) -> Vec<Caveat> {
@@ -72,9 +80,12 @@ impl RepositoryReport {
     fn closing(&self) -> String {
         let unread = (!self.missed.is_empty())
             .then(|| format!("{} unread.", counted(self.missed.len(), "item")));
+        let idle = (self.idle_charts > 0).then(|| {
+            format!("Left out: {} that no release installs.", counted(self.idle_charts, "chart"))
+        });
         let sentences =
             [self.summary.clone(), self.survey.sentence("Covered", |it| !it.is_manifests())];
-        Vec::from_iter(sentences.into_iter().chain(unread)).join(" ").trim().to_owned()
+        Vec::from_iter(sentences.into_iter().chain(unread).chain(idle)).join(" ").trim().to_owned()
     }
 }
 

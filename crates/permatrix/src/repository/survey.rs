@@ -110,11 +110,12 @@ impl Missed {
         }
     }
 
+    /// As the id of a release, it starts with the cluster.
     pub fn title(&self) -> String {
         if self.cluster.is_empty() {
             self.what.clone()
         } else {
-            format!("{} of {}", self.what, self.cluster)
+            format!("{}: {}", self.cluster, self.what)
         }
     }
 }

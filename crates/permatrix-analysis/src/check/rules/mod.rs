@@ -31,6 +31,7 @@ mod unused_permission;
 use permatrix_explore::{Error, Result};
 use permatrix_rbac::{RISKS, did_you_mean};
 
+use super::config::Config;
 use super::context::Context;
 use super::suspect::Suspect;
 
@@ -95,7 +96,11 @@ pub(super) fn notes(context: &Context) -> Vec<String> {
     [cluster_version::notes(context), risks::notes(context)].concat()
 }
 
-pub(super) fn suspects<'a>(context: &'a Context<'a>) -> Vec<(Rule, Vec<Suspect<'a>>)> {
-    let faults = FAULTS.iter().map(|(rule, find)| (*rule, find(context)));
+pub(super) fn suspects<'a>(
+    context: &'a Context<'a>,
+    config: &Config,
+) -> Vec<(Rule, Vec<Suspect<'a>>)> {
+    let applied = FAULTS.iter().filter(|it| !config.is_declared || it.0 != release_collision::RULE);
+    let faults = applied.map(|(rule, find)| (*rule, find(context)));
     faults.chain(risks::find(context)).collect()
 }

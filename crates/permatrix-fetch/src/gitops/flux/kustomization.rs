@@ -49,6 +49,7 @@ pub fn follow(object: &Object, context: &Context, found: &mut Found) -> Result<(
         kustomization
     });
     let placement = site.placement(object, &other_cluster(object), &located, &folder);
+    found.applied.insert((tree.name_of(&folder).to_owned(), placement.entry.clone()));
     let variables = Variables::of(object, context);
     for built in site.build((tree, &folder), kustomization, placement, found)? {
         match variables.applied_to(&built) {

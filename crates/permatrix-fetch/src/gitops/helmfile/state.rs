@@ -12,7 +12,7 @@ use crate::gitops::object::{Object, Placement, entries, items, word};
 use crate::gitops::open::{self, Opening};
 use crate::gitops::paths::{folder_of, glob, resolved};
 use crate::gitops::printed::add_release;
-use crate::gitops::release::{DeclaredChart, DeclaredRelease, Tool};
+use crate::gitops::release::{ChartSource, DeclaredChart, DeclaredRelease, Tool};
 use crate::gitops::values::Layer;
 
 /// With no more than these, a helmfile only lists releases.
@@ -246,7 +246,7 @@ impl State {
                 )
             }
             None if is_local => DeclaredChart::local(&site.tree, folder_of(&self.file), &written),
-            None => DeclaredChart::remote(&format!("@{first}"), rest, version, is_plain_http),
+            None => DeclaredChart::new(rest, version, &format!("@{first}"), ChartSource::Aliased),
         }
     }
 
@@ -324,6 +324,10 @@ impl State {
                 let name = escaped(name);
                 if !value.is_empty() {
                     layers.push(layer(format!("{name}={}", public(value))));
+                } else if file.contains("://") {
+                    let opening =
+                        Opening::unknown(open::public(&format!("the file {file}")), "***");
+                    layers.push(Layer::Set(format!("{name}={}", opening.mark())));
                 } else if !file.is_empty() {
                     let content =
                         tree.find(folder_of(&self.file), file).and_then(|it| tree.content(&it));

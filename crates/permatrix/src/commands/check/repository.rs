@@ -149,12 +149,11 @@ impl Rules<'_> {
     }
 
     fn of_missed(&self, missed: &Missed, cause: &str, identity: &Identity) -> Checked {
-        let mut result = CheckResult::of_unread(
-            missed.location.clone(),
-            missed.to_string(),
-            cause,
-            &self.config,
-        );
+        // What is unread may breach a policy, so then only the policy can let it pass.
+        let text = || self.repository.text_of(&missed.location.file);
+        let waivers = self.policies[1].is_none().then(|| (&self.config, text()));
+        let mut result =
+            CheckResult::of_unread(missed.location.clone(), missed.to_string(), cause, waivers);
         let tally = self.policies[1].map(|it| it.excuse(identity, &mut result)).unwrap_or_default();
         Checked { result, tally, known: 0, is_unread: true }
     }
@@ -220,6 +219,7 @@ impl Rules<'_> {
             (loaded.release(), worker.leeway(&[&loaded]).options(&worker.selection.options));
         // A chart's own contract says what it needs under these values too.
         let mut config = Config::packed(release.source).unwrap_or_default();
+        config.is_declared = true;
         config.ignore.extend_from_slice(&self.config.ignore);
         config.enable.extend_from_slice(&self.config.enable);
         let identity = self.identity(declared);
