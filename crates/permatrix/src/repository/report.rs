@@ -95,7 +95,10 @@ impl Report for RepositoryReport {
         join(&mut all, self.empty.clone());
         self.parts.iter().for_each(|part| join(&mut all, part.data.clone()));
         join(&mut all, json!({"unread": self.missed}));
-        join(&mut all, json!(self.survey));
+        // The parts may have said more of each release.
+        let listed =
+            if all.contains_key("releases") { Vec::new() } else { self.survey.releases.clone() };
+        join(&mut all, json!(self.survey.with_releases(listed)));
         all
     }
 

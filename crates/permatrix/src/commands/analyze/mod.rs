@@ -84,8 +84,11 @@ struct Overview<'r> {
 }
 
 pub fn run(mut args: Args) -> Result<Outcome> {
-    if let Some((repository, selection)) = args.repository.open(&args.source, &args.vary)? {
-        return repository::run(&args, &repository, &selection);
+    // The page is for one chart, and takes a repository for manifests with releases that are unread.
+    if let Some(format) = args.format.common()
+        && let Some((repository, selection)) = args.repository.open(&args.source, &args.vary)?
+    {
+        return repository::run(&args, format, &repository, &selection);
     }
     args.source.preset(&mut args.vary)?;
     let (options, source) = (args.source.options(&args.vary)?, args.source.load()?);

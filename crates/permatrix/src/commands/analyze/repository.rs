@@ -10,10 +10,12 @@ use crate::error::{Error, Result};
 use crate::output::Format;
 use crate::repository::{Part, ReleaseEntry, RepositoryReport, Selection, Worker, for_each};
 
-pub fn run(args: &Args, repository: &Repository, selection: &Selection) -> Result<Outcome> {
-    let format = args.format.common().ok_or_else(|| {
-        Error::new("the HTML page is for one chart; name the chart, and pass its values")
-    })?;
+pub fn run(
+    args: &Args,
+    format: Format,
+    repository: &Repository,
+    selection: &Selection,
+) -> Result<Outcome> {
     // A short name may mean another resource in each chart, and a wildcard must match it in all.
     args.filter.among([].into_iter()).map_err(|error| {
         Error::new(format!("{error}; in a repository, give a custom resource with its group"))
