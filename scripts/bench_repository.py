@@ -46,10 +46,14 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 def chart_of(archive: Path) -> Chart:
     with tarfile.open(archive) as packed:
-        member = min((it for it in packed if it.name.endswith("/Chart.yaml")), key=lambda it: len(it.name))
+        member = min(
+            (it for it in packed if it.name.endswith("/Chart.yaml")), key=lambda it: len(it.name)
+        )
         metadata = yaml.safe_load(packed.extractfile(member) or "")
     base = archive.with_suffix(".base.yaml")
-    return Chart(archive, metadata["name"], str(metadata["version"]), base if base.exists() else None)
+    return Chart(
+        archive, metadata["name"], str(metadata["version"]), base if base.exists() else None
+    )
 
 
 def publish(chart: Chart, served: Path, helm: str, *, with_next: bool) -> None:
@@ -63,7 +67,9 @@ def publish(chart: Chart, served: Path, helm: str, *, with_next: bool) -> None:
         unpacked = next((served / "next").iterdir())
         role = f"{RBAC}kind: ClusterRole\nmetadata:\n  name: added\nrules:\n{rule(0)}"
         (unpacked / "templates/added-role.yaml").write_text(role)
-        subprocess.check_output([helm, "package", unpacked, "--version", NEXT_VERSION, "-d", folder])
+        subprocess.check_output(
+            [helm, "package", unpacked, "--version", NEXT_VERSION, "-d", folder]
+        )
     subprocess.check_output([helm, "repo", "index", folder])
 
 
@@ -84,18 +90,34 @@ def kustomization(name: str, path: str, **spec: object) -> dict[str, Any]:
 def declare(root: Path, index: int, chart: Chart, url: str) -> None:
     """A Kustomization for each release, with a patch, so that kustomize has to build each."""
     name = f"r{index}"
-    patch = {"target": {"kind": "HelmRelease"}, "patch": json.dumps([{"op": "add", "path": "/spec/interval", "value": "1h"}])}
-    write(root / f"clusters/main/{name}.yaml", kustomization(name, f"./apps/{name}", targetNamespace=name, patches=[patch]))
+    patch = {
+        "target": {"kind": "HelmRelease"},
+        "patch": json.dumps([{"op": "add", "path": "/spec/interval", "value": "1h"}]),
+    }
+    write(
+        root / f"clusters/main/{name}.yaml",
+        kustomization(name, f"./apps/{name}", targetNamespace=name, patches=[patch]),
+    )
     source = {"kind": "HelmRepository", "name": name}
     values = yaml.safe_load(chart.values.read_text()) if chart.values else {}
     write(
         root / f"apps/{name}/release.yaml",
-        {"apiVersion": f"source.{FLUX}/v1", "kind": "HelmRepository", "metadata": {"name": name}, "spec": {"url": f"{url}/{chart.archive.stem}"}},
+        {
+            "apiVersion": f"source.{FLUX}/v1",
+            "kind": "HelmRepository",
+            "metadata": {"name": name},
+            "spec": {"url": f"{url}/{chart.archive.stem}"},
+        },
         {
             "apiVersion": f"helm.{FLUX}/v2",
             "kind": "HelmRelease",
             "metadata": {"name": name},
-            "spec": {"chart": {"spec": {"chart": chart.name, "version": chart.version, "sourceRef": source}}, "values": values},
+            "spec": {
+                "chart": {
+                    "spec": {"chart": chart.name, "version": chart.version, "sourceRef": source}
+                },
+                "values": values,
+            },
         },
     )
 
@@ -111,7 +133,9 @@ def seconds(*command: str | Path) -> float:
 def measure(bench: Bench, root: Path, releases: list[Chart]) -> None:
     def helm(index: int, chart: Chart) -> float:
         values = ["-f", str(chart.values)] if chart.values else []
-        return seconds(bench.helm, "template", f"r{index}", chart.archive, "-n", f"r{index}", *values)
+        return seconds(
+            bench.helm, "template", f"r{index}", chart.archive, "-n", f"r{index}", *values
+        )
 
     def time_of(*arguments: str | Path) -> float:
         return statistics.median(seconds(bench.permatrix, *arguments) for _ in range(bench.repeats))
@@ -119,18 +143,32 @@ def measure(bench: Bench, root: Path, releases: list[Chart]) -> None:
     listed = json.loads(bench.output("list", root, "--format", "json", "--verb", "none") or "")
     covered = sum(it["tool"] == "flux" for it in listed["releases"])
     one_by_one = sum(helm(index, chart) for index, chart in enumerate(releases))
-    print(f"{len(releases)} releases, {covered} of them analysed; helm template: {one_by_one:.1f} s")
+    print(
+        f"{len(releases)} releases, {covered} of them analysed; helm template: {one_by_one:.1f} s"
+    )
     head("command", "seconds", "of Helm's time", "MiB")
     for command in ("list", "analyze", "check"):
         took = time_of(command, root, "--offline")
-        row(command, took, f"{took / one_by_one:.3f}", round(bench.mebibytes(bench.permatrix, command, root, "--offline")))
+        row(
+            command,
+            took,
+            f"{took / one_by_one:.3f}",
+            round(bench.mebibytes(bench.permatrix, command, root, "--offline")),
+        )
     bumped = root / "apps/r0/release.yaml"
-    bumped.write_text(bumped.read_text().replace(f"version: {releases[0].version}", f"version: {NEXT_VERSION}", 1))
+    bumped.write_text(
+        bumped.read_text().replace(f"version: {releases[0].version}", f"version: {NEXT_VERSION}", 1)
+    )
     diff = ("diff", str(root), "--base", "HEAD")
     if b"gains" not in (bench.output(*diff) or b""):
         sys.exit("the bump was not seen")
     took = time_of(*diff, "--offline")
-    row(f"diff, one bump of {releases[0].name}", took, f"{took / one_by_one:.3f}", round(bench.mebibytes(bench.permatrix, *diff)))
+    row(
+        f"diff, one bump of {releases[0].name}",
+        took,
+        f"{took / one_by_one:.3f}",
+        round(bench.mebibytes(bench.permatrix, *diff)),
+    )
 
 
 def main() -> None:
@@ -151,7 +189,9 @@ def main() -> None:
         os.environ.update(PERMATRIX_CACHE=str(scratch / "cache"), HELM_BIN=args.helm)
         for chart in charts:
             publish(chart, served, args.helm, with_next=chart is charts[0])
-        with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=served)) as server:
+        with ThreadingHTTPServer(
+            ("127.0.0.1", 0), partial(QuietHandler, directory=served)
+        ) as server:
             threading.Thread(target=server.serve_forever, daemon=True).start()
             for index, chart in enumerate(releases):
                 declare(root, index, chart, f"http://127.0.0.1:{server.server_port}")

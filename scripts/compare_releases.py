@@ -71,13 +71,17 @@ def flux_objects(root: Path, seeds: list[Object]) -> Iterator[Object]:
 def flux_releases(root: Path, folder: str) -> Iterator[Object]:
     files = sorted((root / folder).glob("*.yaml"))
     objects = list(flux_objects(root, [it for file in files for it in documents(file.read_text())]))
-    named = {(it["kind"], it["metadata"].get("namespace"), it["metadata"]["name"]): it for it in objects}
+    named = {
+        (it["kind"], it["metadata"].get("namespace"), it["metadata"]["name"]): it for it in objects
+    }
     for it in named.values():
         if not is_kind(it, "helm.toolkit", "HelmRelease"):
             continue
         spec, (name, namespace) = it["spec"], (it["metadata"]["name"], it["metadata"]["namespace"])
         if reference := spec.get("chartRef"):
-            source = named[reference["kind"], reference.get("namespace", namespace), reference["name"]]
+            source = named[
+                reference["kind"], reference.get("namespace", namespace), reference["name"]
+            ]
             chart, ref = source["spec"]["url"].split("/")[-1], source["spec"].get("ref", {})
             version = ref.get("digest") or ref.get("semver") or ref.get("tag")
         else:
@@ -102,7 +106,9 @@ def helmfile_releases(root: Path, file: str, environment: str) -> list[Object] |
     flags = ["-f", file, "-e", environment, "--allow-no-matching-release"]
     for renders in ("false", "true"):
         env = {"HELMFILE_RENDER_YAML": renders, "GIT_ALLOW_PROTOCOL": "none"}
-        if listed := run("helmfile", *flags, "list", "--skip-charts", "--output", "json", cwd=root, env=env):
+        if listed := run(
+            "helmfile", *flags, "list", "--skip-charts", "--output", "json", cwd=root, env=env
+        ):
             return [
                 {"name": it["name"], "namespace": it["namespace"] or "default"}
                 | {"chart": it["chart"].split("/")[-1], "version": it["version"] or None}
@@ -114,7 +120,9 @@ def helmfile_releases(root: Path, file: str, environment: str) -> list[Object] |
 
 def shape(release: Object, keys: list[str]) -> Object:
     chart = release["chart"]
-    return {key: (release | {"chart": chart["name"], "version": chart["version"]})[key] for key in keys}
+    return {
+        key: (release | {"chart": chart["name"], "version": chart["version"]})[key] for key in keys
+    }
 
 
 def differences(title: str, expected: list[Object], found: list[Object]) -> int:
@@ -131,7 +139,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", type=Path)
     parser.add_argument("--permatrix", default="target/release/permatrix", type=Path)
-    parser.add_argument("--flux", action="append", default=[], metavar="FOLDER", help="that of a cluster's first Kustomizations")
+    parser.add_argument(
+        "--flux",
+        action="append",
+        default=[],
+        metavar="FOLDER",
+        help="that of a cluster's first Kustomizations",
+    )
     parser.add_argument("--helmfile", nargs="*", default=[], metavar="FILE")
     parser.add_argument("--environment", default="default")
     args = parser.parse_args()
@@ -143,7 +157,11 @@ def main() -> int:
         root = Path(shutil.copytree(args.repository, f"{scratch}/copy", ignore=lambda *_: [".git"]))
         for folder in args.flux:
             expected = list(flux_releases(root, folder))
-            found = [it for it in report["releases"] if it["tool"] == "flux" and (len(args.flux) == 1 or it.get("cluster") == folder)]
+            found = [
+                it
+                for it in report["releases"]
+                if it["tool"] == "flux" and (len(args.flux) == 1 or it.get("cluster") == folder)
+            ]
             judged, wrong = judged + len(expected), wrong + differences(folder, expected, found)
         for file in args.helmfile:
             found = [it for it in report["releases"] if it["file"] == file]
@@ -151,7 +169,10 @@ def main() -> int:
             listing = helmfile_releases(root, file, args.environment)
             if "the helmfile" in unread:
                 named += 1
-                print(f"{file}: unread, though helmfile lists it" if listing else "", end="\n" if listing else "")
+                print(
+                    f"{file}: unread, though helmfile lists it" if listing else "",
+                    end="\n" if listing else "",
+                )
                 continue
             if listing is None:
                 print(f"{file}: helmfile cannot list it, and it is not unread")
@@ -160,11 +181,20 @@ def main() -> int:
             read = [it for it in listing if f"the helmfile release {it['name']}" not in unread]
             # A chart of the repository goes by its own name and version.
             for it in found:
-                if not str(it["chart"]["repository"]).count("://") and not str(it["chart"]["repository"]).startswith("@"):
-                    it["chart"] = {"name": Path(it["chart"]["repository"]).name, "version": next((one["version"] for one in read if one["name"] == it["name"]), None)}
+                if not str(it["chart"]["repository"]).count("://") and not str(
+                    it["chart"]["repository"]
+                ).startswith("@"):
+                    it["chart"] = {
+                        "name": Path(it["chart"]["repository"]).name,
+                        "version": next(
+                            (one["version"] for one in read if one["name"] == it["name"]), None
+                        ),
+                    }
             named += len(listing) - len(read)
             judged, wrong = judged + len(read), wrong + differences(file, read, found)
-    print(f"{judged} releases judged, {wrong} differences, {named} helmfiles or releases named as unread")
+    print(
+        f"{judged} releases judged, {wrong} differences, {named} helmfiles or releases named as unread"
+    )
     return int(wrong > 0 or judged == 0)
 
 

@@ -109,7 +109,9 @@ def _diff(permatrix: Permatrix, inputs: Inputs, result: Review) -> list[str]:
     news = ("privileges", "paths", "policyChanges", "releases")
     result.has_other_news = any(report.get(field) for field in news)
     repository = [inputs.path] if "releases" in report else []
-    return repository + [chart["path"] for chart in report["charts"] if chart["status"] != "deleted"]
+    return repository + [
+        chart["path"] for chart in report["charts"] if chart["status"] != "deleted"
+    ]
 
 
 def _check(permatrix: Permatrix, chart: str, inputs: Inputs, result: Review) -> None:

@@ -46,6 +46,8 @@ fn each_kind_of_prohibition_finds_its_breach() {
         ("{apiGroups: [''], resources: [pods], verbs: [get], subject: other}", &[]),
         ("{privilege: baseline, workload: agent}", both),
         ("{privilege: hostPorts}", &[]),
+        ("{risk: privileged-container, namespace: 'ap*'}", both),
+        ("{risk: privileged-container, namespace: other}", &[]),
         ("{target: all-secrets, subject: app}", &["loud"]),
     ];
     for (entry, expected) in cases {
@@ -143,6 +145,9 @@ fn init_starts_green_and_lets_nothing_new_through() {
     site.run("init --policy .").success();
     site.run(check).success();
     let longer = fs::read_to_string(site.path("repo/permatrix-policy.yaml")).unwrap();
+    let more = ["other", "next"].map(|it| helm_release(it, "releaseName: '${NAME}'"));
+    site.write("repo/other.yaml", &more.concat());
+    assert_eq!(site.run(check).status, 1);
     assert!(written.lines().all(|line| longer.contains(line)), "{longer}");
 }
 
@@ -235,5 +240,30 @@ fn the_schema_and_the_parser_accept_the_same_policies() {
         let run = permatrix(&["check", "charts-testdata/janitor", "--policy", &file]);
         assert_eq!((by_schema, run.status != 2), (is_valid, is_valid), "{policy}: {run:?}");
         assert!(is_valid || run.stderr.contains("policy.json:1"), "{run:?}");
+    }
+}
+
+#[test]
+fn a_role_that_is_aggregated_counts_though_nothing_binds_it() {
+    let role = |labels: &str| {
+        format!(
+            "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {{name: a, labels: {{{labels}}}}}\nrules:\n{}",
+            rule("secrets", "get")
+        )
+    };
+    for (labels, count) in [("", 0), ("rbac.authorization.k8s.io/aggregate-to-view: 'true'", 1)] {
+        let site = fleet(&[
+            ("apps.yaml", &helm_release("shop", "")),
+            ("charts/app/templates/more.yaml", &role(labels)),
+        ]);
+        assert_eq!(breaches(&site, "forbid: [{risk: read-secrets}]").len(), count);
+    }
+}
+
+#[test]
+fn an_exception_for_a_namespace_covers_no_pod_and_no_path() {
+    let except = "except: [{chart: app, scope: namespace, reason: x}]";
+    for entry in ["{privilege: baseline}", "{target: all-secrets}"] {
+        assert!(!breaches(&two_releases(), &format!("forbid: [{entry}]\n{except}")).is_empty());
     }
 }

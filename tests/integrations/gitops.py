@@ -61,7 +61,12 @@ def flux(kind, name, namespace="apps", **spec):
     group = {"HelmRelease": "helm", "Kustomization": "kustomize"}.get(kind, "source")
     metadata = {"name": name, "namespace": namespace}
     version = "v2" if kind == "HelmRelease" else "v1"
-    return {"apiVersion": f"{group}.{FLUX}/{version}", "kind": kind, "metadata": metadata, "spec": spec}
+    return {
+        "apiVersion": f"{group}.{FLUX}/{version}",
+        "kind": kind,
+        "metadata": metadata,
+        "spec": spec,
+    }
 
 
 def kustomization(name, path, **spec):
@@ -70,26 +75,44 @@ def kustomization(name, path, **spec):
 
 
 def helm_release(version, name="shop", **spec):
-    chart = {"chart": NAME, "version": version, "sourceRef": {"kind": "HelmRepository", "name": "store"}}
+    chart = {
+        "chart": NAME,
+        "version": version,
+        "sourceRef": {"kind": "HelmRepository", "name": "store"},
+    }
     return flux("HelmRelease", name, chart={"spec": chart}, **spec)
 
 
 def application(name="shop", kind="Application", **spec):
     destination = {"server": "https://kubernetes.default.svc", "namespace": "apps"}
     spec = spec if kind != "Application" else {"destination": destination} | spec
-    return {"apiVersion": "argoproj.io/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec}
+    return {
+        "apiVersion": "argoproj.io/v1alpha1",
+        "kind": kind,
+        "metadata": {"name": name},
+        "spec": spec,
+    }
 
 
 def data(kind, name, entries, namespace="apps", **more):
     key = "stringData" if kind == "Secret" else "data"
-    return {"apiVersion": "v1", "kind": kind, "metadata": {"name": name, "namespace": namespace}, key: entries} | more
+    return {
+        "apiVersion": "v1",
+        "kind": kind,
+        "metadata": {"name": name, "namespace": namespace},
+        key: entries,
+    } | more
 
 
 class Fleet(Repository):
     def __init__(self, path, server):
         super().__init__(path)
         self.server = server
-        self.env = {"HOME": str(path.parent), "HELM_BIN": str(HELMS[4]), "PATH": f"{GITOPS_BIN}:{PLAIN['PATH']}"}
+        self.env = {
+            "HOME": str(path.parent),
+            "HELM_BIN": str(HELMS[4]),
+            "PATH": f"{GITOPS_BIN}:{PLAIN['PATH']}",
+        }
 
     def put(self, file, *documents):
         self.write(file, yaml.safe_dump_all(documents))
@@ -119,4 +142,8 @@ class Fleet(Repository):
         """The gate is to trip."""
         report = self.diff(*args, status=1)
         assert report["decided"], report["notes"]
-        return {(it["resource"], it["whenText"]) for it in report["changes"] if it["direction"] == "gained"}
+        return {
+            (it["resource"], it["whenText"])
+            for it in report["changes"]
+            if it["direction"] == "gained"
+        }

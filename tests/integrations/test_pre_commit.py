@@ -23,7 +23,9 @@ def hook(project, charts, tmp_path_factory):
         config.write_text(yaml.safe_dump({"repos": [source | {"hooks": hooks}]}))
         charts.git("add", "--all")
         command = [sys.executable, "-m", "pre_commit", "run", "--verbose", "--config", config]
-        return run(*command, *flags, cwd=charts.path, env=env | (more_env or {}), status=status).stdout
+        return run(
+            *command, *flags, cwd=charts.path, env=env | (more_env or {}), status=status
+        ).stdout
 
     return run_hook
 

@@ -56,9 +56,18 @@ impl Leeway {
 
     /// What cannot be worked out counts as a bearing. This is an exploration, so it ends the previous one.
     pub fn bearing(&self, release: &Release<'_>) -> Bearing {
-        if !self.is_total && self.paths.is_empty() {
-            return Bearing::default();
+        match self.is_total || !self.paths.is_empty() {
+            true => self.bearing_of(release, false),
+            false => Bearing::default(),
         }
+    }
+
+    /// As [`Leeway::bearing`], and the cluster's version and APIs count too.
+    pub fn bearing_with_cluster(&self, release: &Release<'_>) -> Bearing {
+        self.bearing_of(release, true)
+    }
+
+    fn bearing_of(&self, release: &Release<'_>, counts_cluster: bool) -> Bearing {
         let options = self.options(&Options::default());
         let Ok(analysis) = ChartAnalysis::with_pods(release, &options, &[], PodDetail::Privileges)
         else {
@@ -72,10 +81,9 @@ impl Leeway {
             )
         };
         let varies = |cond: Cond, care: Cond| {
-            let of_values = cond
-                .dimensions()
-                .into_iter()
-                .filter(|it| space.axis(*it).is_none_or(|it| !is_of_cluster(&it.input)));
+            let of_values = cond.dimensions().into_iter().filter(|it| {
+                space.axis(*it).is_none_or(|it| counts_cluster || !is_of_cluster(&it.input))
+            });
             // Values that only decide whether the chart renders change nothing.
             let of_values = Vec::from_iter(of_values);
             let [holds, lacks] = [cond, !cond].map(|it| (it.possibly() & care).exists(&of_values));

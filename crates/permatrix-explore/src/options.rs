@@ -25,6 +25,13 @@ pub struct Options {
     pub effort: u8,
 }
 
+impl Options {
+    /// Whether only the values vary that are named.
+    pub fn pins_the_rest(&self) -> bool {
+        self.pin.iter().any(|glob| glob == "*")
+    }
+}
+
 /// `--vary PATH[=A,B]` for an analysis: the path varies even if it was passed, and takes these values too.
 #[derive(Clone, Debug)]
 pub struct Variation {

@@ -178,3 +178,37 @@ fn an_address_means_this_repository_only_if_no_remote_says_otherwise() {
     );
     assert_contains(&site.run("diff . --base HEAD").stdout, "now come from trial");
 }
+
+#[test]
+fn an_unread_set_changes_with_the_files_of_its_generators_and_no_others() {
+    let generator = format!(
+        "{{matrix: {{generators: [{{clusters: {{}}}}, {{git: {{{HERE}, files: [{{path: 'addons/*/it.yaml'}}]}}}}]}}}}"
+    );
+    let text = set("", &generator, "a").replace("path: charts/app", "path: '{{path}}'");
+    let site = fleet(&[("set.yaml", &text), ("addons/a/it.yaml", "version: 1")]);
+    site.commit();
+    site.write("repo/docs/notes.txt", "Hello");
+    site.run("diff . --base HEAD --fail-on any").success();
+    site.write("repo/addons/a/it.yaml", "version: 2");
+    assert_eq!(site.run("diff . --base HEAD --fail-on gained").status, 1);
+    site.git("rm -q set.yaml");
+    assert_eq!(
+        ["gained", "lost"].map(|it| site.run(&format!("diff . --base HEAD --fail-on {it}")).status),
+        [0, 1]
+    );
+}
+
+#[test]
+fn another_destination_gains_everything() {
+    let to = |cluster| {
+        application("a", &format!("source: {{{HERE}, path: charts/app}}"))
+            .replace("{namespace", &format!("{{name: {cluster}, namespace"))
+    };
+    let site = fleet(&[("app.yaml", &to("sandbox"))]);
+    site.commit();
+    site.write("repo/app.yaml", &to("production"));
+    assert_eq!(
+        each(&report(&site, "diff . --base HEAD")["releases"], "status"),
+        ["new", "deleted"]
+    );
+}

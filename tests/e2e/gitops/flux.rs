@@ -99,19 +99,21 @@ fn a_cluster_that_applies_itself_is_read_once_and_names_what_it_passes_over() {
 #[test]
 fn to_list_a_file_that_lay_unused_is_a_gain_and_to_drop_it_is_none() {
     let role = crate::diff::bound("people", &crate::diff::rule("nodes", "get"));
-    let site = fleet(&[
-        ("sync.yaml", &kustomization("apps", "./apps", "")),
-        ("apps/kustomization.yaml", "resources: []"),
-        ("apps/shop.yaml", &helm_release("shop", "")),
-        ("apps/role.yaml", &role),
-    ]);
-    site.commit();
-    site.write("repo/apps/kustomization.yaml", "resources: [shop.yaml, role.yaml]");
-    let changes = site.changes(". --base HEAD");
-    assert_eq!(changes.iter().filter(|it| it.starts_with("gained")).count(), 2, "{changes:?}");
-    site.commit();
-    site.write("repo/apps/kustomization.yaml", "resources: []");
-    site.run("diff . --base HEAD --fail-on gained").success();
+    for sync in [kustomization("apps", "./apps", ""), String::new()] {
+        let site = fleet(&[
+            ("sync.yaml", &sync),
+            ("apps/kustomization.yaml", "resources: []"),
+            ("apps/shop.yaml", &helm_release("shop", "")),
+            ("apps/role.yaml", &role),
+        ]);
+        site.commit();
+        site.write("repo/apps/kustomization.yaml", "resources: [shop.yaml, role.yaml]");
+        let changes = site.changes(". --base HEAD");
+        assert_eq!(changes.iter().filter(|it| it.starts_with("gained")).count(), 2, "{changes:?}");
+        site.commit();
+        site.write("repo/apps/kustomization.yaml", "resources: []");
+        site.run("diff . --base HEAD --fail-on gained").success();
+    }
 }
 
 #[test]

@@ -109,3 +109,21 @@ fn a_name_from_a_repository_stays_text_in_the_comment() {
         "{comment}"
     );
 }
+
+#[test]
+fn an_open_value_that_reaches_no_pod_leaves_the_pods_decided() {
+    let pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  securityContext: {{ toJson .Values.context }}\n";
+    let site = fleet(&[
+        ("apps.yaml", &helm_release("shop", "")),
+        ("charts/app/templates/pod.yaml", pod),
+        ("charts/app/values.yaml", "context: {runAsUser: 1}"),
+    ]);
+    site.commit();
+    for (key, status) in [("password", 0), ("context", 1)] {
+        site.write(
+            "repo/apps.yaml",
+            &helm_release("shop", &format!("values: {{{key}: '${{IT}}'}}")),
+        );
+        assert_eq!(site.run("diff . --base HEAD --fail-on privilege").status, status, "{key}");
+    }
+}

@@ -18,7 +18,7 @@ use permatrix_chart::Release;
 use permatrix_cond::{Cond, Configuration, Dimension};
 use permatrix_explore::{
     Condition, ConditionScope, Error, Exploration, FixedInputs, FlagCosts, Options, Renderer,
-    Result, Space, explore_beside, explore_with,
+    Result, Space, ValuesPath, explore_beside, explore_with,
 };
 use permatrix_objects::Interest;
 use permatrix_rbac::{Catalogue, PERMISSIONS, ResourceTarget};
@@ -137,6 +137,15 @@ impl<'r> ChartAnalysis<'r> {
                 (explore_with::<Permissions>(&[&renderer], &interest, options)?, None)
             }
         };
+        if let Some(pods) = pods.as_mut().filter(|_| options.pins_the_rest()) {
+            let is_open = |path: &ValuesPath| {
+                options
+                    .vary
+                    .iter()
+                    .any(|it| it.path.starts_with(path) || path.starts_with(&it.path))
+            };
+            pods.open_inputs.retain(|it| is_open(&it.path));
+        }
         let (space, model) = (exploration.space, exploration.models.swap_remove(0));
         let scope = model.facts_scope();
         model.check_renders(&scope).map_err(AnalysisError::NeverRenders)?;

@@ -107,7 +107,9 @@ fn check_permissions<'r>(
         options.vary.extend(variations::untested_toggles(release));
     }
     let texts = written_texts(release).unwrap_or_default();
-    options.conditions.extend(variations::namespace_test(&texts));
+    if !options.is_namespace_given {
+        options.conditions.extend(variations::namespace_test(&texts));
+    }
     let manifests = release.source.files().iter().map(|(_, text)| text);
     let signs = signs_in(texts.iter().map(|(_, text)| text).chain(manifests).map(|text| &text[..]));
     let interest = Interest { signs, ..INTEREST };

@@ -68,6 +68,14 @@ impl CheckResult {
         self.notes.iter_mut().for_each(|note| *note = format!("{id}: {note}"));
     }
 
+    /// Adds what another check of the same release finds only under other values, or in other clusters.
+    pub fn add_conditional(&mut self, other: CheckResult) {
+        let is_new = |it: &Finding| !it.by_default || it.rule == rules::policy::UNDECIDED.id;
+        other.findings.into_iter().chain(other.ignored).filter(is_new).for_each(|it| self.add(it));
+        self.undecided.extend(other.undecided);
+        self.notes.extend(other.notes);
+    }
+
     /// Several results as one, in the usual order.
     pub fn joined(parts: impl IntoIterator<Item = CheckResult>) -> CheckResult {
         let mut all = CheckResult::default();

@@ -127,6 +127,7 @@ pub enum Topic {
     NoEffect,
     Undecided,
     InstallerNeeds,
+    UnreadRemoved,
 }
 
 /// What a reviewer should know besides the permissions.
@@ -197,6 +198,21 @@ impl Diff {
                 self.changes.push(change);
             }
         }
+    }
+
+    /// Adds what another comparison of the same release shows only under other values, or in other clusters.
+    pub fn add_conditional(&mut self, other: Diff) {
+        let is_new =
+            |it: &Change| !it.by_default && !self.changes.iter().any(|known| known.is_same_as(it));
+        let changes = Vec::from_iter(other.changes.into_iter().filter(is_new));
+        self.changes.extend(changes);
+        let is_open = |it: &Note| {
+            matches!(it.topic, Topic::Undecided | Topic::OpenInput) || !it.witness.is_empty()
+        };
+        self.notes.extend(other.notes.into_iter().filter(is_open));
+        self.pods.privileges.extend(other.pods.privileges.into_iter().filter(|it| !it.by_default));
+        self.pods.notes.extend(other.pods.notes);
+        self.paths.extend(other.paths.into_iter().filter(|it| !it.by_default));
     }
 
     /// Whether `changes` is known to be complete.

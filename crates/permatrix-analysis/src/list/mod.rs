@@ -62,3 +62,13 @@ pub fn list_with_conditions(
         warnings: open.chain(undecided).chain(unread).chain(outside).collect(),
     })
 }
+
+impl ConditionalList {
+    /// Adds what another list of the same release has only under other values, or in other clusters.
+    pub fn add_conditional(&mut self, other: ConditionalList) {
+        self.permissions.extend(other.permissions.into_iter().filter(|it| !it.2.by_default));
+        self.warnings.extend(Vec::from_iter(
+            other.warnings.into_iter().filter(|it| !self.warnings.contains(it)),
+        ));
+    }
+}

@@ -271,6 +271,10 @@ impl Rounds<'_> {
         let Rounds { recorder, setup, .. } = *self;
         let knowledge = &recorder.knowledge;
         let watched_before = side.watched.files.clone();
+        // With so little to find, a run that leaves files out only adds a run.
+        if setup.options.pins_the_rest() && setup.options.vary.is_empty() {
+            side.skipping = Skipping::Nothing;
+        }
         let run = match (side.prepared, side.source) {
             (Some(prepared), _) => {
                 prepared.run(space, recorder, &mut side.watched, (setup, side.skipping))?

@@ -104,7 +104,7 @@ impl Site<'_> {
                 (&part.file, 1),
                 "the kustomization",
                 &part.reason,
-                &part.content,
+                &(inputs.digest_of_changes(tree) + &part.content),
                 &placement,
             ));
         }

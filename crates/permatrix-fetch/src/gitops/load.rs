@@ -6,8 +6,9 @@ use std::sync::Arc;
 use permatrix_chart::files::{self, Files};
 use permatrix_chart::{Chart, Release, Settings, Source, UserValues};
 use permatrix_value::Value;
+use serde_json::Value as Json;
 
-use super::object::Object;
+use super::object::{Object, items, or, parse_one, text};
 use super::open::public;
 use super::options::ReadOptions;
 use super::release::{ChartName, ChartSource, DeclaredRelease};
@@ -30,6 +31,10 @@ pub struct LoadedRelease {
     pub overridable: Vec<Vec<String>>,
     /// What counts in place of the chart: its objects after a post-renderer, or without the releases among them.
     rendered: Option<Arc<Source>>,
+    /// It prints releases, which were followed for one render.
+    pub has_followers: bool,
+    /// A post-renderer of it may be for a role or a binding, even for one that these values do not give.
+    pub may_patch_roles: bool,
 }
 
 /// Loads releases one after another, and a chart only once for those in a row that share it.
@@ -69,8 +74,17 @@ impl<'o> Loader<'o> {
         // A stand-in need not fit the schema that the real value fits.
         let skip_schema_validation = release.settings.skip_schema_validation || !open.is_empty();
         let settings = Settings { skip_schema_validation, ..release.settings.clone() };
-        let mut loaded =
-            LoadedRelease { source, values, settings, open, overridable, rendered: None };
+        let may_patch_roles = release.post_render.as_ref().is_some_and(may_patch_roles);
+        let mut loaded = LoadedRelease {
+            source,
+            values,
+            settings,
+            open,
+            overridable,
+            rendered: None,
+            has_followers: release.rest.is_some(),
+            may_patch_roles,
+        };
         let rendered = match (&release.rest, &release.post_render) {
             (Some(rest), _) => Some(rest.clone()),
             (None, Some(kustomization)) => {
@@ -79,7 +93,7 @@ impl<'o> Loader<'o> {
                     .map_err(Error::Unavailable)?;
                 let bearing = |all: &'_ [Object]| {
                     Vec::from_iter(
-                        all.iter().filter(|it| has_bearing(it)).map(|it| it.json.clone()),
+                        all.iter().filter(|it| has_bearing(it)).map(|it| without_blanks(&it.json)),
                     )
                 };
                 (bearing(&before) != bearing(&after)).then(|| manifests::files(&after, None))
@@ -88,6 +102,32 @@ impl<'o> Loader<'o> {
         };
         loaded.rendered = rendered.map(|files| Source::Manifests(files).into());
         Ok(loaded)
+    }
+}
+
+fn may_patch_roles(kustomization: &Json) -> bool {
+    let is_for_other = |patch: &Json| {
+        let own = parse_one("", text(patch, "/patch").as_bytes()).unwrap_or_default();
+        let kind = or(text(patch, "/target/kind"), text(&own, "/kind"));
+        !kind.is_empty()
+            && kind.bytes().all(|it| it.is_ascii_alphabetic())
+            && !kind.contains("Role")
+    };
+    !items(kustomization, "/patches").iter().all(is_for_other)
+        || !items(kustomization, "/labels").is_empty()
+}
+
+/// Kustomize adds and drops empty fields.
+fn without_blanks(json: &Json) -> Json {
+    match json {
+        Json::Object(entries) => {
+            let all = entries.iter().map(|(key, it)| (key, without_blanks(it)));
+            let kept: serde_json::Map<_, _> =
+                all.filter(|it| !it.1.is_null()).map(|(key, it)| (key.clone(), it)).collect();
+            if kept.is_empty() { Json::Null } else { kept.into() }
+        }
+        Json::Array(items) => items.iter().map(without_blanks).collect(),
+        other => other.clone(),
     }
 }
 

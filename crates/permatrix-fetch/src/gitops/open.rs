@@ -66,7 +66,7 @@ pub(super) fn shown(text: &str) -> Cow<'_, str> {
 
 pub(super) fn shown_json(json: &Json) -> Json {
     match json {
-        Json::String(text) => shown(text).into(),
+        Json::String(text) => public(text).into(),
         Json::Array(items) => items.iter().map(shown_json).collect(),
         Json::Object(entries) => {
             entries.iter().map(|(key, value)| (shown(key), shown_json(value))).collect()
@@ -119,9 +119,9 @@ pub(super) fn conceal(json: &mut Json, source: &str) {
 /// A text without the user and the password of any address in it, and without marks.
 pub(super) fn public(text: &str) -> String {
     static LOGIN: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r"(https?|oci)://[^/\s]*@").ok());
+        LazyLock::new(|| Regex::new(r"((?:https?|oci)://)[^/\s]*@|(://)[^/\s:]*:[^/\s]*@").ok());
     let text = shown(text);
-    LOGIN.as_ref().map_or(text.to_string(), |it| it.replace_all(&text, "$1://***@").into())
+    LOGIN.as_ref().map_or(text.to_string(), |it| it.replace_all(&text, "$1$2***@").into())
 }
 
 #[cfg(test)]

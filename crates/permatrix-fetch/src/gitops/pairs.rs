@@ -57,33 +57,31 @@ impl Changes {
 }
 
 fn paired<'r>(old: &'r Repository, new: &'r Repository) -> Vec<[Option<Side<'r>>; 2]> {
-    let all = |side: &'r Repository, part: fn(Side<'r>) -> &'r str| {
-        BTreeSet::from_iter(side.releases.iter().map(part))
-    };
-    let [old_clusters, new_clusters] = [old, new].map(|it| all(it, DeclaredRelease::cluster));
-    let new_entries = all(new, |it| &it.placement.entry);
+    let [old_clusters, new_clusters] =
+        [old, new].map(|it| BTreeSet::from_iter(it.releases.iter().map(DeclaredRelease::cluster)));
     // A file that lay unused, and that a cluster now applies, installs all that it has.
     let is_switched_on = |was: Side, now: Side| {
-        let entry = &*was.placement.entry;
-        entry != now.placement.entry
-            && new.tree.is_file(entry)
-            && !new_entries.contains(entry)
-            && !now.placement.owner.is_empty()
+        new.applies(&now.placement.entry, &was.placement.entry)
+            && (!now.placement.owner.is_empty() || old.tree.is_file(&now.placement.entry))
     };
     let is_switched_off = |was: Side, now: Side| {
-        was.file == now.file && old.tree.is_file(&now.placement.entry) && {
-            let mut entries = old.releases.iter().map(|it| &it.placement.entry);
-            !was.placement.owner.is_empty()
-                && new.tree.is_file(&was.placement.entry)
-                && entries.all(|it| *it != now.placement.entry)
-        }
+        was.file == now.file && old.applies(&was.placement.entry, &now.placement.entry)
+    };
+    // The folder of a cluster can move. A destination with another name is another cluster.
+    let is_renamed = |was: Side, now: Side| {
+        !new_clusters.contains(was.cluster())
+            && !old_clusters.contains(now.cluster())
+            && old.tree.has(was.cluster())
+            && new.tree.has(now.cluster())
+            && (was.cluster().is_empty()
+                || now.cluster().is_empty()
+                || !new.tree.has(was.cluster()))
     };
     let likenesses: [&dyn Fn(Side, Side) -> bool; 5] = [
         &|was, now| was.id == now.id,
         &|was, now| was.cluster() == now.cluster() && was.file == now.file,
         &|was, now| was.cluster() == now.cluster(),
-        // The cluster has another name.
-        &|was, now| !new_clusters.contains(was.cluster()) && !old_clusters.contains(now.cluster()),
+        &is_renamed,
         &is_switched_off,
     ];
     let mut namesakes = BTreeMap::<_, [Vec<Side>; 2]>::new();
@@ -109,6 +107,9 @@ fn paired<'r>(old: &'r Repository, new: &'r Repository) -> Vec<[Option<Side<'r>>
                 was.inspect(|was| pairs.push([Some(*was), Some(*now)])).is_none()
             });
         }
+        gone.retain(|was| {
+            !fresh.iter().any(|now| was.file == now.file && is_switched_on(was, now))
+        });
         pairs.extend(
             gone.into_iter()
                 .map(|it| [Some(it), None])

@@ -263,12 +263,13 @@ impl DeclaredRelease {
         digest([source, format!("{:?}", self.defaults)])
     }
 
-    /// Changes with whatever can change what it installs.
+    /// Changes with whatever can change what it installs, or what a policy says of it.
     pub(super) fn digest(&self) -> String {
-        let DeclaredRelease { settings, layers, post_render, placement, .. } = self;
+        let DeclaredRelease { settings, layers, post_render, placement, file, .. } = self;
         digest([
             self.chart_key(),
-            format!("{settings:?}{layers:?}{post_render:?}{}", placement.assumed),
+            format!("{settings:?}{layers:?}{post_render:?}"),
+            format!("{} {} {file}", placement.assumed, placement.cluster),
         ])
     }
 }

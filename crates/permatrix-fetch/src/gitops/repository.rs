@@ -36,6 +36,8 @@ pub struct Repository {
     pub idle_charts: Vec<String>,
     pub(super) tree: Arc<Tree>,
     scope: String,
+    /// Files, each with an entry that leads to it.
+    used: BTreeSet<(String, String)>,
     /// Flux, Argo CD or helmfile installs something from it.
     has_tool: bool,
 }
@@ -148,6 +150,10 @@ impl Repository {
         self.releases.iter().filter(is_real).filter_map(folders).any(|it| it.contains(chart))
     }
 
+    pub(super) fn applies(&self, entry: &str, file: &str) -> bool {
+        entry != file && self.used.contains(&(file.to_owned(), entry.to_owned()))
+    }
+
     fn of_tree(tree: Tree, scope: &str, options: &ReadOptions) -> Result<Repository> {
         let tree = Arc::new(tree);
         let pattern = |it: &String| {
@@ -203,7 +209,7 @@ impl Repository {
         });
         add_manifests(&site, &files, &mut found);
 
-        let Found { mut releases, mut unread, applied, .. } = found;
+        let Found { mut releases, mut unread, applied, used, .. } = found;
         for release in releases.iter_mut().filter(|it| it.tool == Tool::Flux) {
             let entry = &release.placement.entry;
             let mut around =
@@ -214,7 +220,7 @@ impl Repository {
         unread.sort();
         unread.dedup();
         idle_charts.sort();
-        Ok(Repository { releases, unread, idle_charts, tree, scope: scope.into(), has_tool })
+        Ok(Repository { releases, unread, idle_charts, tree, scope: scope.into(), used, has_tool })
     }
 }
 

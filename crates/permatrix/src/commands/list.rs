@@ -65,8 +65,11 @@ fn of_repository(args: &Args, repository: &Repository, selection: &Selection) ->
         |it| Some(it),
         |release, worker| -> Result<_> {
             let loaded = worker.loader.load(release)?;
-            let options = worker.leeway(&[&loaded]).options(&selection.options);
-            Ok((worker.unvaried(&loaded), list_with_conditions(&loaded.release(), &options)?))
+            let mut list = list_with_conditions(&loaded.release(), &worker.options(&[&loaded]))?;
+            if let Some(options) = worker.options_before_patches(&[&loaded]) {
+                list.add_conditional(list_with_conditions(&loaded.unrendered(), &options)?);
+            }
+            Ok((worker.unvaried(&loaded, true), list))
         },
     )?;
     let filter = args

@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use permatrix_analysis::leeway::Leeway;
+use permatrix_analysis::leeway::{Bearing, Leeway};
+use permatrix_explore::Options;
 use permatrix_fetch::gitops::{DeclaredRelease, LoadedRelease, Loader};
 
 use super::args::Selection;
@@ -20,33 +21,47 @@ pub struct Worker<'w> {
 }
 
 impl Worker<'_> {
-    /// What varies for one release, or for both sides of one.
-    pub fn leeway(&self, sides: &[&LoadedRelease]) -> Leeway {
-        // Nothing can vary in what is rendered already.
-        if sides.iter().any(|it| it.is_rendered()) {
-            return Leeway::default();
+    /// For one release, or for both sides of one. Nothing can vary in what is rendered already.
+    pub fn options(&self, sides: &[&LoadedRelease]) -> Options {
+        match sides.iter().any(|it| it.is_rendered()) {
+            true => Leeway::default().options(&self.selection.options),
+            false => self.leeway(sides).options(&self.selection.options),
         }
-        let leeway = Worker::open_values(sides);
-        let releases = Vec::from_iter(sides.iter().map(|it| it.release()));
+    }
+
+    /// Those for the charts of patched releases. What a chart grants only under some condition is in no render.
+    pub fn options_before_patches(&self, sides: &[&LoadedRelease]) -> Option<Options> {
+        let is_patched =
+            sides.iter().any(|it| it.is_rendered()) && sides.iter().all(|it| !it.has_followers);
+        is_patched.then(|| self.leeway(sides).options(&self.selection.options))
+    }
+
+    fn leeway(&self, sides: &[&LoadedRelease]) -> Leeway {
+        let open =
+            sides.iter().flat_map(|it| it.open.iter().map(|it| &it.path).chain(&it.overridable));
+        let releases = Vec::from_iter(sides.iter().map(|it| it.unrendered()));
         match self.selection.all_values {
-            true => leeway.with_toggles(&Vec::from_iter(releases.iter().map(|it| &it.values))),
-            false => leeway,
+            true => {
+                Leeway::of(open).with_toggles(&Vec::from_iter(releases.iter().map(|it| &it.values)))
+            }
+            false => Leeway::of(open),
         }
     }
 
-    pub fn open_values(sides: &[&LoadedRelease]) -> Leeway {
-        Leeway::of(
-            sides.iter().flat_map(|it| it.open.iter().map(|it| &it.path).chain(&it.overridable)),
-        )
-    }
-
-    /// Why the objects of one render are not the whole answer, if they are not.
-    pub fn unvaried(&self, release: &LoadedRelease) -> Option<&'static str> {
-        let has_bearing =
-            || Worker::open_values(&[release]).bearing(&release.unrendered()).on_permissions;
-        (release.is_rendered() && (self.selection.all_values || has_bearing())).then_some(
-            "its objects are patched or followed after one render, so no value of it can vary",
-        )
+    /// Why the answer for a release is not whole, if it is not. `adds_chart` says whether the question is
+    /// also asked with [`Worker::options_before_patches`].
+    pub fn unvaried(&self, release: &LoadedRelease, adds_chart: bool) -> Option<&'static str> {
+        let bearing = || self.leeway(&[release]).bearing_with_cluster(&release.unrendered());
+        let varies = |it: Bearing| it.on_permissions || it.on_pods && !adds_chart;
+        if release.has_followers {
+            let varies = self.selection.all_values || varies(bearing());
+            return varies.then_some(
+                "it prints releases, so it is followed for one render, though more can vary",
+            );
+        }
+        let is_at_stake = release.may_patch_roles || release.is_rendered() && !adds_chart;
+        (is_at_stake && varies(bearing()))
+            .then_some("its post-renderer is applied to one render, though more can vary")
     }
 }
 

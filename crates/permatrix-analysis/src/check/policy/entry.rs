@@ -34,6 +34,7 @@ struct WrittenEntry {
     privilege: Option<String>,
     target: Option<String>,
     rule: Option<String>,
+    message: Option<String>,
     scope: Option<WrittenScope>,
     when: Option<String>,
     chart: Option<String>,
@@ -82,6 +83,8 @@ pub struct Entry {
     /// As it is written, in one line and whatever its layout.
     pub text: String,
     pub matter: Matter,
+    /// What the message of a finding must have for an exception of its rule to cover it.
+    pub message: Option<String>,
     pub audience: Audience,
     pub scope: ClauseScope,
     pub when: Option<Condition>,
@@ -191,6 +194,10 @@ impl Entry {
                 !is_exception && matches!(matter, Matter::Anything | Matter::Rule(_)),
                 "say what is forbidden: verbs on resources, a risk, a severity, a privilege or a target",
             ),
+            (
+                written.message.is_some() && !matches!(matter, Matter::Rule(_)),
+                "`message` goes with the `rule` of a fault",
+            ),
             (!is_exception && written.until.is_some(), "only an exception has `until`"),
             (is_exception && written.when.is_some(), "an exception has no `when`"),
             (is_exception && reason.is_none(), "an exception needs a `reason`"),
@@ -214,6 +221,7 @@ impl Entry {
             scope: ClauseScope::new(written.scope, reached)?,
             when: written.when.as_deref().map(when).transpose()?,
             until: written.until.as_deref().map(until).transpose()?,
+            message: written.message,
             matter,
             audience,
             reason,

@@ -7,8 +7,11 @@ use permatrix_rbac::Permission;
 use super::entry::Entry;
 use super::facts::{Deed, Fact};
 use super::matching::{Identity, Offence};
+use crate::check::finding::Finding;
 use crate::rule_text::{fields, rules_for, scalar};
 
+/// Enough to tell a finding from the next one of its rule.
+const MAX_MESSAGE: usize = 160;
 const REASON: &str = "It was so when the policy began.";
 
 #[derive(Clone, Debug, Default)]
@@ -54,8 +57,10 @@ fn audience(release: &Identity) -> Vec<String> {
     own.into_iter().chain([field("cluster", cluster)]).flatten().collect()
 }
 
-pub(super) fn for_finding(release: &Identity, rule: &str) -> String {
-    [audience(release), vec![format!("rule: {rule}")]].concat().join(", ")
+pub(super) fn for_finding(release: &Identity, finding: &Finding) -> String {
+    let start: String = finding.message.chars().take(MAX_MESSAGE).collect();
+    let own = vec![format!("rule: {}", finding.rule), format!("message: {}", scalar(&start))];
+    [audience(release), own].concat().join(", ")
 }
 
 pub(super) fn for_offence(

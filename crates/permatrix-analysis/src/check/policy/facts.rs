@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use permatrix_cond::Cond;
-use permatrix_explore::Location;
+use permatrix_explore::{Location, Options, ValuesPath};
 use permatrix_rbac::paths::Target;
 use permatrix_rbac::pods::Control;
 use permatrix_rbac::{Permission, Reach, Subject, risks};
@@ -38,14 +38,17 @@ pub struct Fact {
 
 /// `findings` are those of the other rules, ignored or not.
 pub fn facts<'f>(
-    analysis: &ChartAnalysis<'_>,
+    (analysis, options): (&ChartAnalysis<'_>, &Options),
     with_paths: bool,
     findings: impl Iterator<Item = &'f Finding>,
 ) -> Vec<Fact> {
     let (space, mut facts) = (&analysis.space, Vec::new());
     let mut running = BTreeMap::<Subject, Vec<WorkloadName>>::new();
     if let Some(pods) = &analysis.pods {
-        let passed = passed_fields(space, &pods.open_inputs);
+        let mut passed = passed_fields(space, &pods.open_inputs);
+        let is_varied =
+            |path: &ValuesPath| options.vary.iter().any(|it| path.starts_with(&it.path));
+        passed.retain(|it| !space.axis(*it).and_then(|axis| axis.path()).is_some_and(is_varied));
         for (name, workload) in &pods.workloads {
             let usual = workload
                 .accounts
@@ -84,8 +87,13 @@ pub fn facts<'f>(
     };
     for (held, grant) in &analysis.usual_names_without_collisions().permissions {
         let held = explained(&space.labels(grant.when), held);
-        // A role that nothing binds puts nobody at risk.
-        let exposures = risks(&held).into_iter().filter(|_| !held.subject.is_unbound_role());
+        // A role that nothing binds puts nobody at risk, unless its label hands it to the holders of another.
+        let roles =
+            grant.ways.iter().filter_map(|way| analysis.model.objects.roles.get(way.role?.index));
+        let is_aggregated =
+            roles.flat_map(|it| &it.policy.labels).any(|it| it.key.text.contains("aggregate"));
+        let exposures =
+            risks(&held).into_iter().filter(|_| is_aggregated || !held.subject.is_unbound_role());
         let rated = Vec::from_iter(
             exposures.map(|it| (it.risk.id, Rating { level: it.severity(), reach: it.reach })),
         );

@@ -14,6 +14,7 @@ use super::facts::{Deed, Fact, facts};
 use super::matching::{Identity, Offence};
 use crate::analyze::{AnalysisError, ChartAnalysis, PodDetail};
 use crate::check::CheckResult;
+use crate::check::contract::ClauseScope;
 use crate::check::finding::{Excerpt, Finding, Severity};
 use crate::check::rules::{policy, unread};
 use crate::rule_text::in_words;
@@ -42,7 +43,8 @@ impl Policy {
             || self.entries.iter().any(|it| it.audience.workload.is_some());
         let detail = if needs_pods { PodDetail::Accounts } else { PodDetail::Nothing };
         let analysis = ChartAnalysis::with_pods(release, &options, &[], detail)?;
-        let facts = facts(&analysis, with_paths, result.findings.iter().chain(&result.ignored));
+        let facts =
+            facts((&analysis, &options), with_paths, result.findings.iter().chain(&result.ignored));
         let mut found = CheckResult::default();
         for prohibition in self.prohibitions() {
             for (exception, breach) in self.breaches(prohibition, &facts, &analysis, identity) {
@@ -82,15 +84,16 @@ impl Policy {
             let identity = identity.narrowed(&finding.place.location.file, None);
             let covers = |entry: &Entry| {
                 matches!(entry.matter, Matter::Rule(id) | Matter::Risk(id) if id == finding.rule)
+                    && entry.message.as_ref().is_none_or(|it| finding.message.contains(it))
                     && entry.audience.subject.is_none()
                     && entry.audience.workload.is_none()
-                    && entry.scope != crate::check::contract::ClauseScope::OwnNamespace
+                    && entry.scope != ClauseScope::OwnNamespace
                     && entry.is_for(&identity)
             };
             finding.ignored_because =
                 self.exceptions().find(|it| covers(it.1)).map(|(index, it)| tally.used(index, it));
             if finding.severity == Severity::Error && finding.ignored_because.is_none() {
-                tally.wanted.insert(for_finding(&identity, finding.rule));
+                tally.wanted.insert(for_finding(&identity, &finding));
             }
             result.add(finding);
         }

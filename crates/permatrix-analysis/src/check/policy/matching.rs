@@ -96,23 +96,26 @@ impl Entry {
     /// What this prohibition has against a fact.
     pub fn offences(&self, fact: &Fact) -> Vec<Offence> {
         let held = if let Deed::Permission(held) = &fact.deed { Some(held) } else { None };
+        let is_reached_by = |held: &Permission| match (&self.scope, &held.namespace) {
+            (ClauseScope::Namespace(glob), Some(own)) => matches_glob(glob, own),
+            (scope, _) => scope.is_reached_by(held, &held.subject),
+        };
         let reaches = |rating: &Rating| match (&self.scope, held) {
             (ClauseScope::Cluster, _) => rating.reach == Reach::ClusterWide,
-            (scope, Some(held)) => scope.is_reached_by(held, &held.subject),
+            (_, Some(held)) => is_reached_by(held),
+            (ClauseScope::Namespace(glob), None) => {
+                fact.workloads.iter().all(|it| matches_glob(glob, &it.namespace))
+            }
             (_, None) => true,
         };
         let risks = fact.risks.iter().filter(|it| reaches(&it.1));
         let of_risk = |&(id, rating): &(&'static str, Rating)| Offence::Risk(id, rating);
         match (&self.matter, &fact.deed) {
-            (Matter::Actions(actions), Deed::Permission(held))
-                if self.scope.is_reached_by(held, &held.subject) =>
-            {
-                actions
-                    .iter()
-                    .filter_map(|it| held.intersection(&aligned(it, held)))
-                    .map(Offence::Action)
-                    .collect()
-            }
+            (Matter::Actions(actions), Deed::Permission(held)) if is_reached_by(held) => actions
+                .iter()
+                .filter_map(|it| held.intersection(&aligned(it, held)))
+                .map(Offence::Action)
+                .collect(),
             (Matter::Risk(id), _) => risks.filter(|it| it.0 == *id).map(of_risk).collect(),
             (Matter::Severity(level), _) => {
                 let all = Vec::from_iter(risks.filter(|it| it.1.level >= *level));
@@ -138,10 +141,8 @@ impl Entry {
     /// Whether this exception covers an offence. A scope is the most that it allows.
     pub fn covers(&self, offence: &Offence, fact: &Fact) -> bool {
         let held = if let Deed::Permission(held) = &fact.deed { Some(held) } else { None };
-        let is_within = match (&self.scope, held) {
-            (ClauseScope::OwnNamespace, Some(held)) => held.namespace.is_some(),
-            _ => true,
-        };
+        let is_within = self.scope != ClauseScope::OwnNamespace
+            || held.is_some_and(|it| it.namespace.is_some());
         let is_covered = match (&self.matter, offence, &fact.deed) {
             (Matter::Anything, ..) => true,
             (Matter::Risk(id), Offence::Risk(own, _), _) => id == own,

@@ -4,7 +4,7 @@ use permatrix_chart::{Release, Source};
 use permatrix_explore::Location;
 
 use crate::diff::pair::{NEW, OLD};
-use crate::diff::{Diff, Note, Topic};
+use crate::diff::{Diff, Direction, Note, Topic};
 use crate::leeway::Bearing;
 use crate::unread;
 use crate::unread::{Unread, Weight, folder_of};
@@ -13,6 +13,15 @@ impl Diff {
     /// The result for something of which nothing could be read.
     pub fn of_unread(reason: &str) -> Diff {
         let note = Note::new(Topic::Undecided, format!("Unread: {reason}"), None);
+        Diff { notes: vec![note], ..Diff::default() }
+    }
+
+    /// The result for something that is gone, and could not be read before. It can only take access away.
+    pub fn of_removed(message: String) -> Diff {
+        let note = Note {
+            direction: Some(Direction::Lost),
+            ..Note::new(Topic::UnreadRemoved, message, None)
+        };
         Diff { notes: vec![note], ..Diff::default() }
     }
 

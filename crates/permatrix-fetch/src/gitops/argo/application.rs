@@ -60,6 +60,9 @@ fn follow_source(
             site.placement(application, cluster, &site.sources.at_hand(), &application.file);
         helm::follow((application, source), (chart, ChartFiles::Fetched), placement, site, found)
     };
+    if !name.is_empty() && url.is_empty() {
+        return Err("its source has no repoURL".into());
+    }
     if !name.is_empty() {
         // An address without a scheme is a registry's.
         let url = if url.contains("://") { url.to_owned() } else { format!("oci://{url}") };

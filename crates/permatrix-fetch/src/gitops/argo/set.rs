@@ -7,7 +7,7 @@ use super::template::Dialect;
 use crate::gitops::context::Site;
 use crate::gitops::found::Found;
 use crate::gitops::object::{self, Object, items, merge, parse_one, text};
-use crate::gitops::paths::glob;
+use crate::gitops::paths::{folder_of, glob};
 
 /// One generator that cannot be followed does not stop the others.
 pub fn follow(set: &Object, site: &Site, found: &mut Found) -> Result<(), String> {
@@ -56,14 +56,35 @@ fn drop_blanks(json: &mut Json) {
     }
 }
 
-/// The files that its Applications may read, whatever their parameters are.
+/// Each string below a key of this name.
+fn strings_under<'j>(json: &'j Json, key: &str, wanted: Option<&str>) -> Vec<&'j str> {
+    match json {
+        Json::String(text) if wanted.is_none_or(|it| it == key) => vec![text],
+        Json::Array(all) => all.iter().flat_map(|it| strings_under(it, key, wanted)).collect(),
+        Json::Object(all) => {
+            all.iter().flat_map(|(key, it)| strings_under(it, key, wanted)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The files that its generators and its Applications may read, whatever their parameters are.
 fn likely_inputs(spec: &Json, site: &Site) -> Vec<String> {
-    let mut patterns = Vec::new();
+    let generators = &spec["generators"];
+    let named = strings_under(generators, "", None)
+        .into_iter()
+        .filter(|it| !it.is_empty() && site.tree.has(it));
+    let mut paths = Vec::from_iter(
+        strings_under(generators, "", Some("path")).into_iter().chain(named).map(str::to_owned),
+    );
+    // The folder of a generator's file is often the Application's.
+    let folders = paths.iter().filter(|it| it.contains('.')).map(|it| folder_of(it).to_owned());
+    let folders = Vec::from_iter(folders.filter(|_| spec["template"].to_string().contains("path")));
+    paths.extend(folders);
     for source in super::application::sources_of(&spec["template"]["spec"]) {
-        let path = text(source, "/path");
-        patterns.extend((!path.is_empty()).then(|| format!("{path}/*")));
+        paths.push(text(source, "/path").to_owned());
         for file in items(source, "/helm/valueFiles").iter().map(object::word) {
-            patterns.push(match file.split_once('/') {
+            paths.push(match file.split_once('/') {
                 Some((first, rest)) if first.starts_with('$') || first.is_empty() => {
                     rest.to_owned()
                 }
@@ -71,15 +92,22 @@ fn likely_inputs(spec: &Json, site: &Site) -> Vec<String> {
             });
         }
     }
-    let any_parameter = |pattern: &String| {
-        let literal = pattern.split("{{").map(|part| part.rsplit("}}").next().unwrap_or(part));
-        let pattern = Vec::from_iter(literal).join("*").replace("**", "*").replace("**", "*");
-        glob(pattern.trim_start_matches("./"), true).ok()
+    let matchers = |path: &String| {
+        let literal = path.split("{{").map(|part| part.rsplit("}}").next().unwrap_or(part));
+        let pattern = Vec::from_iter(literal)
+            .join("*")
+            .replace("**/", "*")
+            .replace("**", "*")
+            .replace("**", "*");
+        let pattern = pattern.trim_start_matches("./").trim_end_matches('/').to_owned();
+        // One that is all parameters would match every file.
+        let is_telling = pattern.contains(char::is_alphanumeric) || path == "*";
+        [glob(&pattern, true), glob(&format!("{pattern}/*"), true)]
+            .into_iter()
+            .flatten()
+            .filter(move |_| is_telling)
     };
-    let matchers = Vec::from_iter(patterns.iter().filter_map(any_parameter));
-    site.tree
-        .below("")
-        .filter(|file| matchers.iter().any(|it| it.is_match(file)))
-        .map(str::to_owned)
-        .collect()
+    let matchers = Vec::from_iter(paths.iter().flat_map(matchers));
+    let files = site.tree.below("").filter(|it| !it.ends_with(".md"));
+    files.filter(|file| matchers.iter().any(|it| it.is_match(file))).map(str::to_owned).collect()
 }

@@ -106,6 +106,18 @@ impl Inputs {
         Inputs::new(tree, folder, of_folder(tree, folder))
     }
 
+    /// Changes with whatever can patch a part that is left out.
+    pub fn digest_of_changes(&self, tree: &Tree) -> String {
+        let is_change = |file: &&String| {
+            !self.kustomizations.contains_key(*file) && self.listed.iter().all(|it| it.0 != **file)
+        };
+        let settings = self.kustomizations.values().flat_map(entries);
+        let settings =
+            settings.filter(|(key, _)| !["resources", "bases", "images"].contains(&&***key));
+        tree.digest(self.files.iter().filter(is_change))
+            + &format!("{:?}", Vec::from_iter(settings))
+    }
+
     fn refuse(&mut self, cause: String) {
         self.fault.get_or_insert(cause);
     }

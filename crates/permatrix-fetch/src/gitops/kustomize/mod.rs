@@ -13,6 +13,7 @@ use serde_json::{Value as Json, json};
 use super::object::{self, Object, items};
 use super::paths::{folder_of, resolved};
 use super::tree::{Tree, write};
+use super::{lookup, open};
 use crate::cache::{Cache, digest};
 use crate::memo::Memo;
 use crate::program;
@@ -21,6 +22,8 @@ use crate::revision::join;
 pub(super) use inputs::{FILE_NAMES, Inputs, file_in, of_folder};
 
 const ORIGIN: &str = "config.kubernetes.io/origin";
+/// A shorter text is too common to give anything away.
+const SHORTEST_SECRET: usize = 4;
 const MAX_MESSAGE: usize = 400;
 
 /// Adds what a Flux or Argo CD object says to the kustomization of its folder.
@@ -118,7 +121,43 @@ fn built(tree: &Tree, folder: &str, inputs: &Inputs) -> Result<Vec<Object>, Stri
             .inspect(|it| it.put(&key, &output));
         Ok(objects.into())
     })?;
-    Ok(objects.iter().map(|object| traced(tree, folder, object.clone())).collect())
+    let mut objects =
+        Vec::from_iter(objects.iter().map(|object| traced(tree, folder, object.clone())));
+    let copies_fields =
+        |it: &Json| ["replacements", "vars", "transformers"].iter().any(|key| !it[key].is_null());
+    if inputs.kustomizations.values().any(copies_fields) {
+        conceal_copies(&mut objects);
+    }
+    Ok(objects)
+}
+
+/// A kustomization can copy a value of a Secret into any other object.
+fn conceal_copies(objects: &mut [Object]) {
+    let (secrets, others): (Vec<_>, Vec<_>) =
+        objects.iter_mut().partition(|it| it.kind() == "Secret");
+    let of_secret = |secret: &&mut Object| {
+        let texts = lookup::data(secret)
+            .into_values()
+            .chain(object::entries(&secret.json["data"]).map(|it| object::word(it.1)));
+        Vec::from_iter(
+            texts
+                .filter(|it| it.len() >= SHORTEST_SECRET)
+                .map(|it| (format!("the Secret {}", secret.full_name()), it)),
+        )
+    };
+    let texts = Vec::from_iter(secrets.iter().flat_map(of_secret));
+    for parts in others.into_iter().filter_map(|it| Arc::make_mut(&mut it.json).as_object_mut()) {
+        for (_, part) in parts.iter_mut().filter(|(key, _)| matches!(&***key, "spec" | "data")) {
+            for (source, text) in &texts {
+                open::conceal_where(part, source, &|it| {
+                    it == text
+                        || it.contains(text)
+                            && !it.contains('\n')
+                            && text.len() > 2 * SHORTEST_SECRET
+                });
+            }
+        }
+    }
 }
 
 fn run(tree: &Tree, folder: &str, inputs: &Inputs) -> Result<Vec<u8>, String> {
@@ -144,7 +183,7 @@ fn run(tree: &Tree, folder: &str, inputs: &Inputs) -> Result<Vec<u8>, String> {
 fn brief(said: &str) -> String {
     let lines = Vec::from_iter(said.lines().filter(|line| !line.contains("# Warning:")));
     let said = lines.first().copied().unwrap_or(said);
-    let quoted = ["{", "map[", "patch="].iter().filter_map(|start| said.find(start)).min();
+    let quoted = ["{", "[", "patch=", "literal"].iter().filter_map(|start| said.find(start)).min();
     let kept: String = said[..quoted.unwrap_or(said.len())].chars().take(MAX_MESSAGE).collect();
     if kept.len() < said.len() { kept + "…" } else { kept }
 }

@@ -56,8 +56,8 @@ fn part(
     worker: &mut Worker,
 ) -> Result<(Option<Part>, Option<&'static str>)> {
     let loaded = worker.loader.load(declared)?;
-    let (unvaried, release) = (worker.unvaried(&loaded), loaded.release());
-    let options = worker.leeway(&[&loaded]).options(&worker.selection.options);
+    let (unvaried, release) = (worker.unvaried(&loaded, false), loaded.release());
+    let options = worker.options(&[&loaded]);
     let pods = if args.filter.names_actions() { PodDetail::Nothing } else { PodDetail::Privileges };
     let analysis = ChartAnalysis::with_pods(&release, &options, &[], pods)?;
     let filter = args.filter.among([].into_iter())?;

@@ -215,16 +215,20 @@ impl Rules<'_> {
         worker: &mut Worker,
     ) -> Result<(CheckResult, Tally, Option<&'static str>)> {
         let loaded = worker.loader.load(declared)?;
-        let (release, options) =
-            (loaded.release(), worker.leeway(&[&loaded]).options(&worker.selection.options));
+        let (release, options) = (loaded.release(), worker.options(&[&loaded]));
         // A chart's own contract says what it needs under these values too.
         let mut config = Config::packed(release.source).unwrap_or_default();
         config.is_declared = true;
         config.ignore.extend_from_slice(&self.config.ignore);
         config.enable.extend_from_slice(&self.config.enable);
         let identity = self.identity(declared);
-        let (result, tally) =
-            judge((&release, &options), &config, policy.map(|it| (it, &identity)))?;
-        Ok((result, tally, worker.unvaried(&loaded)))
+        let policy = policy.map(|it| (it, &identity));
+        let (mut result, mut tally) = judge((&release, &options), &config, policy)?;
+        if let Some(options) = worker.options_before_patches(&[&loaded]) {
+            let (more, used) = judge((&loaded.unrendered(), &options), &config, policy)?;
+            result.add_conditional(more);
+            tally.absorb(used);
+        }
+        Ok((result, tally, worker.unvaried(&loaded, true)))
     }
 }

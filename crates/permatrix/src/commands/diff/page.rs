@@ -90,12 +90,16 @@ impl DiffPage {
 
 fn checked(review: &Review, all: &[Compared]) -> String {
     let is_counted = |it: &&Compared| {
-        it.release.as_ref().is_some_and(|it| !it.entry.is_manifests())
+        it.release.as_ref().is_some_and(|it| !it.entry.is_manifests() && !it.is_unread)
             && it.status != Some("deleted")
     };
     let survey = review.survey.with_releases(all.iter().filter(is_counted).collect());
     let others = match survey.releases.len() < survey.release_count {
-        true if !review.is_whole => "",
+        true if !review.is_whole
+            || all.iter().flat_map(|it| &it.release).any(|it| it.is_unread) =>
+        {
+            ""
+        }
         true => " The others have the same chart and values as before.",
         false => "",
     };
@@ -163,6 +167,7 @@ fn verdict(charts: &[Compared]) -> String {
         (notes(&[Topic::OpenInput]), "change", " to open inputs."),
         (notes(&[Topic::Aggregated]), "change", " in aggregation."),
         (notes(&[Topic::OutsideRole]), "binding", " to a role from outside the chart changed."),
+        (notes(&[Topic::UnreadRemoved]), "unread item", " removed."),
         (notes(UPGRADE_WARNINGS), "upgrade warning", "."),
         (notes(&[Topic::NoEffect]), "new rule", " without effect."),
     ];
@@ -234,6 +239,7 @@ fn sections(chart: &Compared) -> Vec<DiffSection> {
         kind("Removed", ChangeKind::Removed),
         DiffSection { title: "Renamed", items: renamed.collect(), tables: Vec::new() },
         privileges("Pod privileges lost", Direction::Lost),
+        notes("Removed, and never read", &[Topic::UnreadRemoved]),
         notes("Open inputs", &[Topic::OpenInput]),
         notes("Installer", &[Topic::InstallerNeeds]),
         notes("No effect", &[Topic::NoEffect]),

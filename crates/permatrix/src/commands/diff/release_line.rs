@@ -33,7 +33,10 @@ pub fn line(compared: &Compared, release: &ReleaseChange, all_values: bool) -> S
         _ if release.has_other_values => Some(format!("{chart}, with your changed values:")),
         _ => Some(format!("{chart} changed, {values}:")),
     };
-    let mut clauses = clauses(&compared.diff);
+    let mut clauses = match release.is_unread && !compared.diff.is_decided() {
+        true => vec![vec![plain("could not be checked, see below")]],
+        false => clauses(&compared.diff),
+    };
     if clauses.is_empty() {
         clauses.push(vec![plain("no change in permissions")]);
     }
@@ -68,14 +71,12 @@ fn clauses(diff: &Diff) -> Vec<Spans> {
     let targets =
         std::collections::BTreeSet::from_iter(diff.paths.iter().map(|it| it.target.to_string()));
     let has = |topic| diff.notes.iter().any(|it| it.topic == topic);
-    let is_unread = !diff.is_decided()
-        && diff.changes.is_empty()
-        && diff.notes.iter().all(|it| it.location.is_none());
     let others = [
         (!controls.is_empty(), format!("a pod gains {}", controls.join(", "))),
         (!targets.is_empty(), format!("opens a path to {}", Vec::from_iter(targets).join(", "))),
         (!lost.is_empty(), format!("loses {}", counted(lost.len(), "permission"))),
         (!diff.renamed.is_empty(), format!("renames {}", counted(diff.renamed.len(), "subject"))),
+        (has(Topic::UnreadRemoved), "loses whatever it had".into()),
         (has(Topic::OutsideRole), "binds other roles from outside".into()),
         (has(Topic::Aggregated), "aggregates other roles".into()),
         (has(Topic::OpenInput), "has other open inputs".into()),
@@ -83,8 +84,7 @@ fn clauses(diff: &Diff) -> Vec<Spans> {
             has(Topic::NowFails) || has(Topic::NowInvalid) || has(Topic::RoleRefChanged),
             "may fail to upgrade".into(),
         ),
-        (is_unread, "NOT DECIDED, see below".into()),
-        (!is_unread && !diff.is_decided(), "may do more, see below".into()),
+        (!diff.is_decided(), "is not fully decided, see below".into()),
         (diff.pods.is_undecided() && diff.is_decided(), "is undecided for pods".into()),
     ];
     let others = others.into_iter().filter(|it| it.0).map(|it| vec![plain(it.1)]);

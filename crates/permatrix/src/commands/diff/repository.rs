@@ -15,7 +15,7 @@ use serde::Serialize;
 use super::item::{Item, ItemKind};
 use super::links::WebLinks;
 use super::{Args, Compared, ManifestDiff};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::repository::{Missed, ReleaseEntry, Selection, Survey, Worker, for_each};
 
 const ANYTHING: Bearing = Bearing { on_permissions: true, on_pods: true };
@@ -41,6 +41,9 @@ pub struct ReleaseChange {
     pub old_chart: Option<ChartName>,
     #[serde(skip)]
     pub has_other_values: bool,
+    /// It could not be fetched or rendered.
+    #[serde(rename = "unread")]
+    pub is_unread: bool,
 }
 
 type Sides<'s> = &'s [Option<DeclaredRelease>; 2];
@@ -50,6 +53,7 @@ struct Outcome {
     name: Option<String>,
     diff: Diff,
     manifests: Vec<ManifestDiff>,
+    is_unread: bool,
 }
 
 impl Review {
@@ -89,12 +93,8 @@ pub(super) fn review(
         &selection,
         |it| latest(it),
         |pair, worker| {
-            let failed = |error: crate::error::Error| {
-                vec![Outcome::new(Diff::of_unread(
-                    &Vec::from_iter(error.to_string().lines()).join(" "),
-                ))]
-            };
-            compare(args, pair, worker).unwrap_or_else(failed)
+            compare(args, pair, worker)
+                .unwrap_or_else(|error| vec![Outcome::of_failure(pair, &error)])
         },
     )?;
     let mut compared = Vec::new();
@@ -109,7 +109,12 @@ pub(super) fn review(
                 (was, None) => (Missed::new(was.as_ref()?, old), "is gone"),
             };
             let reason = format!("{} {change}, and {}", unread.title(), unread.reason);
-            let (diff, links) = (Diff::of_unread(&reason), WebLinks::default());
+            let diff = if now.is_some() {
+                Diff::of_unread(&reason)
+            } else {
+                Diff::of_removed(reason.clone())
+            };
+            let links = WebLinks::default();
             let chart = Some(unread.location.to_string());
             Some(Compared {
                 chart,
@@ -146,7 +151,7 @@ pub(super) fn review(
 /// Plain manifests change with every image, so they show only if there is something to tell.
 fn of_release(
     pair: Sides<'_>,
-    Outcome { name, diff, manifests }: Outcome,
+    Outcome { name, diff, manifests, is_unread }: Outcome,
     repository: &Repository,
 ) -> Option<Compared> {
     let mut entry = ReleaseEntry::new(latest(pair)?, repository);
@@ -168,8 +173,12 @@ fn of_release(
     let has_other_values = old.zip(new).is_some_and(|(old, new)| {
         (old.values(), old.open_values()) != (new.values(), new.open_values())
     });
-    let release =
-        ReleaseChange { old_chart: old.map(|it| it.chart().clone()), has_other_values, entry };
+    let release = ReleaseChange {
+        old_chart: old.map(|it| it.chart().clone()),
+        has_other_values,
+        is_unread,
+        entry,
+    };
     let chart = Some(release.entry.id.clone());
     Some(Compared {
         chart,
@@ -183,8 +192,10 @@ fn of_release(
 }
 
 impl Outcome {
-    fn new(diff: Diff) -> Outcome {
-        Outcome { name: None, diff, manifests: Vec::new() }
+    fn of_failure([_, new]: Sides<'_>, error: &Error) -> Outcome {
+        let cause = Vec::from_iter(error.to_string().lines()).join(" ");
+        let diff = if new.is_some() { Diff::of_unread(&cause) } else { Diff::of_removed(cause) };
+        Outcome { name: None, diff, manifests: Vec::new(), is_unread: true }
     }
 }
 
@@ -208,23 +219,21 @@ fn compare(args: &Args, pair: Sides<'_>, worker: &mut Worker) -> Result<Vec<Outc
     let loaded = Vec::from_iter(old.iter().chain(&new));
     let Some(latest) = loaded.last() else { return Ok(Vec::new()) };
     doubts.extend(
-        worker
-            .unvaried(latest)
-            .map(|it| (format!("It is compared at the values given, since {it}"), ANYTHING)),
+        worker.unvaried(latest, true).map(|it| (format!("Not all is compared: {it}"), ANYTHING)),
     );
     if let (Some(old), Some(new), [Some(was), Some(now)]) = (&old, &new, pair) {
         doubts.extend(unseen_changes([old, new], [was, now]));
     }
-    let (nothing, options) =
-        (Source::Manifests(Vec::new()), worker.leeway(&loaded).options(&worker.selection.options));
+    let (nothing, options) = (Source::Manifests(Vec::new()), worker.options(&loaded));
     let mut settings = latest.release().settings;
     settings.skip_schema_validation |= loaded[0].release().settings.skip_schema_validation;
-    let sides = [&old, &new].map(|side| {
-        let release = side
-            .as_ref()
-            .map_or_else(|| latest.release().with_source(&nothing), LoadedRelease::release);
-        Release { settings: settings.clone(), ..release }
-    });
+    let viewed = |view: fn(&LoadedRelease) -> Release<'_>| {
+        [&old, &new].map(|side| {
+            let release = side.as_ref().map_or_else(|| view(latest).with_source(&nothing), view);
+            Release { settings: settings.clone(), ..release }
+        })
+    };
+    let sides = viewed(LoadedRelease::release);
     let is_manifests = self::latest(pair).is_some_and(|it| it.tool == Tool::Manifests);
     let mut outcomes = Vec::new();
     let item = Item {
@@ -245,12 +254,17 @@ fn compare(args: &Args, pair: Sides<'_>, worker: &mut Worker) -> Result<Vec<Outc
             args.show_manifests.then(|| text_diffs([&old, &new], &diff)).into_iter().flatten();
         outcomes.push(Outcome {
             name: part.name,
+            is_unread: false,
             manifests: texts.map(ManifestDiff::from).collect(),
             diff,
         });
         Ok(())
     })?;
     if let Some(first) = outcomes.first_mut() {
+        if let Some(options) = worker.options_before_patches(&loaded) {
+            let [old, new] = viewed(LoadedRelease::unrendered);
+            first.diff.add_conditional(compare_with_base(&old, &new, &options)?);
+        }
         doubts.iter().for_each(|(cause, bearing)| first.diff.add_doubt(cause, *bearing));
     }
     Ok(outcomes)

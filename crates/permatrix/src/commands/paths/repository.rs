@@ -29,8 +29,12 @@ pub fn run(
             |it| Some(it),
             |release, worker| -> Result<_> {
                 let loaded = worker.loader.load(release)?;
-                let options = worker.leeway(&[&loaded]).options(&selection.options);
-                Ok((worker.unvaried(&loaded), Prepared::new(&loaded.release(), &options)?, loaded))
+                let options = worker.options(&[&loaded]);
+                Ok((
+                    worker.unvaried(&loaded, false),
+                    Prepared::new(&loaded.release(), &options)?,
+                    loaded,
+                ))
             },
         )?;
         let (mut parts, mut loaded, mut entries) = (Vec::new(), Vec::new(), Vec::new());
