@@ -23,7 +23,6 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-
 from bench import RBAC, Bench, head, row, rule
 
 FLUX = "toolkit.fluxcd.io"

@@ -19,7 +19,7 @@ import yaml
 
 Object = dict[str, Any]
 # PyYAML alone takes a bare `=` for more than a string.
-yaml.SafeLoader.add_constructor("tag:yaml.org,2002:value", yaml.SafeLoader.construct_yaml_str)
+yaml.SafeLoader.add_constructor("tag:yaml.org,2002:value", lambda _, node: node.value)
 
 
 def run(*command: str | Path, cwd: Path, env: dict[str, str] | None = None) -> str | None:
@@ -192,9 +192,7 @@ def main() -> int:
                     }
             named += len(listing) - len(read)
             judged, wrong = judged + len(read), wrong + differences(file, read, found)
-    print(
-        f"{judged} releases judged, {wrong} differences, {named} helmfiles or releases named as unread"
-    )
+    print(f"{judged} releases judged, {wrong} differences, {named} named as unread")
     return int(wrong > 0 or judged == 0)
 
 

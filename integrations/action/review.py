@@ -91,7 +91,7 @@ def review(inputs: Inputs, base: str) -> Review:
 
 
 def _diff(permatrix: Permatrix, inputs: Inputs, result: Review) -> list[str]:
-    """Gives what is to be checked: a repository of releases, and the changed charts that still exist."""
+    """What is to be checked: a repository of releases, and the changed charts that still exist."""
     data = permatrix.run("diff", inputs.path, "--format=json", "--fail-on=any")
     gate = [f"--fail-on={inputs.diff_fail_on}"] if inputs.diff_fail_on else []
     page = permatrix.run("diff", inputs.path, "--format=markdown", *gate)

@@ -1,4 +1,4 @@
-"""A GitOps repository, and the chart repository and the registry on loopback that it installs from."""
+"""A GitOps repository that installs from a chart repository and a registry on loopback."""
 
 import json
 import tarfile

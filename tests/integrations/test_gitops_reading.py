@@ -219,12 +219,17 @@ def test_a_helmfile_without_templates_needs_no_leave(fleet):
         },
     )
     fleet.write("shop.yaml", "audit: yes\nnote: '{{ .Release.Name }}'\n")
-    shop = f"{{name: shop, chart: store/{NAME}, version: ^1, inherit: [{{template: usual}}], set: [{{name: a.b, value: 1.10}}]}}"
+    shop = (
+        f"{{name: shop, chart: store/{NAME}, version: ^1, "
+        "inherit: [{template: usual}], set: [{name: a.b, value: 1.10}]}"
+    )
     db = f"{{name: db, chart: store/{NAME}, version: 2.0.0, condition: db.enabled}}"
     helmfile(
         fleet,
         "helmfile.yaml",
-        f"# {{{{ a comment }}}}\nbases: [envs.yaml]\ntemplates: {{usual: {{namespace: apps, values: [shop.yaml]}}}}\nreleases: [{shop}, {db}]\n",
+        f"# {{{{ a comment }}}}\nbases: [envs.yaml]\n"
+        f"templates: {{usual: {{namespace: apps, values: [shop.yaml]}}}}\n"
+        f"releases: [{shop}, {db}]\n",
     )
     locked = [
         {"name": NAME, "repository": fleet.server.oci, "version": it} for it in ("1.0.0", "2.0.0")
@@ -281,7 +286,8 @@ def test_templates_give_each_environment_its_values(fleet):
     helmfile(
         fleet,
         "apps/helmfile.yaml",
-        f"releases: [{{name: shop, chart: store/{NAME}, version: 2.0.0, values: [../shop.yaml.gotmpl]}}]\n",
+        f"releases: [{{name: shop, chart: store/{NAME}, version: 2.0.0, "
+        "values: [../shop.yaml.gotmpl]}]\n",
     )
     fleet.replace(
         "apps/helmfile.yaml",

@@ -1,4 +1,4 @@
-"""A change to a release of each tool, with its chart in a repository and in a registry on loopback."""
+"""A change to a release of each tool, with its chart in a repository and in a registry."""
 
 import json
 import re
@@ -307,7 +307,11 @@ def test_the_action_needs_no_more_than_for_a_chart(fleet, github):
 
 
 def test_a_post_renderer_hides_nothing_that_depends_on_the_cluster(fleet):
-    rule = '  {{- if .Release.IsUpgrade }}\n  - {apiGroups: [""], resources: [secrets], verbs: [list]}\n  {{- end }}\n'
+    rule = (
+        "  {{- if .Release.IsUpgrade }}\n"
+        '  - {apiGroups: [""], resources: [secrets], verbs: [list]}\n'
+        "  {{- end }}\n"
+    )
     for path, text in chart_files("1.0.0").items():
         fleet.write(f"chart/{path}", text)
     label = json.dumps([{"op": "add", "path": "/metadata/labels", "value": {"a": "b"}}])

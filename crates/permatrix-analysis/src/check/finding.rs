@@ -3,14 +3,10 @@
 use std::cmp::Reverse;
 use std::fmt;
 
-use permatrix_explore::{Condition, Location};
+use permatrix_explore::Location;
 use permatrix_rbac::Reach;
 use permatrix_value::FileId;
 use serde::Serialize;
-
-use super::context::NO_TEMPLATE;
-use super::novelty;
-use super::rules::Rule;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -84,48 +80,7 @@ pub struct UncheckedLine {
     pub reason: String,
 }
 
-impl Excerpt {
-    /// A line whose text is not shown.
-    pub(super) fn bare(location: Location) -> Excerpt {
-        Excerpt {
-            location,
-            excerpt: String::new(),
-            label: "",
-            source: NO_TEMPLATE,
-            is_anchor: false,
-        }
-    }
-}
-
 impl Finding {
-    /// One that holds under any values. `cause` tells it from others on its line.
-    pub(super) fn plain(
-        rule: Rule,
-        severity: Severity,
-        place: Excerpt,
-        message: String,
-        cause: &str,
-    ) -> Finding {
-        let (related, witness, diff, risk, ignored_because, release) = Default::default();
-        Finding {
-            rule: rule.id,
-            severity,
-            message,
-            fingerprint: novelty::fingerprint(rule.id, &place, cause),
-            place,
-            when_text: Condition::ALWAYS.into(),
-            by_default: true,
-            exact: true,
-            fix: rule.fix.into(),
-            related,
-            witness,
-            diff,
-            risk,
-            ignored_because,
-            release,
-        }
-    }
-
     pub(super) fn places(&self) -> impl Iterator<Item = &Excerpt> {
         [&self.place].into_iter().chain(&self.related)
     }

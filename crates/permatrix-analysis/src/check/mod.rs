@@ -132,7 +132,8 @@ fn check_permissions<'r>(
     let context = Context::new(renderer, &config.enable, &exploration, &holders, &contract);
     let varied = options.vary.iter().map(|it| &it.path).collect();
     let confirmer = Confirmer::new(&context, signs, varied);
-    let (mut findings, undecided) = confirmer.confirm(&rules::suspects(&context, config))?;
+    let (mut findings, undecided) =
+        confirmer.confirm(&rules::suspects(&context, config.is_declared))?;
     if findings.is_empty() {
         model.check_renders(&model.scope([]))?;
     }

@@ -8,8 +8,7 @@ use rayon::prelude::*;
 use super::context::{Context, Question, Site};
 use super::found::Found;
 use super::lookup::Index;
-use super::object::Object;
-use super::printed::is_declaration;
+use super::object::{Object, is_declaration};
 use super::{argo, flux};
 
 /// Each round can use the ConfigMaps and sources that the round before came upon too late.

@@ -13,7 +13,7 @@ use super::open::public;
 use super::options::ReadOptions;
 use super::release::{ChartName, ChartSource, DeclaredRelease};
 use super::values::{Layer, Merged, OpenValue, merged, nothing};
-use super::{manifests, printed};
+use super::{manifests, render};
 use crate::error::{Error, Result};
 use crate::git_remote;
 use crate::remote::Remote;
@@ -89,7 +89,7 @@ impl<'o> Loader<'o> {
             (Some(rest), _) => Some(rest.clone()),
             (None, Some(kustomization)) => {
                 let before = loaded.objects()?;
-                let after = printed::post_rendered(&before, kustomization, loaded.settings.helm)
+                let after = render::post_rendered(&before, kustomization, loaded.settings.helm)
                     .map_err(Error::Unavailable)?;
                 let bearing = |all: &'_ [Object]| {
                     Vec::from_iter(
@@ -176,7 +176,7 @@ impl LoadedRelease {
 
     fn objects(&self) -> Result<Vec<Object>> {
         let objects =
-            self.source.chart().map(|chart| printed::objects(chart, &self.values, &self.settings));
+            self.source.chart().map(|chart| render::objects(chart, &self.values, &self.settings));
         objects.unwrap_or(Ok(Vec::new())).map_err(Error::Unavailable)
     }
 }

@@ -6,9 +6,8 @@ use permatrix_chart::files::Files;
 use permatrix_yaml::Node;
 use serde_json::{Value as Json, json};
 
-use super::object::Object;
+use super::object::{Object, is_declaration};
 use super::open::shown_json;
-use super::printed::is_declaration;
 use super::tree::Tree;
 
 /// Whether an object is left to the analysis: it was not followed, it is no secret, and it may have a bearing.

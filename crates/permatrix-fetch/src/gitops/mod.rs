@@ -1,7 +1,7 @@
 //! The releases that a Flux, Argo CD or helmfile repository declares.
 //!
 //! Reading starts from the files that nothing else applies, and follows each Kustomization and Application to
-//! its objects. It fetches no chart; [`DeclaredRelease::load`] does. Whatever cannot be followed is [`Unread`].
+//! its objects. It fetches no chart; [`Loader`] does. Whatever cannot be followed is [`Unread`].
 
 mod argo;
 mod context;
@@ -21,6 +21,7 @@ mod pairs;
 mod paths;
 mod printed;
 mod release;
+mod render;
 mod repository;
 mod signs;
 mod sources;

@@ -147,3 +147,13 @@ impl Object {
         Object { json: json.into(), ..self.clone() }
     }
 }
+
+/// Whether Flux or Argo CD installs something from an object.
+pub(super) fn is_declaration(object: &Object) -> bool {
+    matches!(
+        (object.group(), object.kind()),
+        ("helm.toolkit.fluxcd.io", "HelmRelease")
+            | ("kustomize.toolkit.fluxcd.io", "Kustomization")
+            | ("argoproj.io", "Application" | "ApplicationSet")
+    )
+}

@@ -16,6 +16,7 @@ pub struct Changes {
 }
 
 type Side<'r> = &'r DeclaredRelease;
+type Likeness<'l> = &'l dyn Fn(Side, Side) -> bool;
 
 impl Changes {
     pub fn between(old: &Repository, new: &Repository) -> Changes {
@@ -77,7 +78,7 @@ fn paired<'r>(old: &'r Repository, new: &'r Repository) -> Vec<[Option<Side<'r>>
                 || now.cluster().is_empty()
                 || !new.tree.has(was.cluster()))
     };
-    let likenesses: [&dyn Fn(Side, Side) -> bool; 5] = [
+    let likenesses: [Likeness; 5] = [
         &|was, now| was.id == now.id,
         &|was, now| was.cluster() == now.cluster() && was.file == now.file,
         &|was, now| was.cluster() == now.cluster(),

@@ -1,5 +1,5 @@
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use permatrix_chart::source::read_file;
 use serde::Serialize;
@@ -32,7 +32,7 @@ fn list<'j>(report: &'j Map<String, Json>, key: &str) -> &'j [Json] {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let mut shards = args.reports.iter().map(read).collect::<Result<Vec<_>>>()?;
+    let mut shards = args.reports.iter().map(|it| read(it)).collect::<Result<Vec<_>>>()?;
     shards.sort_by_key(|it| it.1["shard"]["index"].as_u64());
     check_whole(&shards)?;
     // An exception is not needed if no shard needs it.
@@ -57,7 +57,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(Outcome::Passed)
 }
 
-fn read(path: &PathBuf) -> Result<(String, Json)> {
+fn read(path: &Path) -> Result<(String, Json)> {
     let name = path.display().to_string();
     let report: Json = serde_json::from_str(read_file(path)?.text().trim_start_matches('\u{feff}'))
         .map_err(|error| Error::new(format!("{name}: not JSON: {error}")))?;

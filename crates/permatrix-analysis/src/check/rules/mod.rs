@@ -12,6 +12,7 @@ mod invalid_object;
 mod missing_permission;
 mod missing_role;
 mod missing_service_account;
+mod plain;
 pub(super) mod pods;
 pub(super) mod policy;
 mod release_collision;
@@ -31,7 +32,6 @@ mod unused_permission;
 use permatrix_explore::{Error, Result};
 use permatrix_rbac::{RISKS, did_you_mean};
 
-use super::config::Config;
 use super::context::Context;
 use super::suspect::Suspect;
 
@@ -96,11 +96,12 @@ pub(super) fn notes(context: &Context) -> Vec<String> {
     [cluster_version::notes(context), risks::notes(context)].concat()
 }
 
+/// A release that a repository declares has its one name, and so cannot collide with itself.
 pub(super) fn suspects<'a>(
     context: &'a Context<'a>,
-    config: &Config,
+    is_declared: bool,
 ) -> Vec<(Rule, Vec<Suspect<'a>>)> {
-    let applied = FAULTS.iter().filter(|it| !config.is_declared || it.0 != release_collision::RULE);
+    let applied = FAULTS.iter().filter(|it| !is_declared || it.0 != release_collision::RULE);
     let faults = applied.map(|(rule, find)| (*rule, find(context)));
     faults.chain(risks::find(context)).collect()
 }

@@ -3,10 +3,11 @@
 use serde_json::Value as Json;
 
 use super::helm::{self, ChartFiles};
+use super::sources::sources_of;
 use crate::gitops::context::Site;
 use crate::gitops::found::{Found, Unread};
 use crate::gitops::kustomize;
-use crate::gitops::object::{Object, Placement, items, merge, or, parse_one, text, word};
+use crate::gitops::object::{Object, Placement, merge, or, parse_one, text, word};
 use crate::gitops::open::settled;
 use crate::gitops::paths::{glob, is_yaml};
 use crate::gitops::release::DeclaredChart;
@@ -16,16 +17,6 @@ use crate::revision::{join, within};
 
 const OWN_CLUSTER: [&str; 2] = ["https://kubernetes.default.svc", "in-cluster"];
 const SKIPPED: &str = "+argocd:skip-file-rendering";
-
-pub fn sources_of(spec: &Json) -> &[Json] {
-    match (
-        items(spec, "/sources"),
-        spec.pointer("/sourceHydrator/drySource").or(spec.get("source")),
-    ) {
-        ([], Some(only)) => std::slice::from_ref(only),
-        (several, _) => several,
-    }
-}
 
 /// One source that cannot be followed does not stop the others.
 pub fn follow(application: &Object, site: &Site, found: &mut Found) -> Result<(), String> {

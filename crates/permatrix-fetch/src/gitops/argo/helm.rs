@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::Value as Json;
 
-use super::application::sources_of;
+use super::sources::sources_of;
 use crate::gitops::context::Site;
 use crate::gitops::found::Found;
 use crate::gitops::object::{Object, Placement, items, or, text, word};

@@ -5,7 +5,9 @@ mod generators;
 mod helm;
 mod selector;
 mod set;
+mod sources;
 mod template;
 
-pub(super) use application::{follow as follow_application, sources_of};
+pub(super) use application::follow as follow_application;
 pub(super) use set::follow as follow_set;
+pub(super) use sources::sources_of;

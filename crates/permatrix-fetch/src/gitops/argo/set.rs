@@ -81,7 +81,7 @@ fn likely_inputs(spec: &Json, site: &Site) -> Vec<String> {
     let folders = paths.iter().filter(|it| it.contains('.')).map(|it| folder_of(it).to_owned());
     let folders = Vec::from_iter(folders.filter(|_| spec["template"].to_string().contains("path")));
     paths.extend(folders);
-    for source in super::application::sources_of(&spec["template"]["spec"]) {
+    for source in super::sources::sources_of(&spec["template"]["spec"]) {
         paths.push(text(source, "/path").to_owned());
         for file in items(source, "/helm/valueFiles").iter().map(object::word) {
             paths.push(match file.split_once('/') {

@@ -100,8 +100,8 @@ fn as_kustomize_reads(tree: &Tree, file: &str, object: &Object) -> Object {
 }
 
 fn built(tree: &Tree, folder: &str, inputs: &Inputs) -> Result<Vec<Object>, String> {
-    static BUILT: LazyLock<Memo<String, Result<Arc<[Object]>, String>>> =
-        LazyLock::new(Memo::default);
+    type Built = Result<Arc<[Object]>, String>;
+    static BUILT: LazyLock<Memo<String, Built>> = LazyLock::new(Memo::default);
 
     tree.preload(inputs.files.iter().map(String::as_str));
     let key = digest([

@@ -116,9 +116,11 @@ fn gains(gained: Vec<&Change>) -> Vec<Spans> {
             Some(namespace) => format!("in {namespace}"),
             None => "cluster-wide".to_owned(),
         };
-        let condition = (when != Condition::ALWAYS)
-            .then(|| format!(" when {}", briefly(when).0))
-            .unwrap_or_default();
+        let condition = if when != Condition::ALWAYS {
+            format!(" when {}", briefly(when).0)
+        } else {
+            String::new()
+        };
         let phrase =
             (format!("{} {}", row.verbs.join(","), output::resource(&row)), scope + &condition);
         if phrases.len() < MAX_NAMED && !phrases.contains(&phrase) {
