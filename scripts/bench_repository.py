@@ -28,6 +28,7 @@ from bench import RBAC, Bench, head, row, rule
 FLUX = "toolkit.fluxcd.io"
 OWN = {"kind": "GitRepository", "name": "flux-system", "namespace": "flux-system"}
 NEXT_VERSION = "999.0.0"
+QUESTIONS = ("list", "analyze", "check")
 
 
 @dataclass(frozen=True)
@@ -136,22 +137,26 @@ def measure(bench: Bench, root: Path, releases: list[Chart]) -> None:
             bench.helm, "template", f"r{index}", chart.archive, "-n", f"r{index}", *values
         )
 
-    def time_of(*arguments: str | Path) -> float:
-        return statistics.median(seconds(bench.permatrix, *arguments) for _ in range(bench.repeats))
+    def turn() -> dict[str, float]:
+        """The machine's speed drifts, so a command is held against Helm in the same turn."""
+        took = {it: seconds(bench.permatrix, it, root, "--offline") for it in QUESTIONS}
+        return took | {"helm": sum(helm(index, chart) for index, chart in enumerate(releases))}
 
     listed = json.loads(bench.output("list", root, "--format", "json", "--verb", "none") or "")
     covered = sum(it["tool"] == "flux" for it in listed["releases"])
-    one_by_one = sum(helm(index, chart) for index, chart in enumerate(releases))
+    turns = [turn() for _ in range(bench.repeats)]
+    one_by_one = statistics.median(it["helm"] for it in turns)
     print(
         f"{len(releases)} releases, {covered} of them analysed; helm template: {one_by_one:.1f} s"
     )
-    head("command", "seconds", "of Helm's time", "MiB")
-    for command in ("list", "analyze", "check"):
-        took = time_of(command, root, "--offline")
+    head("command", "seconds", "of Helm's time", "in each turn", "MiB")
+    for command in QUESTIONS:
+        ratios = [it[command] / it["helm"] for it in turns]
         row(
             command,
-            took,
-            f"{took / one_by_one:.3f}",
+            statistics.median(it[command] for it in turns),
+            f"{statistics.median(ratios):.3f}",
+            ", ".join(f"{it:.3f}" for it in ratios),
             round(bench.mebibytes(bench.permatrix, command, root, "--offline")),
         )
     bumped = root / "apps/r0/release.yaml"
@@ -161,11 +166,12 @@ def measure(bench: Bench, root: Path, releases: list[Chart]) -> None:
     diff = ("diff", str(root), "--base", "HEAD")
     if b"gains" not in (bench.output(*diff) or b""):
         sys.exit("the bump was not seen")
-    took = time_of(*diff, "--offline")
+    took = statistics.median(seconds(bench.permatrix, *diff, "--offline") for _ in turns)
     row(
         f"diff, one bump of {releases[0].name}",
         took,
         f"{took / one_by_one:.3f}",
+        "",
         round(bench.mebibytes(bench.permatrix, *diff)),
     )
 
