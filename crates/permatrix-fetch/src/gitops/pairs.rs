@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::found::Unread;
+use super::plain::LOOSE;
 use super::release::{ChartSource, DeclaredRelease, Tool};
-use super::repository::{LOOSE, Repository};
+use super::repository::Repository;
 
 pub struct Changes {
     /// The old and the new side of each release whose inputs changed, in the order of their ids.

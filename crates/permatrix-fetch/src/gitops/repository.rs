@@ -1,31 +1,27 @@
 //! All that one state of a repository declares.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use permatrix_chart::Source;
-use permatrix_chart::files::Files;
 use permatrix_chart::source::is_helmfile;
 use permatrix_value::Str;
 
 use super::context::Site;
 use super::found::{Found, Unread};
-use super::object::{Object, Placement, or};
+use super::object::Placement;
 use super::options::ReadOptions;
 use super::paths::{file_name, folder_of, glob, is_yaml, relative};
-use super::release::{ChartName, ChartSource, DeclaredChart, DeclaredRelease, Tool};
-use super::signs::{is_helmfile_state, may_declare, may_grant};
+use super::release::{DeclaredRelease, Tool};
+use super::signs::{is_helmfile_state, may_declare};
 use super::sources::Sources;
 use super::tree::Tree;
-use super::{entries, helmfile, manifests, open};
+use super::{entries, helmfile, ids, plain};
 use crate::base::Base;
 use crate::error::{Error, Result};
 use crate::revision::{join, within};
 use crate::work_tree::CHART_FILE;
-
-/// What reports call the manifests that no tool is known to apply.
-pub(super) const LOOSE: &str = "other files";
 
 /// Files are named from the root of the git repository.
 pub struct Repository {
@@ -207,7 +203,7 @@ impl Repository {
             outside_charts(it) && within(it, scope).is_some_and(Source::is_wanted_path)
                 || tree.is_absent_submodule(it)
         });
-        add_manifests(&site, &files, &mut found);
+        plain::add_manifests(&site, &files, &mut found);
 
         let Found { mut releases, mut unread, applied, used, .. } = found;
         for release in releases.iter_mut().filter(|it| it.tool == Tool::Flux) {
@@ -216,7 +212,7 @@ impl Repository {
                 applied.iter().filter(|(folder, _)| within(entry, folder).is_some()).peekable();
             release.is_passed_over = around.peek().is_some() && around.all(|it| it.1 != *entry);
         }
-        name(&mut releases);
+        ids::assign(&mut releases);
         unread.sort();
         unread.dedup();
         idle_charts.sort();
@@ -266,120 +262,4 @@ fn idle_charts(site: &Site, folders: &[&str], found: &mut Found) -> Vec<String> 
         }
     }
     idle
-}
-
-/// One release for the plain objects of each cluster, and one for the `loose` files.
-fn add_manifests(site: &Site, loose: &[&str], found: &mut Found) {
-    let tree = &*site.tree;
-    let mut groups = BTreeMap::<Option<String>, Vec<Object>>::from([(None, Vec::new())]);
-    for object in found.objects.drain(..).filter(manifests::is_kept) {
-        let placement = &object.placement;
-        if object.group() == "rbac.authorization.k8s.io" {
-            let deciding = ["rules", "roleRef", "aggregationRule"]
-                .map(|it| object.json[it].to_string())
-                .concat();
-            if let Err(cause) = open::settled(&deciding, "content") {
-                let what = format!("the {} {}", object.kind(), object.full_name());
-                found.unread.push(Unread::new(
-                    (&object.file, object.line),
-                    &what,
-                    &cause,
-                    &deciding,
-                    placement,
-                ));
-            }
-        }
-        let is_loose = placement.cluster.is_empty()
-            && placement.owner.is_empty()
-            && placement.entry == object.file;
-        groups.entry((!is_loose).then(|| placement.cluster.clone())).or_default().push(object);
-    }
-    let mut rest = Files::new();
-    let anywhere = Placement { is_wanted: true, ..Placement::default() };
-    for (file, content) in loose.iter().filter_map(|it| Some((*it, tree.content(it)?))) {
-        match Source::is_manifest_path(file).then(|| tree.objects(file)) {
-            Some(Err(cause)) if may_grant(&content) => {
-                found.unread.push(Unread::new(
-                    (file, 1),
-                    "the file",
-                    &cause,
-                    &content.text(),
-                    &anywhere,
-                ));
-            }
-            Some(Err(_)) if permatrix_chart::files::lfs_object(&content).is_none() => {}
-            _ => rest.push((file.to_owned(), content)),
-        }
-    }
-    for (cluster, objects) in groups {
-        let mut files = manifests::files(&objects, Some(tree));
-        files.extend(rest.drain(..).filter(|_| cluster.is_none()));
-        // A file that stands alone is taken for YAML, whatever it is called.
-        files.extend(
-            matches!(&files[..], [(only, _)] if !Source::is_manifest_path(only))
-                .then(|| (".yaml".into(), "".into())),
-        );
-        files.sort();
-        let Some((file, _)) = files.first() else { continue };
-        let name = if cluster.is_some() { "manifests" } else { LOOSE };
-        let placement =
-            Placement { cluster: cluster.unwrap_or_default(), ..anywhere.clone() }.into();
-        let object = Object {
-            json: Default::default(),
-            file: file.clone(),
-            line: 1,
-            written: None,
-            placement,
-        };
-        let chart = DeclaredChart {
-            name: ChartName { name: name.into(), ..ChartName::default() },
-            source: ChartSource::Files(files),
-        };
-        found.releases.extend(
-            DeclaredRelease::new(Tool::Manifests, &object, site.settings("manifests", ""), chart)
-                .with_values(Vec::new()),
-        );
-    }
-}
-
-/// Gives each release its id, and sorts them.
-fn name(releases: &mut Vec<DeclaredRelease>) {
-    let short = |it: &DeclaredRelease| {
-        let own = match it.tool {
-            Tool::Manifests => it.chart().name.clone(),
-            _ => format!("{}/{}", it.settings.namespace, it.settings.release),
-        };
-        if it.is_passed_over {
-            format!("{own} (not applied)")
-        } else if it.cluster().is_empty() {
-            own
-        } else {
-            format!("{}: {own}", it.cluster())
-        }
-    };
-    releases.iter_mut().for_each(|it| it.id = short(it));
-    releases.sort_by_cached_key(|it| {
-        (it.id.clone(), it.file.clone(), it.line, it.placement.owner.clone())
-    });
-    releases.dedup_by(|one, other| {
-        (&one.id, &one.file, one.line) == (&other.id, &other.file, other.line)
-            && one.digest() == other.digest()
-    });
-    for namesakes in
-        releases.chunk_by_mut(|one, other| one.id == other.id).filter(|it| it.len() > 1)
-    {
-        let marks: [fn(&DeclaredRelease) -> &str; 3] =
-            [|it| &it.file, |it| &it.chart().name, |it| &it.placement.owner];
-        let is_telling = |mark: &&fn(&DeclaredRelease) -> &str| {
-            BTreeSet::from_iter(namesakes.iter().map(mark)).len() == namesakes.len()
-        };
-        let mark = marks.iter().find(is_telling);
-        for (number, release) in (1..).zip(namesakes) {
-            release.id = format!(
-                "{} ({})",
-                release.id,
-                or(mark.map_or("", |it| it(release)), &number.to_string())
-            );
-        }
-    }
 }
