@@ -315,6 +315,15 @@ def test_templates_give_each_environment_its_values(fleet):
     assert "--allow-exec" in fleet.diff(status=1)["notes"][0]["message"]
 
 
+def test_the_default_environment_counts_and_a_misspelt_one_is_named(fleet):
+    release = f"releases: [{{name: shop, chart: store/{NAME}, version: 2.0.0}}]\n"
+    helmfile(fleet, "helmfile.yaml", release)
+    fleet.replace("helmfile.yaml", "repositories", "environments: {prod: {}}\n---\nrepositories")
+    assert list(fleet.releases()) == ["default/shop", "prod: default/shop"]
+    assert list(fleet.releases("--environment=prod")) == ["prod: default/shop"]
+    assert "no helmfile declares it" in fleet.unread("--environment=prdo")[0]
+
+
 def test_a_patch_for_a_part_that_is_left_out_is_a_change(fleet):
     fleet.put("clusters/prod/apps.yaml", kustomization("apps", "./apps"))
     fleet.put("apps/kustomization.yaml", {"resources": ["a.yaml", f"{fleet.server.url}/base"]})

@@ -60,7 +60,8 @@ impl Access {
         match of_job.iter().chain(&trusted).find_map(|cache| cache.get(key)) {
             Some(content) => Ok(content.into()),
             None if self.is_offline => {
-                Err("it is not in the cache; run once without --offline".into())
+                Err("it is not in the cache; run once with the same flags, but without --offline"
+                    .into())
             }
             None => PULLED.get(key.to_owned(), || {
                 let content = pull()?;

@@ -117,6 +117,28 @@ fn to_list_a_file_that_lay_unused_is_a_gain_and_to_drop_it_is_none() {
 }
 
 #[test]
+fn a_base_that_an_overlay_drops_is_removed_and_gains_nothing() {
+    let role = crate::diff::bound("people", &crate::diff::rule("nodes", "get"));
+    let unsourced = helm_release("db", "").replace("GitRepository", "HelmRepository");
+    let site = fleet(&[
+        ("clusters/prod/apps.yaml", &kustomization("apps", "./apps/prod", "")),
+        ("apps/prod/kustomization.yaml", "resources: [../base]"),
+        ("apps/base/kustomization.yaml", "resources: [all.yaml, role.yaml]"),
+        ("apps/base/all.yaml", &(helm_release("shop", "") + &unsourced)),
+        ("apps/base/role.yaml", &role),
+    ]);
+    site.commit();
+    site.write("repo/apps/prod/kustomization.yaml", "resources: []");
+    let changes = site.changes(". --base HEAD");
+    assert_eq!(changes.iter().filter(|it| it.starts_with("lost")).count(), 2, "{changes:?}");
+    site.run("diff . --base HEAD --fail-on gained").success();
+    site.run("check . --base HEAD").success();
+    // Something unseen may apply a base that is still being edited.
+    site.write("repo/apps/base/role.yaml", &role.replace("nodes", "secrets"));
+    assert_eq!(site.run("diff . --base HEAD --fail-on gained").status, 1);
+}
+
+#[test]
 fn a_tag_of_the_repository_itself_is_read_at_that_tag() {
     let source = |tag: &str| {
         format!(

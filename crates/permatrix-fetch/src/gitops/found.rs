@@ -27,6 +27,9 @@ pub struct Unread {
     pub(super) is_wanted: bool,
     #[serde(skip)]
     pub(super) is_failed_build: bool,
+    /// The file that reading started from, if only one leads to it.
+    #[serde(skip)]
+    pub(super) entry: String,
 }
 
 #[derive(Default)]
@@ -66,6 +69,7 @@ impl Unread {
             digest: digest([inputs, reason, &at.assumed]),
             is_wanted: at.is_wanted,
             is_failed_build: false,
+            entry: at.entry.clone(),
         }
     }
 }

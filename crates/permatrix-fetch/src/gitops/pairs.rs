@@ -27,7 +27,8 @@ impl Changes {
             unread: Vec::new(),
             still_unread: Vec::new(),
         };
-        for [was, now] in paired(old, new) {
+        let dropped = new.dropped_since(old);
+        for [was, now] in paired(old, new, &dropped) {
             let now = now.map(|it| without_switched_off(it, was, old));
             match was.zip(now.as_ref()).filter(|(was, now)| was.digest() == now.digest()) {
                 Some(_) => changes.unchanged.extend(now),
@@ -46,7 +47,7 @@ impl Changes {
                 .map(|at| gone.remove(at))
                 .is_some()
         }));
-        for now in fresh {
+        for now in fresh.into_iter().filter(|it| !dropped.contains(&*it.entry)) {
             let was = gone
                 .iter()
                 .position(|was| is_same(was, &now) && was.file == now.file)
@@ -58,7 +59,11 @@ impl Changes {
     }
 }
 
-fn paired<'r>(old: &'r Repository, new: &'r Repository) -> Vec<[Option<Side<'r>>; 2]> {
+fn paired<'r>(
+    old: &'r Repository,
+    new: &'r Repository,
+    dropped: &BTreeSet<&str>,
+) -> Vec<[Option<Side<'r>>; 2]> {
     let [old_clusters, new_clusters] =
         [old, new].map(|it| BTreeSet::from_iter(it.releases.iter().map(DeclaredRelease::cluster)));
     // A file that lay unused, and that a cluster now applies, installs all that it has.
@@ -100,6 +105,10 @@ fn paired<'r>(old: &'r Repository, new: &'r Repository) -> Vec<[Option<Side<'r>>
     }
     let mut pairs = Vec::new();
     for [mut gone, mut fresh] in namesakes.into_values() {
+        // What a cluster no longer applies is removed, though its files stay.
+        fresh.retain(|now| {
+            !dropped.contains(&*now.placement.entry) || gone.iter().any(|was| was.id == now.id)
+        });
         for is_alike in likenesses {
             fresh.retain(|now| {
                 let was = gone

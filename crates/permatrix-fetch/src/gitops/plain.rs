@@ -69,8 +69,13 @@ pub(super) fn add_manifests(site: &Site, loose: &[&str], found: &mut Found) {
         files.sort();
         let Some((file, _)) = files.first() else { continue };
         let name = if cluster.is_some() { "manifests" } else { LOOSE };
+        let entries = Vec::from_iter(objects.iter().map(|it| &it.placement.entry));
+        let entry = entries
+            .first()
+            .filter(|first| cluster.is_some() && entries.iter().all(|it| it == *first));
+        let entry = entry.map(|it| it.to_string()).unwrap_or_default();
         let placement =
-            Placement { cluster: cluster.unwrap_or_default(), ..anywhere.clone() }.into();
+            Placement { cluster: cluster.unwrap_or_default(), entry, ..anywhere.clone() }.into();
         let object = Object {
             json: Default::default(),
             file: file.clone(),

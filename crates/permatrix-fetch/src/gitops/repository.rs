@@ -150,6 +150,17 @@ impl Repository {
         entry != file && self.used.contains(&(file.to_owned(), entry.to_owned()))
     }
 
+    /// The entries that something applied in `old`, and that were left behind with their files as they were.
+    pub(super) fn dropped_since(&self, old: &Repository) -> BTreeSet<&str> {
+        let applied =
+            old.used.iter().filter(|(file, _)| !old.used.contains(&(file.clone(), file.clone())));
+        let applied = BTreeSet::from_iter(applied.map(|it| &it.0));
+        let uses = || self.used.iter().filter(|(_, entry)| applied.contains(entry));
+        let changed = uses().filter(|(file, _)| old.tree.content(file) != self.tree.content(file));
+        let changed = BTreeSet::from_iter(changed.map(|it| &it.1));
+        uses().map(|it| &it.1).filter(|it| !changed.contains(it)).map(|it| &**it).collect()
+    }
+
     fn of_tree(tree: Tree, scope: &str, options: &ReadOptions) -> Result<Repository> {
         let tree = Arc::new(tree);
         let pattern = |it: &String| {
@@ -214,7 +225,13 @@ impl Repository {
         }
         ids::assign(&mut releases);
         unread.sort();
-        unread.dedup();
+        unread.dedup_by(|one, kept| {
+            let is_same = Unread { entry: kept.entry.clone(), ..one.clone() } == *kept;
+            if is_same && one.entry != kept.entry {
+                kept.entry.clear();
+            }
+            is_same
+        });
         idle_charts.sort();
         Ok(Repository { releases, unread, idle_charts, tree, scope: scope.into(), used, has_tool })
     }

@@ -45,7 +45,26 @@ pub(super) fn read(site: &Site, files: &[&str]) -> Found {
     );
     found.releases.retain(|it| !nested.contains(&it.placement.entry));
     found.unread.retain(|it| !nested.contains(&it.file) || !it.is_failed_build);
+    found.unread.extend(unknown_environments(site, &all));
     found
+}
+
+/// A misspelt environment must not look like one without releases.
+fn unknown_environments(site: &Site, all: &[Inputs]) -> Vec<Unread> {
+    let declares =
+        |inputs: &Inputs, name| inputs.environments.as_ref().is_none_or(|it| it.contains(name));
+    let first = all.iter().find(|it| it.environments.as_ref().is_some_and(|it| !it.is_empty()));
+    let unknown = site
+        .options
+        .environments
+        .iter()
+        .filter(|name| *name != DEFAULT && !all.iter().any(|it| declares(it, name)));
+    let anywhere = Placement { is_wanted: true, ..Placement::default() };
+    let unread = |name| {
+        let what = format!("the environment {name}");
+        Some(Unread::new((&first?.states[0], 1), &what, "no helmfile declares it", "", &anywhere))
+    };
+    unknown.filter_map(unread).collect()
 }
 
 fn read_root(site: &Site, helmfile: &Helmfile, inputs: &Inputs) -> Found {
@@ -85,8 +104,10 @@ fn read_root(site: &Site, helmfile: &Helmfile, inputs: &Inputs) -> Found {
         return found;
     }
     let environments = match (&site.options.environments[..], &inputs.environments) {
-        ([], Some(declared)) if declared.is_empty() => vec![DEFAULT.to_owned()],
-        ([], Some(declared)) => declared.clone(),
+        ([], Some(declared)) => {
+            let others = declared.iter().filter(|it| *it != DEFAULT).cloned();
+            others.chain([DEFAULT.to_owned()]).collect()
+        }
         ([], None) => {
             give_up(
                 &mut found,
@@ -107,6 +128,13 @@ fn read_root(site: &Site, helmfile: &Helmfile, inputs: &Inputs) -> Found {
             chosen.iter().filter(is_declared).cloned().collect()
         }
     };
+    // helmfile always has a default environment, but a file that declares only others need not work in it.
+    let is_unasked = |environment: &String| {
+        let declared = inputs.environments.as_deref().unwrap_or_default();
+        site.options.environments.is_empty()
+            && !declared.is_empty()
+            && !declared.contains(environment)
+    };
     let built: Vec<_> = environments.par_iter().map(|it| helmfile.states(file, it)).collect();
     for (environment, states) in environments.iter().zip(built) {
         match states {
@@ -121,6 +149,7 @@ fn read_root(site: &Site, helmfile: &Helmfile, inputs: &Inputs) -> Found {
                     );
                 }
             }
+            Err(_) if is_unasked(environment) => {}
             Err(cause) => give_up(&mut found, environment, &cause),
         }
     }
