@@ -42,21 +42,19 @@ impl Changes {
         let is_same =
             |was: &Unread, now: &Unread| (&was.what, &was.cluster) == (&now.what, &now.cluster);
         changes.still_unread.extend(fresh.extract_if(.., |now| {
-            gone.iter()
-                .position(|was| is_same(was, now) && was.digest == now.digest)
-                .map(|at| gone.remove(at))
-                .is_some()
+            take_first(&mut gone, |was| is_same(was, now) && was.digest == now.digest).is_some()
         }));
         for now in fresh.into_iter().filter(|it| !dropped.contains(&*it.entry)) {
-            let was = gone
-                .iter()
-                .position(|was| is_same(was, &now) && was.file == now.file)
-                .map(|at| gone.remove(at));
+            let was = take_first(&mut gone, |was| is_same(was, &now) && was.file == now.file);
             changes.unread.push([was, Some(now)]);
         }
         changes.unread.extend(gone.into_iter().map(|was| [Some(was), None]));
         changes
     }
+}
+
+fn take_first<T>(all: &mut Vec<T>, is_wanted: impl Fn(&T) -> bool) -> Option<T> {
+    all.iter().position(is_wanted).map(|at| all.remove(at))
 }
 
 fn paired<'r>(
@@ -111,10 +109,8 @@ fn paired<'r>(
         });
         for is_alike in likenesses {
             fresh.retain(|now| {
-                let was = gone
-                    .iter()
-                    .position(|was| is_alike(was, now) && !is_switched_on(was, now))
-                    .map(|at| gone.remove(at));
+                let was =
+                    take_first(&mut gone, |was| is_alike(was, now) && !is_switched_on(was, now));
                 was.inspect(|was| pairs.push([Some(*was), Some(*now)])).is_none()
             });
         }

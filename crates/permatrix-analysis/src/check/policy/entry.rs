@@ -3,13 +3,12 @@
 use jiff::civil::Date;
 use permatrix_explore::{Condition, Location};
 use permatrix_rbac::paths::Target;
-use permatrix_rbac::pods::CONTROLS;
 use permatrix_rbac::{Permission, PolicyRule, RISKS, RiskLevel, did_you_mean};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::check::contract::{ClauseScope, WrittenScope, actions, check_spelling};
-use crate::check::rules::{policy, rule};
+use crate::check::rules::{pods, policy, rule};
 use crate::check::settings_file::explain;
 use crate::pods::Privilege;
 
@@ -108,8 +107,7 @@ fn severity(typed: &str) -> Result<Matter, String> {
 }
 
 fn risk(typed: &str) -> Result<Matter, String> {
-    let of_pods = CONTROLS.iter().filter_map(|it| Some(it.risk?.0)).chain(["borrowed-account"]);
-    let ids = RISKS.iter().map(|it| it.id).chain(of_pods);
+    let ids = RISKS.iter().map(|it| it.id).chain(pods::risks().map(|it| it.id));
     let known = ids.clone().find(|id| *id == typed).map(Matter::Risk).or(severity(typed).ok());
     known.ok_or_else(|| unknown("risk", typed, ids.chain(LEVELS.iter().map(|it| it.0))))
 }

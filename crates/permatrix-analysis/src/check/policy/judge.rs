@@ -39,8 +39,9 @@ impl Policy {
         let (mut tally, mut options) = (Tally::default(), options.clone());
         options.conditions.extend(self.prohibitions().filter_map(|it| it.when.clone()));
         let with_paths = self.prohibitions().any(|it| matches!(it.matter, Matter::Path(_)));
-        let needs_pods = self.prohibitions().any(Entry::is_about_pods)
-            || self.entries.iter().any(|it| it.audience.workload.is_some());
+        let judges_pods = self.prohibitions().any(Entry::is_about_pods);
+        let needs_pods =
+            judges_pods || self.entries.iter().any(|it| it.audience.workload.is_some());
         let detail = if needs_pods { PodDetail::Accounts } else { PodDetail::Nothing };
         let analysis = ChartAnalysis::with_pods(release, &options, &[], detail)?;
         let facts =
@@ -50,20 +51,15 @@ impl Policy {
             for (exception, breach) in self.breaches(prohibition, &facts, &analysis, identity) {
                 let excuse = exception.map(|index| tally.used(index, &self.entries[index]));
                 let finding = breach.finding(prohibition, &analysis);
-                tally.wanted.extend(
-                    excuse
-                        .is_none()
-                        .then(|| {
-                            for_offence(identity, breach.fact, &breach.offence, &breach.permissions)
-                        })
-                        .into_iter()
-                        .flatten(),
-                );
+                if excuse.is_none() {
+                    let Breach { fact, offence, permissions, .. } = &breach;
+                    tally.wanted.extend(for_offence(identity, fact, offence, permissions));
+                }
                 found.add(Finding { ignored_because: excuse, ..finding });
             }
         }
         if self.prohibitions().next().is_some() {
-            let doubts = doubts(&analysis, self.prohibitions().any(Entry::is_about_pods), result);
+            let doubts = doubts(&analysis, judges_pods, result);
             result.findings.extend(doubts);
             let open = analysis.open_inputs().map(|it| it.path.to_string());
             let open = Vec::from_iter(BTreeSet::from_iter(open)).join(", ");

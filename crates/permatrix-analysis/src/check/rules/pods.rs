@@ -48,7 +48,7 @@ fn risk(control: &Control) -> Option<(Rule, RiskLevel)> {
     Some((Rule { id, summary: control.title, explanation: control.why, fix }, level))
 }
 
-pub(super) fn risks() -> impl Iterator<Item = Rule> {
+pub(in crate::check) fn risks() -> impl Iterator<Item = Rule> + Clone {
     CONTROLS.iter().filter_map(risk).map(|(rule, _)| rule).chain([BORROWED])
 }
 
