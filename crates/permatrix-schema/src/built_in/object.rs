@@ -1,0 +1,79 @@
+//! Checks a whole object, and the metadata that only a whole object has checked.
+
+use super::model::Resource;
+use super::types::MODEL;
+use super::walk::{Depth, check_struct};
+use crate::format::{self, Format};
+use crate::place::Place;
+use crate::report::Report;
+
+pub fn check(resource: &Resource, object: &Place, report: &mut Report) {
+    check_struct(&MODEL.types[resource.of], object, Depth::Validated, None, report);
+    // These are questions to the server, which stores nothing of them.
+    if !resource.kind.ends_with("Review") {
+        let format = name_format(resource.kind);
+        check_identity(&object.field("metadata"), format, resource.is_namespaced, report);
+    }
+}
+
+/// That of a custom resource.
+pub fn check_metadata(metadata: &Place, is_namespaced: bool, report: &mut Report) {
+    check_embedded_metadata(metadata, report);
+    check_identity(metadata, &format::SUBDOMAIN, is_namespaced, report);
+}
+
+pub fn check_embedded_metadata(metadata: &Place, report: &mut Report) {
+    if let Some(id) = MODEL.ids.get("ObjectMeta") {
+        check_struct(&MODEL.types[*id], metadata, Depth::Validated, None, report);
+    }
+}
+
+fn name_format(kind: &str) -> &'static Format {
+    match kind {
+        "Namespace" | "StatefulSet" | "Service" => &format::LABEL,
+        "Role"
+        | "ClusterRole"
+        | "RoleBinding"
+        | "ClusterRoleBinding"
+        | "PodDisruptionBudget"
+        | "APIService"
+        | "CertificateSigningRequest"
+        | "ClusterTrustBundle"
+        | "IPAddress"
+        | "Event"
+        | "CSIDriver"
+        | "LeaseCandidate" => &format::PATH_SEGMENT,
+        _ => &format::SUBDOMAIN,
+    }
+}
+
+fn check_identity(metadata: &Place, format: &Format, is_namespaced: bool, report: &mut Report) {
+    if !metadata.is_mapping() {
+        return if metadata.is_nil() {
+            report.missing(metadata)
+        };
+    }
+    let (name, prefix) = (metadata.field("name"), metadata.field("generateName"));
+    if name.is_zero() && prefix.is_zero() {
+        report.missing(&name);
+    } else if !name.text().is_empty() && !(format.accepts)(name.text()) {
+        report.must_be(&name, format.what);
+    }
+    // The server puts a letter in place of a final dash and of what is before it.
+    let stem = prefix.text().strip_suffix(b"-").map(|stem| &stem[..stem.len().saturating_sub(1)]);
+    let whole = stem.map(|stem| [stem, b"a"].concat());
+    if !matches!(prefix.text(), b"" | b"." | b"..")
+        && !(format.accepts)(whole.as_deref().unwrap_or(prefix.text()))
+    {
+        report.must_be(&prefix, format_args!("the start of {}", format.what));
+    }
+    let namespace = metadata.field("namespace");
+    if is_namespaced && !namespace.text().is_empty() && !(format::LABEL.accepts)(namespace.text()) {
+        report.must_be(&namespace, format::LABEL.what);
+    }
+    for finalizer in metadata.field("finalizers").items() {
+        if !(format::QUALIFIED_NAME.accepts)(finalizer.text()) {
+            report.must_be(&finalizer, format::QUALIFIED_NAME.what);
+        }
+    }
+}
