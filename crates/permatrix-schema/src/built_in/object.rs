@@ -6,9 +6,13 @@ use super::walk::{Depth, check_struct};
 use crate::format::{self, Format};
 use crate::place::Place;
 use crate::report::Report;
+use crate::rules::service_name;
 
 pub fn check(resource: &Resource, object: &Place, report: &mut Report) {
     check_struct(&MODEL.types[resource.of], object, Depth::Validated, None, report);
+    if resource.kind == "Service" {
+        object.below("metadata.name", |name| service_name(name, report));
+    }
     // These are questions to the server, which stores nothing of them.
     if !resource.kind.ends_with("Review") {
         let format = name_format(resource.kind);

@@ -14,14 +14,19 @@ pub fn apply(model: &mut Model, tables: &[&'static str]) -> Vec<&'static str> {
             None => rows.extend(heading.split(' ').map(|name| (name, line))),
         }
     }
-    // A rule for `a.b` goes to a copy of the type of `a`, which must have its own rules by then.
-    rows.sort_by_cached_key(|(_, line)| {
-        line.bytes().take_while(|it| *it != b' ').filter(|it| *it == b'.').count()
-    });
+    // A rule for `a.b` goes to a copy of the type of `a`, and overrides that type's own rules.
+    rows.sort_by_cached_key(|(_, line)| line.split(' ').next().is_some_and(|it| it.contains('.')));
     let generated = model.types.len();
+    let roots: Vec<TypeId> =
+        model.resources.values().flatten().map(|resource| resource.of).collect();
+    for root in roots {
+        constrain(model, root, "status", "unchecked", generated);
+    }
     rows.retain(|(name, line)| {
-        let id = model.ids.get(name).copied();
-        id.and_then(|id| add(model, id, line, generated)).is_none()
+        let Some(&id) = model.ids.get(name) else { return true };
+        let copies = (generated..model.types.len()).filter(|copy| model.types[*copy].name == *name);
+        let copies: Vec<TypeId> = copies.collect();
+        copies.into_iter().chain([id]).any(|id| add(model, id, line, generated).is_none())
     });
     rows.into_iter().map(|(_, line)| line).collect()
 }

@@ -4,11 +4,13 @@ mod encoding;
 mod names;
 mod network;
 mod numbers;
+mod references;
 mod schedule;
 
 pub use encoding::{decoded_base64, is_base64, is_date, is_time};
 pub use network::{cidr, ip};
 pub use numbers::{percent, quantity};
+pub use references::is_extended_resource;
 
 pub struct Format {
     name: &'static str,
@@ -86,6 +88,16 @@ static FORMATS: &[Format] = &[
     format("tls-host", network::is_host, "$NAME.example.com", "a DNS name in lower case, which may start with *."),
     format("percent", |it| percent(it).is_some(), "25%", "an integer or a percentage"),
     format("share", |it| percent(it).is_some_and(|it| it <= 100), "25%", "an integer or a percentage up to 100%"),
+    format("subdomain-start", |it| names::is_subdomain(it) || it.strip_suffix(b"-").is_some_and(|it| names::is_subdomain(&[it, b"a"].concat())), "$NAME", SUBDOMAIN.what),
+    format("search-domain", names::is_search_domain, "$NAME.example.com", "a DNS name in lower case"),
+    format("webhook-path", network::is_webhook_path, "/$NAME", "a path of DNS names in lower case that starts with /"),
+    format("json-path", |it| it.starts_with(b"."), ".spec.example", "a path that starts with a dot"),
+    format("spec-path", |it| it.starts_with(b".spec."), ".spec.replicas", "a path below .spec"),
+    format("status-path", |it| it.starts_with(b".status."), ".status.replicas", "a path below .status"),
+    format("resource", references::is_resource, "cpu", "cpu, memory, ephemeral-storage, hugepages-SIZE or a name such as example.com/device"),
+    format("container-resource", references::is_container_resource, "limits.cpu", "a limit or request, such as limits.cpu"),
+    format("variable-field", references::is_variable_field, "metadata.name", "a field that a variable can hold, such as metadata.name or status.podIP"),
+    format("file-field", references::is_file_field, "metadata.name", "a field that a file can hold, such as metadata.name or metadata.labels"),
     format("schedule", schedule::is_schedule, "$N * * * *", "a cron schedule"),
 ];
 
@@ -93,10 +105,11 @@ pub fn named(name: &str) -> Option<&'static Format> {
     FORMATS.iter().find(|format| format.name == name)
 }
 
-/// Puts the name, port and number of the `nth` example in the place of `$NAME`, `$PORT` and `$N`.
+/// Puts the name, port and number of the `nth` example in the place of `$NAME`, `$PORT`,
+/// `$NODEPORT` and `$N`.
 pub fn fill(pattern: &str, nth: usize) -> String {
     let number = nth % 50 + 1;
     let pattern =
         pattern.replace("$NAME", "example-$N").replace("$PORT", &(8079 + number).to_string());
-    pattern.replace("$N", &number.to_string())
+    pattern.replace("$NODEPORT", &(30079 + number).to_string()).replace("$N", &number.to_string())
 }

@@ -93,3 +93,9 @@ pub fn has_no_backsteps(text: &[u8]) -> bool {
 pub fn is_relative_path(text: &[u8]) -> bool {
     !text.starts_with(b"/") && has_no_backsteps(text)
 }
+
+pub fn is_search_domain(text: &[u8]) -> bool {
+    let is_part =
+        |part: &[u8]| is_word(part.strip_prefix(b"_").unwrap_or(part), is_lower_or_digit, b"-_");
+    text == b"." || text.strip_suffix(b".").unwrap_or(text).split(|byte| *byte == b'.').all(is_part)
+}

@@ -56,3 +56,8 @@ pub fn is_webhook_url(text: &[u8]) -> bool {
             && !before_end.iter().any(|byte| b"?#".contains(byte))
     })
 }
+
+pub fn is_webhook_path(text: &[u8]) -> bool {
+    let steps = text.strip_prefix(b"/").map(|rest| rest.strip_suffix(b"/").unwrap_or(rest));
+    text == b"/" || steps.is_some_and(|steps| steps.split(|byte| *byte == b'/').all(is_subdomain))
+}

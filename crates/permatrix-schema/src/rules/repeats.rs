@@ -4,6 +4,9 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+use crate::place::Place;
+use crate::report::Report;
+
 /// Up to here comparing all pairs beats a hash table.
 const FEW: usize = 12;
 
@@ -26,4 +29,23 @@ pub fn each_repeat<T: Copy, K: Eq + Hash>(
             },
         }
     }
+}
+
+/// Ports are the same if the number in `field`, the protocol and what `more` gives are.
+pub fn repeated_ports<'n, 'p, K: Eq + Hash>(
+    ports: impl Iterator<Item = Place<'n, 'p>>,
+    field: &str,
+    more: impl Fn(&Place) -> K,
+    report: &mut Report,
+) where
+    'n: 'p,
+{
+    let key = |port: &Place<'n, 'p>| {
+        let number = port.field(field).integer().filter(|number| *number != 0)?;
+        let protocol = Some(port.field("protocol").text()).filter(|it| *it != b"TCP");
+        Some((number, protocol.unwrap_or_default(), more(port)))
+    };
+    each_repeat(ports, key, |first, again| {
+        report.repeated(&again.field(field), first.field(field).site)
+    });
 }
