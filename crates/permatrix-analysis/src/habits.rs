@@ -263,3 +263,36 @@ pub(crate) fn is_a_security_context(path: &ValuesPath) -> bool {
     let name = path.keys().iter().rev().take(2).map(|it| it.to_lowercase());
     name.into_iter().any(|it| it.contains("securitycontext"))
 }
+
+/// Whether turning this value off leaves an object to the user.
+pub(crate) fn brings_its_own(path: &ValuesPath) -> bool {
+    let key = path.last().to_lowercase();
+    ["create", "generate", "install", "manage"].iter().any(|it| key.contains(it))
+        || holds_any(path.keys(), &["account", "rbac"])
+}
+
+/// Whether two objects' names differ by a word or two, or by a slip of the pen.
+pub(crate) fn is_near_name(one: &str, other: &str) -> bool {
+    let [short, long] = if one.len() < other.len() { [one, other] } else { [other, one] };
+    let (words, mut more) = (short.split('-'), long.split('-'));
+    let is_part = words.clone().all(|word| more.any(|it| it == word));
+    is_part && long.split('-').count() - words.count() <= 2 && one != other
+        || strsim::osa_distance(one, other) == 1 && !one.ends_with(|it: char| it.is_ascii_digit())
+        || one != other && one.replace('-', "") == other.replace('-', "")
+}
+
+/// Whether one key is most likely the other, mistyped.
+pub(crate) fn is_misspelling(one: &str, other: &str) -> bool {
+    let [left, right] = [one, other].map(|it| it.to_lowercase().replace(['_', '-'], ""));
+    let allowed = match left.len().min(right.len()) {
+        0..5 => 0,
+        5..12 => 1,
+        _ => 2,
+    };
+    let digits = |it: &str| String::from_iter(it.chars().filter(char::is_ascii_digit));
+    let is_opposite = left.replace("min", "max") == right.replace("min", "max") && left != right;
+    one != other
+        && !is_opposite
+        && digits(one) == digits(other)
+        && strsim::osa_distance(&left, &right) <= allowed
+}

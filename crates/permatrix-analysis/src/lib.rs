@@ -11,6 +11,7 @@ mod hooks;
 pub mod installer;
 mod inventory;
 pub mod leeway;
+pub mod lint;
 pub mod list;
 pub mod matrix;
 pub mod minimize;

@@ -29,7 +29,7 @@ pub use classes::{Classes, Outcomes, Predicate, Purpose};
 pub use condition::{Condition, ConditionError, MemberPattern};
 pub use crd_files::{CrdFiles, without_schemas};
 pub use discovery::{
-    Exploration, MAX_RUNS, differ_in_bystanders_only, explore, explore_beside, explore_with,
+    Exploration, MAX_RUNS, Pins, differ_in_bystanders_only, explore, explore_beside, explore_with,
     failures_in, tpl_texts,
 };
 pub use error::{Error, Result};

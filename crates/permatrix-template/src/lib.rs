@@ -6,6 +6,7 @@
 
 mod changes;
 mod failure;
+pub mod flow;
 mod guarded;
 mod library;
 mod machine;

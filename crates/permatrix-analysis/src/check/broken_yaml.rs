@@ -1,19 +1,24 @@
 //! Which line of a template broke the YAML. The parser often stops at another.
 
-use permatrix_chart::{Rendered, RenderedFile};
+use permatrix_chart::{FileTable, RenderedFile};
 use permatrix_explore::Location;
-use permatrix_template::GuardKind;
+use permatrix_template::{GuardKind, RunRecord};
 use permatrix_value::{Body, Cond, FileId, Site};
 
 use super::context::chart_folder;
 
 /// What one render with broken YAML shows about the cause.
 #[derive(Default)]
-pub(super) struct Clues {
+pub(crate) struct Clues {
     /// Each line whose output has another joined on to it, with the line that did that.
     joins: Vec<(Location, Location)>,
     /// The line of the manifest's own chart at which the parser stops.
     stop: Option<Location>,
+}
+
+struct Rendered<'a> {
+    sources: &'a FileTable,
+    record: &'a RunRecord,
 }
 
 /// Text that is not blank, from one line of a template and on one line of the output.
@@ -24,7 +29,8 @@ struct TextRun {
 }
 
 impl Clues {
-    pub fn new(file: &RenderedFile, rendered: &Rendered) -> Clues {
+    pub fn new(file: &RenderedFile, sources: &FileTable, record: &RunRecord) -> Clues {
+        let rendered = &Rendered { sources, record };
         let locate = |site: Site| Location {
             file: rendered.sources.get(site.file).path.clone(),
             line: site.line,
@@ -39,6 +45,12 @@ impl Clues {
             joins: joins.map(|(run, culprit)| (locate(run.site), locate(culprit))).collect(),
             stop: stop.map(|run| locate(own_line(run.site, rendered))),
         }
+    }
+
+    /// The line to change, where nothing but this render is known.
+    pub fn blamed(&self) -> Option<&Location> {
+        let stop = self.stop.as_ref()?;
+        Some(self.culprit(stop).unwrap_or(stop))
     }
 
     /// The line to change, if the fault is noticed at another. A library's helper only prints what it

@@ -60,10 +60,10 @@ pub struct Excerpt {
     #[serde(skip_serializing_if = "str::is_empty")]
     pub label: &'static str,
     #[serde(skip)]
-    pub(super) source: FileId,
+    pub(crate) source: FileId,
     /// Set on a related place where the rule met the fault, if the line to change is another.
     #[serde(skip)]
-    pub(super) is_anchor: bool,
+    pub(crate) is_anchor: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -14,7 +14,7 @@ use super::rules::rule;
 
 const MARKER: &str = "permatrix:ignore";
 
-pub(super) struct Ignores<'a> {
+pub(crate) struct Ignores<'a> {
     config: &'a Config,
     sources: &'a FileTable,
     comments: BTreeMap<FileId, Vec<Comment>>,

@@ -48,6 +48,12 @@ pub use policy::{Identity, POLICY_FILE, Policy, STARTING_POLICY, Tally, with_exc
 pub use releases::ReleasePlace;
 pub use rules::{Rule, rule, rules};
 
+pub(crate) use broken_yaml::Clues;
+pub(crate) use ignore::Ignores;
+pub(crate) use rules::invalid_object::RULE as INVALID_OBJECT;
+pub(crate) use rules::lint::{DANGLING_REFERENCE, DEAD_VALUE, INEFFECTIVE_VALUE};
+pub(crate) use rules::render_failure::RULE as RENDER_FAILURE;
+
 #[doc(hidden)]
 pub use crate::released::in_check::*;
 
@@ -168,7 +174,7 @@ fn unknown_accounts(model: &PermissionModel) -> impl Iterator<Item = UncheckedLi
 }
 
 impl CheckResult {
-    fn add(&mut self, finding: Finding) {
+    pub(crate) fn add(&mut self, finding: Finding) {
         match finding.ignored_because {
             Some(_) => self.ignored.push(finding),
             None => self.findings.push(finding),

@@ -147,7 +147,9 @@ impl Replay<'_> {
         });
         if let Err(ChartError::File { file, .. }) = read {
             let broken = rendered.files.iter().find(|it| it.path == file);
-            let clues = broken.map(|it| Clues::new(it, &rendered)).unwrap_or_default();
+            let clues = broken
+                .map(|it| Clues::new(it, &rendered.sources, &rendered.record))
+                .unwrap_or_default();
             return Ok(Rendering::BrokenYaml(file, clues));
         }
         read?;

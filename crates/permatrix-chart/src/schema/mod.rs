@@ -56,6 +56,10 @@ impl Schema {
         &self.file
     }
 
+    pub fn text(&self) -> &[u8] {
+        &self.text
+    }
+
     /// What the schema objects to in its own chart's values, by path. Fails if the schema is broken.
     pub fn violations(&self, values: &Json) -> Result<Vec<Violation>> {
         let _pass = Pass::start();

@@ -38,6 +38,7 @@ use setup::Setup;
 
 pub use bystanders::differ_in_bystanders_only;
 pub use exploration::Exploration;
+pub use origins::Pins;
 pub use relevance::tpl_texts;
 pub use rerun::failures_in;
 pub use rounds::MAX_RUNS;

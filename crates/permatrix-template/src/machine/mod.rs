@@ -66,7 +66,7 @@ pub enum Attention {
     Only(StatementSet),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum GuardKind {
     /// The body of an `if` or a `with`.
     Then,
@@ -110,6 +110,11 @@ pub struct Lookup {
 }
 
 impl RunRecord {
+    /// Every branch that was taken, and every `include`.
+    pub fn all_guards(&self) -> &[Guard] {
+        &self.guards
+    }
+
     /// The guards and includes around a piece of output, innermost first.
     pub fn guards(&self, trail: Trail) -> impl Iterator<Item = &Guard> {
         let guard = |trail: Trail| self.guards.get((trail.0 as usize).checked_sub(1)?);

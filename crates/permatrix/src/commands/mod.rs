@@ -9,6 +9,7 @@ mod docs;
 mod filter;
 mod init;
 mod installer;
+mod lint;
 mod list;
 mod man;
 mod matrix;
@@ -34,6 +35,7 @@ Examples:
   permatrix analyze ./chart
   permatrix diff ./chart --base origin/main
   permatrix check ./chart
+  permatrix lint ./chart
   permatrix diff ./gitops-repository --base origin/main
 
 Exit status: 0 nothing to object to, 1 a gate tripped, 2 the input or the call is wrong."
@@ -53,6 +55,7 @@ pub enum Command {
     Matrix(matrix::Args),
     Diff(diff::Args),
     Check(check::Args),
+    Lint(lint::Args),
     List(list::Args),
     Releases(releases::Args),
     Merge(merge::Args),
@@ -81,6 +84,7 @@ impl Command {
             Command::Matrix(args) => matrix::run(args),
             Command::Diff(args) => diff::run(args),
             Command::Check(args) => check::run(args),
+            Command::Lint(args) => lint::run(args),
             Command::List(args) => list::run(args),
             Command::Releases(args) => releases::run(args),
             Command::Merge(args) => merge::run(args),

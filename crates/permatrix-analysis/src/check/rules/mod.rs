@@ -8,7 +8,8 @@ mod forbidden_permission;
 mod hook_order;
 mod ignored_toggle;
 mod ineffective_resource_names;
-mod invalid_object;
+pub(super) mod invalid_object;
+pub(super) mod lint;
 mod missing_permission;
 mod missing_role;
 mod missing_service_account;
@@ -16,7 +17,7 @@ mod plain;
 pub(super) mod pods;
 pub(super) mod policy;
 mod release_collision;
-mod render_failure;
+pub(super) mod render_failure;
 mod risks;
 mod shadowed_rule;
 mod subject_mismatch;
@@ -79,6 +80,8 @@ pub(super) const OF_CONTRACT: [&str; 3] =
 pub fn rules() -> impl Iterator<Item = Rule> {
     let faults = FAULTS.iter().map(|(rule, _)| *rule).chain([pods::FORBIDDEN, unread::RULE]);
     let faults = faults.chain([policy::BREACH, policy::UNDECIDED, policy::EXCEPTION]);
+    let faults =
+        faults.chain([lint::DANGLING_REFERENCE, lint::DEAD_VALUE, lint::INEFFECTIVE_VALUE]);
     faults.chain(RISKS.iter().map(risks::rule)).chain(pods::risks())
 }
 

@@ -9,7 +9,7 @@ use crate::check::novelty;
 
 impl Excerpt {
     /// A line whose text is not shown.
-    pub(in crate::check) fn bare(location: Location) -> Excerpt {
+    pub(crate) fn bare(location: Location) -> Excerpt {
         Excerpt {
             location,
             excerpt: String::new(),
@@ -22,7 +22,7 @@ impl Excerpt {
 
 impl Finding {
     /// One that holds under any values. `cause` tells it from others on its line.
-    pub(in crate::check) fn plain(
+    pub(crate) fn plain(
         rule: Rule,
         severity: Severity,
         place: Excerpt,

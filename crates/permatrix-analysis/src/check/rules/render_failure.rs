@@ -11,7 +11,7 @@ use crate::check::context::{Context, chart_folder, has_guessed_records, is_guess
 use crate::check::finding::{Excerpt, Severity};
 use crate::check::suspect::Suspect;
 
-pub(super) const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     id: "render-failure",
     summary: "Some values crash a template or break its YAML",
     explanation: "Helm stops with an error that the chart's author did not write. A deliberate fail or \

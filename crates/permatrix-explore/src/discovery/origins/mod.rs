@@ -21,7 +21,7 @@ use crate::placeholder::ANY_KEY;
 pub(crate) use crate::expression::{ITEM, KEY};
 pub(super) use derivation::{Derivation, InputOrigins, Meaning, TracedOperand};
 pub(super) use families::{gives_text, is_empty_with_inputs, keeps_parts};
-pub(super) use pins::Pins;
+pub use pins::Pins;
 
 pub(super) const KUBE_VERSION: Origin = Origin(1);
 pub(super) const KUBE_MINOR: Origin = Origin(2);

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::path::ValuesPath;
 
-pub(crate) struct Pins {
+pub struct Pins {
     passed: Vec<ValuesPath>,
     patterns: Vec<Pattern>,
     freed: Vec<ValuesPath>,
@@ -40,7 +40,7 @@ impl Pins {
     }
 
     /// Whether an input that is no value may vary.
-    pub fn allows_setting(&self, input: Origin) -> bool {
+    pub(crate) fn allows_setting(&self, input: Origin) -> bool {
         match input {
             origins::KUBE_VERSION | origins::KUBE_MINOR => !self.kube_version,
             origins::API_VERSIONS => true,
@@ -52,7 +52,7 @@ impl Pins {
     }
 
     /// Whether no value is pinned.
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.passed.is_empty() && self.patterns.is_empty()
     }
 
@@ -62,7 +62,7 @@ impl Pins {
         self.is_freed(path) || !is_above && !self.holds_all_of(path)
     }
 
-    pub fn may_vary_beneath(&self, path: &ValuesPath) -> bool {
+    pub(crate) fn may_vary_beneath(&self, path: &ValuesPath) -> bool {
         !self.holds_all_of(path) || self.freed.iter().any(|freed| freed.starts_with(path))
     }
 

@@ -8,20 +8,23 @@ mod report;
 mod repository;
 mod sarif;
 mod terminal;
+mod verdict;
 mod wording;
 
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
-use permatrix_analysis::check::{Policy, Severity, Tally};
+use permatrix_analysis::check::{Policy, Tally};
 
 use super::Outcome;
 use crate::args::{SourceArgs, VaryArgs};
 use crate::error::Result;
-use crate::output::Format;
+use crate::policy;
 use crate::repository::RepositoryArgs;
-use crate::{output, policy};
-use paths::Paths;
+
+pub(super) use base::Baseline;
+pub(super) use explain::print as explain;
+pub(super) use verdict::VerdictArgs;
+pub(super) use wording::Findings;
 
 /// Find the values under which the RBAC is broken or dangerous
 #[derive(clap::Args)]
@@ -35,12 +38,8 @@ Examples:
   permatrix check --explain missing-role"
 )]
 pub struct Args {
-    /// How to print the report
-    #[arg(long, value_enum, default_value_t)]
-    format: CheckFormat,
-    /// Exit with status 1 if a finding is at least this severe
-    #[arg(long, value_enum, value_name = "SEVERITY", default_value_t)]
-    fail_on: SeverityGate,
+    #[command(flatten)]
+    verdict: VerdictArgs,
     /// Hold every release to the approver's rules in this file, which nothing in a chart can waive
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
@@ -74,40 +73,6 @@ struct SubjectArgs {
     repository: RepositoryArgs,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum CheckFormat {
-    #[default]
-    Table,
-    #[value(alias = "md")]
-    Markdown,
-    Json,
-    Yaml,
-    /// SARIF 2.1.0
-    Sarif,
-    /// Annotations for GitHub Actions
-    Github,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum SeverityGate {
-    #[default]
-    Error,
-    Warning,
-    Note,
-    Never,
-}
-
-impl SeverityGate {
-    fn stops(self, severity: Severity) -> bool {
-        match self {
-            SeverityGate::Error => severity >= Severity::Error,
-            SeverityGate::Warning => severity >= Severity::Warning,
-            SeverityGate::Note => true,
-            SeverityGate::Never => false,
-        }
-    }
-}
-
 pub fn run(mut args: Args) -> Result<Outcome> {
     if let Some(id) = &args.explain {
         explain::print(id.as_deref())?;
@@ -122,18 +87,7 @@ pub fn run(mut args: Args) -> Result<Outcome> {
                 chart::check_chart(&mut args.subject, policy.as_ref().zip(args.policy.as_deref()))?
             }
         };
-    let (source, result) = (&args.subject.source, &checked.result);
-    let paths = Paths::new(&source.chart);
-    match args.format {
-        CheckFormat::Table => Format::Table.print(&checked)?,
-        CheckFormat::Markdown => Format::Markdown.print(&checked)?,
-        CheckFormat::Json => Format::Json.print(&checked)?,
-        CheckFormat::Yaml => Format::Yaml.print(&checked)?,
-        CheckFormat::Sarif => output::print(sarif::log(result, &paths, &source.helm.values)?)?,
-        CheckFormat::Github => output::print(github::annotations(&checked, &paths))?,
-    }
-    let trips = result.findings.iter().any(|finding| args.fail_on.stops(finding.severity));
-    Ok(if trips { Outcome::GateTripped } else { Outcome::Passed })
+    args.verdict.give(&checked, &args.subject.source)
 }
 
 /// Which exceptions a chart or a repository uses and lacks today.

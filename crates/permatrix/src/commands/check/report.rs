@@ -21,6 +21,8 @@ struct CheckData<'a> {
     policy_changes: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     unused_exceptions: &'a Option<Vec<Finding>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scenarios: &'a Option<serde_json::Value>,
     #[serde(flatten)]
     survey: &'a Option<Survey>,
 }
@@ -28,7 +30,7 @@ struct CheckData<'a> {
 impl Report for Findings {
     fn data(&self) -> impl Serialize {
         let CheckResult { findings, ignored, undecided, notes } = &self.result;
-        let Findings { policy_changes, unused_exceptions, survey, .. } = self;
+        let Findings { policy_changes, unused_exceptions, scenarios, survey, .. } = self;
         CheckData {
             findings,
             ignored,
@@ -37,6 +39,7 @@ impl Report for Findings {
             already_in_base: self.known,
             policy_changes,
             unused_exceptions,
+            scenarios,
             survey,
         }
     }

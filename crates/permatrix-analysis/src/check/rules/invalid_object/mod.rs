@@ -12,7 +12,7 @@ use crate::check::context::{Context, has_guessed_records, is_guess, is_made_up_d
 use crate::check::finding::Severity;
 use crate::check::suspect::Suspect;
 
-pub(super) const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     id: "invalid-object",
     summary: "The API server would reject an object, or drop part of it",
     explanation: "A role, binding or account has an unknown field, a key twice, a value of the \

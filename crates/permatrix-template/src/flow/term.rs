@@ -1,0 +1,150 @@
+//! What a template computes, as an expression over the chart's values.
+
+use permatrix_value::{Data, Str, Value};
+use rustc_hash::FxHashMap;
+
+use super::paths::PathId;
+
+/// Equal terms have equal ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TermId(u32);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    Nil,
+    Bool(bool),
+    Int(i64),
+    Text(Str),
+}
+
+/// Each part is there only where the test before it passes.
+pub type Parts = Box<[(TermId, TermId)]>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Term {
+    Unknown,
+    Constant(Constant),
+    Input(PathId),
+    /// A field of the root object other than `Values`, such as `Release.Name`.
+    BuiltIn(Box<[Str]>),
+    /// Whether the cluster has this API.
+    Serves(TermId),
+    /// Whether the value is there, even if it is empty.
+    IsSet(PathId),
+    Call(&'static str, Box<[TermId]>),
+    /// The second where the first passes, and otherwise the third.
+    Either(TermId, TermId, TermId),
+    Not(TermId),
+    Both(TermId, TermId),
+    /// The output of an `include`.
+    Text(Parts),
+    List(Parts),
+    /// A map that a template made, and may still change.
+    Dict(usize),
+}
+
+pub struct Terms {
+    all: Vec<Term>,
+    ids: FxHashMap<Term, TermId>,
+}
+
+impl TermId {
+    pub const UNKNOWN: TermId = TermId(0);
+    pub const TRUE: TermId = TermId(1);
+    pub const FALSE: TermId = TermId(2);
+    pub const NIL: TermId = TermId(3);
+}
+
+impl Constant {
+    pub(super) fn of(value: &Value) -> Option<Constant> {
+        match &value.data {
+            Data::Bool(truth) => Some(Constant::Bool(*truth)),
+            Data::Int(number) | Data::Int64(number) => Some(Constant::Int(*number)),
+            Data::Str(text) => Some(Constant::Text(text.clone())),
+            _ => None,
+        }
+    }
+
+    pub fn to_value(&self) -> Value {
+        match self {
+            Constant::Nil => Value::NIL,
+            Constant::Bool(truth) => (*truth).into(),
+            Constant::Int(number) => Value::int(*number),
+            Constant::Text(text) => text.clone().into(),
+        }
+    }
+}
+
+impl Default for Terms {
+    fn default() -> Terms {
+        let mut terms = Terms { all: Vec::new(), ids: FxHashMap::default() };
+        terms.add(Term::Unknown);
+        for constant in [Constant::Bool(true), Constant::Bool(false), Constant::Nil] {
+            terms.add(Term::Constant(constant));
+        }
+        terms
+    }
+}
+
+impl std::ops::Index<TermId> for Terms {
+    type Output = Term;
+
+    fn index(&self, id: TermId) -> &Term {
+        &self.all[id.0 as usize]
+    }
+}
+
+impl Terms {
+    pub(super) fn add(&mut self, term: Term) -> TermId {
+        *self.ids.entry(term).or_insert_with_key(|term| {
+            self.all.push(term.clone());
+            TermId(self.all.len() as u32 - 1)
+        })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Term> {
+        self.all.iter()
+    }
+
+    pub(super) fn text(&mut self, text: Str) -> TermId {
+        self.add(Term::Constant(Constant::Text(text)))
+    }
+
+    pub fn as_text(&self, id: TermId) -> Option<&Str> {
+        if let Term::Constant(Constant::Text(text)) = &self[id] { Some(text) } else { None }
+    }
+
+    fn known_truth(&self, id: TermId) -> Option<bool> {
+        if let Term::Constant(it) = &self[id] { Some(it.to_value().is_truthy()) } else { None }
+    }
+
+    pub(super) fn not(&mut self, test: TermId) -> TermId {
+        match self.known_truth(test) {
+            Some(truth) => self.add(Term::Constant(Constant::Bool(!truth))),
+            None => self.add(Term::Not(test)),
+        }
+    }
+
+    pub(super) fn both(&mut self, one: TermId, other: TermId) -> TermId {
+        match (self.known_truth(one), self.known_truth(other)) {
+            (Some(false), _) | (_, Some(false)) => TermId::FALSE,
+            (Some(true), Some(true)) => TermId::TRUE,
+            (Some(true), None) => other,
+            (None, Some(true)) => one,
+            (None, None) => self.add(Term::Both(one, other)),
+        }
+    }
+
+    pub(super) fn either(&mut self, test: TermId, then: TermId, otherwise: TermId) -> TermId {
+        match self.known_truth(test) {
+            Some(false) => otherwise,
+            None if then != otherwise => self.add(Term::Either(test, then, otherwise)),
+            _ => then,
+        }
+    }
+
+    /// One of the two, and it is not known which.
+    pub(super) fn any_of(&mut self, one: TermId, other: TermId) -> TermId {
+        self.either(TermId::UNKNOWN, one, other)
+    }
+}
