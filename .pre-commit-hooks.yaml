@@ -10,6 +10,16 @@
   always_run: true
   require_serial: true
 
+- id: permatrix-lint
+  name: permatrix lint
+  description: Finds the values under which a changed chart crashes or prints what Kubernetes rejects, and those that do nothing
+  entry: integrations/pre-commit/each-chart lint
+  language: script
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
+  always_run: true
+  require_serial: true
+
 - id: permatrix-docs
   name: permatrix docs --check
   description: Fails if the permissions table in the README of a changed chart is stale

@@ -15,10 +15,19 @@ inputs:
     description: Values files, one on each line
     default: ""
   args:
-    description: More flags for both diff and check, quoted as in a shell, such as --namespace monitoring
+    description: More flags for diff, check and lint, quoted as in a shell, such as --namespace monitoring
     default: ""
   check-args:
     description: More flags for check alone, such as --needs config/rbac/role.yaml
+    default: ""
+  lint:
+    description: Whether to run lint on the changed charts too, true or false
+    default: "false"
+  lint-args:
+    description: More flags for lint alone, such as --effort 2
+    default: ""
+  crds:
+    description: Files or folders with the definitions by which lint judges custom resources, one on each line
     default: ""
   policy:
     description: The approver's policy, which check holds every changed chart and release to. A change to it is shown in the comment
@@ -27,7 +36,7 @@ inputs:
     description: The changes that fail the step, as for diff --fail-on. By default none do
     default: ""
   check-fail-on:
-    description: The least severity of a new finding that fails the step, one of error, warning, note and never
+    description: The least severity of a new finding of check or lint that fails the step, one of error, warning, note and never
     default: error
   comment:
     description: Whether to keep a comment on the pull request, true or false
@@ -89,6 +98,9 @@ runs:
         INPUT_VALUES: ${{ inputs.values }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_CHECK_ARGS: ${{ inputs.check-args }}
+        INPUT_LINT: ${{ inputs.lint }}
+        INPUT_LINT_ARGS: ${{ inputs.lint-args }}
+        INPUT_CRDS: ${{ inputs.crds }}
         INPUT_POLICY: ${{ inputs.policy }}
         INPUT_DIFF_FAIL_ON: ${{ inputs.diff-fail-on }}
         INPUT_CHECK_FAIL_ON: ${{ inputs.check-fail-on }}

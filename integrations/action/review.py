@@ -1,4 +1,4 @@
-"""Runs diff and check, and joins what they say into one report."""
+"""Runs diff, check and lint, and joins what they say into one report."""
 
 import json
 import os
@@ -8,11 +8,22 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from workflow import Inputs, annotate
 
 GATE_TRIPPED = 1
 BAD_INPUT = 2
+# The flags that diff and check share and lint refuses, and whether each takes a value.
+NOT_FOR_LINT = {
+    "--all-values": False,
+    "--allow-exec": False,
+    "--cluster-secrets": True,
+    "--environment": True,
+    "--exclude": True,
+    "--policy": True,
+    "--shard": True,
+}
 
 
 class CommandError(Exception):
@@ -62,7 +73,8 @@ class Permatrix:
     def run(
         self, command: str, path: str, *flags: str, max_size: int = sys.maxsize
     ) -> subprocess.CompletedProcess[str]:
-        line = [self._binary, command, *self._flags, *flags, "--", path]
+        shared = _for_lint(self._flags) if command == "lint" else self._flags
+        line = [self._binary, command, *shared, *flags, "--", path]
         # Not the flag, which an older binary on PATH would refuse.
         env = os.environ | {"PERMATRIX_MAX_SIZE": str(max_size)}
         done = subprocess.run(
@@ -71,6 +83,16 @@ class Permatrix:
         if done.returncode not in (0, GATE_TRIPPED):
             raise CommandError(done.stderr.strip() or f"permatrix ended with {done.returncode}")
         return done
+
+
+def _for_lint(flags: list[str]) -> list[str]:
+    kept, words = [], iter(flags)
+    for word in words:
+        if word.partition("=")[0] not in NOT_FOR_LINT:
+            kept.append(word)
+        elif NOT_FOR_LINT.get(word):
+            next(words, None)
+    return kept
 
 
 def review(inputs: Inputs, base: str) -> Review:
@@ -87,6 +109,11 @@ def review(inputs: Inputs, base: str) -> Review:
             _check(permatrix, chart, inputs, result)
         except CommandError as error:
             _record(error, f"{_code(chart)} could not be checked", result)
+    for chart in charts if inputs.lint else []:
+        try:
+            _lint(permatrix, chart, inputs, result)
+        except CommandError as error:
+            _record(error, f"{_code(chart)} could not be linted", result)
     return result
 
 
@@ -123,6 +150,24 @@ def _check(permatrix: Permatrix, chart: str, inputs: Inputs, result: Review) -> 
         page = permatrix.run("check", chart, "--format=markdown", *flags)
         result.sections.append(f"## Findings in {_code(chart)}\n\n{page.stdout}")
         result.has_findings = True
+
+
+def _lint(permatrix: Permatrix, chart: str, inputs: Inputs, result: Review) -> None:
+    if not (Path(chart, "Chart.yaml").exists() or chart.endswith(".tgz")):
+        result.sections.append(f"Lint skips the manifests and releases in {_code(chart)}.\n")
+        return
+    crds = [f"--crds={it}" for it in inputs.crds]
+    flags = [f"--fail-on={inputs.check_fail_on}", *crds, *inputs.lint_args]
+    annotations = permatrix.run("lint", chart, "--format=github", *flags)
+    print(annotations.stderr + annotations.stdout, end="")
+    result.status = max(result.status, annotations.returncode)
+    if not annotations.stdout.startswith("::"):
+        result.sections.append(f"Lint has no new findings in {_code(chart)}.\n")
+        return
+    page = permatrix.run("lint", chart, "--format=markdown", *flags)
+    result.sections.append(f"## Lint of {_code(chart)}\n\n{page.stdout}")
+    # A note on what was not examined names no file. It would start a comment on every change.
+    result.has_findings |= re.search(r"^::\w+ file=", annotations.stdout, re.MULTILINE) is not None
 
 
 def _record(error: CommandError, title: str, result: Review) -> None:

@@ -22,6 +22,9 @@ class Inputs:
     values: list[str]
     args: list[str]
     check_args: list[str]
+    lint: bool
+    lint_args: list[str]
+    crds: list[str]
     policy: str
     diff_fail_on: str
     check_fail_on: str
@@ -33,24 +36,36 @@ def read_inputs() -> Inputs:
     def given(name: str) -> str:
         return os.environ[f"INPUT_{name}"].strip()
 
-    if given("COMMENT") not in ("true", "false"):
-        raise UsageError(f"the input comment is {given('COMMENT')!r}, not true or false")
+    def switch(name: str) -> bool:
+        if given(name) not in ("true", "false"):
+            raise UsageError(f"the input {name.lower()} is {given(name)!r}, not true or false")
+        return given(name) == "true"
+
+    def lines(name: str) -> list[str]:
+        return [line.strip() for line in given(name).splitlines() if line.strip()]
+
     try:
         args, check_args = (shlex.split(given(name)) for name in ("ARGS", "CHECK_ARGS"))
     except ValueError as error:
         raise UsageError(f"the input args or check-args cannot be read: {error}") from error
-    files = [line.strip() for line in given("VALUES").splitlines()]
+    try:
+        lint_args = shlex.split(given("LINT_ARGS"))
+    except ValueError as error:
+        raise UsageError(f"the input lint-args cannot be read: {error}") from error
     return Inputs(
         binary=given("BINARY"),
         path=given("PATH") or ".",
         base=given("BASE"),
-        values=[file for file in files if file],
+        values=lines("VALUES"),
         args=args,
         check_args=check_args,
+        lint=switch("LINT"),
+        lint_args=lint_args,
+        crds=lines("CRDS"),
         policy=given("POLICY"),
         diff_fail_on=given("DIFF_FAIL_ON"),
         check_fail_on=given("CHECK_FAIL_ON") or "error",
-        comment=given("COMMENT") == "true",
+        comment=switch("COMMENT"),
         token=given("TOKEN"),
     )
 

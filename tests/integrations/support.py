@@ -16,6 +16,15 @@ HELMS = {
 }
 OLDEST_HELM = Path(os.environ.get("HELM_OLDEST", ROOT / "target/helm-oldest/bin/helm")).resolve()
 GITOPS_BIN = Path(os.environ.get("GITOPS_BIN", ROOT / "target/gitops/bin")).resolve()
+# With `expose`, the API server would reject this Service.
+BAD_SERVICE = """{{- if .Values.expose }}
+apiVersion: v1
+kind: Service
+metadata: {name: web}
+spec:
+  ports: [{port: "80"}]
+{{- end }}
+"""
 # Nothing of the developer's: no permatrix on PATH, no git or Helm settings.
 PLAIN = {
     "PATH": "/usr/bin:/bin",
@@ -82,6 +91,14 @@ class Repository:
 
     def add_chart(self, folder):
         shutil.copytree(CHART, self.path / folder, dirs_exist_ok=True)
+
+    def add_small_chart(self, folder):
+        self.write(f"{folder}/Chart.yaml", "apiVersion: v2\nname: web\nversion: 1.0.0\n")
+        self.write(f"{folder}/values.yaml", "expose: false\n")
+        self.write(f"{folder}/templates/service.yaml", BAD_SERVICE.replace('"80"', "80"))
+
+    def break_service(self, chart):
+        self.write(f"{chart}/templates/service.yaml", BAD_SERVICE)
 
     def grant(self, chart, resource, group=""):
         """Lets the operator read one more resource."""

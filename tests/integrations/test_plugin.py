@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 import yaml
 
-from support import BINARY, CHART, HELMS, OLDEST_HELM, ROOT, WITH_CARGO, run
+from support import BINARY, CHART, HELMS, OLDEST_HELM, ROOT, WITH_CARGO, Repository, run
 
 
 class Helm:
@@ -41,8 +41,12 @@ def namespaces(listing):
     return {it["subject"]["namespace"] for it in json.loads(listing.stdout)["permissions"]}
 
 
-def test_prints_what_the_binary_prints(plugin):
+def test_prints_what_the_binary_prints(plugin, tmp_path):
     assert plugin("analyze", CHART).stdout == run(BINARY, "analyze", CHART).stdout
+    chart = Repository(tmp_path / "web")
+    chart.add_small_chart(".")
+    chart.break_service(".")
+    assert "invalid-object" in plugin("lint", chart.path, status=1).stdout
 
 
 def test_has_the_version_of_the_binary(plugin):

@@ -83,6 +83,15 @@ def test_args_reach_the_command(charts, hook):
     assert "--flag=value" in hook("permatrix-check", args=["--fail-on", "never"], status=1)
 
 
+def test_lint_runs_on_the_chart_that_changed(charts, hook):
+    charts.add_small_chart("charts/web")
+    charts.commit()
+    charts.break_service("charts/web")
+    output = hook("permatrix-lint", args=["--base=HEAD"], status=1)
+    assert visited(output) == ["./charts/web"]
+    assert "invalid-object" in output
+
+
 def test_docs_fails_until_the_readme_is_updated(charts, hook):
     run(BINARY, "docs", "charts/one", cwd=charts.path)
     charts.commit()

@@ -11,7 +11,7 @@ from support import BINARY, ROOT, run
 
 LINT_BIN = ROOT / os.environ.get("LINT_BIN", "target/lint/bin")
 MANUAL = (ROOT / "docs/ci.md").read_text()
-WORKFLOW, MATRIX, GITLAB, _ = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
+WORKFLOW, LINT_STEP, MATRIX, GITLAB, _ = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
 
 
 def actionlint(workflow):
@@ -30,7 +30,7 @@ def test_the_steps_of_the_action_pass_actionlint():
 
 
 def test_the_documented_workflows_pass_actionlint():
-    for workflow in (WORKFLOW, f"on: pull_request\n{MATRIX}"):
+    for workflow in (WORKFLOW, WORKFLOW + LINT_STEP, f"on: pull_request\n{MATRIX}"):
         actionlint(workflow.replace("OWNER/permatrix@REF", "./"))
 
 
