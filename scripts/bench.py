@@ -14,7 +14,7 @@ import sys
 import tarfile
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,8 @@ RBAC = "apiVersion: rbac.authorization.k8s.io/v1\n"
 SWITCHES = 10
 SCENARIOS = 1 << SWITCHES
 HELM_SAMPLE = 10
+ANALYSES = ("analyze", "check", "lint", "diff")
+PARTS = ("render", *ANALYSES, "matrix", "scaling")
 
 # A child's peak memory starts at that of its parent, so a fresh, small process launches it.
 PRINT_PEAK = """
@@ -57,8 +59,8 @@ def seconds(command: tuple[str | Path, ...], *, may_fail: bool = False) -> float
     start = time.perf_counter()
     status = subprocess.call(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     elapsed = time.perf_counter() - start
-    # `check` exits 1 when it finds something.
-    if status != 0 and not may_fail and (status, command[1]) != (1, "check"):
+    has_findings = status == 1 and command[1] in ("check", "lint")
+    if status != 0 and not may_fail and not has_findings:
         sys.exit(f"exit status {status}: {' '.join(map(str, command))}")
     return elapsed
 
@@ -128,33 +130,37 @@ def matrix_speed_up(bench: Bench, chart: Path, values: list[str]) -> float:
     return statistics.mean(before + after) * SCENARIOS / ours
 
 
-def commands(bench: Bench, found: list[tuple[str, Path, list[str]]], scratch: Path) -> None:
-    head(
-        "chart",
-        "Helm ms",
-        "Helm / render",
-        "analyze / Helm",
-        "check / Helm",
-        "diff / Helm",
-        "most MiB",
-        "Helm / matrix",
-    )
-    rows = []
+def measure(
+    bench: Bench, chart: Path, values: list[str], copy: Path, parts: Collection[str]
+) -> dict[str, float]:
+    """One chart's figures, by the heads of their columns."""
+    runs: dict[str, tuple[str | Path, ...]] = {}
+    for name in ("render", *ANALYSES):
+        if name in parts:
+            changed = [with_one_more_role(chart, copy)] if name == "diff" else []
+            runs[name] = (bench.permatrix, name, chart, *changed, *values)
+    helm, *times = bench.compare((bench.helm, "template", chart, *values), *runs.values())
+    spent = dict(zip(runs, times, strict=True))
+    figures = {"Helm ms": helm * 1000}
+    if "render" in parts:
+        figures["Helm / render"] = helm / spent["render"]
+    if analyses := [name for name in ANALYSES if name in parts]:
+        figures |= {f"{name} / Helm": spent[name] / helm for name in analyses}
+        figures["most MiB"] = max(bench.mebibytes(*runs[name]) for name in analyses)
+    if "matrix" in parts:
+        figures["Helm / matrix"] = matrix_speed_up(bench, chart, values)
+    return figures
+
+
+def commands(
+    bench: Bench, found: list[tuple[str, Path, list[str]]], scratch: Path, parts: Collection[str]
+) -> None:
+    rows: list[list[float]] = []
     for name, chart, values in found:
-        changed = with_one_more_role(chart, scratch / "changed" / name)
-        analyses: tuple[tuple[str | Path, ...], ...] = (
-            (bench.permatrix, "analyze", chart, *values),
-            (bench.permatrix, "check", chart, *values),
-            (bench.permatrix, "diff", chart, changed, *values),
-        )
-        helm, render, *times = bench.compare(
-            (bench.helm, "template", chart, *values),
-            (bench.permatrix, "render", chart, *values),
-            *analyses,
-        )
-        memory = max(bench.mebibytes(*command) for command in analyses)
-        ratios = (helm / render, *(spent / helm for spent in times), memory)
-        rows.append((helm * 1000, *ratios, matrix_speed_up(bench, chart, values)))
+        figures = measure(bench, chart, values, scratch / "changed" / name, parts)
+        if not rows:
+            head("chart", *figures)
+        rows.append(list(figures.values()))
         row(name, *rows[-1])
     columns = list(zip(*rows, strict=True))
     row("**lowest**", *map(min, columns))
@@ -233,14 +239,23 @@ def main() -> None:
     parser.add_argument("--permatrix", default="target/release/permatrix")
     parser.add_argument("--helm", default="helm")
     parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument(
+        "--only",
+        action="append",
+        choices=PARTS,
+        help="time just this beside Helm; may be repeated (default: all)",
+    )
     options = parser.parse_args()
+    parts = options.only or PARTS
     bench = Bench(options.permatrix, options.helm, options.repeats)
     with tempfile.TemporaryDirectory() as scratch:
         found = list(charts(options.charts, Path(scratch)))
         if not found:
             sys.exit(f"no charts in {options.charts}")
-        commands(bench, found, Path(scratch))
-        scaling(bench, Path(scratch))
+        if set(parts) != {"scaling"}:
+            commands(bench, found, Path(scratch), parts)
+        if "scaling" in parts:
+            scaling(bench, Path(scratch))
 
 
 if __name__ == "__main__":
