@@ -1,5 +1,6 @@
 .PHONY: build test lint lint-rust lint-scripts deny integrations dist package tools catalogue bench fuzz compare
 .PHONY: bench-repository verify-cluster test-cluster test-explorer
+.PHONY: schemas verify-objects
 
 KUBE_BIN ?= target/kube/bin
 GITOPS_BIN ?= target/gitops/bin
@@ -77,6 +78,19 @@ verify-cluster: $(KUBE_BIN)/kube-apiserver
 	cargo build --workspace --locked --example api_server
 	API_SERVER_FLAGS="--feature-gates MutatingAdmissionPolicy=true --runtime-config admissionregistration.k8s.io/v1beta1=true" \
 		KUBE_BIN=$(KUBE_BIN) scripts/with-api-server target/debug/examples/api_server $(SEED) charts-testdata/*
+
+# Regenerates the built-in types of permatrix-schema from a real API server. Needs openssl.
+schemas: $(KUBE_BIN)/kube-apiserver
+	KUBE_BIN=$(KUBE_BIN) scripts/schemas
+
+# Compares the faults of objects, of damaged copies and of examples with a real API server's strict dry run.
+# Needs openssl. MANIFESTS are files or folders. The admission that is left off looks for other objects.
+verify-objects: MANIFESTS ?= crates/permatrix-schema/examples/strict_dry_run/objects.yaml
+verify-objects: DAMAGED ?= 1000
+verify-objects: $(KUBE_BIN)/kube-apiserver
+	cargo build --package permatrix-schema --locked --example strict_dry_run
+	API_SERVER_FLAGS="--disable-admission-plugins NamespaceLifecycle,ServiceAccount,Priority,RuntimeClass" \
+		KUBE_BIN=$(KUBE_BIN) scripts/with-api-server target/debug/examples/strict_dry_run all $(SEED) $(DAMAGED) $(MANIFESTS)
 
 # Holds installer's roles, the order of hooks and kubectl's requests against the real Helm, kubectl and API server.
 test-cluster: $(PERMATRIX) $(KUBE_BIN)/kube-apiserver $(HELM3) $(HELM4) $(PYTHON_BIN)/pytest

@@ -74,7 +74,12 @@ impl Schemas {
             custom::check(&resource, object, report);
         } else {
             match built_in::service(api_version, kind, self.minor)? {
-                Service::Served(resource) => built_in::check(resource, object, report),
+                Service::Served(resource) => {
+                    built_in::check(resource, object, report);
+                    if kind == "CustomResourceDefinition" {
+                        custom::check_defaults(object, report);
+                    }
+                }
                 Service::Unserved(why) => report.add(FaultKind::UnservedApi, &version, None, &why),
             }
         }

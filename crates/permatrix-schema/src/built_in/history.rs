@@ -8,8 +8,11 @@ use rustc_hash::FxHashMap;
 use super::model::Resource;
 use super::types::{MINOR, MODEL, NEWEST_MINOR};
 
-/// By kind: each API and the versions that serve it.
-static HISTORY: LazyLock<FxHashMap<&str, Vec<(&str, Range<u32>)>>> = LazyLock::new(|| {
+/// Each API and the versions that serve it.
+type Apis = Vec<(&'static str, Range<u32>)>;
+
+/// By kind.
+static HISTORY: LazyLock<FxHashMap<&str, Apis>> = LazyLock::new(|| {
     let mut history = FxHashMap::<_, Vec<_>>::default();
     for line in include_str!("../../data/history.txt").lines() {
         let mut words = line.split(' ');

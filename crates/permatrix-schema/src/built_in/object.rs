@@ -8,13 +8,28 @@ use crate::place::Place;
 use crate::report::Report;
 use crate::rules::service_name;
 
+/// Other APIs take a finalizer without a domain.
+const STRICT_ABOUT_FINALIZERS: [&str; 6] = [
+    "v1",
+    "apps/v1",
+    "autoscaling/v2",
+    "batch/v1",
+    "networking.k8s.io/v1",
+    "rbac.authorization.k8s.io/v1",
+];
+
 pub fn check(resource: &Resource, object: &Place, report: &mut Report) {
     check_struct(&MODEL.types[resource.of], object, Depth::Validated, None, report);
     if resource.kind == "Service" {
         object.below("metadata.name", |name| service_name(name, report));
     }
-    // These are questions to the server, which stores nothing of them.
-    if !resource.kind.ends_with("Review") {
+    if STRICT_ABOUT_FINALIZERS.contains(&resource.api_version) {
+        object.below("metadata.finalizers", |all| check_each(all, &format::FINALIZER, report));
+    }
+    // A review is a question, which the server does not store. It names a LimitRange by itself.
+    let is_named_later =
+        || resource.kind == "LimitRange" && object.below("metadata.name", |it| it.is_zero());
+    if !resource.kind.ends_with("Review") && !is_named_later() {
         let format = name_format(resource.kind);
         check_identity(&object.field("metadata"), format, resource.is_namespaced, report);
     }
@@ -22,11 +37,19 @@ pub fn check(resource: &Resource, object: &Place, report: &mut Report) {
 
 /// That of a custom resource.
 pub fn check_metadata(metadata: &Place, is_namespaced: bool, report: &mut Report) {
-    check_embedded_metadata(metadata, report);
+    check_fields(metadata, report);
     check_identity(metadata, &format::SUBDOMAIN, is_namespaced, report);
 }
 
+/// That of an object inside a custom resource, which needs no name.
 pub fn check_embedded_metadata(metadata: &Place, report: &mut Report) {
+    check_fields(metadata, report);
+    if !metadata.field("name").is_zero() {
+        check_identity(metadata, &format::PATH_SEGMENT, true, report);
+    }
+}
+
+fn check_fields(metadata: &Place, report: &mut Report) {
     if let Some(id) = MODEL.ids.get("ObjectMeta") {
         check_struct(&MODEL.types[*id], metadata, Depth::Validated, None, report);
     }
@@ -75,9 +98,11 @@ fn check_identity(metadata: &Place, format: &Format, is_namespaced: bool, report
     if is_namespaced && !namespace.text().is_empty() && !(format::LABEL.accepts)(namespace.text()) {
         report.must_be(&namespace, format::LABEL.what);
     }
-    for finalizer in metadata.field("finalizers").items() {
-        if !(format::QUALIFIED_NAME.accepts)(finalizer.text()) {
-            report.must_be(&finalizer, format::QUALIFIED_NAME.what);
-        }
+    check_each(&metadata.field("finalizers"), &format::QUALIFIED_NAME, report);
+}
+
+fn check_each(list: &Place, format: &Format, report: &mut Report) {
+    for item in list.items().filter(|item| !(format.accepts)(item.text())) {
+        report.must_be(&item, format.what);
     }
 }

@@ -1,12 +1,10 @@
 //! The schema of a custom resource, without its prose.
 
-use std::sync::OnceLock;
-
 use permatrix_value::Str;
 use permatrix_yaml::{Kind, Scalar};
-use regex::bytes::{Regex, RegexBuilder};
 use serde_json::Value as Json;
 
+use super::pattern::Pattern;
 use crate::place::Place;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -56,44 +54,6 @@ pub struct Details {
     pub any_of: Vec<Schema>,
     pub one_of: Vec<Schema>,
     pub not: Option<Schema>,
-}
-
-/// Compiled at its first use, since few patterns of a definition are ever needed.
-#[derive(Debug)]
-pub struct Pattern {
-    pub source: String,
-    compiled: OnceLock<Option<Regex>>,
-}
-
-impl Pattern {
-    /// Go's classes are ASCII and its `.` is a character. Without Unicode, that is so for ASCII text.
-    pub fn may_match(&self, text: &[u8]) -> bool {
-        // In a class these are operators here, and plain characters in Go.
-        let differs = || ["&&", "--", "~~", "\\<", "\\>"].iter().any(|it| self.source.contains(it));
-        let compile = || {
-            RegexBuilder::new(&self.source)
-                .unicode(false)
-                .build()
-                .ok()
-                .filter(|_| !differs() && !has_nested_class(&self.source))
-        };
-        !text.is_ascii()
-            || self.compiled.get_or_init(compile).as_ref().is_none_or(|it| it.is_match(text))
-    }
-}
-
-/// Go reads a `[` in a class as itself.
-fn has_nested_class(pattern: &str) -> bool {
-    let (mut bytes, mut is_in_class) = (pattern.bytes().peekable(), false);
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' => drop(bytes.next()),
-            b'[' if is_in_class && bytes.peek() != Some(&b':') => return true,
-            b'[' | b']' => is_in_class = byte == b'[',
-            _ => {}
-        }
-    }
-    false
 }
 
 impl Schema {
@@ -154,10 +114,7 @@ impl Details {
             b"default" => self.default = Some(json(value)),
             b"enum" => self.members = value.items().map(|item| json(&item)).collect(),
             b"format" => self.format = value.text().into(),
-            b"pattern" => {
-                let source = String::from_utf8_lossy(value.text()).into_owned();
-                self.pattern = Some(Pattern { source, compiled: OnceLock::new() });
-            }
+            b"pattern" => self.pattern = Some(Pattern::new(value.text())),
             b"minimum" => self.minimum = value.number(),
             b"maximum" => self.maximum = value.number(),
             b"exclusiveMinimum" => self.excludes_minimum = value.is_true(),

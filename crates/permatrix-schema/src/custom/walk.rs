@@ -5,6 +5,7 @@ use super::schema::{Details, Schema, Type};
 use super::value::check_value;
 use crate::built_in::{check_embedded_metadata, check_metadata};
 use crate::fault::FaultKind;
+use crate::format;
 use crate::keys::{check_untyped, each_entry};
 use crate::place::Place;
 use crate::report::{Report, alternatives};
@@ -36,6 +37,10 @@ pub fn check(resource: &Resource, object: &Place, report: &mut Report) {
     walk.check_whole(schema, object, report);
 }
 
+pub fn check_default(schema: &Schema, value: &Place, report: &mut Report) {
+    Walk { kind: "its schema", prunes: true, validates: true }.check(schema, value, report);
+}
+
 /// The server drops unknown fields, and then validates what is left.
 #[derive(Clone, Copy)]
 struct Walk<'a> {
@@ -47,6 +52,13 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn check(self, schema: &Schema, at: &Place, report: &mut Report) {
         if at.is_open() || (at.is_nil() && (schema.is_nullable || schema.default_value().is_some()))
+        {
+            return;
+        }
+        // The server takes a list for a string that has a format.
+        if schema.of == Type::String
+            && at.is_list()
+            && schema.details.as_ref().is_some_and(|it| !it.format.is_empty())
         {
             return;
         }
@@ -99,10 +111,8 @@ impl Walk<'_> {
                     report.missing(&value);
                 }
             }
-            for name in ["apiVersion", "kind"] {
-                if schema.is_embedded && at.field(name).text().is_empty() {
-                    report.missing(&at.field(name));
-                }
+            if schema.is_embedded {
+                check_embedded_type(schema, at, report);
             }
         }
         if let Some(details) = &schema.details {
@@ -132,6 +142,22 @@ impl Walk<'_> {
             && !details.not.iter().any(|other| matches(&other));
         if !fits && !is_changed() {
             report.bad(at, "has none of the forms that the definition allows");
+        }
+    }
+}
+
+fn check_embedded_type(schema: &Schema, object: &Place, report: &mut Report) {
+    for (name, format) in [("apiVersion", &format::API_VERSION), ("kind", &format::KIND)] {
+        let value = object.field(name);
+        match value.string() {
+            None if value.is_nil()
+                && schema
+                    .property(name.as_bytes())
+                    .is_some_and(|it| it.default_value().is_some()) => {}
+            _ if value.is_zero() => report.missing(&value),
+            None => report.wrong_type(&value, "a string"),
+            Some(text) if !(format.accepts)(text) => report.must_be(&value, format.what),
+            Some(_) => {}
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The forms that strings must have.
 
 mod encoding;
+mod expression;
 mod names;
 mod network;
 mod numbers;
@@ -8,6 +9,7 @@ mod references;
 mod schedule;
 
 pub use encoding::{decoded_base64, is_base64, is_date, is_time};
+pub use expression::may_be_regex;
 pub use network::{cidr, ip};
 pub use numbers::{percent, quantity};
 pub use references::is_extended_resource;
@@ -55,11 +57,35 @@ pub const QUALIFIED_NAME: Format = format(
     "at most 63 letters, digits and inner -, _ or ., after an optional DNS name and /",
 );
 
+pub const KIND: Format = format(
+    "kind",
+    |it| names::is_letter_label(&it.to_ascii_lowercase()),
+    "Example",
+    "a name of at most 63 letters, digits and inner dashes that starts with a letter",
+);
+pub const API_VERSION: Format = format(
+    "api-version",
+    |it| it.split(|it| *it == b'/').count() <= 2,
+    "v1",
+    "a version, after an optional group and /",
+);
+pub const ROUTABLE_IP: Format = format(
+    "routable-ip",
+    network::is_routable_ip,
+    "192.0.2.$N",
+    "an IP address that is not loopback, link-local or unspecified",
+);
+pub const FINALIZER: Format = format(
+    "finalizer",
+    references::is_finalizer,
+    "example.com/$NAME",
+    "a name with a domain, such as example.com/name",
+);
+
 #[rustfmt::skip]
 static FORMATS: &[Format] = &[
-    LABEL, SUBDOMAIN, PATH_SEGMENT, QUALIFIED_NAME,
+    LABEL, SUBDOMAIN, PATH_SEGMENT, QUALIFIED_NAME, KIND, API_VERSION, ROUTABLE_IP, FINALIZER,
     format("letter-label", names::is_letter_label, "$NAME", "a name of at most 63 lower-case letters, digits and inner dashes that starts with a letter"),
-    format("any-case-label", |it| names::is_letter_label(&it.to_ascii_lowercase()), "Example", "a name of at most 63 letters, digits and inner dashes that starts with a letter"),
     format("any-case-subdomain", |it| names::is_subdomain(&it.to_ascii_lowercase()), "$NAME.example.com", "a DNS name"),
     format("external-name", |it| names::is_subdomain(it.strip_suffix(b".").unwrap_or(it)), "$NAME.example.com", "a DNS name in lower case"),
     format("three-labels", |it| names::is_subdomain(it) && it.split(|it| *it == b'.').count() > 2, "$NAME.example.com", "a DNS name of at least three parts"),
@@ -81,7 +107,8 @@ static FORMATS: &[Format] = &[
     format("https", network::is_webhook_url, "https://$NAME.example.com", "an https URL without user, query or fragment"),
     format("ip", |it| ip(it).is_some(), "192.0.2.$N", "an IP address"),
     format("cluster-ip", |it| it == b"None" || ip(it).is_some(), "None", "None or an IP address"),
-    format("routable-ip", network::is_routable_ip, "192.0.2.$N", "an IP address that is not loopback, link-local or unspecified"),
+    format("limit-type", |it| matches!(it, b"Pod" | b"Container" | b"PersistentVolumeClaim") || references::has_domain(it), "Container", "Pod, Container or PersistentVolumeClaim"),
+    format("quota", references::is_quota, "pods", "a resource that a quota can limit, such as pods, limits.cpu or count/jobs.batch"),
     format("cidr", |it| cidr(it).is_some(), "10.$N.0.0/16", "a range such as 10.0.0.0/8"),
     format("padded-cidr", |it| cidr(it.trim_ascii()).is_some(), "10.$N.0.0/16", "a range such as 10.0.0.0/8"),
     format("host", |it| network::is_host(it) && ip(it).is_none(), "$NAME.example.com", "a DNS name in lower case, which may start with *."),

@@ -1,4 +1,4 @@
-//! The names of resources, and of the fields that a container can be told of.
+//! The names of resources and finalizers, and of the fields that a container can be told of.
 
 use super::names::{is_annotation_key, is_qualified};
 
@@ -9,6 +9,22 @@ pub fn is_extended_resource(name: &[u8]) -> bool {
 pub fn is_resource(name: &[u8]) -> bool {
     matches!(name, b"cpu" | b"memory" | b"ephemeral-storage")
         || (is_qualified(name) && (name.starts_with(b"hugepages-") || name.contains(&b'/')))
+}
+
+pub fn has_domain(name: &[u8]) -> bool {
+    name.contains(&b'/') && is_qualified(name)
+}
+
+pub fn is_finalizer(name: &[u8]) -> bool {
+    has_domain(name) || matches!(name, b"kubernetes" | b"orphan" | b"foregroundDeletion")
+}
+
+pub fn is_quota(name: &[u8]) -> bool {
+    is_resource(name)
+        || is_container_resource(name)
+        || matches!(name, b"requests.storage" | b"pods" | b"secrets" | b"configmaps" | b"services")
+        || matches!(name, b"services.nodeports" | b"services.loadbalancers" | b"resourcequotas")
+        || matches!(name, b"replicationcontrollers" | b"persistentvolumeclaims")
 }
 
 pub fn is_container_resource(text: &[u8]) -> bool {

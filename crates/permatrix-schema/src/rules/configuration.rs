@@ -85,7 +85,7 @@ pub fn secret(object: &Place, report: &mut Report) {
         of @ (b"kubernetes.io/dockerconfigjson" | b"kubernetes.io/dockercfg") => {
             let key = if of.ends_with(b"json") { ".dockerconfigjson" } else { ".dockercfg" };
             match text.field(key).node {
-                _ if value(key).is_nil() => missing(&value(key)),
+                _ if value(key).is_zero() => missing(&value(key)),
                 Some(_) => check_json(&value(key), value(key).text(), report),
                 None => check_json(&value(key), &format::decoded_base64(value(key).text()), report),
             }

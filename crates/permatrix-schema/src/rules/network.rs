@@ -35,6 +35,18 @@ pub fn service_ports(ports: &Place, report: &mut Report) {
     }
 }
 
+pub fn routable_endpoints(endpoints: &Place, report: &mut Report) {
+    for endpoint in endpoints.items() {
+        for address in endpoint
+            .field("addresses")
+            .items()
+            .filter(|it| !(format::ROUTABLE_IP.accepts)(it.text()))
+        {
+            report.must_be(&address, format::ROUTABLE_IP.what);
+        }
+    }
+}
+
 pub fn ingress_class(ingress: &Place, report: &mut Report) {
     let (metadata, spec) = (ingress.field("metadata"), ingress.field("spec"));
     let (annotations, name) = (metadata.field("annotations"), spec.field("ingressClassName"));

@@ -71,6 +71,18 @@ pub fn mounts(pod: &Place, report: &mut Report) {
     }
 }
 
+pub fn resource_claims(pod: &Place, report: &mut Report) {
+    let (claims, containers) = (pod.field("resourceClaims"), pod.field("containers"));
+    for container in containers.items() {
+        for used in container.field("resources").field("claims").items() {
+            let name = used.field("name");
+            if !claims.items().any(|claim| claim.field("name").text() == name.text()) {
+                report.must_be(&name, "the name of one of the pod's resourceClaims");
+            }
+        }
+    }
+}
+
 pub fn host_ports(pod: &Place, report: &mut Report) {
     let (containers, is_on_host) = (pod.field("containers"), pod.field("hostNetwork").is_true());
     let mut taken = Vec::new();

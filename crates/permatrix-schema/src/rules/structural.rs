@@ -1,5 +1,6 @@
 //! What the server demands of the schema in a CustomResourceDefinition.
 
+use crate::format::may_be_regex;
 use crate::place::Place;
 use crate::report::Report;
 
@@ -71,11 +72,9 @@ fn check_node(schema: &Place, report: &mut Report) {
                 value.entries().iter().for_each(|it| check_node(&value.entry(it), report))
             }
             b"items" | b"additionalProperties" if value.is_mapping() => check_node(&value, report),
-            b"allOf" | b"anyOf" | b"oneOf" => {
-                let takes_types = schema.field(INT_OR_STRING).is_true();
-                value.items().for_each(|item| check_alternative(&item, takes_types, report));
+            b"allOf" | b"anyOf" | b"oneOf" | b"not" => {
+                check_alternatives(&entry.key, &value, report)
             }
-            b"not" => check_alternative(&value, false, report),
             _ => {}
         }
     }
@@ -107,6 +106,9 @@ fn check_keyword(key: &[u8], value: &Place, schema: &Place, report: &mut Report)
             if !value.is_true() && !schema.field("properties").entries().is_empty() =>
         {
             report.bad(value, "cannot be set together with properties");
+        }
+        ("pattern", text) if !may_be_regex(text) => {
+            report.must_be(value, "a regular expression that Go can compile")
         }
         (KEEPS_UNKNOWN, _) if value.truth() == Some(false) => {
             report.must_be(value, "true or left out")
@@ -163,26 +165,34 @@ fn check_list(of: &[u8], schema: &Place, report: &mut Report) {
     }
 }
 
+fn check_alternatives(key: &[u8], value: &Place, report: &mut Report) {
+    let has_only =
+        |at: &Place, of: &str| at.entries().len() == 1 && at.field("type").text() == of.as_bytes();
+    let is_int_or_string = key == b"anyOf"
+        && value.items().len() == 2
+        && value.items().zip(["integer", "string"]).all(|(item, of)| has_only(&item, of));
+    if key == b"not" {
+        check_alternative(value, report);
+    } else if !is_int_or_string {
+        value.items().for_each(|item| check_alternative(&item, report));
+    }
+}
+
 /// An alternative may restrict values, but not say what the fields are.
-fn check_alternative(schema: &Place, takes_types: bool, report: &mut Report) {
+fn check_alternative(schema: &Place, report: &mut Report) {
     for entry in schema.entries() {
         let value = schema.entry(entry);
         match &*entry.key {
             _ if value.is_zero() => {}
-            b"type"
-                if takes_types
-                    || matches!(value.text(), b"integer" | b"string")
-                        && schema.entries().len() == 1 => {}
             b"type" | b"description" | b"title" | b"default" | b"nullable" => {
                 report.bad(&value, "cannot be set in allOf, anyOf, oneOf or not");
             }
-            b"properties" => value
-                .entries()
-                .iter()
-                .for_each(|it| check_alternative(&value.entry(it), false, report)),
-            b"items" | b"not" => check_alternative(&value, false, report),
-            b"allOf" | b"anyOf" | b"oneOf" => {
-                value.items().for_each(|it| check_alternative(&it, takes_types, report))
+            b"properties" => {
+                value.entries().iter().for_each(|it| check_alternative(&value.entry(it), report))
+            }
+            b"items" => check_alternative(&value, report),
+            b"allOf" | b"anyOf" | b"oneOf" | b"not" => {
+                check_alternatives(&entry.key, &value, report)
             }
             _ => {}
         }

@@ -8,6 +8,8 @@ use crate::report::Report;
 
 const DEFAULT_DEADLINE_SECONDS: i64 = 600;
 const HIGHEST_USER_PRIORITY: i64 = 1_000_000_000;
+/// From this version on.
+const SCALE_TARGETS_NEED_GROUPS: u32 = 34;
 /// It becomes the value of a label.
 const LONGEST_JOB_NAME: usize = 63;
 /// The names of its Jobs are 11 characters longer.
@@ -107,6 +109,22 @@ pub fn replica_bounds(spec: &Place, report: &mut Report) {
             report.add(FaultKind::BadValue, &most, Some(least.site), &"is less than minReplicas");
         }
         _ => {}
+    }
+}
+
+pub fn scale_target(target: &Place, report: &mut Report) {
+    if report.minor < SCALE_TARGETS_NEED_GROUPS
+        || target.field("kind").text() == b"ReplicationController"
+    {
+        return;
+    }
+    let version = target.field("apiVersion");
+    if version.is_zero() {
+        report.missing(&version);
+    } else if version.text().starts_with(b"/")
+        || version.text().split(|it| *it == b'/').count() != 2
+    {
+        report.must_be(&version, "a group and a version, such as apps/v1");
     }
 }
 
