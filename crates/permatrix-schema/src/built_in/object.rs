@@ -68,7 +68,6 @@ fn name_format(kind: &str) -> &'static Format {
         | "ClusterTrustBundle"
         | "IPAddress"
         | "Event"
-        | "CSIDriver"
         | "LeaseCandidate" => &format::PATH_SEGMENT,
         _ => &format::SUBDOMAIN,
     }

@@ -116,6 +116,11 @@ fn check_keyword(key: &[u8], value: &Place, schema: &Place, report: &mut Report)
         ("x-kubernetes-embedded-resource", _) if value.is_true() => {
             needs_type("object", report);
             check_object_fields(schema, report);
+            if !schema.field(KEEPS_UNKNOWN).is_true()
+                && schema.field("properties").entries().is_empty()
+            {
+                report.missing_because(&schema.field("properties"), " for an embedded resource");
+            }
         }
         (MAP_TYPE, b"atomic" | b"granular") => needs_type("object", report),
         (MAP_TYPE, _) => report.must_be(value, "atomic or granular"),
