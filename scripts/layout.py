@@ -22,7 +22,8 @@ BENEATH = {
     "permatrix-objects": ["permatrix-yaml"],
     "permatrix-explore": ["permatrix-chart", "permatrix-objects"],
     "permatrix-rbac": ["permatrix-objects"],
-    "permatrix-analysis": ["permatrix-explore", "permatrix-rbac"],
+    "permatrix-schema": ["permatrix-yaml"],
+    "permatrix-analysis": ["permatrix-explore", "permatrix-rbac", "permatrix-schema"],
     "permatrix-fetch": ["permatrix-chart"],
     "permatrix": ["permatrix-analysis", "permatrix-fetch"],
 }

@@ -284,15 +284,22 @@ pub(crate) fn is_near_name(one: &str, other: &str) -> bool {
 /// Whether one key is most likely the other, mistyped.
 pub(crate) fn is_misspelling(one: &str, other: &str) -> bool {
     let [left, right] = [one, other].map(|it| it.to_lowercase().replace(['_', '-'], ""));
-    let allowed = match left.len().min(right.len()) {
-        0..5 => 0,
-        5..12 => 1,
-        _ => 2,
-    };
+    let allowed = usize::from(left.len().min(right.len()) > 4);
     let digits = |it: &str| String::from_iter(it.chars().filter(char::is_ascii_digit));
     let is_opposite = left.replace("min", "max") == right.replace("min", "max") && left != right;
     one != other
         && !is_opposite
         && digits(one) == digits(other)
         && strsim::osa_distance(&left, &right) <= allowed
+}
+
+/// Whether filling this value may stand for an object, or for a password, that the user brings.
+pub(crate) fn may_replace_an_object(path: &ValuesPath) -> bool {
+    holds_any(path.keys(), &["existing", "external", "secret", "password", "configmap", "claim"])
+        || path.last().ends_with("CM")
+}
+
+/// Whether a value of this lower-case name is a switch, where nothing else tells its type.
+pub(crate) fn sounds_like_a_switch(name: &str) -> bool {
+    name == "create" || name.starts_with("enable") || name.ends_with("enabled")
 }

@@ -22,6 +22,11 @@ impl Case {
         inputs.chosen(&self.scenario).any(|it| matches!(it.1, Choice::Odd(_)))
     }
 
+    /// Whether it takes so many values at once that few releases will meet it.
+    pub fn is_far_fetched(&self) -> bool {
+        self.scenario.len() > MOST_AT_ONCE
+    }
+
     /// The values that have their samples, also for the sake of an item's field.
     pub fn filled(&self, inputs: &Inputs) -> Vec<PathId> {
         let filled = inputs.chosen(&self.scenario).filter(|it| *it.1 == Choice::Filled);
@@ -79,6 +84,7 @@ impl Case {
     }
 }
 
+const MOST_AT_ONCE: usize = 4;
 /// How many empty values near a fault are filled in turn.
 const MAX_WANTED: usize = 8;
 

@@ -116,9 +116,11 @@ impl<'a> Inputs<'a> {
         for literal in
             literals.into_iter().filter(|it| it != default && !it.is_null()).take(MAX_LITERALS)
         {
-            let is_odd =
-                literal == "" || literal == "<nil>" || literal.as_i64().is_some_and(|it| it < 0);
-            let choice = if is_odd { Choice::Odd(literal) } else { Choice::Literal(literal) };
+            let choice = if is_odd(&literal, default) {
+                Choice::Odd(literal)
+            } else {
+                Choice::Literal(literal)
+            };
             choices.extend((!choices.contains(&choice)).then_some(choice));
         }
         choices.extend((!is_set && !is_bool).then_some(Choice::Filled));
@@ -239,14 +241,17 @@ impl<'a> Inputs<'a> {
 
     /// Whether the chart's values, comments or schema tell of the input.
     pub fn is_documented(&self, input: usize) -> bool {
-        let chart = self.subject.chart;
-        let path = (input < self.defaults.len()).then(|| self.subject.named_part(PathId(input)));
+        let subject = self.subject;
+        let path = (input < self.defaults.len()).then(|| subject.named_part(PathId(input)));
         path.is_none_or(|path| {
-            let schema = chart.schema.as_ref().map_or(&[][..], |it| it.text());
-            path.find(&self.subject.values).is_some()
-                || [&chart.values_text[..], schema]
-                    .iter()
-                    .any(|it| memchr::memmem::find(it, path.last().as_bytes()).is_some())
+            let top = ValuesPath::from_iter(path.keys().first());
+            let is_written = subject
+                .chart
+                .values_text
+                .contains_any(&[&format!(" {}:", path.last()), &format!("\n{}:", path.last())]);
+            path.find(&subject.values).is_some()
+                || subject.schema_line(&path) > 0
+                || is_written && (top == path || top.find(&subject.values).is_some())
         })
     }
 
@@ -256,5 +261,17 @@ impl<'a> Inputs<'a> {
             |it| matches!(it.1, Choice::Literal(value) | Choice::Odd(value) if !is_filled(value)),
         );
         off.map(|it| self.subject.named_part(it.0)).collect()
+    }
+}
+
+/// Whether a literal is only a part of a value, such as a suffix, or of another type than the default.
+fn is_odd(literal: &Json, default: &Json) -> bool {
+    match literal {
+        Json::String(text) => {
+            !text.starts_with(|it: char| it.is_alphanumeric() || it == '/')
+                || text.ends_with(['.', ':', '-', '/'])
+                || default.is_number() && text.parse::<f64>().is_ok()
+        }
+        _ => literal.as_i64().is_some_and(|it| it < 0),
     }
 }

@@ -100,6 +100,18 @@ fn labels(node: &Node, path: &str) -> Labels {
         .collect()
 }
 
+impl Object {
+    /// Whether an operator or a job may make a Secret or a ConfigMap of this name from it.
+    pub fn may_create(&self, name: &str) -> bool {
+        let creates = ["Secret", "Cert", "Bundle", "Job", "Service", "Ingress"]
+            .iter()
+            .any(|it| self.kind.contains(it))
+            && !self.kind.ends_with("Monitor");
+        creates
+            && (self.mentions.iter().any(|it| it == name) || self.is_custom && self.name == name)
+    }
+}
+
 impl LinkReader<'_> {
     pub fn object(&self, document: &Node) -> Object {
         let name = find(document, "metadata.name");

@@ -4,7 +4,7 @@ use permatrix_chart::{FileTable, RenderedFile, manifests};
 use permatrix_schema::{Fault, FaultKind, Schemas, Step};
 use permatrix_template::{CrashCause, FailureKind, Frame, GuardKind, ROOT_FIELDS, RunRecord};
 use permatrix_value::Site;
-use permatrix_yaml::Node;
+use permatrix_yaml::{Kind, Node};
 
 use super::landing::{Landing, landings};
 use super::links::{LinkReader, Object};
@@ -178,10 +178,15 @@ impl Observer<'_> {
             .find_map(|it| if let Step::Key(key) = it { Some(&**key) } else { None });
         let (site, key) = (self.site(fault.site), key.unwrap_or_default());
         let line = self.subject.line(site);
-        let written = line.split("{{").next().unwrap_or_default();
-        let is_written =
-            written.contains(':') || written.trim_start().starts_with('-') || line.contains("}}:");
-        let text = follow(document, &fault.path).map(text).unwrap_or_default();
+        let value = follow(document, &fault.path);
+        let is_collection = value.is_some_and(|it| !matches!(it.kind, Kind::Scalar(_)));
+        let is_literal = is_collection
+            && value.is_some_and(|it| {
+                it.site.line != fault.site.line
+                    && spells_yaml(&self.subject.line(self.site(it.site)))
+            });
+        let text = if is_literal { "…".into() } else { value.map(text).unwrap_or_default() };
+        let is_written = spells_yaml(&line);
         let varies = line.contains("}}:") || line.contains("}}\":");
         Symptom {
             cause: format!("{:?} {}", fault.kind, if varies { "" } else { key }),
@@ -195,4 +200,10 @@ impl Observer<'_> {
             related: Vec::from_iter(fault.related.map(|it| (self.site(it), "see also"))),
         }
     }
+}
+
+/// Whether a line of a template has a key or an item of its own.
+fn spells_yaml(line: &str) -> bool {
+    let written = line.split("{{").next().unwrap_or_default();
+    written.contains(':') || written.trim_start().starts_with('-') || line.contains("}}:")
 }

@@ -24,10 +24,10 @@ pub(super) fn matching(subject: &Subject, keys: &[String]) -> Option<Vec<PathId>
     Some(found)
 }
 
-/// Whether Helm or another chart takes the values under this top-level key.
+/// Whether Helm or another chart takes the values under this top-level key. A parent chart may test `enabled`.
 pub(super) fn is_for_others(subject: &Subject, key: &str) -> bool {
     let mut declared = subject.chart.metadata.dependencies.iter().flatten();
-    [GLOBAL, "tags", "exports"].contains(&key)
+    [GLOBAL, "tags", "exports", "enabled"].contains(&key)
         || subject.sections.iter().any(|it| it == key)
         || declared.any(|it| it.key() == key)
 }

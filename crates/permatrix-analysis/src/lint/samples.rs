@@ -4,13 +4,13 @@ use std::sync::OnceLock;
 
 use permatrix_explore::samples::allowed_by;
 use permatrix_template::TypeHint;
-use permatrix_template::flow::{Key, PathId, PathUse};
+use permatrix_template::flow::{Constant, Key, PathId, PathUse};
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
 use super::subject::Subject;
 use super::values_file::is_filled;
-use crate::habits::VALUE_NAMES;
+use crate::habits::{VALUE_NAMES, sounds_like_a_switch};
 
 const MARK: &str = "pmxmark";
 
@@ -108,6 +108,10 @@ impl<'a> Samples<'a> {
         self.has_example(path) || self.fitted.get().is_some_and(|it| it.contains_key(&path))
     }
 
+    pub fn has_declared_shape(&self, path: PathId) -> bool {
+        self.declared[path.0].is_some()
+    }
+
     pub fn has_example(&self, path: PathId) -> bool {
         self.examples.contains_key(&path)
     }
@@ -119,6 +123,8 @@ impl<'a> Samples<'a> {
         let sounds_listed = name.ends_with('s')
             && !VALUE_NAMES.map_endings.iter().any(|it| name.ends_with(it))
             && used.keys.last() != Some(&Key::Any);
+        let compares =
+            |is_of_type: fn(&Constant) -> bool| used.literals.first().is_some_and(is_of_type);
         let has_items = used.children.contains_key(&Key::Any);
         match declared {
             Some(Shape::Text) if has(TypeHint::Number) => Shape::Number,
@@ -129,7 +135,12 @@ impl<'a> Samples<'a> {
             _ if !used.children.is_empty() || has(TypeHint::Map) => Shape::Map,
             _ if has(TypeHint::List) || has(TypeHint::Serialized) && sounds_listed => Shape::List,
             _ if has(TypeHint::Serialized) => Shape::Map,
-            _ if has(TypeHint::Number) => Shape::Number,
+            _ if has(TypeHint::Number) || compares(|it| matches!(it, Constant::Int(_))) => {
+                Shape::Number
+            }
+            _ if compares(|it| matches!(it, Constant::Bool(_))) || sounds_like_a_switch(&name) => {
+                Shape::Bool
+            }
             _ if has(TypeHint::Bool) || used.is_tested && !self.is_printed(used) => Shape::Bool,
             _ => Shape::Text,
         }
@@ -155,9 +166,10 @@ impl<'a> Samples<'a> {
 
     /// `my-existing-secret`
     pub fn word(&self, path: PathId, nth: usize) -> String {
-        let mut word = String::from("my-");
+        let (mut word, mut follows_small) = (String::from("my-"), false);
         for letter in self.name(path).chars().filter(char::is_ascii_alphanumeric).take(24) {
-            word.extend((letter.is_uppercase() && !word.ends_with('-')).then_some('-'));
+            word.extend((letter.is_uppercase() && follows_small).then_some('-'));
+            follows_small = letter.is_lowercase();
             word.push(letter.to_ascii_lowercase());
         }
         if nth == 0 { word } else { format!("{word}-{}", nth + 1) }

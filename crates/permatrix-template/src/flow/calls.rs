@@ -5,8 +5,10 @@ use permatrix_value::Str;
 
 use super::FlowWalker;
 use super::collections::Dict;
+use super::constant::Constant;
 use super::paths::{Key, PathId};
-use super::term::{Constant, Term, TermId};
+use super::term::{Term, TermId};
+use crate::machine::GuardKind;
 use crate::probe::TypeHint;
 
 /// How many terms are searched for the inputs that a test is about.
@@ -78,7 +80,7 @@ impl FlowWalker<'_> {
     fn note_both_sides(&mut self, test: TermId) {
         for side in [test, self.flow.terms.not(test)] {
             let guard = self.flow.terms.both(self.guard, side);
-            self.file.branches.push((self.site, crate::GuardKind::Include, guard));
+            self.file.branches.push((self.site, GuardKind::Include, guard));
         }
     }
 

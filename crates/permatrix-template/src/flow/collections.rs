@@ -6,8 +6,9 @@ use permatrix_value::Str;
 use rustc_hash::FxHashSet;
 
 use super::FlowWalker;
+use super::constant::Constant;
 use super::paths::{Key, PathId};
-use super::term::{Constant, Term, TermId};
+use super::term::{Term, TermId};
 use crate::probe::TypeHint;
 
 /// The most turns of one loop that are walked apart.

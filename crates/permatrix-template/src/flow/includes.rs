@@ -4,10 +4,11 @@ use permatrix_value::{FileId, Str};
 
 use super::FlowWalker;
 use super::term::{Term, TermId};
-use crate::TplTexts;
+use crate::probe::TypeHint;
 use crate::syntax::IncludeName;
 use crate::syntax::ParsedFile;
 use crate::syntax::ast::{Operand, Template};
+use crate::tpl_texts::TplTexts;
 
 /// A longer output is a block of YAML, of which tests only ask whether it is empty.
 const MAX_PARTS: usize = 64;
@@ -73,7 +74,7 @@ impl FlowWalker<'_> {
 
     /// Text without an action comes out as it is, so the result stands for the text.
     pub(super) fn tpl(&mut self, text: TermId, context: TermId) -> TermId {
-        self.use_whole(text, Some(crate::TypeHint::Text));
+        self.use_whole(text, Some(TypeHint::Text));
         self.file.has_tpl = true;
         if !self.tpl_contexts.contains(&context) {
             self.tpl_contexts.push(context);

@@ -5,6 +5,7 @@
 
 mod calls;
 mod collections;
+mod constant;
 mod includes;
 mod paths;
 mod statements;
@@ -17,11 +18,13 @@ use permatrix_value::{FileId, Helm, Site, Str};
 use rustc_hash::FxHashSet;
 
 use crate::library::Library;
-use crate::machine::GuardKind;
+use crate::machine::{GuardKind, MAX_NESTING};
+use crate::tpl_texts::TplTexts;
 use collections::Dict;
 
+pub use constant::Constant;
 pub use paths::{Key, PathId, PathUse, Paths};
-pub use term::{Constant, Parts, Term, TermId, Terms};
+pub use term::{Parts, Term, TermId, Terms};
 
 /// The most statements and parts of values that one walk visits.
 const MAX_STEPS: usize = 6_000_000;
@@ -121,7 +124,7 @@ impl<'a> FlowWalker<'a> {
     }
 
     /// `texts` are those of values and files that `tpl` may be given.
-    pub fn finish(mut self, texts: &crate::TplTexts) -> Flow {
+    pub fn finish(mut self, texts: &TplTexts) -> Flow {
         self.walk_tpl_texts(texts);
         self.flow
     }
@@ -129,7 +132,7 @@ impl<'a> FlowWalker<'a> {
     /// Runs `action` unless the walk has passed a limit.
     fn step<T>(&mut self, fallback: T, action: impl FnOnce(&mut Self) -> T) -> T {
         self.steps += 1;
-        if self.steps > MAX_STEPS || self.depth > crate::MAX_NESTING / 4 {
+        if self.steps > MAX_STEPS || self.depth > MAX_NESTING / 4 {
             self.flow.stopped_at.get_or_insert(self.site);
             return fallback;
         }

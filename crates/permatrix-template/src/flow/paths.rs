@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use permatrix_value::{Site, Str};
 
-use super::term::Constant;
+use super::constant::Constant;
 use crate::probe::TypeHint;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

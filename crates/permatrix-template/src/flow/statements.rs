@@ -3,7 +3,8 @@
 use permatrix_value::Site;
 
 use super::FlowWalker;
-use super::term::{Constant, Term, TermId};
+use super::constant::Constant;
+use super::term::{Term, TermId};
 use crate::machine::GuardKind;
 use crate::syntax::ast::{Block, Command, Node, Operand, Pipeline, Variable};
 

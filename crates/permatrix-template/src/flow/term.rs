@@ -1,21 +1,14 @@
 //! What a template computes, as an expression over the chart's values.
 
-use permatrix_value::{Data, Str, Value};
+use permatrix_value::Str;
 use rustc_hash::FxHashMap;
 
+use super::constant::Constant;
 use super::paths::PathId;
 
 /// Equal terms have equal ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TermId(u32);
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Constant {
-    Nil,
-    Bool(bool),
-    Int(i64),
-    Text(Str),
-}
 
 /// Each part is there only where the test before it passes.
 pub type Parts = Box<[(TermId, TermId)]>;
@@ -53,26 +46,6 @@ impl TermId {
     pub const TRUE: TermId = TermId(1);
     pub const FALSE: TermId = TermId(2);
     pub const NIL: TermId = TermId(3);
-}
-
-impl Constant {
-    pub(super) fn of(value: &Value) -> Option<Constant> {
-        match &value.data {
-            Data::Bool(truth) => Some(Constant::Bool(*truth)),
-            Data::Int(number) | Data::Int64(number) => Some(Constant::Int(*number)),
-            Data::Str(text) => Some(Constant::Text(text.clone())),
-            _ => None,
-        }
-    }
-
-    pub fn to_value(&self) -> Value {
-        match self {
-            Constant::Nil => Value::NIL,
-            Constant::Bool(truth) => (*truth).into(),
-            Constant::Int(number) => Value::int(*number),
-            Constant::Text(text) => text.clone().into(),
-        }
-    }
 }
 
 impl Default for Terms {

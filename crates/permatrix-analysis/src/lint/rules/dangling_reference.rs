@@ -1,13 +1,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use permatrix_value::Site;
+use permatrix_value::{FileId, Site};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::Severity;
-use crate::habits::{brings_its_own, is_near_name};
+use crate::habits::{brings_its_own, is_near_name, may_replace_an_object};
 use crate::lint::case::{Case, add_words};
-use crate::lint::inputs::Inputs;
+use crate::lint::inputs::{Choice, Inputs};
 use crate::lint::links::{Labels, Object, Reference};
 use crate::lint::observe::{Observation, Sign, Symptom};
 use crate::lint::search::Place;
@@ -28,6 +28,7 @@ pub(in crate::lint) struct Repertoire {
     /// The texts among the values, which name what the user brings.
     given: FxHashSet<String>,
     release: String,
+    own_files: FxHashSet<FileId>,
 }
 
 fn selects(selector: &Labels, pod: &Labels) -> bool {
@@ -48,6 +49,7 @@ impl Repertoire {
         let mut all =
             Repertoire { given: given.into_iter().collect(), release, ..Repertoire::default() };
         for (file, object) in objects(seen.iter().copied()) {
+            all.own_files.extend(inputs.subject.flow_of(file).map(|_| object.site.file));
             let name = (object.kind.clone(), object.name.clone());
             for (part, site) in &object.parts {
                 all.parts.entry((name.clone(), part.clone())).or_default().insert((file, *site));
@@ -136,7 +138,7 @@ impl Repertoire {
                 "namespace",
                 message,
                 vec![(other.site, "rendered here")],
-                true,
+                self.own_files.contains(&other.site.file),
             )];
         }
         if let Some(target) = named.first() {
@@ -159,8 +161,7 @@ impl Repertoire {
             return symptoms.collect();
         }
         let is_data = kind == "Secret" || kind == "ConfigMap";
-        let is_made_later = is_data
-            && here.iter().any(|it| it.mentions.contains(name) || it.is_custom && it.name == *name);
+        let is_made_later = is_data && here.iter().any(|it| it.may_create(name));
         if is_made_later || self.given.contains(name) || name == "default" {
             return Vec::new();
         }
@@ -169,7 +170,13 @@ impl Repertoire {
         });
         if let Some(other) = other_kind {
             let message = format!("{}, but that is a {}", start(), other.kind);
-            return vec![say(wanted.site, "", message, vec![(other.site, "rendered here")], true)];
+            return vec![say(
+                wanted.site,
+                "",
+                message,
+                vec![(other.site, "rendered here")],
+                other.kind != "DaemonSet",
+            )];
         }
         let near = here.iter().filter(|it| it.kind == *kind && is_near_name(&it.name, name));
         let is_spare = |name: &str| {
@@ -185,7 +192,8 @@ impl Repertoire {
             Some(place) => (
                 "which the chart does not render under these values".to_owned(),
                 (place.1, RENDERED),
-                true,
+                // A Secret may be the user's to bring, and an object without its component only idles.
+                from.pod_labels.is_some() && kind != "Secret",
             ),
             None if !name.contains(&self.release) || self.mentioned.contains(name) && is_data => {
                 return Vec::new();
@@ -221,8 +229,8 @@ impl Repertoire {
                 .filter_map(|it| Some((*it, it.pod_labels.as_ref()?)))
         };
         let selected = Vec::from_iter(pods().filter(|it| selects(selector, it.1)).map(|it| it.0));
-        let say = |site: Site, name: String, message: String, related, is_certain| Symptom {
-            sign: Sign::Dangling { name, is_certain },
+        let say = |site: Site, name: String, message: String, related| Symptom {
+            sign: Sign::Dangling { name, is_certain: false },
             cause: "pods".into(),
             site,
             message: format!("Service {} {message}", service.name),
@@ -239,7 +247,6 @@ impl Repertoire {
                     port.clone(),
                     format!("sends to the port {port}, which its pods do not have"),
                     (first.site, "the pods"),
-                    true,
                 )
             });
             return symptoms.collect();
@@ -253,7 +260,6 @@ impl Repertoire {
                 labels,
                 "selects no pod under these values".into(),
                 (place.1, RENDERED),
-                true,
             )];
         }
         // An operator or a StatefulSet may add the label that is missing.
@@ -264,7 +270,7 @@ impl Repertoire {
         });
         let symptom = nearly.map(|(pod, (key, value))| {
             let message = format!("selects no pod: none has {key}: {value}");
-            say(*site, value.clone(), message, (pod.site, "has its other labels"), false)
+            say(*site, value.clone(), message, (pod.site, "has its other labels"))
         });
         symptom.into_iter().collect()
     }
@@ -289,8 +295,17 @@ pub(in crate::lint) fn judge(case: &Case, inputs: &Inputs) -> Option<Severity> {
     if is_brought || case.has_odd_choice(inputs) || turned_off.iter().any(brings_its_own) {
         return None;
     }
-    let replaces =
-        changed.any(|it| inputs.subject.spelled(it.0).to_lowercase().contains("existing"));
-    let is_error = *is_certain && turned_off.is_empty() && !replaces && !case.changes_items(inputs);
+    let is_elsewhere = |path| {
+        inputs.subject.sections.iter().any(|it| inputs.subject.named_part(path).keys()[0] == *it)
+    };
+    let replaces = changed.any(|(path, choice)| {
+        is_elsewhere(path)
+            || *choice == Choice::Filled && may_replace_an_object(&inputs.subject.named_part(path))
+    });
+    let is_error = *is_certain
+        && turned_off.is_empty()
+        && !replaces
+        && !case.changes_items(inputs)
+        && !case.is_far_fetched();
     Some(if is_error { Severity::Error } else { Severity::Warning })
 }

@@ -49,9 +49,11 @@ pub(in crate::lint) fn findings(subject: &Subject) -> Vec<Finding> {
     for (stray, path) in
         strays.iter().filter(|it| !explained.iter().any(|known| it.1.starts_with(known)))
     {
-        let mut twins = declared
-            .iter()
-            .filter(|it| it.path.parent() == path.parent() && is_slip(it.path.keys(), path.keys()));
+        let mut twins = declared.iter().filter(|it| {
+            is_slip(it.path.keys(), path.keys())
+                && (it.path.parent() == path.parent()
+                    || it.is_leaf && !is_spelled(subject, &it.path))
+        });
         findings.extend(twins.next().map(|twin| near_miss(subject, (*stray, path), twin)));
     }
     add_from_schema((subject, &file), &ValuesPath::default(), &mut findings);
@@ -107,6 +109,14 @@ fn strays(subject: &Subject, file: &ValuesFile) -> Vec<(PathId, ValuesPath)> {
     own.filter(|it| !is_declared(&it.1) && file.entry(it.1.keys()).is_none()).collect()
 }
 
+/// Whether a template names the value itself, and not only a map around it.
+fn is_spelled(subject: &Subject, path: &ValuesPath) -> bool {
+    let paths = &subject.flow.paths;
+    let child =
+        |at: PathId, key: &String| paths[at].children.get(&Key::Name(key.as_str().into())).copied();
+    path.keys().iter().try_fold(PathId::ROOT, child).is_some()
+}
+
 fn dead(
     subject: &Subject,
     path: &ValuesPath,
@@ -126,7 +136,9 @@ fn dead(
     message.extend(
         twin.map(|it| format!("; a template reads {}, which the values do not have", it.1)),
     );
-    let severity = if twin.is_some() { Severity::Error } else { Severity::Warning };
+    // A key at the top may be an older value of its own.
+    let is_certain = twin.is_some_and(|it| it.1.keys().len() > 1 || path.keys().len() == 1);
+    let severity = if is_certain { Severity::Error } else { Severity::Warning };
     let related = twin.map(|it| subject.excerpt(subject.flow.paths[it.0].site, "read here"));
     Finding {
         related: related.into_iter().collect(),

@@ -14,25 +14,25 @@ use crate::lint::trials::Trials;
 pub(in crate::lint) fn is_brought_along(case: &Case, inputs: &Inputs) -> bool {
     let Sign::Invalid { kind, is_written, text } = &case.symptom.sign else { return false };
     let filled = case.filled(inputs);
-    let is_known = |it: &_| inputs.samples.is_known(*it);
+    let is_guessed = !filled.iter().all(|it| inputs.samples.is_known(*it));
     let has_word =
         || case.words(inputs).iter().any(|it| text.contains(it) && (it.len() > 3 || it == text));
     // Go's own way to print a map or a list, or to say that a format is wrong.
     let is_misprinted = ["map[", "%!"].iter().any(|it| text.contains(it));
     match kind {
         // Without a cluster, Helm gives answers that no cluster gives.
-        UnservedApi => inputs.subject.asked_apis().any(|it| {
-            it.split('/').next() == text.split('/').next()
-                || it.starts_with("networking") && text.starts_with("extensions")
-        }),
-        _ if !is_written && !filled.is_empty() => {
-            *kind != UnknownField || !filled.iter().all(is_known)
-        }
+        UnservedApi => inputs.subject.asked_apis().any(|it| is_same_group(&it, text)),
+        _ if !is_written && !filled.is_empty() => *kind != UnknownField || is_guessed,
         UnknownField | DuplicateKey | SelectorMismatch => text.contains("my-"),
-        WrongType if is_misprinted => !filled.iter().all(is_known),
-        WrongType => !filled.iter().all(is_known) && (has_word() || text.is_empty()),
+        WrongType if is_misprinted => is_guessed,
+        WrongType => is_guessed && (has_word() || text.is_empty()),
         BadValue | MissingVolume | DuplicateItem | MissingField => has_word(),
     }
+}
+
+fn is_same_group(one: &str, other: &str) -> bool {
+    let [one, other] = [one, other].map(|it| it.split('/').next().unwrap_or_default());
+    one == other || other == "extensions"
 }
 
 pub(in crate::lint) fn judge(
@@ -47,25 +47,60 @@ pub(in crate::lint) fn judge(
     {
         return Ok(None);
     }
-    let is_filled = !case.filled(inputs).is_empty();
-    let is_blank =
-        kind == MissingField || kind == BadValue && text.is_empty() || text.contains("<nil>");
-    if is_blank && (case.changes_items(inputs) || is_filled && !is_written) {
+    let (is_filled, named) = (!case.filled(inputs).is_empty(), fields_set(case, inputs));
+    let is_blank = kind == MissingField
+        || kind == BadValue && ["", "0"].contains(&&**text)
+        || text.contains("<nil>");
+    // Whoever sets two fields that exclude each other has written the fault.
+    let is_asked_for = kind == BadValue && named > usize::from(is_written);
+    if is_asked_for || is_blank && (case.changes_items(inputs) || is_filled && !is_written) {
         return Ok(None);
     }
-    if is_blank || matches!(kind, BadValue | MissingVolume) {
-        let wanted = case.wants_a_value(inputs, trials)?;
-        if let Some(wanted) = wanted.filter(|_| kind != MissingVolume) {
-            case.symptom.message += &format!(", while {} is empty", inputs.subject.spelled(wanted));
-            return Ok(Some(Severity::Warning));
-        }
+    if (is_blank || kind == BadValue)
+        && let Some(wanted) = case.wants_a_value(inputs, trials)?
+    {
+        case.symptom.message += &format!(", while {} is empty", inputs.subject.spelled(wanted));
+        return Ok(Some(Severity::Warning));
     }
+    let is_computed = inputs.subject.line(case.symptom.site).contains("{{");
     let is_doubtful = match kind {
         // Charts keep such objects for older clusters, behind a switch.
         UnservedApi => !case.scenario.is_empty(),
         MissingField => is_filled || !inputs.turned_off(&case.scenario).is_empty(),
+        BadValue => named > 0 || is_filled && is_computed,
         DuplicateItem => is_filled,
+        DuplicateKey => {
+            is_filled
+                && !inputs
+                    .subject
+                    .line(case.symptom.site)
+                    .split("{{")
+                    .next()
+                    .is_some_and(|it| it.contains(':'))
+        }
         _ => !is_written && is_filled,
     };
-    Ok(Some(if is_odd || is_doubtful { Severity::Warning } else { Severity::Error }))
+    Ok(Some(if is_odd || is_doubtful || kind != UnknownField && case.is_far_fetched() {
+        Severity::Warning
+    } else {
+        Severity::Error
+    }))
+}
+
+/// How many of the scenario's values are called like a field in the message.
+fn fields_set(case: &Case, inputs: &Inputs) -> usize {
+    let words = Vec::from_iter(
+        case.symptom.message.split(|it: char| !it.is_alphanumeric()).map(str::to_lowercase),
+    );
+    let names = inputs
+        .chosen(&case.scenario)
+        .filter(|it| it.0.0 < inputs.defaults.len())
+        .map(|it| inputs.subject.spelled(it.0).to_lowercase());
+    names
+        .filter(|name| {
+            words.iter().any(|it| {
+                it.len() > 3 && name.rsplit('.').next().is_some_and(|key| key.contains(it))
+            })
+        })
+        .count()
 }

@@ -7,14 +7,15 @@ use permatrix_rbac::{RISKS, RiskLevel};
 use serde_json::{Value as Json, json};
 
 use super::paths::Paths;
-use super::wording::paragraph;
+use super::wording::{Findings, paragraph};
 use crate::error::Result;
 
 const NOT_IN_A_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// `values` are the values files, which tell this run from others on the same chart.
-pub fn log(result: &CheckResult, paths: &Paths, values: &[String]) -> Result<String> {
+pub fn log(report: &Findings, paths: &Paths, values: &[String]) -> Result<String> {
+    let result = &report.result;
     let descriptors = rules().map(|rule| {
         let properties = security_severity(rule.id, result)
             .map_or(json!({}), |score| json!({"tags": ["security"], "security-severity": score}));
@@ -37,7 +38,8 @@ pub fn log(result: &CheckResult, paths: &Paths, values: &[String]) -> Result<Str
         })
     });
     // An upload replaces the alerts of its category, which is all that stands before the last slash.
-    let category = [&["permatrix".to_owned(), paths.chart()], values].concat().join("/");
+    let tool = if report.is_lint { "permatrix-lint" } else { "permatrix" };
+    let category = [&[tool.to_owned(), paths.chart()], values].concat().join("/");
     let notifications = result.undecided.iter().map(|doubt| {
         json!({
             "level": "warning",

@@ -65,7 +65,7 @@ impl VerdictArgs {
             CheckFormat::Markdown => Format::Markdown.print(checked)?,
             CheckFormat::Json => Format::Json.print(checked)?,
             CheckFormat::Yaml => Format::Yaml.print(checked)?,
-            CheckFormat::Sarif => output::print(sarif::log(result, &paths, &source.helm.values)?)?,
+            CheckFormat::Sarif => output::print(sarif::log(checked, &paths, &source.helm.values)?)?,
             CheckFormat::Github => output::print(github::annotations(checked, &paths))?,
         }
         let trips = result.findings.iter().any(|finding| self.fail_on.stops(finding.severity));

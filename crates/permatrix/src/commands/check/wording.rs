@@ -17,6 +17,7 @@ pub struct Findings {
     pub survey: Option<Survey>,
     /// Those that one shard does not need. Another may.
     pub unused_exceptions: Option<Vec<Finding>>,
+    pub is_lint: bool,
     /// For `lint --write-scenarios`.
     pub scenarios: Option<serde_json::Value>,
 }

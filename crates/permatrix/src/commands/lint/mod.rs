@@ -93,7 +93,7 @@ pub fn run(mut args: Args) -> Result<Outcome> {
             .transpose()?,
     };
     let (mut result, coverage) = lint(&release, &options, &config, &extras)?;
-    let mut report = Findings::default();
+    let mut report = Findings { is_lint: true, ..Findings::default() };
     if let Some((folder, coverage)) = args.write_scenarios.as_deref().zip(coverage) {
         let written = scenarios::write(folder, &coverage)?;
         result.notes.extend(scenarios::notes(folder, &coverage, &written));
