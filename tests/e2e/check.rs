@@ -70,12 +70,12 @@ fn each_rule_is_silent_on_its_other_fixture() {
 #[test]
 fn the_docs_say_what_explain_says() {
     let plain = |text: &str| text.replace('`', "").split_whitespace().collect::<Vec<_>>().join(" ");
-    let docs = plain(&read("docs/checks.md"));
+    let docs = plain(&(read("docs/checks.md") + &read("docs/lint.md")));
     for rule in permatrix_analysis::check::rules() {
         let explained = permatrix(&["check", "--explain", rule.id]).success();
         for part in [rule.id, rule.summary, rule.explanation, rule.fix] {
             assert_contains(&plain(&explained), &plain(part));
-            assert!(docs.contains(&plain(part)), "docs/checks.md lacks {part:?}");
+            assert!(docs.contains(&plain(part)), "the docs lack {part:?}");
         }
     }
     let error = permatrix(&["check", "--explain", "mising-role"]).refusal();

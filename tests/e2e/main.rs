@@ -22,6 +22,7 @@ mod gitops;
 mod install;
 mod installer;
 mod limits;
+mod lint;
 mod list;
 mod matrix;
 mod minimize;

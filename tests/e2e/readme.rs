@@ -20,7 +20,9 @@ fn each_example_prints_what_it_shows() {
     let readme = readme();
     assert!(!examples(&readme).is_empty());
     for (args, output) in examples(&readme) {
-        assert_eq!(permatrix(&args).success(), output);
+        let run = permatrix(&args);
+        assert_eq!((&*run.stdout, &*run.stderr), (output, ""));
+        assert_eq!(run.status, i32::from(output.contains("error[")));
     }
 }
 

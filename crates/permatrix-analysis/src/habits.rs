@@ -284,7 +284,7 @@ pub(crate) fn is_near_name(one: &str, other: &str) -> bool {
 /// Whether one key is most likely the other, mistyped.
 pub(crate) fn is_misspelling(one: &str, other: &str) -> bool {
     let [left, right] = [one, other].map(|it| it.to_lowercase().replace(['_', '-'], ""));
-    let allowed = usize::from(left.len().min(right.len()) > 4);
+    let allowed = usize::from(left.len().min(right.len()) > 3);
     let digits = |it: &str| String::from_iter(it.chars().filter(char::is_ascii_digit));
     let is_opposite = left.replace("min", "max") == right.replace("min", "max") && left != right;
     one != other

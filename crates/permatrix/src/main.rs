@@ -27,7 +27,7 @@ fn main() {
     let Cli { command, watchdog } = Cli::parse();
     let load = match command {
         Command::Render(_) | Command::List(_) => Load::OneRender,
-        Command::Matrix(_) => Load::Parallel,
+        Command::Matrix(_) | Command::Lint(_) => Load::Parallel,
         _ => Load::AllValues,
     };
     // The worker exits by itself. Waking this thread to do so takes a twentieth of a render.

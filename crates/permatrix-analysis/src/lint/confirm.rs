@@ -253,7 +253,7 @@ fn has_same_cause(first: &Case, other: &Case) -> bool {
         }
         (Sign::Dangling { .. }, Sign::Dangling { .. }) => {
             one.related.first() == two.related.first()
-                && (one.cause == two.cause || first.scenario == other.scenario)
+                && is_within(&first.scenario, &other.scenario)
         }
         // A block in the wrong place has many wrong keys, and leaves others missing.
         (Sign::Invalid { .. }, Sign::Invalid { .. }) => {

@@ -4,6 +4,7 @@ use permatrix_explore::{Error, Location, Result, Witness};
 use permatrix_schema::Schemas;
 use permatrix_value::{Cond, FileId};
 
+use super::nodes::{each, text_at};
 use super::subject::Subject;
 use super::workshop::Workshop;
 
@@ -17,7 +18,11 @@ pub(super) fn schemas(subject: &Subject, given: &[(String, String)]) -> Result<S
     let is_used = |text: &[u8]| kinds_in(text, b"  kind:").any(|it| kinds.contains(&it));
     let mut add = |text: &[u8]| {
         let documents = permatrix_yaml::parse(text, FileId::default());
-        documents.map(|all| all.iter().for_each(|it| schemas.add_crd(it)))
+        documents.map(|all| {
+            let listed = all.iter().flat_map(|it| each(it, "items").into_iter().chain([it]));
+            let definitions = listed.filter(|it| text_at(it, "kind") == "CustomResourceDefinition");
+            definitions.map(|it| schemas.add_crd(it)).count()
+        })
     };
     for (_, text) in charts.iter().flat_map(|it| it.crds()).filter(|it| is_used(&it.1)) {
         // Helm does not read these either before it installs them.
@@ -33,11 +38,15 @@ pub(super) fn schemas(subject: &Subject, given: &[(String, String)]) -> Result<S
             run.output.ok().and_then(|it| it.uniform(Cond::TRUE)).map(|it| add(&it));
         }
     }
+    let mut added = 0;
     for (name, text) in given {
-        add(text.trim_start_matches('\u{feff}').as_bytes())
+        added += add(text.trim_start_matches('\u{feff}').as_bytes())
             .map_err(|error| Error::at(Location { file: name.clone(), line: error.line }, error))?;
     }
-    Ok(schemas)
+    match given.first().filter(|_| added == 0) {
+        Some((name, _)) => Err(Error::file(name, "has no CustomResourceDefinition")),
+        None => Ok(schemas),
+    }
 }
 
 /// The words that follow a key, other than the kind of a definition itself.

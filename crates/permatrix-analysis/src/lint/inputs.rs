@@ -107,7 +107,10 @@ impl<'a> Inputs<'a> {
         let mut literals = Vec::from_iter(used.literals.iter().map(json).chain(members));
         let is_compared = !used.literals.is_empty();
         literals.extend(
-            is_compared.then(|| self.subject.hints(&used.keys).members).into_iter().flatten(),
+            (is_compared || used.is_used_whole && default.is_string())
+                .then(|| self.subject.hints(&used.keys).members)
+                .into_iter()
+                .flatten(),
         );
         let is_bool =
             is_switch || default.is_boolean() || !is_set && self.samples.shape(path) == Shape::Bool;

@@ -17,6 +17,7 @@ pub(super) struct Landing {
     pub lists: Option<[Json; 2]>,
     /// The field takes the name of something.
     pub is_name: bool,
+    pub takes_any_key: bool,
 }
 
 pub(super) fn landings(document: &Node, schemas: &Schemas) -> Vec<Landing> {
@@ -73,5 +74,6 @@ fn landing(path: PathId, place: &[Step], example: Examples) -> Option<Landing> {
     let (last, outer) = place.split_last()?;
     let lists = matches!(last, Step::Item(_)).then(|| example(outer)).flatten();
     let is_name = matches!(last, Step::Key(key) if ["name", "Name", "key"].iter().any(|it| key.ends_with(it)));
-    Some(Landing { path, examples: example(place)?, lists, is_name })
+    let takes_any_key = example(&[place, &[Step::Key("any-key".into())]].concat()).is_some();
+    Some(Landing { path, examples: example(place)?, lists, is_name, takes_any_key })
 }

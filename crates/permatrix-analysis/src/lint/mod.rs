@@ -24,10 +24,10 @@ mod trials;
 mod values_file;
 mod workshop;
 
-use permatrix_chart::{Release, UserValues};
+use permatrix_chart::{ChartFile, Release, UserValues};
 use permatrix_explore::{Error, Options, Pins, Renderer, Result};
 
-use crate::check::{CheckResult, Config, Finding, Ignores, RENDER_FAILURE, Severity};
+use crate::check::{CheckResult, Config, INEFFECTIVE_VALUE, Ignores};
 use confirm::Confirmer;
 use inputs::Inputs;
 use subject::Subject;
@@ -59,20 +59,6 @@ pub fn lint(
         .ok_or_else(|| Error::invalid("lint needs a chart, and these are plain manifests"))?;
     engine.chart().check_kube_version(release.settings.cluster_version())?;
     let subject = Subject::new(release, engine)?;
-    if let Some((site, message)) = &subject.syntax_error {
-        let finding = Finding::plain(
-            RENDER_FAILURE,
-            Severity::Error,
-            subject.excerpt(*site, ""),
-            message.clone(),
-            "",
-        );
-        let notes = vec!["Not examined: everything else, since a template does not parse.".into()];
-        return Ok((
-            CheckResult { findings: vec![finding], notes, ..CheckResult::default() },
-            None,
-        ));
-    }
     let schemas = definitions::schemas(&subject, &extras.crds)?;
     let inputs = Inputs::new(&subject, Some((&Pins::new(&[release], options)?, options)));
     let mut trials = Trials::new(&inputs, &schemas)?;
@@ -98,7 +84,15 @@ pub fn lint(
         notes: survey.note(&subject, unshown).into_iter().collect(),
         ..CheckResult::default()
     };
-    let mut ignores = Ignores::new(config, &subject.sources);
+    let mut sources = subject.sources.clone();
+    for (path, text) in &extras.values_files {
+        let id = sources.add(ChartFile { path: path.clone(), text: text.as_str().into() });
+        let own = findings
+            .iter_mut()
+            .filter(|it| it.rule == INEFFECTIVE_VALUE.id && it.place.location.file == *path);
+        own.for_each(|it| it.place.source = id);
+    }
+    let mut ignores = Ignores::new(config, &sources);
     for mut finding in findings {
         finding.ignored_because = ignores.reason(&finding)?;
         result.add(finding);

@@ -63,3 +63,8 @@ pub(super) fn each_string(node: &Node, visit: &mut dyn FnMut(&[u8])) {
         .chain(items(node))
         .for_each(|it| each_string(it, visit));
 }
+
+pub(super) fn last_line(node: &Node) -> u32 {
+    let inner = entries(node).iter().map(|it| &it.value).chain(items(node));
+    inner.map(last_line).max().unwrap_or(node.site.line)
+}

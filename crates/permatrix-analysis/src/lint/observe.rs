@@ -53,6 +53,8 @@ pub(super) struct Observation {
     pub objects: Vec<Object>,
     pub branches: Vec<Branch>,
     pub landings: Vec<Landing>,
+    /// About how long it took, in branches, includes and pieces of text.
+    pub work: usize,
     /// The kinds of its objects that have no schema.
     pub unjudged: Vec<String>,
 }
@@ -143,7 +145,10 @@ impl Observer<'_> {
                     Some(faults) => seen
                         .symptoms
                         .extend(faults.into_iter().map(|it| self.invalid(&document, it))),
-                    None => seen.unjudged.push(text_at(&document, "kind")),
+                    None => match self.kindless(&document) {
+                        Some(symptom) => seen.symptoms.push(symptom),
+                        None => seen.unjudged.push(text_at(&document, "kind")),
+                    },
                 }
             }
         });
@@ -154,6 +159,31 @@ impl Observer<'_> {
                 Observation { symptoms, fails: true, ..Observation::default() }
             }
         }
+    }
+
+    /// For a document that no schema could ever be for.
+    fn kindless(&self, document: &Node) -> Option<Symptom> {
+        let [api, kind] = ["apiVersion", "kind"].map(|it| text_at(document, it));
+        let is_known_cluster = self.subject.release.settings.cluster_minor() >= Schemas::MINOR;
+        let message = match () {
+            _ if kind.is_empty() => "a document has no kind".to_owned(),
+            _ if api.is_empty() => format!("{kind}: apiVersion is missing, and is required"),
+            // The group of a custom resource has a dot.
+            _ if !api.contains('.') && is_known_cluster && !kind.ends_with("List") => {
+                format!("{api} has no kind {kind}")
+            }
+            _ => return None,
+        };
+        let fault = Fault {
+            kind: FaultKind::UnknownField,
+            path: Vec::new(),
+            site: document.site,
+            message: String::new(),
+            related: None,
+        };
+        let symptom = self.invalid(document, fault);
+        matches!(symptom.sign, Sign::Invalid { is_written: true, .. })
+            .then_some(Symptom { message, ..symptom })
     }
 
     fn broken(&self, file: &RenderedFile, record: &RunRecord, error: &str) -> Symptom {

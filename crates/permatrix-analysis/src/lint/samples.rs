@@ -105,7 +105,11 @@ impl<'a> Samples<'a> {
 
     /// Whether more than a guess says what the value looks like.
     pub fn is_known(&self, path: PathId) -> bool {
-        self.has_example(path) || self.fitted.get().is_some_and(|it| it.contains_key(&path))
+        self.has_example(path) || self.is_fitted(path)
+    }
+
+    pub fn is_fitted(&self, path: PathId) -> bool {
+        self.fitted.get().is_some_and(|it| it.contains_key(&path))
     }
 
     pub fn has_declared_shape(&self, path: PathId) -> bool {

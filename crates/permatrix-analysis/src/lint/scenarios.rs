@@ -58,7 +58,7 @@ pub(super) fn cover(
     let (mut reached, mut packs) = (covered.clone(), Vec::<(Scenario, Branches)>::new());
     for (scenario, branches) in candidates {
         let new = &branches - &reached;
-        if new.is_empty() || !is_accepted(inputs, trials, scenario) {
+        if new.is_empty() || !really_takes(inputs, trials, scenario, &new) {
             continue;
         }
         reached.extend(&new);
@@ -67,7 +67,7 @@ pub(super) fn cover(
             let Some(both) = merged(pack, scenario) else { continue };
             let keeps = taken(inputs, trials, &both)?
                 .is_some_and(|it| it.is_superset(owed) && it.is_superset(&new));
-            if keeps && is_accepted(inputs, trials, &both) {
+            if keeps && really_takes(inputs, trials, &both, &(owed | &new)) {
                 home = Some((at, both));
                 break;
             }
@@ -108,9 +108,17 @@ fn taken(inputs: &Inputs, trials: &mut Trials, scenario: &Scenario) -> Result<Op
 }
 
 /// Whether a whole render, with the schema, agrees.
-fn is_accepted(inputs: &Inputs, trials: &Trials, scenario: &Scenario) -> bool {
+fn really_takes(
+    inputs: &Inputs,
+    trials: &Trials,
+    scenario: &Scenario,
+    branches: &Branches,
+) -> bool {
     let release = inputs.witness(scenario, Style::Usual).applied_to(inputs.subject.release);
-    release.is_ok_and(|it| taken_by(inputs, trials, it.values).is_some())
+    release.is_ok_and(|it| {
+        taken_by(inputs, trials, it.values)
+            .is_some_and(|it| Branches::from_iter(it).is_superset(branches))
+    })
 }
 
 fn taken_by(inputs: &Inputs, trials: &Trials, values: UserValues) -> Option<Vec<Branch>> {

@@ -132,6 +132,18 @@ fn fit(inputs: &Inputs, samples: &Samples, landing: &Landing) -> Option<[Json; 2
                 .map(|it| serde_yaml::to_string(&it).unwrap_or_default().trim_end().into()),
         ),
         (Shape::Text, _) if landing.is_name && landing.examples[0].is_string() => None,
+        // A second key gives a second line, which a wrong indent needs in order to show.
+        (Shape::Map, _) if landing.takes_any_key => {
+            let both = Json::from_iter(
+                landing
+                    .examples
+                    .iter()
+                    .filter_map(Json::as_object)
+                    .flatten()
+                    .map(|(key, it)| (key, it.clone())),
+            );
+            Some([both.clone(), both])
+        }
         _ => Some(landing.examples.clone()),
     }
 }

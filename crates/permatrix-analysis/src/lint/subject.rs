@@ -29,8 +29,6 @@ pub(super) struct Subject<'r> {
     pub switches: Vec<PathId>,
     /// The keys under which the subcharts have their values.
     pub sections: Vec<String>,
-    /// Where the first template that does not parse goes wrong, and how.
-    pub syntax_error: Option<(Site, String)>,
     ids: FxHashMap<String, FileId>,
 }
 
@@ -49,6 +47,13 @@ impl<'r> Subject<'r> {
         let plan = Plan::new(chart, &release.values, &release.settings, Subcharts::All)?;
         engine.prepare(&plan)?;
         let program = engine.program(&plan, |_| Cond::TRUE);
+        if let Some(failure) = program.syntax_errors.iter().find(|it| {
+            it.frames.iter().any(|it| !program.sources.get(it.file).path.starts_with("charts/"))
+        }) {
+            return Err(
+                permatrix_chart::Error::Template(program.sources.explain(failure).into()).into()
+            );
+        }
         let children = plan.instances.iter().filter(|it| it.parent == Some(0));
         let sections = Vec::from_iter(children.map(|it| it.name));
         let mut walker = FlowWalker::new(&program.library, plan.helm(), &sections);
@@ -81,10 +86,6 @@ impl<'r> Subject<'r> {
             flow: (step.instance == 0).then(|| own.next()).flatten(),
             section: reads[step.instance].clone(),
         });
-        let syntax_error = program.syntax_errors.first().and_then(|failure| {
-            let frame = failure.frames.first()?;
-            Some((Site::new(frame.file, frame.line), failure.message.clone()))
-        });
         let (files, mut sources) = (files.collect(), program.sources);
         let values_id =
             sources.add(ChartFile { path: "values.yaml".into(), text: chart.values_text.clone() });
@@ -103,7 +104,6 @@ impl<'r> Subject<'r> {
             values_id,
             switches,
             sections,
-            syntax_error,
             ids,
         })
     }
@@ -146,36 +146,33 @@ impl<'r> Subject<'r> {
         Some(Site::new(*self.ids.get(&location.file)?, location.line))
     }
 
-    /// About how long a file takes to render.
-    pub fn cost(&self, file: usize) -> usize {
-        let bytes = self.sources.get(self.files[file].id).text.len();
-        20 + bytes / 100 + self.flow_of(file).map_or(bytes / 50, |it| it.branches.len() / 4)
-    }
-
     /// A render records no `else` that is left out.
     pub fn has_else(&self, test: Site) -> bool {
         self.flow.tests_with_else.contains(&test)
     }
 
+    /// Whether the file's templates get at the values under a top-level key.
+    pub fn reaches(&self, file: usize, key: &Str) -> bool {
+        let tops = [Key::Name(key.clone()), Key::Any];
+        let mut tops = tops.iter().filter_map(|it| self.flow.paths[PathId::ROOT].children.get(it));
+        match self.flow_of(file) {
+            _ if self.flow.stopped_at.is_some() => true,
+            Some(flow) => {
+                flow.used_whole.contains(&PathId::ROOT) || tops.any(|it| flow.touched.contains(it))
+            }
+            None => tops.any(|it| self.files[file].section.contains(it)),
+        }
+    }
+
     /// False only if the file's output cannot depend on the value.
     pub fn may_read(&self, file: usize, path: &ValuesPath) -> bool {
         let top = path.keys().first().map_or("", String::as_str);
-        let roots = &self.flow.paths[PathId::ROOT].children;
-        let tops = [Key::Name(top.into()), Key::Any].map(|it| roots.get(&it));
-        let is_shared = [permatrix_chart::GLOBAL, "tags"].contains(&top)
-            || self.flow.stopped_at.is_some()
-            || self.flow.uses_all_at.is_some();
-        is_shared
-            || match self.flow_of(file) {
-                Some(flow) => {
-                    flow.changes_values
-                        || flow.has_tpl
-                        || tops.iter().flatten().any(|it| flow.touched.contains(it))
-                }
-                None => {
-                    self.files[file].section.iter().any(|it| self.named_part(*it).keys()[0] == top)
-                }
-            }
+        let is_switch = self.switches.iter().any(|it| self.named_part(*it).starts_with(path));
+        is_switch
+            || top == permatrix_chart::GLOBAL
+            || self.flow.uses_all_at.is_some()
+            || self.flow_of(file).is_some_and(|it| it.changes_values || it.has_tpl)
+            || self.reaches(file, &top.into())
     }
 
     /// The line of the schema that most likely declares a value.

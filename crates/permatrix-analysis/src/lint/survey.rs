@@ -19,10 +19,12 @@ use super::solver::Solver;
 use super::subject::Subject;
 use super::trials::Trials;
 
-/// The work for the scenarios that only take a helper's branch in yet another file, in units of [`Subject::cost`].
-const MAX_REPEATED_WORK: usize = 150_000;
-/// The work for all others.
-const MAX_WORK: usize = 2_500_000;
+/// The work, in the units of [`Observation::work`], for the scenarios that only take a helper's branch in
+/// yet another file, and for all others.
+const MAX_REPEATED_WORK: usize = 300_000;
+const MAX_WORK: usize = 4_000_000;
+/// That of a file which prints nothing.
+const LEAST_WORK: usize = 60;
 const MAX_NAMED: usize = 3;
 
 pub(super) struct Survey {
@@ -47,7 +49,13 @@ impl Survey {
         let subject = inputs.subject;
         let mut solver = Solver::new(inputs)?;
         let goals = search::goals(inputs, &mut solver);
-        let (chosen, skipped) = within_limit(trials, &goals.all, usize::from(effort.max(1)));
+        let defaults = trials.observe_all(inputs, &Scenario::new())?;
+        // A file that is off by default is judged by its source.
+        let costs = defaults.iter().enumerate().map(|(file, seen)| {
+            LEAST_WORK + seen.work.max(subject.flow_of(file).map_or(0, |it| it.branches.len() / 2))
+        });
+        let (chosen, skipped) =
+            within_limit(trials, &Vec::from_iter(costs), &goals.all, usize::from(effort.max(1)));
         inputs.samples.fit(search::fit_samples(inputs, trials, &chosen)?);
 
         let mut tried =
@@ -137,6 +145,7 @@ impl Survey {
         let flow = &subject.flow;
         let mut rendered = subject.files.iter().filter(|it| !it.section.is_empty());
         let parts = [
+            self.sound.is_empty().then(|| "the objects, since no scenario renders".to_owned()),
             self.untaken.first().map(|it| {
                 format!(
                     "{} of {} branches, for which no values were found (one is at {})",
@@ -173,7 +182,12 @@ impl Survey {
 }
 
 /// The goals that fit, the simplest first, and how many do not.
-fn within_limit<'g>(trials: &Trials, goals: &'g [Goal], effort: usize) -> (Vec<&'g Goal>, usize) {
+fn within_limit<'g>(
+    trials: &Trials,
+    costs: &[usize],
+    goals: &'g [Goal],
+    effort: usize,
+) -> (Vec<&'g Goal>, usize) {
     let subject = trials.subject;
     let mut ordered = Vec::from_iter(goals);
     ordered.sort_by_key(|it| (it.is_repeat, it.scenario.len()));
@@ -183,7 +197,7 @@ fn within_limit<'g>(trials: &Trials, goals: &'g [Goal], effort: usize) -> (Vec<&
         let runs = (0..subject.files.len()).map(|file| (file, trials.view(file, &goal.scenario)));
         let new = Vec::from_iter(runs.filter(|it| !it.1.is_empty() && !planned.contains(it)));
         let left = &mut left[usize::from(goal.is_repeat)];
-        let Some(rest) = left.checked_sub(new.iter().map(|it| subject.cost(it.0)).sum()) else {
+        let Some(rest) = left.checked_sub(new.iter().map(|it| costs[it.0]).sum()) else {
             return false;
         };
         *left = rest;

@@ -154,6 +154,8 @@ fn observe(
     };
     let observations = files.iter().zip(runs).map(|(file, run)| {
         let Some(run) = run else { return (*file, Arc::default()) };
+        let pieces = run.output.as_ref().map_or(0, |it| it.pieces().len());
+        let work = run.record.all_guards().len() + pieces;
         let seen = match run.output {
             Ok(text) => observer.output(
                 &RenderedFile { path: subject.files[*file].name.to_string(), text },
@@ -161,7 +163,7 @@ fn observe(
             ),
             Err(failure) => observer.failure(&failure),
         };
-        (*file, Arc::new(Observation { branches: observer.branches(&run.record), ..seen }))
+        (*file, Arc::new(Observation { branches: observer.branches(&run.record), work, ..seen }))
     });
     observations.collect()
 }

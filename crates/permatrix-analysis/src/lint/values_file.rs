@@ -1,5 +1,8 @@
 //! A values file as its reader sees it: the line of each key, and the examples in its comments.
 
+use std::ops::RangeInclusive;
+
+use permatrix_explore::ValuesPath;
 use permatrix_value::FileId;
 use permatrix_yaml::{Entry, Node};
 use serde_json::Value as Json;
@@ -17,24 +20,24 @@ pub(super) struct ValuesFile {
     lines: Vec<String>,
     /// Those that name a value in a template, even in a comment.
     templates: Vec<String>,
-    pub root: Option<Node>,
+    pub documents: Vec<Node>,
 }
 
 impl ValuesFile {
     pub fn new(text: &str) -> ValuesFile {
         let text = text.trim_start_matches('\u{feff}');
         let documents = permatrix_yaml::parse(text.as_bytes(), FileId::default());
-        let root = documents.into_iter().flatten().find(|it| !it.is_null());
+        let documents = Vec::from_iter(documents.into_iter().flatten().filter(|it| !it.is_null()));
         let templates = text
             .lines()
             .filter(|it| it.contains("{{") && it.contains(".Values."))
             .map(str::to_owned)
             .collect();
-        ValuesFile { lines: text.lines().map(str::to_owned).collect(), templates, root }
+        ValuesFile { lines: text.lines().map(str::to_owned).collect(), templates, documents }
     }
 
     pub fn entry(&self, keys: &[String]) -> Option<&Entry> {
-        let (mut node, mut found) = (self.root.as_ref()?, None);
+        let (mut node, mut found) = (self.documents.first()?, None);
         for key in keys {
             let entry = entries(node).iter().rfind(|it| it.key == **key)?;
             (node, found) = (&entry.value, Some(entry));
@@ -42,8 +45,23 @@ impl ValuesFile {
         found
     }
 
-    pub fn is_in_a_template(&self, path: &permatrix_explore::ValuesPath) -> bool {
-        self.templates.iter().any(|it| it.contains(&format!(".Values.{path}")))
+    /// Whether a template names the value, or with `or_below` something in it.
+    pub fn is_in_a_template(&self, path: &ValuesPath, or_below: bool) -> bool {
+        let goes_on = |it: char| it.is_alphanumeric() || it == '.' && !or_below;
+        let mut rests = self.templates.iter().flat_map(|line| line.split(".Values.").skip(1));
+        rests
+            .any(|it| it.strip_prefix(&path.to_string()).is_some_and(|it| !it.starts_with(goes_on)))
+    }
+
+    /// Whether one of these lines has an anchor that an alias uses.
+    pub fn has_anchor(&self, lines: RangeInclusive<u32>) -> bool {
+        let rests = lines.flat_map(|it| self.line(it).split('&').skip(1));
+        let mut names = rests
+            .filter_map(|it| it.split([' ', ',', ']', '}']).next())
+            .filter(|it| !it.is_empty());
+        names.any(|name| {
+            self.lines.iter().any(|it| it.split('*').skip(1).any(|it| it.starts_with(name)))
+        })
     }
 
     pub fn line(&self, number: u32) -> &str {
@@ -145,7 +163,7 @@ fn block(comments: &[String], depth: usize, is_below_key: bool) -> impl Iterator
 fn parsed(lines: &[String]) -> Option<Json> {
     let value = permatrix_yaml::parse_value((lines.join("\n") + "\n").as_bytes()).ok()?.to_json();
     // An elision stands for what the reader is to fill in.
-    (!lines.iter().any(|it| it.contains("..."))).then_some(value)
+    (!lines.iter().any(|it| it.contains("...") || it.contains("(or "))).then_some(value)
 }
 
 pub(super) fn is_filled(value: &Json) -> bool {

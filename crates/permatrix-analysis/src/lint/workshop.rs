@@ -57,10 +57,13 @@ impl<'a> Workshop<'a> {
                 .insert(key.clone(), self.plan(&switched.applied_to(subject.release)?.values)?);
         }
         let plan = &self.plans[&key];
-        let changes_values = |it: usize| subject.flow_of(it).is_none_or(|it| it.changes_values);
-        let is_changed = files.iter().copied().chain(subject.preludes()).any(changes_values);
-        let values = Value::from(plan.values.clone());
-        let values = laid_over(&if is_changed { values.deep_copy() } else { values }, &changes);
+        // Templates may change what they reach, and the plan serves many runs.
+        let running = Vec::from_iter(files.iter().copied().chain(subject.preludes()));
+        let own = plan.values.to_vec().into_iter().map(|(key, value)| {
+            let is_reached = running.iter().any(|it| subject.reaches(*it, &key));
+            (key, if is_reached { value.deep_copy() } else { value })
+        });
+        let values = laid_over(&Map::new(plan.values.kind(), own.collect()).into(), &changes);
         self.run_plan(plan, &values.as_map().cloned().unwrap_or_default(), witness, files)
     }
 

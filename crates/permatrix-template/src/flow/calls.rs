@@ -112,16 +112,19 @@ impl FlowWalker<'_> {
             }
             ("deepCopy" | "mustDeepCopy" | "omit" | "pick", [of, keys @ ..]) => {
                 self.opaque(keys);
-                self.new_dict(Dict::upon(*of))
+                let Term::Dict(dict) = self.flow.terms[*of] else {
+                    return Some(self.new_dict(Dict::upon(*of)));
+                };
+                let mut copy = self.dicts[dict].clone();
+                copy.unnamed.extend((!keys.is_empty()).then_some(TermId::NIL));
+                self.new_dict(copy)
             }
             ("unset", &[of, key]) => {
                 self.opaque(&[key]);
+                self.blur(of, TermId::NIL);
                 of
             }
             ("set", &[of, key, value]) => {
-                if self.loops > 0 {
-                    self.keep_for_next_turn(value);
-                }
                 match self.changed_dict(of, &[value]) {
                     Some(dict) => self.store(dict, key, value),
                     None => _ = self.opaque(&[key]),
@@ -148,9 +151,26 @@ impl FlowWalker<'_> {
             map == self.root || matches!(self.flow.terms[map], Term::Input(_));
         let Term::Dict(dict) = self.flow.terms[map] else {
             self.opaque(added);
+            self.blur(map, TermId::UNKNOWN);
             return None;
         };
+        if self.loops > self.dicts[dict].loops {
+            added.iter().for_each(|it| self.keep_for_next_turn(*it));
+        }
         Some(dict)
+    }
+
+    /// After this, any entry of each dict that `map` may be can also be `other`.
+    fn blur(&mut self, map: TermId, other: TermId) {
+        self.step((), |walker| match walker.flow.terms[map] {
+            Term::Dict(dict) if !walker.dicts[dict].unnamed.contains(&other) => {
+                walker.dicts[dict].unnamed.push(other)
+            }
+            Term::Either(_, then, otherwise) => {
+                [then, otherwise].into_iter().for_each(|it| walker.blur(it, other))
+            }
+            _ => {}
+        });
     }
 
     fn store(&mut self, dict: usize, key: TermId, value: TermId) {
@@ -159,8 +179,12 @@ impl FlowWalker<'_> {
             return self.dicts[dict].unnamed.push(value);
         };
         let stored = match self.dicts[dict].entries.get(&name) {
-            Some(old) if self.guard != TermId::TRUE || self.loops > 0 => {
+            Some(old) if self.may_have_left => self.flow.terms.any_of(value, *old),
+            Some(old) if self.guard != TermId::TRUE => {
                 self.flow.terms.either(self.guard, value, *old)
+            }
+            None if self.dicts[dict].guard != self.guard || self.may_have_left => {
+                self.flow.terms.either(self.guard, value, TermId::NIL)
             }
             _ => value,
         };
@@ -178,8 +202,7 @@ impl FlowWalker<'_> {
                 walker.flow.terms.either(test, then, otherwise)
             }
             Term::Constant(Constant::Nil) => TermId::FALSE,
-            Term::Unknown => term,
-            _ => TermId::TRUE,
+            _ => TermId::UNKNOWN,
         })
     }
 

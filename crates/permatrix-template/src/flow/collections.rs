@@ -1,6 +1,6 @@
 //! Maps and lists, which the walk looks into, and what it does where it cannot.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use permatrix_value::Str;
 use rustc_hash::FxHashSet;
@@ -9,10 +9,12 @@ use super::FlowWalker;
 use super::constant::Constant;
 use super::paths::{Key, PathId};
 use super::term::{Term, TermId};
+use crate::machine::ROOT_FIELDS;
 use crate::probe::TypeHint;
 
 /// The most turns of one loop that are walked apart.
 const MAX_TURNS: usize = 40;
+const MAX_ROOT_DEPTH: usize = 3;
 
 #[derive(Clone, Default)]
 pub(super) struct Dict {
@@ -22,6 +24,9 @@ pub(super) struct Dict {
     /// The maps that were merged in, and win or lose against the entries.
     pub over: Vec<TermId>,
     pub under: Vec<TermId>,
+    /// How many loops were running when it was made, and under which test.
+    pub loops: usize,
+    pub guard: TermId,
     /// A dict may hold itself.
     is_open: bool,
 }
@@ -45,7 +50,7 @@ type Turn = (TermId, TermId, TermId);
 
 impl FlowWalker<'_> {
     pub(super) fn new_dict(&mut self, dict: Dict) -> TermId {
-        self.dicts.push(dict);
+        self.dicts.push(Dict { loops: self.loops, guard: self.guard, is_open: false, ..dict });
         self.flow.terms.add(Term::Dict(self.dicts.len() - 1))
     }
 
@@ -75,6 +80,15 @@ impl FlowWalker<'_> {
         self.step(TermId::UNKNOWN, |walker| match walker.flow.terms[of].clone() {
             Term::Input(PathId::ROOT) if *name == "AsMap" => of,
             Term::Input(PathId::ROOT) if *name == "YAML" => walker.opaque(&[of]),
+            // The template has lost its root. A sample must not make up for that.
+            Term::Input(path)
+                if path != PathId::ROOT && ROOT_FIELDS.iter().any(|it| name == it) =>
+            {
+                walker.opaque(&[of]);
+                // What it was meant to read is no second finding.
+                let meant = walker.field(walker.root, name);
+                walker.flow.terms.any_of(TermId::UNKNOWN, meant)
+            }
             Term::Input(path) => walker.input(path, Key::Name(name.clone())),
             Term::BuiltIn(names) if names[0] == "Subcharts" => match walker.subcharts.get(name) {
                 Some(values) => walker.root_object(*values),
@@ -215,11 +229,36 @@ impl FlowWalker<'_> {
         self.use_inputs(term, None, false);
     }
 
-    /// The body of a loop is walked once, so what the next turn does with a stored value is not seen.
+    /// A loop is walked twice at most, so what later turns do with a stored value is not seen.
     pub(super) fn keep_for_next_turn(&mut self, term: TermId) {
-        if !matches!(self.flow.terms[term], Term::Dict(_) | Term::List(_)) {
-            self.use_all_but_root(term);
+        self.carries = true;
+        self.use_all_but_root(term);
+    }
+
+    /// The keys under which a term holds all values. Terms that agree in this lead a template to the same paths.
+    pub(super) fn roots_in(&self, term: TermId) -> BTreeSet<Vec<Str>> {
+        let (mut waiting, mut seen, mut found) =
+            (vec![(term, Vec::new())], FxHashSet::default(), BTreeSet::new());
+        while let Some((term, keys)) = waiting.pop() {
+            let below = |key: Str| [&keys[..], &[key]].concat();
+            match &self.flow.terms[term] {
+                Term::Input(PathId::ROOT) => _ = found.insert(keys),
+                _ if keys.len() > MAX_ROOT_DEPTH || !seen.insert((term, keys.clone())) => {}
+                Term::Either(_, one, other) => {
+                    waiting.extend([(*one, keys.clone()), (*other, keys)])
+                }
+                Term::List(items) => waiting.extend(
+                    items.iter().zip(0..).map(|(it, at)| (it.1, below(at.to_string().into()))),
+                ),
+                Term::Dict(at) => {
+                    let dict = &self.dicts[*at];
+                    waiting.extend(dict.entries.iter().map(|(key, it)| (*it, below(key.clone()))));
+                    waiting.extend(dict.layers().into_iter().map(|it| (it, keys.clone())));
+                }
+                _ => {}
+            }
         }
+        found
     }
 
     fn use_inputs(&mut self, term: TermId, hint: Option<TypeHint>, takes_root: bool) {

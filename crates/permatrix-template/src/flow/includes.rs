@@ -1,14 +1,11 @@
-//! `include`, `template` and `tpl`.
+//! `include` and `template`.
 
 use permatrix_value::{FileId, Str};
 
 use super::FlowWalker;
 use super::term::{Term, TermId};
-use crate::probe::TypeHint;
 use crate::syntax::IncludeName;
-use crate::syntax::ParsedFile;
 use crate::syntax::ast::{Operand, Template};
-use crate::tpl_texts::TplTexts;
 
 /// A longer output is a block of YAML, of which tests only ask whether it is empty.
 const MAX_PARTS: usize = 64;
@@ -22,11 +19,11 @@ impl FlowWalker<'_> {
         if let Some(name) = self.flow.terms.as_text(name).cloned() {
             return self.include_named(&name, argument);
         }
-        // A name without a fixed part could be that of any file, and those are walked anyway.
+        // A name without a fixed part could be that of any manifest, and those are walked anyway.
         let written = IncludeName::of(written);
         for candidate in self.library.names(&written) {
-            let is_walked = self.running.iter().any(|it| it.0 == *candidate);
-            if !is_walked && (argument != self.root || !candidate.contains(&b'/')) {
+            let is_walked = self.running.contains(&(candidate.clone(), argument));
+            if !is_walked && (argument != self.root || !is_executed(candidate)) {
                 self.under(TermId::UNKNOWN, |walker| walker.include_named(candidate, argument));
             }
         }
@@ -39,10 +36,17 @@ impl FlowWalker<'_> {
             return TermId::UNKNOWN;
         }
         if outer.len() >= MAX_RECURSION {
-            self.use_all_but_root(argument);
+            match outer.iter().any(|it| self.roots_in(*it) == self.roots_in(argument)) {
+                true => self.use_all_but_root(argument),
+                false => self.use_whole(argument, None),
+            }
             return TermId::UNKNOWN;
         }
         let Some((_, definition)) = self.library.get(name).and_then(|it| it.last()) else {
+            // Text for `tpl` may define it, and is walked with the root object only.
+            if argument != self.root {
+                self.use_whole(argument, None);
+            }
             return TermId::UNKNOWN;
         };
         self.running.push((name.clone(), argument));
@@ -51,7 +55,12 @@ impl FlowWalker<'_> {
         text
     }
 
-    fn enter(&mut self, template: &Template, file: Option<FileId>, argument: TermId) -> TermId {
+    pub(super) fn enter(
+        &mut self,
+        template: &Template,
+        file: Option<FileId>,
+        argument: TermId,
+    ) -> TermId {
         let frame = vec![(argument, self.loops); template.slots.max(1)];
         let variables = std::mem::replace(&mut self.variables, frame);
         let (output, site) = (std::mem::take(&mut self.output), self.site);
@@ -71,39 +80,10 @@ impl FlowWalker<'_> {
             _ => self.flow.terms.add(Term::Text(parts.into())),
         }
     }
+}
 
-    /// Text without an action comes out as it is, so the result stands for the text.
-    pub(super) fn tpl(&mut self, text: TermId, context: TermId) -> TermId {
-        self.use_whole(text, Some(TypeHint::Text));
-        self.file.has_tpl = true;
-        if !self.tpl_contexts.contains(&context) {
-            self.tpl_contexts.push(context);
-        }
-        let written = self.flow.terms.as_text(text).map(|it| ParsedFile::parse(it, self.helm));
-        match written {
-            Some(Ok(file)) => self.enter(&file.body, None, context),
-            _ => self.plain(text),
-        }
-    }
-
-    /// Any text may meet any context. Nothing is kept of these walks but the uses of paths.
-    pub(super) fn walk_tpl_texts(&mut self, texts: &TplTexts) {
-        let mut contexts = std::mem::take(&mut self.tpl_contexts);
-        let mut seen = Vec::new();
-        contexts.retain(|context| {
-            let values = self.field(*context, &"Values".into());
-            let is_new = !seen.contains(&values);
-            seen.push(values);
-            if *context != self.root {
-                self.use_all_but_root(*context);
-            }
-            is_new
-        });
-        for template in texts.templates(|_| true) {
-            for context in &contexts {
-                self.site = Default::default();
-                self.enter(template, None, *context);
-            }
-        }
-    }
+/// Whether a template is a file that Helm runs by itself.
+fn is_executed(name: &Str) -> bool {
+    let file = name.rsplit(|it| *it == b'/').next().unwrap_or_default();
+    name.contains_any(&["/templates/"]) && !file.starts_with(b"_")
 }

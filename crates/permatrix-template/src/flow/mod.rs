@@ -10,6 +10,7 @@ mod includes;
 mod paths;
 mod statements;
 mod term;
+mod tpl;
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -76,6 +77,10 @@ pub struct FlowWalker<'a> {
     /// Each with the number of loops around its declaration.
     variables: Vec<(TermId, usize)>,
     loops: usize,
+    /// The running loop has changed something that its next turn sees.
+    carries: bool,
+    /// It has a `break` or a `continue`, so that what follows may not run.
+    may_have_left: bool,
     running: Vec<(Str, TermId)>,
     tpl_contexts: Vec<TermId>,
     steps: usize,
@@ -103,6 +108,8 @@ impl<'a> FlowWalker<'a> {
             output: Vec::new(),
             variables: Vec::new(),
             loops: 0,
+            carries: false,
+            may_have_left: false,
             running: Vec::new(),
             tpl_contexts: Vec::new(),
             steps: 0,

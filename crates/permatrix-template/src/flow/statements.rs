@@ -8,6 +8,9 @@ use super::term::{Term, TermId};
 use crate::machine::GuardKind;
 use crate::syntax::ast::{Block, Command, Node, Operand, Pipeline, Variable};
 
+/// How deep loops may nest and still be walked a second time.
+const MAX_REPEATED_LOOPS: usize = 3;
+
 impl FlowWalker<'_> {
     pub(super) fn walk(&mut self, nodes: &[Node], dot: TermId) {
         for node in nodes {
@@ -42,7 +45,7 @@ impl FlowWalker<'_> {
                 let text = self.include_named(name, argument);
                 self.output.push((self.local_guard, text));
             }
-            Node::Break | Node::Continue => {}
+            Node::Break | Node::Continue => self.may_have_left = true,
         }
     }
 
@@ -87,10 +90,23 @@ impl FlowWalker<'_> {
         let site = Site { line: block.test.at.line, ..self.site };
         let turns = self.turns(collection, block.test.targets.len() > 1);
         self.loops += 1;
-        for (test, key, item) in turns {
+        let outer = (std::mem::take(&mut self.carries), self.may_have_left);
+        for &(test, key, item) in &turns {
             self.bind(&block.test, &[item, key]);
             self.side((site, GuardKind::Loop), test, &block.body, item);
         }
+        // A turn without a key may stand for many, of which the later see what the earlier have stored.
+        let repeated = turns.iter().filter(|it| it.0 != TermId::TRUE && it.1 == TermId::UNKNOWN);
+        if self.carries && self.loops <= MAX_REPEATED_LOOPS {
+            let (output, branches) = (self.output.len(), self.file.branches.len());
+            for &(_, key, item) in repeated {
+                self.bind(&block.test, &[item, key]);
+                self.under(TermId::UNKNOWN, |walker| walker.walk(&block.body, item));
+            }
+            self.output.truncate(output);
+            self.file.branches.truncate(branches);
+        }
+        (self.carries, self.may_have_left) = (self.carries | outer.0, outer.1);
         self.loops -= 1;
         if !block.otherwise.is_empty() {
             let is_filled = self.test(collection);
@@ -108,7 +124,8 @@ impl FlowWalker<'_> {
                     if loops < self.loops {
                         self.keep_for_next_turn(*value);
                     }
-                    (self.flow.terms.either(self.local_guard, *value, old), loops)
+                    let test = if self.may_have_left { TermId::UNKNOWN } else { self.local_guard };
+                    (self.flow.terms.either(test, *value, old), loops)
                 }
                 false => (*value, self.loops),
             };

@@ -7,7 +7,7 @@ use super::constant::Constant;
 use super::paths::PathId;
 
 /// Equal terms have equal ids.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TermId(u32);
 
 /// Each part is there only where the test before it passes.

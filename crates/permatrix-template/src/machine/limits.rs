@@ -21,7 +21,7 @@ const BYTES_IN_A_STEP: usize = 128;
 
 #[derive(Default)]
 pub(super) struct RenderCost {
-    steps: usize,
+    pub steps: usize,
     work: usize,
     output_bytes: usize,
     output_lines: usize,

@@ -65,10 +65,15 @@ impl Machine<'_> {
                 replace(&mut machine.skipping, Cond::FALSE),
                 replace(&mut machine.broken, Cond::FALSE),
             );
+            let (guards, steps) = (machine.record.guards.len(), machine.cost.steps);
             let entered = machine.guarded(GuardKind::Loop, site, |machine| match is_over_input {
                 true => machine.take_input_turns(block, turns, origin),
                 false => machine.take_turns(block, (turns, origin), None),
             });
+            if machine.probe.is_none() && machine.cost.steps == steps {
+                // No body has run, and the record of a render tells which branches it took.
+                machine.record.guards.truncate(guards);
+            }
             (machine.skipping, machine.broken) = outer;
             let is_skipped = entered.as_ref().is_ok_and(|it| it.is_false());
             machine.pass_over(if is_skipped { &block.body } else { &block.otherwise });

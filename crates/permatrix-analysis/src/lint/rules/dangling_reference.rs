@@ -5,7 +5,7 @@ use permatrix_value::{FileId, Site};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::Severity;
-use crate::habits::{brings_its_own, is_near_name, may_replace_an_object};
+use crate::habits::{brings_its_own, is_misspelling, is_near_name, may_replace_an_object};
 use crate::lint::case::{Case, add_words};
 use crate::lint::inputs::{Choice, Inputs};
 use crate::lint::links::{Labels, Object, Reference};
@@ -138,7 +138,7 @@ impl Repertoire {
                 "namespace",
                 message,
                 vec![(other.site, "rendered here")],
-                self.own_files.contains(&other.site.file),
+                self.own_files.contains(&other.site.file) && wanted.namespace == from.namespace,
             )];
         }
         if let Some(target) = named.first() {
@@ -148,16 +148,21 @@ impl Repertoire {
                 .iter()
                 .filter(|part| named.iter().all(|it| it.parts.iter().all(|it| it.0 != part.0)));
             // A program fills what is rendered without any data.
-            let symptoms = lacking.filter(|_| !target.parts.is_empty()).map(|(part, site)| {
-                let elsewhere = self.parts.get(&(key(), part.clone())).and_then(BTreeSet::first);
-                let related =
-                    elsewhere.map_or((target.site, "rendered here"), |it| (it.1, RENDERED));
-                let message = format!("{}, which has no {what} {part}", start());
-                Symptom {
-                    sign: Sign::Dangling { name: part.clone(), is_certain: true },
-                    ..say(*site, what, message, vec![related], true)
-                }
-            });
+            let symptoms = lacking
+                .filter(|it| {
+                    !target.parts.is_empty() || self.parts.contains_key(&(key(), it.0.clone()))
+                })
+                .map(|(part, site)| {
+                    let elsewhere =
+                        self.parts.get(&(key(), part.clone())).and_then(BTreeSet::first);
+                    let related =
+                        elsewhere.map_or((target.site, "rendered here"), |it| (it.1, RENDERED));
+                    let message = format!("{}, which has no {what} {part}", start());
+                    Symptom {
+                        sign: Sign::Dangling { name: part.clone(), is_certain: true },
+                        ..say(*site, what, message, vec![related], true)
+                    }
+                });
             return symptoms.collect();
         }
         let is_data = kind == "Secret" || kind == "ConfigMap";
@@ -195,7 +200,10 @@ impl Repertoire {
                 // A Secret may be the user's to bring, and an object without its component only idles.
                 from.pod_labels.is_some() && kind != "Secret",
             ),
-            None if !name.contains(&self.release) || self.mentioned.contains(name) && is_data => {
+            None if !name.contains(&self.release)
+                && !near.clone().any(|it| is_misspelling(&it.name, name))
+                || self.mentioned.contains(name) && is_data =>
+            {
                 return Vec::new();
             }
             None => {
@@ -263,11 +271,18 @@ impl Repertoire {
             )];
         }
         // An operator or a StatefulSet may add the label that is missing.
-        let nearly = pods().filter(|_| selector.len() > 1).find_map(|(pod, labels)| {
-            let mut lacking = selector.iter().filter(|it| !labels.contains(it));
-            let only = lacking.next().filter(|_| lacking.next().is_none())?;
-            labels.iter().any(|it| it.0 == only.0).then_some((pod, only))
-        });
+        let nearly = pods()
+            .filter(|_| {
+                here.iter().all(|it| {
+                    !it.is_custom || it.kind.ends_with("Monitor") || it.kind.ends_with("Rule")
+                })
+            })
+            .find_map(|(pod, labels)| {
+                let mut lacking = selector.iter().filter(|it| !labels.contains(it));
+                let only = lacking.next().filter(|_| lacking.next().is_none())?;
+                let has_key = labels.iter().any(|it| it.0 == only.0);
+                (has_key || selector.len() > 1 && pod.kind != "StatefulSet").then_some((pod, only))
+            });
         let symptom = nearly.map(|(pod, (key, value))| {
             let message = format!("selects no pod: none has {key}: {value}");
             say(*site, value.clone(), message, (pod.site, "has its other labels"))

@@ -4,7 +4,7 @@ use permatrix_value::Site;
 use permatrix_yaml::Node;
 
 use crate::check::{DEAD_VALUE, Excerpt, Finding, Severity};
-use crate::lint::nodes::entries;
+use crate::lint::nodes::{entries, last_line};
 use crate::lint::reading::{is_for_others, is_slip, is_unread, matching};
 use crate::lint::subject::Subject;
 use crate::lint::values_file::ValuesFile;
@@ -23,7 +23,7 @@ struct Declared {
 
 pub(in crate::lint) fn findings(subject: &Subject) -> Vec<Finding> {
     let (file, mut declared) = (subject.values_file(), Vec::new());
-    file.root
+    file.documents
         .iter()
         .for_each(|root| _ = declare(&file, root, (&ValuesPath::default(), 0), &mut declared));
     let strays = strays(subject, &file);
@@ -32,6 +32,7 @@ pub(in crate::lint) fn findings(subject: &Subject) -> Vec<Finding> {
     for value in &declared {
         if dead_above.is_some_and(|it| value.path.starts_with(it))
             || value.is_shared
+            || fills_a_tested_map(subject, &value.path)
             || !is_unread(subject, value.path.keys())
         {
             continue;
@@ -60,6 +61,16 @@ pub(in crate::lint) fn findings(subject: &Subject) -> Vec<Finding> {
     findings
 }
 
+/// Whether a template tests the map around the value, and nothing but unread values keep that map from being empty.
+fn fills_a_tested_map(subject: &Subject, path: &ValuesPath) -> bool {
+    let parent = path.parent();
+    let is_tested = matching(subject, parent.keys())
+        .is_some_and(|all| all.iter().any(|it| subject.flow.paths[*it].is_tested));
+    let mut siblings =
+        parent.find(&subject.values).and_then(|it| it.as_object()).into_iter().flatten();
+    is_tested && siblings.all(|it| is_unread(subject, parent.join(it.0).keys()))
+}
+
 /// Returns whether anything in the node is shared.
 fn declare(
     file: &ValuesFile,
@@ -73,22 +84,16 @@ fn declare(
         let (path, line, at) = (path.join(&entry.key), entry.site.line, found.len());
         let is_leaf = entries(&entry.value).is_empty();
         found.push(Declared { path: path.clone(), line, is_leaf, is_shared: false });
-        let last = last_line(&entry.value).max(line);
-        let is_anchored =
-            |line| file.line(line).split(" #").next().is_some_and(|it| it.contains(" &"));
-        let is_shared = is_anchored(line)
-            || is_leaf && (line..=last).any(is_anchored)
-            || file.is_in_a_template(&path)
+        let last = entries(&entry.value)
+            .first()
+            .map_or(last_line(&entry.value), |it| it.site.line.saturating_sub(1));
+        let is_shared = file.has_anchor(line..=last.max(line))
+            || file.is_in_a_template(&path, is_leaf)
             || declare(file, &entry.value, (&path, line), found);
         found[at].is_shared = is_shared;
         has_shared |= is_shared;
     }
     has_shared
-}
-
-fn last_line(node: &Node) -> u32 {
-    let inner = entries(node).iter().map(|it| &it.value).chain(crate::lint::nodes::items(node));
-    inner.map(last_line).max().unwrap_or(node.site.line)
 }
 
 /// What the chart's own templates read, and neither its values nor its schema know.

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use crate::check::{Excerpt, Finding, INEFFECTIVE_VALUE, Severity};
 use crate::habits::COMPONENT_SWITCHES;
 use crate::lint::inputs::Inputs;
-use crate::lint::nodes::entries;
+use crate::lint::nodes::{entries, last_line};
 use crate::lint::reading::{is_slip, is_unread};
 use crate::lint::samples::Style;
 use crate::lint::solver::Solver;
@@ -48,7 +48,7 @@ pub(in crate::lint) fn findings(
     let mut findings = Vec::<Finding>::new();
     for (name, text) in files {
         let (file, mut verdicts) = (ValuesFile::new(text), Vec::new());
-        file.root.iter().for_each(|root| {
+        file.documents.iter().for_each(|root| {
             examiner.examine((&file, root), &ValuesPath::default(), &mut verdicts)
         });
         for (path, line, (severity, reason)) in &verdicts {
@@ -93,7 +93,7 @@ impl Examiner<'_> {
         above: &ValuesPath,
         found: &mut Vec<(ValuesPath, u32, Verdict)>,
     ) {
-        for entry in entries(node).iter().filter(|it| !file.line(it.site.line).contains(" &")) {
+        for entry in entries(node) {
             let path = above.join(&entry.key);
             let (passed, default) = (path.find(&self.passed), path.find(&self.defaults));
             if passed.is_none()
@@ -103,6 +103,12 @@ impl Examiner<'_> {
                 continue;
             }
             let is_unread = is_unread(self.subject, path.keys());
+            // Such a key is only there to be copied.
+            if is_unread
+                && file.has_anchor(entry.site.line..=last_line(&entry.value).max(entry.site.line))
+            {
+                continue;
+            }
             if !is_unread
                 && default.is_some_and(|it| it.as_object().is_some_and(|it| !it.is_empty()))
                 && !entries(&entry.value).is_empty()

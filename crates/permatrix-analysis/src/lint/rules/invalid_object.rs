@@ -22,9 +22,12 @@ pub(in crate::lint) fn is_brought_along(case: &Case, inputs: &Inputs) -> bool {
     match kind {
         // Without a cluster, Helm gives answers that no cluster gives.
         UnservedApi => inputs.subject.asked_apis().any(|it| is_same_group(&it, text)),
+        UnknownField if case.symptom.message.contains(".my-") => true,
         _ if !is_written && !filled.is_empty() => *kind != UnknownField || is_guessed,
         UnknownField | DuplicateKey | SelectorMismatch => text.contains("my-"),
-        WrongType if is_misprinted => is_guessed,
+        WrongType if is_misprinted => {
+            is_guessed && !filled.iter().all(|it| inputs.samples.has_declared_shape(*it))
+        }
         WrongType => is_guessed && (has_word() || text.is_empty()),
         BadValue | MissingVolume | DuplicateItem | MissingField => has_word(),
     }

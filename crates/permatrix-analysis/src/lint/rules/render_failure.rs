@@ -33,7 +33,14 @@ pub(in crate::lint) fn judge(
         return Ok(None);
     }
     let filled = case.filled(inputs);
-    if !filled.is_empty() && !survives_other_guesses(case, inputs, trials)? {
+    // Where the default gives the shape and the place gives the content, nothing is guessed.
+    let is_settled = |it: &PathId| {
+        inputs.samples.is_fitted(*it)
+            && inputs.defaults[it.0].as_str().is_none()
+            && inputs.samples.has_declared_shape(*it)
+    };
+    let is_sure = matches!(case.symptom.sign, Sign::BrokenYaml) && filled.iter().all(is_settled);
+    if !is_sure && !filled.is_empty() && !survives_other_guesses(case, inputs, trials)? {
         let is_documented = filled.iter().all(|it| inputs.samples.has_example(*it));
         return Ok((is_documented && !case.changes_items(inputs)).then_some(Severity::Warning));
     }

@@ -81,11 +81,17 @@ pub fn run(mut args: Args) -> Result<Outcome> {
     };
     let options = args.source.options(&args.vary)?;
     let release = Release { source: &source, values, settings: args.source.settings() };
-    // Standard input cannot be read a second time.
-    let files = typed_files.iter().map(Path::new).filter(|it| it.is_file());
+    let (files, pipes): (Vec<_>, Vec<_>) =
+        typed_files.iter().map(Path::new).partition(|it| it.is_file());
+    for pipe in pipes {
+        output::warning(format!(
+            "{} can be read only once, so its keys are not examined",
+            pipe.display()
+        ));
+    }
     let mut extras = Extras {
         crds: args.crds.iter().map(|it| definitions(it)).collect::<Result<Vec<_>>>()?.concat(),
-        values_files: files.map(named_text).collect::<Result<_>>()?,
+        values_files: files.into_iter().map(named_text).collect::<Result<_>>()?,
         present_scenarios: args
             .write_scenarios
             .as_deref()

@@ -18,7 +18,8 @@ pub(crate) const RULE: Rule = Rule {
     explanation: "A role, binding or account has an unknown field, a key twice, a value of the \
         wrong type, a name or label that Kubernetes does not allow, or lacks something that is \
         required, such as a rule's verbs or the namespace of an account in a ClusterRoleBinding. \
-        An empty resourceNames list counts too: it is accepted, and allows every name.",
+        An empty resourceNames list counts too: it is accepted, and allows every name. \
+        `lint` judges objects of every kind.",
     fix: "Correct the field. Where a block is conditional, look at its indentation.",
 };
 
