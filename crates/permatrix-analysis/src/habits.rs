@@ -293,10 +293,11 @@ pub(crate) fn is_misspelling(one: &str, other: &str) -> bool {
         && strsim::osa_distance(&left, &right) <= allowed
 }
 
-/// Whether filling this value may stand for an object, or for a password, that the user brings.
-pub(crate) fn may_replace_an_object(path: &ValuesPath) -> bool {
-    holds_any(path.keys(), &["existing", "external", "secret", "password", "configmap", "claim"])
-        || path.last().ends_with("CM")
+/// Whether setting this value may stand for an object, or for a password, that the user brings.
+pub(crate) fn may_replace_an_object(path: &ValuesPath, is_filled_in: bool) -> bool {
+    let names_one = holds_any(path.keys(), &["secret", "password", "configmap", "claim"])
+        || path.last().ends_with("CM");
+    holds_any(path.keys(), &["existing", "external"]) || is_filled_in && names_one
 }
 
 /// Whether a value of this lower-case name is a switch, where nothing else tells its type.

@@ -8,6 +8,7 @@ use super::inputs::{Choice, Inputs, Scenario};
 use super::observe::Symptom;
 use super::samples::Style;
 use super::trials::Trials;
+use crate::habits::exclude_each_other;
 
 #[derive(Clone)]
 pub(super) struct Case {
@@ -22,9 +23,14 @@ impl Case {
         inputs.chosen(&self.scenario).any(|it| matches!(it.1, Choice::Odd(_)))
     }
 
-    /// Whether it takes so many values at once that few releases will meet it.
-    pub fn is_far_fetched(&self) -> bool {
-        self.scenario.len() > MOST_AT_ONCE
+    /// Whether it takes so many values at once, or such an odd pair, that few releases will meet it.
+    pub fn is_far_fetched(&self, inputs: &Inputs) -> bool {
+        let values = self.scenario.keys().filter(|it| **it < inputs.defaults.len());
+        let paths = Vec::from_iter(values.map(|it| inputs.subject.named_part(PathId(*it))));
+        paths.len() > MOST_AT_ONCE
+            || paths
+                .iter()
+                .any(|one| paths.iter().any(|other| one != other && exclude_each_other(one, other)))
     }
 
     /// The values that have their samples, also for the sake of an item's field.

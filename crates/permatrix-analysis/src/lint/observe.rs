@@ -216,7 +216,15 @@ impl Observer<'_> {
                     && spells_yaml(&self.subject.line(self.site(it.site)))
             });
         let text = if is_literal { "…".into() } else { value.map(text).unwrap_or_default() };
-        let is_written = spells_yaml(&line);
+        // A block may follow its key on the same line.
+        let is_of_key = matches!(
+            fault.kind,
+            FaultKind::UnknownField | FaultKind::WrongType | FaultKind::BadValue
+        );
+        let is_below = is_of_key
+            && line.contains("indent ")
+            && !line.split("{{").next().is_some_and(|it| it.contains(key));
+        let is_written = spells_yaml(&line) && !is_below;
         let varies = line.contains("}}:") || line.contains("}}\":");
         Symptom {
             cause: format!("{:?} {}", fault.kind, if varies { "" } else { key }),

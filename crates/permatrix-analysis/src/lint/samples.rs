@@ -152,7 +152,15 @@ impl<'a> Samples<'a> {
 
     fn is_printed(&self, used: &PathUse) -> bool {
         let paths = &self.subject.flow.paths;
-        used.is_used_whole || used.parent.is_some_and(|it| paths[it].is_used_whole)
+        let mut above = used
+            .parent
+            .into_iter()
+            .flat_map(|it| paths.upwards(it))
+            .filter(|it| *it != PathId::ROOT);
+        let is_looped_over = used.parent.is_some_and(|it| {
+            paths[it].children.get(&Key::Any).is_some_and(|it| paths[*it].is_used_whole)
+        });
+        used.is_used_whole || is_looped_over || above.any(|it| paths[it].is_used_whole)
     }
 
     /// Whether it is worth finding out where the value lands.
@@ -237,7 +245,8 @@ impl<'a> Samples<'a> {
         for (name, child) in named.iter().filter(|it| !paths[it.1].is_tested || it.0 == "name") {
             fields.entry(name).or_insert_with(|| self.filled(*child, nth, style));
         }
-        let is_probed = style == Style::Marked && self.is_printed(&paths[path]);
+        let is_whole = paths.upwards(path).take(2).any(|it| paths[it].is_used_whole);
+        let is_probed = style == Style::Marked && is_whole;
         match named.first() {
             Some((name, child)) if fields.is_empty() && !is_probed => {
                 json!({name: self.filled(*child, nth, style)})

@@ -234,6 +234,11 @@ impl FlowWalker<'_> {
     }
 
     fn items(&mut self, lists: &[TermId]) -> Vec<(TermId, TermId)> {
+        if let [only] = lists
+            && let Term::List(items) = &self.flow.terms[*only]
+        {
+            return items.to_vec();
+        }
         let turns = lists.iter().flat_map(|it| self.turns(*it, false));
         turns.filter(|it| it.0 != TermId::FALSE).map(|(test, _, item)| (test, item)).collect()
     }

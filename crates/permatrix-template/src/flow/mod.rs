@@ -29,6 +29,7 @@ pub use term::{Parts, Term, TermId, Terms};
 
 /// The most statements and parts of values that one walk visits.
 const MAX_STEPS: usize = 6_000_000;
+const MAX_SIZE: usize = 4_000_000;
 
 #[derive(Default)]
 pub struct Flow {
@@ -139,7 +140,8 @@ impl<'a> FlowWalker<'a> {
     /// Runs `action` unless the walk has passed a limit.
     fn step<T>(&mut self, fallback: T, action: impl FnOnce(&mut Self) -> T) -> T {
         self.steps += 1;
-        if self.steps > MAX_STEPS || self.depth > MAX_NESTING / 4 {
+        if self.steps > MAX_STEPS || self.flow.terms.size > MAX_SIZE || self.depth > MAX_NESTING / 4
+        {
             self.flow.stopped_at.get_or_insert(self.site);
             return fallback;
         }

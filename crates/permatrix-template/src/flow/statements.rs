@@ -99,10 +99,13 @@ impl FlowWalker<'_> {
         let repeated = turns.iter().filter(|it| it.0 != TermId::TRUE && it.1 == TermId::UNKNOWN);
         if self.carries && self.loops <= MAX_REPEATED_LOOPS {
             let (output, branches) = (self.output.len(), self.file.branches.len());
+            let variables = self.variables.clone();
             for &(_, key, item) in repeated {
                 self.bind(&block.test, &[item, key]);
                 self.under(TermId::UNKNOWN, |walker| walker.walk(&block.body, item));
             }
+            // What it has stored since is used already, and would only make later terms larger.
+            self.variables = variables;
             self.output.truncate(output);
             self.file.branches.truncate(branches);
         }

@@ -39,6 +39,8 @@ pub enum Term {
 pub struct Terms {
     all: Vec<Term>,
     ids: FxHashMap<Term, TermId>,
+    /// About how much memory they take, in units of 32 bytes.
+    pub(super) size: usize,
 }
 
 impl TermId {
@@ -50,7 +52,7 @@ impl TermId {
 
 impl Default for Terms {
     fn default() -> Terms {
-        let mut terms = Terms { all: Vec::new(), ids: FxHashMap::default() };
+        let mut terms = Terms { all: Vec::new(), ids: FxHashMap::default(), size: 0 };
         terms.add(Term::Unknown);
         for constant in [Constant::Bool(true), Constant::Bool(false), Constant::Nil] {
             terms.add(Term::Constant(constant));
@@ -70,6 +72,11 @@ impl std::ops::Index<TermId> for Terms {
 impl Terms {
     pub(super) fn add(&mut self, term: Term) -> TermId {
         *self.ids.entry(term).or_insert_with_key(|term| {
+            self.size += 4 + if let Term::List(parts) | Term::Text(parts) = term {
+                parts.len() / 2
+            } else {
+                0
+            };
             self.all.push(term.clone());
             TermId(self.all.len() as u32 - 1)
         })
@@ -109,6 +116,14 @@ impl Terms {
     }
 
     pub(super) fn either(&mut self, test: TermId, then: TermId, otherwise: TermId) -> TermId {
+        // A list that grows under a test stays one list, or each `append` would double the cases.
+        if let (Term::List(long), Term::List(short)) = (&self[then], &self[otherwise])
+            && long.starts_with(short)
+        {
+            let (mut items, kept) = (long.clone(), short.len());
+            items[kept..].iter_mut().for_each(|it| it.0 = self.both(test, it.0));
+            return self.add(Term::List(items));
+        }
         match self.known_truth(test) {
             Some(false) => otherwise,
             None if then != otherwise => self.add(Term::Either(test, then, otherwise)),

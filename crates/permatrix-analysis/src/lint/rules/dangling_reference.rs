@@ -315,12 +315,12 @@ pub(in crate::lint) fn judge(case: &Case, inputs: &Inputs) -> Option<Severity> {
     };
     let replaces = changed.any(|(path, choice)| {
         is_elsewhere(path)
-            || *choice == Choice::Filled && may_replace_an_object(&inputs.subject.named_part(path))
+            || may_replace_an_object(&inputs.subject.named_part(path), *choice == Choice::Filled)
     });
     let is_error = *is_certain
         && turned_off.is_empty()
         && !replaces
         && !case.changes_items(inputs)
-        && !case.is_far_fetched();
+        && !case.is_far_fetched(inputs);
     Some(if is_error { Severity::Error } else { Severity::Warning })
 }

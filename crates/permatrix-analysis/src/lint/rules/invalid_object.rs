@@ -22,7 +22,9 @@ pub(in crate::lint) fn is_brought_along(case: &Case, inputs: &Inputs) -> bool {
     match kind {
         // Without a cluster, Helm gives answers that no cluster gives.
         UnservedApi => inputs.subject.asked_apis().any(|it| is_same_group(&it, text)),
-        UnknownField if case.symptom.message.contains(".my-") => true,
+        UnknownField if case.symptom.message.contains("my-") => true,
+        // An example may only describe what to write.
+        WrongType if text.contains([' ', '<']) && has_word() && !is_misprinted => true,
         _ if !is_written && !filled.is_empty() => *kind != UnknownField || is_guessed,
         UnknownField | DuplicateKey | SelectorMismatch => text.contains("my-"),
         WrongType if is_misprinted => {
@@ -55,7 +57,8 @@ pub(in crate::lint) fn judge(
         || kind == BadValue && ["", "0"].contains(&&**text)
         || text.contains("<nil>");
     // Whoever sets two fields that exclude each other has written the fault.
-    let is_asked_for = kind == BadValue && named > usize::from(is_written);
+    let is_asked_for = kind == BadValue && named > 1
+        || matches!(kind, BadValue | WrongType) && named > 0 && !is_written;
     if is_asked_for || is_blank && (case.changes_items(inputs) || is_filled && !is_written) {
         return Ok(None);
     }
@@ -69,7 +72,15 @@ pub(in crate::lint) fn judge(
     let is_doubtful = match kind {
         // Charts keep such objects for older clusters, behind a switch.
         UnservedApi => !case.scenario.is_empty(),
-        MissingField => is_filled || !inputs.turned_off(&case.scenario).is_empty(),
+        MissingVolume => case
+            .filled(inputs)
+            .iter()
+            .any(|it| inputs.samples.is_fitted(*it) && inputs.defaults[it.0].is_object()),
+        MissingField => {
+            is_filled
+                || !case.scenario.is_empty() && case.symptom.message.contains("is empty")
+                || !inputs.turned_off(&case.scenario).is_empty()
+        }
         BadValue => named > 0 || is_filled && is_computed,
         DuplicateItem => is_filled,
         DuplicateKey => {
@@ -83,7 +94,7 @@ pub(in crate::lint) fn judge(
         }
         _ => !is_written && is_filled,
     };
-    Ok(Some(if is_odd || is_doubtful || kind != UnknownField && case.is_far_fetched() {
+    Ok(Some(if is_odd || is_doubtful || kind != UnknownField && case.is_far_fetched(inputs) {
         Severity::Warning
     } else {
         Severity::Error

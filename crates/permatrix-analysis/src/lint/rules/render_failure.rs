@@ -21,6 +21,15 @@ pub(in crate::lint) fn judge(
         Sign::Crash { cause, is_of_root } => (cause, is_of_root),
         _ => (None, false),
     };
+    // A made-up name is that of no helper.
+    if cause == Some(NoSuchTemplate)
+        && case
+            .words(inputs)
+            .iter()
+            .any(|it| it.starts_with("my-") && case.symptom.message.contains(it))
+    {
+        return Ok(None);
+    }
     // These fail for what the template says, whatever a value looks like.
     if matches!(cause, Some(LostRoot | NoSuchTemplate | ArgumentCount)) {
         return Ok(Some(if case.has_odd_choice(inputs) {
@@ -63,7 +72,7 @@ pub(in crate::lint) fn judge(
         cause.is_none() && matches!(case.symptom.sign, Sign::Crash { .. }) && !filled.is_empty();
     Ok(match () {
         _ if is_made_up_text => None,
-        _ if wanted.is_some() || lacks_something || is_guessed || case.is_far_fetched() => {
+        _ if wanted.is_some() || lacks_something || is_guessed || case.is_far_fetched(inputs) => {
             Some(Severity::Warning)
         }
         _ => Some(Severity::Error),
