@@ -22,6 +22,8 @@ use crate::check::{DANGLING_REFERENCE, Finding, INVALID_OBJECT, RENDER_FAILURE, 
 const MAX_ATTEMPTS: usize = 4;
 /// A scenario with more choices is a combination, most of which play no part.
 const SMALL: usize = 2;
+/// How many lines apart two symptoms of one misplaced block may be.
+const NEARBY: u32 = 4;
 
 enum Replay {
     Rendered(Vec<Arc<Observation>>),
@@ -89,12 +91,21 @@ impl Confirmer<'_, '_> {
         let subject = self.inputs.subject;
         // Nobody can know of a value that the chart names nowhere, and a subchart is not this chart's to change.
         let is_hidden = case.scenario.keys().any(|it| !self.inputs.is_documented(*it));
-        let most = if is_hidden || !subject.is_own(case.symptom.site.file) {
-            Severity::Warning
-        } else {
-            Severity::Error
-        };
+        let is_doubtful = is_hidden
+            || !subject.is_own(case.symptom.site.file)
+            || severity == Some(Severity::Error) && self.needs_a_component_off(case)?;
+        let most = if is_doubtful { Severity::Warning } else { Severity::Error };
         Ok(severity.map(|it| it.min(most)))
+    }
+
+    /// Whether it takes a value of a component that is off, and goes away once that is on.
+    fn needs_a_component_off(&mut self, case: &Case) -> Result<bool> {
+        let mut scenario = self.inputs.idle_components(&case.scenario);
+        if scenario.is_empty() {
+            return Ok(false);
+        }
+        scenario.extend(&case.scenario);
+        Ok(self.same_under(case, scenario)?.is_none())
     }
 
     /// Drops the choices that the symptom can do without, many at once where it can.
@@ -260,7 +271,7 @@ fn has_same_cause(first: &Case, other: &Case) -> bool {
             one.site == two.site
                 || first.scenario == other.scenario
                     && one.site.file == two.site.file
-                    && one.site.line.abs_diff(two.site.line) <= 2
+                    && one.site.line.abs_diff(two.site.line) <= NEARBY
         }
         _ => false,
     }

@@ -244,18 +244,26 @@ impl<'a> Inputs<'a> {
 
     /// Whether the chart's values, comments or schema tell of the input.
     pub fn is_documented(&self, input: usize) -> bool {
-        let subject = self.subject;
-        let path = (input < self.defaults.len()).then(|| subject.named_part(PathId(input)));
-        path.is_none_or(|path| {
-            let top = ValuesPath::from_iter(path.keys().first());
-            let is_written = subject
-                .chart
-                .values_text
-                .contains_any(&[&format!(" {}:", path.last()), &format!("\n{}:", path.last())]);
-            path.find(&subject.values).is_some()
-                || subject.schema_line(&path) > 0
-                || is_written && (top == path || top.find(&subject.values).is_some())
+        self.defaults.get(input).is_none() || self.samples.is_offered(PathId(input))
+    }
+
+    /// The switches that are off although the scenario sets something of their component, each with the choice for on.
+    pub fn idle_components(&self, scenario: &Scenario) -> Scenario {
+        let paths = &self.subject.flow.paths;
+        let values = scenario.keys().filter(|it| **it < self.defaults.len());
+        let above = values
+            .flat_map(|it| paths.upwards(PathId(*it)).skip(1))
+            .filter(|it| *it != PathId::ROOT);
+        let switches = above.filter_map(|it| paths[it].children.get(&Key::Name("enabled".into())));
+        let off =
+            switches.filter(|it| self.defaults[it.0] == false && !scenario.contains_key(&it.0));
+        off.filter_map(|it| {
+            Some((
+                it.0,
+                self.choices[it.0].iter().position(|it| *it == Choice::Literal(true.into()))?,
+            ))
         })
+        .collect()
     }
 
     /// The values that the scenario turns off or takes away.

@@ -46,6 +46,7 @@ pub(super) struct Samples<'a> {
     declared: Vec<Option<Shape>>,
     /// A member of the schema's `enum`, or a text of its pattern.
     prescribed: FxHashMap<PathId, Json>,
+    offered: Vec<bool>,
 }
 
 /// The value that printed this word, if it is a mark.
@@ -75,8 +76,8 @@ pub(super) fn part<'v>(whole: &'v Json, key: &Key) -> &'v Json {
 
 impl<'a> Samples<'a> {
     pub fn new(subject: &'a Subject<'a>) -> Samples<'a> {
-        let (examples, fitted, declared, prescribed) = Default::default();
-        let mut samples = Samples { subject, examples, fitted, declared, prescribed };
+        let (examples, fitted, declared, prescribed, offered) = Default::default();
+        let mut samples = Samples { subject, examples, fitted, declared, prescribed, offered };
         let file = subject.values_file();
         for path in subject.flow.paths.ids() {
             let keys = &subject.flow.paths[path].keys;
@@ -94,6 +95,18 @@ impl<'a> Samples<'a> {
                 samples.prescribed.extend(allowed.filter(|_| is_strict).map(|it| (path, it)));
             }
             samples.declared.push(shape);
+            let is_named =
+                !keys.contains(&Key::Any) && file.mentions(subject.named_part(path).keys());
+            let in_example = subject.flow.paths.upwards(path).any(|above| {
+                let below = &keys[subject.flow.paths[above].keys.len()..];
+                samples
+                    .examples
+                    .get(&above)
+                    .is_some_and(|it| !below.iter().fold(it, part).is_null())
+            });
+            samples
+                .offered
+                .push(shape.is_some() || is_named || in_example || keys.last() == Some(&Key::Any));
         }
         samples
     }
@@ -110,6 +123,11 @@ impl<'a> Samples<'a> {
 
     pub fn is_fitted(&self, path: PathId) -> bool {
         self.fitted.get().is_some_and(|it| it.contains_key(&path))
+    }
+
+    /// Whether the defaults, their comments or the schema have the value.
+    pub fn is_offered(&self, path: PathId) -> bool {
+        self.offered[path.0]
     }
 
     pub fn has_declared_shape(&self, path: PathId) -> bool {

@@ -68,18 +68,34 @@ impl ValuesFile {
         self.lines.get((number as usize).wrapping_sub(1)).map_or("", String::as_str)
     }
 
+    /// Whether the file has the key, even if only in a comment.
+    pub fn mentions(&self, keys: &[String]) -> bool {
+        let Some((key, parent)) = keys.split_last() else { return true };
+        let is_key = |line: &String| {
+            line.trim_start().strip_prefix(key).is_some_and(|it| it.starts_with(':'))
+        };
+        self.entry(keys).is_some()
+            || self.comments_within(parent).is_some_and(|it| it.0.iter().any(is_key))
+    }
+
+    /// The comments beneath a key, and the key's indentation.
+    fn comments_within(&self, keys: &[String]) -> Option<(Vec<String>, usize)> {
+        let start = if keys.is_empty() { 0 } else { self.entry(keys)?.site.line };
+        let depth = indent(self.line(start));
+        let is_within = |it: &&String| {
+            start == 0 || is_comment(it) || it.trim().is_empty() || indent(it) > depth
+        };
+        let within = self.lines.get(start as usize..)?.iter().take_while(is_within);
+        // At the top, a comment that is indented belongs to another key.
+        let own = within.filter(|it| is_comment(it) && (start > 0 || it.starts_with('#')));
+        Some((own.map(|it| uncommented(it)).collect(), depth))
+    }
+
     /// What the comments offer for a value that is empty or only commented out.
     pub fn example(&self, keys: &[String], default: &Json) -> Option<Json> {
         let (key, parent) = keys.split_last()?;
-        let is_comment = |line: &&String| line.trim_start().starts_with('#');
         let Some(entry) = self.entry(keys) else {
-            let start = self.entry(parent)?.site.line as usize;
-            let depth = indent(self.line(start as u32));
-            let below = self.lines.get(start..)?;
-            let is_within =
-                |it: &&String| is_comment(it) || it.trim().is_empty() || indent(it) > depth;
-            let within = below.iter().take_while(is_within).filter(is_comment);
-            let comments = Vec::from_iter(within.map(|it| uncommented(it)));
+            let (comments, depth) = self.comments_within(parent)?;
             return keyed(&comments, key, Some(depth + 1..depth + 7));
         };
         let (before, rest) = self.lines.split_at_checked(entry.site.line as usize - 1)?;
@@ -96,6 +112,10 @@ impl ValuesFile {
         };
         found.or_else(|| body(&below, indent(own))).filter(fits)
     }
+}
+
+fn is_comment(line: &&String) -> bool {
+    line.trim_start().starts_with('#')
 }
 
 fn indent(line: &str) -> usize {
@@ -163,7 +183,15 @@ fn block(comments: &[String], depth: usize, is_below_key: bool) -> impl Iterator
 fn parsed(lines: &[String]) -> Option<Json> {
     let value = permatrix_yaml::parse_value((lines.join("\n") + "\n").as_bytes()).ok()?.to_json();
     // An elision stands for what the reader is to fill in.
-    (!lines.iter().any(|it| it.contains("...") || it.contains("(or "))).then_some(value)
+    (!lines.iter().any(|it| it.contains("...") || it.contains("(or ") || is_choice(it)))
+        .then_some(value)
+}
+
+/// `true|false`
+fn is_choice(line: &str) -> bool {
+    line.split_once('|').is_some_and(|(before, after)| {
+        before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric)
+    })
 }
 
 pub(super) fn is_filled(value: &Json) -> bool {

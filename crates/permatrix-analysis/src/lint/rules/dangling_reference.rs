@@ -320,6 +320,7 @@ pub(in crate::lint) fn judge(case: &Case, inputs: &Inputs) -> Option<Severity> {
     let is_error = *is_certain
         && turned_off.is_empty()
         && !replaces
+        && case.filled(inputs).iter().all(|it| inputs.defaults[it.0].is_string())
         && !case.changes_items(inputs)
         && !case.is_far_fetched(inputs);
     Some(if is_error { Severity::Error } else { Severity::Warning })

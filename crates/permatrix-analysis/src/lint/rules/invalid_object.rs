@@ -8,6 +8,7 @@ use crate::check::Severity;
 use crate::lint::case::Case;
 use crate::lint::inputs::Inputs;
 use crate::lint::observe::Sign;
+use crate::lint::samples::Shape;
 use crate::lint::trials::Trials;
 
 /// Whether the fault lies in what the scenario passes in. That takes no further render.
@@ -25,6 +26,7 @@ pub(in crate::lint) fn is_brought_along(case: &Case, inputs: &Inputs) -> bool {
         UnknownField if case.symptom.message.contains("my-") => true,
         // An example may only describe what to write.
         WrongType if text.contains([' ', '<']) && has_word() && !is_misprinted => true,
+        _ if !is_written && case.changes_items(inputs) => true,
         _ if !is_written && !filled.is_empty() => *kind != UnknownField || is_guessed,
         UnknownField | DuplicateKey | SelectorMismatch => text.contains("my-"),
         WrongType if is_misprinted => {
@@ -72,16 +74,23 @@ pub(in crate::lint) fn judge(
     let is_doubtful = match kind {
         // Charts keep such objects for older clusters, behind a switch.
         UnservedApi => !case.scenario.is_empty(),
-        MissingVolume => case
-            .filled(inputs)
-            .iter()
-            .any(|it| inputs.samples.is_fitted(*it) && inputs.defaults[it.0].is_object()),
+        MissingVolume => case.filled(inputs).iter().any(|it| {
+            inputs.samples.is_known(*it)
+                && matches!(inputs.samples.shape(*it), Shape::Map | Shape::List)
+        }),
         MissingField => {
             is_filled
-                || !case.scenario.is_empty() && case.symptom.message.contains("is empty")
+                || !case.scenario.is_empty()
+                    && ["is empty", "needs one of"]
+                        .iter()
+                        .any(|it| case.symptom.message.contains(it))
                 || !inputs.turned_off(&case.scenario).is_empty()
         }
         BadValue => named > 0 || is_filled && is_computed,
+        // `{}` may only stand for "not set".
+        WrongType if text.contains("map[") => {
+            !["mapping", "list"].iter().any(|it| case.symptom.message.ends_with(it))
+        }
         DuplicateItem => is_filled,
         DuplicateKey => {
             is_filled
