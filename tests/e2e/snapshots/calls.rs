@@ -105,6 +105,12 @@ snapshots! {
     check_explain_rule: "check --explain missing-role",
     check_explain_risk: "check --explain read-secrets",
 
+    lint_table: "lint kiosk",
+    lint_markdown: "lint kiosk --format markdown",
+    lint_json: "lint kiosk --format json",
+    lint_yaml: "lint kiosk --format yaml",
+    lint_sarif: "lint kiosk --format sarif",
+    lint_github: "lint kiosk --format github",
     check_policy: "check widget-operator --policy policy.yaml",
 
     releases_table: "releases fleet",
@@ -153,6 +159,7 @@ snapshots! {
     help: "--help",
     help_analyze: "analyze --help",
     help_check: "check --help",
+    help_lint: "lint --help",
     help_completions: "completions --help",
     help_diff: "diff --help",
     help_docs: "docs --help",

@@ -18,6 +18,8 @@ pub(super) struct Landing {
     /// The field takes the name of something.
     pub is_name: bool,
     pub takes_any_key: bool,
+    /// The mark is a key there.
+    pub is_key: bool,
 }
 
 pub(super) fn landings(document: &Node, schemas: &Schemas) -> Vec<Landing> {
@@ -34,7 +36,7 @@ type Examples<'a> = &'a dyn Fn(&[Step]) -> Option<[Json; 2]>;
 
 fn search(node: &Node, place: &mut Vec<Step>, example: Examples, found: &mut Vec<Landing>) {
     if let Some(path) = node.as_str().and_then(|it| marked(it)) {
-        found.extend(landing(path, place, example));
+        found.extend(landing(path, place, example).map(|it| Landing { is_key: false, ..it }));
     }
     let all = entries(node);
     for (at, entry) in all.iter().enumerate() {
@@ -75,5 +77,5 @@ fn landing(path: PathId, place: &[Step], example: Examples) -> Option<Landing> {
     let lists = matches!(last, Step::Item(_)).then(|| example(outer)).flatten();
     let is_name = matches!(last, Step::Key(key) if ["name", "Name", "key"].iter().any(|it| key.ends_with(it)));
     let takes_any_key = example(&[place, &[Step::Key("any-key".into())]].concat()).is_some();
-    Some(Landing { path, examples: example(place)?, lists, is_name, takes_any_key })
+    Some(Landing { path, examples: example(place)?, lists, is_name, takes_any_key, is_key: true })
 }

@@ -119,6 +119,7 @@ fn fit(inputs: &Inputs, samples: &Samples, landing: &Landing) -> Option<[Json; 2
             .parent
             .is_some_and(|it| inputs.subject.flow.paths[it].hints.contains(&TypeHint::Serialized));
     match (samples.shape(landing.path), &landing.lists) {
+        (Shape::Text | Shape::List, _) if landing.is_key => None,
         (Shape::List, Some([one, other])) => {
             let both = [one, other].into_iter().filter_map(Json::as_array).flatten().cloned();
             let both = Json::from_iter(IndexSet::<_>::from_iter(both));
