@@ -94,3 +94,9 @@ fn scenarios_take_the_branches_that_the_present_files_miss() {
         "take all",
     );
 }
+
+#[test]
+fn values_that_do_not_render_as_given_are_said() {
+    let chart = chart("host: ''", &config_map("  a: {{ required \"give a host\" .Values.host }}"));
+    assert_contains(&permatrix(&["lint", chart.path()]).success(), "the values as given");
+}

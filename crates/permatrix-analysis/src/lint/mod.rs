@@ -81,7 +81,7 @@ pub fn lint(
     }
 
     let mut result = CheckResult {
-        notes: survey.note(&subject, unshown).into_iter().collect(),
+        notes: survey.note(&subject, unshown, refusal.is_some()).into_iter().collect(),
         ..CheckResult::default()
     };
     let mut sources = subject.sources.clone();

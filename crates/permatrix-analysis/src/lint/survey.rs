@@ -39,7 +39,7 @@ pub(super) struct Survey {
     unjudged: BTreeSet<String>,
 }
 
-/// Why the release does not render as it is, unless a template crashes.
+/// Why the release does not render as it is.
 pub(super) fn refusal(subject: &Subject) -> Option<ChartError> {
     render(subject.engine, subject.release).err()
 }
@@ -139,12 +139,14 @@ impl Survey {
         release.is_some_and(|it| it.and_then(|it| render(subject.engine, &it)).is_ok())
     }
 
-    /// One line. `unshown` counts the suspected faults that no whole render showed.
-    pub fn note(&self, subject: &Subject, unshown: usize) -> Option<String> {
+    /// One line. `unshown` counts the suspected faults that no whole render showed, and `is_refused` if there
+    /// is a [`refusal`].
+    pub fn note(&self, subject: &Subject, unshown: usize, is_refused: bool) -> Option<String> {
         let locate = |site| subject.excerpt(site, "").location.to_string();
         let flow = &subject.flow;
         let mut rendered = subject.files.iter().filter(|it| !it.section.is_empty());
         let parts = [
+            is_refused.then(|| "the values as given, with which the chart does not render (`permatrix render` says why)".to_owned()),
             self.sound.is_empty().then(|| "the objects, since no scenario renders".to_owned()),
             self.untaken.first().map(|it| {
                 format!(
