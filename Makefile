@@ -16,6 +16,8 @@ COUNT ?= 2000
 FUZZ_SECONDS ?= 300
 
 CONDA = micromamba create --quiet --yes --channel conda-forge --prefix "$(CURDIR)/$(@:/bin/$(@F)=)"
+# kiosk grants nothing, so there is nothing to ask the server about.
+RBAC_CHARTS = $(filter-out %/kiosk,$(wildcard charts-testdata/*))
 SHELL_SCRIPTS = $(shell git grep --untracked -IlE '^.!/(usr/bin/env |bin/)(ba)?sh$$' -- ':!*.md' ':!*.rs' ':!*.py')
 
 build:
@@ -77,7 +79,7 @@ catalogue: $(KUBE_BIN)/kube-apiserver
 verify-cluster: $(KUBE_BIN)/kube-apiserver
 	cargo build --workspace --locked --example api_server
 	API_SERVER_FLAGS="--feature-gates MutatingAdmissionPolicy=true --runtime-config admissionregistration.k8s.io/v1beta1=true" \
-		KUBE_BIN=$(KUBE_BIN) scripts/with-api-server target/debug/examples/api_server $(SEED) charts-testdata/*
+		KUBE_BIN=$(KUBE_BIN) scripts/with-api-server target/debug/examples/api_server $(SEED) $(RBAC_CHARTS)
 
 # Regenerates the built-in types of permatrix-schema from a real API server. Needs openssl.
 schemas: $(KUBE_BIN)/kube-apiserver
